@@ -1,0 +1,1 @@
+//! BBS and BBS+ signatures with selective disclosure.

@@ -1,0 +1,1 @@
+//! Node identities and the encrypted channel between two issuers.

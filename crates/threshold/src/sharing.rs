@@ -1,0 +1,1 @@
+//! Shamir sharing.

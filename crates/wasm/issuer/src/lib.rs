@@ -1,0 +1,5 @@
+//! WebAssembly bindings for issuers.
+
+mod ceremony;
+mod channel;
+mod signing;

@@ -1,0 +1,1 @@
+//! What the WebAssembly bindings of all areas have in common.

@@ -1,0 +1,1 @@
+//! Proofs of linear relations in G1.
