@@ -1,1 +1,5 @@
 //! Node identities and the encrypted channel between two issuers.
+
+mod identity;
+
+pub use identity::{Identity, PublicIdentity};

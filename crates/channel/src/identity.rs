@@ -1,0 +1,91 @@
+//! A node's long-term keys: Ed25519 for signatures, and an independent X25519 key for channels.
+
+use std::fmt;
+
+use curve25519_dalek::{EdwardsPoint, MontgomeryPoint};
+use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use quorate_wire::{Digest, Malformed, Reader, Transcript};
+use zeroize::Zeroizing;
+
+/// The secret keys of one node, wiped on drop.
+pub struct Identity {
+    signing: SigningKey,
+    link: Zeroizing<[u8; 32]>,
+}
+
+impl Identity {
+    /// Derives both keys from 32 uniformly random bytes.
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        let derive = |tag| Zeroizing::new(Transcript::new(tag).field(seed).digest());
+        Self {
+            signing: SigningKey::from_bytes(&derive("identity-signing")),
+            link: derive("identity-link"),
+        }
+    }
+
+    /// The keys by which other nodes know this one.
+    pub fn public(&self) -> PublicIdentity {
+        let link = MontgomeryPoint::mul_base_clamped(*self.link).to_bytes();
+        PublicIdentity { signing: self.signing.verifying_key(), link }
+    }
+
+    /// An Ed25519 signature on `digest`, whose transcript tag must say what is being signed.
+    pub fn sign(&self, digest: &Digest) -> [u8; 64] {
+        self.signing.sign(digest).to_bytes()
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Identity").finish_non_exhaustive()
+    }
+}
+
+/// The public keys of one node. Both have prime order, and each has exactly one encoding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PublicIdentity {
+    signing: VerifyingKey,
+    link: [u8; 32],
+}
+
+impl PublicIdentity {
+    /// Reads the Ed25519 key and then the X25519 key, and refuses weak ones.
+    pub fn from_bytes(bytes: &[u8; 64]) -> Result<Self, Malformed> {
+        Reader::whole(bytes, |reader| {
+            let signing = decode_signing_key(reader.array()?)
+                .ok_or(Malformed("an identity whose signing key is invalid or weak"))?;
+            let link = decode_link_key(reader.array()?)
+                .ok_or(Malformed("an identity whose link key is invalid or weak"))?;
+            Ok(Self { signing, link })
+        })
+    }
+
+    /// The Ed25519 key and then the X25519 key.
+    pub fn to_bytes(&self) -> [u8; 64] {
+        let mut bytes = [0; 64];
+        bytes[..32].copy_from_slice(self.signing.as_bytes());
+        bytes[32..].copy_from_slice(&self.link);
+        bytes
+    }
+
+    /// Whether this node signed `digest`. Malleable forms of a signature are refused.
+    #[must_use]
+    pub fn verify(&self, digest: &Digest, signature: &[u8; 64]) -> bool {
+        self.signing.verify_strict(digest, &Signature::from_bytes(signature)).is_ok()
+    }
+}
+
+fn decode_signing_key(bytes: &[u8; 32]) -> Option<VerifyingKey> {
+    let key = VerifyingKey::from_bytes(bytes).ok()?;
+    let point = key.to_edwards();
+    (has_prime_order(&point) && point.compress().as_bytes() == bytes).then_some(key)
+}
+
+fn decode_link_key(bytes: &[u8; 32]) -> Option<[u8; 32]> {
+    let point = MontgomeryPoint(*bytes).to_edwards(0)?;
+    (has_prime_order(&point) && point.to_montgomery().as_bytes() == bytes).then_some(*bytes)
+}
+
+fn has_prime_order(point: &EdwardsPoint) -> bool {
+    point.is_torsion_free() && !point.is_small_order()
+}
