@@ -1,1 +1,16 @@
 //! What the WebAssembly bindings of all areas have in common.
+//!
+//! A binding is a plain function on bytes, strings, numbers and booleans. State stays on this side
+//! of the boundary, behind [`handles`], and an error crosses it as a [`Failure`].
+
+#[cfg(target_arch = "wasm32")]
+mod allocator;
+mod failure;
+pub mod handles;
+mod host;
+mod random;
+mod secret;
+
+pub use failure::{Failure, Outcome};
+pub use random::system_rng;
+pub use secret::Secret;

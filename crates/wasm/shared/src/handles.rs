@@ -1,0 +1,68 @@
+//! Values that stay inside the instance, known to TypeScript by number.
+//!
+//! A number comes round again only after 2^32 - 1 others, and never while its value is held.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::{Failure, Outcome, host};
+
+/// Empty while its value is lent out.
+type Slot = Option<Box<dyn Any>>;
+
+thread_local! {
+    static SLOTS: RefCell<BTreeMap<u32, Slot>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+/// Keeps `value` until it is taken or released.
+pub fn insert<T: 'static>(value: T) -> u32 {
+    SLOTS.with_borrow_mut(|slots| {
+        let mut handle = host::next_handle();
+        while handle == 0 || slots.contains_key(&handle) {
+            handle = host::next_handle();
+        }
+        slots.insert(handle, Some(Box::new(value)));
+        handle
+    })
+}
+
+/// Takes the value out, which spends the handle.
+pub fn take<T: 'static>(handle: u32) -> Outcome<T> {
+    let value = lend(handle)?;
+    release(handle);
+    Ok(*value)
+}
+
+/// Runs `work` on the value. It may use other handles, but not this one.
+pub fn with<T: 'static, R>(handle: u32, work: impl FnOnce(&mut T) -> R) -> Outcome<R> {
+    let mut value = lend::<T>(handle)?;
+    let result = work(&mut value);
+    SLOTS.with_borrow_mut(|slots| {
+        if let Some(slot) = slots.get_mut(&handle) {
+            *slot = Some(value);
+        }
+    });
+    Ok(result)
+}
+
+/// Drops the value behind a handle, if there still is one.
+#[wasm_bindgen]
+pub fn release(handle: u32) {
+    drop(SLOTS.with_borrow_mut(|slots| slots.remove(&handle)));
+}
+
+fn lend<T: 'static>(handle: u32) -> Outcome<Box<T>> {
+    SLOTS.with_borrow_mut(|slots| {
+        let slot = slots.get_mut(&handle).ok_or_else(|| {
+            Failure::new("closed", "This object is closed or already used. Create a new one.")
+        })?;
+        let value = slot.take().ok_or_else(|| Failure::new("internal", "A handle is in use."))?;
+        value.downcast().map_err(|other| {
+            *slot = Some(other);
+            Failure::new("internal", "A handle refers to another kind of value.")
+        })
+    })
+}

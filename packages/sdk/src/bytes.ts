@@ -1,0 +1,119 @@
+import { QuorateError } from './errors.js';
+
+const MAX_POSITION = 0xffff_ffff;
+
+/** Whether `value` is a Uint8Array, from this realm or another (a frame, a test sandbox). */
+export function isBytes(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === 'Uint8Array';
+}
+
+/** Names the type of a wrong argument, never its value, which could be secret. */
+function wrongType(name: string, wanted: string, value: unknown, remedy = ''): QuorateError {
+  const type = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const found = value === undefined ? 'is missing' : `is of type ${type}`;
+  return new QuorateError('invalid-argument', `${name} must be ${wanted}, but ${found}.${remedy}`);
+}
+
+export function expectBytes(value: unknown, name: string): Uint8Array {
+  if (isBytes(value)) return value;
+  const remedy = typeof value === 'string' ? ' Convert text with new TextEncoder().encode().' : '';
+  throw wrongType(name, 'a Uint8Array', value, remedy);
+}
+
+/** Like `expectBytes`, but an absent value reads as no bytes. */
+export function optionalBytes(value: unknown, name: string): Uint8Array {
+  return value === undefined ? new Uint8Array() : expectBytes(value, name);
+}
+
+export function expectBytesList(value: unknown, name: string): Uint8Array[] {
+  if (!Array.isArray(value)) throw wrongType(name, 'an array of Uint8Array', value);
+  return Array.from(value, (item, index) => expectBytes(item, `${name}[${index}]`));
+}
+
+/** Checks for an array of whole numbers that fit 4 bytes. Order and repeats are left as given. */
+export function expectPositions(value: unknown, name: string): number[] {
+  if (!Array.isArray(value)) throw wrongType(name, 'an array of positions', value);
+  return Array.from(value, (item: unknown, index) => {
+    if (typeof item === 'number' && Number.isInteger(item) && item >= 0 && item <= MAX_POSITION) {
+      return item;
+    }
+    const message = `${name}[${index}] must be a position: a whole number, counted from 0.`;
+    throw new QuorateError('invalid-argument', message);
+  });
+}
+
+/**
+ * Checks that a call was given an object of options. With `known`, it refuses any other option,
+ * since a misspelt one such as `hiden` would otherwise be ignored.
+ */
+export function expectOptions<T>(value: T, name = 'options', known?: readonly string[]): T {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || isBytes(value)) {
+    throw wrongType(name, 'an object', value);
+  }
+  const unknown = known && Object.keys(value).find((key) => !known.includes(key));
+  if (known && unknown !== undefined) {
+    const message = `${name} has no option ${JSON.stringify(unknown)}. Use: ${known.join(', ')}.`;
+    throw new QuorateError('invalid-argument', message);
+  }
+  return value;
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+/** Reads hex in either case, ignoring white space around it. Not for secrets: time varies. */
+export function fromHex(text: string, name = 'The text'): Uint8Array<ArrayBuffer> {
+  const digits = expectText(text, name);
+  if (digits.length % 2 !== 0 || /[^0-9a-f]/i.test(digits)) {
+    throw new QuorateError('malformed', `${name} must be pairs of hex digits.`);
+  }
+  return Uint8Array.from({ length: digits.length / 2 }, (_, index) =>
+    parseInt(digits.slice(2 * index, 2 * index + 2), 16),
+  );
+}
+
+/** Writes base64url without padding (RFC 4648, section 5). */
+export function toBase64Url(bytes: Uint8Array): string {
+  let binary = '';
+  for (const byte of bytes) binary += String.fromCharCode(byte);
+  return btoa(binary).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+}
+
+/** Reads only what `toBase64Url` writes, ignoring white space around it. */
+export function fromBase64Url(text: string, name = 'The text'): Uint8Array<ArrayBuffer> {
+  const digits = expectText(text, name);
+  if (digits.length % 4 !== 1 && !/[^\w-]/.test(digits)) {
+    const bytes = fromBase64(digits.replaceAll('-', '+').replaceAll('_', '/'));
+    if (toBase64Url(bytes) === digits) return bytes;
+  }
+  throw new QuorateError('malformed', `${name} must be base64url without padding.`);
+}
+
+/** Decodes standard base64 that is known to be well formed. */
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
+function expectText(value: unknown, name: string): string {
+  if (typeof value !== 'string') throw wrongType(name, 'a string', value);
+  return value.trim();
+}
+
+export function concat(...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
+}
+
+/** Compares public values. Not for secrets: time varies. */
+export function equalBytes(left: Uint8Array, right: Uint8Array): boolean {
+  return left.length === right.length && left.every((byte, index) => byte === right[index]);
+}

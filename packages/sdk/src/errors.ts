@@ -1,0 +1,49 @@
+/** Why an operation failed. Codes are stable; messages are for people and may change. */
+export type ErrorCode =
+  | 'invalid-argument'
+  | 'limit-exceeded'
+  | 'malformed'
+  | 'unsupported-version'
+  | 'invalid-key'
+  | 'invalid-signature'
+  | 'invalid-proof'
+  | 'invalid-committee'
+  | 'invalid-request'
+  | 'refused'
+  | 'replayed'
+  | 'expired'
+  | 'busy'
+  | 'unreachable'
+  | 'timeout'
+  | 'no-quorum'
+  | 'misbehaviour'
+  | 'banned'
+  | 'ceremony-failed'
+  | 'closed'
+  | 'unsupported-runtime'
+  | 'wasm-load-failed'
+  | 'wasm-trap'
+  | 'internal';
+
+export interface ErrorDetails {
+  issuer?: number | undefined;
+  issuers?: readonly number[] | undefined;
+  cause?: unknown;
+}
+
+/** The only error that Quorate throws. It holds no secret and no hidden message. */
+export class QuorateError extends Error {
+  override readonly name = 'QuorateError';
+  readonly code: ErrorCode;
+  /** The number of the issuer at fault, where there is one. */
+  declare readonly issuer?: number;
+  /** The numbers of the issuers concerned, where there are several. */
+  declare readonly issuers?: readonly number[];
+
+  constructor(code: ErrorCode, message: string, { issuer, issuers, cause }: ErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    if (issuer !== undefined) this.issuer = issuer;
+    if (issuers !== undefined) this.issuers = [...issuers];
+  }
+}

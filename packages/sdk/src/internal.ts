@@ -1,0 +1,10 @@
+// What the other Quorate packages, the tests and the benchmarks share with the SDK.
+// None of it is public API: any release may change it.
+
+export * from './bytes.js';
+export * from './errors.js';
+export * from './wire.js';
+export { Area, type AreaBuild } from './wasm/area.js';
+export type { WasmSource } from './wasm/compile.js';
+export { credentials, type CredentialsEngine } from './wasm/credentials.js';
+export type { Engine } from './wasm/engine.js';

@@ -1,0 +1,2 @@
+export { findChromium, launchChromium } from './chromium.js';
+export { vectors } from './vectors.js';
