@@ -1,0 +1,1 @@
+//! Holders who cheat, with access to the generators and the challenge hash.
