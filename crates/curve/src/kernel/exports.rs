@@ -1,0 +1,122 @@
+//! The kernel under the names and C signatures of blst's `vect.h`.
+//!
+//! blst only ever passes one modulus to each size of routine, so the modulus and its Montgomery
+//! factor are ignored. A result may overlap an operand, so it is written last.
+
+#![expect(unsafe_code, reason = "blst calls these through the C ABI")]
+
+use super::prime::{P, Prime, R};
+use super::quadratic::{self, Fp2};
+use crate::mask::Mask;
+
+type Fp = [u64; 6];
+type Fr = [u64; 4];
+
+/// A pointer from blst, which is valid for a `T` but aligned for 32-bit words only. Nothing in
+/// Rust constructs one.
+#[repr(transparent)]
+struct Pointer<T>(*mut T);
+
+impl<T> Pointer<T> {
+    #[inline(always)]
+    fn get(&self) -> T {
+        // SAFETY: blst passes initialised operands, and `T` is an array of integers.
+        unsafe { self.0.read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn set(self, value: T) {
+        // SAFETY: blst passes room for the result, and no reference to it exists.
+        unsafe { self.0.write_unaligned(value) }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn add_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, b: Pointer<Fp>, _: usize) {
+    out.set(P::add(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sub_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, b: Pointer<Fp>, _: usize) {
+    out.set(P::sub(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cneg_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, negate: u32, _: usize) {
+    let a = a.get();
+    out.set(Mask::from_bit(negate.into()).select(&P::sub(&[0; 6], &a), &a));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn mul_by_3_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, _: usize) {
+    let a = a.get();
+    out.set(P::add(&P::double(&a), &a));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn lshift_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, count: usize, _: usize) {
+    out.set((0..count).fold(a.get(), |a, _| P::double(&a)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn mul_mont_384(out: Pointer<Fp>, a: Pointer<Fp>, b: Pointer<Fp>, _: usize, _: u32) {
+    out.set(P::mul(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sqr_mont_384(out: Pointer<Fp>, a: Pointer<Fp>, _: usize, _: u32) {
+    out.set(P::square(&a.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sqr_n_mul_mont_383(
+    out: Pointer<Fp>,
+    a: Pointer<Fp>,
+    count: usize,
+    _: usize,
+    _: u32,
+    b: Pointer<Fp>,
+) {
+    out.set(P::mul(&(0..count).fold(a.get(), |a, _| P::square(&a)), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn mul_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, b: Pointer<Fp2>, _: usize, _: u32) {
+    out.set(quadratic::mul(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sqr_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, _: usize, _: u32) {
+    out.set(quadratic::square(&a.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn add_mod_256(out: Pointer<Fr>, a: Pointer<Fr>, b: Pointer<Fr>, _: usize) {
+    out.set(R::add(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sub_mod_256(out: Pointer<Fr>, a: Pointer<Fr>, b: Pointer<Fr>, _: usize) {
+    out.set(R::sub(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn mul_mont_sparse_256(
+    out: Pointer<Fr>,
+    a: Pointer<Fr>,
+    b: Pointer<Fr>,
+    _: usize,
+    _: u32,
+) {
+    out.set(R::mul(&a.get(), &b.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn sqr_mont_sparse_256(out: Pointer<Fr>, a: Pointer<Fr>, _: usize, _: u32) {
+    out.set(R::square(&a.get()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn from_mont_256(out: Pointer<Fr>, a: Pointer<Fr>, _: usize, _: u32) {
+    out.set(R::leave_montgomery(&a.get()));
+}

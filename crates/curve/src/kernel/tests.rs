@@ -1,0 +1,110 @@
+//! The kernel against blst's assembly. Overflow checks are on, so these also test the carry bounds.
+
+use proptest::prelude::*;
+use quorate_testing::seeded;
+
+use super::limbs;
+use super::prime::{P, Prime, R};
+use super::{quadratic, words};
+use crate::probe_field;
+
+fn stock(routine: &str, a: &[u64], b: &[u64]) -> Vec<u64> {
+    let bytes = |words: &[u64]| {
+        std::array::from_fn(|i| words.get(i / 8).map_or(0, |word| word.to_le_bytes()[i % 8]))
+    };
+    let result = probe_field(routine, &bytes(a), &bytes(b)).expect("the routine exists");
+    result.as_chunks().0.iter().take(a.len()).copied().map(u64::from_le_bytes).collect()
+}
+
+/// Any words, with long runs of ones and zeros far more often than chance gives them.
+fn full<const W: usize>() -> impl Strategy<Value = [u64; W]> {
+    let word = prop_oneof![Just(0), Just(1), Just(u64::MAX), Just(u64::MAX), any::<u64>()];
+    prop_oneof![prop::array::uniform(word), any::<[u64; W]>(), Just([u64::MAX; W])]
+}
+
+/// Field elements, many of them next to zero or the modulus.
+fn reduced<const W: usize>(modulus: [u64; W]) -> impl Strategy<Value = [u64; W]> {
+    let small = |value| std::array::from_fn(|i| if i == 0 { value } else { 0 });
+    let clamp = move |mut words: [u64; W]| {
+        words[W - 1] = words[W - 1].min(modulus[W - 1] - 1);
+        words
+    };
+    prop_oneof![
+        3 => full().prop_map(clamp),
+        2 => any::<[u64; W]>().prop_map(move |mut words| {
+            words[W - 1] %= modulus[W - 1];
+            words
+        }),
+        1 => (0..3u64).prop_map(small),
+        1 => (1..4u64).prop_map(move |gap| words::sub(&modulus, &small(gap)).0),
+    ]
+}
+
+fn agrees<F: Prime<W, L>, const W: usize, const L: usize>(field: &str, a: [u64; W], b: [u64; W]) {
+    let stock = |routine, a: &[u64], b: &[u64]| stock(&format!("{field}-{routine}"), a, b);
+    assert_eq!(stock("add", &a, &b), F::add(&a, &b));
+    assert_eq!(stock("add", &a, &a), F::double(&a));
+    assert_eq!(stock("sub", &a, &b), F::sub(&a, &b));
+    assert_eq!(stock("mul", &a, &b), F::mul(&a, &b));
+    assert_eq!(stock("square", &a, &b), F::square(&a));
+}
+
+proptest! {
+    #![proptest_config(seeded(5000))]
+
+    #[test]
+    fn base_field(a in reduced(P::MODULUS), b in reduced(P::MODULUS)) {
+        agrees::<P, 6, 13>("fp", a, b);
+    }
+
+    #[test]
+    fn scalar_field(a in reduced(R::MODULUS), b in reduced(R::MODULUS)) {
+        agrees::<R, 4, 9>("fr", a, b);
+    }
+
+    #[test]
+    fn base_field_with_an_unreduced_operand(a in reduced(P::MODULUS), b in full::<6>()) {
+        prop_assert_eq!(stock("fp-add", &a, &b), P::add(&a, &b));
+        prop_assert_eq!(stock("fp-mul", &a, &b), P::mul(&a, &b));
+        prop_assert_eq!(P::mul(&b, &a), P::mul(&a, &b));
+    }
+
+    #[test]
+    fn scalar_field_with_an_unreduced_operand(a in reduced(R::MODULUS), b in full::<4>()) {
+        prop_assert_eq!(stock("fr-add", &a, &b), R::add(&a, &b));
+        prop_assert_eq!(stock("fr-mul", &a, &b), R::mul(&a, &b));
+        prop_assert_eq!(stock("fr-leave", &b, &b), R::leave_montgomery(&b));
+    }
+
+    #[test]
+    fn quadratic_field([a0, a1, b0, b1] in [(); 4].map(|()| reduced(P::MODULUS))) {
+        let (a, b) = ([a0, a1], [b0, b1]);
+        let stock = |routine| stock(routine, a.as_flattened(), b.as_flattened());
+        prop_assert_eq!(stock("fp2-mul"), quadratic::mul(&a, &b).concat());
+        prop_assert_eq!(stock("fp2-square"), quadratic::square(&a).concat());
+    }
+
+    #[test]
+    fn squares_of_any_size_are_products(a in full::<6>()) {
+        prop_assert_eq!(limbs::square::<6, 13>(&a), limbs::product(&a, &a));
+    }
+}
+
+#[test]
+fn the_moduli_meet_what_the_bounds_assume() {
+    fn check<F: Prime<W, L>, const W: usize, const L: usize>() {
+        assert!(F::LIMBS.iter().sum::<u64>() < 7 << 30);
+        assert!(!F::MODULUS.contains(&u64::MAX));
+        assert_eq!(F::MODULUS[W - 1] >> 63, 0);
+        assert_eq!((F::LIMBS[0] * F::FACTOR + 1) % (1 << 30), 0);
+    }
+    check::<P, 6, 13>();
+    check::<R, 4, 9>();
+}
+
+#[test]
+fn reduction_survives_the_largest_quotient() {
+    // For the modulus itself q is R - 1, so every limb of q is as large as it gets.
+    assert_eq!(P::leave_montgomery(&P::MODULUS), [0; 6]);
+    assert_eq!(R::leave_montgomery(&R::MODULUS), [0; 4]);
+}

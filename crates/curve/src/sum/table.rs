@@ -1,0 +1,86 @@
+//! Tables of odd multiples.
+
+use blstrs::{G1Affine, G1Projective};
+use group::Group;
+use zeroize::Zeroize;
+
+use super::digits::Digit;
+use crate::affine::{Affine, normalize};
+use crate::fp::{Fp, wipe};
+use crate::mask::Mask;
+
+/// The cube root of one for which `mu * (x, y) = (BETA * x, -y)`.
+const BETA: Fp = Fp::from_words([
+    0x30f1_361b_798a_64e8,
+    0xf3b8_ddab_7ece_5a2a,
+    0x16a8_ca3a_c615_77f7,
+    0xc26a_2ff8_74fd_029b,
+    0x3636_b766_6070_1c6e,
+    0x051b_a4ab_241b_6160,
+]);
+
+/// A multiple of the base, with the x of `mu` times it for the high half of a scalar.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    x: [Fp; 2],
+    y: Fp,
+}
+
+/// The odd multiples of a point below `2^width`.
+pub struct Table(Vec<Entry>);
+
+impl Table {
+    /// One table for each point and width, all with one inversion. Constant time.
+    pub fn build_all(requests: &[(G1Projective, usize)]) -> Vec<Self> {
+        let length = |width: usize| 1 << (width - 1);
+        let mut multiples = Vec::with_capacity(requests.iter().map(|(_, w)| length(*w)).sum());
+        for &(mut multiple, width) in requests {
+            let twice = multiple.double();
+            multiples.push(multiple);
+            for _ in 1..length(width) {
+                multiple += twice;
+                multiples.push(multiple);
+            }
+        }
+        let mut affine = normalize(&multiples);
+        let mut entries =
+            affine.iter().map(Affine::from).map(|Affine { x, y }| Entry { x: [x, x * BETA], y });
+        let table = |(_, width): &(_, usize)| {
+            let mut table = Vec::with_capacity(length(*width));
+            table.extend(entries.by_ref().take(length(*width)));
+            Self(table)
+        };
+        let tables = requests.iter().map(table).collect();
+        wipe(&mut multiples, G1Projective::identity());
+        wipe(&mut affine, G1Affine::default());
+        tables
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.len().ilog2() as usize + 1
+    }
+
+    /// The base times a secret digit, and times `mu` if `half` is 1. Reads every entry.
+    pub fn select(&self, half: usize, digit: Digit) -> Affine {
+        let mut point = Affine::default();
+        for (index, entry) in self.0.iter().enumerate() {
+            let wanted = Mask::if_zero((index ^ digit.index) as u64);
+            point.x.replace_if(wanted, &entry.x[half]);
+            point.y.replace_if(wanted, &entry.y);
+        }
+        point.y.replace_if(Mask::from_bit(digit.negative ^ half as u64), &-point.y);
+        point
+    }
+
+    /// The same for a public digit.
+    pub fn get(&self, half: usize, digit: Digit) -> Affine {
+        let Entry { x, y } = &self.0[digit.index];
+        Affine { x: x[half], y: if digit.negative == half as u64 { *y } else { -*y } }
+    }
+}
+
+impl Zeroize for Table {
+    fn zeroize(&mut self) {
+        wipe(&mut self.0, Entry::default());
+    }
+}
