@@ -1,0 +1,78 @@
+use quorate_wire::Malformed;
+
+use crate::committee::{self, Purpose};
+use crate::sharing::Party;
+
+/// Why a ceremony ended without keys. Its state is gone, so the next one starts afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// This node's identity is not the one that the roster lists under its number.
+    #[error("this node's identity is not that of issuer {0} in the list of issuers")]
+    NotListed(Party),
+    /// A peer was started for another ceremony. Either side may be the mistaken one.
+    #[error("issuer {0} {1}")]
+    Configuration(Party, Difference),
+    /// A peer's message was not supplied, which may be the network's doing.
+    #[error("issuer {0} did not answer")]
+    Missing(Party),
+    /// A message was supplied under this node's own number, or one beyond the roster.
+    #[error("a message is from issuer {0}, which is not a peer in this ceremony")]
+    Stranger(Party),
+    /// A peer reports other broadcasts than this node received. It may be lying, or be the honest
+    /// victim of a third party.
+    #[error(
+        "issuer {0} reports other broadcasts than this node received; \
+         some issuer is cheating, but the protocol cannot tell which"
+    )]
+    SplitBroadcast(Party),
+    /// The opened shares make no valid keys. Any dealer, or any opener, may be the cause.
+    #[error("{0}; some issuer is cheating, but the protocol cannot tell which")]
+    Keys(committee::Error),
+    /// A peer sent what no honest party sends, whatever the others do.
+    #[error("issuer {0} {1}")]
+    Cheated(Party, Fault),
+}
+
+impl Error {
+    /// The party that certainly broke the protocol, where that is known.
+    pub fn culprit(&self) -> Option<Party> {
+        match self {
+            Self::Cheated(party, _) => Some(*party),
+            _ => None,
+        }
+    }
+}
+
+/// How a peer's configuration differs from this node's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Difference {
+    /// It speaks this version of the protocol.
+    #[error("speaks version {0} of the ceremony, unlike this node")]
+    Version(u8),
+    /// It was given this threshold.
+    #[error("was given the threshold {0}, unlike this node")]
+    Threshold(usize),
+    /// It was given other members, or another order.
+    #[error("was given a list of issuers whose urls, identities or order differ from this node's")]
+    Roster,
+}
+
+/// What a cheater did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// Its message cannot be read, or holds a scalar or point that is not allowed.
+    #[error("sent a message with {0}")]
+    Malformed(#[from] Malformed),
+    /// It sent two messages in one round.
+    #[error("sent two messages in one round")]
+    Duplicate,
+    /// Its opening is not what it committed to.
+    #[error("opened something other than what it had committed to")]
+    Opening,
+    /// It did not prove that it knows its share.
+    #[error("sent an invalid proof for its {0} share")]
+    Proof(Purpose),
+    /// It did not sign the certificate that its own echo agreed to.
+    #[error("sent an invalid signature on the certificate")]
+    Acknowledgement,
+}

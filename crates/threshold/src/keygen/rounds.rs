@@ -1,0 +1,229 @@
+//! The states of one party. Each takes the peers' messages of one round and is consumed.
+
+use quorate_channel::Identity;
+use quorate_curve::{SCALAR_BYTES, decode_scalar};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use rand_core::CryptoRng;
+use zeroize::Zeroizing;
+
+use super::opening::{self, PublicShares};
+use super::session::{Seat, Session, VERSION};
+use super::{Difference, Error, Fault, Message, Round};
+use crate::committee::{
+    FIRST_EPOCH, Membership, PublicKeys, Purpose, Roster, Shares, Signature, Statement,
+};
+use crate::sharing::{Party, Polynomial};
+
+type Nonce = [u8; 32];
+
+/// A party that has sent its configuration and its nonce.
+pub struct Greeted {
+    seat: Seat,
+    configuration: Digest,
+    nonce: Nonce,
+}
+
+impl Greeted {
+    /// Starts a ceremony as member `party` of `roster`, whose identity must be `identity`.
+    pub fn begin(
+        roster: Roster,
+        party: Party,
+        identity: &Identity,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Self, Vec<Message>), Error> {
+        if roster.member(party).is_none_or(|member| member.identity != identity.public()) {
+            return Err(Error::NotListed(party));
+        }
+        let configuration = Transcript::new("keygen-configuration")
+            .number(VERSION.into())
+            .field(Purpose::ALL.map(Purpose::code))
+            .field(roster.write(&mut Writer::new()).finish())
+            .digest();
+        let mut nonce = Nonce::default();
+        rng.fill_bytes(&mut nonce);
+        let body =
+            Writer::new().count(roster.threshold()).array(configuration).array(nonce).finish();
+        let seat = Seat { roster, party };
+        let outbox = seat.send(Round::Greeting, &[], |_| &body);
+        Ok((Self { seat, configuration, nonce }, outbox))
+    }
+
+    /// Steps 1 and 2: draws a polynomial for each purpose and deals its points.
+    pub fn deal(
+        self,
+        greetings: &[Message],
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Dealt, Vec<Message>), Error> {
+        let nonces = self.seat.sort(greetings)?.into_iter().map(|greeting| self.nonce_in(greeting));
+        let nonces = self.seat.with_own(nonces.collect::<Result<_, _>>()?, self.nonce);
+        let context = Transcript::new("keygen-context")
+            .field(self.configuration)
+            .field(nonces.as_flattened())
+            .digest();
+
+        let seat = self.seat;
+        let polynomials = Purpose::ALL.map(|_| Polynomial::random(seat.roster.threshold(), rng));
+        let outbox = seat.send(Round::Deal, &context, |peer| {
+            let mut writer = Writer::with_capacity(polynomials.len() * SCALAR_BYTES);
+            for polynomial in &polynomials {
+                writer.array(Zeroizing::new(polynomial.at(peer).to_bytes_be()));
+            }
+            Zeroizing::new(writer.finish())
+        });
+        let mut shares = Shares::default();
+        for (share, polynomial) in shares.iter_mut().zip(&polynomials) {
+            *share = *polynomial.at(seat.party);
+        }
+        Ok((Dealt { session: Session { seat, context }, shares }, outbox))
+    }
+
+    fn nonce_in(&self, Message { peer, bytes }: &Message) -> Result<Nonce, Error> {
+        let differs = |difference| Err(Error::Configuration(*peer, difference));
+        if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
+            return differs(Difference::Version(version));
+        }
+        let (threshold, configuration, nonce) = Reader::whole(bytes, |reader| {
+            reader.version(VERSION)?;
+            Round::Greeting.expect(reader)?;
+            Ok((reader.count()?, reader.array()?, reader.array()?))
+        })
+        .map_err(|fault: Malformed| Error::Cheated(*peer, fault.into()))?;
+        if threshold != self.seat.roster.threshold() {
+            return differs(Difference::Threshold(threshold));
+        }
+        if *configuration != self.configuration {
+            return differs(Difference::Roster);
+        }
+        Ok(*nonce)
+    }
+}
+
+/// A party that has dealt its polynomials and kept only its own points.
+pub struct Dealt {
+    session: Session,
+    shares: Shares,
+}
+
+impl Dealt {
+    /// Step 3: sums the points into shares, and commits to their public forms and proofs.
+    pub fn commit(
+        self,
+        deals: &[Message],
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Committed, Vec<Message>), Error> {
+        let Self { session, mut shares } = self;
+        session.receive(Round::Deal, deals, |_, reader| {
+            for share in shares.iter_mut() {
+                *share += &*Zeroizing::new(decode_scalar(reader.array()?)?);
+            }
+            Ok(())
+        })?;
+        let (context, party) = (&session.context, session.seat.party);
+        let (public_shares, opening) = opening::create(context, party, &shares, rng);
+        let commitment = opening::commitment(context, party, &opening);
+        let outbox = session.broadcast(Round::Commitment, &commitment);
+        Ok((Committed { session, shares, public_shares, opening, commitment }, outbox))
+    }
+}
+
+/// A party that has committed to its public shares.
+pub struct Committed {
+    session: Session,
+    shares: Shares,
+    public_shares: PublicShares,
+    opening: Vec<u8>,
+    commitment: Digest,
+}
+
+impl Committed {
+    /// Step 4: with every commitment in hand, opens its own and echoes them all.
+    pub fn open(self, commitments: &[Message]) -> Result<(Opened, Vec<Message>), Error> {
+        let Self { session, shares, public_shares, opening, commitment } = self;
+        let commitments =
+            session.receive(Round::Commitment, commitments, |_, reader| reader.array().copied())?;
+        let commitments = session.seat.with_own(commitments, commitment);
+        let echo = Transcript::new("keygen-echo")
+            .field(session.context)
+            .field(commitments.as_flattened())
+            .digest();
+        let outbox = session.broadcast(Round::Opening, &[&echo[..], &opening].concat());
+        Ok((Opened { session, shares, public_shares, commitments, echo }, outbox))
+    }
+}
+
+/// A party that has revealed its public shares.
+pub struct Opened {
+    session: Session,
+    shares: Shares,
+    public_shares: PublicShares,
+    commitments: Vec<Digest>,
+    echo: Digest,
+}
+
+impl Opened {
+    /// Steps 5 and 6: checks echoes, openings, points, proofs and degrees, and derives the keys.
+    pub fn check(self, openings: &[Message]) -> Result<Checked, Error> {
+        let Self { session, shares, public_shares, commitments, echo } = self;
+        let openings = session.receive(Round::Opening, openings, |peer, reader| {
+            Ok((peer, reader.array()?, reader.rest()))
+        })?;
+        if let Some(&(peer, ..)) = openings.iter().find(|(_, theirs, _)| **theirs != echo) {
+            return Err(Error::SplitBroadcast(peer));
+        }
+        let points = openings.into_iter().map(|(peer, _, opening)| {
+            opening::check(&session.context, peer, opening, &commitments[peer.index()])
+                .map_err(|fault| Error::Cheated(peer, fault))
+        });
+        let points = session.seat.with_own(points.collect::<Result<_, _>>()?, public_shares);
+        let by_purpose =
+            Purpose::ALL.map(|purpose| points.iter().map(|own| own[purpose.index()]).collect());
+        let roster = session.seat.roster.clone();
+        let keys = PublicKeys::from_shares(roster.threshold(), by_purpose).map_err(Error::Keys)?;
+        Ok(Checked { session, shares, statement: Statement::new(FIRST_EPOCH, roster, keys) })
+    }
+}
+
+/// A party that holds shares of valid keys, but has not yet said so.
+pub struct Checked {
+    session: Session,
+    shares: Shares,
+    statement: Statement,
+}
+
+impl Checked {
+    /// Signs the certificate's digest, with the identity that the ceremony began with.
+    pub fn acknowledge(self, identity: &Identity) -> (Acknowledged, Vec<Message>) {
+        let signature = identity.sign(self.statement.digest());
+        let outbox = self.session.broadcast(Round::Acknowledgement, &signature);
+        (Acknowledged { checked: self, signature }, outbox)
+    }
+}
+
+/// A party that has signed the certificate.
+pub struct Acknowledged {
+    checked: Checked,
+    signature: Signature,
+}
+
+impl Acknowledged {
+    /// Completes the certificate. Only now, when all members have signed, do the keys come out.
+    pub fn finish(self, acknowledgements: &[Message]) -> Result<Membership, Error> {
+        let Checked { session, shares, statement } = self.checked;
+        let signatures =
+            session.receive(Round::Acknowledgement, acknowledgements, |_, reader| {
+                reader.array().copied()
+            })?;
+        let own = session.seat.party;
+        // A peer whose echo matched saw the same openings, so it has no other digest to sign.
+        let committee = statement
+            .certify(session.seat.with_own(signatures, self.signature))
+            .map_err(|party| {
+                if party == own {
+                    Error::NotListed(own)
+                } else {
+                    Error::Cheated(party, Fault::Acknowledgement)
+                }
+            })?;
+        Ok(Membership::new(committee, own, shares))
+    }
+}
