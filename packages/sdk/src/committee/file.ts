@@ -1,0 +1,156 @@
+// Converts between the committee file that people handle and the certificate that Rust checks.
+// Only the shape is checked here: `committeeOpen` decides whether the contents are valid.
+
+import { fromHex, isBytes, toHex } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { Reader, Writer } from '../wire.js';
+
+const VERSION = 1;
+/** In the order of the certificate. */
+const PURPOSES = ['bbs', 'bbs-plus'] as const;
+const FIELDS = ['version', 'epoch', 'threshold', 'issuers', 'keys', 'signatures'];
+const MAX_ISSUERS = 32;
+/** The largest committee takes about 40,000 characters. */
+const MAX_TEXT_LENGTH = 1 << 20;
+const MAX_INTEGER = 0xffff_ffff;
+const IDENTITY_BYTES = 64;
+const POINT_BYTES = 96;
+const SIGNATURE_BYTES = 64;
+
+/** The public result of key generation, signed by every issuer. Keys and signatures are in hex. */
+export interface CommitteeFile {
+  /** The version of this format. */
+  version: number;
+  /** Which sharing of the keys this is, counted from 1. */
+  epoch: number;
+  /** How many issuers it takes to sign. */
+  threshold: number;
+  /** The issuers, numbered from 1 in this order. */
+  issuers: { url: string; identity: string }[];
+  /** For each scheme, its public key and each issuer's public share of it. */
+  keys: Record<(typeof PURPOSES)[number], { publicKey: string; shares: string[] }>;
+  /** Each issuer's signature on all of the above. */
+  signatures: string[];
+}
+
+/** The certificate for a committee file, given as a value, as JSON text or as that text's bytes. */
+export function encodeCommitteeFile(file: unknown): Uint8Array {
+  const value = typeof file === 'string' || isBytes(file) ? parseJson(file) : file;
+  // The version comes first, since another version may have other fields.
+  checkVersion(integer(record(value, 'its top level').version, 'version'));
+  const { epoch, threshold, issuers, keys, signatures } = record(value, 'its top level', FIELDS);
+  if (!Array.isArray(issuers) || issuers.length > MAX_ISSUERS) {
+    throw wrong('issuers', issuers, `a list of at most ${MAX_ISSUERS} issuers`);
+  }
+
+  const writer = new Writer().u8(VERSION).u32(integer(epoch, 'epoch'));
+  writer.count(integer(threshold, 'threshold')).count(issuers.length);
+  for (const [index, issuer] of issuers.entries()) {
+    const field = `issuers[${index}]`;
+    const { url, identity } = record(issuer, field, ['url', 'identity']);
+    if (typeof url !== 'string') throw wrong(`${field}.url`, url, 'a string');
+    writer.text(url.trim()).array(hex(identity, `${field}.identity`, IDENTITY_BYTES));
+  }
+
+  const writeEach = (list: unknown, field: string, length: number): void => {
+    if (!Array.isArray(list) || list.length !== issuers.length) {
+      throw wrong(field, list, `a list of ${issuers.length} entries, one for each issuer`);
+    }
+    for (const [index, item] of list.entries())
+      writer.array(hex(item, `${field}[${index}]`, length));
+  };
+  const byPurpose = record(keys, 'keys', PURPOSES);
+  for (const purpose of PURPOSES) {
+    const field = `keys.${purpose}`;
+    const { publicKey, shares } = record(byPurpose[purpose], field, ['publicKey', 'shares']);
+    writer.array(hex(publicKey, `${field}.publicKey`, POINT_BYTES));
+    writeEach(shares, `${field}.shares`, POINT_BYTES);
+  }
+  writeEach(signatures, 'signatures', SIGNATURE_BYTES);
+  return writer.finish();
+}
+
+/** The committee file for a certificate. */
+export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
+  return Reader.whole(certificate, (reader) => {
+    checkVersion(reader.u8());
+    const epoch = reader.u32();
+    const threshold = reader.count();
+    const readHex = (length: number): string => toHex(reader.array(length));
+    const issuers = reader.list(MAX_ISSUERS, () => ({
+      url: reader.text(),
+      identity: readHex(IDENTITY_BYTES),
+    }));
+    const readEach = (length: number): string[] => issuers.map(() => readHex(length));
+    const keys = Object.fromEntries(
+      PURPOSES.map((purpose) => [
+        purpose,
+        { publicKey: readHex(POINT_BYTES), shares: readEach(POINT_BYTES) },
+      ]),
+    ) as CommitteeFile['keys'];
+    const signatures = readEach(SIGNATURE_BYTES);
+    return { version: VERSION, epoch, threshold, issuers, keys, signatures };
+  });
+}
+
+function parseJson(source: string | Uint8Array): unknown {
+  if (source.length > MAX_TEXT_LENGTH) {
+    const message = 'The committee file is larger than 1 MiB. Check that it is the right file.';
+    throw new QuorateError('limit-exceeded', message);
+  }
+  // Trimming also removes a byte order mark.
+  const text = (typeof source === 'string' ? source : decodeText(source)).trim();
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which could be a secret file passed by mistake.
+    const message = "The committee file is not JSON. Pass the file's whole contents, not its path.";
+    throw new QuorateError('invalid-committee', message);
+  }
+}
+
+/** Windows PowerShell saves redirected output as UTF-16, with a byte order mark. */
+function decodeText(bytes: Uint8Array): string {
+  const utf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  return new TextDecoder(utf16 ? 'utf-16le' : 'utf-8').decode(bytes);
+}
+
+function checkVersion(version: number): void {
+  if (version === VERSION) return;
+  const message = `The committee file has version ${version}, and this release reads version ${VERSION}. Update @quorate/sdk.`;
+  throw new QuorateError('unsupported-version', message);
+}
+
+/** With `known`, refuses any other field: the signatures would not cover it. */
+function record(value: unknown, field: string, known?: readonly string[]): Record<string, unknown> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw wrong(field, value, 'an object');
+  }
+  const extra = known && Object.keys(value).find((key) => !known.includes(key));
+  if (extra !== undefined) {
+    throw refused(`${field} has the unknown field ${JSON.stringify(extra.slice(0, 40))}`);
+  }
+  return value as Record<string, unknown>;
+}
+
+function integer(value: unknown, field: string): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_INTEGER) {
+    return value;
+  }
+  throw wrong(field, value, 'a whole number');
+}
+
+function hex(value: unknown, field: string, length: number): Uint8Array {
+  const digits = typeof value === 'string' ? value.trim() : '';
+  if (digits.length === 2 * length && /^[0-9a-f]+$/i.test(digits)) return fromHex(digits);
+  throw wrong(field, value, `a string of ${2 * length} hex digits`);
+}
+
+function wrong(field: string, value: unknown, wanted: string): QuorateError {
+  return refused(value === undefined ? `${field} is missing` : `${field} must be ${wanted}`);
+}
+
+function refused(fault: string): QuorateError {
+  const message = `The committee file is refused: ${fault}. Get an unchanged copy from the committee's operators.`;
+  return new QuorateError('invalid-committee', message);
+}
