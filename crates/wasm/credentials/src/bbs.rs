@@ -1,1 +1,122 @@
+//! BBS and BBS+ on raw messages, with a single signer.
+//!
+//! `setting` is the scheme's code, the suite's code, the public key and the header.
 
+use quorate_bbs::{
+    Context, Error, MAX_MESSAGES, Proof, Prover, PublicKey, Scheme, SecretKey, Signature, Suite,
+};
+use quorate_curve::Scalar;
+use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
+use quorate_wire::{Reader, Writer};
+use wasm_bindgen::prelude::wasm_bindgen;
+use zeroize::Zeroizing;
+
+/// The `QuorateError` for an error of the signature crate.
+pub(crate) fn failure(error: Error) -> Failure {
+    let code = match error {
+        Error::TooManyMessages => "limit-exceeded",
+        Error::MessageCount { .. }
+        | Error::PositionOutOfRange { .. }
+        | Error::RepeatedPosition(_)
+        | Error::InvalidKeyMaterial => "invalid-argument",
+        Error::InvalidSecretKey | Error::InvalidPublicKey | Error::KeyMismatch => "invalid-key",
+        Error::InvalidSignature => "invalid-signature",
+        Error::InvalidProof | Error::InvalidCommitment => "invalid-proof",
+        Error::NotBlind | Error::ContextMismatch => "internal",
+    };
+    let mut sentence = format!("{error}.");
+    sentence[..1].make_ascii_uppercase();
+    Failure::new(code, sentence)
+}
+
+/// A new secret key and its public key, each as a field of variable length.
+#[wasm_bindgen(js_name = bbsGenerateKeyPair)]
+pub fn generate_key_pair(suite: u8) -> Outcome<Vec<u8>> {
+    let key = SecretKey::generate(Suite::from_code(suite)?, &mut system_rng()).map_err(failure)?;
+    Ok(Writer::new().bytes(key.to_bytes()).bytes(key.public_key().to_bytes()).finish())
+}
+
+/// Signs a list of messages.
+#[wasm_bindgen(js_name = bbsSign)]
+pub fn sign(setting: &[u8], secret_key: Secret, messages: Secret) -> Outcome<Vec<u8>> {
+    let key = SecretKey::from_bytes(&secret_key).map_err(failure)?;
+    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
+    Ok(context.sign(&key, &messages, &mut system_rng()).map_err(failure)?.to_bytes())
+}
+
+/// Whether `signature` is valid for a list of messages.
+#[wasm_bindgen(js_name = bbsVerify)]
+pub fn verify(setting: &[u8], signature: Secret, messages: Secret) -> Outcome<bool> {
+    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
+    let signature = Signature::from_bytes(context.scheme(), &signature);
+    Ok(signature.and_then(|signature| context.verify(&signature, &messages)).is_ok())
+}
+
+/// A proof of `signature` that discloses a list of positions.
+#[wasm_bindgen(js_name = bbsProve)]
+pub fn prove(
+    setting: &[u8],
+    signature: Secret,
+    messages: Secret,
+    disclose: &[u8],
+    presentation_header: &[u8],
+) -> Outcome<Vec<u8>> {
+    let disclose = Reader::whole(disclose, |reader| reader.list(MAX_MESSAGES, Reader::count))?;
+    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
+    let signature = Signature::from_bytes(context.scheme(), &signature).map_err(failure)?;
+    let prover = Prover::commit(&context, &signature, &messages, &disclose, &mut system_rng());
+    Ok(prover.map_err(failure)?.respond(presentation_header).to_bytes())
+}
+
+/// Whether `proof` is valid for `disclosed`, a list of positions each followed by its message.
+#[wasm_bindgen(js_name = bbsVerifyProof)]
+pub fn verify_proof(
+    setting: &[u8],
+    proof: &[u8],
+    disclosed: &[u8],
+    presentation_header: &[u8],
+) -> Outcome<bool> {
+    let setting = Setting::read(setting)?;
+    let disclosed = Reader::whole(disclosed, |reader| {
+        reader.list(MAX_MESSAGES, |reader| Outcome::Ok((reader.count()?, reader.bytes()?)))
+    })?;
+    let verdict = Proof::message_count(setting.scheme, proof, disclosed.len()).and_then(|count| {
+        let context = setting.context(count)?;
+        let hash = |(position, message)| (position, context.message_scalar(message));
+        let disclosed: Vec<_> = disclosed.into_iter().map(hash).collect();
+        Proof::parse(&context, &disclosed, proof)?.verify(presentation_header)
+    });
+    Ok(verdict.is_ok())
+}
+
+/// A [`Context`] but for its message count.
+struct Setting<'a> {
+    scheme: Scheme,
+    suite: Suite,
+    key: PublicKey,
+    header: &'a [u8],
+}
+
+impl<'a> Setting<'a> {
+    fn read(bytes: &'a [u8]) -> Outcome<Self> {
+        Reader::whole(bytes, |reader| {
+            Ok(Self {
+                scheme: Scheme::from_code(reader.u8()?)?,
+                suite: Suite::from_code(reader.u8()?)?,
+                key: PublicKey::from_bytes(reader.bytes()?).map_err(failure)?,
+                header: reader.bytes()?,
+            })
+        })
+    }
+
+    fn context(&self, message_count: usize) -> Result<Context, Error> {
+        Context::new(self.scheme, self.suite, &self.key, self.header, message_count)
+    }
+
+    fn with_messages(&self, list: &[u8]) -> Outcome<(Context, Zeroizing<Vec<Scalar>>)> {
+        let messages = Reader::whole(list, |reader| reader.list(MAX_MESSAGES, Reader::bytes))?;
+        let context = self.context(messages.len()).map_err(failure)?;
+        let scalars = messages.iter().map(|message| context.message_scalar(message)).collect();
+        Ok((context, Zeroizing::new(scalars)))
+    }
+}

@@ -1,0 +1,26 @@
+// What `@quorate/sdk/bbs` and `@quorate/sdk/bbs-plus` both export.
+
+import type { WasmSource } from '../wasm/compile.js';
+import { credentials } from '../wasm/credentials.js';
+
+export { QuorateError, type ErrorCode } from '../errors.js';
+export type { WasmSource } from '../wasm/compile.js';
+export type { Suite } from './arguments.js';
+export type {
+  KeyPair,
+  KeyPairOptions,
+  ProveOptions,
+  SignOptions,
+  VerifyOptions,
+  VerifyProofOptions,
+} from './options.js';
+
+/**
+ * Loads the WebAssembly now instead of on first use, from `source` if given. It is shared with
+ * `@quorate/sdk`, so one call serves both.
+ *
+ * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
+ */
+export function init(source?: WasmSource): Promise<void> {
+  return credentials.init(source);
+}
