@@ -23,9 +23,9 @@ unsafe impl GlobalAlloc for WipeOnFree {
         // SAFETY: the caller gives up a live block of `layout.size()` bytes.
         unsafe {
             block.write_bytes(0, layout.size());
-            // The address passes through a volatile read, so the compiler cannot know that the
-            // block it frees is the one it just wiped, and cannot drop the wipe as a dead store.
-            System.dealloc((&raw const block).read_volatile(), layout);
+            // Without this, the wipe is a dead store that the compiler removes.
+            zeroize::optimization_barrier(&*std::ptr::slice_from_raw_parts(block, layout.size()));
+            System.dealloc(block, layout);
         }
     }
 }

@@ -1,0 +1,122 @@
+// Builds each crate in crates/wasm (an "area") into a package's src/generated/.
+
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+import { buildIfStale, fingerprint } from './cache.mjs';
+import { areaModule } from './glue.mjs';
+import { output, root, run, runInstalled, step, Stop } from './process.mjs';
+
+// What rustc emits for wasm32 by default, and SIMD. Naming them keeps wasm-opt from adding more.
+const FEATURES = [
+  'simd',
+  'bulk-memory',
+  'multivalue',
+  'mutable-globals',
+  'nontrapping-float-to-int',
+  'reference-types',
+  'sign-ext',
+];
+
+const crates = join(root, 'crates/wasm');
+
+function allAreas() {
+  const isArea = (name) => name !== 'shared' && existsSync(join(crates, name, 'Cargo.toml'));
+  return readdirSync(crates).filter(isArea);
+}
+
+/** Builds the named areas, or all of them. */
+export async function buildAreas(names = []) {
+  const known = allAreas();
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) throw new Stop(`There is no area "${unknown}". Choose from: ${known.join(', ')}.`);
+  for (const name of names.length > 0 ? names : known) await buildArea(name);
+}
+
+/** The environment in which cargo compiles for wasm32. */
+export function wasmEnvironment() {
+  const prefixes = [
+    [process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'cargo'],
+    [root, 'quorate'],
+    [output('rustc', ['--print', 'sysroot']), 'rust'],
+  ];
+  const remaps = prefixes.map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
+  const header = join(root, 'crates/curve/weak.h');
+  // The header makes blst's field routines replaceable. Cargo does not watch it, but it does watch
+  // these flags, so they carry its digest.
+  const digest = fingerprint([header]).slice(0, 16);
+  return {
+    ...process.env,
+    CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', ...remaps].join('\x1f'),
+    CC_SHELL_ESCAPED_FLAGS: '1',
+    CFLAGS_wasm32_unknown_unknown: `-include ${shellQuote(header)} -DQUORATE_WEAK_H=x${digest}`,
+  };
+}
+
+function shellQuote(text) {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+async function buildArea(name) {
+  const crate = join(crates, name);
+  const folder = join(root, 'packages', name === 'issuer' ? 'issuer' : 'sdk', 'src/generated');
+  const files = [`${name}.wasm`, `${name}.ts`];
+  const optimise = process.env.QUORATE_QUICK !== '1';
+  const recipe = ['Cargo.toml', 'Cargo.lock', 'scripts/lib/areas.mjs', 'scripts/lib/glue.mjs'];
+  const settings = [optimise, output('rustc', ['-V']), process.env.CC_wasm32_unknown_unknown];
+
+  await buildIfStale({
+    name: `${name}.wasm`,
+    inputs: () => fingerprint([...recipe, ...localDependencies(crate)], settings),
+    outputs: files.map((file) => join(folder, file)),
+    async build(scratch) {
+      step(`Building ${name}.wasm`);
+      const binary = join(scratch, `${name}.wasm`);
+      await compile(crate, name, scratch);
+      renameSync(join(scratch, `${name}_bg.wasm`), binary);
+      if (optimise) {
+        const features = FEATURES.map((feature) => `--enable-${feature}`);
+        await runInstalled('wasm-opt', [binary, '-O3', ...features, '-o', binary], { quiet: true });
+      }
+      const source = areaModule({
+        name,
+        binary: readFileSync(binary),
+        glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
+        declarations: readFileSync(join(scratch, `${name}.d.ts`), 'utf8'),
+      });
+      writeFileSync(join(scratch, `${name}.ts`), source);
+      mkdirSync(folder, { recursive: true });
+      for (const file of files) renameSync(join(scratch, file), join(folder, file));
+    },
+  });
+}
+
+function compile(crate, name, scratch) {
+  // The bundler target writes glue with no loader in it; ours is in packages/sdk/src/wasm.
+  const how = ['--release', '--mode', 'no-install', '--target', 'bundler', '--no-pack', '--no-opt'];
+  const where = ['--out-dir', scratch, '--out-name', name];
+  const options = { quiet: true, env: wasmEnvironment() };
+  return run('wasm-pack', ['build', crate, ...how, ...where], options);
+}
+
+/** The folders of `crate` and of the workspace crates that go into it. */
+function localDependencies(crate) {
+  const metadata = output('cargo', ['metadata', '--no-deps', '--format-version', '1']);
+  if (!metadata) throw new Stop('A Cargo.toml is invalid; `cargo metadata` says which.');
+  const { packages } = JSON.parse(metadata);
+  const folders = new Set([crate]);
+  for (const folder of folders) {
+    const manifest = join(folder, 'Cargo.toml');
+    const { dependencies } = packages.find((entry) => entry.manifest_path === manifest);
+    for (const { path, kind } of dependencies) if (path && kind !== 'dev') folders.add(path);
+  }
+  return [...folders];
+}

@@ -1,0 +1,69 @@
+// Compiles the npm packages and bundles the apps, each into its dist/.
+
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { buildAreas } from './areas.mjs';
+import { buildIfStale, fingerprint } from './cache.mjs';
+import { root, runInstalled, step } from './process.mjs';
+
+const RECIPE = ['package-lock.json', 'tsconfig.base.json', 'scripts/lib/packages.mjs'];
+
+/** Builds the WebAssembly, then the packages. */
+export async function buildPackages() {
+  await buildAreas();
+  for (const workspace of workspaces('packages')) await buildWorkspace(workspace, compile);
+}
+
+/** Builds the packages, then the apps. */
+export async function buildEverything() {
+  await buildPackages();
+  for (const workspace of workspaces('apps')) await buildWorkspace(workspace, bundle);
+}
+
+/** The workspaces in a folder, each after those that it depends on. */
+function workspaces(parent) {
+  return readdirSync(join(root, parent))
+    .map((name) => describe(join(root, parent, name)))
+    .filter(Boolean)
+    .sort((left, right) => left.sources.length - right.sources.length);
+}
+
+function describe(folder) {
+  const manifest = join(folder, 'package.json');
+  if (!existsSync(manifest)) return undefined;
+  const { name, dependencies = {} } = JSON.parse(readFileSync(manifest, 'utf8'));
+  const siblings = Object.keys(dependencies)
+    .filter((dependency) => dependency.startsWith('@quorate/'))
+    .flatMap((dependency) => describe(join(root, 'packages', dependency.split('/')[1])).sources);
+  return { name, folder, sources: [folder, ...siblings] };
+}
+
+function buildWorkspace({ name, folder, sources }, emit) {
+  const dist = join(folder, 'dist');
+  return buildIfStale({
+    name: name.split('/')[1],
+    inputs: () => fingerprint([...RECIPE, ...sources]),
+    outputs: [dist],
+    async build(scratch) {
+      step(`Building ${name}`);
+      const fresh = join(scratch, 'new');
+      await emit(folder, fresh);
+      if (existsSync(dist)) renameSync(dist, join(scratch, 'old'));
+      renameSync(fresh, dist);
+    },
+  });
+}
+
+async function compile(folder, outDir) {
+  const project = join(folder, 'tsconfig.build.json');
+  await runInstalled('tsc', ['--project', project, '--outDir', outDir], { quiet: true });
+  const generated = join(folder, 'src/generated');
+  if (!existsSync(generated)) return;
+  const filter = (path) => !path.endsWith('.ts');
+  cpSync(generated, join(outDir, 'generated'), { recursive: true, filter });
+}
+
+function bundle(folder, outDir) {
+  return runInstalled('vite', ['build', folder, '--outDir', outDir], { quiet: true });
+}

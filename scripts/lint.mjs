@@ -1,0 +1,31 @@
+// Runs every formatter and linter in checking mode, and reports all that fail.
+
+import { buildAreas, wasmEnvironment } from './lib/areas.mjs';
+import { main, run, runInstalled, step, Stop } from './lib/process.mjs';
+import { setUp, WASM_TARGET } from './lib/setup.mjs';
+
+function clippy(args, env) {
+  return run('cargo', ['clippy', '--quiet', ...args, '--', '-D', 'warnings'], { env });
+}
+
+const CHECKS = {
+  rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
+  clippy: () => clippy(['--workspace', '--all-targets'], process.env),
+  'clippy for wasm32': () =>
+    clippy(['--package', 'quorate-wasm-*', '--target', WASM_TARGET], wasmEnvironment()),
+  tsc: () => runInstalled('tsc', []),
+  eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
+  prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
+};
+
+await main(async () => {
+  await setUp();
+  // The types of the bindings come from the build.
+  await buildAreas();
+  const failed = [];
+  for (const [name, check] of Object.entries(CHECKS)) {
+    step(`Running ${name}`);
+    await check().catch(() => failed.push(name));
+  }
+  if (failed.length > 0) throw new Stop(`Failed: ${failed.join(', ')}.`);
+});

@@ -1,0 +1,52 @@
+// npm start                 starts three issuers, gets a blind signature and serves the wallet page
+// npm start -- --port N     serves the page on another port
+// npm start -- --once       exits after the signature
+
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+
+import { startIssuers } from './demo/issuers.mjs';
+import { servePage } from './demo/page.mjs';
+import { buildEverything } from './lib/packages.mjs';
+import { main, root, Stop } from './lib/process.mjs';
+import { setUp } from './lib/setup.mjs';
+
+const THRESHOLD = 2;
+const SIZE = 3;
+const OPTIONS = { once: { type: 'boolean' }, port: { type: 'string', default: '8420' } };
+
+/** npm cannot pass on the signal that kills it outright, so notice when it has gone. */
+function exitWithNpm() {
+  if (process.env.npm_lifecycle_event !== 'start') return;
+  const npm = process.ppid;
+  setInterval(() => process.ppid !== npm && process.kill(process.pid), 500).unref();
+}
+
+function parsePort(text) {
+  if (/^\d{1,5}$/.test(text.trim()) && Number(text) <= 65535) return Number(text);
+  throw new Stop('--port must be a number from 0 to 65535.');
+}
+
+await main(async () => {
+  const { values } = parseArgs({ options: OPTIONS });
+  const port = parsePort(values.port);
+  exitWithNpm();
+  await setUp();
+  await buildEverything();
+
+  const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE });
+  // Imported late, because it needs the build.
+  const { showBlindSignature } = await import('./demo/signature.mjs');
+  await showBlindSignature(issuers.file);
+
+  const page = await servePage({
+    folder: join(root, 'apps/wallet/dist'),
+    file: issuers.file,
+    port,
+  });
+  if (port !== 0 && page.port !== port) console.log(`\nPort ${port} is taken, so another is used.`);
+  console.log(`\nWallet page: ${page.url}`);
+  if (values.once) await Promise.all([page.close(), issuers.stop()]);
+  else
+    console.log('Press Ctrl-C to stop. The keys exist only in memory, and end with the issuers.');
+});

@@ -1,0 +1,22 @@
+// npm test                     the Rust tests, then vitest, which receives any options
+// npm test -- FILTER...        vitest alone, on the matching files
+// npm test -- --rust [ARG...]  cargo test alone, with those arguments
+
+import { buildEverything } from './lib/packages.mjs';
+import { main, run, runInstalled, step } from './lib/process.mjs';
+import { setUp } from './lib/setup.mjs';
+
+function testRust(args) {
+  step('Running the Rust tests');
+  return run('cargo', ['test', ...args]);
+}
+
+await main(async () => {
+  const args = process.argv.slice(2);
+  await setUp();
+  if (args[0] === '--rust') return testRust(args.slice(1));
+  await buildEverything();
+  if (args.every((argument) => argument.startsWith('-'))) await testRust(['--workspace']);
+  step('Running the TypeScript tests');
+  await runInstalled('vitest', ['run', ...args]);
+});
