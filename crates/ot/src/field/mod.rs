@@ -1,0 +1,216 @@
+//! The multiplier's arithmetic modulo `q`, which reduces as seldom as the protocol allows: once for
+//! each scalar that is sent or hashed, and once for each inner product. All of it is constant time.
+//!
+//! Numbers are little-endian limbs of 29 bits. wasm32 has no 128-bit product and no carry flag, but
+//! 64 products of two such limbs fit in a `u64`, so sums of products need no carries on the way.
+
+mod limbs;
+#[cfg(test)]
+mod tests;
+
+use std::array;
+use std::sync::LazyLock;
+
+use quorate_curve::{Field, Scalar};
+use subtle::{Choice, ConditionallySelectable};
+use zeroize::{DefaultIsZeroes, Zeroizing};
+
+use limbs::{BITS, MASK, carry, pack, split, subtract, to_scalar, words};
+
+/// A scalar below `q`, as it is sent and hashed.
+pub type Encoded = [u8; 32];
+
+const NARROW: usize = 9;
+const WIDE: usize = 14;
+
+const Q_WORDS: [u64; 4] =
+    [0xffff_ffff_0000_0001, 0x53bd_a402_fffe_5bfe, 0x3339_d808_09a1_d805, 0x73ed_a753_299d_7d48];
+const Q: [u32; NARROW] = split(&Q_WORDS);
+
+static ONE: LazyLock<Factor> = LazyLock::new(|| Factor::new(&Scalar::ONE));
+
+/// Whether `bytes` are below `q`.
+pub fn is_canonical(bytes: &Encoded) -> bool {
+    subtract(&words(bytes), &Q_WORDS).1
+}
+
+/// An integer below `q`.
+#[derive(Clone, Copy, Default)]
+pub struct Residue([u32; NARROW]);
+
+impl DefaultIsZeroes for Residue {}
+
+impl From<&Encoded> for Residue {
+    fn from(bytes: &Encoded) -> Self {
+        Self(split(&words::<4>(bytes)))
+    }
+}
+
+impl From<&Scalar> for Residue {
+    fn from(scalar: &Scalar) -> Self {
+        Self::from(&*Zeroizing::new(scalar.to_bytes_le()))
+    }
+}
+
+impl Residue {
+    /// Itself if `choice` is set, and otherwise zero.
+    pub fn masked(&self, choice: Choice) -> Self {
+        Self(self.0.map(|limb| u32::conditional_select(&0, &limb, choice)))
+    }
+}
+
+/// An unreduced integer below 2^406. A pad has 384 bits, which leaves room for one
+/// [`minus`](Self::minus) and for any number of [`plus`](Self::plus) that could be run.
+#[derive(Clone, Copy, Default)]
+pub struct Wide([u32; WIDE]);
+
+impl DefaultIsZeroes for Wide {}
+
+impl From<&[u8; 48]> for Wide {
+    fn from(bytes: &[u8; 48]) -> Self {
+        Self(split(&words::<6>(bytes)))
+    }
+}
+
+impl Wide {
+    pub fn plus(&self, term: &Residue) -> Self {
+        self.adjusted(|n| if n < NARROW { term.0[n] as i32 } else { 0 })
+    }
+
+    /// Subtracts a pad. Adding `q * 2^145`, of 400 bits, keeps the difference positive.
+    pub fn minus(&self, pad: &Self) -> Self {
+        const SHIFT: usize = WIDE - NARROW;
+        self.adjusted(|n| if n < SHIFT { 0 } else { Q[n - SHIFT] as i32 } - pad.0[n] as i32)
+    }
+
+    pub fn reduce(&self) -> Encoded {
+        let mut sum = Scaled::default();
+        sum.add(self);
+        sum.reduce()
+    }
+
+    #[inline(always)]
+    fn adjusted(&self, change: impl Fn(usize) -> i32) -> Self {
+        let mut carry = 0;
+        Self(array::from_fn(|n| {
+            let sum = self.0[n] as i32 + change(n) + carry;
+            carry = sum >> BITS;
+            sum as u32 & MASK
+        }))
+    }
+}
+
+/// A scalar `f` prepared for many products. Entry `n` is `f * 2^(29n + 58) mod q`, so that a
+/// product with a [`Wide`] is a sum of 14 entries times limbs, and is already nearly reduced.
+pub struct Factor([Residue; WIDE]);
+
+impl Factor {
+    pub fn new(factor: &Scalar) -> Self {
+        let radix = Scalar::from(1 << BITS);
+        let mut entry = factor * radix;
+        Self(array::from_fn(|_| {
+            entry *= radix;
+            Residue::from(&entry)
+        }))
+    }
+
+    /// `f*value + term`, reduced.
+    pub fn times_plus(&self, value: &Wide, term: &Wide) -> Encoded {
+        let mut sum = Scaled::default();
+        sum.add_multiples(&self.0, &value.0);
+        sum.add(term);
+        sum.reduce()
+    }
+}
+
+/// A sum that is congruent to 2^58 times the wanted value, in uncarried columns. It takes at most
+/// 20 multiples of a residue by a limb, and one number below 2^290, so it stays below `q * 2^36`.
+#[derive(Default)]
+struct Scaled([u64; NARROW + 2]);
+
+impl Scaled {
+    #[inline(always)]
+    fn add_multiples(&mut self, residues: &[Residue], limbs: &[u32]) {
+        for (residue, &limb) in residues.iter().zip(limbs) {
+            add_row(&mut self.0, &residue.0, limb);
+        }
+    }
+
+    /// The low 8 limbs are scaled by moving them up two columns; only the others need products.
+    #[inline(always)]
+    fn add(&mut self, value: &Wide) {
+        const LOW: usize = NARROW - 1;
+        for (column, &limb) in self.0[2..].iter_mut().zip(&value.0[..LOW]) {
+            *column += u64::from(limb);
+        }
+        self.add_multiples(&ONE.0[LOW..], &value.0[LOW..]);
+    }
+
+    /// Two steps of Montgomery reduction divide by 2^58 and leave less than `2q`. As `q` is 1
+    /// modulo 2^29, the multiple of `q` that clears a limb is the negative of that limb.
+    #[inline(always)]
+    fn reduce(mut self) -> Encoded {
+        for step in 0..2 {
+            let multiple = (self.0[step] as u32).wrapping_neg() & MASK;
+            add_row(&mut self.0[step..], &Q, multiple);
+            self.0[step + 1] += self.0[step] >> BITS;
+        }
+        carry(&mut self.0[2..]);
+        let value = pack(&self.0[2..]);
+        let (smaller, borrow) = subtract(&value, &Q_WORDS);
+        let in_range = Choice::from(u8::from(borrow));
+
+        let mut bytes = [0; 32];
+        for (n, word) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+            *word = u64::conditional_select(&smaller[n], &value[n], in_range).to_le_bytes();
+        }
+        bytes
+    }
+}
+
+/// A sum of products of a [`Residue`] and a [`Wide`]. The last column only collects carries, and
+/// has room for those of 2^40 terms.
+#[derive(Default)]
+pub struct InnerProduct {
+    columns: Zeroizing<[u64; NARROW + WIDE]>,
+    terms: usize,
+}
+
+impl InnerProduct {
+    /// A term adds at most 9 products to a column, and 63 fit beside a carry.
+    const TERMS_PER_CARRY: usize = 7;
+
+    pub fn add(&mut self, left: &Residue, right: &Wide) {
+        let mut product = [0; NARROW + WIDE];
+        for (n, &limb) in right.0.iter().enumerate() {
+            add_row(&mut product[n..], &left.0, limb);
+        }
+        for (column, term) in self.columns.iter_mut().zip(product) {
+            *column += term;
+        }
+        self.terms += 1;
+        if self.terms.is_multiple_of(Self::TERMS_PER_CARRY) {
+            carry(&mut *self.columns);
+        }
+    }
+
+    pub fn finish(self) -> Zeroizing<Scalar> {
+        to_scalar(&*self.columns)
+    }
+}
+
+/// The sum of the residues whose bit is set.
+pub fn subset_sum<'a>(terms: impl Iterator<Item = (&'a Residue, Choice)>) -> Zeroizing<Scalar> {
+    let mut columns = Zeroizing::new([0; NARROW]);
+    for (term, chosen) in terms {
+        add_row(&mut *columns, &term.masked(chosen).0, 1);
+    }
+    to_scalar(&*columns)
+}
+
+#[inline(always)]
+fn add_row(columns: &mut [u64], limbs: &[u32; NARROW], factor: u32) {
+    for (column, &limb) in columns[..NARROW].iter_mut().zip(limbs) {
+        *column += u64::from(limb) * u64::from(factor);
+    }
+}
