@@ -2,6 +2,8 @@
 // None of it is public API: any release may change it.
 
 export * from './bytes.js';
+export * from './committee/file.js';
+export * from './committee/frames.js';
 export * from './errors.js';
 export * from './wire.js';
 export { Area, type AreaBuild } from './wasm/area.js';
