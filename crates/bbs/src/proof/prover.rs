@@ -76,3 +76,32 @@ impl<'a> Prover<'a> {
         Proof { statement, points, responses, hidden_responses, challenge }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use quorate_curve::CurveAffine;
+    use quorate_testing::rng;
+
+    use super::*;
+    use crate::{Scheme, SecretKey, Suite};
+
+    #[test]
+    fn only_the_pairing_stops_a_prover_who_has_no_signature() {
+        let (rng, messages) = (&mut rng(1), [Scalar::ONE]);
+        let key = SecretKey::generate(Suite::Sha256, rng).unwrap().public_key();
+        for scheme in Scheme::ALL {
+            let context = Context::new(scheme, Suite::Sha256, &key, &[], 1).unwrap();
+            let forged =
+                Signature { scheme, a: G1Affine::generator(), e: Scalar::ONE, s: Scalar::ONE };
+            // A cheater skips the prover's own check.
+            let slots = context.signed_slots(&forged, &messages).unwrap();
+            context.ensure_verified(&forged, &slots, || true).unwrap();
+
+            let proof =
+                Prover::commit(&context, &forged, &messages, &[], rng).unwrap().respond(&[]);
+            assert_eq!(proof.verify_relations(&[]).unwrap().verify(), Err(Error::InvalidProof));
+            assert_eq!(proof.verify(&[]), Err(Error::InvalidProof));
+            assert_eq!(context.verify(&forged, &messages), Err(Error::InvalidSignature));
+        }
+    }
+}
