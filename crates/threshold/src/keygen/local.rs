@@ -74,3 +74,59 @@ pub fn run_tampered(
     };
     steps.into_iter().map(result).collect()
 }
+
+// These tests read secret shares, which only this crate can.
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use quorate_curve::{G2Affine, G2Projective, Group, Scalar};
+    use quorate_testing::{rng, seeded};
+
+    use super::*;
+    use crate::committee::Purpose;
+    use crate::sharing::{MAX_PARTIES, lagrange_at_zero};
+
+    fn public_form(secret: Scalar) -> G2Affine {
+        (G2Projective::generator() * secret).into()
+    }
+
+    fn interpolate_to_the_key(members: &[&Membership], purpose: Purpose) -> bool {
+        let set: Vec<Party> = members.iter().map(|member| member.party()).collect();
+        let weighted = members.iter().map(|m| lagrange_at_zero(&set, m.party()) * m.share(purpose));
+        public_form(weighted.sum()) == *members[0].committee().public_key(purpose)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(10))]
+
+        #[test]
+        fn every_quorum_holds_the_key_and_no_smaller_set_does(
+            (threshold, size) in (2..=6usize).prop_flat_map(|size| (2..=size, Just(size))),
+            seed: u64,
+        ) {
+            let members = run_locally(threshold, size, &mut rng(seed));
+            for (mask, purpose) in (1..1 << size).flat_map(|mask| Purpose::ALL.map(|p| (mask, p))) {
+                let chosen: Vec<_> =
+                    members.iter().filter(|member| mask >> member.party().index() & 1 == 1).collect();
+                prop_assert_eq!(interpolate_to_the_key(&chosen, purpose), chosen.len() >= threshold);
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_committee_agrees_on_keys_that_its_shares_match() {
+        let members = run_locally(22, MAX_PARTIES, &mut rng(1));
+        let committee = crate::committee::Committee::decode(&members[0].committee().encode());
+        let committee = committee.unwrap();
+        let members: Vec<_> = members.iter().collect();
+        for purpose in Purpose::ALL {
+            for member in &members {
+                assert_eq!(*member.committee(), committee);
+                let public_share = committee.public_share(purpose, member.party());
+                assert_eq!(public_share, Some(&public_form(*member.share(purpose))));
+            }
+            assert!(members.windows(22).all(|set| interpolate_to_the_key(set, purpose)));
+            assert!(!members.windows(21).any(|set| interpolate_to_the_key(set, purpose)));
+        }
+    }
+}
