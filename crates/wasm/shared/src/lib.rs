@@ -10,6 +10,7 @@ pub mod handles;
 mod host;
 mod random;
 mod secret;
+mod stack;
 
 pub use failure::{Failure, Outcome};
 pub use random::system_rng;

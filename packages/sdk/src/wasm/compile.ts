@@ -32,6 +32,8 @@ export async function compile(source: WasmSource): Promise<WebAssembly.Module> {
   // Any object passes for the empty type `WebAssembly.Module`, so narrow from the start.
   const given: unknown = await source;
   if (given instanceof WebAssembly.Module) return given;
+  // Before `Response` is touched, which makes Node load its whole HTTP client.
+  if (ArrayBuffer.isView(given)) return WebAssembly.compile(given as BufferSource);
   if (typeof given === 'string' || given instanceof URL) return compile(fetch(given));
   if (typeof Response === 'function' && given instanceof Response) {
     if (!given.ok) throw new Error(`the server answered with status ${given.status}`);

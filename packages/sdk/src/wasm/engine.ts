@@ -70,6 +70,8 @@ export class Engine<B extends Bindings> {
       this.#bindings = undefined;
       const message = `WebAssembly stopped in ${String(name)}${this.#panic}, and its instance was discarded. This says nothing about whether the input is valid. Unless memory ran out, it is a bug in Quorate: please report it.`;
       throw new QuorateError('wasm-trap', message, { cause: thrown });
+    } finally {
+      this.#bindings?.wipeStack?.();
     }
   }
 }

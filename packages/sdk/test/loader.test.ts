@@ -1,0 +1,199 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+
+import { build } from '../src/generated/credentials.js';
+import { Area, QuorateError, Reader } from '../src/internal.js';
+
+const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.meta.url));
+const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+
+const generateKeyPair = (area) => area.call('bbsGenerateKeyPair', 0);
+
+afterEach(() => {
+  vi.unstubAllGlobals();
+  vi.restoreAllMocks();
+});
+
+describe('loading', () => {
+  test('happens on first use, once, however many calls wait for it', async () => {
+    const compile = vi.spyOn(WebAssembly, 'compile');
+    const area = new Area(build);
+    expect(compile).not.toHaveBeenCalled();
+    const [first, second] = await Promise.all([generateKeyPair(area), generateKeyPair(area)]);
+    await area.init();
+    await area.instantiate();
+    expect(first).not.toEqual(second);
+    expect(compile).toHaveBeenCalledOnce();
+  });
+
+  test.each([
+    ['bytes', () => binary],
+    ['an ArrayBuffer', () => new Uint8Array(binary).buffer],
+    ['a module', () => new WebAssembly.Module(binary)],
+    ['a response', () => new Response(binary)],
+    ['a pending response', async () => new Response(binary)],
+  ])('takes %s in place of the embedded binary', async (_, source) => {
+    const area = new Area({ ...build, binary: '' });
+    await area.init(source());
+    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+  });
+
+  test('from a URL can be tried again after it fails', async () => {
+    const statuses = [503, 200];
+    const server = createServer((_, response) => response.writeHead(statuses.shift()).end(binary));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    const url = `http://127.0.0.1:${server.address().port}/credentials.wasm`;
+
+    const area = new Area({ ...build, binary: '' });
+    await expect(area.init(url)).rejects.toMatchObject({
+      code: 'wasm-load-failed',
+      message: expect.stringContaining('503'),
+    });
+    await area.init(new URL(url));
+    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+  });
+
+  test.each([
+    ['a web page', new TextEncoder().encode('<!doctype html>')],
+    ['another module', new Uint8Array(HEADER)],
+    ['a number', 7],
+  ])('refuses %s, and then uses the embedded binary', async (_, source) => {
+    const area = new Area(build);
+    await expect(area.init(source)).rejects.toMatchObject({ code: 'wasm-load-failed' });
+    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+  });
+
+  test.each([
+    ['WebAssembly,', () => vi.stubGlobal('WebAssembly', undefined)],
+    ['SIMD', () => vi.spyOn(WebAssembly, 'validate').mockReturnValue(false)],
+    ['getRandomValues', () => vi.stubGlobal('crypto', undefined)],
+  ])('without %s the import succeeds and init() explains', async (feature, remove) => {
+    remove();
+    vi.resetModules();
+    const { credentials } = await import('../src/internal.js');
+    await expect(credentials.init()).rejects.toMatchObject({
+      code: 'unsupported-runtime',
+      message: expect.stringContaining(feature),
+    });
+  });
+});
+
+describe('failures', () => {
+  test('an error from Rust keeps its code and leaves the instance running', async () => {
+    const engine = await new Area(build).instantiate();
+    const open = () => engine.call('committeeOpen', new Uint8Array());
+    expect(open).toThrow(QuorateError);
+    expect(open).toThrow(expect.objectContaining({ code: 'invalid-committee' }));
+    expect(engine.trapped).toBe(false);
+  });
+
+  test('an error keeps its issuer, and colons in its message', async () => {
+    const createGlue = (host) => {
+      const glue = build.createGlue(host);
+      glue.bindings.committeeOpen = () => {
+        throw 'misbehaviour:2:A check failed: the row.';
+      };
+      return glue;
+    };
+    await expect(new Area({ ...build, createGlue }).call('committeeOpen')).rejects.toMatchObject({
+      code: 'misbehaviour',
+      issuer: 2,
+      message: 'A check failed: the row.',
+    });
+  });
+
+  // No input reaches a panic, but a source of randomness that fails does.
+  const breakRandomnessOnce = () =>
+    vi.spyOn(crypto, 'getRandomValues').mockImplementationOnce(() => {
+      throw new Error('no entropy');
+    });
+
+  test('a panic gives wasm-trap, and calls that were waiting get a new instance', async () => {
+    const area = new Area(build);
+    breakRandomnessOnce();
+    const [trapped, next] = await Promise.allSettled([
+      generateKeyPair(area),
+      generateKeyPair(area),
+    ]);
+    expect(trapped.reason).toMatchObject({
+      code: 'wasm-trap',
+      message: expect.stringMatching(
+        /bbsGenerateKeyPair at crates\/wasm\/shared\/src\/random\.rs:\d+/,
+      ),
+      cause: expect.any(WebAssembly.RuntimeError),
+    });
+    expect(next.value).toBeInstanceOf(Uint8Array);
+  });
+
+  test('a trap ends a private instance for good, and no other', async () => {
+    const area = new Area(build);
+    const [doomed, other] = [await area.instantiate(), await area.instantiate()];
+    breakRandomnessOnce();
+    const trap = expect.objectContaining({ code: 'wasm-trap' });
+    expect(() => generateKeyPair(doomed)).toThrow(trap);
+    expect(() => generateKeyPair(doomed)).toThrow(trap);
+    expect(() => doomed.call('release', 1)).not.toThrow();
+    expect(generateKeyPair(other)).toBeInstanceOf(Uint8Array);
+  });
+});
+
+describe('instances', () => {
+  /** A private instance, with what the loader gave it and what it exports. */
+  async function observed() {
+    const seen = {};
+    const createGlue = (host) => {
+      const glue = build.createGlue((seen.host = host));
+      return { ...glue, attach: (exports) => glue.attach((seen.exports = exports)) };
+    };
+    const engine = await new Area({ ...build, createGlue }).instantiate();
+    const holds = (bytes) => Buffer.from(seen.exports.memory.buffer).includes(bytes);
+    return { engine, holds, ...seen };
+  }
+
+  test('never give out the same handle', async () => {
+    const [first, second] = [await observed(), await observed()];
+    expect(first.host.nextHandle()).not.toBe(second.host.nextHandle());
+  });
+
+  test('keep no copy of an argument, even when the call fails', async () => {
+    const { engine, holds } = await observed();
+    const argument = crypto.getRandomValues(new Uint8Array(256));
+    expect(() => engine.call('committeeOpen', argument)).toThrow(QuorateError);
+    expect(holds(Buffer.from('random.rs'))).toBe(true);
+    expect(holds(argument.subarray(100, 132))).toBe(false);
+  });
+
+  test('leave nothing on the stack, which is the first MiB of memory', async () => {
+    const { engine, exports } = await observed();
+    const stack = () => new Uint8Array(exports.memory.buffer, 0, 2 ** 20);
+    const used = () => stack().reduce((count, byte) => count + (byte === 0 ? 0 : 1), 0);
+    exports.bbsGenerateKeyPair(0);
+    expect(used()).toBeGreaterThan(1000);
+    generateKeyPair(engine);
+    // What is left is the wiping function's own pointer to its frame.
+    expect(used()).toBeLessThanOrEqual(8);
+  });
+
+  test('keep no copy of a secret key that they return', async () => {
+    const { engine, holds } = await observed();
+    const [secretKey] = Reader.whole(generateKeyPair(engine), (pair) => [
+      pair.bytes(),
+      pair.bytes(),
+    ]);
+    expect(secretKey).toHaveLength(32);
+    expect(holds(secretKey)).toBe(false);
+    expect(holds(secretKey.toReversed())).toBe(false);
+  });
+});
+
+test('the binary names no folder of the machine that built it', () => {
+  const paths = binary.toString('latin1').match(/[\w./-]+\.rs/g);
+  expect(paths.length).toBeGreaterThan(0);
+  for (const folder of [process.cwd(), `${process.env.HOME}/.`]) {
+    expect(binary.includes(folder)).toBe(false);
+  }
+});
