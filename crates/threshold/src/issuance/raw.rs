@@ -1,0 +1,161 @@
+//! Requests for a signature on raw messages: plain (step 6) or weakly partially blind (step 13).
+
+use quorate_bbs::blind::{Holder, SigningBase};
+use quorate_bbs::{Context, MAX_MESSAGES, PublicKey, Scheme, Signature, Suite};
+use quorate_curve::{G1_BYTES, Scalar};
+use quorate_wire::{Malformed, Reader, Writer};
+use rand_core::CryptoRng;
+use zeroize::Zeroizing;
+
+use super::{Addressed, Checked, Error, Kind, Quotient, Request};
+use crate::committee::{Committee, Purpose};
+use crate::sharing::Party;
+
+/// Every credential's header starts with this, so a raw signature can never pass for one.
+pub const RESERVED_HEADER_PREFIX: &[u8] = b"quorate/";
+
+/// What a wallet wants signed.
+pub struct Order<'a> {
+    /// The signature scheme, which selects the committee's key.
+    pub scheme: Scheme,
+    /// The ciphersuite.
+    pub suite: Suite,
+    /// The header, which signers and verifiers always see.
+    pub header: &'a [u8],
+    /// All messages.
+    pub messages: &'a [&'a [u8]],
+    /// The positions that signers do not see.
+    pub hidden: &'a [usize],
+}
+
+/// What signers see of an [`Order`].
+pub struct Subject<'a> {
+    /// The signature scheme.
+    pub scheme: Scheme,
+    /// The ciphersuite.
+    pub suite: Suite,
+    /// The header.
+    pub header: &'a [u8],
+    /// Each message, or `None` where it is hidden.
+    pub messages: Vec<Option<&'a [u8]>>,
+    commitment: Option<[u8; G1_BYTES]>,
+}
+
+/// A wallet that waits for the replies to one request.
+pub struct Pending {
+    request: Request,
+    context: Context,
+    holder: Holder,
+}
+
+impl Order<'_> {
+    /// Makes the request, with fresh blinding, for each signer and its token.
+    pub fn request(
+        &self,
+        committee: &Committee,
+        signers: &[(Party, &str)],
+        expires: u64,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
+        let Self { scheme, suite, header, .. } = *self;
+        let mut messages: Vec<_> = self.messages.iter().copied().map(Some).collect();
+        let count = messages.len();
+        for &position in self.hidden {
+            let out_of_range = quorate_bbs::Error::PositionOutOfRange { position, count };
+            *messages.get_mut(position).ok_or(out_of_range)? = None;
+        }
+        let mut subject = Subject { scheme, suite, header, messages, commitment: None };
+        let context = subject.context(committee)?;
+        let scalars: Zeroizing<Vec<Scalar>> =
+            Zeroizing::new(self.messages.iter().map(|m| context.message_scalar(m)).collect());
+        let holder = if self.hidden.is_empty() {
+            Holder::plain(&context, &scalars)?
+        } else {
+            Holder::blind(&context, &scalars, rng)?
+        };
+        subject.commitment = holder.commitment().map(|point| point.to_compressed());
+
+        let parties: Vec<_> = signers.iter().map(|&(party, _)| party).collect();
+        let work = (Kind::Messages, scheme.into());
+        let request = Request::new(committee, work, &parties, expires, &subject.encode(), rng)?;
+        let disclosed: Vec<_> = subject.disclosed().map(|(position, _)| position).collect();
+        let address = |&(signer, token): &(Party, &str)| {
+            request.address(signer, token, |binding| match subject.commitment {
+                Some(_) => Ok(holder.prove(&context, &disclosed, binding, rng)?),
+                None => Ok(Vec::new()),
+            })
+        };
+        let requests = signers.iter().map(address).collect::<Result<_, Error>>()?;
+        Ok((Pending { request, context, holder }, requests))
+    }
+}
+
+impl Pending {
+    /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
+    pub fn finish(self, replies: &[&[u8]]) -> Result<Signature, Error> {
+        let Quotient { point, e, s } = Quotient::combine(&self.request, replies)?;
+        self.holder.finish(&self.context, point, e, s).map_err(|_| Error::WrongResult)
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Checks the subject and evidence of a request of [`Kind::Messages`].
+    pub fn check(
+        committee: &Committee,
+        addressed: &'a Addressed,
+    ) -> Result<(Self, Checked), Error> {
+        let subject = Self::of(&addressed.request)?;
+        let base = subject.base(committee, addressed)?;
+        Ok((subject, Checked { request: addressed.request.clone(), base }))
+    }
+
+    fn of(request: &'a Request) -> Result<Self, Error> {
+        let scheme = match request.purpose() {
+            Purpose::Bbs => Scheme::Bbs,
+            Purpose::BbsPlus => Scheme::BbsPlus,
+        };
+        Reader::whole(request.subject(), |reader| {
+            Ok(Self {
+                scheme,
+                suite: Suite::from_code(reader.u8()?)?,
+                header: reader.bytes()?,
+                messages: reader.list(MAX_MESSAGES, |reader| reader.optional(Reader::bytes))?,
+                commitment: reader.optional(Reader::array)?.copied(),
+            })
+        })
+    }
+
+    fn base(&self, committee: &Committee, addressed: &Addressed) -> Result<SigningBase, Error> {
+        let context = self.context(committee)?;
+        let disclosed: Vec<_> =
+            self.disclosed().map(|(k, m)| (k, context.message_scalar(m))).collect();
+        let Addressed { evidence, binding, .. } = addressed;
+        if let Some(commitment) = &self.commitment {
+            return Ok(SigningBase::check(&context, commitment, &disclosed, evidence, binding)?);
+        }
+        if disclosed.len() != self.messages.len() || !evidence.is_empty() {
+            return Err(Malformed("hidden messages or a proof without a commitment").into());
+        }
+        let scalars: Vec<_> = disclosed.into_iter().map(|(_, scalar)| scalar).collect();
+        Ok(SigningBase::plain(&context, &scalars)?)
+    }
+
+    fn context(&self, committee: &Committee) -> Result<Context, Error> {
+        if self.header.starts_with(RESERVED_HEADER_PREFIX) {
+            return Err(Error::ReservedHeader);
+        }
+        let key = PublicKey::from_point(*committee.public_key(self.scheme.into()));
+        Ok(Context::new(self.scheme, self.suite, &key, self.header, self.messages.len())?)
+    }
+
+    fn disclosed(&self) -> impl Iterator<Item = (usize, &'a [u8])> {
+        self.messages.iter().enumerate().filter_map(|(k, message)| Some((k, (*message)?)))
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let mut writer = Writer::new();
+        writer.u8(self.suite.code()).bytes(self.header);
+        writer.list(&self.messages, |writer, message| writer.optional(*message, Writer::bytes));
+        writer.optional(self.commitment, Writer::array).finish()
+    }
+}

@@ -1,0 +1,174 @@
+//! The envelope of a request: what all signers must agree on, and what each gets for itself.
+
+use quorate_bbs::Scheme;
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use rand_core::CryptoRng;
+
+use super::Error;
+use crate::committee::{Committee, Purpose};
+use crate::sharing::{MAX_PARTIES, Party};
+
+const VERSION: u8 = 1;
+
+/// The longest request, as sent to one signer.
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+/// The longest sign-in token.
+pub const MAX_TOKEN_BYTES: usize = 1 << 14;
+/// How many seconds ahead a request may expire. Signers remember it for that long.
+pub const MAX_LIFETIME: u64 = 600;
+
+/// What a request's subject holds, and so which code must check it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Raw messages: see [`raw`](super::raw).
+    Messages = 0,
+}
+
+/// The part of a request that is the same for all signers.
+#[derive(Clone)]
+pub struct Request {
+    encoding: Vec<u8>,
+    subject_start: usize,
+    digest: Digest,
+    pub(super) committee: Digest,
+    pub(super) expires: u64,
+    purpose: Purpose,
+    kind: Kind,
+    signers: Vec<Party>,
+}
+
+/// A request as one signer receives it.
+pub struct Addressed {
+    /// The common part.
+    pub request: Request,
+    /// The wallet's sign-in token for this signer; empty if it has none.
+    pub token: String,
+    /// What the wallet shows and proves to this signer alone.
+    pub evidence: Vec<u8>,
+    /// The value that the proofs in the evidence must be bound to.
+    pub binding: Digest,
+}
+
+impl Request {
+    /// A request with a fresh nonce. `signers` ascend, and `expires` is in Unix seconds.
+    pub fn new(
+        committee: &Committee,
+        (kind, purpose): (Kind, Purpose),
+        signers: &[Party],
+        expires: u64,
+        subject: &[u8],
+        rng: &mut impl CryptoRng,
+    ) -> Result<Self, Error> {
+        let mut nonce = [0; 32];
+        rng.fill_bytes(&mut nonce);
+        let mut writer = Writer::new();
+        writer.array(committee.digest()).u8(purpose.code()).u8(kind as u8);
+        writer.list(signers, |writer, signer| writer.count(signer.number()));
+        let request = Self::decode(writer.array(nonce).u64(expires).array(subject).finish())?;
+        request.check_signers(committee)?;
+        Ok(request)
+    }
+
+    fn decode(encoding: Vec<u8>) -> Result<Self, Malformed> {
+        let request = Reader::whole(&encoding, |reader| {
+            let committee = *reader.array()?;
+            let purpose = Purpose::from_code(reader.u8()?)?;
+            let kind = match reader.u8()? {
+                0 => Kind::Messages,
+                _ => return Err(Malformed("an unknown kind of request")),
+            };
+            let signers = reader.list(MAX_PARTIES, |reader| Party::new(reader.count()?))?;
+            let (_nonce, expires) = (reader.array::<32>()?, reader.u64()?);
+            Ok(Self {
+                subject_start: encoding.len() - reader.rest().len(),
+                digest: Transcript::new("request").field([VERSION]).field(&encoding).digest(),
+                encoding: Vec::new(),
+                committee,
+                expires,
+                purpose,
+                kind,
+                signers,
+            })
+        })?;
+        Ok(Self { encoding, ..request })
+    }
+
+    pub(super) fn check_signers(&self, committee: &Committee) -> Result<(), Error> {
+        let valid = self.signers.len() == committee.threshold()
+            && self.signers.is_sorted_by(|a, b| a < b)
+            && self.signers.iter().all(|signer| signer.number() <= committee.size());
+        if valid { Ok(()) } else { Err(Error::BadSignerSet) }
+    }
+
+    /// The bytes for one signer. `evidence` gets the value to bind its proofs to, which covers
+    /// the whole request, that signer and its token: nobody can reuse them for another account.
+    pub fn address<E: From<Error>>(
+        &self,
+        signer: Party,
+        token: &str,
+        evidence: impl FnOnce(&Digest) -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
+        check_size("the token's length", token.len(), MAX_TOKEN_BYTES)?;
+        let evidence = evidence(&self.binding(signer, token))?;
+        let bytes =
+            Writer::new().u8(VERSION).bytes(&self.encoding).bytes(token).bytes(evidence).finish();
+        check_size("the request's length", bytes.len(), MAX_REQUEST_BYTES)?;
+        Ok(bytes)
+    }
+
+    fn binding(&self, signer: Party, token: &str) -> Digest {
+        Transcript::new("evidence").field(self.digest).number(signer.number()).field(token).digest()
+    }
+
+    /// A hash of the common part, by which signers route each other's messages.
+    pub fn digest(&self) -> &Digest {
+        &self.digest
+    }
+
+    /// What the subject holds.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The key that the request names.
+    pub fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
+    /// The set J, ascending.
+    pub fn signers(&self) -> &[Party] {
+        &self.signers
+    }
+
+    /// What is to be signed.
+    pub fn subject(&self) -> &[u8] {
+        &self.encoding[self.subject_start..]
+    }
+}
+
+impl Addressed {
+    pub(super) fn decode(bytes: &[u8], signer: Party) -> Result<Self, Error> {
+        check_size("the request's length", bytes.len(), MAX_REQUEST_BYTES)?;
+        Reader::whole(bytes, |reader| {
+            reader.version(VERSION)?;
+            let request = Request::decode(reader.bytes()?.to_vec())?;
+            let token = reader.text()?;
+            check_size("the token's length", token.len(), MAX_TOKEN_BYTES)?;
+            let binding = request.binding(signer, token);
+            Ok(Self { request, token: token.into(), evidence: reader.bytes()?.to_vec(), binding })
+        })
+    }
+}
+
+impl From<Scheme> for Purpose {
+    fn from(scheme: Scheme) -> Self {
+        match scheme {
+            Scheme::Bbs => Self::Bbs,
+            Scheme::BbsPlus => Self::BbsPlus,
+        }
+    }
+}
+
+fn check_size(what: &'static str, size: usize, limit: usize) -> Result<(), Error> {
+    if size <= limit { Ok(()) } else { Err(Error::TooLarge(what, limit)) }
+}

@@ -1,0 +1,189 @@
+//! A signer's side of one issuance (steps 9 to 11).
+//!
+//! Messages, sent and received, are listed by peer in ascending order. No state here can be
+//! cloned or stored: two replies with one r and different e would reveal the key.
+
+use std::collections::BTreeMap;
+
+use quorate_bbs::blind::SigningBase;
+use quorate_curve::{Scalar, random_nonzero_scalar};
+use quorate_ot::Multiplication;
+use quorate_wire::{Digest, Transcript};
+use rand_core::CryptoRng;
+use zeroize::Zeroizing;
+
+use super::coin::Coin;
+use super::message::{First, Header, Second};
+use super::reply::Reply;
+use super::{Error, Request, Signer};
+use crate::committee::Purpose;
+use crate::link::Link;
+use crate::sharing::{Party, lagrange_at_zero};
+
+/// A request together with the point that it may have signed. Only the check of the request's own
+/// subject and evidence gives one, under the key that the request names.
+pub struct Checked {
+    pub(super) request: Request,
+    pub(super) base: SigningBase,
+}
+
+/// A signer that has sent exchange 1.
+pub struct Committed(Session);
+
+/// A signer that has sent exchange 2.
+pub struct Opened {
+    session: Session,
+    commitments: BTreeMap<Party, Digest>,
+    echo: Digest,
+    /// The sum of c_ij: our shares of our mask times each peer's key input.
+    products: Zeroizing<Scalar>,
+}
+
+struct Session {
+    sid: Digest,
+    purpose: Purpose,
+    base: SigningBase,
+    coin: Coin,
+    r: Zeroizing<Scalar>,
+    /// r_i + β_i.
+    mask_input: Zeroizing<Scalar>,
+    /// x_i + α_i.
+    key_input: Zeroizing<Scalar>,
+    peers: Vec<Peer>,
+}
+
+struct Peer {
+    party: Party,
+    link: Digest,
+    multiplication: Multiplication,
+}
+
+impl Peer {
+    fn link<'a>(&self, signer: &'a Signer) -> Result<&'a Link, Error> {
+        let link = signer.link(self.party)?;
+        if link.id == self.link { Ok(link) } else { Err(Error::NoLink(self.party)) }
+    }
+}
+
+impl Signer {
+    /// Step 9. Starts on a request that this signer has authorised for `account`, and gives the
+    /// messages of exchange 1.
+    pub fn start(
+        &mut self,
+        Checked { request, base }: Checked,
+        account: &str,
+        now: u64,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
+        let (own, purpose) = (self.party(), request.purpose());
+        self.claim(&request, now)?;
+        let sid = Transcript::new("sid").field(request.digest()).field(account).digest();
+        let links = request.signers().iter().filter(|&&party| party != own);
+        let links: Vec<_> = links.map(|&p| Ok((p, self.link(p)?))).collect::<Result<_, Error>>()?;
+        let zero_share =
+            |index| links.iter().map(|(_, l)| l.zero_term(&sid, index)).sum::<Scalar>();
+
+        let share = lagrange_at_zero(request.signers(), own) * self.membership.share(purpose);
+        let key_input = Zeroizing::new(share + zero_share(0));
+        let r = Zeroizing::new(random_nonzero_scalar(rng));
+        let mask_input = Zeroizing::new(*r + zero_share(1));
+        let coin = Coin::toss(purpose, rng);
+        let commitment = coin.commitment(&sid, own);
+
+        // We are Bob for the key input, so that it is fixed before any share of e is open.
+        let (peers, messages) = (links.into_iter())
+            .map(|(party, link)| {
+                let (multiplication, extension) = link.bob.start(&sid, &key_input, rng);
+                let header = Header { setup: link.bob.setup_id(), sid: &sid };
+                let message = First::encode(&header, &commitment, &extension);
+                (Peer { party, link: link.id, multiplication }, message)
+            })
+            .unzip();
+        let session = Session { sid, purpose, base, coin, r, mask_input, key_input, peers };
+        Ok((Committed(session), messages))
+    }
+}
+
+impl Session {
+    /// Parses one message from each peer, all before any check runs.
+    fn parse<T>(
+        &self,
+        signer: &Signer,
+        messages: &[&[u8]],
+        decode: impl Fn(&Link, Party, &[u8]) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        if messages.len() != self.peers.len() {
+            return Err(Error::WrongMessageCount);
+        }
+        let parse =
+            |(peer, message): (&Peer, &&[u8])| decode(peer.link(signer)?, peer.party, message);
+        self.peers.iter().zip(messages).map(parse).collect()
+    }
+}
+
+impl Committed {
+    /// Step 10. Takes exchange 1 from every peer and gives the messages of exchange 2.
+    pub fn open(
+        self,
+        signer: &mut Signer,
+        messages: &[&[u8]],
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Opened, Vec<Vec<u8>>), Error> {
+        let Self(session) = self;
+        let (sid, own) = (&session.sid, signer.party());
+        let firsts = session.parse(signer, messages, |link, peer, message| {
+            First::decode(&Header { setup: link.alice.setup_id(), sid }, peer, message)
+        })?;
+
+        let mut commitments = BTreeMap::from([(own, session.coin.commitment(sid, own))]);
+        commitments.extend(session.peers.iter().zip(&firsts).map(|(p, f)| (p.party, f.commitment)));
+        let mut echo = Transcript::new("coin-echo");
+        let echo = commitments.values().fold(echo.field(sid), Transcript::field).digest();
+
+        let mut products = Zeroizing::new(Scalar::default());
+        let mut answers = Vec::with_capacity(firsts.len());
+        for (peer, first) in session.peers.iter().zip(&firsts) {
+            let alice = &peer.link(signer)?.alice;
+            let (product, response) =
+                match alice.respond(sid, &first.extension, &session.mask_input, rng) {
+                    Ok(answer) => answer,
+                    Err(check) => return Err(signer.convict(peer.party, check)),
+                };
+            *products += *product;
+            let header = Header { setup: alice.setup_id(), sid };
+            answers.push(Second::encode(&header, &session.coin, &echo, &response));
+        }
+        Ok((Opened { session, commitments, echo, products }, answers))
+    }
+}
+
+impl Opened {
+    /// Step 11. Takes exchange 2 from every peer and, if all checks pass, gives the reply.
+    pub fn finish(self, signer: &mut Signer, messages: &[&[u8]]) -> Result<Vec<u8>, Error> {
+        let Self { session, commitments, echo, mut products } = self;
+        let sid = &session.sid;
+        let seconds = session.parse(signer, messages, |link, peer, message| {
+            let header = Header { setup: link.bob.setup_id(), sid };
+            Second::decode(&header, session.purpose, peer, message)
+        })?;
+
+        let (mut e, mut s) = (session.coin.e, session.coin.s);
+        for (Peer { party, .. }, second) in session.peers.iter().zip(&seconds) {
+            if commitments.get(party) != Some(&second.coin.commitment(sid, *party)) {
+                return Err(Error::BadOpening(*party));
+            }
+            if second.echo != echo {
+                return Err(Error::SplitBroadcast(*party));
+            }
+            e += second.coin.e;
+            s += second.coin.s;
+        }
+        for (peer, second) in session.peers.into_iter().zip(&seconds) {
+            let product = peer.multiplication.finish(&second.response);
+            *products += *product.map_err(|check| signer.convict(peer.party, check))?;
+        }
+
+        let u = *session.mask_input * (e + *session.key_input) + *products;
+        Ok(Reply { e, s, r_point: session.base.times(&session.r, &s).into(), u }.encode())
+    }
+}

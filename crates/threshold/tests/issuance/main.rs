@@ -1,0 +1,6 @@
+//! Issuance with honest parties, and with each kind of cheater.
+
+mod cheating_signers;
+mod cheating_wallets;
+mod honest;
+mod network;

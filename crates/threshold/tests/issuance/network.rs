@@ -1,0 +1,137 @@
+//! A committee in one process, with every message open to tampering.
+
+use quorate_bbs::{Scheme, Signature, Suite};
+use quorate_testing::TestRng;
+use quorate_threshold::committee::Committee;
+use quorate_threshold::issuance::{Checked, Committed, Error, Opened, Signer, raw};
+use quorate_threshold::sharing::Party;
+use quorate_threshold::{keygen, link};
+
+pub const NOW: u64 = 1_800_000_000;
+pub const MESSAGES: [&[u8]; 3] = [b"secret", b"Ada", b""];
+
+pub fn party(number: usize) -> Party {
+    Party::new(number).expect("the number is in range")
+}
+
+pub fn order(scheme: Scheme, hidden: &[usize]) -> raw::Order<'_> {
+    raw::Order { scheme, suite: Suite::Sha256, header: b"header", messages: &MESSAGES, hidden }
+}
+
+pub fn slices(list: &[Vec<u8>]) -> Vec<&[u8]> {
+    list.iter().map(Vec::as_slice).collect()
+}
+
+/// Where a message is on its way: its round from 1, its sender and its receiver.
+pub type Hop = (usize, usize, usize);
+
+pub struct Network {
+    pub committee: Committee,
+    pub signers: Vec<Signer>,
+    pub rng: TestRng,
+}
+
+impl Network {
+    pub fn unlinked(threshold: usize, size: usize, seed: u64) -> Self {
+        let mut rng = quorate_testing::rng(seed);
+        let members = keygen::run_locally(threshold, size, &mut rng);
+        let signers: Vec<_> = members.into_iter().map(Signer::new).collect();
+        Self { committee: signers[0].committee().clone(), signers, rng }
+    }
+
+    pub fn new(threshold: usize, size: usize) -> Self {
+        let mut network = Self::unlinked(threshold, size, 1);
+        network.link_all(&Vec::from_iter(1..=size));
+        network
+    }
+
+    pub fn link_all(&mut self, set: &[usize]) {
+        for (k, &a) in set.iter().enumerate() {
+            for &b in &set[k + 1..] {
+                self.link(a, b, |_, _| ()).expect("honest signers link");
+            }
+        }
+    }
+
+    /// `tamper` sees the flights from `b` to `a`, numbered from 1.
+    pub fn link(
+        &mut self,
+        a: usize,
+        b: usize,
+        tamper: impl Fn(usize, &mut Vec<u8>),
+    ) -> Result<(), Error> {
+        let rng = &mut self.rng;
+        let (x, from_a) = link::open(&self.signers[a - 1], party(b), b"channel", rng)?;
+        let (y, mut from_b) = link::open(&self.signers[b - 1], party(a), b"channel", rng)?;
+        tamper(1, &mut from_b);
+        let ((x, from_a), (y, mut from_b)) = (x.receive(&from_b, rng)?, y.receive(&from_a, rng)?);
+        tamper(2, &mut from_b);
+        let ((x, from_a), (y, mut from_b)) = (x.receive(&from_b, rng)?, y.receive(&from_a, rng)?);
+        tamper(3, &mut from_b);
+        x.finish(&mut self.signers[a - 1], &from_b)?;
+        y.finish(&mut self.signers[b - 1], &from_a)
+    }
+
+    pub fn request(&mut self, order: &raw::Order, set: &[usize]) -> (raw::Pending, Vec<Vec<u8>>) {
+        let signers: Vec<_> = set.iter().map(|&number| (party(number), "token")).collect();
+        order
+            .request(&self.committee, &signers, NOW + 60, &mut self.rng)
+            .expect("the order is valid")
+    }
+
+    pub fn check(&self, signer: usize, request: &[u8]) -> Result<Checked, Error> {
+        let addressed = self.signers[signer - 1].admit(request, NOW)?;
+        Ok(raw::Subject::check(&self.committee, &addressed)?.1)
+    }
+
+    pub fn start(
+        &mut self,
+        signer: usize,
+        request: &[u8],
+        account: &str,
+    ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
+        let checked = self.check(signer, request)?;
+        self.signers[signer - 1].start(checked, account, NOW, &mut self.rng)
+    }
+
+    /// Runs both exchanges, and gives the replies or the first error with the signer that met it.
+    pub fn replies(
+        &mut self,
+        set: &[usize],
+        requests: &[Vec<u8>],
+        tamper: impl Fn(Hop, &mut Vec<u8>),
+    ) -> Result<Vec<Vec<u8>>, (usize, Error)> {
+        let deliver = |round, sent: &[Vec<Vec<u8>>], to: usize| -> Vec<Vec<u8>> {
+            let message = |from: usize| {
+                let mut message = sent[from][to - usize::from(to > from)].clone();
+                tamper((round, set[from], set[to]), &mut message);
+                message
+            };
+            (0..set.len()).filter(|&from| from != to).map(message).collect()
+        };
+        let start = |(&number, request): (_, &Vec<u8>)| {
+            self.start(number, request, "ada").map_err(|error| (number, error))
+        };
+        let (committed, firsts): (Vec<_>, Vec<_>) =
+            set.iter().zip(requests).map(start).collect::<Result<_, _>>()?;
+        let open = |(k, state): (usize, Committed)| {
+            let signer = &mut self.signers[set[k] - 1];
+            let opened = state.open(signer, &slices(&deliver(1, &firsts, k)), &mut self.rng);
+            opened.map_err(|error| (set[k], error))
+        };
+        let (opened, seconds): (Vec<_>, Vec<_>) =
+            committed.into_iter().enumerate().map(open).collect::<Result<_, _>>()?;
+        let finish = |(k, state): (usize, Opened)| {
+            let reply =
+                state.finish(&mut self.signers[set[k] - 1], &slices(&deliver(2, &seconds, k)));
+            reply.map_err(|error| (set[k], error))
+        };
+        opened.into_iter().enumerate().map(finish).collect()
+    }
+
+    pub fn sign(&mut self, order: &raw::Order, set: &[usize]) -> Result<Signature, Error> {
+        let (pending, requests) = self.request(order, set);
+        let replies = self.replies(set, &requests, |_, _| ()).map_err(|(_, error)| error)?;
+        pending.finish(&slices(&replies))
+    }
+}
