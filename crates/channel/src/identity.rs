@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 /// The secret keys of one node, wiped on drop.
 pub struct Identity {
     signing: SigningKey,
-    link: Zeroizing<[u8; 32]>,
+    pub(crate) link: Zeroizing<[u8; 32]>,
 }
 
 impl Identity {
@@ -45,7 +45,7 @@ impl fmt::Debug for Identity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicIdentity {
     signing: VerifyingKey,
-    link: [u8; 32],
+    pub(crate) link: [u8; 32],
 }
 
 impl PublicIdentity {

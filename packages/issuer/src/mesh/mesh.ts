@@ -1,0 +1,237 @@
+import { EventEmitter } from 'node:events';
+
+import { QuorateError, Writer } from '@quorate/sdk/internal';
+import { WebSocket } from 'ws';
+
+import type { Engine } from '../engine.js';
+import { LiveChannel, type Channel, type Topic } from './channel.js';
+import { Connection, describe } from './connection.js';
+import { answer, dial } from './handshake.js';
+import { LIMITS, MAX_PEER_FRAME, type Limits } from './limits.js';
+import { Pacing } from './pacing.js';
+
+export { Topic, type Channel } from './channel.js';
+export { MAX_PEER_FRAME } from './limits.js';
+
+export interface Member {
+  url: string;
+  identity: Uint8Array;
+}
+
+export interface MeshOptions {
+  engine: Engine;
+  /** The handle of this node's identity. It stays the caller's. */
+  identity: number;
+  roster: readonly Member[];
+  /** This node's number in the roster, from 1. */
+  self: number;
+  limits?: Partial<Limits>;
+}
+
+export interface MeshEvents {
+  /** Comes before any message of the channel, and after the `close` of the one that it replaces. */
+  open: [channel: Channel];
+  message: [channel: Channel, topic: Topic, bytes: Uint8Array];
+  close: [channel: Channel, reason: string];
+  /** One attempt to dial a peer failed. Another will follow. */
+  unreachable: [peer: number, reason: string];
+}
+
+interface Peer {
+  readonly number: number;
+  /** Where to dial, if that is this node's task. */
+  readonly address: URL | undefined;
+  readonly pacing: Pacing;
+  channel?: LiveChannel | undefined;
+  attempt?: Connection;
+  redial?: NodeJS.Timeout;
+}
+
+/**
+ * Keeps one channel to each other issuer. Of two issuers, the one with the lower number dials.
+ * A listener that throws closes the channel that its event was about, and nothing else.
+ */
+export class Mesh extends EventEmitter<MeshEvents> {
+  readonly #engine: Engine;
+  readonly #endpoint: number;
+  readonly #limits: Limits;
+  /** The peers that are not excluded. */
+  readonly #peers = new Map<number, Peer>();
+  /** Incoming connections that are not yet authenticated, oldest first. */
+  readonly #pending = new Set<Connection>();
+  #state: 'new' | 'running' | 'closed' = 'new';
+
+  constructor({ engine, identity, roster, self, limits }: MeshOptions) {
+    super();
+    this.#engine = engine;
+    this.#limits = { ...LIMITS, ...limits };
+    for (const [index, { url }] of roster.entries()) {
+      const number = index + 1;
+      if (number === self) continue;
+      const address = number > self ? peerAddress(url, number) : undefined;
+      this.#peers.set(number, { number, address, pacing: new Pacing(this.#limits) });
+    }
+    const identities = new Writer().list(roster, (writer, member) => writer.bytes(member.identity));
+    this.#endpoint = engine.call('endpointOpen', identity, identities.finish(), self);
+  }
+
+  /** Begins to dial and to accept. Add listeners first. */
+  start(): void {
+    if (this.#state !== 'new') return;
+    this.#state = 'running';
+    for (const peer of this.#peers.values()) this.#dial(peer);
+  }
+
+  /** Takes over a socket that was upgraded at `/peer`. */
+  accept(socket: WebSocket): void {
+    const connection: Connection = new Connection(this.#engine, socket, () =>
+      this.#pending.delete(connection),
+    );
+    if (this.#state !== 'running' || socket.extensions !== '') {
+      connection.close('The socket is not wanted.');
+      return;
+    }
+    // The oldest goes, since refusing the newest would let idle sockets lock the peers out.
+    const [oldest] = this.#pending;
+    if (this.#pending.size >= this.#limits.pendingHandshakes) oldest?.close('Too many handshakes.');
+    this.#pending.add(connection);
+    const done = this.#awaitHandshake(connection);
+    answer(connection, this.#endpoint, () => {
+      this.#pending.delete(connection);
+      done();
+    });
+  }
+
+  channel(peer: number): Channel | undefined {
+    return this.#peers.get(peer)?.channel;
+  }
+
+  /** Closes the channel to a peer, and neither dials nor accepts it again. */
+  exclude(peer: number): void {
+    this.#drop(peer, 'The peer is excluded.');
+  }
+
+  /** Closes every channel, and leaves no timer, socket or handle behind. */
+  close(): void {
+    if (this.#state === 'closed') return;
+    this.#state = 'closed';
+    const reason = 'This issuer is closing.';
+    for (const connection of this.#pending) connection.close(reason);
+    for (const peer of this.#peers.keys()) this.#drop(peer, reason);
+    this.#engine.call('release', this.#endpoint);
+  }
+
+  #drop(number: number, reason: string): void {
+    const peer = this.#peers.get(number);
+    this.#peers.delete(number);
+    clearTimeout(peer?.redial);
+    peer?.attempt?.close(reason);
+    peer?.channel?.close(reason);
+  }
+
+  #isWanted(peer: Peer): boolean {
+    return this.#state === 'running' && this.#peers.has(peer.number);
+  }
+
+  #dial(peer: Peer): void {
+    if (!peer.address) return;
+    const options = { perMessageDeflate: false, maxPayload: MAX_PEER_FRAME };
+    const socket = new WebSocket(peer.address, options);
+    const connection = new Connection(this.#engine, socket, (reason) => {
+      this.#dialLater(peer);
+      if (this.#isWanted(peer)) this.#announce('unreachable', peer.number, reason);
+    });
+    peer.attempt = connection;
+    const done = this.#awaitHandshake(connection);
+    socket.once('open', () => {
+      connection.attempt(() => {
+        dial(connection, this.#endpoint, peer.number, done);
+      });
+    });
+  }
+
+  #dialLater(peer: Peer): void {
+    if (!peer.address || !this.#isWanted(peer)) return;
+    peer.redial = setTimeout(() => {
+      this.#dial(peer);
+    }, peer.pacing.nextDelay());
+  }
+
+  /** Starts the handshake's time limit, and returns what to call when the handshake is done. */
+  #awaitHandshake(connection: Connection): () => void {
+    const timer = setTimeout(() => {
+      connection.close('The handshake took too long.');
+    }, this.#limits.handshakeTimeout);
+    const { onClose } = connection;
+    connection.onClose = (reason) => {
+      clearTimeout(timer);
+      onClose(reason);
+    };
+    return () => {
+      clearTimeout(timer);
+      this.#open(connection);
+    };
+  }
+
+  #open(connection: Connection): void {
+    const channel = new LiveChannel(connection, this.#limits);
+    const peer = this.#peers.get(channel.peer);
+    if (!peer?.pacing.admit()) {
+      connection.close('The peer is excluded, or opens channels too often.');
+      return;
+    }
+    peer.channel?.close('A new channel replaces this one.');
+    // A listener of that event may have excluded the peer or closed the mesh.
+    if (!this.#isWanted(peer)) {
+      connection.close('The peer is excluded.');
+      return;
+    }
+
+    peer.channel = channel;
+    channel.start({
+      message: (topic, bytes) => {
+        this.#deliver(connection, 'message', channel, topic, bytes);
+      },
+      close: (reason) => {
+        peer.channel = undefined;
+        this.#dialLater(peer);
+        this.#announce('close', channel, reason);
+      },
+    });
+    this.#deliver(connection, 'open', channel);
+  }
+
+  /** Calls listeners while the connection stays open, so that none hears of it after `close`. */
+  #deliver<Name extends 'open' | 'message'>(
+    connection: Connection,
+    name: Name,
+    ...values: MeshEvents[Name]
+  ): void {
+    for (const listener of this.rawListeners<keyof MeshEvents>(name)) {
+      connection.attempt(() => {
+        Reflect.apply(listener, this, values);
+      });
+    }
+  }
+
+  /** Calls every listener even if one throws: each has its own state to clear. */
+  #announce<Name extends 'close' | 'unreachable'>(name: Name, ...values: MeshEvents[Name]): void {
+    for (const listener of this.rawListeners<keyof MeshEvents>(name)) {
+      try {
+        Reflect.apply(listener, this, values);
+      } catch (error) {
+        process.emitWarning(`A listener for '${name}' of a peer failed: ${describe(error)}`);
+      }
+    }
+  }
+}
+
+function peerAddress(url: string, issuer: number): URL {
+  const address = URL.canParse(url) ? new URL(url) : undefined;
+  if (!address || !/^(ws|http)s?:$/.test(address.protocol) || address.href.includes('#')) {
+    const message = `The address of issuer ${issuer} is not a WebSocket URL. Write it like wss://issuer.example.`;
+    throw new QuorateError('invalid-argument', message, { issuer });
+  }
+  address.pathname = `${address.pathname.replace(/\/$/, '')}/peer`;
+  return address;
+}
