@@ -4,6 +4,7 @@
 export * from './bytes.js';
 export * from './committee/file.js';
 export * from './committee/frames.js';
+export * from './committee/step.js';
 export * from './errors.js';
 export * from './wire.js';
 export { Area, type AreaBuild } from './wasm/area.js';
