@@ -1,1 +1,17 @@
+//! Committee certificates.
 
+use quorate_threshold::committee::{Committee, Error};
+use quorate_wasm_shared::{Failure, Outcome, handles};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Checks a certificate completely, and returns a handle of its `Committee`.
+#[wasm_bindgen(js_name = committeeOpen)]
+pub fn committee_open(certificate: &[u8]) -> Outcome<u32> {
+    Committee::decode(certificate).map(handles::insert).map_err(|error| {
+        let (code, remedy) = match error {
+            Error::Version(_) => ("unsupported-version", "Update @quorate/sdk."),
+            _ => ("invalid-committee", "Get an unchanged copy from the committee's operators."),
+        };
+        Failure::new(code, format_args!("The committee file is refused: {error}. {remedy}"))
+    })
+}
