@@ -1,0 +1,141 @@
+import { startLocalCommittee } from '@quorate/issuer';
+import fc from 'fast-check';
+import { beforeAll, expect, test } from 'vitest';
+
+import {
+  decodeCommitteeFile,
+  encodeCommitteeFile,
+  type CommitteeFile,
+} from '../src/committee/file.js';
+import { credentials } from '../src/wasm/credentials.js';
+
+let file: CommitteeFile;
+
+beforeAll(async () => {
+  const local = await startLocalCommittee({ threshold: 2, size: 3 });
+  file = local.file;
+  await local.close();
+});
+
+async function open(value: unknown) {
+  await credentials.call(
+    'release',
+    await credentials.call('committeeOpen', encodeCommitteeFile(value)),
+  );
+}
+
+/** A copy of the file with the field at a dotted path replaced. */
+function withField(path: string, value: unknown) {
+  const copy = structuredClone(file);
+  const keys = path.split('.');
+  const last = keys.pop()!;
+  keys.reduce((parent: object, key) => Reflect.get(parent, key), copy)[last as never] =
+    value as never;
+  return copy;
+}
+
+function refusal(text: string, code = 'invalid-committee') {
+  return { name: 'QuorateError', code, message: expect.stringContaining(text) };
+}
+
+test('a file survives encoding, and its certificate is accepted', async () => {
+  expect(decodeCommitteeFile(encodeCommitteeFile(file))).toEqual(file);
+  await expect(open(file)).resolves.toBeUndefined();
+});
+
+test('a file reads the same however it was saved', () => {
+  const text = JSON.stringify(file, null, 2);
+  const reversed = Object.fromEntries(Object.entries(file).reverse());
+  for (const variant of [
+    text,
+    reversed,
+    `\uFEFF${text}`,
+    `\n  ${text.replaceAll('\n', ' \t\r\n')}\r\n\r\n`,
+    text.replace(/"[0-9a-f]{128,}"/g, (digits) => digits.toUpperCase()),
+    text.replace(/"([0-9a-f]{128,}|ws:[^"]+)"/g, '" $1\u00a0 "'),
+    Buffer.from(`\uFEFF${text}`),
+    Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  ]) {
+    expect(encodeCommitteeFile(variant)).toEqual(encodeCommitteeFile(file));
+  }
+});
+
+test.each([
+  ['version', undefined, 'version is missing'],
+  ['epoch', '1', 'epoch must be a whole number'],
+  ['epoch', 2 ** 32 + 1, 'epoch must be a whole number'],
+  ['threshold', 2.5, 'threshold must be a whole number'],
+  ['issuers', {}, 'issuers must be a list'],
+  ['issuers', Array(33).fill({}), 'at most 32'],
+  ['issuers.1', null, 'issuers[1] must be an object'],
+  ['issuers.1.url', 80, 'issuers[1].url must be a string'],
+  ['issuers.2.identity', 'abcd', 'issuers[2].identity must be a string of 128 hex digits'],
+  ['issuers.0.name', 'Bank', 'issuers[0] has the unknown field "name"'],
+  ['keys.bbs-plus', undefined, 'keys.bbs-plus is missing'],
+  ['keys.bbs.publicKey', 'g'.repeat(192), 'keys.bbs.publicKey must be a string of 192 hex'],
+  ['keys.bbs.shares.3', '00'.repeat(96), 'keys.bbs.shares must be a list of 3 entries'],
+  ['keys.bbs-plus.shares.2', 7, 'keys.bbs-plus.shares[2] must be'],
+  ['signatures.length', 2, 'signatures must be a list of 3 entries'],
+  ['trusted', true, 'unknown field "trusted"'],
+])('a misshapen %s is named', async (path, value, text) => {
+  await expect(open(withField(path, value))).rejects.toMatchObject(refusal(text));
+});
+
+test('a change to any field is refused by the WebAssembly', async () => {
+  const { issuers, keys, signatures } = file;
+  for (const [path, value, text] of [
+    ['epoch', 0, 'epoch must be at least 1'],
+    ['epoch', 2, 'signature of issuer 1'],
+    ['threshold', 1, 'threshold must be from 2'],
+    ['threshold', 3, 'signature of issuer 1'],
+    ['issuers.1.url', 'wss://elsewhere.example', 'signature of issuer 1'],
+    ['issuers.1.url', 'https://elsewhere.example', 'url of issuer 2 must start with ws://'],
+    ['issuers.1.identity', issuers[0]!.identity, 'issuers 1 and 2 have the same identity'],
+    ['issuers.1.identity', '00'.repeat(64), 'identity of issuer 2 is not valid'],
+    ['keys.bbs.publicKey', keys['bbs-plus'].publicKey, 'bbs public key does not match'],
+    ['keys.bbs.shares.2', keys.bbs.publicKey, 'bbs shares do not lie on one polynomial'],
+    ['keys.bbs.shares.2', '00'.repeat(96), 'bbs share of issuer 3'],
+    ['keys.bbs-plus', keys.bbs, 'public keys are the same'],
+    ['signatures.2', signatures[0], 'signature of issuer 3'],
+  ] as const) {
+    await expect(open(withField(path, value))).rejects.toMatchObject(refusal(text));
+  }
+});
+
+test('another version is reported as such, whatever its other fields', async () => {
+  const unsupported = refusal('version 2', 'unsupported-version');
+  await expect(open({ version: 2, members: [] })).rejects.toMatchObject(unsupported);
+  const certificate = encodeCommitteeFile(file).fill(2, 0, 1);
+  expect(() => decodeCommitteeFile(certificate)).toThrow(expect.objectContaining(unsupported));
+  await expect(credentials.call('committeeOpen', certificate)).rejects.toMatchObject(unsupported);
+});
+
+test('what is no committee file at all is refused without being quoted', async () => {
+  await expect(open('./committee.json')).rejects.toMatchObject(refusal('not its path'));
+  await expect(open('hunter2')).rejects.not.toMatchObject(refusal('hunter2'));
+  await expect(open(' '.repeat(2 ** 20 + 1))).rejects.toMatchObject(
+    refusal('MiB', 'limit-exceeded'),
+  );
+});
+
+test('any value in any field gives a typed error', async () => {
+  const paths = [
+    'epoch',
+    'issuers',
+    'issuers.0',
+    'issuers.0.url',
+    'keys',
+    'keys.bbs',
+    'signatures',
+  ];
+  const property = fc.asyncProperty(
+    fc.constantFrom(...paths),
+    fc.anything(),
+    async (path, value) => {
+      fc.pre(value !== file.epoch);
+      await expect(open(withField(path, value))).rejects.toMatchObject(refusal('committee file'));
+      await expect(open(value)).rejects.toMatchObject(refusal('committee file'));
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
