@@ -10,7 +10,7 @@ impl Mask {
     /// All ones for 1 and all zeros for 0, hidden from the optimiser, which might otherwise branch.
     #[inline(always)]
     pub fn from_bit(bit: u64) -> Self {
-        Self(black_box(bit.wrapping_neg()))
+        Self(black_box(bit).wrapping_neg())
     }
 
     /// All ones if `word` is zero.

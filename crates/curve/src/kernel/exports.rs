@@ -43,8 +43,9 @@ extern "C" fn sub_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, b: Pointer<Fp>, _: u
 
 #[unsafe(no_mangle)]
 extern "C" fn cneg_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, negate: u32, _: usize) {
-    let a = a.get();
-    out.set(Mask::from_bit(negate.into()).select(&P::sub(&[0; 6], &a), &a));
+    let (a, negate) = (a.get(), Mask::from_bit(negate.into()));
+    // Either 0 - a or a - 0. Subtracting from a literal zero would compile to a `select`.
+    out.set(P::sub(&negate.select(&[0; 6], &a), &negate.select(&a, &[0; 6])));
 }
 
 #[unsafe(no_mangle)]

@@ -42,7 +42,7 @@ pub const fn unpack<const W: usize, const L: usize>(words: &[u64; W]) -> [u64; L
 /// The full product of any two integers.
 ///
 /// A column is at most 13 products below 2^60 and a carry below 2^34, so it stays below 2^64.
-#[inline(never)]
+#[inline(always)]
 pub fn product<const W: usize, const L: usize>(a: &[u64; W], b: &[u64; W]) -> Wide<L> {
     let (a, b) = (unpack::<W, L>(a), unpack::<W, L>(b));
     let mut wide = [[0; L]; 2];
@@ -58,7 +58,7 @@ pub fn product<const W: usize, const L: usize>(a: &[u64; W], b: &[u64; W]) -> Wi
 }
 
 /// The full square of any integer. Its columns have the same values as those of [`product`].
-#[inline(never)]
+#[inline(always)]
 pub fn square<const W: usize, const L: usize>(a: &[u64; W]) -> Wide<L> {
     let a = unpack::<W, L>(a);
     let mut wide = [[0; L]; 2];

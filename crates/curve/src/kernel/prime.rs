@@ -32,11 +32,11 @@ pub trait Prime<const W: usize, const L: usize> {
     #[inline(always)]
     fn sub(a: &[u64; W], b: &[u64; W]) -> [u64; W] {
         let (difference, borrow) = words::sub(a, b);
-        words::add_if(Mask::from_bit(borrow), &difference, &Self::MODULUS)
+        words::add(&difference, &Mask::from_bit(borrow).select(&Self::MODULUS, &[0; W])).0
     }
 
     /// `wide / R`, for `0 <= wide < MODULUS * R`.
-    #[inline(never)]
+    #[inline(always)]
     fn reduce(wide: &Wide<L>) -> [u64; W] {
         let almost = limbs::montgomery(wide, &Self::LIMBS, Self::FACTOR);
         words::subtract_once(&almost, 0, &Self::MODULUS)

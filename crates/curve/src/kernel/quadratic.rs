@@ -30,5 +30,10 @@ pub fn mul([a0, a1]: &Fp2, [b0, b1]: &Fp2) -> Fp2 {
 /// `(a0 + a1)(a0 - a1) + 2*a0*a1*i`. The sums stay unreduced, so both products are below 2p^2.
 #[inline(always)]
 pub fn square([a0, a1]: &Fp2) -> Fp2 {
-    [P::mul(&words::add(a0, a1).0, &P::sub(a0, a1)), P::mul(&words::double(a0), a1)]
+    // One copy of the unrolled product runs faster than two.
+    #[inline(never)]
+    fn mul(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
+        P::mul(a, b)
+    }
+    [mul(&words::add(a0, a1).0, &P::sub(a0, a1)), mul(&words::double(a0), a1)]
 }

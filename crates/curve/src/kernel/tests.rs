@@ -94,7 +94,6 @@ proptest! {
 fn the_moduli_meet_what_the_bounds_assume() {
     fn check<F: Prime<W, L>, const W: usize, const L: usize>() {
         assert!(F::LIMBS.iter().sum::<u64>() < 7 << 30);
-        assert!(!F::MODULUS.contains(&u64::MAX));
         assert_eq!(F::MODULUS[W - 1] >> 63, 0);
         assert_eq!((F::LIMBS[0] * F::FACTOR + 1) % (1 << 30), 0);
     }

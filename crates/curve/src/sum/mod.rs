@@ -29,6 +29,8 @@ const PASSING_WIDTH: usize = 4;
 type Term<'a> = (Base<'a>, Scalar);
 
 /// The sum of each base times its scalar, in time that depends on neither scalars nor points.
+///
+/// Use it for a single secret product too: blst's own takes a slower path when the scalar is zero.
 pub fn sum_secret<'a>(terms: impl IntoIterator<Item = (Base<'a>, Scalar)>) -> G1Projective {
     in_parts(&mut terms.into_iter(), secret_part)
 }
@@ -77,12 +79,6 @@ fn with_tables<T>(
 }
 
 fn secret_part(terms: &[Term]) -> G1Projective {
-    if let [(base, scalar)] = terms
-        && base.kept_table().is_none()
-    {
-        // With nothing to share an inversion, blst's own constant-time product is as quick.
-        return base.point() * scalar;
-    }
     let halves: Vec<_> = terms.iter().map(|(_, scalar)| OddHalves::new(scalar)).collect();
     let halves = Zeroizing::new(halves);
     let column = |tables: &[&Table], position| {
