@@ -1,0 +1,55 @@
+// Usage: node bench/main.mjs [filter] [--json]
+//
+// Each file in suites/ exports `packages`, the peers it times, and `cases`; see support/harness.mjs.
+
+import { readdirSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+
+import { runCase } from './support/harness.mjs';
+import { describeSetting, formatResult, formatSetting } from './support/report.mjs';
+
+const USAGE = 'Usage: npm run bench -- [filter] [--json]';
+
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+function readArguments() {
+  try {
+    return parseArgs({ allowPositionals: true, options: { json: { type: 'boolean' } } });
+  } catch (error) {
+    return refuse(`${error.message.split('. ')[0]}. ${USAGE}`);
+  }
+}
+
+const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}+]+/gu) ?? [];
+
+const { values, positionals } = readArguments();
+const filter = words(positionals.join(' '));
+const isChosen = ({ name }) => filter.every((word) => words(name).includes(word));
+
+const folder = new URL('suites/', import.meta.url);
+const files = readdirSync(folder).filter((file) => file.endsWith('.mjs'));
+const suites = await Promise.all(files.sort().map((file) => import(new URL(file, folder))));
+const chosen = suites.filter(({ cases }) => cases.some(isChosen));
+if (chosen.length === 0) {
+  const names = suites.flatMap(({ cases }) => cases.map(({ name }) => name));
+  refuse(
+    `No benchmark has all the words "${filter.join(' ')}". There are:\n  ${names.join('\n  ')}`,
+  );
+}
+
+const setting = describeSetting(chosen.flatMap(({ packages }) => packages));
+if (!values.json) console.log(formatSetting(setting));
+const results = [];
+for (const benchmark of chosen.flatMap(({ cases }) => cases).filter(isChosen)) {
+  const result = await runCase(benchmark);
+  results.push(result);
+  if (!values.json) console.log(formatResult(result));
+}
+
+const targets = results.flatMap((result) => result.targets);
+const met = targets.filter((target) => target.met).length;
+if (values.json) console.log(JSON.stringify({ ...setting, results }, null, 2));
+else console.log(`${met} of ${targets.length} targets met.`);

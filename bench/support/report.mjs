@@ -1,0 +1,45 @@
+// What the benchmarks print.
+
+import { readFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+
+import { OURS } from './harness.mjs';
+
+/** The machine, and the installed versions of the named packages. */
+export function describeSetting(packages) {
+  const version = (name) => {
+    const manifest = new URL(`../../node_modules/${name}/package.json`, import.meta.url);
+    return [name, JSON.parse(readFileSync(manifest, 'utf8')).version];
+  };
+  return {
+    machine: { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.version },
+    peers: Object.fromEntries(packages.map(version)),
+  };
+}
+
+export function formatSetting({ machine, peers }) {
+  return [
+    `${machine.cpu}, ${machine.cores} cores, Node ${machine.node}`,
+    ...Object.entries(peers).map(([name, version]) => `${name} ${version}`),
+    'Medians of interleaved runs, all in WebAssembly or JavaScript. Every result is checked.\n',
+  ].join('\n');
+}
+
+export function formatResult({ name, contenders, targets }) {
+  const row = ([contender, { ms, samples, ...others }]) => {
+    const ratio = contender === OURS ? '' : `${(ms / contenders[OURS].ms).toFixed(1)}x`;
+    const notes = Object.entries(others).map(([figure, value]) => `${figure} ${number(value)}`);
+    const time = `${ms.toFixed(2).padStart(9)} ms ${ratio.padStart(7)}`;
+    return `  ${contender.padEnd(16)}${time}   ${[`${samples} runs`, ...notes].join(', ')}`;
+  };
+  return [name, ...Object.entries(contenders).map(row), ...targets.map(verdict), ''].join('\n');
+}
+
+function verdict({ against, speedup, figure, atMost, measured, met }) {
+  const goal = against ? `${speedup}x ${against}` : `${figure} at most ${number(atMost)}`;
+  return `  target ${goal}: ${met ? 'met' : 'MISSED'} (${number(measured)})`;
+}
+
+function number(value) {
+  return value.toLocaleString('en', { maximumFractionDigits: 2 });
+}
