@@ -8,7 +8,7 @@
 //! A proof holds only the pairs (c, z). Schnorr's equation leaves one possible A = zG - cP for
 //! each, so the verifier recomputes it and accepts exactly the proofs that it would accept in the
 //! long form, with no points to decompress or to check for subgroup membership. What remains is
-//! mostly [`Group::mul_by_generator`], which a curve may speed up with tables.
+//! mostly one multiplication of the generator per repetition, which tables can speed up.
 
 use std::array;
 
@@ -18,7 +18,8 @@ use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 use rand_core::CryptoRng;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
-const REPETITIONS: usize = 16;
+/// How many challenges a proof answers.
+pub const REPETITIONS: usize = 16;
 const CHALLENGE_BITS: usize = u16::BITS as usize;
 const CHALLENGES: usize = 1 << CHALLENGE_BITS;
 
@@ -63,6 +64,17 @@ impl<G: Group<Scalar: Zeroize> + GroupEncoding> Proof<G> {
     /// Whether this proof was made for `point` in `context`. The identity is always refused.
     #[must_use]
     pub fn verify(&self, context: &Digest, point: &G) -> bool {
+        self.verify_with(context, point, G::mul_by_generator)
+    }
+
+    /// [`Proof::verify`] with a faster way to multiply the generator. It sees only public scalars.
+    #[must_use]
+    pub fn verify_with(
+        &self,
+        context: &Digest,
+        point: &G,
+        times_generator: impl Fn(&G::Scalar) -> G,
+    ) -> bool {
         if point.is_identity().into() {
             return false;
         }
@@ -71,7 +83,7 @@ impl<G: Group<Scalar: Zeroize> + GroupEncoding> Proof<G> {
             .collect();
         let commitments = self.answers.iter().map(|Answer { challenge, response }| {
             let set_bits = (0..CHALLENGE_BITS).filter(|bit| challenge >> bit & 1 == 1);
-            set_bits.fold(G::mul_by_generator(response), |rest, bit| rest - doublings[bit])
+            set_bits.fold(times_generator(response), |rest, bit| rest - doublings[bit])
         });
         let common = common_hash(context, point, commitments);
         let mut answers = self.answers.iter().enumerate();

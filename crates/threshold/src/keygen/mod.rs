@@ -26,6 +26,7 @@ mod local;
 mod opening;
 mod rounds;
 mod session;
+mod table;
 
 pub use ceremony::{Ceremony, Step};
 pub use error::{Difference, Error, Fault};

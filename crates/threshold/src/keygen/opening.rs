@@ -2,10 +2,11 @@
 
 use quorate_curve::{G2Affine, G2Projective, decode_g2};
 use quorate_wire::{Digest, Reader, Transcript, Writer};
-use quorate_zk::fischlin::Proof;
+use quorate_zk::fischlin::{Proof, REPETITIONS};
 use rand_core::CryptoRng;
 
 use super::Fault;
+use super::table::GeneratorTable;
 use crate::committee::{Purpose, Shares};
 use crate::sharing::Party;
 
@@ -41,26 +42,41 @@ pub(super) fn commitment(context: &Digest, party: Party, opening: &[u8]) -> Dige
     transcript.field(context).number(party.number()).field(opening).digest()
 }
 
-/// Checks an opening against its commitment, then its points and their proofs.
-pub(super) fn check(
-    context: &Digest,
-    party: Party,
-    opening: &[u8],
-    committed: &Digest,
-) -> Result<PublicShares, Fault> {
-    if commitment(context, party, opening) != *committed {
-        return Err(Fault::Opening);
+/// Checks the openings of one ceremony.
+pub(super) struct Checker<'a> {
+    context: &'a Digest,
+    table: GeneratorTable,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn new(context: &'a Digest, openings: usize) -> Self {
+        let products = openings * Purpose::ALL.len() * REPETITIONS;
+        Self { context, table: GeneratorTable::sized_for(products) }
     }
-    Reader::whole(opening, |reader| {
-        reader.take(SALT_BYTES)?;
-        let points = Purpose::ALL.into_iter().map(|purpose| {
-            let point = decode_g2(reader.array()?)?;
-            let proof = Proof::<G2Projective>::read(reader)?;
-            let proven = proof.verify(&proof_context(context, purpose, party), &point.into());
-            proven.then_some(point).ok_or(Fault::Proof(purpose))
-        });
-        points.collect()
-    })
+
+    /// Checks an opening against its commitment, then its points and their proofs.
+    pub(super) fn check(
+        &self,
+        party: Party,
+        opening: &[u8],
+        committed: &Digest,
+    ) -> Result<PublicShares, Fault> {
+        if commitment(self.context, party, opening) != *committed {
+            return Err(Fault::Opening);
+        }
+        Reader::whole(opening, |reader| {
+            reader.take(SALT_BYTES)?;
+            let points = Purpose::ALL.into_iter().map(|purpose| {
+                let point = decode_g2(reader.array()?)?;
+                let context = proof_context(self.context, purpose, party);
+                Proof::read(reader)?
+                    .verify_with(&context, &point.into(), |scalar| self.table.times(scalar))
+                    .then_some(point)
+                    .ok_or(Fault::Proof(purpose))
+            });
+            points.collect()
+        })
+    }
 }
 
 fn proof_context(context: &Digest, purpose: Purpose, prover: Party) -> Digest {
