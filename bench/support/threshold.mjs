@@ -1,0 +1,116 @@
+// A committee in one process, on the shipped binaries and without sockets, so that what is timed
+// is the work of signers and wallet. The channel's encryption is left out, as it is for Dock.
+
+import { randomBytes } from 'node:crypto';
+
+import { credentials, packMessages, Reader, readStep, Writer } from '@quorate/sdk/internal';
+
+import { issuerArea } from '../../packages/issuer/dist/engine.js';
+
+const now = () => Math.floor(Date.now() / 1000);
+
+function generateKeys(engine, threshold, size) {
+  const identities = Array.from({ length: size }, () =>
+    engine.call('identityOpen', randomBytes(32)),
+  );
+  const roster = new Writer()
+    .count(threshold)
+    .list(identities, (writer, id) =>
+      writer.text(`ws://127.0.0.1/${id}`).array(engine.call('identityPublic', id)),
+    )
+    .finish();
+  const read = (bytes) =>
+    Reader.whole(bytes, (reader) => ({
+      handle: reader.u32(),
+      outbox: new Map(reader.list(size, () => [reader.count(), reader.bytes()])),
+      certificate: reader.optional(() => reader.bytes()),
+    }));
+  let steps = identities.map((id, k) => read(engine.call('ceremonyBegin', id, roster, k + 1)));
+  while (!steps[0].certificate) {
+    steps = steps.map(({ handle }, k, all) => {
+      const senders = [...all.keys()].filter((from) => from !== k);
+      const inbox = new Writer().list(senders, (writer, from) =>
+        writer.count(from + 1).bytes(all[from].outbox.get(k + 1)),
+      );
+      return read(engine.call('ceremonyAdvance', handle, identities[k], inbox.finish()));
+    });
+  }
+  return {
+    signers: steps.map(({ handle }) => engine.call('signerOpen', handle)),
+    certificate: steps[0].certificate,
+  };
+}
+
+function link(engine, signers, a, b) {
+  const channel = randomBytes(32);
+  const ends = [signers[a], signers[b]];
+  let steps = [
+    engine.call('linkOpen', ends[0], b + 1, channel),
+    engine.call('linkOpen', ends[1], a + 1, channel),
+  ];
+  while (steps[0]) {
+    const sent = steps.map(readStep);
+    steps = sent.map(({ handle }, k) =>
+      engine.call('linkReceive', ends[k], handle, sent[1 - k].messages[0]),
+    );
+  }
+}
+
+/** Generates keys and links. The first `threshold` issuers sign. */
+export async function prepareCommittee({ threshold, size }) {
+  const [engine, wallet] = [await issuerArea.instantiate(), await credentials.shared()];
+  const { signers, certificate } = generateKeys(engine, threshold, size);
+  for (let b = 0; b < size; b++) for (let a = 0; a < b; a++) link(engine, signers, a, b);
+  const committee = wallet.call('committeeOpen', certificate);
+  const set = [...signers.keys()].slice(0, threshold);
+  const inbox = (steps, to) =>
+    packMessages(
+      set.filter((from) => from !== to).map((from) => steps[from].messages[to - Number(to > from)]),
+    );
+
+  function answer(requests) {
+    const firsts = set.map((k) => {
+      const facts = engine.call('requestAdmit', signers[k], requests[k], now());
+      const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
+      const view = engine.call('requestCheck', signers[k], admitted);
+      const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
+      return readStep(engine.call('sessionStart', signers[k], checked, '', now()));
+    });
+    const seconds = set.map((k) =>
+      readStep(engine.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
+    );
+    const replies = set.map((k) =>
+      engine.call('sessionFinish', signers[k], seconds[k].handle, inbox(seconds, k)),
+    );
+    return { replies, messages: [firsts[0].messages[0], seconds[0].messages[0]] };
+  }
+
+  return {
+    /** One issuance. The wallet's last step verifies the signature, and throws if it is wrong. */
+    async sign({ messages, hidden = [] }) {
+      const started = performance.now();
+      const order = new Writer().u8(0).u8(0).bytes(new Uint8Array());
+      order
+        .array(packMessages(messages))
+        .list(hidden, (writer, position) => writer.count(position));
+      const addressees = new Writer()
+        .u64(now() + 60)
+        .list(set, (writer, k) => writer.u32(k + 1).text(''));
+      const request = readStep(
+        wallet.call('rawRequest', committee, order.finish(), addressees.finish()),
+      );
+      const asked = performance.now();
+      const answered = answer(request.messages);
+      const signersMs = performance.now() - asked;
+      wallet.call('rawFinish', request.handle, packMessages(answered.replies));
+      return {
+        signerMs: signersMs / threshold,
+        walletMs: performance.now() - started - signersMs,
+        bytesPerPeer: answered.messages.reduce((sum, { length }) => sum + length + FRAMING, 0),
+      };
+    },
+  };
+}
+
+/** Per message: the exchange's type and digest, the topic, Noise's tag, and a masked WebSocket header. */
+const FRAMING = 33 + 1 + 16 + 8;

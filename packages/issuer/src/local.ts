@@ -1,0 +1,56 @@
+import type { CommitteeFile } from '@quorate/sdk';
+import { expectOptions, MAX_ISSUERS, QuorateError } from '@quorate/sdk/internal';
+
+import { Issuer, type IssuerOptions } from './issuer.js';
+
+export interface LocalCommitteeOptions extends Pick<IssuerOptions, 'policy' | 'onError'> {
+  /** How many issuers must sign together. */
+  threshold: number;
+  /** How many issuers there are. */
+  size: number;
+}
+
+export interface LocalCommittee {
+  /** The public committee file. */
+  file: CommitteeFile;
+  /** Stops one issuer for good. They are numbered from 1. */
+  stop(issuer: number): Promise<void>;
+  /** Stops them all. */
+  close(): Promise<void>;
+}
+
+const OPTIONS = ['threshold', 'size', 'policy', 'onError'];
+
+/**
+ * Starts real issuers on loopback ports, in this process, for development and tests. They sign
+ * raw messages, and without a `policy` they accept every request.
+ */
+export async function startLocalCommittee(options: LocalCommitteeOptions): Promise<LocalCommittee> {
+  const { threshold, size, ...rules } = expectOptions(options, 'options', OPTIONS);
+  const whole = Number.isInteger(threshold) && Number.isInteger(size);
+  if (!whole || threshold < 2 || threshold > size || size > MAX_ISSUERS) {
+    const message = `threshold and size must be whole numbers with 2 <= threshold <= size <= ${MAX_ISSUERS}.`;
+    throw new QuorateError('invalid-argument', message);
+  }
+
+  const nodes: Issuer[] = [];
+  const close = async (): Promise<void> => {
+    await Promise.all(nodes.map((node) => node.close()));
+  };
+  const stop = async (issuer: number): Promise<void> => {
+    const node = nodes[issuer - 1];
+    if (!node) throw new QuorateError('invalid-argument', `Issuers are numbered 1 to ${size}.`);
+    await node.close();
+  };
+  try {
+    while (nodes.length < size) nodes.push(await Issuer.listen({ ...rules, rawSigning: true }));
+    const issuers = nodes.map(({ card }) => card);
+    const [file] = await Promise.all(
+      nodes.map((node) => node.generateKeys({ threshold, issuers })),
+    );
+    return { file: file as CommitteeFile, stop, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,145 @@
+import { concat, QuorateError, toHex } from '@quorate/sdk/internal';
+
+import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
+
+/** A frame is its type, the request's digest, and a message of that exchange, if any. */
+const [FIRST, SECOND, WITHDRAW] = [0, 1, 2];
+const HEADER_BYTES = 33;
+
+/** A peer may get a request before we do. This much is kept for it, the oldest dropped first. */
+const MAX_EARLY_FRAMES = 1024;
+const MAX_EARLY_BYTES = 8192;
+
+/** One session's messages to and from its peers. */
+export class Exchange {
+  readonly #received: Map<number, Uint8Array[]>;
+  readonly #ended = new AbortController();
+  #round = FIRST;
+  #wake: (() => void) | undefined;
+
+  constructor(
+    private readonly mesh: Mesh,
+    private readonly digest: Uint8Array,
+    readonly peers: readonly number[],
+  ) {
+    this.#received = new Map(peers.map((peer) => [peer, []]));
+  }
+
+  /** Aborts with the reason for which the session cannot go on. */
+  get signal(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  /** The peers that still owe a message for the current round. */
+  get late(): number[] {
+    return this.peers.filter((peer) => !this.#received.get(peer)?.[this.#round]);
+  }
+
+  /** Sends one message to each peer, and waits for one from each. */
+  async swap(messages: readonly Uint8Array[]): Promise<Uint8Array[]> {
+    this.#send(this.#round, messages);
+    while (this.late.length > 0 && !this.signal.aborted) {
+      await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
+    this.signal.throwIfAborted();
+    const round = this.#round++;
+    return this.peers.flatMap((peer) => this.#received.get(peer)?.[round] ?? []);
+  }
+
+  /** Tells the peers not to wait for us (steps 7 and 14 of the paper's Protocol 4.1). */
+  withdraw(): void {
+    this.#send(WITHDRAW, []);
+  }
+
+  fail(reason: QuorateError): void {
+    this.#ended.abort(reason);
+    this.#wake?.();
+  }
+
+  receive(peer: number, frame: Uint8Array): void {
+    const received = this.#received.get(peer);
+    if (!received) return;
+    if (frame[0] === WITHDRAW) {
+      this.fail(new QuorateError('unreachable', `issuer ${peer} withdrew.`, { issuer: peer }));
+    } else if (frame[0] === received.length) {
+      received.push(frame.subarray(HEADER_BYTES));
+      this.#wake?.();
+    } else {
+      const message = `issuer ${peer} sent a message out of turn.`;
+      this.fail(new QuorateError('misbehaviour', message, { issuer: peer }));
+    }
+  }
+
+  #send(type: number, messages: readonly Uint8Array[]): void {
+    for (const [index, peer] of this.peers.entries()) {
+      const frame = concat(Uint8Array.of(type), this.digest, messages[index] ?? new Uint8Array());
+      this.mesh.channel(peer)?.send(Topic.signing, frame);
+    }
+  }
+}
+
+/** Routes the peers' frames to the sessions in progress. */
+export class Exchanges {
+  readonly #open = new Map<string, Exchange>();
+  readonly #early = new Map<number, Map<string, Uint8Array>>();
+
+  constructor(private readonly mesh: Mesh) {
+    mesh.on('message', (channel, topic, frame) => {
+      if (topic === Topic.signing) this.#route(channel, frame);
+    });
+    mesh.on('close', ({ peer }) => {
+      this.#early.delete(peer);
+      const lost = new QuorateError('unreachable', `the link to issuer ${peer} was lost.`, {
+        issuer: peer,
+      });
+      for (const exchange of this.#open.values()) {
+        if (exchange.peers.includes(peer)) exchange.fail(lost);
+      }
+    });
+  }
+
+  /** Runs one session. If it throws, the peers are told. */
+  async run<T>(
+    digest: Uint8Array,
+    peers: readonly number[],
+    session: (exchange: Exchange) => Promise<T>,
+  ): Promise<T> {
+    const key = toHex(digest);
+    if (this.#open.has(key)) {
+      throw new QuorateError('replayed', 'this request is already running; make a new one.');
+    }
+    const exchange = new Exchange(this.mesh, digest, peers);
+    this.#open.set(key, exchange);
+    for (const peer of peers) {
+      const frame = this.#early.get(peer)?.get(key);
+      this.#early.get(peer)?.delete(key);
+      if (frame) exchange.receive(peer, frame);
+    }
+    try {
+      return await session(exchange);
+    } catch (error) {
+      exchange.withdraw();
+      throw error;
+    } finally {
+      this.#open.delete(key);
+    }
+  }
+
+  #route(channel: Channel, frame: Uint8Array): void {
+    const type = frame[0];
+    if (frame.length < HEADER_BYTES || (type !== FIRST && type !== SECOND && type !== WITHDRAW)) {
+      channel.close('it sent a malformed signing frame');
+      return;
+    }
+    const key = toHex(frame.subarray(1, HEADER_BYTES));
+    const exchange = this.#open.get(key);
+    if (exchange) {
+      exchange.receive(channel.peer, frame);
+    } else if (type !== SECOND && frame.length <= MAX_EARLY_BYTES) {
+      const early = this.#early.get(channel.peer) ?? new Map<string, Uint8Array>();
+      this.#early.set(channel.peer, early.set(key, frame));
+      const [oldest = key] = early.keys();
+      if (early.size > MAX_EARLY_FRAMES) early.delete(oldest);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { MAX_ISSUERS, packMessages, QuorateError, Reader, readStep } from '@quorate/sdk/internal';
+
+import type { Engine } from '../engine.js';
+import type { Policy } from '../policy.js';
+import { decide } from './decide.js';
+import type { Exchange, Exchanges } from './exchange.js';
+import { readView, type Envelope } from './view.js';
+
+/** The longest that a session waits for the policy and the peers, whatever the wallet asks. */
+const MAX_PATIENCE = 60_000;
+const MAX_SESSIONS = 1024;
+
+export interface Rules {
+  /** Decides on each request. Without one, every request is accepted. */
+  policy?: Policy | undefined;
+  /** Whether `committee.sign` may have raw messages signed. Off by default. */
+  rawSigning?: boolean | undefined;
+}
+
+export interface SigningParts {
+  engine: Engine;
+  /** The handle of the Rust signer. */
+  signer: number;
+  issuer: number;
+  exchanges: Exchanges;
+  rules: Rules;
+  /** Sees each failure before the peers or the wallet can. */
+  onFailure: (error: unknown) => void;
+}
+
+export function unixTime(): number {
+  return Math.floor(Date.now() / 1000);
+}
+
+/** Takes each request through admission, the policy and both exchanges to its reply. */
+export class SigningService {
+  #sessions = 0;
+
+  constructor(private readonly parts: SigningParts) {}
+
+  /** `gone` aborts when the wallet no longer listens. */
+  async answer(request: Uint8Array, patience: number, gone: AbortSignal): Promise<Uint8Array> {
+    const { engine, signer, issuer, exchanges, onFailure } = this.parts;
+    if (this.#sessions >= MAX_SESSIONS) throw new QuorateError('busy', 'it is busy.');
+    const { digest, signers, token, handle } = Reader.whole(
+      engine.call('requestAdmit', signer, request, unixTime()),
+      (reader) => ({
+        digest: reader.array(32),
+        kind: reader.u8(),
+        signers: reader.list(MAX_ISSUERS, () => reader.u32()),
+        token: reader.text() || undefined,
+        handle: reader.u32(),
+      }),
+    );
+    const peers = signers.filter((number) => number !== issuer);
+    const session = new Session(this.parts, handle);
+    this.#sessions++;
+    try {
+      return await exchanges.run(digest, peers, async (exchange) => {
+        const leave = (): void => exchange.fail(new QuorateError('closed', 'the wallet left.'));
+        const expire = (): void => exchange.fail(session.lateness(exchange));
+        const timer = setTimeout(expire, Math.min(patience, MAX_PATIENCE));
+        gone.addEventListener('abort', leave);
+        try {
+          return await session.run({ issuer, signers, token }, exchange);
+        } catch (error) {
+          onFailure(error);
+          throw error;
+        } finally {
+          clearTimeout(timer);
+          gone.removeEventListener('abort', leave);
+        }
+      });
+    } finally {
+      this.#sessions--;
+      session.erase();
+    }
+  }
+}
+
+class Session {
+  #authorised = false;
+
+  constructor(
+    private readonly parts: SigningParts,
+    private handle: number,
+  ) {}
+
+  async run(envelope: Envelope, exchange: Exchange): Promise<Uint8Array> {
+    const { engine, signer, rules } = this.parts;
+    if (!rules.rawSigning) throw new QuorateError('refused', 'it does not sign raw messages.');
+    const view = Reader.whole(engine.call('requestCheck', signer, this.handle), (reader) => {
+      this.handle = reader.u32();
+      return readView(reader, envelope);
+    });
+    const account = await unlessAborted(exchange.signal, () => decide(rules.policy, view));
+    this.#authorised = true;
+
+    const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
+      const { handle, messages } = readStep(packed);
+      this.handle = handle;
+      return packMessages(await exchange.swap(messages));
+    };
+    const first = await swap(engine.call('sessionStart', signer, this.handle, account, unixTime()));
+    const second = await swap(engine.call('sessionOpen', signer, this.handle, first));
+    return engine.call('sessionFinish', signer, this.handle, second);
+  }
+
+  lateness({ late }: Exchange): QuorateError {
+    if (!this.#authorised) return new QuorateError('timeout', 'its policy took too long.');
+    return new QuorateError('timeout', `no word from issuer ${late.join(', ')}.`, {
+      issuers: late,
+    });
+  }
+
+  erase(): void {
+    this.parts.engine.call('release', this.handle);
+  }
+}
+
+function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(signal.reason as QuorateError));
+    work().then(resolve, reject);
+  });
+}

@@ -1,0 +1,76 @@
+import { setMaxListeners } from 'node:events';
+
+import {
+  decodeFrame,
+  encodeFrame,
+  QuorateError,
+  type FailureFrame,
+  type Frame,
+  type RequestFrame,
+} from '@quorate/sdk/internal';
+import type { RawData, WebSocket } from 'ws';
+
+import { unixTime, type SigningService } from './signing/service.js';
+
+const HEARTBEAT = 20_000;
+/** A wallet that leaves this much unread is cut off. */
+const MAX_UNSENT_BYTES = 4 * 2 ** 20;
+
+export interface Reception {
+  issuer: number;
+  /** The digest of the committee certificate. */
+  committee: Uint8Array;
+  service: SigningService;
+}
+
+/** Greets a wallet and answers its requests. A bad frame closes this socket and nothing else. */
+export function serveWallet(socket: WebSocket, { issuer, committee, service }: Reception): void {
+  const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
+  const send = (frame: Frame): void => {
+    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+    else socket.send(encodeFrame(frame));
+  };
+
+  let heard = true;
+  const heartbeat = setInterval(() => {
+    if (heard) socket.ping();
+    else socket.terminate();
+    heard = false;
+  }, HEARTBEAT);
+  socket.on('pong', () => (heard = true));
+  socket.on('close', () => {
+    clearInterval(heartbeat);
+    gone.abort();
+  });
+
+  socket.on('message', (data, isBinary) => {
+    if (socket.readyState !== socket.OPEN) return;
+    const frame = isBinary ? readRequest(data) : undefined;
+    if (!frame) {
+      socket.close(1002, 'Not a request frame of this version.');
+      return;
+    }
+    service.answer(frame.request, frame.patience, gone.signal).then(
+      (reply) => send({ type: 'reply', id: frame.id, reply }),
+      (error: unknown) => send(failureFrame(frame.id, error)),
+    );
+  });
+  send({ type: 'greeting', issuer, committee, time: unixTime() });
+}
+
+function readRequest(data: RawData): RequestFrame | undefined {
+  try {
+    const frame = decodeFrame(data as Buffer);
+    return frame.type === 'request' ? frame : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function failureFrame(id: number, error: unknown): FailureFrame {
+  const { code, message, issuer, issuers } =
+    error instanceof QuorateError ? error : new QuorateError('internal', 'it failed.');
+  const blamed = issuers ?? (issuer === undefined ? [] : [issuer]);
+  return { type: 'failure', id, code, reason: message, blamed };
+}

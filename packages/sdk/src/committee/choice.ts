@@ -1,0 +1,56 @@
+/** Which signers to ask next. */
+
+/**
+ * The first set of `size` in order of preference that is not among the `failed`, in ascending
+ * order. It looks at no more sets than have failed, plus one.
+ */
+export function firstUntried(
+  preferred: readonly number[],
+  size: number,
+  failed: ReadonlySet<string>,
+): number[] | undefined {
+  for (const subset of subsets(preferred, size)) {
+    const signers = subset.sort((a, b) => a - b);
+    if (!failed.has(signers.join())) return signers;
+  }
+  return undefined;
+}
+
+function* subsets(items: readonly number[], size: number): Generator<number[]> {
+  if (size === 0) {
+    yield [];
+    return;
+  }
+  for (const [index, first] of items.entries()) {
+    if (items.length - index < size) return;
+    for (const rest of subsets(items.slice(index + 1), size - 1)) yield [first, ...rest];
+  }
+}
+
+/**
+ * How much each issuer has lately had to do with failures. One issuer's word against another
+ * proves nothing, so it only changes the order in which they are asked.
+ */
+export class Suspicion {
+  readonly #points = new Map<number, number>();
+
+  add(issuers: readonly number[], points: number): void {
+    for (const issuer of issuers) this.#points.set(issuer, this.#of(issuer) + points);
+  }
+
+  clear(issuers: readonly number[]): void {
+    for (const issuer of issuers) this.#points.delete(issuer);
+  }
+
+  /** The least suspected first; equals in random order, which spreads the load. */
+  rank(issuers: readonly number[]): number[] {
+    return issuers
+      .map((issuer) => ({ issuer, rank: this.#of(issuer) + Math.random() }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ issuer }) => issuer);
+  }
+
+  #of(issuer: number): number {
+    return this.#points.get(issuer) ?? 0;
+  }
+}

@@ -1,0 +1,137 @@
+import { expectOptions } from '../bytes.js';
+import {
+  encodeMessages,
+  encodePositions,
+  expectHeader,
+  schemeCode,
+  suiteCode,
+  type Scheme,
+  type Suite,
+} from '../signatures/arguments.js';
+import { credentials } from '../wasm/credentials.js';
+import { Writer } from '../wire.js';
+import { decodeCommitteeFile, encodeCommitteeFile, type CommitteeFile } from './file.js';
+import {
+  encodeAddressees,
+  expectTimeout,
+  type ConnectOptions,
+  type RequestOptions,
+} from './options.js';
+import { Quorum } from './quorum.js';
+import { packMessages, readStep } from './step.js';
+
+export interface CommitteeSignOptions extends RequestOptions {
+  /** `'bbs'` unless given. Each scheme has its own key. */
+  scheme?: Scheme | undefined;
+  /** `'BLS12-381-SHA-256'` unless given. */
+  suite?: Suite | undefined;
+  /** Signed bytes that issuers and verifiers always see. It may not start with `quorate/`. */
+  header?: Uint8Array | undefined;
+  /** Up to 2,048. The header and the messages that issuers see must fit in 1 MiB. */
+  messages: readonly Uint8Array[];
+  /** The positions of the messages that issuers do not see, counted from 0. */
+  hidden?: readonly number[] | undefined;
+}
+
+export interface CommitteeSignature {
+  /** An ordinary signature of the scheme, already verified. */
+  signature: Uint8Array;
+  /** The scheme's key in the committee file. */
+  publicKey: Uint8Array;
+  /** The numbers of the issuers that made it. */
+  signers: number[];
+}
+
+const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'token', 'timeout'];
+
+/** A wallet's connection to the issuers of one committee. It carries many requests at once. */
+export class Committee {
+  readonly #handle: number;
+  readonly #quorum: Quorum;
+
+  private constructor(
+    /** The checked committee file. */
+    readonly file: CommitteeFile,
+    handle: number,
+    digest: Uint8Array,
+  ) {
+    this.#handle = handle;
+    this.#quorum = new Quorum(
+      file.issuers.map(({ url }) => url),
+      file.threshold,
+      digest,
+    );
+  }
+
+  /**
+   * Checks a committee file, given as an object or as JSON text, and resolves once enough of its
+   * issuers answer. The file is the root of trust: ship it with the app.
+   *
+   * @throws `invalid-committee`, or `no-quorum` with the `issuers` that did not answer.
+   */
+  static async connect(
+    file: CommitteeFile | string,
+    options: ConnectOptions = {},
+  ): Promise<Committee> {
+    const timeout = expectTimeout(expectOptions(options, 'options', ['timeout']).timeout);
+    const certificate = encodeCommitteeFile(file);
+    const handle = await credentials.call('committeeOpen', certificate);
+    const digest = await credentials.call('committeeDigest', handle);
+    const committee = new Committee(decodeCommitteeFile(certificate), handle, digest);
+    try {
+      await committee.#quorum.connect(timeout);
+    } catch (error) {
+      committee.close();
+      throw error;
+    }
+    return committee;
+  }
+
+  /**
+   * Has raw messages signed by any `threshold` issuers. If one is down, silent or wrong, another
+   * set is tried.
+   *
+   * @throws `refused` with the `issuer` and its reason, or `no-quorum` with the `issuers` that did
+   * not answer.
+   */
+  async sign(options: CommitteeSignOptions): Promise<CommitteeSignature> {
+    const { scheme, suite, header, messages, hidden, token, timeout } = expectOptions(
+      options,
+      'options',
+      SIGN_OPTIONS,
+    );
+    const order = new Writer()
+      .u8(schemeCode(scheme))
+      .u8(suiteCode(suite))
+      .bytes(expectHeader(header))
+      .array(encodeMessages(messages))
+      .array(encodePositions(hidden, 'hidden'))
+      .finish();
+    try {
+      const publicKey = await credentials.call('committeeKey', this.#handle, schemeCode(scheme));
+      const { result: signature, signers } = await this.#quorum.run({
+        timeout: expectTimeout(timeout),
+        begin: async (signers, expires) => {
+          const addressees = await encodeAddressees(signers, expires, token);
+          const step = readStep(
+            await credentials.call('rawRequest', this.#handle, order, addressees),
+          );
+          return {
+            requests: step.messages,
+            finish: (replies) => credentials.call('rawFinish', step.handle, packMessages(replies)),
+            release: () => credentials.call('release', step.handle),
+          };
+        },
+      });
+      return { signature, publicKey, signers };
+    } finally {
+      order.fill(0);
+    }
+  }
+
+  /** Closes the sockets. Requests in progress fail with `closed`. */
+  close(): void {
+    this.#quorum.close();
+    credentials.call('release', this.#handle).catch(() => undefined);
+  }
+}

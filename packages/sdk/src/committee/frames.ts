@@ -1,0 +1,110 @@
+/** The WebSocket frames between a wallet and an issuer. What they carry is Rust's to judge. */
+
+import { QuorateError, type ErrorCode } from '../errors.js';
+import { Reader, Writer } from '../wire.js';
+
+const VERSION = 1;
+export const MAX_ISSUERS = 32;
+const MAX_REASON_LENGTH = 500;
+
+/** The longest frame that an issuer reads: a request at its limit, and a header. */
+export const MAX_WALLET_FRAME = 2 ** 20 + 64;
+/** The longest frame that a wallet reads. */
+export const MAX_ISSUER_FRAME = 2 ** 16;
+
+export interface RequestFrame {
+  type: 'request';
+  /** Chosen by the wallet, and repeated in the answer. */
+  id: number;
+  /** How many milliseconds the wallet will wait, so that the issuer can say in time who is late. */
+  patience: number;
+  request: Uint8Array;
+}
+
+export interface GreetingFrame {
+  type: 'greeting';
+  issuer: number;
+  /** The digest of the issuer's committee certificate. */
+  committee: Uint8Array;
+  /** The issuer's clock, in Unix seconds. */
+  time: number;
+}
+
+export interface ReplyFrame {
+  type: 'reply';
+  id: number;
+  reply: Uint8Array;
+}
+
+export interface FailureFrame {
+  type: 'failure';
+  id: number;
+  code: ErrorCode;
+  reason: string;
+  /** The other signers that this issuer holds responsible. */
+  blamed: readonly number[];
+}
+
+export type Frame = RequestFrame | GreetingFrame | ReplyFrame | FailureFrame;
+
+/** The codes that an issuer may report. Any other reads as `internal`. */
+const ISSUER_CODES: readonly ErrorCode[] = [
+  'banned',
+  'busy',
+  'expired',
+  'invalid-committee',
+  'invalid-request',
+  'limit-exceeded',
+  'misbehaviour',
+  'refused',
+  'replayed',
+  'timeout',
+  'unreachable',
+];
+
+const TYPES = ['greeting', 'request', 'reply', 'failure'] as const;
+
+export function encodeFrame(frame: Frame): Uint8Array {
+  const writer = new Writer().u8(VERSION).u8(TYPES.indexOf(frame.type));
+  switch (frame.type) {
+    case 'greeting':
+      return writer.u32(frame.issuer).array(frame.committee).u64(frame.time).finish();
+    case 'request':
+      return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
+    case 'reply':
+      return writer.u32(frame.id).array(frame.reply).finish();
+    case 'failure':
+      writer.u32(frame.id).text(frame.code).text(printable(frame.reason));
+      return writer.list(frame.blamed, (_, issuer) => writer.u32(issuer)).finish();
+  }
+}
+
+export function decodeFrame(bytes: Uint8Array): Frame {
+  return Reader.whole(bytes, (reader): Frame => {
+    reader.version(VERSION);
+    const type = TYPES[reader.u8()];
+    switch (type) {
+      case 'greeting': {
+        const [issuer, committee] = [reader.u32(), reader.array(32)];
+        return { type, issuer, committee, time: Number(reader.u64()) };
+      }
+      case 'request':
+        return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
+      case 'reply':
+        return { type, id: reader.u32(), reply: reader.rest() };
+      case 'failure': {
+        const [id, code, reason] = [reader.u32(), reader.text(), printable(reader.text())];
+        const blamed = reader.list(MAX_ISSUERS, () => reader.u32());
+        const known = ISSUER_CODES.find((candidate) => candidate === code);
+        return { type, id, code: known ?? 'internal', reason, blamed };
+      }
+      default:
+        throw new QuorateError('malformed', 'The frame is of an unknown type.');
+    }
+  });
+}
+
+/** A reason ends up in logs and terminals, where control characters would not stay text. */
+function printable(reason: string): string {
+  return reason.slice(0, MAX_REASON_LENGTH).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, ' ');
+}
