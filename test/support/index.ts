@@ -1,2 +1,3 @@
 export { findChromium, launchChromium } from './chromium.js';
+export { startDemo } from './demo.js';
 export { vectors } from './vectors.js';
