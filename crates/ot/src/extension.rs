@@ -26,7 +26,8 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::bits::{
-    COLUMN_BYTES, Column, Fold, PIECES, bit, masked, pieces, random_bytes, transpose, xor_columns,
+    COLUMN_BYTES, Column, Fold, PIECES, Stream, bit, masked, pieces, random_bytes, transpose,
+    xor_columns,
 };
 use crate::tree::Seeds;
 use crate::{Alice, BASE_OTS, BLOCKS, Bob, Check, Malformed};
@@ -125,7 +126,7 @@ impl Sums {
         let (mut columns, mut totals) = (zeros(BASE_OTS), zeros(BLOCKS));
         // Wiping a hasher costs more than a stream does, so all streams overwrite the same one.
         let mut hasher = Zeroizing::new(blake3::Hasher::new());
-        let mut streams = Zeroizing::new([[0; COLUMN_BYTES]; 4]);
+        let mut streams = Zeroizing::<[Stream; 4]>::new([[0; _]; 4]);
         for (i, block) in seeds.iter().enumerate() {
             for (stream, seed) in streams.iter_mut().zip(block) {
                 *hasher = blake3::Hasher::new_keyed(seed);

@@ -35,8 +35,8 @@ use rand_core::CryptoRng;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::bits::{Column, bit, random_bytes};
-use crate::field::{Encoded, Factor, InnerProduct, Residue, Wide, subset_sum};
+use crate::bits::{Column, Stream, bit, random_bytes};
+use crate::field::{Encoded, Factor, Residue, Wide, inner_product, subset_sum};
 use crate::{Alice, Bob, Check, Extension, OTS, Response, extension};
 
 static GADGET: LazyLock<Vec<Residue>> = LazyLock::new(|| {
@@ -94,7 +94,7 @@ impl Alice {
         let theta = key.theta(&tau);
         let eta = *mask + theta * a;
         let response = Response { salt, tau, eta, mu: key.mu(&theta, &pads) };
-        Ok((Zeroizing::new(a * message.delta - *gadget_product(&pads)), response.encode()))
+        Ok((Zeroizing::new(a * message.delta - *inner_product(&GADGET, &pads)), response.encode()))
     }
 }
 
@@ -117,7 +117,7 @@ impl Multiplication {
         if !bool::from(mu.ct_eq(&response.mu)) {
             return Err(Check::Multiplication);
         }
-        Ok(gadget_product(&shares))
+        Ok(inner_product(&GADGET, &shares))
     }
 }
 
@@ -125,14 +125,14 @@ impl Multiplication {
 struct PadKey {
     key: Digest,
     hasher: Zeroizing<blake3::Hasher>,
-    stream: Zeroizing<[[u8; 48]; 2]>,
+    stream: Zeroizing<Stream>,
 }
 
 impl PadKey {
     fn new(mut prefix: Transcript, salt: &[u8; 32]) -> Self {
         let key = prefix.field(salt).digest();
-        let hasher = Zeroizing::new(blake3::Hasher::new_keyed(&key));
-        Self { key, hasher, stream: Zeroizing::new([[0; 48]; 2]) }
+        let hasher = Zeroizing::new(blake3::Hasher::new());
+        Self { key, hasher, stream: Zeroizing::new([0; _]) }
     }
 
     /// Both scalars of a row come from one OT, so that Bob cannot use two different bits in them.
@@ -140,8 +140,10 @@ impl PadKey {
         let mut input = [0; 20];
         input[..4].copy_from_slice(&(j as u32).to_le_bytes());
         input[4..].copy_from_slice(&row.to_le_bytes());
-        self.hasher.reset().update(&input).finalize_xof().fill(self.stream.as_flattened_mut());
-        self.stream.each_ref().map(Wide::from)
+        *self.hasher = blake3::Hasher::new_keyed(&self.key);
+        self.hasher.update(&input).finalize_xof().fill(&mut *self.stream);
+        let (halves, _) = self.stream.as_chunks();
+        [Wide::from(&halves[0]), Wide::from(&halves[1])]
     }
 
     fn theta(&self, tau: &[[Encoded; 2]]) -> Scalar {
@@ -169,13 +171,4 @@ fn choice(choices: &Column, j: usize) -> subtle::Choice {
 
 fn zeroed_pads() -> Zeroizing<Box<[[Wide; 2]]>> {
     Zeroizing::new(vec![[Wide::default(); 2]; OTS].into())
-}
-
-/// The sum of `g_j` times the first scalar of each pair.
-fn gadget_product(pads: &[[Wide; 2]]) -> Zeroizing<Scalar> {
-    let mut sum = InnerProduct::default();
-    for (g, [value, _]) in GADGET.iter().zip(pads) {
-        sum.add(g, value);
-    }
-    sum.finish()
 }

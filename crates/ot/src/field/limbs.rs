@@ -1,5 +1,7 @@
 //! Conversions between bytes, 64-bit words and 29-bit limbs. Branches depend on positions only.
 
+use std::array;
+
 use quorate_curve::{Field, Scalar};
 use zeroize::Zeroizing;
 
@@ -7,25 +9,20 @@ pub const BITS: usize = 29;
 pub const MASK: u32 = (1 << BITS) - 1;
 
 #[inline(always)]
-pub fn words<const N: usize>(bytes: &[u8]) -> [u64; N] {
+pub fn words(bytes: &[u8; 32]) -> [u64; 4] {
     let (words, _) = bytes.as_chunks();
-    std::array::from_fn(|n| u64::from_le_bytes(words[n]))
+    array::from_fn(|n| u64::from_le_bytes(words[n]))
 }
 
+/// Cuts each limb out of the 8 bytes around it.
 #[inline(always)]
-pub const fn split<const WORDS: usize, const LIMBS: usize>(words: &[u64; WORDS]) -> [u32; LIMBS] {
-    let mut limbs = [0; LIMBS];
-    let mut n = 0;
-    while n < LIMBS {
-        let (word, shift) = (n * BITS / 64, n * BITS % 64);
-        let mut bits = words[word] >> shift;
-        if shift + BITS > 64 && word + 1 < WORDS {
-            bits |= words[word + 1] << (64 - shift);
-        }
-        limbs[n] = bits as u32 & MASK;
-        n += 1;
-    }
-    limbs
+pub fn split<const BYTES: usize, const LIMBS: usize>(bytes: &[u8; BYTES]) -> [u32; LIMBS] {
+    array::from_fn(|n| {
+        let start = (n * BITS / 8).min(BYTES - 8);
+        let mut window = [0; 8];
+        window.copy_from_slice(&bytes[start..start + 8]);
+        (u64::from_le_bytes(window) >> (n * BITS - 8 * start)) as u32 & MASK
+    })
 }
 
 /// Joins the carried limbs of a number below 2^256.
@@ -55,7 +52,7 @@ pub fn carry(columns: &mut [u64]) {
 #[inline(always)]
 pub fn subtract(left: &[u64; 4], right: &[u64; 4]) -> ([u64; 4], bool) {
     let mut borrow = false;
-    let difference = std::array::from_fn(|n| {
+    let difference = array::from_fn(|n| {
         let word;
         (word, borrow) = left[n].borrowing_sub(right[n], borrow);
         word

@@ -25,7 +25,17 @@ const WIDE: usize = 14;
 
 const Q_WORDS: [u64; 4] =
     [0xffff_ffff_0000_0001, 0x53bd_a402_fffe_5bfe, 0x3339_d808_09a1_d805, 0x73ed_a753_299d_7d48];
-const Q: [u32; NARROW] = split(&Q_WORDS);
+const Q: [u32; NARROW] = [
+    0x0000_0001,
+    0x1fff_fff8,
+    0x1f96_ffbf,
+    0x1b48_05ff,
+    0x1d80_553b,
+    0x0c04_04d0,
+    0x1520_cce7,
+    0x0a65_33af,
+    0x0073_eda7,
+];
 
 static ONE: LazyLock<Factor> = LazyLock::new(|| Factor::new(&Scalar::ONE));
 
@@ -42,7 +52,7 @@ impl DefaultIsZeroes for Residue {}
 
 impl From<&Encoded> for Residue {
     fn from(bytes: &Encoded) -> Self {
-        Self(split(&words::<4>(bytes)))
+        Self(split(bytes))
     }
 }
 
@@ -59,16 +69,17 @@ impl Residue {
     }
 }
 
-/// An unreduced integer below 2^406. A pad has 384 bits, which leaves room for one
-/// [`minus`](Self::minus) and for any number of [`plus`](Self::plus) that could be run.
+/// An unreduced integer below 2^406. A pad has 384 bits, which leaves room to subtract another
+/// and to add residues.
 #[derive(Clone, Copy, Default)]
 pub struct Wide([u32; WIDE]);
 
 impl DefaultIsZeroes for Wide {}
 
 impl From<&[u8; 48]> for Wide {
+    #[inline(always)]
     fn from(bytes: &[u8; 48]) -> Self {
-        Self(split(&words::<6>(bytes)))
+        Self(split(bytes))
     }
 }
 
@@ -168,35 +179,23 @@ impl Scaled {
     }
 }
 
-/// A sum of products of a [`Residue`] and a [`Wide`]. The last column only collects carries, and
-/// has room for those of 2^40 terms.
-#[derive(Default)]
-pub struct InnerProduct {
-    columns: Zeroizing<[u64; NARROW + WIDE]>,
-    terms: usize,
-}
-
-impl InnerProduct {
-    /// A term adds at most 9 products to a column, and 63 fit beside a carry.
-    const TERMS_PER_CARRY: usize = 7;
-
-    pub fn add(&mut self, left: &Residue, right: &Wide) {
-        let mut product = [0; NARROW + WIDE];
-        for (n, &limb) in right.0.iter().enumerate() {
-            add_row(&mut product[n..], &left.0, limb);
-        }
-        for (column, term) in self.columns.iter_mut().zip(product) {
-            *column += term;
-        }
-        self.terms += 1;
-        if self.terms.is_multiple_of(Self::TERMS_PER_CARRY) {
-            carry(&mut *self.columns);
+/// The sum of each residue times the first of the corresponding pair. Taking one limb of 64 terms
+/// at a time leaves only 9 running sums, which stay in registers.
+pub fn inner_product(residues: &[Residue], pairs: &[[Wide; 2]]) -> Zeroizing<Scalar> {
+    let mut columns = Zeroizing::new([0; NARROW + WIDE]);
+    for (residues, pairs) in residues.chunks(64).zip(pairs.chunks(64)) {
+        for n in 0..WIDE {
+            let mut sums = [0; NARROW];
+            for (residue, [value, _]) in residues.iter().zip(pairs) {
+                add_row(&mut sums, &residue.0, value.0[n]);
+            }
+            for (k, sum) in sums.into_iter().enumerate() {
+                columns[n + k] += sum & u64::from(MASK);
+                columns[n + k + 1] += sum >> BITS;
+            }
         }
     }
-
-    pub fn finish(self) -> Zeroizing<Scalar> {
-        to_scalar(&*self.columns)
-    }
+    to_scalar(&*columns)
 }
 
 /// The sum of the residues whose bit is set.

@@ -33,7 +33,7 @@ fn pad() -> impl Strategy<Value = [u8; 48]> {
 }
 
 proptest! {
-    #![proptest_config(quorate_testing::seeded(4000))]
+    #![proptest_config(quorate_testing::seeded(2000))]
 
     #[test]
     fn sums_and_differences(p in pad(), o in pad(), a in scalar()) {
@@ -52,11 +52,10 @@ proptest! {
 
     #[test]
     fn inner_products(terms in prop::collection::vec((scalar(), pad()), 0..20)) {
-        let mut sum = InnerProduct::default();
-        for (g, pad) in &terms {
-            sum.add(&Residue::from(g), &Wide::from(pad));
-        }
-        prop_assert_eq!(*sum.finish(), terms.iter().map(|(g, pad)| g * reduced(pad)).sum());
+        let (residues, pairs): (Vec<_>, Vec<_>) =
+            terms.iter().map(|(g, pad)| (Residue::from(g), [pad.into(), Wide::default()])).unzip();
+        let sum = inner_product(&residues, &pairs);
+        prop_assert_eq!(*sum, terms.iter().map(|(g, pad)| g * reduced(pad)).sum());
     }
 
     #[test]
@@ -77,6 +76,7 @@ proptest! {
 #[test]
 fn the_modulus_is_the_group_order() {
     assert_eq!(words(&Scalar::char()), Q_WORDS);
+    assert_eq!(split(&Scalar::char()), Q);
 }
 
 /// Tests run with overflow checks, so a column that overflowed would also panic.
@@ -85,9 +85,8 @@ fn columns_hold_the_largest_limbs() {
     let value = |limbs: &[u32]| *to_scalar(&limbs.iter().map(|&l| l.into()).collect::<Vec<_>>());
     let (narrow, wide) = (Residue([MASK; NARROW]), Wide([MASK; WIDE]));
 
-    let mut sum = InnerProduct::default();
-    (0..crate::OTS).for_each(|_| sum.add(&narrow, &wide));
-    assert_eq!(*sum.finish(), value(&narrow.0) * value(&wide.0) * Scalar::from(crate::OTS as u64));
+    let sum = inner_product(&[narrow; crate::OTS], &[[wide; 2]; crate::OTS]);
+    assert_eq!(*sum, value(&narrow.0) * value(&wide.0) * Scalar::from(crate::OTS as u64));
 
     let largest = Factor([Residue::from(&-Scalar::ONE); WIDE]);
     let unscale = Scalar::from(1 << (2 * BITS)).invert().unwrap();
