@@ -18,6 +18,7 @@ export async function startRequestStep(onIssued: (credential: Credential) => voi
     const texts = rows.map((row) => row.text.value);
     const hidden = rows.flatMap((row, position) => (row.hide.checked ? [position] : []));
     status.show('neutral', 'Asking the issuers…');
+    byId('issuance').hidden = true;
     const [credential, took] = await timed(() => request(issuers.committee, scheme, texts, hidden));
     const signers = new Intl.ListFormat('en').format(credential.signers.map(String));
     status.show('good', `Issuers ${signers} signed in ${took}, and the signature verifies.`);

@@ -111,6 +111,7 @@ describe.skipIf(!chromium)('the wallet page', () => {
     process.kill(own.issuerPids[2], 'SIGKILL');
     await press(page, 'Request signature');
     expect(await verdict(page, 'request')).toMatch(/issuer 1[^]*issuer 3[^]*\(no-quorum\)$/i);
+    expect(await page.locator('#issuers').isVisible()).toBe(false);
   });
 
   test('says what to do when the committee file is missing', async () => {
