@@ -1,6 +1,6 @@
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// More than any binding uses.
+/// The deepest binding, an issuer's set-up of a link, uses about 76 kB.
 const DEPTH: usize = 128 * 1024;
 
 /// Overwrites what the last call left on the stack: the copies of secrets that moves and
