@@ -1,7 +1,7 @@
 // What the benchmarks print.
 
 import { readFileSync } from 'node:fs';
-import { availableParallelism, cpus } from 'node:os';
+import { availableParallelism, cpus, loadavg } from 'node:os';
 
 import { OURS } from './harness.mjs';
 
@@ -12,14 +12,19 @@ export function describeSetting(packages) {
     return [name, JSON.parse(readFileSync(manifest, 'utf8')).version];
   };
   return {
-    machine: { cpu: cpus()[0]?.model, cores: availableParallelism(), node: process.version },
+    machine: {
+      cpu: cpus()[0]?.model,
+      cores: availableParallelism(),
+      load: loadavg()[0],
+      node: process.version,
+    },
     peers: Object.fromEntries(packages.map(version)),
   };
 }
 
 export function formatSetting({ machine, peers }) {
   return [
-    `${machine.cpu}, ${machine.cores} cores, Node ${machine.node}`,
+    `${machine.cpu}, ${machine.cores} cores, load ${number(machine.load)}, Node ${machine.node}`,
     ...Object.entries(peers).map(([name, version]) => `${name} ${version}`),
     'Medians of interleaved runs, all in WebAssembly or JavaScript. Every result is checked.\n',
   ].join('\n');
