@@ -6,7 +6,7 @@ import { expectOptions, fromHex, QuorateError, toHex } from '@quorate/sdk/intern
 
 import { runCeremony, type CeremonyProgress } from './ceremony.js';
 import { issuerArea, type Engine } from './engine.js';
-import { Mesh } from './mesh/mesh.js';
+import { Mesh, type Member } from './mesh/mesh.js';
 import { listen, type Server } from './server.js';
 import { Exchanges } from './signing/exchange.js';
 import { Links } from './signing/links.js';
@@ -38,10 +38,20 @@ export interface KeyGenerationOptions {
   threshold: number;
   /** The cards of all issuers, at most 32, in the same order for everyone. */
   issuers: readonly IssuerCard[];
+  /** Milliseconds for the whole ceremony, including the wait for peers: 120,000 unless given. */
+  timeout?: number | undefined;
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
 }
 
 const OPTIONS = ['host', 'port', 'url', 'policy', 'rawSigning', 'onError'];
+
+function readCards(cards: unknown): Member[] {
+  if (!Array.isArray(cards)) throw new QuorateError('invalid-argument', 'issuers must be a list.');
+  return cards.map((card: IssuerCard, index) => {
+    const { url, identity } = expectOptions(card, `issuers[${index}]`);
+    return { url: String(url).trim(), identity: fromHex(identity, `issuers[${index}].identity`) };
+  });
+}
 
 /** One node of a committee. Its identity and shares live in memory, and end with it. */
 export class Issuer {
@@ -92,11 +102,11 @@ export class Issuer {
    * @throws `ceremony-failed`, naming who did not answer or cheated. It may then be called again.
    */
   async generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
-    const { threshold, issuers, onProgress } = expectOptions(options);
+    const { threshold, issuers, timeout, onProgress } = expectOptions(options);
     const [engine, identity, { signal }] = [this.#engine, this.#identity, this.#closed];
     signal.throwIfAborted();
     if (this.#mesh) throw new QuorateError('invalid-argument', 'This issuer already has keys.');
-    const roster = issuers.map(({ url, identity }) => ({ url, identity: fromHex(identity) }));
+    const roster = readCards(issuers);
     const self = 1 + roster.findIndex((member) => toHex(member.identity) === this.card.identity);
     if (self === 0) throw new QuorateError('invalid-argument', "issuers lacks this node's card.");
 
@@ -111,6 +121,7 @@ export class Issuer {
         roster,
         self,
         threshold,
+        timeout,
         signal,
         onProgress,
       });
@@ -118,11 +129,11 @@ export class Issuer {
       const { membership, file } = await ceremony;
       const signer = (this.#signer = engine.call('signerOpen', membership));
       links.start(signer);
-      await this.#awaitLinks(links, roster.length, self);
       const onFailure = (error: unknown): void => this.#onFailure(error);
       const parts = { engine, signer, issuer: self, exchanges, rules: this.#options, onFailure };
       const committee = engine.call('signerCommittee', signer);
       this.#reception = { issuer: self, committee, service: new SigningService(parts) };
+      await this.#awaitLinks(links, roster.length, self);
       return file;
     } catch (error) {
       this.#leaveCommittee();
@@ -138,16 +149,21 @@ export class Issuer {
     await this.#server?.close();
   }
 
+  /** The others may already rely on our share, so a link that stays down is no reason to drop it. */
   async #awaitLinks(links: Links, size: number, self: number): Promise<void> {
-    const signal = AbortSignal.any([this.#closed.signal, AbortSignal.timeout(LINK_TIMEOUT)]);
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), LINK_TIMEOUT);
+    const signal = AbortSignal.any([this.#closed.signal, late.signal]);
     try {
       while (links.peers.length < size - 1) await once(links, 'up', { signal });
     } catch {
       this.#closed.signal.throwIfAborted();
       const all = Array.from({ length: size }, (_, index) => index + 1);
       const issuers = all.filter((peer) => peer !== self && !links.peers.includes(peer));
-      const message = `No link came up to issuer ${issuers.join(', ')}. Run key generation again.`;
-      throw new QuorateError('ceremony-failed', message, { issuers });
+      const message = `No link has come up to issuer ${issuers.join(', ')}. Still trying.`;
+      this.#report(new QuorateError('unreachable', message, { issuers }));
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -170,6 +186,12 @@ export class Issuer {
     } else if (error.code !== 'internal' && error.code !== 'wasm-trap') {
       return;
     }
+    this.#report(error);
+    // The shares went with the instance. Wallets should see a closed port and go elsewhere.
+    if (error.code === 'wasm-trap') void this.close();
+  }
+
+  #report(error: QuorateError): void {
     (this.#options.onError ?? console.error)(error);
   }
 }

@@ -13,6 +13,8 @@ import type { RawData, WebSocket } from 'ws';
 import { unixTime, type SigningService } from './signing/service.js';
 
 const HEARTBEAT = 20_000;
+/** Per socket, so that one wallet cannot take all of the issuer's sessions. */
+const MAX_RUNNING = 128;
 /** A wallet that leaves this much unread is cut off. */
 const MAX_UNSENT_BYTES = 4 * 2 ** 20;
 
@@ -44,6 +46,7 @@ export function serveWallet(socket: WebSocket, { issuer, committee, service }: R
     gone.abort();
   });
 
+  let running = 0;
   socket.on('message', (data, isBinary) => {
     if (socket.readyState !== socket.OPEN) return;
     const frame = isBinary ? readRequest(data) : undefined;
@@ -51,10 +54,21 @@ export function serveWallet(socket: WebSocket, { issuer, committee, service }: R
       socket.close(1002, 'Not a request frame of this version.');
       return;
     }
-    service.answer(frame.request, frame.patience, gone.signal).then(
-      (reply) => send({ type: 'reply', id: frame.id, reply }),
-      (error: unknown) => send(failureFrame(frame.id, error)),
-    );
+    if (running >= MAX_RUNNING) {
+      send(
+        failureFrame(frame.id, new QuorateError('busy', 'this socket has too many requests open.')),
+      );
+      return;
+    }
+    running++;
+    service
+      .answer(frame.request, frame.patience, gone.signal)
+      .then(
+        (reply) => send({ type: 'reply', id: frame.id, reply }),
+        (error: unknown) => send(failureFrame(frame.id, error)),
+      )
+      .catch(() => socket.terminate())
+      .finally(() => running--);
   });
   send({ type: 'greeting', issuer, committee, time: unixTime() });
 }

@@ -45,7 +45,7 @@ const FAULTS = {
   'is down': (relay) => relay.close(),
   'never hears the request': (relay) => (relay.toIssuer = () => undefined),
   'never answers': (relay) => (relay.toWallet = () => undefined),
-  'sends a wrong u': (relay) => (relay.toWallet = onReply((reply) => (reply[REPLY_U + 31] ^= 1))),
+  'sends a wrong u': (relay) => (relay.toWallet = onReply((reply) => reply.fill(0, REPLY_U))),
   'sends an R outside G1': (relay) =>
     (relay.toWallet = onReply((reply) => (reply[REPLY_R + 47] ^= 1))),
   'sends garbage': (relay) => (relay.toWallet = () => text('garbage')),
@@ -70,6 +70,23 @@ describe('the wallet tries another set', () => {
     const asked = net.issuer(1).requests.length;
     expect(await sign()).toEqual([2, 3]);
     expect(net.issuer(1).requests).toHaveLength(asked);
+  });
+
+  test('when issuer 1 is silent and the report of issuer 2 is lost', async () => {
+    const { net, sign } = await start();
+    FAULTS['never hears the request'](net.issuer(1));
+    net.issuer(2).toWallet = (frame) => (frame.type === 'failure' ? undefined : frame);
+    expect(await sign(8_000)).toEqual([2, 3]);
+  });
+
+  test('when issuer 1 tells its peers of another session', async () => {
+    const { sign } = await start();
+    const { swap } = Exchange.prototype;
+    vi.spyOn(Exchange.prototype, 'swap').mockImplementationOnce(function (sent) {
+      sent[0][32] ^= 1;
+      return swap.call(this, sent);
+    });
+    expect(await sign()).toContain(3);
   });
 
   test('when 2 of 5 are wrong in a way that names nobody', async () => {
@@ -166,6 +183,22 @@ describe('an issuer', () => {
     expect(await ask(socket, { ...used, request: text('junk') })).toMatchObject({
       code: 'invalid-request',
     });
+  });
+
+  test('is busy for a socket that keeps too many requests open, and serves others', async () => {
+    const { net, sign } = await start({ size: 2 });
+    for (const relay of net.relays) relay.toIssuer = () => undefined;
+    const greedy = await Promise.all([1, 2, 3, 4, 5].map(() => Committee.connect(net.file)));
+    for (let k = 0; k < 130; k++) greedy[k % 5].sign({ messages }).catch(() => undefined);
+    const before = net.issuer(1).requests.length;
+    await vi.waitUntil(() => net.issuer(1).requests.length >= before + 130, 20_000);
+    greedy.forEach((committee) => committee.close());
+    for (const relay of net.relays) relay.toIssuer = (frame) => frame;
+
+    const socket = await rawSocket(net.issuer(1).direct);
+    for (const frame of net.issuer(1).requests.slice(-129)) socket.send(encodeFrame(frame));
+    expect(decodeFrame((await once(socket, 'message'))[0])).toMatchObject({ code: 'busy' });
+    expect(await sign()).toEqual([1, 2]);
   });
 
   test('closes the socket of a bad or oversized frame, and nothing else', async () => {

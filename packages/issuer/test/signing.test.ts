@@ -160,11 +160,20 @@ describe('the policy', () => {
     },
   );
 
+  test('that hangs is named, and so is a token function that does', async () => {
+    const never = () => new Promise(() => undefined);
+    const committee = await connected({ size: 2, policy: never });
+    await expect(committee.sign({ messages, timeout: 4_000 })).rejects.toThrow(
+      /policy took too long/,
+    );
+    await expect(committee.sign({ messages, token: never, timeout: 200 })).rejects.toThrow(
+      /token function/,
+    );
+  });
+
   test('of all signers must name one account', async () => {
     const committee = await connected({ policy: ({ token }) => ({ allow: true, account: token }) });
-    await expect(committee.sign({ messages, token: String })).rejects.toMatchObject({
-      code: 'refused',
-    });
+    await expect(committee.sign({ messages, token: String })).rejects.toThrow(/another account/);
     await expect(committee.sign({ messages, token: 'ada' })).resolves.toHaveProperty('signature');
   });
 });

@@ -25,6 +25,17 @@ fn a_false_disclosed_value_is_refused() {
 }
 
 #[test]
+fn a_message_cannot_be_hidden_without_a_commitment() {
+    let mut network = Network::unlinked(2, 2, 1);
+    let (_, requests) = network.request(&order(Scheme::Bbs, &[]), &[1, 2]);
+    // Two open messages give way to a hidden and an open one of the same total length.
+    let open = b"\x01\x06\0\0\0secret\x01\x03\0\0\0Ada";
+    let request = replace(&requests[0], open, b"\0\x01\x0d\0\0\0Ada Lovelace!");
+    let fault = quorate_wire::Malformed("hidden messages or a proof without a commitment");
+    assert_eq!(network.check(1, &request).err(), Some(fault.into()));
+}
+
+#[test]
 fn a_proof_serves_one_signer_and_one_token() {
     let mut network = Network::unlinked(2, 2, 1);
     let (_, requests) = network.request(&order(Scheme::Bbs, &[0]), &[1, 2]);

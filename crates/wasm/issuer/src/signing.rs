@@ -26,7 +26,7 @@ fn failure(error: Error) -> Failure {
         | Error::BadSignerSet
         | Error::ReservedHeader
         | Error::Subject(_) => ("invalid-request", None),
-        Error::OtherSession(_) => ("refused", None),
+        Error::OtherSession(peer) => ("invalid-request", Some(peer)),
         Error::NoLink(peer) | Error::PeerInOtherCommittee(peer) => ("unreachable", Some(peer)),
         Error::Banned(peer) | Error::FailedCheck(peer, _) => ("banned", Some(peer)),
         Error::WrongMessageCount => ("internal", None),

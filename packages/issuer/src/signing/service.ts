@@ -40,18 +40,15 @@ export class SigningService {
 
   /** `gone` aborts when the wallet no longer listens. */
   async answer(request: Uint8Array, patience: number, gone: AbortSignal): Promise<Uint8Array> {
-    const { engine, signer, issuer, exchanges, onFailure } = this.parts;
+    const { issuer, exchanges, onFailure } = this.parts;
     if (this.#sessions >= MAX_SESSIONS) throw new QuorateError('busy', 'it is busy.');
-    const { digest, signers, token, handle } = Reader.whole(
-      engine.call('requestAdmit', signer, request, unixTime()),
-      (reader) => ({
-        digest: reader.array(32),
-        kind: reader.u8(),
-        signers: reader.list(MAX_ISSUERS, () => reader.u32()),
-        token: reader.text() || undefined,
-        handle: reader.u32(),
-      }),
-    );
+    const { digest, signers, token, handle } = Reader.whole(this.#admit(request), (reader) => ({
+      digest: reader.array(32),
+      kind: reader.u8(),
+      signers: reader.list(MAX_ISSUERS, () => reader.u32()),
+      token: reader.text() || undefined,
+      handle: reader.u32(),
+    }));
     const peers = signers.filter((number) => number !== issuer);
     const session = new Session(this.parts, handle);
     this.#sessions++;
@@ -74,6 +71,16 @@ export class SigningService {
     } finally {
       this.#sessions--;
       session.erase();
+    }
+  }
+
+  #admit(request: Uint8Array): Uint8Array {
+    const { engine, signer, onFailure } = this.parts;
+    try {
+      return engine.call('requestAdmit', signer, request, unixTime());
+    } catch (error) {
+      onFailure(error);
+      throw error;
     }
   }
 }

@@ -72,8 +72,8 @@ export class Connection {
     };
   }
 
-  /** Sends a request, and waits `patience` plus `grace` milliseconds for the answer. */
-  ask(request: Uint8Array, patience: number, grace: number, signal: AbortSignal): Promise<Answer> {
+  /** Sends a request, and waits `patience` plus `grace` milliseconds for the answer, unless `lost`. */
+  ask(request: Uint8Array, patience: number, grace: number, lost: Promise<void>): Promise<Answer> {
     const socket = this.ready ? this.#socket : undefined;
     if (!socket) return Promise.resolve(this.fault ?? this.#error('unreachable', 'is offline'));
     const id = (this.#nextId = (this.#nextId + 1) >>> 0);
@@ -90,7 +90,7 @@ export class Connection {
         const silent = this.#framesHeard === heardBefore && this.#waiting.size === 0;
         if (silent) this.drop('timeout', 'did not answer');
       }, patience + grace);
-      signal.addEventListener('abort', () => settle(this.#error('closed', 'was not waited for')));
+      void lost.then(() => settle(this.#error('closed', 'was not waited for')));
       this.#waiting.set(id, settle);
       socket.send(encodeFrame({ type: 'request', id, patience, request }));
     });
@@ -129,7 +129,7 @@ export class Connection {
       this.drop('invalid-committee', 'is not the one in this committee file; get the current file');
       return;
     }
-    this.clockOffset = time - Date.now() / 1000;
+    this.clockOffset = Math.min(time, 2 ** 40) - Date.now() / 1000;
     this.fault = undefined;
     this.#endDial?.();
   }

@@ -1,10 +1,15 @@
 import { QuorateError } from '../errors.js';
 import { Suspicion } from './choice.js';
+import { Closing } from './closing.js';
 import { Connection, type Answer } from './connection.js';
 import { Search } from './search.js';
+import { Slots } from './slots.js';
 
 /** How many seconds a request stays valid. Issuers accept up to 600. */
 const REQUEST_LIFETIME = 300;
+
+/** More requests than this wait their turn, so that a burst does not look like silent issuers. */
+const MAX_RUNNING = 32;
 
 /** One try at a request, with randomness that no other try shares. */
 export interface Attempt<T> {
@@ -25,7 +30,8 @@ export interface Job<T> {
 export class Quorum {
   readonly #connections: readonly Connection[];
   readonly #suspicion = new Suspicion();
-  readonly #closed = new AbortController();
+  readonly #closed = new Closing();
+  readonly #slots = new Slots(MAX_RUNNING);
 
   constructor(
     urls: readonly string[],
@@ -42,10 +48,20 @@ export class Quorum {
 
   async run<T>(job: Job<T>): Promise<{ result: T; signers: number[] }> {
     const search = this.#search(job.timeout);
+    const slot = await search.obtain(this.#slots.take(), stillQueued);
+    try {
+      return await this.#retry(job, search);
+    } finally {
+      slot.release();
+    }
+  }
+
+  async #retry<T>(job: Job<T>, search: Search): Promise<{ result: T; signers: number[] }> {
     for (;;) {
       const connections = await search.next();
       const signers = connections.map(({ issuer }) => issuer);
-      const attempt = await job.begin(signers, agreedTime(connections) + REQUEST_LIFETIME);
+      const expires = agreedTime(this.#connections) + REQUEST_LIFETIME;
+      const attempt = await search.obtain(job.begin(signers, expires), noToken);
       try {
         const answers = await askAll(connections, attempt.requests, search.allowance());
         const replies = answers.flatMap((answer) => ('reply' in answer ? [answer.reply] : []));
@@ -67,14 +83,22 @@ export class Quorum {
   }
 
   close(): void {
-    this.#closed.abort(new QuorateError('closed', 'The committee is closed. Connect again.'));
+    this.#closed.close();
     for (const connection of this.#connections) connection.drop('closed', 'was disconnected');
   }
 
   #search(timeout: number): Search {
     const { threshold } = this;
-    return new Search(this.#connections, threshold, this.#suspicion, timeout, this.#closed.signal);
+    return new Search(this.#connections, threshold, this.#suspicion, timeout, this.#closed);
   }
+}
+
+function stillQueued(): QuorateError {
+  return new QuorateError('busy', 'Earlier requests took all the time. Send fewer at once.');
+}
+
+function noToken(): QuorateError {
+  return new QuorateError('timeout', 'The token function did not finish within the time-out.');
 }
 
 /** Asks every signer, and stops waiting as soon as the attempt is lost for a known reason. */
@@ -84,12 +108,13 @@ function askAll(
   allowance: number,
 ): Promise<Answer[]> {
   const patience = Math.floor(allowance * 0.85);
-  const lost = new AbortController();
+  let giveUp = (): void => undefined;
+  const lost = new Promise<void>((resolve) => (giveUp = resolve));
   return Promise.all(
     connections.map(async (connection, index) => {
       const request = requests[index] ?? new Uint8Array();
-      const answer = await connection.ask(request, patience, allowance - patience, lost.signal);
-      if (isConclusive(answer)) lost.abort();
+      const answer = await connection.ask(request, patience, allowance - patience, lost);
+      if (isConclusive(answer)) giveUp();
       return answer;
     }),
   );
@@ -101,8 +126,9 @@ function isConclusive(answer: Answer): boolean {
   return answer.type === 'failure' && answer.blamed.length === 0;
 }
 
-/** The median of our clock and the signers', so that one wrong clock does no harm. */
+/** The median of our clock and the issuers', so that a few wrong clocks do no harm. */
 function agreedTime(connections: readonly Connection[]): number {
-  const offsets = [0, ...connections.map(({ clockOffset }) => clockOffset)].sort((a, b) => a - b);
+  const heard = connections.filter(({ ready }) => ready).map(({ clockOffset }) => clockOffset);
+  const offsets = [0, ...heard].sort((a, b) => a - b);
   return Math.floor(Date.now() / 1000 + (offsets[offsets.length >> 1] ?? 0));
 }

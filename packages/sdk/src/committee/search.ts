@@ -1,9 +1,15 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError, type ErrorCode } from '../errors.js';
 import { firstUntried, type Suspicion } from './choice.js';
+import type { Closing } from './closing.js';
 import type { Answer, Connection } from './connection.js';
+import type { FailureFrame } from './frames.js';
 
 /** The pause before an issuer that was down is dialled again while others can do the work. */
 const REDIAL_AFTER = 2_000;
+
+/** A signer can split a broadcast, pass the request on ahead of us, or lie about the time. */
+const CAUSED_BY_ANY_SIGNER: readonly ErrorCode[] = ['misbehaviour', 'replayed', 'expired'];
+const SHARED_CAUSES = ['busy', 'invalid-committee', 'invalid-request', 'limit-exceeded'] as const;
 
 /** One call's search for signers that can finish it, and its record of what went wrong. */
 export class Search {
@@ -12,6 +18,8 @@ export class Search {
   readonly #failedSets = new Set<string>();
   /** Issuers that this call has given up on, on the wallet's own evidence or their own word. */
   readonly #faults = new Map<number, QuorateError>();
+  /** Issuers that did not answer the last time that this call asked them. */
+  readonly #silent = new Map<number, QuorateError>();
   /** Failures that the wallet cannot pin on one issuer. */
   readonly #disputes: string[] = [];
 
@@ -20,16 +28,17 @@ export class Search {
     private readonly threshold: number,
     private readonly suspicion: Suspicion,
     private readonly timeout: number,
-    private readonly closed: AbortSignal,
+    private readonly closed: Closing,
   ) {
-    this.#deadline = performance.now() + timeout;
+    // A little early, so that the verdict itself comes within the time-out.
+    this.#deadline = performance.now() + timeout * 0.96;
   }
 
   /** Waits for a set of connected issuers that has not failed yet. */
   async next(): Promise<Connection[]> {
     for (;;) {
-      this.closed.throwIfAborted();
-      if (this.#remaining() < this.timeout / 20) throw this.#noQuorum();
+      this.closed.throwIfClosed();
+      if (this.#remaining() < this.timeout / 50) throw this.#noQuorum();
       const candidates = this.#candidates();
       const ready = candidates.filter(({ ready }) => ready).map(({ issuer }) => issuer);
       const signers = firstUntried(this.suspicion.rank(ready), this.threshold, this.#failedSets);
@@ -43,46 +52,82 @@ export class Search {
       if (signers) return candidates.filter(({ issuer }) => signers.includes(issuer));
       const dials = candidates.flatMap(({ dialling }) => (dialling ? [dialling] : []));
       if (dials.length === 0) throw this.#noQuorum();
-      await within(this.#remaining() - this.timeout / 25, Promise.race(dials));
+      await this.#within(Promise.race(dials));
     }
   }
 
   /** Milliseconds for one attempt: a quarter of the time-out, or what is left if it is the last. */
   allowance(): number {
     const reachable = this.#candidates().filter(({ ready, dialling }) => ready || dialling);
-    const remaining = this.#remaining() - this.timeout / 25;
+    const remaining = this.#remaining();
     const last = reachable.length === this.threshold;
     return Math.max(0, last ? remaining : Math.min(remaining, this.timeout / 4));
+  }
+
+  /**
+   * Waits for something that the call needs before it can ask. If time runs out or the committee
+   * closes first, it throws, and releases the thing when it does come.
+   */
+  async obtain<T extends { release(): unknown }>(
+    thing: Promise<T>,
+    late: () => QuorateError,
+  ): Promise<T> {
+    const obtained = await this.#within(thing);
+    if (obtained) return obtained;
+    thing.then((unused) => unused.release()).catch(() => undefined);
+    this.closed.throwIfClosed();
+    throw late();
   }
 
   /** Learns from an attempt in which some signer gave no reply. A refusal is thrown. */
   learnFromAnswers(signers: readonly Connection[], answers: readonly Answer[]): void {
     let explained = false;
     for (const [index, connection] of signers.entries()) {
-      const { issuer } = connection;
       const answer = answers[index];
       if (answer instanceof QuorateError) {
-        if (answer.code === 'closed') continue;
-        explained = true;
-        // A socket that was open before this call may just have gone stale, so it gets one redial.
-        if (answer.code !== 'unreachable' || this.#dialled.has(connection)) {
-          this.#exclude(issuer, answer);
-        }
-      } else if (answer?.type === 'failure') {
-        const { code, reason } = answer;
-        const blamed = answer.blamed.filter((other) => signers.some((s) => s.issuer === other));
-        const said = `Issuer ${issuer} ${code === 'refused' ? 'refused' : 'reports'}: ${reason}`;
-        if (code === 'refused') throw new QuorateError(code, said, { issuer });
-        if (blamed.length === 0 && code !== 'misbehaviour') {
-          explained = true;
-          this.#exclude(issuer, new QuorateError(code, said, { issuer }));
-        } else {
-          this.#disputes.push(said);
-          this.suspicion.add(blamed, 1);
-        }
+        explained = this.#learnFromSocket(connection, answer) || explained;
+        continue;
+      }
+      this.#silent.delete(connection.issuer);
+      if (answer?.type === 'failure') {
+        explained = this.#learnFromReport(connection.issuer, answer, signers) || explained;
       }
     }
     if (!explained) this.#failSet(signers);
+  }
+
+  /** Both of these say whether the fault is this issuer's alone, so that the set is not to blame. */
+  #learnFromSocket(connection: Connection, fault: QuorateError): boolean {
+    if (fault.code === 'closed') return false;
+    if (fault.code === 'timeout') {
+      // It may only have been waiting for a silent peer, so it stays a candidate.
+      this.#silent.set(connection.issuer, fault);
+      this.#dialled.delete(connection);
+      this.suspicion.add([connection.issuer], 2);
+      return false;
+    }
+    // A socket that was open before this call may just have gone stale, so it gets one redial.
+    if (fault.code !== 'unreachable' || this.#dialled.has(connection)) {
+      this.#exclude(connection.issuer, fault);
+    }
+    return true;
+  }
+
+  #learnFromReport(issuer: number, report: FailureFrame, signers: readonly Connection[]): boolean {
+    const { code, reason } = report;
+    if (code === 'refused') {
+      this.suspicion.add([issuer], 2);
+      throw new QuorateError(code, `Issuer ${issuer} refused: ${reason}`, { issuer });
+    }
+    const said = `Issuer ${issuer} reports: ${reason}`;
+    const blamed = report.blamed.filter((other) => signers.some((s) => s.issuer === other));
+    if (blamed.length === 0 && !CAUSED_BY_ANY_SIGNER.includes(code)) {
+      this.#exclude(issuer, new QuorateError(code, said, { issuer }));
+      return true;
+    }
+    this.#disputes.push(said);
+    this.suspicion.add(blamed, 1);
+    return false;
   }
 
   /** Learns from replies that did not combine. Any other error is thrown. */
@@ -116,8 +161,24 @@ export class Search {
     return this.#deadline - performance.now();
   }
 
+  /** Gives `undefined` if the deadline comes first, or the committee closes. */
+  #within<T>(work: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        this.closed.waiting.delete(end);
+        resolve(undefined);
+      };
+      const timer = setTimeout(end, this.#remaining());
+      this.closed.waiting.add(end);
+      work.then(resolve, reject).finally(end);
+    });
+  }
+
   #noQuorum(): QuorateError {
-    const faults = this.connections.flatMap((c) => this.#faults.get(c.issuer) ?? c.fault ?? []);
+    const faults = this.connections.flatMap(
+      (c) => this.#faults.get(c.issuer) ?? this.#silent.get(c.issuer) ?? c.fault ?? [],
+    );
     const issuers = faults.flatMap(({ issuer }) => issuer ?? []);
     const details = [...faults.map(({ message }) => message), ...this.#disputes.slice(-3)];
     // When all name one cause that is no outage, that cause is the answer.
@@ -128,18 +189,4 @@ export class Search {
     const message = [`No quorum: ${needed}.`, ...details, ...advice].join(' ');
     return new QuorateError(shared || 'no-quorum', message, { issuers });
   }
-}
-
-const SHARED_CAUSES = [
-  'busy',
-  'expired',
-  'invalid-committee',
-  'invalid-request',
-  'limit-exceeded',
-] as const;
-
-async function within(milliseconds: number, work: Promise<void>): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)))]);
-  clearTimeout(timer);
 }
