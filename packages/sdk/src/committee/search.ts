@@ -50,7 +50,7 @@ export class Search {
         }
       }
       if (signers) return candidates.filter(({ issuer }) => signers.includes(issuer));
-      const dials = candidates.flatMap(({ dialling }) => (dialling ? [dialling] : []));
+      const dials = candidates.flatMap(({ dialling }) => dialling ?? []);
       if (dials.length === 0) throw this.#noQuorum();
       await this.#within(Promise.race(dials));
     }
@@ -58,7 +58,7 @@ export class Search {
 
   /** Milliseconds for one attempt: a quarter of the time-out, or what is left if it is the last. */
   allowance(): number {
-    const reachable = this.#candidates().filter(({ ready, dialling }) => ready || dialling);
+    const reachable = this.#candidates().filter(({ ready, dialling }) => ready || !!dialling);
     const remaining = this.#remaining();
     const last = reachable.length === this.threshold;
     return Math.max(0, last ? remaining : Math.min(remaining, this.timeout / 4));
