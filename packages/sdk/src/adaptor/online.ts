@@ -1,0 +1,91 @@
+// What is done for each digest.
+
+import { QuorateError } from '../errors.js';
+import { adaptorArea } from '../wasm/adaptor.js';
+import { copy, curveCode, known, wiping } from './arguments.js';
+import { tokenOf } from './lock.js';
+import type {
+  AdaptOptions,
+  AdaptRecoverableOptions,
+  ExtractOptions,
+  PreSignOptions,
+  PreVerifyOptions,
+  RecoverableSignature,
+} from './options.js';
+
+const SIGNATURE_LENGTH = 64;
+
+/**
+ * Pre-signs a digest, in 64 bytes, or 164 if self-contained. Whoever holds the result and the
+ * witness can make your signature. The result also reveals the Diffie-Hellman value of your key
+ * and Y.
+ *
+ * @throws `invalid-lock` unless the lock came from a check, or `invalid-key` if it is another key's.
+ */
+export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
+  const lock = tokenOf(known(options));
+  const { selfContained = false } = options;
+  if (typeof selfContained !== 'boolean') {
+    throw new QuorateError('invalid-argument', 'selfContained must be true or false.');
+  }
+  const digest = copy(options.digest, 'digest');
+  const secretKey = copy(options.secretKey, 'secretKey');
+  return wiping(secretKey, adaptorArea.call('preSign', lock, secretKey, digest, selfContained));
+}
+
+/**
+ * Whether the lock's witness will turn a pre-signature into a signature of this digest under the
+ * lock's key. Any wrong pre-signature bytes give `false`.
+ *
+ * @throws `invalid-lock` unless the lock came from a check.
+ */
+export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
+  const lock = tokenOf(known(options));
+  const digest = copy(options.digest, 'digest');
+  return adaptorArea.call('preVerify', lock, digest, copy(options.preSignature, 'preSignature'));
+}
+
+/**
+ * Completes a pre-signature into r and s, in 64 bytes with low s. Showing the result gives the
+ * witness to whoever holds the pre-signature. On P-256, pass `curve` or `lock`.
+ *
+ * @throws `invalid-witness` if the witness is out of range or, given `lock`, another statement's.
+ */
+export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
+  const curve = curveCode(known(options).curve);
+  const lock = options.lock === undefined ? undefined : tokenOf(options);
+  const preSignature = copy(options.preSignature, 'preSignature');
+  const witness = copy(options.witness, 'witness');
+  const signature = lock
+    ? adaptorArea.call('adaptWithLock', lock, preSignature, witness, undefined)
+    : adaptorArea.call('adapt', curve, preSignature, witness);
+  return wiping(witness, signature);
+}
+
+/**
+ * Like `adapt`, and also gives the recovery id, which `ecrecover` needs.
+ *
+ * @throws `invalid-witness`, or `invalid-signature` unless the pre-signature pre-verifies.
+ */
+export async function adaptRecoverable(
+  options: AdaptRecoverableOptions,
+): Promise<RecoverableSignature> {
+  const lock = tokenOf(known(options));
+  const digest = copy(options.digest, 'digest');
+  const preSignature = copy(options.preSignature, 'preSignature');
+  const witness = copy(options.witness, 'witness');
+  const call = adaptorArea.call('adaptWithLock', lock, preSignature, witness, digest);
+  const both = await wiping(witness, call);
+  return { signature: both.slice(0, SIGNATURE_LENGTH), recovery: both[SIGNATURE_LENGTH] as number };
+}
+
+/**
+ * Recovers the witness from a pre-signature and the signature made from it, and checks it against Y.
+ *
+ * @throws `invalid-signature` if the signature cannot be read or came from anything else.
+ */
+export async function extract(options: ExtractOptions): Promise<Uint8Array> {
+  const lock = tokenOf(known(options));
+  const preSignature = copy(options.preSignature, 'preSignature');
+  return adaptorArea.call('extract', lock, preSignature, copy(options.signature, 'signature'));
+}
