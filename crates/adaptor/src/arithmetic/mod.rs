@@ -4,6 +4,8 @@
 
 mod encoding;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 
