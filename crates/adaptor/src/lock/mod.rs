@@ -2,6 +2,8 @@
 
 mod online;
 mod prepared;
+#[cfg(test)]
+mod tests;
 
 use quorate_wire::{Digest, Malformed, Reader, Writer};
 use rand_core::CryptoRng;

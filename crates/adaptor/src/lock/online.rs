@@ -86,7 +86,8 @@ impl<C: Curve> Lock<C> {
         signature: &[u8],
     ) -> Result<Witness<C>, Error> {
         let signature = Signature::<C>::parse_with_r(signature, &pre_signature.r)?;
-        let quotient = Witness(Zeroizing::new(pre_signature.s * invert_secret::<C>(&signature.s())));
+        let quotient =
+            Witness(Zeroizing::new(pre_signature.s * invert_secret::<C>(&signature.s())));
         // Anyone can negate s, so ŝ/s is y or -y. The paper tries only the first.
         match quotient.point() {
             point if point == self.relation.y.point => Ok(quotient),
