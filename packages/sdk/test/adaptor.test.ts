@@ -150,7 +150,7 @@ describe('the binary', () => {
     expect(read('adaptor.wasm').toString('latin1')).not.toMatch(/blst|bls12/i);
   });
 
-  test('stays near the 160 kB gzipped that the docs state', () => {
+  test('stays near the 150 kB gzipped that the docs state', () => {
     expect(gzipSync(read('adaptor.wasm')).length).toBeLessThan(170_000);
   });
 });
