@@ -1,6 +1,7 @@
 //! The group operations that the schemes need, written once for both curves.
 //!
 //! A function with `public` in its name or description takes variable time. The others do not.
+//! None is inlined, since a copy in each caller would only enlarge the download.
 
 mod encoding;
 mod table;
@@ -78,6 +79,7 @@ impl<C: Curve> Base<'_, C> {
 }
 
 /// Multiplies `base` by a secret.
+#[inline(never)]
 pub fn mul_secret<C: Curve>(base: Base<C>, scalar: &Scalar<C>) -> Point<C> {
     match base {
         Base::Fixed(table) => table.mul_secret(scalar),
@@ -86,6 +88,7 @@ pub fn mul_secret<C: Curve>(base: Base<C>, scalar: &Scalar<C>) -> Point<C> {
 }
 
 /// The sum of products of public values. Points without a table share their doublings.
+#[inline(never)]
 pub fn sum_public<C: Curve>(terms: &[(Base<C>, Scalar<C>)]) -> Point<C> {
     let mut sum = Point::<C>::identity();
     let mut variable = Vec::new();
@@ -102,21 +105,25 @@ pub fn sum_public<C: Curve>(terms: &[(Base<C>, Scalar<C>)]) -> Point<C> {
 }
 
 /// Converts a point, at the cost of one inversion.
+#[inline(never)]
 pub fn to_affine<C: Curve>(point: &Point<C>) -> Affine<C> {
     (*point).into()
 }
 
 /// Converts several points, at the cost of one inversion in all.
+#[inline(never)]
 pub fn to_affine_all<C: Curve>(points: &[Point<C>]) -> Vec<Affine<C>> {
     Point::<C>::batch_normalize(points)
 }
 
 /// [`to_affine_all`] for points that were computed from public values alone.
+#[inline(never)]
 pub fn to_affine_public<C: Curve>(points: &[Point<C>]) -> Vec<Affine<C>> {
     Point::<C>::batch_normalize_vartime(points)
 }
 
 /// ECDSA's r: the x-coordinate modulo the order. It is zero for the identity.
+#[inline(never)]
 pub fn x_scalar<C: Curve>(point: &Affine<C>) -> Scalar<C> {
     digest_scalar::<C>(&point.x().into())
 }
@@ -124,17 +131,20 @@ pub fn x_scalar<C: Curve>(point: &Affine<C>) -> Scalar<C> {
 /// Whether a public point is not the identity and has `r` as its [`x_scalar`].
 ///
 /// The curve crates hide projective coordinates, so this takes one variable-time inversion.
+#[inline(never)]
 pub fn has_x<C: Curve>(point: &Point<C>, r: &Scalar<C>) -> bool {
     let affine = to_affine_public::<C>(&[*point]);
     affine.iter().all(|point| !bool::from(point.is_identity()) && x_scalar::<C>(point) == *r)
 }
 
 /// The inverse of a secret, or zero for zero.
+#[inline(never)]
 pub fn invert_secret<C: Curve>(scalar: &Scalar<C>) -> Scalar<C> {
     Invert::invert(scalar).unwrap_or(Scalar::<C>::ZERO)
 }
 
 /// The inverse of a public value, or zero for zero.
+#[inline(never)]
 pub fn invert_public<C: Curve>(scalar: &Scalar<C>) -> Scalar<C> {
     scalar.invert_vartime().unwrap_or(Scalar::<C>::ZERO)
 }

@@ -20,7 +20,7 @@ pub struct Table<C: Curve> {
 }
 
 impl<C: Curve> Table<C> {
-    /// Builds the table of `point`, which takes about as long as ten multiplications without it.
+    /// Builds the table of `point`, which takes as long as 6 to 15 multiplications without it.
     pub fn new(point: &Point<C>) -> Self {
         let mut unit = *point;
         let mut row = Vec::with_capacity(ROW_LENGTH);

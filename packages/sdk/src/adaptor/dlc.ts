@@ -1,0 +1,112 @@
+// ECDSA adaptor signatures as the Discreet Log Contract specification defines them.
+
+import { expectOptions } from '../bytes.js';
+import { adaptorArea } from '../wasm/adaptor.js';
+import type { WasmSource } from '../wasm/compile.js';
+import { copy, wiping } from './arguments.js';
+
+export { QuorateError, type ErrorCode } from '../errors.js';
+
+export interface PreSignOptions {
+  /** 32 big-endian bytes. */
+  secretKey: Uint8Array;
+  /** The 32-byte hash to sign. */
+  digest: Uint8Array;
+  /** Y, the encryption key: a point of secp256k1 in 33 compressed bytes. */
+  point: Uint8Array;
+}
+
+export interface PreVerifyOptions {
+  /** The signer's key, in 33 compressed bytes. */
+  publicKey: Uint8Array;
+  digest: Uint8Array;
+  point: Uint8Array;
+  preSignature: Uint8Array;
+}
+
+export interface AdaptOptions {
+  preSignature: Uint8Array;
+  /** The logarithm of the point, or decryption key, in 32 big-endian bytes. */
+  witness: Uint8Array;
+}
+
+export interface ExtractOptions {
+  preSignature: Uint8Array;
+  /** r and s in 64 bytes, or DER with no sighash byte. High s is accepted. */
+  signature: Uint8Array;
+  point: Uint8Array;
+}
+
+// One list for all calls, so that one object can be spread into each. It has no `curve`, since the
+// format exists only on secp256k1.
+const KNOWN_OPTIONS = [
+  'secretKey',
+  'publicKey',
+  'digest',
+  'point',
+  'witness',
+  'preSignature',
+  'signature',
+];
+
+function known<T>(options: T): T {
+  return expectOptions(options, 'options', KNOWN_OPTIONS);
+}
+
+/** Loads the WebAssembly now, from `source` or else from the embedded copy. This is optional. */
+export function init(source?: WasmSource): Promise<void> {
+  return adaptorArea.init(source);
+}
+
+/**
+ * Pre-signs a digest, in the 162 bytes of libsecp256k1-zkp. The result reveals the Diffie-Hellman
+ * value of your key and `point`, and nothing here proves that anyone knows the point's logarithm.
+ * Use a key that does nothing else, and a point whose origin you know, such as an oracle's.
+ *
+ * @throws `invalid-key` if the secret key or the point cannot be read.
+ */
+export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
+  const digest = copy(known(options).digest, 'digest');
+  const point = copy(options.point, 'point');
+  const secretKey = copy(options.secretKey, 'secretKey');
+  return wiping(secretKey, adaptorArea.call('dlcPreSign', secretKey, digest, point));
+}
+
+/**
+ * Whether the logarithm of `point` will turn a pre-signature into a signature of this digest under
+ * this key. Any wrong pre-signature bytes give `false`.
+ *
+ * @throws `invalid-key` if the public key or the point cannot be read.
+ */
+export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
+  const publicKey = copy(known(options).publicKey, 'publicKey');
+  const digest = copy(options.digest, 'digest');
+  const point = copy(options.point, 'point');
+  const preSignature = copy(options.preSignature, 'preSignature');
+  return adaptorArea.call('dlcPreVerify', publicKey, digest, point, preSignature);
+}
+
+/**
+ * Completes a pre-signature that `preVerify` accepted into r and s, in 64 bytes with low s.
+ * Showing the result gives the witness to whoever holds the pre-signature.
+ *
+ * @throws `invalid-witness` unless the pre-signature was made for this witness, or
+ * `invalid-signature` if it cannot be read.
+ */
+export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
+  const preSignature = copy(known(options).preSignature, 'preSignature');
+  const witness = copy(options.witness, 'witness');
+  return wiping(witness, adaptorArea.call('dlcAdapt', preSignature, witness));
+}
+
+/**
+ * Recovers the witness from a pre-signature and the signature made from it, and checks it against
+ * `point`.
+ *
+ * @throws `invalid-signature` if either cannot be read, or if the signature came from anything else.
+ */
+export async function extract(options: ExtractOptions): Promise<Uint8Array> {
+  const preSignature = copy(known(options).preSignature, 'preSignature');
+  const signature = copy(options.signature, 'signature');
+  return adaptorArea.call('dlcExtract', preSignature, signature, copy(options.point, 'point'));
+}
