@@ -2,7 +2,8 @@
 //
 // A case is `{ name, prepare, targets }`. `prepare()` resolves to contenders by name, with ours
 // under `OURS`. A contender does the work once, throws if the result is wrong, and resolves to its
-// figures: `ms` and any others. A target is `{ against, speedup }` or `{ figure, atMost }`.
+// figures: `ms` and any others. A target is `{ against, speedup }`, `{ against, atMost }` for our
+// time as a share of theirs, or `{ figure, atMost }`.
 
 export const OURS = 'quorate';
 
@@ -71,6 +72,10 @@ function median(values) {
 function judge(target, contenders) {
   if (target.against === undefined) {
     const measured = contenders[OURS][target.figure];
+    return { ...target, measured, met: measured <= target.atMost };
+  }
+  if (target.atMost !== undefined) {
+    const measured = contenders[OURS].ms / contenders[target.against].ms;
     return { ...target, measured, met: measured <= target.atMost };
   }
   const measured = contenders[target.against].ms / contenders[OURS].ms;

@@ -34,14 +34,15 @@ export function formatResult({ name, contenders, targets }) {
   const row = ([contender, { ms, samples, ...others }]) => {
     const ratio = contender === OURS ? '' : `${(ms / contenders[OURS].ms).toFixed(1)}x`;
     const notes = Object.entries(others).map(([figure, value]) => `${figure} ${number(value)}`);
-    const time = `${ms.toFixed(2).padStart(9)} ms ${ratio.padStart(7)}`;
+    const time = `${ms.toFixed(ms < 1 ? 3 : 2).padStart(9)} ms ${ratio.padStart(7)}`;
     return `  ${contender.padEnd(16)}${time}   ${[`${samples} runs`, ...notes].join(', ')}`;
   };
   return [name, ...Object.entries(contenders).map(row), ...targets.map(verdict), ''].join('\n');
 }
 
 function verdict({ against, speedup, figure, atMost, measured, met }) {
-  const goal = against ? `${speedup}x ${against}` : `${figure} at most ${number(atMost)}`;
+  const bounded = figure ?? `share of ${against}'s time`;
+  const goal = speedup ? `${speedup}x ${against}` : `${bounded} at most ${number(atMost)}`;
   return `  target ${goal}: ${met ? 'met' : 'MISSED'} (${number(measured)})`;
 }
 
