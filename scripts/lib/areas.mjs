@@ -26,6 +26,10 @@ const FEATURES = [
   'sign-ext',
 ];
 
+// RustCrypto gives wasm32 64-bit limbs, whose products WebAssembly must emulate. With 32-bit limbs
+// secp256k1 is more than twice as fast, and the binary is smaller.
+const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
+
 const crates = join(root, 'crates/wasm');
 
 function allAreas() {
@@ -55,7 +59,7 @@ export function wasmEnvironment() {
   const digest = fingerprint([header]).slice(0, 16);
   return {
     ...process.env,
-    CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', ...remaps].join('\x1f'),
+    CARGO_ENCODED_RUSTFLAGS: [...RUSTFLAGS, ...remaps].join('\x1f'),
     CC_SHELL_ESCAPED_FLAGS: '1',
     CFLAGS_wasm32_unknown_unknown: `-include ${shellQuote(header)} -DQUORATE_WEAK_H=x${digest}`,
   };
