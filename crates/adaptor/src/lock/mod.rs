@@ -86,7 +86,7 @@ impl<C: Curve> Lock<C> {
         writer.bytes(self.binding.to_bytes()).finish()
     }
 
-    /// Repeats every check on a stored lock, trusting nothing in it.
+    /// Repeats every check on a stored lock. Whether its Y is the expected one is for the caller.
     pub fn restore(
         stored: &[u8],
         public_key: &[u8],

@@ -1,6 +1,6 @@
-import { toBase64Url } from '../bytes.js';
+import { equalBytes, expectBytes, toBase64Url } from '../bytes.js';
 import { QuorateError } from '../errors.js';
-import type { Reader } from '../wire.js';
+import { Reader } from '../wire.js';
 import { CURVES, curveCode, type Curve } from './arguments.js';
 
 declare const checked: unique symbol;
@@ -22,6 +22,29 @@ export interface Lock {
 
 // WebAssembly believes a token without checking it again, so none ever leaves this package.
 const tokens = new WeakMap<object, Uint8Array>();
+const HEADER_BYTES = 3;
+const POINT_BYTES = 33;
+
+/**
+ * Refuses a `publicKey` or `statement` that is not the lock's. Neither is needed beside a lock, but
+ * a caller who passes one believes that it is checked.
+ */
+export function expectOwn(lock: Lock, options: { publicKey?: unknown; statement?: unknown }): void {
+  if (options.publicKey === undefined && options.statement === undefined) return;
+  const own = Reader.whole(lock.toBytes().subarray(HEADER_BYTES), (reader) => ({
+    publicKey: reader.array(POINT_BYTES),
+    statement: reader.bytes(),
+    binding: reader.bytes(),
+  }));
+  for (const name of ['publicKey', 'statement'] as const) {
+    if (options[name] !== undefined && !equalBytes(expectBytes(options[name], name), own[name])) {
+      throw new QuorateError(
+        'invalid-lock',
+        `The lock is for another ${name}. Use this exchange's lock.`,
+      );
+    }
+  }
+}
 
 /** Reads a lock as the bindings return it after a check. */
 export function readLock(reader: Reader): { lock: Lock; binding: Uint8Array } {
@@ -40,7 +63,13 @@ export function readLock(reader: Reader): { lock: Lock; binding: Uint8Array } {
 }
 
 /** What the bindings know `lock` by. */
-export function tokenOf({ lock, curve }: { lock?: Lock | undefined; curve?: unknown }): Uint8Array {
+export function tokenOf(options: {
+  lock?: Lock | undefined;
+  curve?: unknown;
+  publicKey?: unknown;
+  statement?: unknown;
+}): Uint8Array {
+  const { lock, curve } = options;
   const token = lock && tokens.get(lock);
   if (!token) {
     const message =
@@ -51,5 +80,6 @@ export function tokenOf({ lock, curve }: { lock?: Lock | undefined; curve?: unkn
     const message = `The lock is for ${lock.curve}. Use one curve throughout.`;
     throw new QuorateError('curve-mismatch', message);
   }
+  expectOwn(lock, options);
   return token;
 }

@@ -10,12 +10,13 @@ import {
   copyOptional,
   copySecret,
   curveCode,
+  curveOf,
   encodeCounterparties,
   known,
   OVERLONG,
   wiping,
 } from './arguments.js';
-import { readLock, type Lock } from './lock.js';
+import { expectOwn, readLock, type Lock } from './lock.js';
 import type {
   Batch,
   BindBatchOptions,
@@ -55,6 +56,7 @@ export async function createStatement(options: StatementOptions): Promise<Create
   const curve = curveCode(known(options).curve) ?? 0;
   const both = await adaptorArea.call('createStatement', curve, copyContext(options.context));
   const [witness, statement] = splitSecret(both);
+  curveOf.set(witness, curve);
   return { witness, statement };
 }
 
@@ -111,6 +113,7 @@ export async function check(options: CheckOptions): Promise<Lock> {
 
 /**
  * Checks a stored lock again. One whose binding had no proof needs `secretKey` or `witness` again.
+ * Anyone can make a valid lock for a Y of their own, so pass `statement` unless the store is trusted.
  *
  * @throws what `check` throws, and `invalid-key` if the lock is for another public key.
  */
@@ -120,8 +123,19 @@ export async function restore(options: RestoreOptions): Promise<Lock> {
   const context = copyContext(options.context);
   const publicKey = copy(options.publicKey, 'publicKey');
   const [secret, isWitness] = copySecret(options);
-  const lock = adaptorArea.call('restore', curve, stored, context, publicKey, secret, isWitness);
-  return Reader.whole(await wiping(secret, lock), readLock).lock;
+  const statement = copyOptional(options.statement, 'statement');
+  const restored = adaptorArea.call(
+    'restore',
+    curve,
+    stored,
+    context,
+    publicKey,
+    secret,
+    isWitness,
+  );
+  const { lock } = Reader.whole(await wiping(secret, restored), readLock);
+  expectOwn(lock, { statement });
+  return lock;
 }
 
 function copySetting(

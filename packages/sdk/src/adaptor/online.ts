@@ -2,7 +2,7 @@
 
 import { QuorateError } from '../errors.js';
 import { adaptorArea } from '../wasm/adaptor.js';
-import { copy, curveCode, known, wiping } from './arguments.js';
+import { copy, copyOptional, curveCode, curveOf, known, wiping } from './arguments.js';
 import { tokenOf } from './lock.js';
 import type {
   AdaptOptions,
@@ -30,7 +30,10 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
   }
   const digest = copy(options.digest, 'digest');
   const secretKey = copy(options.secretKey, 'secretKey');
-  return wiping(secretKey, adaptorArea.call('preSign', lock, secretKey, digest, selfContained));
+  const call = adaptorArea.call('preSign', lock, secretKey, digest, selfContained);
+  const preSignature = await wiping(secretKey, call);
+  curveOf.set(preSignature, lock[0]);
+  return preSignature;
 }
 
 /**
@@ -42,24 +45,37 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
 export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
   const lock = tokenOf(known(options));
   const digest = copy(options.digest, 'digest');
-  return adaptorArea.call('preVerify', lock, digest, copy(options.preSignature, 'preSignature'));
+  const { preSignature } = options;
+  const valid = await adaptorArea.call(
+    'preVerify',
+    lock,
+    digest,
+    copy(preSignature, 'preSignature'),
+  );
+  if (valid) curveOf.set(preSignature, lock[0]);
+  return valid;
 }
 
 /**
  * Completes a pre-signature into r and s, in 64 bytes with low s. Showing the result gives the
- * witness to whoever holds the pre-signature. On P-256, pass `curve` or `lock`.
+ * witness to whoever holds the pre-signature. Pass `lock` wherever you have it: without
+ * it a wrong witness goes unnoticed, and values read back from storage count as secp256k1's.
  *
  * @throws `invalid-witness` if the witness is out of range or, given `lock`, another statement's.
  */
 export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
-  const curve = curveCode(known(options).curve);
+  const curve =
+    curveCode(known(options).curve) ??
+    curveOf.get(options.witness) ??
+    curveOf.get(options.preSignature);
   const lock = options.lock === undefined ? undefined : tokenOf(options);
+  const digest = copyOptional(options.digest, 'digest');
   const preSignature = copy(options.preSignature, 'preSignature');
   const witness = copy(options.witness, 'witness');
   const signature = lock
-    ? adaptorArea.call('adaptWithLock', lock, preSignature, witness, undefined)
+    ? adaptorArea.call('adaptWithLock', lock, preSignature, witness, digest)
     : adaptorArea.call('adapt', curve, preSignature, witness);
-  return wiping(witness, signature);
+  return (await wiping(witness, signature)).slice(0, SIGNATURE_LENGTH);
 }
 
 /**
@@ -87,5 +103,8 @@ export async function adaptRecoverable(
 export async function extract(options: ExtractOptions): Promise<Uint8Array> {
   const lock = tokenOf(known(options));
   const preSignature = copy(options.preSignature, 'preSignature');
-  return adaptorArea.call('extract', lock, preSignature, copy(options.signature, 'signature'));
+  const signature = copy(options.signature, 'signature');
+  const witness = await adaptorArea.call('extract', lock, preSignature, signature);
+  curveOf.set(witness, lock[0]);
+  return witness;
 }

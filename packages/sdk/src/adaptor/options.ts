@@ -85,6 +85,8 @@ export interface CheckOptions extends LockOptions {
 }
 
 export interface RestoreOptions extends LockOptions {
+  /** The statement that the lock must be for. */
+  statement?: Uint8Array | undefined;
   /** What `lock.toBytes()` or `lock.toJSON()` returned. */
   stored: Uint8Array | string;
 }
@@ -105,6 +107,8 @@ export interface PreVerifyOptions extends CurveOptions {
 }
 
 export interface AdaptOptions extends CurveOptions {
+  /** With `lock`, has a pre-signature refused unless it pre-verifies. */
+  digest?: Uint8Array | undefined;
   preSignature: Uint8Array;
   witness: Uint8Array;
   /** If given, it names the curve, and a witness of another statement is refused. */
