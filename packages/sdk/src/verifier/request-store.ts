@@ -1,0 +1,91 @@
+import { expectOptions } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+
+/** Where a verifier keeps its open requests. A request is used once only if `remove` is atomic. */
+export interface RequestStore {
+  /** Keeps `request` until `expires`, in milliseconds since 1970. */
+  add(key: string, request: string, expires: number): Promise<void>;
+  /** Never gives an expired request. */
+  get(key: string): Promise<string | undefined>;
+  /** True for exactly one caller, and only while the request is unexpired. */
+  remove(key: string): Promise<boolean>;
+}
+
+export interface MemoryRequestStoreOptions {
+  /** The most open requests: 100,000 unless given. */
+  limit?: number | undefined;
+  /** The most bytes that their text takes, at two per character: 64 MiB unless given. */
+  maxBytes?: number | undefined;
+}
+
+interface Entry {
+  key: string;
+  request: string;
+  expires: number;
+  older: Entry | undefined;
+  newer: Entry | undefined;
+}
+
+/** Keeps open requests in this process. When it is full, it drops the oldest. */
+export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): RequestStore {
+  const { limit = 100_000, maxBytes = 2 ** 26 } = expectOptions(options, 'options', [
+    'limit',
+    'maxBytes',
+  ]);
+  for (const [name, value] of Object.entries({ limit, maxBytes })) {
+    if (!Number.isSafeInteger(value) || value < 1) {
+      throw new QuorateError('invalid-argument', `${name} must be a whole number, at least 1.`);
+    }
+  }
+  const entries = new Map<string, Entry>();
+  // A Map knows its order too, but finds its first entry by walking over all deleted ones.
+  let oldest: Entry | undefined;
+  let newest: Entry | undefined;
+  let bytes = 0;
+
+  function drop(entry: Entry | undefined): void {
+    if (!entry) return;
+    if (entry.older) entry.older.newer = entry.newer;
+    else oldest = entry.newer;
+    if (entry.newer) entry.newer.older = entry.older;
+    else newest = entry.older;
+    entries.delete(entry.key);
+    bytes -= sizeOf(entry);
+  }
+
+  function live(key: string): Entry | undefined {
+    const entry = entries.get(key);
+    return entry && entry.expires > Date.now() ? entry : undefined;
+  }
+
+  return {
+    add(key, request, expires) {
+      const size = sizeOf({ key, request });
+      if (size > maxBytes) {
+        const message = `The request takes ${size} bytes, and the store holds ${maxBytes}. Raise maxBytes.`;
+        return Promise.reject(new QuorateError('limit-exceeded', message));
+      }
+      drop(entries.get(key));
+      const now = Date.now();
+      while (oldest && (oldest.expires <= now || entries.size >= limit || bytes + size > maxBytes))
+        drop(oldest);
+      const entry: Entry = { key, request, expires, older: newest, newer: undefined };
+      if (newest) newest.newer = entry;
+      else oldest = entry;
+      newest = entry;
+      entries.set(key, entry);
+      bytes += size;
+      return Promise.resolve();
+    },
+    get: (key) => Promise.resolve(live(key)?.request),
+    remove(key) {
+      const wasLive = live(key) !== undefined;
+      drop(entries.get(key));
+      return Promise.resolve(wasLive);
+    },
+  };
+}
+
+function sizeOf({ key, request }: Pick<Entry, 'key' | 'request'>): number {
+  return 2 * (key.length + request.length);
+}
