@@ -1,0 +1,3 @@
+// The parts of the SDK that need Node.
+
+export { fileStore } from './vault/file.js';

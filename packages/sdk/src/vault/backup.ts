@@ -1,0 +1,48 @@
+// An envelope as text: base64 without padding, between two marker lines.
+
+import { fromBase64, isBytes } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { damaged } from './envelope.js';
+import { checkSize, MAX_BACKUP } from './limits.js';
+
+// No dashes, which word processors and chat programs rewrite.
+const BEGIN = 'BEGIN QUORATE WALLET BACKUP';
+const END = 'END QUORATE WALLET BACKUP';
+const BYTES_PER_LINE = 48;
+
+export function toBackup(blob: Uint8Array): string {
+  const lines = [BEGIN];
+  for (let start = 0; start < blob.length; start += BYTES_PER_LINE) {
+    const line = btoa(String.fromCharCode(...blob.subarray(start, start + BYTES_PER_LINE)));
+    lines.push(line.replaceAll('=', ''));
+  }
+  return `${lines.join('\n')}\n${END}\n`;
+}
+
+/** Ignores text around the markers. The envelope's checksum catches any digit lost or gained. */
+export function fromBackup(backup: string | Uint8Array): Uint8Array {
+  if (typeof backup !== 'string' && !isBytes(backup)) {
+    const message =
+      'backup must be the text from export(), or the bytes of its file as a Uint8Array.';
+    throw new QuorateError('invalid-argument', message);
+  }
+  checkSize(backup.length, MAX_BACKUP, 'The backup', 'Check that it is the right file.');
+  const text = digitsOf(typeof backup === 'string' ? backup : new TextDecoder().decode(backup));
+  const [, rest, another] = text.split(digitsOf(BEGIN), 3);
+  if (rest === undefined) throw damaged('backup', `lacks its first line, "${BEGIN}"`);
+  if (another !== undefined) {
+    throw new QuorateError(
+      'invalid-argument',
+      'The text holds several backups. Give one at a time.',
+    );
+  }
+  const length = rest.indexOf(digitsOf(END));
+  if (length < 0) throw damaged('backup', `lacks its last line, "${END}"`);
+  if (length % 4 === 1) throw damaged('backup', 'has lost or gained characters');
+  return fromBase64(rest.slice(0, length));
+}
+
+/** Drops white space, quoting marks, byte order marks and the zero bytes of UTF-16 alike. */
+function digitsOf(text: string): string {
+  return text.replace(/[^A-Za-z0-9+/]+/g, '');
+}

@@ -1,0 +1,75 @@
+import { isBytes } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { sameBlob, storing, type WalletStore } from './store.js';
+
+const TABLE = 'wallet';
+const KEY = 'vault';
+
+/** A store in the IndexedDB database of that name, which all tabs of an origin share. */
+export function indexedDbStore(name = 'quorate'): WalletStore {
+  if (typeof name !== 'string' || name === '') {
+    throw new QuorateError('invalid-argument', 'indexedDbStore takes the name of a database.');
+  }
+  return {
+    read: () => storing('read the wallet', () => transact(name, 'readonly', (blob) => blob)),
+    replace: (expected, next) =>
+      storing('save the wallet', () =>
+        transact(name, 'readwrite', (blob, table) => {
+          const unchanged = sameBlob(blob, expected);
+          // Copied, since a view would be stored with all of its buffer.
+          if (unchanged) table.put(new Uint8Array(next), KEY);
+          return unchanged;
+        }),
+      ),
+  };
+}
+
+/**
+ * Gives `step` the stored bytes within one transaction, and settles once that has ended. Each call
+ * has its own connection, so there is none for the browser to close or a deletion to wait for.
+ */
+async function transact<T>(
+  name: string,
+  mode: IDBTransactionMode,
+  step: (blob: Uint8Array | undefined, table: IDBObjectStore) => T,
+): Promise<T> {
+  const database = await connect(name);
+  try {
+    const transaction = database.transaction(TABLE, mode, { durability: 'strict' });
+    const table = transaction.objectStore(TABLE);
+    const request = table.get(KEY);
+    return await new Promise<T>((resolve, reject) => {
+      transaction.onabort = () => reject(transaction.error ?? new Error('the browser gave up'));
+      request.onsuccess = () => {
+        const blob: unknown = request.result;
+        try {
+          if (blob !== undefined && !isBytes(blob)) throw new Error('it holds other data');
+          const result = step(blob, table);
+          transaction.oncomplete = () => resolve(result);
+        } catch (error) {
+          transaction.onabort = () => reject(error as Error);
+          transaction.abort();
+        }
+      };
+    });
+  } finally {
+    database.close();
+  }
+}
+
+function connect(name: string): Promise<IDBDatabase> {
+  if (typeof indexedDB === 'undefined') {
+    const message =
+      "This runtime has no IndexedDB. Pass a store: fileStore(path) from '@quorate/sdk/node', or memoryStore() for tests.";
+    throw new QuorateError('unsupported-runtime', message);
+  }
+  return new Promise((resolve, reject) => {
+    const request = indexedDB.open(name);
+    request.onupgradeneeded = () => request.result.createObjectStore(TABLE);
+    request.onerror = () => reject(request.error ?? new Error('the database did not open'));
+    request.onsuccess = () => {
+      request.result.onversionchange = () => request.result.close();
+      resolve(request.result);
+    };
+  });
+}

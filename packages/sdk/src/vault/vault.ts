@@ -1,0 +1,151 @@
+import { equalBytes } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { fromBackup, toBackup } from './backup.js';
+import { damaged, ID_LENGTH, parse, seal, unlock, unseal } from './envelope.js';
+import { indexedDbStore } from './indexed-db.js';
+import { expectPassphrase, freshKey, subtle, type Key } from './key.js';
+import { checkedStore, sameBlob, type WalletStore } from './store.js';
+import { Turns } from './turns.js';
+
+/** How often a store may refuse a write although nobody else has written. */
+const MAX_FALSE_CONFLICTS = 16;
+
+export interface VaultOptions {
+  passphrase: string;
+  /** IndexedDB unless given. */
+  store?: WalletStore | undefined;
+  /** The contents of a new vault. Called only if the store is empty. */
+  create: () => unknown;
+}
+
+/** JSON, encrypted under a passphrase, in a store that other tabs or processes may share. */
+export class Vault {
+  readonly #store: WalletStore;
+  readonly #id: Uint8Array;
+  readonly #turns = new Turns();
+  #key: Key | undefined;
+
+  private constructor(store: WalletStore, id: Uint8Array, key: Key) {
+    this.#store = store;
+    this.#id = id;
+    this.#key = key;
+  }
+
+  /** Opens the vault in a store, or creates one if the store is empty. */
+  static async open(options: VaultOptions): Promise<Vault> {
+    const passphrase = expectPassphrase(options.passphrase);
+    const store = checkedStore(options.store ?? indexedDbStore());
+    // A missing WebCrypto is reported before any work is done.
+    subtle();
+    let blob = await store.read();
+    if (blob === undefined) {
+      const id = crypto.getRandomValues(new Uint8Array(ID_LENGTH));
+      const key = await freshKey(passphrase);
+      const first = await seal(id, key, options.create());
+      for (let conflicts = 0; blob === undefined; conflicts++) {
+        if (conflicts > MAX_FALSE_CONFLICTS) throw refusesWrites();
+        if (await store.replace(undefined, first)) return new Vault(store, id, key);
+        // Another tab was first, and its wallet stands.
+        blob = await store.read();
+      }
+    }
+    const { id, key } = await unlock(blob, passphrase, 'stored wallet');
+    return new Vault(store, id, key);
+  }
+
+  /** The latest contents in the store. */
+  read(): Promise<unknown> {
+    return this.#turns.run(async () => (await this.#load()).contents);
+  }
+
+  /**
+   * Stores what `change` makes of the latest contents. If another tab writes first, `change` runs
+   * again on what that tab wrote, so it must be synchronous and have no other effect.
+   */
+  update(change: (contents: unknown) => unknown): Promise<void> {
+    return this.#turns.run(() => this.#write(change, this.#currentKey()));
+  }
+
+  /** Encrypts the contents under a fresh key, which locks out every tab that has the old one. */
+  async changePassphrase(next: string): Promise<void> {
+    const passphrase = expectPassphrase(next);
+    await this.#turns.run(async () => {
+      this.#currentKey();
+      const key = await freshKey(passphrase);
+      await this.#write((contents) => contents, key);
+      // Unless the vault was closed meanwhile.
+      this.#key &&= key;
+    });
+  }
+
+  /** A backup as text, under the vault's passphrase unless another is given. */
+  async export(passphrase?: string): Promise<string> {
+    const other = passphrase === undefined ? undefined : expectPassphrase(passphrase);
+    const { blob, contents } = await this.#turns.run(() => this.#load());
+    return toBackup(other ? await seal(this.#id, await freshKey(other), contents) : blob);
+  }
+
+  /** Forgets the key. Calls that have not yet begun to store their result fail with `closed`. */
+  close(): void {
+    this.#key = undefined;
+  }
+
+  #currentKey(): Key {
+    if (this.#key !== undefined) return this.#key;
+    throw new QuorateError('closed', 'The wallet is closed. Open it again.');
+  }
+
+  async #load(): Promise<{ blob: Uint8Array; contents: unknown }> {
+    const key = this.#currentKey();
+    const blob = await this.#store.read();
+    if (blob === undefined) {
+      const message = 'The wallet was deleted from its store. Open a new one and restore a backup.';
+      throw new QuorateError('storage-failed', message);
+    }
+    const envelope = await parse(blob, 'stored wallet');
+    if (!equalBytes(envelope.id, this.#id)) {
+      throw new QuorateError(
+        'storage-failed',
+        'The store now holds another wallet. Open it again.',
+      );
+    }
+    if (!equalBytes(envelope.derivation.salt, key.derivation.salt)) {
+      const message = 'The passphrase was changed elsewhere. Open the wallet with the new one.';
+      throw new QuorateError('wrong-passphrase', message);
+    }
+    const contents = await unseal(envelope, key);
+    if (contents === undefined) throw damaged('stored wallet', 'was altered without its key');
+    this.#currentKey();
+    return { blob, contents };
+  }
+
+  async #write(change: (contents: unknown) => unknown, key: Key): Promise<void> {
+    let previous: Uint8Array | undefined;
+    let falseConflicts = 0;
+    const write = async (): Promise<boolean> => {
+      const { blob, contents } = await this.#load();
+      falseConflicts = sameBlob(blob, previous) ? falseConflicts + 1 : 0;
+      if (falseConflicts > MAX_FALSE_CONFLICTS) throw refusesWrites();
+      previous = blob;
+      const next = await seal(this.#id, key, change(contents));
+      this.#currentKey();
+      return this.#store.replace(blob, next);
+    };
+    // A true conflict means that another writer got through, so those need no limit.
+    while (!(await this.#turns.attempt(write)));
+  }
+}
+
+/** The contents of a backup, given as text or as the bytes of its file. */
+export async function openBackup(
+  backup: string | Uint8Array,
+  passphrase: string,
+): Promise<unknown> {
+  return (await unlock(fromBackup(backup), expectPassphrase(passphrase), 'backup')).contents;
+}
+
+function refusesWrites(): QuorateError {
+  const message =
+    'The store refuses every write although its contents are as expected. Check that replace() compares bytes, not objects.';
+  return new QuorateError('storage-failed', message);
+}
