@@ -18,6 +18,7 @@ function generateKeys(engine, threshold, size) {
     .list(identities, (writer, id) =>
       writer.text(`ws://127.0.0.1/${id}`).array(engine.call('identityPublic', id)),
     )
+    .count(0)
     .finish();
   const read = (bytes) =>
     Reader.whole(bytes, (reader) => ({
@@ -72,9 +73,9 @@ export async function prepareCommittee({ threshold, size }) {
     const firsts = set.map((k) => {
       const facts = engine.call('requestAdmit', signers[k], requests[k], now());
       const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
-      const view = engine.call('requestCheck', signers[k], admitted);
+      const view = engine.call('requestCheck', signers[k], admitted, undefined, now());
       const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
-      return readStep(engine.call('sessionStart', signers[k], checked, '', now()));
+      return readStep(engine.call('sessionStart', signers[k], checked, now()));
     });
     const seconds = set.map((k) =>
       readStep(engine.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
@@ -94,7 +95,7 @@ export async function prepareCommittee({ threshold, size }) {
         .array(packMessages(messages))
         .list(hidden, (writer, position) => writer.count(position));
       const addressees = new Writer()
-        .u64(now() + 60)
+        .u64(now())
         .list(set, (writer, k) => writer.u32(k + 1).text(''));
       const request = readStep(
         wallet.call('rawRequest', committee, order.finish(), addressees.finish()),

@@ -3,3 +3,9 @@
 pub mod fischlin;
 #[cfg(feature = "bls")]
 pub mod linear;
+#[cfg(feature = "bls")]
+pub mod one_of;
+#[cfg(feature = "bls")]
+pub mod pedersen;
+#[cfg(feature = "bls")]
+pub mod range;

@@ -2,12 +2,14 @@
 //
 // A frame is ROUND and a message, or ABORT, a reason and the numbers of the issuers concerned.
 
+import type { CredentialDefinition } from '@quorate/sdk';
 import {
   QuorateError,
   Reader,
   Writer,
   concat,
   decodeCommitteeFile,
+  writeDefinitions,
   type CommitteeFile,
   type ErrorDetails,
 } from '@quorate/sdk/internal';
@@ -45,6 +47,7 @@ export interface CeremonyOptions {
   roster: readonly Member[];
   self: number;
   threshold: number;
+  credentials?: readonly CredentialDefinition[] | undefined;
   /** Milliseconds for the whole ceremony, including the wait for peers. Two minutes by default. */
   timeout?: number | undefined;
   signal?: AbortSignal | undefined;
@@ -76,10 +79,10 @@ export async function runCeremony(
     const message = `timeout must be from 1 to ${MAX_TIMEOUT} milliseconds.`;
     throw new QuorateError('invalid-argument', message);
   }
-  const encodedRoster = new Writer()
+  const members = new Writer()
     .count(threshold)
-    .list(roster, (writer, member) => writer.text(member.url).array(member.identity))
-    .finish();
+    .list(roster, (writer, member) => writer.text(member.url).array(member.identity));
+  const encodedRoster = writeDefinitions(members, options.credentials ?? []).finish();
   let step = readStep(engine.call('ceremonyBegin', identity, encodedRoster, self), roster.length);
   const exchange = new Exchange(options, timeout);
   try {

@@ -7,4 +7,15 @@ export {
   type KeyGenerationOptions,
 } from './issuer.js';
 export { startLocalCommittee, type LocalCommittee, type LocalCommitteeOptions } from './local.js';
-export type { Decision, MessagesRequest, Policy, PolicyRequest } from './policy.js';
+export { oidcPolicy, type OidcPolicyOptions } from './oidc.js';
+export type {
+  AccountPolicy,
+  CredentialRequest,
+  Decide,
+  Decision,
+  MessagesRequest,
+  Policy,
+  PolicyRequest,
+  Refusal,
+  SignedIn,
+} from './policy.js';

@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 
-import type { CommitteeFile } from '@quorate/sdk';
+import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { expectOptions, fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
 
 import { runCeremony, type CeremonyProgress } from './ceremony.js';
 import { issuerArea, type Engine } from './engine.js';
 import { Mesh, type Member } from './mesh/mesh.js';
 import { listen, type Server } from './server.js';
+import { expectPolicy } from './signing/decide.js';
+import { Enrolments } from './signing/enrolments.js';
 import { Exchanges } from './signing/exchange.js';
 import { Links } from './signing/links.js';
 import { SigningService, type Rules } from './signing/service.js';
@@ -38,6 +40,8 @@ export interface KeyGenerationOptions {
   threshold: number;
   /** The cards of all issuers, at most 32, in the same order for everyone. */
   issuers: readonly IssuerCard[];
+  /** The types of credential that the committee issues, the same for everyone. */
+  credentials?: readonly CredentialDefinition[] | undefined;
   /** Milliseconds for the whole ceremony, including the wait for peers: 120,000 unless given. */
   timeout?: number | undefined;
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
@@ -76,9 +80,7 @@ export class Issuer {
   /** Starts a node with a new identity. It serves wallets once `generateKeys` has finished. */
   static async listen(options: IssuerOptions = {}): Promise<Issuer> {
     const { host = '127.0.0.1', port = 0, policy } = expectOptions(options, 'options', OPTIONS);
-    if (policy !== undefined && typeof policy !== 'function') {
-      throw new QuorateError('invalid-argument', 'policy must be a function.');
-    }
+    expectPolicy(policy);
     const node = new Issuer(await issuerArea.instantiate(), options);
     node.#server = await listen(host, port, {
       peer: (socket) => (node.#mesh ? node.#mesh.accept(socket) : socket.terminate()),
@@ -102,7 +104,7 @@ export class Issuer {
    * @throws `ceremony-failed`, naming who did not answer or cheated. It may then be called again.
    */
   async generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
-    const { threshold, issuers, timeout, onProgress } = expectOptions(options);
+    const { threshold, issuers, credentials, timeout, onProgress } = expectOptions(options);
     const [engine, identity, { signal }] = [this.#engine, this.#identity, this.#closed];
     signal.throwIfAborted();
     if (this.#mesh) throw new QuorateError('invalid-argument', 'This issuer already has keys.');
@@ -121,6 +123,7 @@ export class Issuer {
         roster,
         self,
         threshold,
+        credentials,
         timeout,
         signal,
         onProgress,
@@ -130,9 +133,22 @@ export class Issuer {
       const signer = (this.#signer = engine.call('signerOpen', membership));
       links.start(signer);
       const onFailure = (error: unknown): void => this.#onFailure(error);
-      const parts = { engine, signer, issuer: self, exchanges, rules: this.#options, onFailure };
+      const parts = {
+        engine,
+        signer,
+        issuer: self,
+        exchanges,
+        rules: this.#options,
+        definitions: structuredClone(file.credentials),
+        onFailure,
+      };
       const committee = engine.call('signerCommittee', signer);
-      this.#reception = { issuer: self, committee, service: new SigningService(parts) };
+      this.#reception = {
+        issuer: self,
+        committee,
+        service: new SigningService(parts),
+        enrolments: new Enrolments(parts, identity),
+      };
       await this.#awaitLinks(links, roster.length, self);
       return file;
     } catch (error) {

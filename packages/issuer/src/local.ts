@@ -1,4 +1,4 @@
-import type { CommitteeFile } from '@quorate/sdk';
+import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { expectOptions, MAX_ISSUERS, QuorateError } from '@quorate/sdk/internal';
 
 import { Issuer, type IssuerOptions } from './issuer.js';
@@ -8,6 +8,8 @@ export interface LocalCommitteeOptions extends Pick<IssuerOptions, 'policy' | 'o
   threshold: number;
   /** How many issuers there are. */
   size: number;
+  /** The types of credential that they issue. */
+  credentials?: readonly CredentialDefinition[] | undefined;
 }
 
 export interface LocalCommittee {
@@ -19,14 +21,14 @@ export interface LocalCommittee {
   close(): Promise<void>;
 }
 
-const OPTIONS = ['threshold', 'size', 'policy', 'onError'];
+const OPTIONS = ['threshold', 'size', 'credentials', 'policy', 'onError'];
 
 /**
  * Starts real issuers on loopback ports, in this process, for development and tests. They sign
  * raw messages, and without a `policy` they accept every request.
  */
 export async function startLocalCommittee(options: LocalCommitteeOptions): Promise<LocalCommittee> {
-  const { threshold, size, ...rules } = expectOptions(options, 'options', OPTIONS);
+  const { threshold, size, credentials, ...rules } = expectOptions(options, 'options', OPTIONS);
   const whole = Number.isInteger(threshold) && Number.isInteger(size);
   if (!whole || threshold < 2 || threshold > size || size > MAX_ISSUERS) {
     const message = `threshold and size must be whole numbers with 2 <= threshold <= size <= ${MAX_ISSUERS}.`;
@@ -46,7 +48,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
     while (nodes.length < size) nodes.push(await Issuer.listen({ ...rules, rawSigning: true }));
     const issuers = nodes.map(({ card }) => card);
     const [file] = await Promise.all(
-      nodes.map((node) => node.generateKeys({ threshold, issuers })),
+      nodes.map((node) => node.generateKeys({ threshold, issuers, credentials })),
     );
     return { file: file as CommitteeFile, stop, close };
   } catch (error) {

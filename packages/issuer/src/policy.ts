@@ -1,27 +1,70 @@
-/** What an issuer knows when it decides on a request. All proofs in it have been checked. */
-export interface MessagesRequest {
-  kind: 'messages';
+import type { Attributes, Predicates, Scheme, Suite } from '@quorate/sdk';
+
+/** What an issuer knows of any request when it decides. All proofs in it have been checked. */
+interface CommonRequest {
   /** This issuer's number. */
   issuer: number;
   /** The numbers of all signers. */
   signers: readonly number[];
-  /** The wallet's sign-in token for this issuer, unverified. */
+  /** The wallet's token for this issuer. Only `signIn` verifies it. */
   token: string | undefined;
-  scheme: 'bbs' | 'bbs-plus';
-  suite: 'BLS12-381-SHA-256' | 'BLS12-381-SHAKE-256';
+  /** What `signIn` gave, if the policy has one. */
+  account: string | undefined;
+  claims: Readonly<Record<string, unknown>>;
+  /** The credential's attributes that this issuer sees. */
+  attributes: Attributes;
+  /** What is proved to this issuer of the credential's attributes. The wallet chooses it. */
+  predicates: Predicates;
+}
+
+/** A request by `wallet.request`. */
+export interface CredentialRequest extends CommonRequest {
+  kind: 'credential';
+  type: string;
+  /** The optional attributes that this issuer sees to be absent. */
+  absent: readonly string[];
+  expires: Date;
+}
+
+/** A request by `committee.sign`. */
+export interface MessagesRequest extends CommonRequest {
+  kind: 'messages';
+  scheme: Scheme;
+  suite: Suite;
   header: Uint8Array;
   /** Each message, or `undefined` where the wallet hides it. The wallet chooses those freely. */
   messages: readonly (Uint8Array | undefined)[];
 }
 
-export type PolicyRequest = MessagesRequest;
+export type PolicyRequest = CredentialRequest | MessagesRequest;
 
-/**
- * `account` names who signed in; all signers must give the same one.
- * `reason` is shown to the wallet.
- */
-export type Decision =
-  boolean | { allow: true; account?: string | undefined } | { allow: false; reason: string };
+/** The reason is shown to the wallet. */
+export interface Refusal {
+  allow: false;
+  reason: string;
+}
+
+export type Decision = boolean | { allow: true } | Refusal;
 
 /** Decides on one request for one issuer. If it throws, the issuer does not sign. */
-export type Policy = (request: PolicyRequest) => Decision | Promise<Decision>;
+export type Decide = (request: PolicyRequest) => Decision | Promise<Decision>;
+
+export interface SignedIn {
+  /** Every issuer must give one person the same account. */
+  account: string;
+  /** Anything else that `decide` should know. */
+  claims?: Readonly<Record<string, unknown>> | undefined;
+}
+
+/** A policy for issuers that know accounts. Each account then gets one holder secret. */
+export interface AccountPolicy {
+  /** Runs first, before any costly work, and again for an enrolment. */
+  signIn(attempt: {
+    token: string;
+    issuer: number;
+  }): SignedIn | Refusal | Promise<SignedIn | Refusal>;
+  /** Without it, all who sign in are accepted. */
+  decide?: Decide | undefined;
+}
+
+export type Policy = Decide | AccountPolicy;

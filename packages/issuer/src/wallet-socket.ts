@@ -10,6 +10,7 @@ import {
 } from '@quorate/sdk/internal';
 import type { RawData, WebSocket } from 'ws';
 
+import type { Enrolments } from './signing/enrolments.js';
 import { unixTime, type SigningService } from './signing/service.js';
 
 const HEARTBEAT = 20_000;
@@ -23,10 +24,14 @@ export interface Reception {
   /** The digest of the committee certificate. */
   committee: Uint8Array;
   service: SigningService;
+  enrolments: Enrolments;
 }
 
 /** Greets a wallet and answers its requests. A bad frame closes this socket and nothing else. */
-export function serveWallet(socket: WebSocket, { issuer, committee, service }: Reception): void {
+export function serveWallet(
+  socket: WebSocket,
+  { issuer, committee, service, enrolments }: Reception,
+): void {
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   const send = (frame: Frame): void => {
@@ -43,7 +48,7 @@ export function serveWallet(socket: WebSocket, { issuer, committee, service }: R
   socket.on('pong', () => (heard = true));
   socket.on('close', () => {
     clearInterval(heartbeat);
-    gone.abort();
+    gone.abort(new QuorateError('closed', 'the wallet left.'));
   });
 
   let running = 0;
@@ -61,8 +66,11 @@ export function serveWallet(socket: WebSocket, { issuer, committee, service }: R
       return;
     }
     running++;
-    service
-      .answer(frame.request, frame.patience, gone.signal)
+    const answer =
+      frame.type === 'enrolment'
+        ? enrolments.answer(frame.request, gone.signal)
+        : service.answer(frame.request, frame.patience, gone.signal);
+    answer
       .then(
         (reply) => send({ type: 'reply', id: frame.id, reply }),
         (error: unknown) => send(failureFrame(frame.id, error)),
@@ -76,7 +84,7 @@ export function serveWallet(socket: WebSocket, { issuer, committee, service }: R
 function readRequest(data: RawData): RequestFrame | undefined {
   try {
     const frame = decodeFrame(data as Buffer);
-    return frame.type === 'request' ? frame : undefined;
+    return 'request' in frame ? frame : undefined;
   } catch {
     return undefined;
   }

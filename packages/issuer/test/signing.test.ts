@@ -172,7 +172,7 @@ describe('the policy', () => {
   });
 
   test('of all signers must name one account', async () => {
-    const committee = await connected({ policy: ({ token }) => ({ allow: true, account: token }) });
+    const committee = await connected({ policy: { signIn: ({ token }) => ({ account: token }) } });
     await expect(committee.sign({ messages, token: String })).rejects.toThrow(/another account/);
     await expect(committee.sign({ messages, token: 'ada' })).resolves.toHaveProperty('signature');
   });

@@ -7,3 +7,33 @@ export type { CommitteeFile } from './committee/file.js';
 export type { ConnectOptions, RequestOptions, Token } from './committee/options.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
+export { defineCredential } from './credential/definition.js';
+export type { Presentation, PresentationRequest } from './credential/query.js';
+export type {
+  AttributeOptions,
+  Attributes,
+  AttributeSpecs,
+  AttributeType,
+  AttributeValue,
+  CredentialDefinition,
+  Predicate,
+  Predicates,
+  Question,
+} from './credential/types.js';
+export { indexedDbStore } from './vault/indexed-db.js';
+export { memoryStore } from './vault/memory.js';
+export type { WalletStore } from './vault/store.js';
+export type { VerifiedCredential } from './verifier/check.js';
+export { memoryRequestStore, type RequestStore } from './verifier/request-store.js';
+export {
+  Verifier,
+  type CreateRequestOptions,
+  type CredentialQuery,
+  type FurtherCredentialQuery,
+  type Verified,
+  type VerifierOptions,
+} from './verifier/verifier.js';
+export type { WalletRequestOptions } from './wallet/apply.js';
+export type { Preview, PreviewedCredential } from './wallet/present.js';
+export type { Credential } from './wallet/state.js';
+export { Wallet, type PresentOptions, type WalletOptions } from './wallet/wallet.js';

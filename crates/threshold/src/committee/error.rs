@@ -4,7 +4,7 @@ use super::Purpose;
 use crate::sharing::{MAX_PARTIES, Party};
 
 /// Why a roster or a certificate is refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The bytes are not a certificate at all.
     #[error("the encoding has {0}")]
@@ -38,6 +38,9 @@ pub enum Error {
     /// Two members have a signing key or a link key in common.
     #[error("issuers {0} and {1} have the same identity key")]
     SameIdentity(Party, Party),
+    /// A credential definition breaks a rule.
+    #[error(transparent)]
+    Definition(#[from] quorate_credential::Error),
     /// A public share is outside the subgroup, or is its identity.
     #[error("the {0} share of issuer {1} is not a valid point of G2")]
     Share(Purpose, Party),

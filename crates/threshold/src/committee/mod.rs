@@ -5,6 +5,7 @@
 //! | version | 1 byte |
 //! | epoch, threshold, n | 4 bytes each |
 //! | n members | the URL as text, then an identity of 64 bytes |
+//! | credential definitions | their count, then each |
 //! | for each [`Purpose`] | the key X, then P(1) to P(n), 96 bytes each |
 //! | n signatures on the digest of all the above | 64 bytes each |
 

@@ -18,6 +18,24 @@ pub enum Error {
     /// The signer set is not t distinct members, or lacks this signer.
     #[error("the signers must be exactly `threshold` distinct members, this issuer among them")]
     BadSignerSet,
+    /// The request asks for work under a key that is meant for something else.
+    #[error("the request names a key that is not for this kind of work")]
+    WrongKey,
+    /// The committee defines no such credential.
+    #[error("the committee issues no credential of this type")]
+    UnknownType,
+    /// The signers lack this owner of an attribute.
+    #[error("issuer {0} owns an attribute, so it must be among the signers")]
+    OwnerLeftOut(usize),
+    /// The credential would have expired already, or last longer than its type allows.
+    #[error("the credential's expiry is past or beyond its type's validity; check the clock")]
+    BadExpiry,
+    /// The request has no certificate that covers this account and expiry.
+    #[error("the account has not enrolled this wallet's secret for long enough")]
+    NotEnrolled,
+    /// The attributes or the wallet's proofs are not acceptable.
+    #[error(transparent)]
+    Credential(#[from] quorate_credential::Error),
     /// A raw request uses a header of the kind that credentials have.
     #[error("headers that start with \"quorate/\" are reserved for credentials; choose another")]
     ReservedHeader,

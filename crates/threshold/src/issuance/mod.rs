@@ -18,6 +18,7 @@
 //! first message, which fixes that peer's key input to the multiplier.
 
 mod coin;
+pub mod credential;
 mod error;
 mod message;
 pub mod raw;

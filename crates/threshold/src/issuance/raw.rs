@@ -2,6 +2,7 @@
 
 use quorate_bbs::blind::{Holder, SigningBase};
 use quorate_bbs::{Context, MAX_MESSAGES, PublicKey, Scheme, Signature, Suite};
+use quorate_credential::HEADER_PREFIX;
 use quorate_curve::{G1_BYTES, Scalar};
 use quorate_wire::{Malformed, Reader, Writer};
 use rand_core::CryptoRng;
@@ -10,9 +11,6 @@ use zeroize::Zeroizing;
 use super::{Addressed, Checked, Error, Kind, Quotient, Request};
 use crate::committee::{Committee, Purpose};
 use crate::sharing::Party;
-
-/// Every credential's header starts with this, so a raw signature can never pass for one.
-pub const RESERVED_HEADER_PREFIX: &[u8] = b"quorate/";
 
 /// What a wallet wants signed.
 pub struct Order<'a> {
@@ -110,9 +108,10 @@ impl<'a> Subject<'a> {
     }
 
     fn of(request: &'a Request) -> Result<Self, Error> {
-        let scheme = match request.purpose() {
-            Purpose::Bbs => Scheme::Bbs,
-            Purpose::BbsPlus => Scheme::BbsPlus,
+        let scheme = match (request.kind(), request.purpose()) {
+            (Kind::Messages, Purpose::Bbs) => Scheme::Bbs,
+            (Kind::Messages, Purpose::BbsPlus) => Scheme::BbsPlus,
+            _ => return Err(Error::WrongKey),
         };
         Reader::whole(request.subject(), |reader| {
             Ok(Self {
@@ -141,7 +140,8 @@ impl<'a> Subject<'a> {
     }
 
     fn context(&self, committee: &Committee) -> Result<Context, Error> {
-        if self.header.starts_with(RESERVED_HEADER_PREFIX) {
+        // Otherwise raw signing would get around the policy for credentials.
+        if self.header.starts_with(HEADER_PREFIX) {
             return Err(Error::ReservedHeader);
         }
         let key = PublicKey::from_point(*committee.public_key(self.scheme.into()));

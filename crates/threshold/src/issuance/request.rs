@@ -22,6 +22,8 @@ pub const MAX_LIFETIME: u64 = 600;
 pub enum Kind {
     /// Raw messages: see [`raw`](super::raw).
     Messages = 0,
+    /// A credential: see [`credential`](super::credential).
+    Credential = 1,
 }
 
 /// The part of a request that is the same for all signers.
@@ -41,6 +43,8 @@ pub struct Request {
 pub struct Addressed {
     /// The common part.
     pub request: Request,
+    /// The signer that it is for.
+    pub signer: Party,
     /// The wallet's sign-in token for this signer; empty if it has none.
     pub token: String,
     /// What the wallet shows and proves to this signer alone.
@@ -75,6 +79,7 @@ impl Request {
             let purpose = Purpose::from_code(reader.u8()?)?;
             let kind = match reader.u8()? {
                 0 => Kind::Messages,
+                1 => Kind::Credential,
                 _ => return Err(Malformed("an unknown kind of request")),
             };
             let signers = reader.list(MAX_PARTIES, |reader| Party::new(reader.count()?))?;
@@ -155,7 +160,13 @@ impl Addressed {
             let token = reader.text()?;
             check_size("the token's length", token.len(), MAX_TOKEN_BYTES)?;
             let binding = request.binding(signer, token);
-            Ok(Self { request, token: token.into(), evidence: reader.bytes()?.to_vec(), binding })
+            Ok(Self {
+                request,
+                signer,
+                token: token.into(),
+                evidence: reader.bytes()?.to_vec(),
+                binding,
+            })
         })
     }
 }

@@ -4,7 +4,7 @@ use crate::committee::{self, Purpose};
 use crate::sharing::Party;
 
 /// Why a ceremony ended without keys. Its state is gone, so the next one starts afresh.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// This node's identity is not the one that the roster lists under its number.
     #[error("this node's identity is not that of issuer {0} in the list of issuers")]
@@ -53,7 +53,7 @@ pub enum Difference {
     #[error("was given the threshold {0}, unlike this node")]
     Threshold(usize),
     /// It was given other members, or another order.
-    #[error("was given a list of issuers whose urls, identities or order differ from this node's")]
+    #[error("was given other issuers, another order of them or other credential definitions")]
     Roster,
 }
 

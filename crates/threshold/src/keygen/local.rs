@@ -42,9 +42,18 @@ pub fn run_tampered(
     threshold: usize,
     size: usize,
     rng: &mut impl CryptoRng,
+    tamper: impl FnMut(Round, &mut [Vec<Message>]),
+) -> Vec<Result<Membership, Error>> {
+    run_roster(&local_roster(threshold, size), rng, tamper)
+}
+
+/// The same for a [`local_roster`] that has been given definitions.
+pub fn run_roster(
+    roster: &Roster,
+    rng: &mut impl CryptoRng,
     mut tamper: impl FnMut(Round, &mut [Vec<Message>]),
 ) -> Vec<Result<Membership, Error>> {
-    let roster = local_roster(threshold, size);
+    let size = roster.size();
     let begin = |party| {
         let (state, outbox) = Greeted::begin(roster.clone(), party, &local_identity(party), rng)?;
         Ok(Step::Next(Ceremony::Greeted(state), outbox))

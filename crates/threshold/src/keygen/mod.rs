@@ -31,6 +31,6 @@ mod table;
 pub use ceremony::{Ceremony, Step};
 pub use error::{Difference, Error, Fault};
 #[cfg(any(test, feature = "testing"))]
-pub use local::{local_identity, local_roster, run_locally, run_tampered};
+pub use local::{local_identity, local_roster, run_locally, run_roster, run_tampered};
 pub use rounds::{Acknowledged, Checked, Committed, Dealt, Greeted, Opened};
 pub use session::{Message, Round};

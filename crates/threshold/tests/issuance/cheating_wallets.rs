@@ -3,16 +3,11 @@ use quorate_bbs::Scheme;
 use quorate_threshold::issuance::raw::Order;
 use quorate_threshold::issuance::{Error, MAX_LIFETIME, MAX_REQUEST_BYTES};
 
-use crate::network::{NOW, Network, order, party, slices};
+use crate::network::{NOW, Network, order, party, replace, slices};
 
 const BAD_PROOF: Error = Error::Subject(quorate_bbs::Error::InvalidProof);
 /// Where the second signer's number is in a request.
 const SECOND_SIGNER: usize = 1 + 4 + 32 + 2 + 4 + 4;
-
-fn replace(request: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let start = request.windows(old.len()).position(|window| window == old).expect("it is there");
-    [&request[..start], new, &request[start + old.len()..]].concat()
-}
 
 #[test]
 fn a_false_disclosed_value_is_refused() {

@@ -2,5 +2,6 @@
 
 mod cheating_signers;
 mod cheating_wallets;
+mod credentials;
 mod honest;
 mod network;

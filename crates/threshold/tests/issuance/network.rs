@@ -2,7 +2,7 @@
 
 use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
-use quorate_threshold::committee::Committee;
+use quorate_threshold::committee::{Committee, Roster};
 use quorate_threshold::issuance::{Checked, Committed, Error, Opened, Signer, raw};
 use quorate_threshold::sharing::Party;
 use quorate_threshold::{keygen, link};
@@ -22,6 +22,11 @@ pub fn slices(list: &[Vec<u8>]) -> Vec<&[u8]> {
     list.iter().map(Vec::as_slice).collect()
 }
 
+pub fn replace(request: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let start = request.windows(old.len()).position(|window| window == old).expect("it is there");
+    [&request[..start], new, &request[start + old.len()..]].concat()
+}
+
 /// Where a message is on its way: its round from 1, its sender and its receiver.
 pub type Hop = (usize, usize, usize);
 
@@ -33,9 +38,14 @@ pub struct Network {
 
 impl Network {
     pub fn unlinked(threshold: usize, size: usize, seed: u64) -> Self {
+        Self::of(&keygen::local_roster(threshold, size), seed)
+    }
+
+    pub fn of(roster: &Roster, seed: u64) -> Self {
         let mut rng = quorate_testing::rng(seed);
-        let members = keygen::run_locally(threshold, size, &mut rng);
-        let signers: Vec<_> = members.into_iter().map(Signer::new).collect();
+        let members = keygen::run_roster(roster, &mut rng, |_, _| ()).into_iter();
+        let signers: Vec<_> =
+            members.map(|member| Signer::new(member.expect("all are honest"))).collect();
         Self { committee: signers[0].committee().clone(), signers, rng }
     }
 

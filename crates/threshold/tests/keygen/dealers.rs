@@ -64,7 +64,7 @@ fn printed_test_accepts(points: &[G2Projective], threshold: usize, width: usize)
 
 #[track_caller]
 fn assert_all_refuse(results: &Results, fault: committee::Error) {
-    assert_eq!(errors(results), vec![Some(Error::Keys(fault)); results.len()]);
+    assert_eq!(errors(results), vec![Some(Error::Keys(fault.clone())); results.len()]);
     assert_eq!(Error::Keys(fault).culprit(), None);
 }
 

@@ -15,7 +15,7 @@ const ROUNDS: [Round; 5] =
     [Round::Greeting, Round::Deal, Round::Commitment, Round::Opening, Round::Acknowledgement];
 
 fn first_error(round: Round, tamper: impl FnMut(&mut Inboxes)) -> Error {
-    errors(&run_changing(round, tamper))[0].expect("party 1 fails")
+    errors(&run_changing(round, tamper)).remove(0).expect("party 1 fails")
 }
 
 fn malformed(fault: &'static str) -> Error {
@@ -26,7 +26,7 @@ fn malformed(fault: &'static str) -> Error {
 fn a_missing_message_names_its_sender_without_blame() {
     for round in ROUNDS {
         let error = first_error(round, |inboxes| inboxes[0].retain(|sent| sent.peer != party(3)));
-        assert_eq!((error, error.culprit()), (Error::Missing(party(3)), None));
+        assert_eq!((error.clone(), error.culprit()), (Error::Missing(party(3)), None));
     }
 }
 
@@ -106,7 +106,10 @@ fn a_peer_with_another_configuration_is_named_without_blame() {
         let error = first_error(Round::Greeting, |inboxes| {
             message(inboxes, 3, 1).clone_from(&outbox[0].bytes)
         });
-        assert_eq!((error, error.culprit()), (Error::Configuration(party(3), difference), None));
+        assert_eq!(
+            (error.clone(), error.culprit()),
+            (Error::Configuration(party(3), difference), None)
+        );
     }
     let error = first_error(Round::Greeting, |inboxes| *message(inboxes, 3, 1) = vec![2]);
     assert_eq!(error, Error::Configuration(party(3), Difference::Version(2)));

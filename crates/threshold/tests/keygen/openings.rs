@@ -51,7 +51,7 @@ fn run_with_changed_opening(change: impl FnOnce(&Digest, &mut Vec<u8>)) -> Resul
 #[track_caller]
 fn assert_blamed(results: &Results, fault: Fault) {
     let error = Error::Cheated(party(3), fault);
-    assert_eq!(errors(results)[..2], [Some(error); 2]);
+    assert_eq!(errors(results)[..2], vec![Some(error.clone()); 2]);
     assert_eq!(error.culprit(), Some(party(3)));
 }
 
@@ -59,13 +59,13 @@ fn assert_blamed(results: &Results, fault: Fault) {
 #[track_caller]
 fn assert_split(results: &Results) {
     let expected = [2, 1].map(|other| Error::SplitBroadcast(party(other)));
-    assert_eq!(errors(results)[..2], expected.map(Some));
+    assert_eq!(errors(results)[..2], expected.clone().map(Some));
     assert_eq!(expected.map(|error| error.culprit()), [None; 2]);
 }
 
 #[test]
 fn rewriting_an_opening_with_itself_changes_nothing() {
-    assert_eq!(errors(&run_with_changed_opening(|_, _| ())), [None; 3]);
+    assert_eq!(errors(&run_with_changed_opening(|_, _| ())), vec![None; 3]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_bad_opening_towards_one_party_leaves_everyone_without_keys() {
     let missing = Error::Missing(party(1));
     assert_eq!(
         errors(&results),
-        [Error::Cheated(party(3), Fault::Opening), missing, missing].map(Some)
+        [Error::Cheated(party(3), Fault::Opening), missing.clone(), missing].map(Some)
     );
 }
 
@@ -145,7 +145,7 @@ fn a_proof_from_another_ceremony_is_blamed() {
 fn a_proven_point_off_the_polynomial_fails_the_degree_test() {
     let results = run_with_changed_opening(|context, opening| claim_own_point(context, opening));
     let error = Error::Keys(committee::Error::Degree(Purpose::Bbs));
-    assert_eq!(errors(&results)[..2], [Some(error); 2]);
+    assert_eq!(errors(&results)[..2], vec![Some(error); 2]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub fn message(inboxes: &mut Inboxes, from: usize, to: usize) -> &mut Vec<u8> {
 }
 
 pub fn errors(results: &Results) -> Vec<Option<Error>> {
-    results.iter().map(|result| result.as_ref().err().copied()).collect()
+    results.iter().map(|result| result.as_ref().err().cloned()).collect()
 }
 
 pub fn party(number: usize) -> Party {

@@ -24,9 +24,7 @@ pub(crate) fn failure(error: Error) -> Failure {
         Error::InvalidProof | Error::InvalidCommitment => "invalid-proof",
         Error::NotBlind | Error::ContextMismatch => "internal",
     };
-    let mut sentence = format!("{error}.");
-    sentence[..1].make_ascii_uppercase();
-    Failure::new(code, sentence)
+    Failure::sentence(code, error)
 }
 
 /// A new secret key and its public key, each as a field of variable length.

@@ -2,43 +2,43 @@
 
 use quorate_bbs::{MAX_MESSAGES, Scheme, Suite};
 use quorate_threshold::committee::{Committee, Purpose};
-use quorate_threshold::issuance::{Error, raw};
+use quorate_threshold::issuance::{Error, MAX_LIFETIME, raw};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
-use quorate_wasm_shared::{Failure, Outcome, Secret, handles, system_rng};
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
+use quorate_wire::{Malformed, Reader};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
         Error::Subject(error) => return crate::bbs::failure(error),
+        Error::Credential(error) => return crate::presentation::failure(error),
         Error::TooLarge(..) => "limit-exceeded",
         Error::ReservedHeader => "invalid-argument",
         Error::MalformedMessage(..) | Error::RepliesDisagree | Error::WrongResult => "misbehaviour",
         _ => "internal",
     };
-    let mut sentence = format!("{error}.");
-    sentence[..1].make_ascii_uppercase();
-    let failure = Failure::new(code, sentence);
+    let failure = Failure::sentence(code, &error);
     match error.culprit() {
         Some(culprit) => failure.by(culprit.number()),
         None => failure,
     }
 }
 
-/// Who a request goes to, and until when it is valid.
-struct Addressees<'a> {
-    expires: u64,
+/// How many seconds a request stays valid: half of what issuers accept, for clocks that differ.
+pub(crate) const REQUEST_LIFETIME: u64 = MAX_LIFETIME / 2;
+
+/// Who a request goes to, and when.
+pub(crate) struct Addressees<'a> {
+    /// The time by the issuers' clocks, in Unix seconds.
+    pub now: u64,
     /// Each signer with its token.
-    signers: Vec<(Party, &'a str)>,
+    pub signers: Vec<(Party, &'a str)>,
 }
 
 impl<'a> Addressees<'a> {
-    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+    pub fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
         let signer = |reader: &mut Reader<'a>| Ok((Party::new(reader.count()?)?, reader.text()?));
-        Ok(Self {
-            expires: reader.u64()?,
-            signers: reader.list::<_, Malformed>(MAX_PARTIES, signer)?,
-        })
+        Ok(Self { now: reader.u64()?, signers: reader.list::<_, Malformed>(MAX_PARTIES, signer)? })
     }
 }
 
@@ -59,7 +59,7 @@ pub fn committee_key(committee: u32, purpose: u8) -> Outcome<Vec<u8>> {
 /// positions. Gives a handle, then the request for each signer.
 #[wasm_bindgen(js_name = rawRequest)]
 pub fn raw_request(committee: u32, order: Secret, signers: &[u8]) -> Outcome<Vec<u8>> {
-    let Addressees { expires, signers } = Reader::whole(signers, Addressees::read)?;
+    let Addressees { now, signers } = Reader::whole(signers, Addressees::read)?;
     Reader::whole(&order, |reader| {
         let order = raw::Order {
             scheme: Scheme::from_code(reader.u8()?)?,
@@ -68,18 +68,17 @@ pub fn raw_request(committee: u32, order: Secret, signers: &[u8]) -> Outcome<Vec
             messages: &reader.list(MAX_MESSAGES, Reader::bytes)?,
             hidden: &reader.list(MAX_MESSAGES, Reader::count)?,
         };
-        let (pending, requests) = handles::with(committee, |committee: &mut Committee| {
-            order.request(committee, &signers, expires, &mut system_rng())
+        handles::with(committee, |committee: &mut Committee| {
+            order.request(committee, &signers, now + REQUEST_LIFETIME, &mut system_rng())
         })?
-        .map_err(failure)?;
-        Ok(Writer::new().u32(handles::insert(pending)).list(requests, Writer::bytes).finish())
+        .map(step)
+        .map_err(failure)
     })
 }
 
 /// Combines the replies to a request for raw messages into a verified signature.
 #[wasm_bindgen(js_name = rawFinish)]
-pub fn raw_finish(pending: u32, replies: &[u8]) -> Outcome<Vec<u8>> {
+pub fn raw_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
     let pending: raw::Pending = handles::take(pending)?;
-    let replies = Reader::whole(replies, |reader| reader.list(MAX_PARTIES, Reader::bytes))?;
-    Ok(pending.finish(&replies).map_err(failure)?.to_bytes())
+    Ok(pending.finish(&messages(packed)?).map_err(failure)?.to_bytes())
 }

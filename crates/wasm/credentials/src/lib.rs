@@ -1,6 +1,8 @@
 //! WebAssembly bindings for wallets and verifiers.
 
+mod application;
 mod bbs;
 mod committee;
 mod issuance;
 mod kernel;
+mod presentation;

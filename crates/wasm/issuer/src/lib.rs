@@ -2,4 +2,5 @@
 
 mod ceremony;
 mod channel;
+mod enrolment;
 mod signing;

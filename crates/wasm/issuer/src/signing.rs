@@ -2,12 +2,12 @@
 
 use quorate_threshold::committee::Membership;
 use quorate_threshold::issuance::{
-    Addressed, Checked, Committed, Error, Kind, Opened, Signer, raw,
+    Addressed, Checked, Committed, Error, Kind, Opened, Signer, credential, raw,
 };
 use quorate_threshold::link::{self, AwaitingBaseOt, AwaitingHello, AwaitingTrees};
-use quorate_threshold::sharing::{MAX_PARTIES, Party};
-use quorate_wasm_shared::{Failure, Outcome, handles, system_rng};
-use quorate_wire::{Reader, Writer};
+use quorate_threshold::sharing::Party;
+use quorate_wasm_shared::{Failure, Outcome, handles, messages, step, system_rng};
+use quorate_wire::Writer;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 enum LinkStage {
@@ -19,12 +19,17 @@ enum LinkStage {
 fn failure(error: Error) -> Failure {
     let (code, peer) = match error {
         Error::TooLarge(..) => ("limit-exceeded", None),
-        Error::Expired => ("expired", None),
+        Error::NotEnrolled => ("not-enrolled", None),
+        Error::Expired | Error::BadExpiry => ("expired", None),
         Error::Replayed => ("replayed", None),
         Error::OtherCommittee => ("invalid-committee", None),
         Error::MalformedRequest(_)
         | Error::BadSignerSet
         | Error::ReservedHeader
+        | Error::WrongKey
+        | Error::UnknownType
+        | Error::OwnerLeftOut(_)
+        | Error::Credential(_)
         | Error::Subject(_) => ("invalid-request", None),
         Error::OtherSession(peer) => ("invalid-request", Some(peer)),
         Error::NoLink(peer) | Error::PeerInOtherCommittee(peer) => ("unreachable", Some(peer)),
@@ -39,17 +44,11 @@ fn failure(error: Error) -> Failure {
     }
 }
 
-fn with_signer<T>(signer: u32, work: impl FnOnce(&mut Signer) -> Result<T, Error>) -> Outcome<T> {
+pub(crate) fn with_signer<T>(
+    signer: u32,
+    work: impl FnOnce(&mut Signer) -> Result<T, Error>,
+) -> Outcome<T> {
     handles::with(signer, work)?.map_err(failure)
-}
-
-/// A new state's handle, then the messages to send.
-fn step<T: 'static>((state, messages): (T, Vec<Vec<u8>>)) -> Vec<u8> {
-    Writer::new().u32(handles::insert(state)).list(messages, Writer::bytes).finish()
-}
-
-fn messages(packed: &[u8]) -> Outcome<Vec<&[u8]>> {
-    Ok(Reader::whole(packed, |reader| reader.list(MAX_PARTIES, Reader::bytes))?)
 }
 
 /// Turns the result of a ceremony into a signer.
@@ -111,7 +110,12 @@ pub fn request_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> 
 
 /// Checks an admitted request's subject and proofs. Gives a handle, then what the policy may see.
 #[wasm_bindgen(js_name = requestCheck)]
-pub fn request_check(signer: u32, admitted: u32) -> Outcome<Vec<u8>> {
+pub fn request_check(
+    signer: u32,
+    admitted: u32,
+    account: Option<String>,
+    now: f64,
+) -> Outcome<Vec<u8>> {
     let addressed: Addressed = handles::take(admitted)?;
     let mut view = Writer::new();
     let checked = with_signer(signer, |signer| match addressed.request.kind() {
@@ -123,16 +127,29 @@ pub fn request_check(signer: u32, admitted: u32) -> Outcome<Vec<u8>> {
             });
             Ok(checked)
         }
+        Kind::Credential => {
+            let (subject, checked) = credential::Subject::check(
+                signer.committee(),
+                &addressed,
+                account.as_deref(),
+                now as u64,
+            )?;
+            subject.shown.write(view.bytes(subject.definition.name()).u64(subject.expires));
+            Ok(checked)
+        }
     })?;
-    Ok(Writer::new().u32(handles::insert(checked)).array(view.finish()).finish())
+    Ok(Writer::new()
+        .u32(handles::insert((checked, account.unwrap_or_default())))
+        .array(view.finish())
+        .finish())
 }
 
 /// Starts on a checked request, and gives a step with exchange 1.
 #[wasm_bindgen(js_name = sessionStart)]
-pub fn session_start(signer: u32, checked: u32, account: &str, now: f64) -> Outcome<Vec<u8>> {
-    let checked: Checked = handles::take(checked)?;
+pub fn session_start(signer: u32, checked: u32, now: f64) -> Outcome<Vec<u8>> {
+    let (checked, account): (Checked, String) = handles::take(checked)?;
     let rng = &mut system_rng();
-    with_signer(signer, |signer| signer.start(checked, account, now as u64, rng)).map(step)
+    with_signer(signer, |signer| signer.start(checked, &account, now as u64, rng)).map(step)
 }
 
 /// Takes exchange 1, and gives a step with exchange 2.

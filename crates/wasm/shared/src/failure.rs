@@ -20,6 +20,15 @@ impl Failure {
         Self { code, message: message.to_string(), issuer: None }
     }
 
+    /// The same for a Rust error, whose text starts in lower case and has no full stop.
+    pub fn sentence(code: &'static str, error: impl Display) -> Self {
+        let mut message = format!("{error}.");
+        if let Some(first) = message.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        Self { code, message, issuer: None }
+    }
+
     /// Names the issuer at fault, by its number.
     #[must_use]
     pub fn by(self, issuer: usize) -> Self {

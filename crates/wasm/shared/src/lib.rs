@@ -11,7 +11,9 @@ mod host;
 mod random;
 mod secret;
 mod stack;
+mod step;
 
 pub use failure::{Failure, Outcome};
 pub use random::system_rng;
 pub use secret::Secret;
+pub use step::{messages, step};

@@ -1,10 +1,11 @@
+import type { CredentialDefinition } from '@quorate/sdk';
 import { MAX_ISSUERS, packMessages, QuorateError, Reader, readStep } from '@quorate/sdk/internal';
 
 import type { Engine } from '../engine.js';
 import type { Policy } from '../policy.js';
-import { decide } from './decide.js';
+import { decide, signIn } from './decide.js';
 import type { Exchange, Exchanges } from './exchange.js';
-import { readView, type Envelope } from './view.js';
+import { KINDS, readView, type Envelope } from './view.js';
 
 /** The longest that a session waits for the policy and the peers, whatever the wallet asks. */
 const MAX_PATIENCE = 60_000;
@@ -24,6 +25,7 @@ export interface SigningParts {
   issuer: number;
   exchanges: Exchanges;
   rules: Rules;
+  definitions: readonly CredentialDefinition[];
   /** Sees each failure before the peers or the wallet can. */
   onFailure: (error: unknown) => void;
 }
@@ -42,24 +44,27 @@ export class SigningService {
   async answer(request: Uint8Array, patience: number, gone: AbortSignal): Promise<Uint8Array> {
     const { issuer, exchanges, onFailure } = this.parts;
     if (this.#sessions >= MAX_SESSIONS) throw new QuorateError('busy', 'it is busy.');
-    const { digest, signers, token, handle } = Reader.whole(this.#admit(request), (reader) => ({
-      digest: reader.array(32),
-      kind: reader.u8(),
-      signers: reader.list(MAX_ISSUERS, () => reader.u32()),
-      token: reader.text() || undefined,
-      handle: reader.u32(),
-    }));
+    const { digest, kind, signers, token, handle } = Reader.whole(
+      this.#admit(request),
+      (reader) => ({
+        digest: reader.array(32),
+        kind: KINDS[reader.u8()] as Envelope['kind'],
+        signers: reader.list(MAX_ISSUERS, () => reader.u32()),
+        token: reader.text() || undefined,
+        handle: reader.u32(),
+      }),
+    );
     const peers = signers.filter((number) => number !== issuer);
     const session = new Session(this.parts, handle);
     this.#sessions++;
     try {
       return await exchanges.run(digest, peers, async (exchange) => {
-        const leave = (): void => exchange.fail(new QuorateError('closed', 'the wallet left.'));
+        const leave = (): void => exchange.fail(gone.reason as QuorateError);
         const expire = (): void => exchange.fail(session.lateness(exchange));
         const timer = setTimeout(expire, Math.min(patience, MAX_PATIENCE));
         gone.addEventListener('abort', leave);
         try {
-          return await session.run({ issuer, signers, token }, exchange);
+          return await session.run({ kind, issuer, signers, token }, exchange);
         } catch (error) {
           onFailure(error);
           throw error;
@@ -93,14 +98,22 @@ class Session {
     private handle: number,
   ) {}
 
-  async run(envelope: Envelope, exchange: Exchange): Promise<Uint8Array> {
-    const { engine, signer, rules } = this.parts;
-    if (!rules.rawSigning) throw new QuorateError('refused', 'it does not sign raw messages.');
-    const view = Reader.whole(engine.call('requestCheck', signer, this.handle), (reader) => {
+  async run(
+    envelope: Omit<Envelope, 'account' | 'claims'>,
+    exchange: Exchange,
+  ): Promise<Uint8Array> {
+    const { engine, signer, issuer, rules, definitions } = this.parts;
+    const { signal } = exchange;
+    if (envelope.kind === 'messages' && !rules.rawSigning) {
+      throw new QuorateError('refused', 'it does not sign raw messages.');
+    }
+    const caller = await unlessAborted(signal, () => signIn(rules.policy, envelope.token, issuer));
+    const checked = engine.call('requestCheck', signer, this.handle, caller.account, unixTime());
+    const view = Reader.whole(checked, (reader) => {
       this.handle = reader.u32();
-      return readView(reader, envelope);
+      return readView(reader, { ...envelope, ...caller }, definitions);
     });
-    const account = await unlessAborted(exchange.signal, () => decide(rules.policy, view));
+    await unlessAborted(signal, () => decide(rules.policy, view));
     this.#authorised = true;
 
     const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
@@ -108,7 +121,7 @@ class Session {
       this.handle = handle;
       return packMessages(await exchange.swap(messages));
     };
-    const first = await swap(engine.call('sessionStart', signer, this.handle, account, unixTime()));
+    const first = await swap(engine.call('sessionStart', signer, this.handle, unixTime()));
     const second = await swap(engine.call('sessionOpen', signer, this.handle, first));
     return engine.call('sessionFinish', signer, this.handle, second);
   }
@@ -125,10 +138,13 @@ class Session {
   }
 }
 
-function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+export function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason as QuorateError));
-    work().then(resolve, reject);
+    const abort = (): void => reject(signal.reason as QuorateError);
+    signal.addEventListener('abort', abort);
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', abort));
   });
 }

@@ -1,20 +1,53 @@
-import type { Reader } from '@quorate/sdk/internal';
+import type { CredentialDefinition } from '@quorate/sdk';
+import {
+  attributesOf,
+  decodeValues,
+  readQuestion,
+  SCHEMES,
+  SUITES,
+  type Reader,
+} from '@quorate/sdk/internal';
 
 import type { PolicyRequest } from '../policy.js';
 
-const SCHEMES = ['bbs', 'bbs-plus'] as const;
-const SUITES = ['BLS12-381-SHA-256', 'BLS12-381-SHAKE-256'] as const;
+/** In the order of their codes. */
+export const KINDS = ['messages', 'credential'] as const;
 
-export type Envelope = Pick<PolicyRequest, 'issuer' | 'signers' | 'token'>;
+export type Envelope = Pick<
+  PolicyRequest,
+  'kind' | 'issuer' | 'signers' | 'token' | 'account' | 'claims'
+>;
 
 /** Reads what Rust has checked and lets the policy see. */
-export function readView(reader: Reader, envelope: Envelope): PolicyRequest {
-  return {
-    kind: 'messages',
-    ...envelope,
-    scheme: SCHEMES[reader.u8() as 0 | 1],
-    suite: SUITES[reader.u8() as 0 | 1],
-    header: reader.bytes(),
-    messages: reader.list(Infinity, () => reader.optional(() => reader.bytes())),
-  };
+export function readView(
+  reader: Reader,
+  envelope: Envelope,
+  definitions: readonly CredentialDefinition[],
+): PolicyRequest {
+  const { kind } = envelope;
+  const common = { ...envelope, attributes: {}, predicates: {} };
+  switch (kind) {
+    case 'messages':
+      return {
+        ...common,
+        kind,
+        scheme: SCHEMES[reader.u8() as 0 | 1],
+        suite: SUITES[reader.u8() as 0 | 1],
+        header: reader.bytes(),
+        messages: reader.list(Infinity, () => reader.optional(() => reader.bytes())),
+      };
+    case 'credential': {
+      const [type, expires] = [reader.text(), new Date(Number(reader.u64()) * 1000)];
+      const definition = definitions.find((each) => each.type === type) as CredentialDefinition;
+      const { disclosed, predicates } = readQuestion(reader, attributesOf(definition));
+      const attributes = decodeValues(
+        disclosed,
+        disclosed.map(() => reader.bytes()),
+      );
+      const absent = disclosed
+        .map(({ name }) => name)
+        .filter((name) => !Object.hasOwn(attributes, name));
+      return { ...common, kind, type, expires, attributes, absent, predicates };
+    }
+  }
 }

@@ -1,16 +1,19 @@
 /** Which signers to ask next. */
 
 /**
- * The first set of `size` in order of preference that is not among the `failed`, in ascending
- * order. It looks at no more sets than have failed, plus one.
+ * The first set of `size` in order of preference that holds the `required` and is not among
+ * the `failed`, ascending. It looks at no more sets than have failed, plus one.
  */
 export function firstUntried(
   preferred: readonly number[],
+  required: readonly number[],
   size: number,
   failed: ReadonlySet<string>,
 ): number[] | undefined {
-  for (const subset of subsets(preferred, size)) {
-    const signers = subset.sort((a, b) => a - b);
+  const optional = preferred.filter((issuer) => !required.includes(issuer));
+  if (preferred.length - optional.length < required.length) return undefined;
+  for (const subset of subsets(optional, size - required.length)) {
+    const signers = [...required, ...subset].sort((a, b) => a - b);
     if (!failed.has(signers.join())) return signers;
   }
   return undefined;

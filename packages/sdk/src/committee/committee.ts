@@ -1,4 +1,5 @@
 import { expectOptions } from '../bytes.js';
+import { QuorateError } from '../errors.js';
 import {
   encodeMessages,
   encodePositions,
@@ -44,6 +45,24 @@ export interface CommitteeSignature {
 
 const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'token', 'timeout'];
 
+/** What the rest of the SDK needs of a committee, and an app must not reach. */
+export interface Session {
+  file: CommitteeFile;
+  handle: number;
+  quorum: Quorum;
+}
+
+const sessions = new WeakMap<Committee, Session>();
+
+export function sessionOf(committee: Committee): Session {
+  const session = sessions.get(committee);
+  if (session) return session;
+  throw new QuorateError(
+    'invalid-argument',
+    'committee must be what Committee.connect() resolved to.',
+  );
+}
+
 /** A wallet's connection to the issuers of one committee. It carries many requests at once. */
 export class Committee {
   readonly #handle: number;
@@ -61,6 +80,7 @@ export class Committee {
       file.threshold,
       digest,
     );
+    sessions.set(this, { file: structuredClone(file), handle, quorum: this.#quorum });
   }
 
   /**
@@ -111,8 +131,8 @@ export class Committee {
       const publicKey = await credentials.call('committeeKey', this.#handle, schemeCode(scheme));
       const { result: signature, signers } = await this.#quorum.run({
         timeout: expectTimeout(timeout),
-        begin: async (signers, expires) => {
-          const addressees = await encodeAddressees(signers, expires, token);
+        begin: async (signers, now) => {
+          const addressees = await encodeAddressees(signers, now, token);
           const step = readStep(
             await credentials.call('rawRequest', this.#handle, order, addressees),
           );

@@ -8,10 +8,16 @@ import {
   type FailureFrame,
   type GreetingFrame,
   type ReplyFrame,
+  type RequestFrame,
 } from './frames.js';
 
 /** What an issuer said to a request, or what the wallet saw go wrong instead. */
 export type Answer = ReplyFrame | FailureFrame | QuorateError;
+
+export function reported(issuer: number, { code, reason }: FailureFrame): QuorateError {
+  const verb = code === 'refused' ? 'refused' : 'reports';
+  return new QuorateError(code, `Issuer ${issuer} ${verb}: ${reason}`, { issuer });
+}
 
 const GREETING_TIMEOUT = 10_000;
 
@@ -73,7 +79,13 @@ export class Connection {
   }
 
   /** Sends a request, and waits `patience` plus `grace` milliseconds for the answer, unless `lost`. */
-  ask(request: Uint8Array, patience: number, grace: number, lost: Promise<void>): Promise<Answer> {
+  ask(
+    type: RequestFrame['type'],
+    request: Uint8Array,
+    patience: number,
+    grace: number,
+    lost: Promise<void>,
+  ): Promise<Answer> {
     const socket = this.ready ? this.#socket : undefined;
     if (!socket) return Promise.resolve(this.fault ?? this.#error('unreachable', 'is offline'));
     const id = (this.#nextId = (this.#nextId + 1) >>> 0);
@@ -92,7 +104,7 @@ export class Connection {
       }, patience + grace);
       void lost.then(() => settle(this.#error('closed', 'was not waited for')));
       this.#waiting.set(id, settle);
-      socket.send(encodeFrame({ type: 'request', id, patience, request }));
+      socket.send(encodeFrame({ type, id, patience, request }));
     });
   }
 

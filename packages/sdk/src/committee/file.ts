@@ -2,15 +2,16 @@
 // Only the shape is checked here: `committeeOpen` decides whether the contents are valid.
 
 import { fromHex, isBytes, toHex } from '../bytes.js';
+import { readDefinition, writeDefinitions } from '../credential/definition.js';
+import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../errors.js';
 import { Reader, Writer } from '../wire.js';
+import { MAX_ISSUERS } from './frames.js';
 
 const VERSION = 1;
 /** In the order of the certificate. */
 const PURPOSES = ['bbs', 'bbs-plus'] as const;
-const FIELDS = ['version', 'epoch', 'threshold', 'issuers', 'keys', 'signatures'];
-const MAX_ISSUERS = 32;
-/** The largest committee takes about 40,000 characters. */
+const FIELDS = ['version', 'epoch', 'threshold', 'issuers', 'credentials', 'keys', 'signatures'];
 const MAX_TEXT_LENGTH = 1 << 20;
 const MAX_INTEGER = 0xffff_ffff;
 const IDENTITY_BYTES = 64;
@@ -27,6 +28,8 @@ export interface CommitteeFile {
   threshold: number;
   /** The issuers, numbered from 1 in this order. */
   issuers: { url: string; identity: string }[];
+  /** The types of credential that it issues. */
+  credentials: CredentialDefinition[];
   /** For each scheme, its public key and each issuer's public share of it. */
   keys: Record<(typeof PURPOSES)[number], { publicKey: string; shares: string[] }>;
   /** Each issuer's signature on all of the above. */
@@ -38,7 +41,11 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
   const value = typeof file === 'string' || isBytes(file) ? parseJson(file) : file;
   // The version comes first, since another version may have other fields.
   checkVersion(integer(record(value, 'its top level').version, 'version'));
-  const { epoch, threshold, issuers, keys, signatures } = record(value, 'its top level', FIELDS);
+  const { epoch, threshold, issuers, credentials, keys, signatures } = record(
+    value,
+    'its top level',
+    FIELDS,
+  );
   if (!Array.isArray(issuers) || issuers.length > MAX_ISSUERS) {
     throw wrong('issuers', issuers, `a list of at most ${MAX_ISSUERS} issuers`);
   }
@@ -50,6 +57,12 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
     const { url, identity } = record(issuer, field, ['url', 'identity']);
     if (typeof url !== 'string') throw wrong(`${field}.url`, url, 'a string');
     writer.text(url.trim()).array(hex(identity, `${field}.identity`, IDENTITY_BYTES));
+  }
+
+  try {
+    writeDefinitions(writer, credentials);
+  } catch (error) {
+    throw refused(`in credentials, ${(error as QuorateError).message.replace(/\.$/, '')}`);
   }
 
   const writeEach = (list: unknown, field: string, length: number): void => {
@@ -81,6 +94,7 @@ export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
       url: reader.text(),
       identity: readHex(IDENTITY_BYTES),
     }));
+    const credentials = reader.list(Infinity, readDefinition);
     const readEach = (length: number): string[] => issuers.map(() => readHex(length));
     const keys = Object.fromEntries(
       PURPOSES.map((purpose) => [
@@ -89,7 +103,7 @@ export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
       ]),
     ) as CommitteeFile['keys'];
     const signatures = readEach(SIGNATURE_BYTES);
-    return { version: VERSION, epoch, threshold, issuers, keys, signatures };
+    return { version: VERSION, epoch, threshold, issuers, credentials, keys, signatures };
   });
 }
 

@@ -13,7 +13,7 @@ export const MAX_WALLET_FRAME = 2 ** 20 + 64;
 export const MAX_ISSUER_FRAME = 2 ** 16;
 
 export interface RequestFrame {
-  type: 'request';
+  type: 'request' | 'enrolment';
   /** Chosen by the wallet, and repeated in the answer. */
   id: number;
   /** How many milliseconds the wallet will wait, so that the issuer can say in time who is late. */
@@ -56,13 +56,14 @@ const ISSUER_CODES: readonly ErrorCode[] = [
   'invalid-request',
   'limit-exceeded',
   'misbehaviour',
+  'not-enrolled',
   'refused',
   'replayed',
   'timeout',
   'unreachable',
 ];
 
-const TYPES = ['greeting', 'request', 'reply', 'failure'] as const;
+const TYPES = ['greeting', 'request', 'reply', 'failure', 'enrolment'] as const;
 
 export function encodeFrame(frame: Frame): Uint8Array {
   const writer = new Writer().u8(VERSION).u8(TYPES.indexOf(frame.type));
@@ -70,6 +71,7 @@ export function encodeFrame(frame: Frame): Uint8Array {
     case 'greeting':
       return writer.u32(frame.issuer).array(frame.committee).u64(frame.time).finish();
     case 'request':
+    case 'enrolment':
       return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
     case 'reply':
       return writer.u32(frame.id).array(frame.reply).finish();
@@ -89,6 +91,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
         return { type, issuer, committee, time: Number(reader.u64()) };
       }
       case 'request':
+      case 'enrolment':
         return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
       case 'reply':
         return { type, id: reader.u32(), reply: reader.rest() };

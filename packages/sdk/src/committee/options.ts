@@ -25,14 +25,14 @@ export function expectTimeout(timeout: unknown = DEFAULT_TIMEOUT): number {
   throw new QuorateError('invalid-argument', message);
 }
 
-/** The expiry, then each signer's number and token, as the bindings read them. */
+/** The time, then each signer's number and token, as the bindings read them. */
 export async function encodeAddressees(
   signers: readonly number[],
-  expires: number,
+  now: number,
   token: Token | undefined,
 ): Promise<Uint8Array> {
   const tokens = await Promise.all(signers.map((issuer) => tokenFor(issuer, token)));
-  const writer = new Writer().u64(expires);
+  const writer = new Writer().u64(now);
   return writer
     .list(signers.entries(), (_, [k, issuer]) => writer.u32(issuer).text(tokens[k] ?? ''))
     .finish();

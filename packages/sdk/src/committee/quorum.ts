@@ -1,12 +1,10 @@
 import { QuorateError } from '../errors.js';
+import { canvass, type Round } from './canvass.js';
 import { Suspicion } from './choice.js';
 import { Closing } from './closing.js';
 import { Connection, type Answer } from './connection.js';
 import { Search } from './search.js';
 import { Slots } from './slots.js';
-
-/** How many seconds a request stays valid. Issuers accept up to 600. */
-const REQUEST_LIFETIME = 300;
 
 /** More requests than this wait their turn, so that a burst does not look like silent issuers. */
 const MAX_RUNNING = 32;
@@ -22,8 +20,10 @@ export interface Attempt<T> {
 
 export interface Job<T> {
   timeout: number;
-  /** `expires` is in Unix seconds. */
-  begin(signers: readonly number[], expires: number): Promise<Attempt<T>>;
+  /** Issuers that must be among the signers. */
+  required?: readonly number[];
+  /** `now` is in Unix seconds, by the issuers' clocks. */
+  begin(signers: readonly number[], now: number): Promise<Attempt<T>>;
 }
 
 /** Runs requests against a committee's issuers, and tries other signers when some fail. */
@@ -47,7 +47,7 @@ export class Quorum {
   }
 
   async run<T>(job: Job<T>): Promise<{ result: T; signers: number[] }> {
-    const search = this.#search(job.timeout);
+    const search = this.#search(job.timeout, [...new Set(job.required)]);
     const slot = await search.obtain(this.#slots.take(), stillQueued);
     try {
       return await this.#retry(job, search);
@@ -60,8 +60,8 @@ export class Quorum {
     for (;;) {
       const connections = await search.next();
       const signers = connections.map(({ issuer }) => issuer);
-      const expires = agreedTime(this.#connections) + REQUEST_LIFETIME;
-      const attempt = await search.obtain(job.begin(signers, expires), noToken);
+      const now = agreedTime(this.#connections);
+      const attempt = await search.obtain(job.begin(signers, now), noToken);
       try {
         const answers = await askAll(connections, attempt.requests, search.allowance());
         const replies = answers.flatMap((answer) => ('reply' in answer ? [answer.reply] : []));
@@ -82,14 +82,41 @@ export class Quorum {
     }
   }
 
+  /** Asks every issuer alone, until `needed` of them have agreed. */
+  async canvass<T>(job: {
+    timeout: number;
+    needed: number;
+    begin(issuers: readonly number[], now: number): Promise<Round<T>>;
+  }): Promise<T> {
+    const search = this.#search(job.timeout);
+    const issuers = this.#connections.map(({ issuer }) => issuer);
+    const round = await search.obtain(job.begin(issuers, agreedTime(this.#connections)), noToken);
+    try {
+      this.#closed.throwIfClosed();
+      return await canvass(this.#connections, round, job.needed, search.remaining());
+    } catch (error) {
+      this.#closed.throwIfClosed();
+      throw error;
+    } finally {
+      await round.release();
+    }
+  }
+
   close(): void {
     this.#closed.close();
     for (const connection of this.#connections) connection.drop('closed', 'was disconnected');
   }
 
-  #search(timeout: number): Search {
+  #search(timeout: number, required: readonly number[] = []): Search {
     const { threshold } = this;
-    return new Search(this.#connections, threshold, this.#suspicion, timeout, this.#closed);
+    return new Search(
+      this.#connections,
+      threshold,
+      required,
+      this.#suspicion,
+      timeout,
+      this.#closed,
+    );
   }
 }
 
@@ -113,7 +140,7 @@ function askAll(
   return Promise.all(
     connections.map(async (connection, index) => {
       const request = requests[index] ?? new Uint8Array();
-      const answer = await connection.ask(request, patience, allowance - patience, lost);
+      const answer = await connection.ask('request', request, patience, allowance - patience, lost);
       if (isConclusive(answer)) giveUp();
       return answer;
     }),

@@ -1,7 +1,7 @@
 import { QuorateError, type ErrorCode } from '../errors.js';
 import { firstUntried, type Suspicion } from './choice.js';
 import type { Closing } from './closing.js';
-import type { Answer, Connection } from './connection.js';
+import { reported, type Answer, type Connection } from './connection.js';
 import type { FailureFrame } from './frames.js';
 
 /** The pause before an issuer that was down is dialled again while others can do the work. */
@@ -26,6 +26,7 @@ export class Search {
   constructor(
     private readonly connections: readonly Connection[],
     private readonly threshold: number,
+    private readonly required: readonly number[],
     private readonly suspicion: Suspicion,
     private readonly timeout: number,
     private readonly closed: Closing,
@@ -38,10 +39,15 @@ export class Search {
   async next(): Promise<Connection[]> {
     for (;;) {
       this.closed.throwIfClosed();
-      if (this.#remaining() < this.timeout / 50) throw this.#noQuorum();
+      if (this.remaining() < this.timeout / 50) throw this.#noQuorum();
       const candidates = this.#candidates();
       const ready = candidates.filter(({ ready }) => ready).map(({ issuer }) => issuer);
-      const signers = firstUntried(this.suspicion.rank(ready), this.threshold, this.#failedSets);
+      const signers = firstUntried(
+        this.suspicion.rank(ready),
+        this.required,
+        this.threshold,
+        this.#failedSets,
+      );
       for (const connection of candidates) {
         const due = !signers || performance.now() - connection.dialledAt > REDIAL_AFTER;
         if (due && !connection.ready && !this.#dialled.has(connection)) {
@@ -51,7 +57,8 @@ export class Search {
       }
       if (signers) return candidates.filter(({ issuer }) => signers.includes(issuer));
       const dials = candidates.flatMap(({ dialling }) => dialling ?? []);
-      if (dials.length === 0) throw this.#noQuorum();
+      const lost = this.required.some((issuer) => this.#faults.has(issuer));
+      if (dials.length === 0 || lost) throw this.#noQuorum();
       await this.#within(Promise.race(dials));
     }
   }
@@ -59,8 +66,8 @@ export class Search {
   /** Milliseconds for one attempt: a quarter of the time-out, or what is left if it is the last. */
   allowance(): number {
     const reachable = this.#candidates().filter(({ ready, dialling }) => ready || !!dialling);
-    const remaining = this.#remaining();
-    const last = reachable.length === this.threshold;
+    const remaining = this.remaining();
+    const last = [reachable.length, this.required.length].includes(this.threshold);
     return Math.max(0, last ? remaining : Math.min(remaining, this.timeout / 4));
   }
 
@@ -114,18 +121,16 @@ export class Search {
   }
 
   #learnFromReport(issuer: number, report: FailureFrame, signers: readonly Connection[]): boolean {
-    const { code, reason } = report;
-    if (code === 'refused') {
-      this.suspicion.add([issuer], 2);
-      throw new QuorateError(code, `Issuer ${issuer} refused: ${reason}`, { issuer });
-    }
-    const said = `Issuer ${issuer} reports: ${reason}`;
+    const said = reported(issuer, report);
+    const { code } = said;
+    if (code === 'refused') this.suspicion.add([issuer], 2);
+    if (code === 'refused' || code === 'not-enrolled') throw said;
     const blamed = report.blamed.filter((other) => signers.some((s) => s.issuer === other));
     if (blamed.length === 0 && !CAUSED_BY_ANY_SIGNER.includes(code)) {
-      this.#exclude(issuer, new QuorateError(code, said, { issuer }));
+      this.#exclude(issuer, said);
       return true;
     }
-    this.#disputes.push(said);
+    this.#disputes.push(said.message);
     this.suspicion.add(blamed, 1);
     return false;
   }
@@ -157,7 +162,8 @@ export class Search {
     return this.connections.filter(({ issuer }) => !this.#faults.has(issuer));
   }
 
-  #remaining(): number {
+  /** Milliseconds until the deadline. */
+  remaining(): number {
     return this.#deadline - performance.now();
   }
 
@@ -169,7 +175,7 @@ export class Search {
         this.closed.waiting.delete(end);
         resolve(undefined);
       };
-      const timer = setTimeout(end, this.#remaining());
+      const timer = setTimeout(end, this.remaining());
       this.closed.waiting.add(end);
       work.then(resolve, reject).finally(end);
     });
@@ -185,8 +191,9 @@ export class Search {
     const [cause, ...others] = new Set(faults.map(({ code }) => code));
     const shared = others.length === 0 && SHARED_CAUSES.find((code) => code === cause);
     const needed = `${this.threshold} of the ${this.connections.length} issuers must work together`;
+    const owners = this.required.length > 0 ? `, with issuer ${this.required.join(' and ')}` : '';
     const advice = shared && shared !== 'busy' ? [] : ['Try again later.'];
-    const message = [`No quorum: ${needed}.`, ...details, ...advice].join(' ');
+    const message = [`No quorum: ${needed}${owners}.`, ...details, ...advice].join(' ');
     return new QuorateError(shared || 'no-quorum', message, { issuers });
   }
 }

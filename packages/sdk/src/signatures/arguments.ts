@@ -6,8 +6,8 @@ import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
 
 // In the order of their codes; the first is the default.
-const SCHEMES = ['bbs', 'bbs-plus'] as const;
-const SUITES = ['BLS12-381-SHA-256', 'BLS12-381-SHAKE-256'] as const;
+export const SCHEMES = ['bbs', 'bbs-plus'] as const;
+export const SUITES = ['BLS12-381-SHA-256', 'BLS12-381-SHAKE-256'] as const;
 
 /** CFRG BBS, whose signature is (A, e), or BBS+, whose signature is (A, e, s). */
 export type Scheme = (typeof SCHEMES)[number];

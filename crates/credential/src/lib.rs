@@ -1,0 +1,31 @@
+//! Typed attributes, predicates and pseudonyms on BBS signatures.
+//!
+//! A credential is a signature whose header names its [`Definition`], on these messages:
+//!
+//! | Position | Message | Scalar |
+//! |---|---|---|
+//! | 0 | the holder's secret, which nobody else sees | uniform |
+//! | 1 | the expiry, which verifiers do not see | Unix seconds |
+//! | 2 on | the attributes, by name | integers and dates as numbers; others hashed as in CFRG BBS |
+//!
+//! A number has no hashed twin, since no cheap proof could tie the two together when it is hidden.
+//! Its position always stays undisclosed in the CFRG proof, and a linked proof shows its value.
+
+pub mod application;
+mod definition;
+mod error;
+mod holder;
+mod linked;
+pub mod presentation;
+mod question;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use definition::{Attribute, Definition, MAX_ATTRIBUTES};
+pub use error::Error;
+pub use holder::HolderSecret;
+pub use question::Question;
+pub use schema::{Contents, HEADER_PREFIX, Schema};
+pub use value::{Kind, Value};

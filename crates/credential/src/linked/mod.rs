@@ -1,0 +1,158 @@
+//! Proofs about the hidden messages of one or more BBS proofs.
+//!
+//! Each message that a fact speaks of gets a Pedersen commitment `V = m*G + b*H`. A Schnorr proof
+//! that reuses the BBS proof's nonce, challenge and response for `m` shows that `V` holds the signed
+//! message; a pseudonym `m*P` is tied to it the same way. The facts are then proved of commitments.
+//!
+//! The statement, all commitments, all proofs of facts and all first messages are hashed into one
+//! digest. The BBS proofs take that as their presentation header, so it precedes every challenge.
+
+mod prover;
+mod verifier;
+
+use std::ops::Sub;
+
+pub(crate) use prover::{Linker, Secrets};
+use quorate_curve::{G1Affine, G1Projective, Scalar, normalize};
+use quorate_wire::{Digest, Transcript};
+use quorate_zk::range::{MAX_BITS, Width};
+pub(crate) use verifier::verify;
+
+use crate::Error;
+
+/// For all lists together, not counting the first value of each.
+const MAX_LISTED: usize = 1024;
+
+/// One message of one BBS proof. It comes from the definition, never from the prover.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Slot {
+    pub part: usize,
+    pub position: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    AtLeast,
+    AtMost,
+}
+
+pub(crate) enum Fact {
+    /// The distance from the bound, on that side, fits the width. Since widths are far below the
+    /// group order, that rules out a value which wraps.
+    Bound(Slot, Side, i64, Width),
+    OneOf(Slot, Vec<Scalar>),
+    Same(Slot, Slot),
+    /// The message is the one in the holder's enrolled commitment.
+    Enrolled(Slot, G1Affine),
+}
+
+/// `point` is the message of `slot` times `base`.
+pub(crate) struct Pseudonym {
+    pub slot: Slot,
+    pub base: G1Projective,
+    pub point: G1Affine,
+}
+
+pub(crate) struct Statement {
+    /// A hash of all that the facts and the pseudonym follow from.
+    context: Digest,
+    facts: Vec<Fact>,
+    pseudonym: Option<Pseudonym>,
+    /// Those that get a commitment, in order of first mention.
+    slots: Vec<Slot>,
+}
+
+/// The facts as claims on commitments, or for the prover, on their openings.
+struct Claims<'a, C> {
+    ranges: Vec<(C, Width)>,
+    lists: Vec<(C, &'a [Scalar])>,
+}
+
+impl Statement {
+    pub fn new(
+        context: Digest,
+        facts: Vec<Fact>,
+        pseudonym: Option<Pseudonym>,
+    ) -> Result<Self, Error> {
+        let (mut slots, mut bits, mut listed) = (Vec::new(), 0, 0);
+        for fact in &facts {
+            let (first, second) = match *fact {
+                Fact::Bound(slot, _, _, width) => {
+                    bits += width.bits();
+                    (slot, slot)
+                }
+                Fact::OneOf(slot, ref list) => {
+                    listed += list.len().saturating_sub(1);
+                    (slot, slot)
+                }
+                Fact::Same(first, second) => (first, second),
+                Fact::Enrolled(slot, _) => (slot, slot),
+            };
+            for slot in [first, second] {
+                if !slots.contains(&slot) {
+                    slots.push(slot);
+                }
+            }
+        }
+        if bits > MAX_BITS || listed > MAX_LISTED {
+            return Err(Error::TooManyPredicates);
+        }
+        Ok(Self { context, facts, pseudonym, slots })
+    }
+
+    /// Prover and verifier run the same steps, one on openings and the other on points.
+    fn claims<'a, C: Clone + Sub<Output = C>>(
+        &'a self,
+        committed: &[C],
+        constant: impl Fn(i64) -> C,
+        enrolled: impl Fn(&G1Affine) -> Option<C>,
+    ) -> Option<Claims<'a, C>> {
+        const ZERO: &[Scalar] = &[<Scalar as quorate_curve::Field>::ZERO];
+        let of =
+            |slot: &Slot| self.slots.iter().position(|s| s == slot).map(|k| committed[k].clone());
+        let mut claims = Claims { ranges: Vec::new(), lists: Vec::new() };
+        for fact in &self.facts {
+            match fact {
+                Fact::Bound(slot, Side::AtLeast, min, width) => {
+                    claims.ranges.push((of(slot)? - constant(*min), *width))
+                }
+                Fact::Bound(slot, Side::AtMost, max, width) => {
+                    claims.ranges.push((constant(*max) - of(slot)?, *width))
+                }
+                Fact::OneOf(slot, list) => claims.lists.push((of(slot)?, list)),
+                Fact::Same(first, second) => claims.lists.push((of(first)? - of(second)?, ZERO)),
+                Fact::Enrolled(slot, point) => {
+                    claims.lists.push((of(slot)? - enrolled(point)?, ZERO))
+                }
+            }
+        }
+        Some(claims)
+    }
+
+    /// What the proofs of facts are bound to. `commitments` are compressed points.
+    fn fact_context(&self, commitments: &[u8]) -> Digest {
+        Transcript::new("credential/facts").field(self.context).field(commitments).digest()
+    }
+
+    /// `first_messages` has one point per commitment, then one for the pseudonym.
+    fn header(
+        &self,
+        fact_context: &Digest,
+        proofs: &[&[u8]],
+        first_messages: &[G1Projective],
+    ) -> Digest {
+        let mut transcript = Transcript::new("credential/linked");
+        transcript.field(fact_context).number(proofs.len());
+        for proof in proofs {
+            transcript.field(proof);
+        }
+        if let Some(pseudonym) = &self.pseudonym {
+            transcript.field(pseudonym.base.to_compressed()).field(pseudonym.point.to_compressed());
+        }
+        transcript.field(compress(first_messages)).digest()
+    }
+}
+
+fn compress(points: &[G1Projective]) -> Vec<u8> {
+    normalize(points).iter().flat_map(G1Affine::to_compressed).collect()
+}

@@ -1,0 +1,80 @@
+use quorate_curve::{Field, Scalar, sum_secret};
+use quorate_wire::{Digest, Writer};
+use quorate_zk::linear::Witnesses;
+use quorate_zk::pedersen::Opening;
+use quorate_zk::{one_of, range};
+use rand_core::CryptoRng;
+
+use super::{Slot, Statement, compress};
+use crate::Error;
+use crate::value::number_scalar;
+
+/// What the prover knows.
+pub(crate) struct Secrets<'a> {
+    /// A hidden message, and its nonce in the BBS proof.
+    pub slot: &'a dyn Fn(Slot) -> Option<(&'a Scalar, &'a Scalar)>,
+    /// The opening of the enrolled commitment.
+    pub enrolment: Option<Opening>,
+}
+
+/// Linked proofs that wait for the challenges of the BBS proofs.
+pub(crate) struct Linker {
+    /// The presentation header for the BBS proofs.
+    pub header: Digest,
+    encoding: Writer,
+    /// The part of each commitment, and its blinding.
+    blindings: Vec<(usize, Witnesses)>,
+}
+
+impl Linker {
+    /// The caller has checked in the clear that the facts hold.
+    pub fn commit(
+        statement: &Statement,
+        secrets: &Secrets,
+        rng: &mut impl CryptoRng,
+    ) -> Result<Self, Error> {
+        let hidden = |slot| (secrets.slot)(slot).ok_or(Error::InvalidProof);
+        let mut openings = Vec::with_capacity(statement.slots.len());
+        let (mut blindings, mut first_messages) = (Vec::new(), Vec::new());
+        for &slot in &statement.slots {
+            let (message, nonce) = hidden(slot)?;
+            let opening = Opening::new(*message, rng);
+            let blinding = Witnesses::new([opening.blinding].into_iter(), rng);
+            first_messages.push(
+                Opening { value: *nonce, blinding: *blinding.as_slice()[0].nonce() }.commit(),
+            );
+            blindings.push((slot.part, blinding));
+            openings.push(opening);
+        }
+        if let Some(pseudonym) = &statement.pseudonym {
+            first_messages.push(sum_secret([(pseudonym.base.into(), *hidden(pseudonym.slot)?.1)]));
+        }
+
+        let commitments = compress(&Vec::from_iter(openings.iter().map(Opening::commit)));
+        let context = statement.fact_context(&commitments);
+        let constant = |number| Opening { value: number_scalar(number), blinding: Scalar::ZERO };
+        let claims = statement.claims(&openings, constant, |_| secrets.enrolment.clone());
+        let claims = claims.ok_or(Error::InvalidProof)?;
+        let mut proofs = Vec::new();
+        for (opening, list) in &claims.lists {
+            proofs.push(one_of::prove(&context, opening, list, rng).ok_or(Error::InvalidProof)?);
+        }
+        if !claims.ranges.is_empty() {
+            proofs.push(range::prove(&context, &claims.ranges, rng).ok_or(Error::InvalidProof)?);
+        }
+
+        let proofs = Vec::from_iter(proofs.iter().map(Vec::as_slice));
+        let header = statement.header(&context, &proofs, &first_messages);
+        let mut encoding = Writer::new();
+        encoding.array(commitments).list(proofs, Writer::bytes);
+        Ok(Self { header, encoding, blindings })
+    }
+
+    /// The commitments, the proofs of facts, and a response for each blinding.
+    pub fn respond(mut self, challenges: &[Scalar]) -> Vec<u8> {
+        for (part, blinding) in self.blindings {
+            self.encoding.array(blinding.respond(&challenges[part])[0].to_bytes_be());
+        }
+        self.encoding.finish()
+    }
+}

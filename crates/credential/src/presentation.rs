@@ -1,0 +1,295 @@
+//! Showing credentials to a verifier.
+//!
+//! A presentation holds a standard CFRG proof for each credential, and linked
+//! proofs that each is unexpired, that all have one holder, and of whatever else was asked.
+
+use quorate_bbs::{Proof, Prover, Signature};
+use quorate_curve::{G1_BYTES, G1Affine, Scalar, decode_g1, sum_secret};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_zk::range::Width;
+use rand_core::CryptoRng;
+
+use crate::holder::pseudonym_base;
+use crate::linked::{self, Fact, Linker, Pseudonym, Secrets, Side, Slot, Statement};
+use crate::question::write_value;
+use crate::schema::{EXPIRY, SECRET, position};
+use crate::{Contents, Error, HolderSecret, MAX_ATTRIBUTES, Question, Schema, Value};
+
+/// The most credentials in one presentation.
+pub const MAX_CREDENTIALS: usize = 4;
+
+/// What a verifier asks, with the committee of each credential settled.
+pub struct Query {
+    /// A hash of the whole encoding.
+    digest: Digest,
+    origin: String,
+    /// The credentials must not have expired at this time, in Unix seconds.
+    time: i64,
+    /// The scope of the first credential's pseudonym, if one is asked for.
+    scope: Option<String>,
+    /// What is asked of each credential.
+    pub parts: Vec<Part>,
+}
+
+/// What is asked of one credential.
+pub struct Part {
+    /// Its type and committee.
+    pub schema: Schema,
+    /// What to disclose and prove.
+    pub question: Question,
+    /// Pairs of its own attribute and one of the first credential's, which must be equal.
+    equal: Vec<(usize, usize)>,
+}
+
+/// A credential, as its holder has it.
+pub struct Held {
+    /// What it says.
+    pub contents: Contents,
+    /// The committee's signature.
+    pub signature: Signature,
+}
+
+/// What a presentation reveals.
+pub struct Revealed {
+    /// For each credential, the values that were asked for.
+    pub answers: Vec<Vec<Value>>,
+    /// The pseudonym, if one was asked for.
+    pub pseudonym: Option<[u8; G1_BYTES]>,
+}
+
+impl Query {
+    /// Reads the origin, nonce, time, optional scope and parts, and checks that they make sense.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let query = Reader::whole(bytes, |reader| {
+            let (origin, _nonce) = (reader.text()?.into(), reader.array::<32>()?);
+            let time =
+                i64::try_from(reader.u64()?).map_err(|_| Malformed("a time out of range"))?;
+            let scope = reader.optional(Reader::text)?.map(Into::into);
+            let digest = Transcript::new("credential/query").field(bytes).digest();
+            let mut parts: Vec<Part> = Vec::new();
+            for _ in 0..reader.count()?.min(MAX_CREDENTIALS) {
+                parts.push(Part::read(reader, parts.first())?);
+            }
+            Ok::<_, Error>(Self { digest, origin, time, scope, parts })
+        })?;
+        if query.parts.is_empty() {
+            return Err(Malformed("a query for no credential").into());
+        }
+        Statement::new(query.digest, query.facts(), None)?;
+        Ok(query)
+    }
+
+    /// What presenting these credentials, one for each part, would reveal.
+    pub fn reveal(&self, secret: &HolderSecret, held: &[Held]) -> Result<Revealed, Error> {
+        if held.len() != self.parts.len() {
+            return Err(Malformed("another number of credentials than was asked for").into());
+        }
+        let answer = |(part, Held { contents, .. }): (&Part, &Held)| {
+            if contents.expires <= self.time.cast_unsigned() {
+                return Err(Error::Expired);
+            }
+            let differs = |(own, first): &&(usize, usize)| {
+                contents.values[*own] != held[0].contents.values[*first]
+            };
+            if let Some(&(own, _)) = part.equal.iter().find(differs) {
+                return Err(Error::Unsatisfied(
+                    part.schema.definition.attributes()[own].name.clone(),
+                ));
+            }
+            part.question.answer(&part.schema.definition, contents)
+        };
+        let answers = self.parts.iter().zip(held).map(answer).collect::<Result<_, _>>()?;
+        let pseudonym = (self.pseudonym_base()).map(|base| {
+            G1Affine::from(sum_secret([(base.into(), *secret.scalar())])).to_compressed()
+        });
+        Ok(Revealed { answers, pseudonym })
+    }
+
+    /// Proves what [`Query::reveal`] gives. Each call gives bytes that cannot be linked to those of any other.
+    pub fn present(
+        &self,
+        secret: &HolderSecret,
+        held: &[Held],
+        rng: &mut impl CryptoRng,
+    ) -> Result<Vec<u8>, Error> {
+        let revealed = self.reveal(secret, held)?;
+        let messages = self
+            .parts
+            .iter()
+            .zip(held)
+            .map(|(part, held)| part.schema.messages(secret, &held.contents));
+        self.prove(&revealed, &Vec::from_iter(messages), held, rng)
+    }
+
+    pub(crate) fn prove(
+        &self,
+        revealed: &Revealed,
+        messages: &[impl AsRef<[Scalar]>],
+        held: &[Held],
+        rng: &mut impl CryptoRng,
+    ) -> Result<Vec<u8>, Error> {
+        let statement = self.statement(revealed)?;
+        let mut provers = Vec::with_capacity(self.parts.len());
+        for (k, part) in self.parts.iter().enumerate() {
+            let positions = Vec::from_iter(
+                part.standard_disclosure(&revealed.answers[k]).map(|(position, ..)| position),
+            );
+            let (context, signature) = (&part.schema.context, &held[k].signature);
+            provers.push(Prover::commit(
+                context,
+                signature,
+                messages[k].as_ref(),
+                &positions,
+                rng,
+            )?);
+        }
+        let slot = |Slot { part, position }| {
+            Some((&messages[part].as_ref()[position], provers[part].nonce(position)?))
+        };
+        let linker = Linker::commit(&statement, &Secrets { slot: &slot, enrolment: None }, rng)?;
+
+        let proofs =
+            Vec::from_iter(provers.into_iter().map(|prover| prover.respond(&linker.header)));
+        let challenges = Vec::from_iter(proofs.iter().map(|proof| *proof.challenge()));
+        let mut writer = Writer::new();
+        writer.list(&proofs, |writer, proof| writer.bytes(proof.to_bytes()));
+        Ok(writer.bytes(linker.respond(&challenges)).finish())
+    }
+
+    /// Checks a proof, and gives the presentation header of the CFRG proofs in it.
+    pub fn verify(&self, revealed: &Revealed, proof: &[u8]) -> Result<Digest, Error> {
+        let (encoded, linked) = Reader::whole(proof, |reader| {
+            Ok::<_, Malformed>((reader.list(MAX_CREDENTIALS, Reader::bytes)?, reader.bytes()?))
+        })?;
+        if encoded.len() != self.parts.len() {
+            return Err(Malformed("another number of proofs than of credentials").into());
+        }
+        for (part, answer) in self.parts.iter().zip(&revealed.answers) {
+            part.question.check_answer(&part.schema.definition, answer)?;
+        }
+        let statement = self.statement(revealed)?;
+        let parse = |(k, bytes): (usize, &[u8])| {
+            let (part, answer) = (&self.parts[k], &revealed.answers[k]);
+            let disclosed =
+                part.standard_disclosure(answer).map(|(position, scalar, _)| (position, scalar));
+            Proof::parse(&part.schema.context, &Vec::from_iter(disclosed), bytes)
+        };
+        let proofs = encoded.into_iter().enumerate().map(parse);
+        let proofs = proofs.collect::<Result<Vec<_>, _>>().map_err(|_| Error::InvalidProof)?;
+        let responses = |Slot { part, position }| {
+            Some((proofs[part].response(position)?, proofs[part].challenge()))
+        };
+        linked::verify(&statement, linked, &responses, |header| {
+            proofs.iter().try_for_each(|proof| proof.verify(header)).map(|()| *header)
+        })
+    }
+
+    fn pseudonym_base(&self) -> Option<quorate_curve::G1Projective> {
+        let committee = &self.parts[0].schema.committee;
+        self.scope.as_ref().map(|scope| pseudonym_base(committee, &self.origin, scope))
+    }
+
+    /// All facts but the values of disclosed numbers.
+    fn facts(&self) -> Vec<Fact> {
+        let first = |position| Slot { part: 0, position };
+        let mut facts = Vec::new();
+        for (k, part) in self.parts.iter().enumerate() {
+            let own = |position| Slot { part: k, position };
+            facts.push(Fact::Bound(
+                own(EXPIRY),
+                Side::AtLeast,
+                self.time.saturating_add(1),
+                Width::Bits32,
+            ));
+            facts.extend((k > 0).then(|| Fact::Same(own(SECRET), first(SECRET))));
+            facts.extend(
+                part.equal.iter().map(|&(a, b)| Fact::Same(own(position(a)), first(position(b)))),
+            );
+            facts.extend(part.question.facts(&part.schema, k));
+        }
+        facts
+    }
+
+    fn statement(&self, revealed: &Revealed) -> Result<Statement, Error> {
+        let mut facts = self.facts();
+        for (k, (part, answer)) in self.parts.iter().zip(&revealed.answers).enumerate() {
+            let numbers = part
+                .question
+                .disclosed(&part.schema, answer)
+                .filter(|(.., value)| value.number().is_some());
+            facts.extend(numbers.map(|(position, scalar, _)| {
+                Fact::OneOf(Slot { part: k, position }, vec![scalar])
+            }));
+        }
+        let pseudonym = match (self.pseudonym_base(), &revealed.pseudonym) {
+            (Some(base), Some(bytes)) => {
+                let point = decode_g1(bytes).map_err(|_| Error::InvalidProof)?;
+                Some(Pseudonym { slot: Slot { part: 0, position: SECRET }, base, point })
+            }
+            (None, None) => None,
+            _ => return Err(Malformed("a pseudonym that is missing or was not asked for").into()),
+        };
+        let mut context = Transcript::new("credential/presentation");
+        context.field(self.digest).field(revealed.write(&mut Writer::new()).finish());
+        Statement::new(context.digest(), facts, pseudonym)
+    }
+}
+
+impl Part {
+    fn read(reader: &mut Reader, first: Option<&Self>) -> Result<Self, Error> {
+        let schema = Schema::read(reader)?;
+        let question = Question::read(reader, &schema.definition)?;
+        let mut part = Self { schema, question, equal: Vec::new() };
+        part.equal = reader.list(MAX_ATTRIBUTES, |reader| {
+            let first = first.ok_or(Malformed("an equality on the first credential"))?;
+            let pair = (part.read_comparable(reader)?, first.read_comparable(reader)?);
+            let (own, other) = (&part.schema.definition, &first.schema.definition);
+            let attribute = &own.attributes()[pair.0];
+            if attribute.kind != other.attributes()[pair.1].kind || own.scheme() != other.scheme() {
+                return Err(
+                    attribute.refuse("can only equal an attribute of its own type and scheme")
+                );
+            }
+            Ok(pair)
+        })?;
+        Ok(part)
+    }
+
+    fn read_comparable(&self, reader: &mut Reader) -> Result<usize, Error> {
+        let index = self.schema.definition.read_index(reader)?;
+        let attribute = &self.schema.definition.attributes()[index];
+        if attribute.optional {
+            Err(attribute.refuse("is optional, and two absent values would count as equal"))
+        } else if self.question.disclose.contains(&index) {
+            Err(attribute.refuse("cannot be both disclosed and compared; disclose both instead"))
+        } else {
+            Ok(index)
+        }
+    }
+
+    /// The position, scalar and message of each value that the CFRG proof itself discloses.
+    fn standard_disclosure<'a>(
+        &self,
+        answer: &'a [Value],
+    ) -> impl Iterator<Item = (usize, Scalar, &'a Value)> {
+        self.question.disclosed(&self.schema, answer).filter(|(.., value)| value.number().is_none())
+    }
+}
+
+impl Revealed {
+    /// Reads the values that `query` asks for, then an optional pseudonym.
+    pub fn read(reader: &mut Reader, query: &Query) -> Result<Self, Error> {
+        let answer = |part: &Part| part.question.read_answer(reader, &part.schema.definition);
+        let answers = query.parts.iter().map(answer).collect::<Result<_, _>>()?;
+        Ok(Self { answers, pseudonym: reader.optional(Reader::array)?.copied() })
+    }
+
+    /// Appends what [`Revealed::read`] reads.
+    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        self.answers
+            .iter()
+            .flatten()
+            .fold(writer, write_value)
+            .optional(self.pseudonym, Writer::array)
+    }
+}

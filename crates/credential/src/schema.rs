@@ -1,0 +1,93 @@
+//! A definition under one committee's key, and the contents of a credential of it.
+
+use quorate_bbs::{Context, PublicKey, Suite};
+use quorate_curve::{G2_BYTES, Scalar};
+use quorate_wire::{Reader, Transcript, Writer};
+use zeroize::Zeroizing;
+
+use crate::value::number_scalar;
+use crate::{Definition, Error, HolderSecret, Value};
+
+/// Every credential's header starts with this. Issuers sign no raw messages under such a header.
+pub const HEADER_PREFIX: &[u8] = b"quorate/";
+
+pub(crate) const SECRET: usize = 0;
+pub(crate) const EXPIRY: usize = 1;
+
+/// The position among the messages of the attribute with this index.
+pub(crate) fn position(index: usize) -> usize {
+    2 + index
+}
+
+/// A type of credential as one committee issues it.
+pub struct Schema {
+    pub(crate) definition: Definition,
+    pub(crate) committee: [u8; G2_BYTES],
+    pub(crate) context: Context,
+    header: Vec<u8>,
+}
+
+impl Schema {
+    /// `committee` is the committee's BBS key, which names it for good. `key` is its key for the
+    /// definition's scheme.
+    pub fn new(
+        definition: Definition,
+        committee: [u8; G2_BYTES],
+        key: PublicKey,
+    ) -> Result<Self, Error> {
+        let encoding = definition.write(&mut Writer::new()).finish();
+        let digest = Transcript::new("credential/definition").field(encoding).digest();
+        let header = [HEADER_PREFIX, b"credential/v1/", &digest].concat();
+        let count = position(definition.attributes().len());
+        let context = Context::new(definition.scheme(), Suite::Sha256, &key, &header, count)?;
+        Ok(Self { definition, committee, context, header })
+    }
+
+    /// Reads the definition and both keys of [`Schema::new`].
+    pub fn read(reader: &mut Reader) -> Result<Self, Error> {
+        let (definition, committee) = (Definition::read(reader)?, *reader.array()?);
+        Self::new(definition, committee, PublicKey::from_bytes(reader.take(G2_BYTES)?)?)
+    }
+
+    /// The definition.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// The header of its signatures.
+    pub fn header(&self) -> &[u8] {
+        &self.header
+    }
+
+    pub(crate) fn scalar(&self, value: &Value) -> Scalar {
+        value.number().map_or_else(|| self.context.message_scalar(value.encoding()), number_scalar)
+    }
+
+    /// The messages that a credential signs.
+    pub(crate) fn messages(
+        &self,
+        secret: &HolderSecret,
+        contents: &Contents,
+    ) -> Zeroizing<Vec<Scalar>> {
+        let fixed = [*secret.scalar(), Scalar::from(contents.expires)];
+        let values = contents.values.iter().map(|value| self.scalar(value));
+        Zeroizing::new(fixed.into_iter().chain(values).collect())
+    }
+}
+
+/// What a credential says.
+pub struct Contents {
+    /// When it expires, in Unix seconds.
+    pub expires: u64,
+    /// One for each attribute.
+    pub(crate) values: Vec<Value>,
+}
+
+impl Contents {
+    /// Reads the expiry, then the encoding of each attribute's value.
+    pub fn read(reader: &mut Reader, definition: &Definition) -> Result<Self, Error> {
+        let expires = reader.u64()?;
+        let values = definition.attributes().iter().map(|a| a.value(reader.bytes()?));
+        Ok(Self { expires, values: values.collect::<Result<_, _>>()? })
+    }
+}

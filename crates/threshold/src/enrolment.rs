@@ -1,0 +1,166 @@
+//! One holder secret per account.
+//!
+//! Each new secret would be a new pseudonym at every verifier. So an account first has a commitment
+//! to its secret acknowledged, and each later request proves that it signs the committed secret.
+//!
+//! An issuer acknowledges one commitment per account at a time. Any two quorums share an honest
+//! issuer, so two certificates for one account hold one commitment or cover different times. No
+//! credential outlives its certificate, which lets a lost secret be replaced once that has run out.
+
+use quorate_channel::Identity;
+use quorate_curve::{G1Affine, decode_g1};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+
+use crate::committee::{Committee, Purpose};
+use crate::issuance::{Error, MAX_LIFETIME, MAX_TOKEN_BYTES};
+use crate::sharing::{MAX_PARTIES, Party};
+
+const VERSION: u8 = 1;
+/// An enrolment outlasts the credential that it was made for by at most this many seconds, in which
+/// more credentials can be had without a new one.
+const MAX_SLACK: u64 = 30 * 24 * 3600;
+
+/// How many issuers must acknowledge: more than (n + f) / 2, for f = t - 1 corrupt ones.
+pub fn quorum(committee: &Committee) -> usize {
+    (committee.size() + committee.threshold() - 1) / 2 + 1
+}
+
+/// A commitment to a holder's secret, and until when it binds the account.
+#[derive(Clone, Copy)]
+pub struct Enrolment {
+    /// The commitment.
+    pub commitment: G1Affine,
+    /// In Unix seconds.
+    pub until: u64,
+}
+
+/// An enrolment with the acknowledgements of a quorum.
+pub struct Certificate {
+    /// What was acknowledged.
+    pub enrolment: Enrolment,
+    signatures: Vec<(Party, [u8; 64])>,
+}
+
+impl Enrolment {
+    /// One that covers a credential of `valid_for` seconds, asked for at `now` or a little later.
+    pub fn new(commitment: G1Affine, now: u64, valid_for: u64) -> Self {
+        let slack = valid_for.clamp(MAX_LIFETIME, MAX_SLACK);
+        Self { commitment, until: now.saturating_add(valid_for + slack) }
+    }
+
+    /// The request to one issuer.
+    pub fn request(&self, committee: &Committee, token: &str) -> Vec<u8> {
+        self.write(Writer::new().u8(VERSION).array(committee.digest())).bytes(token).finish()
+    }
+
+    /// Checks a request, and gives the enrolment and the token.
+    pub fn admit<'a>(
+        committee: &Committee,
+        request: &'a [u8],
+        now: u64,
+    ) -> Result<(Self, &'a str), Error> {
+        let (digest, enrolment, token) = Reader::whole(request, |reader| {
+            reader.version(VERSION)?;
+            Ok::<_, Malformed>((reader.array()?, Self::read(reader)?, reader.text()?))
+        })?;
+        let longest = committee.roster().credentials().iter().map(|d| d.valid_for()).max();
+        let latest =
+            Self::new(enrolment.commitment, now + MAX_LIFETIME, longest.unwrap_or(0)).until;
+        if digest != committee.digest() {
+            Err(Error::OtherCommittee)
+        } else if token.len() > MAX_TOKEN_BYTES {
+            Err(Error::TooLarge("the token's length", MAX_TOKEN_BYTES))
+        } else if enrolment.until <= now || enrolment.until > latest {
+            Err(Error::Expired)
+        } else {
+            Ok((enrolment, token))
+        }
+    }
+
+    /// An issuer's reply. It must first have recorded that the account has no other live commitment.
+    pub fn acknowledge(
+        &self,
+        committee: &Committee,
+        identity: &Identity,
+        account: &str,
+    ) -> Vec<u8> {
+        let signature = identity.sign(&self.digest(committee, account));
+        Writer::new().u8(VERSION).bytes(account).array(signature).finish()
+    }
+
+    /// The certificate, if a quorum of the replies are valid and name one account.
+    pub fn certify(self, committee: &Committee, replies: &[(Party, &[u8])]) -> Option<Certificate> {
+        let valid = replies.iter().filter_map(|&(party, reply)| {
+            let (account, signature) = Reader::whole(reply, |reader| {
+                reader.version(VERSION)?;
+                Ok::<_, Malformed>((reader.text()?, *reader.array()?))
+            })
+            .ok()?;
+            let digest = self.digest(committee, account);
+            is_signed(committee, &digest, &(party, signature))
+                .then_some((account, (party, signature)))
+        });
+        let mut valid = Vec::from_iter(valid);
+        valid.sort_by_key(|&(account, (party, _))| (account, party));
+        valid.dedup_by_key(|&mut (account, (party, _))| (account, party));
+        let agreeing =
+            valid.chunk_by(|a, b| a.0 == b.0).find(|all| all.len() >= quorum(committee))?;
+        Some(Certificate {
+            enrolment: self,
+            signatures: agreeing.iter().map(|each| each.1).collect(),
+        })
+    }
+
+    fn digest(&self, committee: &Committee, account: &str) -> Digest {
+        let mut transcript = Transcript::new("enrolment");
+        transcript.field(committee.public_key(Purpose::Bbs).to_compressed()).field(account);
+        transcript.field(self.write(&mut Writer::new()).finish()).digest()
+    }
+
+    /// Reads the commitment and the time.
+    pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
+        Ok(Self { commitment: decode_g1(reader.array()?)?, until: reader.u64()? })
+    }
+
+    /// Appends what [`Enrolment::read`] reads.
+    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        writer.array(self.commitment.to_compressed()).u64(self.until)
+    }
+}
+
+impl Certificate {
+    /// Whether a quorum acknowledged this for `account`, for as long as a credential would last.
+    pub(crate) fn covers(&self, committee: &Committee, account: &str, expires: u64) -> bool {
+        let digest = self.enrolment.digest(committee, account);
+        expires <= self.enrolment.until
+            && self.signatures.len() >= quorum(committee)
+            && self.signatures.is_sorted_by(|a, b| a.0 < b.0)
+            && self.signatures.iter().all(|signature| is_signed(committee, &digest, signature))
+    }
+
+    /// Reads a certificate, without checking it.
+    pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
+        reader.version(VERSION)?;
+        let enrolment = Enrolment::read(reader)?;
+        let signature = |reader: &mut Reader| Ok((Party::new(reader.count()?)?, *reader.array()?));
+        Ok(Self { enrolment, signatures: reader.list::<_, Malformed>(MAX_PARTIES, signature)? })
+    }
+
+    /// Appends what [`Certificate::read`] reads.
+    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        self.enrolment.write(writer.u8(VERSION)).list(&self.signatures, |writer, (party, bytes)| {
+            writer.count(party.number()).array(bytes)
+        })
+    }
+}
+
+fn is_signed(
+    committee: &Committee,
+    digest: &Digest,
+    (party, signature): &(Party, [u8; 64]),
+) -> bool {
+    committee
+        .roster()
+        .member(*party)
+        .is_some_and(|member| member.identity.verify(digest, signature))
+}

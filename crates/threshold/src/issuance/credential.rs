@@ -1,0 +1,139 @@
+//! Requests for a credential of a type that the committee's certificate defines.
+
+use quorate_bbs::{PublicKey, Signature};
+use quorate_credential::application::{Applicant, Application, Shown};
+use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
+use quorate_wire::{Reader, Writer};
+use rand_core::CryptoRng;
+
+use super::{Addressed, Checked, Error, Kind, MAX_LIFETIME, Quotient, Request};
+use crate::committee::{Committee, Purpose};
+use crate::enrolment::Certificate;
+use crate::sharing::Party;
+
+/// What a wallet wants issued.
+pub struct Order<'a> {
+    /// One of the committee's definitions.
+    pub definition: &'a Definition,
+    /// The expiry and attributes.
+    pub contents: Contents,
+    /// The holder's secret.
+    pub secret: &'a HolderSecret,
+    /// The account's enrolment, for issuers that know accounts.
+    pub certificate: Option<Certificate>,
+    /// For each signer, what it is shown beyond what the definition requires.
+    pub extras: Vec<Question>,
+}
+
+/// What one signer learns of an [`Order`].
+pub struct Subject<'a> {
+    /// The credential's type.
+    pub definition: &'a Definition,
+    /// Its expiry, in Unix seconds.
+    pub expires: u64,
+    /// The attributes and predicates that this signer is shown.
+    pub shown: Shown,
+}
+
+/// A wallet that waits for the replies to one request.
+pub struct Pending {
+    request: Request,
+    applicant: Applicant,
+}
+
+fn schema(committee: &Committee, definition: &Definition) -> Result<Schema, Error> {
+    let key = PublicKey::from_point(*committee.public_key(definition.scheme().into()));
+    Ok(Schema::new(definition.clone(), committee.public_key(Purpose::Bbs).to_compressed(), key)?)
+}
+
+impl Order<'_> {
+    /// Makes the request, with fresh blinding, for each signer and its token.
+    pub fn request(
+        self,
+        committee: &Committee,
+        signers: &[(Party, &str)],
+        expires: u64,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
+        let Self { definition, contents, secret, certificate, extras } = self;
+        if extras.len() != signers.len() {
+            return Err(Error::WrongMessageCount);
+        }
+        let schema = schema(committee, definition)?;
+        let applicant = Applicant::new(schema, secret, contents, certificate.is_some(), rng)?;
+        let mut subject = Writer::new();
+        subject.bytes(definition.name()).u64(applicant.application.expires);
+        subject.array(applicant.application.commitment);
+        subject.optional(certificate, |writer, certificate| certificate.write(writer));
+
+        let parties: Vec<_> = signers.iter().map(|&(party, _)| party).collect();
+        let work = (Kind::Credential, definition.scheme().into());
+        let request = Request::new(committee, work, &parties, expires, &subject.finish(), rng)?;
+        let address = |(&(signer, token), extra): (&(Party, &str), _)| {
+            request.address(signer, token, |binding| {
+                Ok(applicant.evidence(secret, signer.number(), extra, binding, rng)?)
+            })
+        };
+        let requests = signers.iter().zip(extras).map(address).collect::<Result<_, Error>>()?;
+        Ok((Pending { request, applicant }, requests))
+    }
+}
+
+impl Pending {
+    /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
+    pub fn finish(self, replies: &[&[u8]]) -> Result<Signature, Error> {
+        let Quotient { point, e, s } = Quotient::combine(&self.request, replies)?;
+        self.applicant.finish(point, e, s).map_err(|_| Error::WrongResult)
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Checks the subject and evidence of a request of [`Kind::Credential`]. With an `account`, the
+    /// credential's secret must be the one that the account enrolled.
+    pub fn check(
+        committee: &'a Committee,
+        addressed: &Addressed,
+        account: Option<&str>,
+        now: u64,
+    ) -> Result<(Self, Checked), Error> {
+        let Addressed { request, signer, evidence, binding, .. } = addressed;
+        let (definition, expires, commitment, certificate) =
+            Reader::whole(request.subject(), |reader| {
+                let definition =
+                    committee.roster().credential(reader.text()?).ok_or(Error::UnknownType)?;
+                Ok::<_, Error>((
+                    definition,
+                    reader.u64()?,
+                    *reader.array()?,
+                    reader.optional(Certificate::read)?,
+                ))
+            })?;
+        if request.kind() != Kind::Credential || request.purpose() != definition.scheme().into() {
+            return Err(Error::WrongKey);
+        }
+        // Every signer checks this, so one honest signer is enough to keep an owner in.
+        let is_signer = |number: &usize| request.signers().iter().any(|s| s.number() == *number);
+        if let Some(owner) = definition.owners().find(|owner| !is_signer(owner)) {
+            return Err(Error::OwnerLeftOut(owner));
+        }
+        if expires.saturating_add(MAX_LIFETIME) <= now
+            || expires > now + definition.valid_for() + MAX_LIFETIME
+        {
+            return Err(Error::BadExpiry);
+        }
+        let covered =
+            |account| certificate.as_ref().is_some_and(|c| c.covers(committee, account, expires));
+        if !account.is_none_or(covered) {
+            return Err(Error::NotEnrolled);
+        }
+        let enrolled = certificate.map(|certificate| certificate.enrolment.commitment);
+        let application = Application { commitment, expires, enrolled };
+        let (shown, base) = application.check(
+            &schema(committee, definition)?,
+            signer.number(),
+            evidence,
+            binding,
+        )?;
+        Ok((Self { definition, expires, shown }, Checked { request: request.clone(), base }))
+    }
+}

@@ -1,0 +1,190 @@
+use quorate_credential::{Contents, Definition, HolderSecret, Question};
+use quorate_threshold::committee::{self, Purpose};
+use quorate_threshold::enrolment::{self, Certificate, Enrolment};
+use quorate_threshold::issuance::{Error, credential, raw};
+use quorate_threshold::keygen::{local_identity, local_roster};
+use quorate_wire::{Reader, Writer};
+
+use crate::network::{NOW, Network, party, replace};
+
+const VALID_FOR: u64 = 10_000;
+
+/// A type with a boolean attribute for each owner.
+fn definition(name: &str, owners: &[usize]) -> Definition {
+    let mut writer = Writer::new();
+    writer.bytes(name).u8(0).u32(VALID_FOR as u32).list(owners, |writer, &owner| {
+        writer.bytes(format!("of{owner}")).u8(3).flag(false).flag(false).flag(true).count(owner)
+    });
+    Reader::whole(&writer.finish(), Definition::read).expect("the definition is valid")
+}
+
+fn network() -> Network {
+    Network::of(
+        &local_roster(2, 3).issuing(vec![definition("card", &[3])]).expect("it is valid"),
+        1,
+    )
+}
+
+fn request(
+    network: &mut Network,
+    set: [usize; 2],
+    seed: u8,
+    expires: u64,
+    certificate: Option<Certificate>,
+) -> Vec<u8> {
+    let definition = &definition("card", &[3]);
+    let contents = Writer::new().u64(expires).bytes([3, 1]).finish();
+    let order = credential::Order {
+        definition,
+        contents: Reader::whole(&contents, |reader| Contents::read(reader, definition))
+            .expect("they fit"),
+        secret: &HolderSecret::from_seed(&[seed; 32]),
+        certificate,
+        extras: vec![Question::default(), Question::default()],
+    };
+    let signers = set.map(|number| (party(number), ""));
+    order
+        .request(&network.committee, &signers, NOW + 60, &mut network.rng)
+        .expect("it is valid")
+        .1
+        .remove(0)
+}
+
+fn check(network: &Network, request: &[u8], account: Option<&str>) -> Result<(), Error> {
+    let addressed = network.signers[0].admit(request, NOW)?;
+    credential::Subject::check(&network.committee, &addressed, account, NOW).map(drop)
+}
+
+fn enrolment(network: &Network, seed: u8) -> Enrolment {
+    let key = network.committee.public_key(Purpose::Bbs).to_compressed();
+    Enrolment::new(HolderSecret::from_seed(&[seed; 32]).commitment(&key), NOW, VALID_FOR)
+}
+
+/// `acknowledgers` are the claimed issuer, the one that really signs, and the account.
+fn certify(
+    network: &Network,
+    seed: u8,
+    acknowledgers: &[(usize, usize, &str)],
+) -> Option<Certificate> {
+    let (enrolment, committee) = (enrolment(network, seed), &network.committee);
+    let reply = |&(_, signer, account): &(_, _, &str)| {
+        enrolment.acknowledge(committee, &local_identity(party(signer)), account)
+    };
+    let replies = Vec::from_iter(acknowledgers.iter().map(reply));
+    let replies = acknowledgers
+        .iter()
+        .zip(&replies)
+        .map(|(&(number, ..), reply)| (party(number), &reply[..]));
+    enrolment.certify(committee, &Vec::from_iter(replies))
+}
+
+const ALL: [(usize, usize, &str); 3] = [(1, 1, "ada"), (2, 2, "ada"), (3, 3, "ada")];
+
+#[test]
+fn a_holder_cannot_leave_an_owner_out() {
+    let mut network = network();
+    let [with, without] =
+        [[1, 3], [1, 2]].map(|set| request(&mut network, set, 1, NOW + 100, None));
+    assert_eq!(check(&network, &with, None), Ok(()));
+    assert_eq!(check(&network, &without, None), Err(Error::OwnerLeftOut(3)));
+}
+
+#[test]
+fn the_type_its_key_and_its_validity_are_the_committees() {
+    const PURPOSE: usize = 1 + 4 + 32;
+    let mut network = network();
+    let honest = request(&mut network, [1, 3], 1, NOW + VALID_FOR, None);
+    assert_eq!(check(&network, &replace(&honest, b"card", b"cart"), None), Err(Error::UnknownType));
+    let mut other_key = honest.clone();
+    other_key[PURPOSE] = 1;
+    assert_eq!(check(&network, &other_key, None), Err(Error::WrongKey));
+    let addressed = network.signers[0].admit(&honest, NOW).unwrap();
+    assert_eq!(raw::Subject::check(&network.committee, &addressed).err(), Some(Error::WrongKey));
+    for expires in [NOW - 600, NOW + VALID_FOR + 601, u64::MAX] {
+        let request = request(&mut network, [1, 3], 1, expires, None);
+        assert_eq!(check(&network, &request, None), Err(Error::BadExpiry));
+    }
+}
+
+#[test]
+fn a_definition_that_no_signers_could_issue_is_refused() {
+    for definitions in [
+        vec![definition("a", &[4])],
+        vec![definition("a", &[1, 2, 3])],
+        vec![definition("a", &[]); 2],
+    ] {
+        assert!(matches!(
+            local_roster(2, 3).issuing(definitions),
+            Err(committee::Error::Definition(_))
+        ));
+    }
+}
+
+#[test]
+fn an_account_gets_credentials_on_its_enrolled_secret_only() {
+    let mut network = network();
+    let mut apply = |seed, enrolled: Option<u8>, account| {
+        let certificate = enrolled.and_then(|seed| certify(&network, seed, &ALL));
+        let request = request(&mut network, [1, 3], seed, NOW + 100, certificate);
+        check(&network, &request, Some(account))
+    };
+    assert_eq!(apply(1, Some(1), "ada"), Ok(()));
+    assert_eq!(apply(1, None, "ada"), Err(Error::NotEnrolled));
+    assert_eq!(apply(1, Some(1), "eve"), Err(Error::NotEnrolled));
+    assert_eq!(apply(2, Some(1), "ada"), Err(quorate_credential::Error::InvalidProof.into()));
+}
+
+#[test]
+fn no_credential_outlives_its_enrolment() {
+    let mut network = network();
+    let short = Enrolment { until: NOW + 100, ..enrolment(&network, 1) };
+    let replies =
+        [1, 2, 3].map(|k| short.acknowledge(&network.committee, &local_identity(party(k)), "ada"));
+    let replies = [1, 2, 3].map(|k| (party(k), &replies[k - 1][..]));
+    for (expires, outcome) in [(NOW + 100, Ok(())), (NOW + 101, Err(Error::NotEnrolled))] {
+        let certificate = short.certify(&network.committee, &replies);
+        let request = request(&mut network, [1, 3], 1, expires, certificate);
+        assert_eq!(check(&network, &request, Some("ada")), outcome);
+    }
+}
+
+#[test]
+fn a_certificate_needs_a_quorum_of_distinct_issuers() {
+    const SIGNATURES: usize = 1 + 48 + 8;
+    let mut network = network();
+    for third in [(2, 2, "ada"), (3, 2, "ada"), (3, 3, "eve")] {
+        assert!(certify(&network, 1, &[ALL[0], ALL[1], third]).is_none());
+    }
+    let honest = certify(&network, 1, &ALL).unwrap().write(&mut Writer::new()).finish();
+    let (head, signatures) = (&honest[..SIGNATURES], honest[SIGNATURES + 4..].as_chunks::<68>().0);
+    for forged in
+        [&[signatures[0], signatures[1]][..], &[signatures[0], signatures[1], signatures[1]]]
+    {
+        let forged = Writer::new().array(head).list(forged, Writer::array).finish();
+        let certificate = Reader::whole(&forged, Certificate::read).unwrap();
+        let request = request(&mut network, [1, 3], 1, NOW + 100, Some(certificate));
+        assert_eq!(check(&network, &request, Some("ada")), Err(Error::NotEnrolled));
+    }
+}
+
+#[test]
+fn any_two_quorums_share_an_honest_issuer() {
+    for (threshold, size, expected) in [(2, 2, 2), (2, 3, 3), (2, 4, 3), (3, 5, 4)] {
+        let quorum = enrolment::quorum(&Network::unlinked(threshold, size, 1).committee);
+        assert_eq!(quorum, expected);
+        assert!(2 * quorum - size > threshold - 1);
+    }
+}
+
+#[test]
+fn an_enrolment_cannot_bind_an_account_for_longer_than_a_credential_needs() {
+    let network = network();
+    let admit = |until| {
+        let request =
+            Enrolment { until, ..enrolment(&network, 1) }.request(&network.committee, "token");
+        Enrolment::admit(&network.committee, &request, NOW).err()
+    };
+    assert_eq!(admit(enrolment(&network, 1).until), None);
+    assert_eq!(admit(NOW + 3 * VALID_FOR), Some(Error::Expired));
+    assert_eq!(admit(NOW), Some(Error::Expired));
+}

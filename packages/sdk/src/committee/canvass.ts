@@ -1,0 +1,61 @@
+import { QuorateError } from '../errors.js';
+import { reported, type Answer, type Connection } from './connection.js';
+
+/** One request to every issuer, each of which answers alone. */
+export interface Round<T> {
+  /** The request for each issuer. */
+  requests: readonly Uint8Array[];
+  /** The result, if these replies, by issuer, are enough for one. */
+  combine(replies: ReadonlyMap<number, Uint8Array>): Promise<T | undefined>;
+  release(): Promise<void>;
+}
+
+/** Asks every issuer to enrol an account, and resolves as soon as enough have. */
+export async function canvass<T>(
+  connections: readonly Connection[],
+  round: Round<T>,
+  needed: number,
+  allowance: number,
+): Promise<T> {
+  let stop = (): void => undefined;
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  const deadline = performance.now() + allowance;
+  const ask = async (connection: Connection, request: Uint8Array): Promise<Answer> => {
+    connection.dial();
+    await Promise.race([connection.dialling, stopped]);
+    const patience = Math.max(0, Math.floor(deadline - performance.now()));
+    return connection.ask('enrolment', request, patience, 0, stopped);
+  };
+  const timer = setTimeout(stop, allowance + 1);
+  const waiting = new Map(
+    connections.map((connection, k) => {
+      const answer = ask(connection, round.requests[k] ?? new Uint8Array());
+      return [connection.issuer, answer.then((answer) => ({ issuer: connection.issuer, answer }))];
+    }),
+  );
+  const replies = new Map<number, Uint8Array>();
+  const faults: QuorateError[] = [];
+  try {
+    while (waiting.size > 0) {
+      const { issuer, answer } = await Promise.race(waiting.values());
+      waiting.delete(issuer);
+      if ('reply' in answer) replies.set(issuer, answer.reply);
+      else faults.push(answer instanceof QuorateError ? answer : reported(issuer, answer));
+      const result = 'reply' in answer && replies.size >= needed && (await round.combine(replies));
+      if (result) return result;
+    }
+  } finally {
+    clearTimeout(timer);
+    stop();
+  }
+  const refusal = faults.find(({ code }) => code === 'refused');
+  if (refusal) throw refusal;
+  const details =
+    faults.length > 0
+      ? faults.map(({ message }) => message)
+      : ['They do not agree on the account.'];
+  const message = `No quorum: enrolling an account takes ${needed} of the ${connections.length} issuers. ${details.join(' ')}`;
+  throw new QuorateError('no-quorum', message, {
+    issuers: faults.flatMap(({ issuer }) => issuer ?? []).sort((a, b) => a - b),
+  });
+}

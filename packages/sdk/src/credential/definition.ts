@@ -1,0 +1,172 @@
+// Converts between a definition and its encoding. Only the shape is checked here: Rust checks the
+// rest when a committee takes the definition on.
+
+import { equalBytes, expectOptions } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { schemeCode, SCHEMES } from '../signatures/arguments.js';
+import { Writer, type Reader } from '../wire.js';
+import type {
+  AttributeOptions,
+  AttributeSpecs,
+  AttributeType,
+  CredentialDefinition,
+} from './types.js';
+
+/** In the order of their tags, from 1. */
+export const TYPES = ['string', 'integer', 'boolean', 'date', 'bytes'] as const;
+export const MAX_ATTRIBUTES = 128;
+const MAX_DEFINITIONS = 64;
+const YEAR = 365 * 24 * 3600;
+const NAME = /^[A-Za-z][\w.:/-]{0,127}$/;
+
+export interface Attribute {
+  name: string;
+  type: AttributeType;
+  optional: boolean;
+  hidden: boolean;
+  owner: number | undefined;
+}
+
+/**
+ * Describes a type of credential, for issuers to offer and for TypeScript to check attributes by.
+ *
+ * @throws `invalid-argument`, naming the attribute at fault.
+ */
+export function defineCredential<const S extends AttributeSpecs>(
+  definition: CredentialDefinition<S>,
+): CredentialDefinition<S> {
+  writeDefinition(new Writer(), definition);
+  return structuredClone(definition);
+}
+
+export function validFor({ validFor = YEAR }: CredentialDefinition): number {
+  return validFor;
+}
+
+/** The attributes in canonical order, which is by name. */
+export function attributesOf({ type, attributes }: CredentialDefinition): Attribute[] {
+  const names = Object.keys(expectOptions(attributes, `The attributes of ${quote(type)}`)).sort();
+  if (names.length > MAX_ATTRIBUTES) {
+    throw new QuorateError(
+      'limit-exceeded',
+      `A credential has at most ${MAX_ATTRIBUTES} attributes.`,
+    );
+  }
+  return names.map((name) => {
+    const spec = attributes[expectName(name)];
+    const given = (typeof spec === 'string' ? { type: spec } : spec) as AttributeOptions;
+    const known = ['type', 'optional', 'hidden', 'owner'];
+    const {
+      type,
+      optional = false,
+      hidden = false,
+      owner,
+    } = expectOptions(given, quote(name), known);
+    if (!TYPES.includes(type))
+      throw invalid(`The type of "${name}" must be one of: ${TYPES.join(', ')}.`);
+    if (typeof optional !== 'boolean' || typeof hidden !== 'boolean') {
+      throw invalid(`optional and hidden of "${name}" must be true or false.`);
+    }
+    if (owner !== undefined && !isCount(owner))
+      throw invalid(`The owner of "${name}" must be an issuer's number.`);
+    return { name, type, optional, hidden, owner };
+  });
+}
+
+export function writeDefinition(writer: Writer, definition: CredentialDefinition): Writer {
+  const { type, scheme } = expectOptions(definition, 'A definition', [
+    'type',
+    'attributes',
+    'validFor',
+    'scheme',
+  ]);
+  const seconds = validFor(definition);
+  if (!isCount(seconds)) throw invalid('validFor must be whole seconds, from 1 to 100 years.');
+  writer.text(expectName(type)).u8(schemeCode(scheme)).u32(seconds);
+  return writer.list(attributesOf(definition), (_, { name, type, optional, hidden, owner }) => {
+    writer
+      .text(name)
+      .u8(1 + TYPES.indexOf(type))
+      .flag(optional)
+      .flag(hidden);
+    writer.optional(owner, (_, issuer) => writer.count(issuer));
+  });
+}
+
+/** A committee's definitions, in canonical order, which is by type. */
+export function writeDefinitions(writer: Writer, definitions: unknown): Writer {
+  if (!Array.isArray(definitions) || definitions.length > MAX_DEFINITIONS) {
+    throw invalid(`credentials must be a list of at most ${MAX_DEFINITIONS} definitions.`);
+  }
+  const name = (definition: CredentialDefinition): string =>
+    expectOptions(definition, 'A definition').type;
+  const sorted = [...(definitions as CredentialDefinition[])].sort((a, b) =>
+    name(a) < name(b) ? -1 : 1,
+  );
+  return writer.list(sorted, writeDefinition);
+}
+
+/** Reads an encoding that Rust has checked. */
+export function readDefinition(reader: Reader): CredentialDefinition {
+  const [type, scheme, validFor] = [reader.text(), SCHEMES[reader.u8()], reader.u32()];
+  const entries = reader.list(MAX_ATTRIBUTES, (): [string, AttributeType | AttributeOptions] => {
+    const [name, type] = [reader.text(), TYPES[reader.u8() - 1] as AttributeType];
+    const [optional, hidden, owner] = [
+      reader.flag(),
+      reader.flag(),
+      reader.optional(() => reader.count()),
+    ];
+    const options = {
+      ...(optional && { optional }),
+      ...(hidden && { hidden }),
+      ...(owner && { owner }),
+    };
+    return [name, Object.keys(options).length === 0 ? type : { type, ...options }];
+  });
+  return { type, scheme, validFor, attributes: Object.fromEntries(entries) };
+}
+
+/** The definition among `offered` for a type's name, or equal to a given definition. */
+export function findDefinition(
+  offered: readonly CredentialDefinition[],
+  wanted: string | CredentialDefinition,
+): CredentialDefinition | undefined {
+  if (typeof wanted === 'string') return offered.find(({ type }) => type === wanted);
+  const encode = (definition: CredentialDefinition): Uint8Array =>
+    writeDefinition(new Writer(), definition).finish();
+  const encoding = encode(wanted);
+  return offered.find((each) => each.type === wanted.type && equalBytes(encode(each), encoding));
+}
+
+/** Says why `findDefinition` found nothing. */
+export function unknownType(
+  wanted: string | CredentialDefinition,
+  offered: readonly CredentialDefinition[],
+): QuorateError {
+  const type = typeof wanted === 'string' ? wanted : wanted.type;
+  const types = [...new Set(offered.map(({ type }) => type))];
+  const message = types.includes(type)
+    ? `The committee defines ${quote(type)} differently. Use the definition in its committee file.`
+    : `The committee issues no ${quote(type)}. It issues: ${types.join(', ') || 'nothing'}.`;
+  return new QuorateError('unknown-type', message);
+}
+
+/** A name from anywhere, safe to put in a message. */
+export function quote(name: unknown): string {
+  return JSON.stringify(typeof name === 'string' ? name.slice(0, 128) : typeof name);
+}
+
+function expectName(name: unknown): string {
+  if (typeof name === 'string' && NAME.test(name)) return name;
+  throw invalid(
+    `The name ${quote(name)} must be an ASCII letter, then up to 127 letters, digits or _ - . : /`,
+  );
+}
+
+function isCount(value: unknown): boolean {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 1 && value < 2 ** 32;
+}
+
+function invalid(message: string): QuorateError {
+  return new QuorateError('invalid-argument', message);
+}

@@ -1,0 +1,185 @@
+// The JSON that verifier and wallet exchange, and the query that both build from it for Rust.
+
+import { expectOptions, fromBase64Url, fromHex } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { Writer } from '../wire.js';
+import { attributesOf, writeDefinition } from './definition.js';
+import { indexOf, writeQuestion } from './question.js';
+import type { Attributes, CredentialDefinition, Question } from './types.js';
+import type { JsonValue } from './values.js';
+
+export const VERSION = 1;
+export const MAX_CREDENTIALS = 4;
+export const NONCE_BYTES = 32;
+/** The most seconds for which a request stays open. */
+export const MAX_LIFETIME = 600;
+const MAX_SCOPE_LENGTH = 256;
+const MAX_JSON_LENGTH = 2 ** 24;
+
+declare const disclosed: unique symbol;
+
+/** What a verifier asks of one credential. Values are in their JSON form. */
+export interface RequestedCredential extends Question {
+  type: string;
+  /** The BBS public keys of the committees that are accepted. */
+  committees: string[];
+  /** From its own attributes to those of the first credential that they must equal. */
+  equal?: Record<string, string> | undefined;
+}
+
+/** What a verifier sends to a wallet. Plain JSON. */
+export interface PresentationRequest<Disclosed = Attributes> {
+  version: number;
+  nonce: string;
+  /** When it was made, in Unix seconds. Credentials must be valid at this time. */
+  time: number;
+  credentials: RequestedCredential[];
+  pseudonym?: { scope: string } | undefined;
+  /** Never present: it only carries the type of what is disclosed. */
+  readonly [disclosed]?: Disclosed;
+}
+
+/** What a wallet sends back. Plain JSON. Nothing in it is true until a `Verifier` says so. */
+export interface Presentation {
+  version: number;
+  nonce: string;
+  credentials: { type: string; committee: string; attributes: Record<string, JsonValue> }[];
+  pseudonym?: string | undefined;
+  proof: string;
+}
+
+/** A type of credential as one committee issues it. Keys are in hex. */
+export interface Schema {
+  definition: CredentialDefinition;
+  /** The committee's BBS key, which names it. */
+  committee: string;
+  /** Its key for the definition's scheme. */
+  publicKey: string;
+}
+
+/** The one spelling of a web origin, since pseudonyms depend on it. */
+export function expectOrigin(origin: unknown): string {
+  const url = typeof origin === 'string' && URL.canParse(origin) ? new URL(origin) : undefined;
+  if (url && ['https:', 'http:'].includes(url.protocol) && url.href === `${url.origin}/`)
+    return url.origin;
+  const message = "origin must be a scheme and host with no path, such as 'https://shop.example'.";
+  throw new QuorateError('invalid-argument', message);
+}
+
+/** One schema for each of the request's credentials. */
+export function encodeQuery(
+  request: PresentationRequest<unknown>,
+  origin: string,
+  schemas: readonly Schema[],
+): Uint8Array {
+  const writer = new Writer().text(origin).array(fromBase64Url(request.nonce)).u64(request.time);
+  writer.optional(request.pseudonym, (_, { scope }) => writer.text(scope.normalize('NFC')));
+  const [first = []] = schemas.map(({ definition }) => attributesOf(definition));
+  writer.list(schemas.entries(), (_, [k, { definition, committee, publicKey }]) => {
+    const { equal = {}, ...question } = request.credentials[k] as RequestedCredential;
+    const attributes = attributesOf(definition);
+    writeDefinition(writer, definition).array(fromHex(committee)).array(fromHex(publicKey));
+    const pairs = Object.entries(expectOptions(equal, 'equal'))
+      .map(([own, other]) => [indexOf(attributes, own), indexOf(first, other)] as const)
+      .sort(([a], [b]) => a - b);
+    writeQuestion(writer, attributes, question).list(pairs, (_, [own, other]) =>
+      writer.count(own).count(other),
+    );
+  });
+  return writer.finish();
+}
+
+/** Checks the shape of a request, given as a value or as JSON text. */
+export function expectRequest(value: unknown): PresentationRequest {
+  const shape = new Shape('request');
+  const request = shape.message(value, ['time', 'credentials', 'pseudonym']);
+  shape.require(Number.isSafeInteger(request.time) && Number(request.time) >= 0, 'time');
+  if (request.pseudonym !== undefined) {
+    const { scope } = shape.record(request.pseudonym, ['scope']);
+    shape.require(typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH, 'scope');
+  }
+  for (const { committees } of shape.credentials(request, [
+    'committees',
+    'disclose',
+    'prove',
+    'equal',
+  ])) {
+    shape.require(Array.isArray(committees), 'committees');
+  }
+  return request as unknown as PresentationRequest;
+}
+
+/** Checks the shape of a presentation, given as a value or as JSON text. */
+export function expectPresentation(value: unknown): Presentation {
+  const shape = new Shape('presentation');
+  const presentation = shape.message(value, ['credentials', 'pseudonym', 'proof']);
+  const { proof, pseudonym = '' } = presentation;
+  shape.require(typeof proof === 'string' && proof.length <= 2 ** 18, 'proof');
+  shape.require(
+    typeof pseudonym === 'string' && /^(?:[0-9a-f]{96})?$/.test(pseudonym),
+    'pseudonym',
+  );
+  for (const { committee, attributes } of shape.credentials(presentation, [
+    'committee',
+    'attributes',
+  ])) {
+    shape.require(typeof committee === 'string', 'committee');
+    shape.record(attributes);
+  }
+  return presentation as unknown as Presentation;
+}
+
+class Shape {
+  constructor(private readonly what: string) {}
+
+  require(holds: boolean, field: string): void {
+    if (!holds) throw new QuorateError('malformed', `The ${this.what} has no usable ${field}.`);
+  }
+
+  /** Takes a copy, so that nothing can change between a check and a use. */
+  message(value: unknown, fields: string[]): Record<string, unknown> {
+    let parsed: unknown;
+    try {
+      const text = typeof value === 'string' ? value : JSON.stringify(value);
+      parsed = text.length <= MAX_JSON_LENGTH ? JSON.parse(text.trim()) : undefined;
+    } catch {
+      parsed = undefined;
+    }
+    const { version, nonce } = this.record(parsed);
+    if (version !== VERSION) {
+      this.require(typeof version === 'number', 'version');
+      throw new QuorateError(
+        'unsupported-version',
+        `The ${this.what} is of another version. Update @quorate/sdk.`,
+      );
+    }
+    this.require(typeof nonce === 'string' && /^[\w-]{43}$/.test(nonce), 'nonce');
+    return this.record(parsed, ['version', 'nonce', ...fields]);
+  }
+
+  credentials(
+    { credentials }: Record<string, unknown>,
+    fields: string[],
+  ): Record<string, unknown>[] {
+    const list: unknown[] = Array.isArray(credentials) ? credentials : [];
+    this.require(
+      list.length >= 1 && list.length <= MAX_CREDENTIALS,
+      `list of 1 to ${MAX_CREDENTIALS} credentials`,
+    );
+    const records = list.map((each) => this.record(each, ['type', ...fields]));
+    this.require(
+      records.every(({ type }) => typeof type === 'string'),
+      'type',
+    );
+    return records;
+  }
+
+  record(value: unknown, known?: string[]): Record<string, unknown> {
+    try {
+      return expectOptions(value as Record<string, unknown>, 'it', known);
+    } catch {
+      const fault = known ? `an object with no fields but ${known.join(', ')}` : 'a JSON object';
+      throw new QuorateError('malformed', `The ${this.what}, or a part of it, is not ${fault}.`);
+    }
+  }
+}

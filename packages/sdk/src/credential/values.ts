@@ -1,0 +1,119 @@
+// Converts between JavaScript values and the canonical encoding, which `value.rs` describes and checks.
+
+import { concat, expectOptions, fromBase64Url, isBytes, toBase64Url } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { Reader, Writer } from '../wire.js';
+import { quote, TYPES, type Attribute } from './definition.js';
+import type { Attributes, AttributeValue } from './types.js';
+
+/** A value as it is stored and sent: bytes in base64url, and an absent value as `null`. */
+export type JsonValue = string | number | boolean | null;
+
+const MAX_VALUE_BYTES = 2 ** 16;
+const WANTED = {
+  string: 'a string of whole Unicode characters',
+  integer: 'a whole number between -(2^53 - 1) and 2^53 - 1',
+  boolean: 'true or false',
+  date: "a string such as '1990-05-17'. A Date is refused, since its day depends on the time zone",
+  bytes: 'a Uint8Array',
+};
+
+export function encodeValue({ name, type }: Attribute, value: unknown): Uint8Array {
+  if (value === undefined || value === null) return Uint8Array.of(0);
+  // Normalising can shorten text, but by far less than this.
+  if ((typeof value === 'string' || isBytes(value)) && value.length > 4 * MAX_VALUE_BYTES) {
+    throw new QuorateError('invalid-attribute', `The value for "${name}" is longer than 64 KiB.`);
+  }
+  const bytes = bytesOf(type, value);
+  if (bytes) return concat(Uint8Array.of(1 + TYPES.indexOf(type)), bytes);
+  throw new QuorateError('invalid-attribute', `The value for "${name}" must be ${WANTED[type]}.`);
+}
+
+function bytesOf(type: Attribute['type'], value: unknown): Uint8Array | undefined {
+  if (typeof value === 'string' && !/\p{Surrogate}/u.test(value)) {
+    const text =
+      type === 'string' ? value.normalize('NFC') : type === 'date' ? value.trim() : undefined;
+    return text === undefined ? undefined : new TextEncoder().encode(text);
+  }
+  if (type === 'integer' && typeof value === 'number' && Number.isSafeInteger(value)) {
+    return new Writer().u64(BigInt.asUintN(64, BigInt(value))).finish();
+  }
+  if (type === 'boolean' && typeof value === 'boolean') return Uint8Array.of(Number(value));
+  return type === 'bytes' && isBytes(value) ? value : undefined;
+}
+
+/** Reads an encoding that Rust has checked. */
+export function decodeValue(encoding: Uint8Array): AttributeValue | undefined {
+  const bytes = encoding.slice(1);
+  switch (TYPES[(encoding[0] ?? 0) - 1]) {
+    case 'string':
+    case 'date':
+      return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+    case 'integer':
+      return Number(
+        BigInt.asIntN(
+          64,
+          Reader.whole(bytes, (reader) => reader.u64()),
+        ),
+      );
+    case 'boolean':
+      return bytes[0] === 1;
+    case 'bytes':
+      return bytes;
+    default:
+      return undefined;
+  }
+}
+
+/** The encoding of each attribute's value. Refuses a value that is no attribute's. */
+export function encodeValues(attributes: readonly Attribute[], values: unknown): Uint8Array[] {
+  const given = new Map(Object.entries(expectOptions(values as object, 'attributes')));
+  const extra = [...given.keys()].find((name) => !attributes.some((each) => each.name === name));
+  if (extra !== undefined) throw unknownAttribute(extra, attributes);
+  return attributes.map((attribute) => encodeValue(attribute, given.get(attribute.name)));
+}
+
+/** Values by name, without those that are absent. */
+export function decodeValues(
+  attributes: readonly Attribute[],
+  encodings: readonly Uint8Array[],
+): Attributes {
+  const values = encodings.map(decodeValue);
+  return Object.fromEntries(
+    attributes.flatMap(({ name }, k) => (values[k] === undefined ? [] : [[name, values[k]]])),
+  );
+}
+
+export function toJson(value: AttributeValue | undefined): JsonValue {
+  return isBytes(value) ? toBase64Url(value) : (value ?? null);
+}
+
+export function fromJson({ name, type }: Attribute, value: unknown): unknown {
+  return type === 'bytes' && typeof value === 'string' ? fromBase64Url(value, `"${name}"`) : value;
+}
+
+/** Each attribute's value by name, as JSON. */
+export function valuesToJson(
+  attributes: readonly Attribute[],
+  encodings: readonly Uint8Array[],
+): Record<string, JsonValue> {
+  const values = encodings.map(decodeValue);
+  return Object.fromEntries(attributes.map(({ name }, k) => [name, toJson(values[k])]));
+}
+
+export function valuesFromJson(
+  attributes: readonly Attribute[],
+  json: Record<string, unknown>,
+): Uint8Array[] {
+  return attributes.map((attribute) =>
+    encodeValue(attribute, fromJson(attribute, json[attribute.name])),
+  );
+}
+
+export function unknownAttribute(name: unknown, attributes: readonly Attribute[]): QuorateError {
+  const names = attributes.map((attribute) => attribute.name).join(', ');
+  return new QuorateError(
+    'invalid-attribute',
+    `There is no attribute ${quote(name)}. There are: ${names}.`,
+  );
+}

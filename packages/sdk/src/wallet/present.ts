@@ -1,0 +1,209 @@
+import { fromBase64Url, toBase64Url, toHex } from '../bytes.js';
+import { attributesOf, quote, type Attribute } from '../credential/definition.js';
+import {
+  encodeQuery,
+  MAX_LIFETIME,
+  VERSION,
+  type Presentation,
+  type PresentationRequest,
+  type RequestedCredential,
+} from '../credential/query.js';
+import { disclosedBy, readQuestion, writeQuestion } from '../credential/question.js';
+import type { Attributes, Predicates } from '../credential/types.js';
+import { decodeValues, valuesToJson } from '../credential/values.js';
+import { QuorateError } from '../errors.js';
+import { credentials } from '../wasm/credentials.js';
+import { Reader, Writer } from '../wire.js';
+import { writeHeld, type StoredCredential, type WalletState } from './state.js';
+
+/** How many seconds the verifier's clock may differ from ours. */
+const MAX_SKEW = 600;
+const PSEUDONYM_BYTES = 48;
+
+/** All that a verifier would learn of one credential, besides that it has not expired. */
+export interface PreviewedCredential {
+  /** The credential that would be used. The verifier does not learn this. */
+  id: string;
+  type: string;
+  committee: string;
+  /** The values that are revealed. */
+  attributes: Attributes;
+  /** The optional attributes that are revealed to be absent. */
+  absent: string[];
+  /** What is proved of other values. */
+  predicates: Predicates;
+  /** From its attributes to those of the first credential that they are proved to equal. */
+  equal: Record<string, string>;
+}
+
+/** All that a verifier would learn. With several credentials, it learns that one holder has them. */
+export interface Preview {
+  origin: string;
+  credentials: PreviewedCredential[];
+  /** By which this origin would recognise the holder again, within the scope. */
+  pseudonym: { value: string; scope: string } | undefined;
+}
+
+interface Part {
+  held: StoredCredential;
+  asked: RequestedCredential;
+  disclosed: Attribute[];
+  values: Uint8Array[];
+}
+
+/** Credentials that answer a request. */
+export class Answer {
+  private constructor(
+    private readonly request: PresentationRequest,
+    private readonly origin: string,
+    private readonly seed: string,
+    private readonly parts: Part[],
+    private readonly pseudonym: string | undefined,
+  ) {}
+
+  /** Prefers the newest credentials. With `ids`, it considers no others. */
+  static async choose(
+    request: PresentationRequest,
+    origin: string,
+    state: WalletState,
+    ids: readonly string[] | undefined,
+  ): Promise<Answer> {
+    // A verifier that could name any time could search for the expiry.
+    const age = Date.now() / 1000 - request.time;
+    if (age < -MAX_SKEW || age > MAX_LIFETIME + MAX_SKEW) {
+      throw new QuorateError(
+        'expired',
+        "The request is too old or from the future. Check this device's clock, and ask for a new one.",
+      );
+    }
+    const usable = state.credentials.filter(({ id }) => ids?.includes(id) ?? true).reverse();
+    const candidates = (k: number): StoredCredential[] => {
+      const { type, committees } = request.credentials[k] as RequestedCredential;
+      const found = usable.filter(
+        ({ definition, committee }) => definition.type === type && committees.includes(committee),
+      );
+      if (found.length > 0) return found;
+      throw new QuorateError(
+        'no-credential',
+        `The wallet has no ${quote(type)} from a committee that this verifier trusts.`,
+      );
+    };
+    // Further credentials depend only on the first, so no choice among them needs revisiting.
+    return firstThatFits(candidates(0), async (first) => {
+      let answer = await Answer.#of(request, origin, state.seed, [first]);
+      for (let k = 1; k < request.credentials.length; k++) {
+        const chosen = answer.parts.map(({ held }) => held);
+        answer = await firstThatFits(candidates(k), (next) =>
+          Answer.#of(request, origin, state.seed, [...chosen, next]),
+        );
+      }
+      return answer;
+    });
+  }
+
+  static async #of(
+    request: PresentationRequest,
+    origin: string,
+    seed: string,
+    chosen: StoredCredential[],
+  ): Promise<Answer> {
+    const revealed = await call('presentationPreview', request, origin, seed, chosen);
+    return Reader.whole(revealed, (reader) => {
+      const parts = chosen.map((held, k) => {
+        const asked = request.credentials[k] as RequestedCredential;
+        const disclosed = disclosedBy(attributesOf(held.definition), asked);
+        return { held, asked, disclosed, values: disclosed.map(() => reader.bytes()) };
+      });
+      return new Answer(
+        request,
+        origin,
+        seed,
+        parts,
+        reader.optional(() => toHex(reader.array(PSEUDONYM_BYTES))),
+      );
+    });
+  }
+
+  preview(): Preview {
+    const { origin, pseudonym: value, request } = this;
+    const previews = this.parts.map(
+      ({ held: { id, definition, committee }, asked, disclosed, values }) => {
+        const all = attributesOf(definition);
+        const attributes = decodeValues(disclosed, values);
+        const absent = disclosed
+          .map(({ name }) => name)
+          .filter((name) => !Object.hasOwn(attributes, name));
+        // Read back from the encoding, so that what is shown is what is proved.
+        const question = writeQuestion(new Writer(), all, asked).finish();
+        const { predicates } = Reader.whole(question, (reader) => readQuestion(reader, all));
+        return {
+          id,
+          type: definition.type,
+          committee,
+          attributes,
+          absent,
+          predicates,
+          equal: { ...asked.equal },
+        };
+      },
+    );
+    const pseudonym =
+      value === undefined ? undefined : { value, scope: request.pseudonym?.scope ?? '' };
+    return { origin, credentials: previews, pseudonym };
+  }
+
+  async present(): Promise<Presentation> {
+    const { request, origin, seed, parts, pseudonym } = this;
+    const proof = await call(
+      'presentationProve',
+      request,
+      origin,
+      seed,
+      parts.map(({ held }) => held),
+    );
+    return {
+      version: VERSION,
+      nonce: request.nonce,
+      credentials: parts.map(({ held: { definition, committee }, disclosed, values }) => ({
+        type: definition.type,
+        committee,
+        attributes: valuesToJson(disclosed, values),
+      })),
+      ...(pseudonym && { pseudonym }),
+      proof: toBase64Url(proof),
+    };
+  }
+}
+
+async function call(
+  binding: 'presentationPreview' | 'presentationProve',
+  request: PresentationRequest,
+  origin: string,
+  seed: string,
+  chosen: readonly StoredCredential[],
+): Promise<Uint8Array> {
+  const holdings = chosen.reduce(writeHeld, new Writer().array(fromBase64Url(seed))).finish();
+  try {
+    return await credentials.call(binding, encodeQuery(request, origin, chosen), holdings);
+  } finally {
+    holdings.fill(0);
+  }
+}
+
+/** The first answer that works, or else why the newest candidate does not. */
+async function firstThatFits(
+  candidates: readonly StoredCredential[],
+  attempt: (candidate: StoredCredential) => Promise<Answer>,
+): Promise<Answer> {
+  const reasons: unknown[] = [];
+  for (const candidate of candidates) {
+    try {
+      return await attempt(candidate);
+    } catch (error) {
+      if (!(error instanceof QuorateError && ['expired', 'unsatisfied'].includes(error.code)))
+        throw error;
+      reasons.push(error);
+    }
+  }
+  throw reasons[0];
+}

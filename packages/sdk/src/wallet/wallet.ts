@@ -1,0 +1,185 @@
+import { expectOptions } from '../bytes.js';
+import {
+  expectOrigin,
+  expectRequest,
+  type Presentation,
+  type PresentationRequest,
+} from '../credential/query.js';
+import type { Attributes, AttributeSpecs } from '../credential/types.js';
+import { QuorateError } from '../errors.js';
+import type { WalletStore } from '../vault/store.js';
+import { openBackup, Vault } from '../vault/vault.js';
+import { Application, type WalletRequestOptions } from './apply.js';
+import { Answer, type Preview } from './present.js';
+import {
+  describe,
+  expectState,
+  MAX_CREDENTIALS,
+  merge,
+  newState,
+  type Credential,
+  type StoredCredential,
+  type WalletState,
+} from './state.js';
+
+export interface WalletOptions {
+  /** Encrypts the store. Without it the wallet cannot be opened, by anyone. */
+  passphrase: string;
+  /** Where the wallet is kept. A browser defaults to IndexedDB. */
+  store?: WalletStore | undefined;
+}
+
+export interface PresentOptions {
+  /** The verifier's web origin, as the browser or TLS vouches for it. Never the verifier's word. */
+  origin: string;
+  /** The ids of the credentials that may be used, such as those of a preview. All unless given. */
+  credentials?: readonly string[] | undefined;
+}
+
+/** One holder's secret and credentials, in an encrypted store that several tabs may share. */
+export class Wallet {
+  readonly #vault: Vault;
+
+  private constructor(vault: Vault) {
+    this.#vault = vault;
+  }
+
+  /**
+   * Opens the wallet in a store, or creates one if the store is empty.
+   *
+   * @throws `wrong-passphrase`, `damaged` or `storage-failed`. None changes the store.
+   */
+  static async open(options: WalletOptions): Promise<Wallet> {
+    const { passphrase, store } = expectOptions(options, 'options', ['passphrase', 'store']);
+    const wallet = new Wallet(await Vault.open({ passphrase, store, create: newState }));
+    await wallet.#state();
+    return wallet;
+  }
+
+  /**
+   * Gets a credential from any `threshold` issuers, and stores it. Asking again renews it.
+   *
+   * @throws `invalid-attribute` by name, `refused` with the `issuer` and its reason, or `no-quorum`.
+   */
+  async request<S extends AttributeSpecs = AttributeSpecs>(
+    options: WalletRequestOptions<S>,
+  ): Promise<Credential<Attributes<S>>> {
+    const application = new Application(options as WalletRequestOptions);
+    const { committee } = application.schema;
+    const { seed, enrolments, credentials } = await this.#state();
+    if (credentials.length >= MAX_CREDENTIALS) {
+      throw new QuorateError(
+        'limit-exceeded',
+        `A wallet holds ${MAX_CREDENTIALS} credentials. Remove some.`,
+      );
+    }
+    let credential: StoredCredential;
+    try {
+      credential = await application.issue(seed, enrolments[committee] || undefined);
+    } catch (error) {
+      if (!(error instanceof QuorateError && error.code === 'not-enrolled')) throw error;
+      const record = (certificate?: string): Promise<void> =>
+        this.#update(seed, (state) => ({
+          ...state,
+          enrolments: {
+            ...state.enrolments,
+            [committee]: certificate ?? state.enrolments[committee] ?? '',
+          },
+        }));
+      // From here issuers may bind the account to this secret, so no import may replace it.
+      await record();
+      const certificate = await application.enrol(seed);
+      await record(certificate);
+      credential = await application.issue(seed, certificate);
+    }
+    await this.#update(seed, (state) => ({
+      ...state,
+      credentials: [...state.credentials, credential],
+    }));
+    return describe(credential) as Credential<Attributes<S>>;
+  }
+
+  /** Every credential, oldest first, expired ones included. */
+  async credentials(): Promise<Credential[]> {
+    return (await this.#state()).credentials.map(describe);
+  }
+
+  /** Deletes a credential, if it is there. */
+  async remove(id: string): Promise<void> {
+    await this.#vault.update((contents) => {
+      const state = expectState(contents);
+      return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
+    });
+  }
+
+  /** Says exactly what `present` would reveal, for a consent screen. It throws as `present` does. */
+  async preview(
+    request: PresentationRequest<unknown> | string,
+    options: PresentOptions,
+  ): Promise<Preview> {
+    return (await this.#answer(request, options)).preview();
+  }
+
+  /**
+   * Answers a verifier's request. Do not tell the verifier why it failed: that is an answer too.
+   *
+   * @throws `no-credential`, `expired`, or `unsatisfied` with the attribute's name.
+   */
+  async present(
+    request: PresentationRequest<unknown> | string,
+    options: PresentOptions,
+  ): Promise<Presentation> {
+    return (await this.#answer(request, options)).present();
+  }
+
+  /** Encrypts the store under a new passphrase. Other tabs must then open the wallet again. */
+  changePassphrase(passphrase: string): Promise<void> {
+    return this.#vault.changePassphrase(passphrase);
+  }
+
+  /** An encrypted backup as text, under the wallet's passphrase unless another is given. */
+  async export(options: { passphrase?: string | undefined } = {}): Promise<string> {
+    return this.#vault.export(expectOptions(options, 'options', ['passphrase']).passphrase);
+  }
+
+  /**
+   * Restores a backup into a new wallet, or adds what is missing to the wallet that it came from.
+   *
+   * @throws `wrong-passphrase` or `damaged`, and changes nothing.
+   */
+  async import(backup: string | Uint8Array, options: { passphrase: string }): Promise<void> {
+    const { passphrase } = expectOptions(options, 'options', ['passphrase']);
+    const restored = expectState(await openBackup(backup, passphrase));
+    await this.#vault.update((contents) => merge(expectState(contents), restored));
+  }
+
+  /** Forgets the key. Later calls fail with `closed`. */
+  close(): void {
+    this.#vault.close();
+  }
+
+  async #state(): Promise<WalletState> {
+    return expectState(await this.#vault.read());
+  }
+
+  async #update(seed: string, change: (state: WalletState) => WalletState): Promise<void> {
+    await this.#vault.update((contents) => {
+      const state = expectState(contents);
+      if (state.seed === seed) return change(state);
+      throw new QuorateError('closed', 'A backup was restored during the request. Ask again.');
+    });
+  }
+
+  async #answer(request: unknown, options: PresentOptions): Promise<Answer> {
+    const { origin, credentials } = expectOptions(options, 'options', ['origin', 'credentials']);
+    if (credentials !== undefined && !Array.isArray(credentials)) {
+      throw new QuorateError('invalid-argument', 'credentials must be a list of ids.');
+    }
+    return Answer.choose(
+      expectRequest(request),
+      expectOrigin(origin),
+      await this.#state(),
+      credentials,
+    );
+  }
+}
