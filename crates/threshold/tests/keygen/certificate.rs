@@ -41,6 +41,7 @@ impl Fields {
             .u32(self.epoch)
             .count(self.threshold)
             .list(&self.members, |writer, (url, identity)| writer.bytes(url).array(identity))
+            .count(0) // No credential definitions.
             .array(self.points.concat().concat())
             .finish()
     }
