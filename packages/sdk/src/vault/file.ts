@@ -16,6 +16,10 @@ const PATIENCE_MS = 30_000;
 const POLL_MS = 10;
 const DRAFT_SUFFIX = /^\.[0-9a-f-]{36}\.tmp$/;
 
+// Node ignores this signal, so that a write past the limit on file size merely fails. The exit hook
+// of proper-lockfile makes it fatal unless somebody else listens.
+process.on('SIGXFSZ', () => undefined);
+
 /** A store in one file that only its owner can read. Several processes may share it. */
 export function fileStore(path: string | URL): WalletStore {
   const given = path instanceof URL && path.protocol === 'file:' ? fileURLToPath(path) : path;

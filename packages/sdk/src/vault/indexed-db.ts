@@ -47,7 +47,7 @@ async function transact<T>(
           const result = step(blob, table);
           transaction.oncomplete = () => resolve(result);
         } catch (error) {
-          transaction.onabort = () => reject(error as Error);
+          reject(error instanceof Error ? error : new Error(String(error)));
           transaction.abort();
         }
       };
