@@ -131,11 +131,19 @@ export function findDefinition(
   offered: readonly CredentialDefinition[],
   wanted: string | CredentialDefinition,
 ): CredentialDefinition | undefined {
-  if (typeof wanted === 'string') return offered.find(({ type }) => type === wanted);
+  const type = typeName(wanted);
+  const named = offered.filter((each) => each.type === type);
+  if (typeof wanted === 'string') return named[0];
   const encode = (definition: CredentialDefinition): Uint8Array =>
     writeDefinition(new Writer(), definition).finish();
   const encoding = encode(wanted);
-  return offered.find((each) => each.type === wanted.type && equalBytes(encode(each), encoding));
+  return named.find((each) => equalBytes(encode(each), encoding));
+}
+
+function typeName(wanted: string | CredentialDefinition | undefined): string {
+  const type = typeof wanted === 'string' ? wanted : wanted?.type;
+  if (typeof type === 'string') return type;
+  throw invalid("type must be a credential type's name, or its definition.");
 }
 
 /** Says why `findDefinition` found nothing. */
@@ -143,7 +151,7 @@ export function unknownType(
   wanted: string | CredentialDefinition,
   offered: readonly CredentialDefinition[],
 ): QuorateError {
-  const type = typeof wanted === 'string' ? wanted : wanted.type;
+  const type = typeName(wanted);
   const types = [...new Set(offered.map(({ type }) => type))];
   const message = types.includes(type)
     ? `The committee defines ${quote(type)} differently. Use the definition in its committee file.`

@@ -5,6 +5,7 @@ import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
 import { attributesOf, writeDefinition } from './definition.js';
 import { indexOf, writeQuestion } from './question.js';
+import { expectRecord } from './record.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';
 import type { JsonValue } from './values.js';
 
@@ -13,7 +14,7 @@ export const MAX_CREDENTIALS = 4;
 export const NONCE_BYTES = 32;
 /** The most seconds for which a request stays open. */
 export const MAX_LIFETIME = 600;
-const MAX_SCOPE_LENGTH = 256;
+export const MAX_SCOPE_LENGTH = 256;
 const MAX_JSON_LENGTH = 2 ** 24;
 
 declare const disclosed: unique symbol;
@@ -79,7 +80,7 @@ export function encodeQuery(
     const { equal = {}, ...question } = request.credentials[k] as RequestedCredential;
     const attributes = attributesOf(definition);
     writeDefinition(writer, definition).array(fromHex(committee)).array(fromHex(publicKey));
-    const pairs = Object.entries(expectOptions(equal, 'equal'))
+    const pairs = Object.entries(expectRecord(equal, 'equal'))
       .map(([own, other]) => [indexOf(attributes, own), indexOf(first, other)] as const)
       .sort(([a], [b]) => a - b);
     writeQuestion(writer, attributes, question).list(pairs, (_, [own, other]) =>

@@ -8,6 +8,7 @@ import {
   expectRequest,
   MAX_CREDENTIALS,
   MAX_LIFETIME,
+  MAX_SCOPE_LENGTH,
   NONCE_BYTES,
   VERSION,
   type Presentation,
@@ -15,6 +16,7 @@ import {
   type RequestedCredential,
   type Schema,
 } from '../credential/query.js';
+import { expectRecord } from '../credential/record.js';
 import { schemasOf } from '../credential/schemas.js';
 import type {
   Attributes,
@@ -156,13 +158,15 @@ export class Verifier {
    */
   async verify<Disclosed = Attributes>(
     presentation: Presentation | string,
-    options: { request?: PresentationRequest<Disclosed> | undefined } = {},
+    options: { request?: PresentationRequest<Disclosed> | string | undefined } = {},
   ): Promise<Verified<Disclosed>> {
-    const expected = expectOptions(options, 'options', ['request']);
+    const expected = expectRecord(options, 'options', ['request']);
     const answer = expectPresentation(presentation);
     const key = this.#key(answer);
     // A session that has lost its request must not fall back to accepting any.
-    const wanted = !('request' in expected) || expected.request?.nonce === answer.nonce;
+    const wanted =
+      !('request' in expected) ||
+      (!!expected.request && expectRequest(expected.request).nonce === answer.nonce);
     const stored = wanted ? await this.#use((store) => store.get(key)) : undefined;
     if (stored === undefined) throw unknownRequest();
     const request = expectRequest(stored);
@@ -206,9 +210,12 @@ export class Verifier {
 
 function expectPseudonym(pseudonym: unknown): PresentationRequest['pseudonym'] {
   if (typeof pseudonym === 'boolean') return pseudonym ? { scope: '' } : undefined;
-  const { scope } = expectOptions(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
-  if (typeof scope === 'string') return { scope };
-  throw new QuorateError('invalid-argument', 'pseudonym.scope must be a string.');
+  const { scope } = expectRecord(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
+  if (typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH) return { scope };
+  throw new QuorateError(
+    'invalid-argument',
+    `pseudonym.scope must be a string of at most ${MAX_SCOPE_LENGTH} characters.`,
+  );
 }
 
 function resolve(

@@ -185,6 +185,11 @@ async function call(
   const holdings = chosen.reduce(writeHeld, new Writer().array(fromBase64Url(seed))).finish();
   try {
     return await credentials.call(binding, encodeQuery(request, origin, chosen), holdings);
+  } catch (error) {
+    if (!(error instanceof QuorateError && error.code === 'invalid-signature')) throw error;
+    const message =
+      'A credential belongs to another wallet, or was changed. Remove it, and request a new one.';
+    throw new QuorateError('damaged', message);
   } finally {
     holdings.fill(0);
   }

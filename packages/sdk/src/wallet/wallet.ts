@@ -106,6 +106,12 @@ export class Wallet {
 
   /** Deletes a credential, if it is there. */
   async remove(id: string): Promise<void> {
+    if (typeof id !== 'string') {
+      throw new QuorateError(
+        'invalid-argument',
+        "remove takes a credential's id, which is a string.",
+      );
+    }
     await this.#vault.update((contents) => {
       const state = expectState(contents);
       return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
