@@ -17,6 +17,10 @@ use crate::question::{width, write_value};
 use crate::schema::{EXPIRY, SECRET, position};
 use crate::{Contents, Error, HolderSecret, Question, Schema, Value};
 
+/// A signer checks these before its policy can refuse a stranger, so they stay cheap.
+const MAX_FACTS: usize = 8;
+const MAX_LISTED: usize = 256;
+
 /// What is the same for all signers.
 pub struct Application {
     /// The commitment B' to all messages.
@@ -153,6 +157,11 @@ impl Application {
     ) -> Result<Statement, Error> {
         let slot = |position| Slot { part: 0, position };
         let mut facts = shown.question.facts(schema, 0);
+        let listed =
+            facts.iter().map(|fact| if let Fact::OneOf(_, list) = fact { list.len() } else { 0 });
+        if facts.len() > MAX_FACTS || listed.sum::<usize>() > MAX_LISTED {
+            return Err(Error::TooManyPredicates);
+        }
         facts.extend(self.enrolled.map(|commitment| Fact::Enrolled(slot(SECRET), commitment)));
         for (index, attribute) in schema.definition.attributes().iter().enumerate() {
             let unseen =

@@ -12,7 +12,8 @@
 use std::ops::RangeInclusive;
 
 use quorate_curve::Scalar;
-use quorate_wire::Malformed;
+use quorate_wire::{Digest, Malformed, Transcript};
+use subtle::ConstantTimeEq;
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
 const ABSENT: u8 = 0;
@@ -57,10 +58,18 @@ impl Kind {
 }
 
 /// A value that fits its attribute.
-#[derive(Clone, PartialEq, Eq, Zeroize, ZeroizeOnDrop)]
+#[derive(Clone, Zeroize, ZeroizeOnDrop)]
 pub struct Value {
     encoding: Vec<u8>,
     number: Option<i64>,
+    digest: Digest,
+}
+
+/// In constant time, since a verifier picks the values that a hidden one is compared with.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest.ct_eq(&other.digest).into()
+    }
 }
 
 impl Value {
@@ -72,7 +81,8 @@ impl Value {
             [tag, value @ ..] if *tag == kind as u8 => parse_present(kind, value)?,
             _ => return Err("is of another type"),
         };
-        Ok(Self { encoding: encoding.to_vec(), number })
+        let digest = Transcript::new("credential/value").field(encoding).digest();
+        Ok(Self { encoding: encoding.to_vec(), number, digest })
     }
 
     /// The canonical encoding, which is also the CFRG message of a value that is not a number.

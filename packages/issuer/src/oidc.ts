@@ -36,7 +36,7 @@ export interface OidcPolicyOptions {
   jwks: JSONWebKeySet | string | URL;
   /** The claim that each attribute must equal. As a function of the type, `undefined` refuses that type. */
   claims?: ClaimMap | ((type: string) => ClaimMap | undefined) | undefined;
-  /** Attributes that the holder may choose. Any other that the issuer sees must be in `claims`. */
+  /** Attributes that the holder may choose. Hidden ones must be here; any other that the issuer sees, here or in `claims`. */
   selfAsserted?: readonly string[] | ((type: string) => readonly string[]) | undefined;
   /** Decides further once the attributes match. Without it, raw messages are refused. */
   decide?: Decide | undefined;
@@ -226,10 +226,16 @@ function expectUrl(given: string | URL): URL {
 
 /** The refusal for the first attribute that the token does not bear out. */
 function mismatch(
-  { attributes, absent, claims }: CredentialRequest,
+  { attributes, absent, hidden, claims }: CredentialRequest,
   map: ClaimMap,
   selfAsserted: readonly string[],
 ): Refusal | undefined {
+  // Nobody sees a hidden attribute, so a claim for it would be a check that never runs.
+  const unchecked = hidden.find(
+    (name) => own(map, name) !== undefined || !selfAsserted.includes(name),
+  );
+  if (unchecked !== undefined)
+    return refusal(`"${unchecked}" is hidden, so it can only be self-asserted.`);
   for (const name of [...Object.keys(attributes), ...absent]) {
     const source = own(map, name);
     if (source === undefined) {

@@ -23,6 +23,8 @@ export interface CredentialRequest extends CommonRequest {
   type: string;
   /** The optional attributes that this issuer sees to be absent. */
   absent: readonly string[];
+  /** The attributes that no issuer sees. The holder picks them freely, but for `predicates`. */
+  hidden: readonly string[];
   expires: Date;
 }
 

@@ -52,6 +52,14 @@ const FAULTS = {
   'sends an oversized frame': (relay) => (relay.toWallet = () => new Uint8Array(2 ** 20)),
   'is busy': (relay) =>
     (relay.toWallet = ({ id }) => ({ type: 'failure', id, code: 'busy', reason: '', blamed: [] })),
+  'asks for an enrolment that no other wants': (relay) =>
+    (relay.toWallet = ({ id }) => ({
+      type: 'failure',
+      id,
+      code: 'not-enrolled',
+      reason: '',
+      blamed: [],
+    })),
   'blames the others': (relay) =>
     (relay.toWallet = ({ id }) => ({
       type: 'failure',

@@ -154,6 +154,7 @@ describe('attributes', () => {
     attributes: Object.fromEntries(
       Object.entries(attributes).filter(([, value]) => value !== undefined),
     ),
+    hidden: [],
     absent: Object.keys(attributes).filter((name) => attributes[name] === undefined),
   });
 
@@ -213,6 +214,15 @@ describe('attributes', () => {
     }
     const both = newPolicy({ claims: { nick: 'nick' }, selfAsserted: ['nick'] });
     expect(both.decide(request({ nick: 'x' }, { nick: 'y' }))).toEqual(refusal(/does not match/));
+  });
+
+  test('that are hidden can only be self-asserted', () => {
+    const decide = (options) => newPolicy(options).decide({ ...request({}, {}), hidden: ['born'] });
+    expect(decide({})).toEqual(refusal(/"born" is hidden/));
+    expect(decide({ claims: { born: 'birthdate' }, selfAsserted: ['born'] })).toEqual(
+      refusal(/hidden/),
+    );
+    expect(decide({ selfAsserted: ['born'] })).toBe(true);
   });
 
   test('can be mapped by type', () => {

@@ -7,10 +7,13 @@ export function isBytes(value: unknown): value is Uint8Array {
   return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === 'Uint8Array';
 }
 
+function typeName(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
 /** Names the type of a wrong argument, never its value, which could be secret. */
 function wrongType(name: string, wanted: string, value: unknown, remedy = ''): QuorateError {
-  const type = Object.prototype.toString.call(value).slice('[object '.length, -1);
-  const found = value === undefined ? 'is missing' : `is of type ${type}`;
+  const found = value === undefined ? 'is missing' : `is of type ${typeName(value)}`;
   return new QuorateError('invalid-argument', `${name} must be ${wanted}, but ${found}.${remedy}`);
 }
 
@@ -47,12 +50,13 @@ export function expectPositions(value: unknown, name: string): number[] {
  * since a misspelt one such as `hiden` would otherwise be ignored.
  */
 export function expectOptions<T>(value: T, name = 'options', known?: readonly string[]): T {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || isBytes(value)) {
+  // A Map, or a promise that was not awaited, has no fields and would pass for empty options.
+  if (value === null || typeof value !== 'object' || typeName(value) !== 'Object') {
     throw wrongType(name, 'an object', value);
   }
   const unknown = known && Object.keys(value).find((key) => !known.includes(key));
   if (known && unknown !== undefined) {
-    const message = `${name} has no option ${JSON.stringify(unknown)}. Use: ${known.join(', ')}.`;
+    const message = `${name} has no option ${JSON.stringify(unknown.slice(0, 128))}. Use: ${known.join(', ')}.`;
     throw new QuorateError('invalid-argument', message);
   }
   return value;

@@ -124,7 +124,8 @@ test('a lost secret is replaced only when its credentials and enrolment have run
   const lost = await pseudonym(first);
   const { message } = await refusal(requestAt(+renewed.expires, second), 'refused');
   const freeAt = Date.parse(/until (\S+Z)/.exec(message)[1]);
-  expect(freeAt).toBeGreaterThan(+renewed.expires);
+  // However short its credentials, an account cannot change its secret within 30 days.
+  expect(freeAt).toBeGreaterThan(+renewed.expires + 28 * DAY * 1000);
 
   await requestAt(freeAt + 1000, second);
   expect(await pseudonym(second)).not.toBe(lost);

@@ -1,6 +1,6 @@
 import { startLocalCommittee } from '@quorate/issuer';
 import { Committee, defineCredential, memoryStore, Verifier, Wallet } from '@quorate/sdk';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import {
   ada as attributes,
@@ -10,6 +10,7 @@ import {
   passphrase,
   recordFrames,
   refusal,
+  setClock,
   show,
   startIssuers,
 } from './support/credentials.js';
@@ -100,6 +101,7 @@ describe('a policy function', () => {
           claims: {},
           attributes: { name: 'Ada Example' },
           absent: ['nickname'],
+          hidden: ['born', 'diagnosis'],
           predicates: adult,
           expires,
         });
@@ -113,6 +115,10 @@ describe('a policy function', () => {
   );
 
   test("is sent no hidden attribute, no secret, no other's token and nothing that links requests", async () => {
+    // The stranger's request must share the time and the signers, which link nobody.
+    setClock(Date.now());
+    const random = vi.spyOn(Math, 'random').mockReturnValue(0);
+    onTestFinished(() => (vi.useRealTimers(), random.mockRestore()));
     const token = (issuer) => `token-for-${issuer}`;
     const record = (holder, change) =>
       recordFrames(issuers.file, () =>

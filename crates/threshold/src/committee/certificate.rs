@@ -1,7 +1,8 @@
-use quorate_curve::G2Affine;
+use quorate_channel::Identity;
+use quorate_curve::{G2Affine, Scalar};
 use quorate_wire::{Digest, Reader, Transcript, Writer};
 
-use super::{Error, PublicKeys, Purpose, Roster};
+use super::{Error, PublicKeys, Purpose, Roster, possession};
 use crate::sharing::Party;
 
 const VERSION: u8 = 1;
@@ -9,8 +10,8 @@ const VERSION: u8 = 1;
 /// The epoch that key generation starts.
 pub(crate) const FIRST_EPOCH: u32 = 1;
 
-/// An Ed25519 signature.
-pub(crate) type Signature = [u8; 64];
+/// An Ed25519 signature by a member's identity, then a proof that it holds its share.
+pub(crate) type Signature = [u8; 128];
 
 /// Everything in a certificate but the signatures.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,11 +35,28 @@ impl Statement {
         &self.digest
     }
 
+    /// A member's signature. `share` is its share of the BBS key.
+    pub(crate) fn sign(&self, identity: &Identity, share: &Scalar) -> Signature {
+        let mut signature = [0; 128];
+        signature[..64].copy_from_slice(&identity.sign(&self.digest));
+        signature[64..].copy_from_slice(possession::prove(&self.digest, share).as_flattened());
+        signature
+    }
+
+    fn is_signed(&self, party: Party, signature: &Signature) -> Option<bool> {
+        let (by_identity, by_share) = signature.split_first_chunk()?;
+        let (member, share) = (self.roster.member(party)?, self.keys.share(Purpose::Bbs, party)?);
+        Some(
+            member.identity.verify(&self.digest, by_identity)
+                && possession::verify(&self.digest, share, by_share.as_chunks().0),
+        )
+    }
+
     /// Adds the members' signatures in roster order, or names the first who did not sign.
     pub(crate) fn certify(self, mut signatures: Vec<Signature>) -> Result<Committee, Party> {
         for party in self.roster.parties() {
-            let signed = self.roster.member(party).zip(signatures.get(party.index()));
-            if !signed.is_some_and(|(member, bytes)| member.identity.verify(&self.digest, bytes)) {
+            let signature = signatures.get(party.index());
+            if signature.and_then(|signature| self.is_signed(party, signature)) != Some(true) {
                 return Err(party);
             }
         }

@@ -7,12 +7,13 @@
 //! | n members | the URL as text, then an identity of 64 bytes |
 //! | credential definitions | their count, then each |
 //! | for each [`Purpose`] | the key X, then P(1) to P(n), 96 bytes each |
-//! | n signatures on the digest of all the above | 64 bytes each |
+//! | n signatures on the digest of all the above | Ed25519, then Schnorr by the BBS share: 128 bytes each |
 
 mod certificate;
 mod error;
 mod keys;
 mod membership;
+mod possession;
 mod roster;
 mod url;
 

@@ -195,7 +195,7 @@ pub struct Checked {
 impl Checked {
     /// Signs the certificate's digest, with the identity that the ceremony began with.
     pub fn acknowledge(self, identity: &Identity) -> (Acknowledged, Vec<Message>) {
-        let signature = identity.sign(self.statement.digest());
+        let signature = self.statement.sign(identity, &self.shares[Purpose::Bbs.index()]);
         let outbox = self.session.broadcast(Round::Acknowledgement, &signature);
         (Acknowledged { checked: self, signature }, outbox)
     }

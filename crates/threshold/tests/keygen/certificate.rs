@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use quorate_curve::{CurveAffine, G2_BYTES, G2Affine, G2Projective, Group, Scalar};
+use quorate_curve::{
+    CurveAffine, G2_BYTES, G2Affine, G2Projective, Group, Scalar, challenge_scalar,
+};
 use quorate_testing::{rng, seeded};
 use quorate_threshold::committee::{Committee, Error, Purpose};
 use quorate_threshold::keygen::{local_identity, run_locally};
@@ -19,7 +21,7 @@ struct Fields {
     members: Vec<(String, [u8; 64])>,
     /// For each purpose, P(0) to P(n).
     points: [Vec<[u8; G2_BYTES]>; 2],
-    signatures: Vec<[u8; 64]>,
+    signatures: Vec<Vec<u8>>,
 }
 
 /// P(0) to P(3) for a polynomial given by its coefficients, lowest first.
@@ -48,7 +50,16 @@ impl Fields {
 
     fn signed(self) -> Self {
         let digest = Transcript::new("committee").field(self.statement()).digest();
-        let signatures = [1, 2, 3].map(|number| local_identity(party(number)).sign(&digest));
+        let signatures = [1, 2, 3].map(|number| {
+            let (share, nonce) = (Scalar::from(5 + 7 * number as u64), Scalar::from(99));
+            let [point, first] =
+                [share, nonce].map(|s| (G2Projective::generator() * s).to_compressed());
+            let challenge = challenge_scalar(
+                Transcript::new("possession").field(digest).field(point).field(first),
+            );
+            let by_share = [challenge, nonce + challenge * share].map(|s| s.to_bytes_be());
+            [&local_identity(party(number)).sign(&digest), by_share.as_flattened()].concat()
+        });
         Self { signatures: signatures.into(), ..self }
     }
 
@@ -115,14 +126,23 @@ fn every_member_must_sign_in_its_own_place() {
     for number in 1..=3 {
         let refused = Some(Error::Signature(party(number)));
         assert_eq!(after_signing(|fields| fields.signatures[number - 1][0] ^= 1), refused);
-        assert_eq!(after_signing(|f| f.signatures[number - 1] = f.signatures[number % 3]), refused);
+        assert_eq!(
+            after_signing(|f| f.signatures[number - 1] = f.signatures[number % 3].clone()),
+            refused
+        );
     }
     let malformed = |fault| Some(Error::Malformed(Malformed(fault)));
     assert_eq!(after_signing(|fields| fields.signatures.truncate(2)), malformed("too few bytes"));
     assert_eq!(
-        after_signing(|fields| fields.signatures.push([0; 64])),
+        after_signing(|fields| fields.signatures.push(vec![0; 128])),
         malformed("trailing bytes")
     );
+}
+
+#[test]
+fn members_cannot_sign_for_a_key_that_they_do_not_hold() {
+    let copied = before_signing(|fields| fields.points[0] = points(&[6, 7]));
+    assert_eq!(copied, Some(Error::Signature(party(1))));
 }
 
 #[test]
@@ -157,7 +177,9 @@ fn a_signed_certificate_with_wrong_keys_is_refused() {
             assert_eq!(with_point(0, point), Some(Error::KeyMismatch(purpose)));
         }
         let with_polynomial = |c: &[u64]| before_signing(|fields| fields.points[index] = points(c));
-        assert_eq!(with_polynomial(&[2, 3]), None);
+        // A good polynomial passes these checks. The members hold no share of another BBS key.
+        let unheld = (purpose == Purpose::Bbs).then_some(Error::Signature(party(1)));
+        assert_eq!(with_polynomial(&[2, 3]), unheld);
         assert_eq!(with_polynomial(&[2, 3, 1]), Some(Error::Degree(purpose)));
         assert_eq!(with_polynomial(&[0, 3]), Some(Error::ZeroKey(purpose)));
     }

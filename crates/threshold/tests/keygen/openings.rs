@@ -196,7 +196,7 @@ fn a_forged_acknowledgement_is_blamed() {
     for forgery in [on_another_digest, by_another_member, [0; 64]] {
         let results = run_changing(Round::Acknowledgement, |inboxes| {
             for to in [1, 2] {
-                message(inboxes, 3, to)[HEADER..].copy_from_slice(&forgery);
+                message(inboxes, 3, to)[HEADER..][..64].copy_from_slice(&forgery);
             }
         });
         assert_blamed(&results, Fault::Acknowledgement);

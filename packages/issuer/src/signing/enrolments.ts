@@ -1,4 +1,4 @@
-import { QuorateError, Reader, toHex } from '@quorate/sdk/internal';
+import { QuorateError, Reader, toHex, validFor } from '@quorate/sdk/internal';
 
 import { signIn } from './decide.js';
 import { unixTime, unlessAborted, type SigningParts } from './service.js';
@@ -6,6 +6,9 @@ import { unixTime, unlessAborted, type SigningParts } from './service.js';
 const COMMITMENT_BYTES = 48;
 /** Covers a credential that is a little past its enrolment by the clocks of others. */
 const CLOCK_MARGIN = 600;
+
+/** The wallet picks its enrolment's end, so without a floor it could change secrets at will. */
+const SHORTEST_BINDING = 30 * 24 * 3600;
 
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
@@ -51,6 +54,8 @@ export class Enrolments {
         `This account belongs to another wallet until ${date}. Restore that wallet from its backup.`,
       );
     }
-    this.#byAccount.set(account, { ...asked, until: Math.max(asked.until, known.until) });
+    const shortest = Math.max(SHORTEST_BINDING, ...this.parts.definitions.map(validFor));
+    const until = Math.max(asked.until, known.until, unixTime() + shortest);
+    this.#byAccount.set(account, { ...asked, until });
   }
 }

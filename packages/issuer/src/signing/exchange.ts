@@ -118,7 +118,8 @@ export class Exchanges {
     try {
       return await session(exchange);
     } catch (error) {
-      exchange.withdraw();
+      // The wallet enrols only if every signer asks for it, so the peers must get as far as we did.
+      if (!(error instanceof QuorateError && error.code === 'not-enrolled')) exchange.withdraw();
       throw error;
     } finally {
       this.#open.delete(key);

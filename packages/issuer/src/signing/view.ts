@@ -39,7 +39,9 @@ export function readView(
     case 'credential': {
       const [type, expires] = [reader.text(), new Date(Number(reader.u64()) * 1000)];
       const definition = definitions.find((each) => each.type === type) as CredentialDefinition;
-      const { disclosed, predicates } = readQuestion(reader, attributesOf(definition));
+      const all = attributesOf(definition);
+      const { disclosed, predicates } = readQuestion(reader, all);
+      const hidden = all.filter((each) => each.hidden).map(({ name }) => name);
       const attributes = decodeValues(
         disclosed,
         disclosed.map(() => reader.bytes()),
@@ -47,7 +49,7 @@ export function readView(
       const absent = disclosed
         .map(({ name }) => name)
         .filter((name) => !Object.hasOwn(attributes, name));
-      return { ...common, kind, type, expires, attributes, absent, predicates };
+      return { ...common, kind, type, expires, attributes, absent, hidden, predicates };
     }
   }
 }

@@ -16,7 +16,7 @@ const MAX_TEXT_LENGTH = 1 << 20;
 const MAX_INTEGER = 0xffff_ffff;
 const IDENTITY_BYTES = 64;
 const POINT_BYTES = 96;
-const SIGNATURE_BYTES = 64;
+const SIGNATURE_BYTES = 128;
 
 /** The public result of key generation, signed by every issuer. Keys and signatures are in hex. */
 export interface CommitteeFile {

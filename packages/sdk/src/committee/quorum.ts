@@ -150,7 +150,7 @@ function askAll(
 function isConclusive(answer: Answer): boolean {
   // Others may time out in the same moment, and each of them should be named.
   if (answer instanceof QuorateError) return answer.code !== 'timeout';
-  return answer.type === 'failure' && answer.blamed.length === 0;
+  return answer.type === 'failure' && answer.blamed.length === 0 && answer.code !== 'not-enrolled';
 }
 
 /** The median of our clock and the issuers', so that a few wrong clocks do no harm. */

@@ -7,8 +7,14 @@ import type { FailureFrame } from './frames.js';
 /** The pause before an issuer that was down is dialled again while others can do the work. */
 const REDIAL_AFTER = 2_000;
 
-/** A signer can split a broadcast, pass the request on ahead of us, or lie about the time. */
-const CAUSED_BY_ANY_SIGNER: readonly ErrorCode[] = ['misbehaviour', 'replayed', 'expired'];
+/** A signer can split a broadcast, pass the request on ahead of us, or lie about the time or
+ * an enrolment. */
+const CAUSED_BY_ANY_SIGNER: readonly ErrorCode[] = [
+  'misbehaviour',
+  'replayed',
+  'expired',
+  'not-enrolled',
+];
 const SHARED_CAUSES = ['busy', 'invalid-committee', 'invalid-request', 'limit-exceeded'] as const;
 
 /** One call's search for signers that can finish it, and its record of what went wrong. */
@@ -88,6 +94,13 @@ export class Search {
 
   /** Learns from an attempt in which some signer gave no reply. A refusal is thrown. */
   learnFromAnswers(signers: readonly Connection[], answers: readonly Answer[]): void {
+    // Enrolling names the holder to every issuer, so it takes the word of an honest one.
+    if (answers.every((answer) => 'code' in answer && answer.code === 'not-enrolled')) {
+      throw new QuorateError(
+        'not-enrolled',
+        'The issuers do not accept the enrolment of this account. Try again.',
+      );
+    }
     let explained = false;
     for (const [index, connection] of signers.entries()) {
       const answer = answers[index];
@@ -123,8 +136,10 @@ export class Search {
   #learnFromReport(issuer: number, report: FailureFrame, signers: readonly Connection[]): boolean {
     const said = reported(issuer, report);
     const { code } = said;
-    if (code === 'refused') this.suspicion.add([issuer], 2);
-    if (code === 'refused' || code === 'not-enrolled') throw said;
+    if (code === 'refused') {
+      this.suspicion.add([issuer], 2);
+      throw said;
+    }
     const blamed = report.blamed.filter((other) => signers.some((s) => s.issuer === other));
     if (blamed.length === 0 && !CAUSED_BY_ANY_SIGNER.includes(code)) {
       this.#exclude(issuer, said);

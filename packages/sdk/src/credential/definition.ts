@@ -81,7 +81,8 @@ export function writeDefinition(writer: Writer, definition: CredentialDefinition
     'scheme',
   ]);
   const seconds = validFor(definition);
-  if (!isCount(seconds)) throw invalid('validFor must be whole seconds, from 1 to 100 years.');
+  if (!isCount(seconds) || seconds > 100 * 365.25 * 24 * 3600)
+    throw invalid('validFor must be whole seconds, from 1 to 100 years.');
   writer.text(expectName(type)).u8(schemeCode(scheme)).u32(seconds);
   return writer.list(attributesOf(definition), (_, { name, type, optional, hidden, owner }) => {
     writer

@@ -5,7 +5,6 @@ import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
 import { attributesOf, writeDefinition } from './definition.js';
 import { indexOf, writeQuestion } from './question.js';
-import { expectRecord } from './record.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';
 import type { JsonValue } from './values.js';
 
@@ -80,7 +79,7 @@ export function encodeQuery(
     const { equal = {}, ...question } = request.credentials[k] as RequestedCredential;
     const attributes = attributesOf(definition);
     writeDefinition(writer, definition).array(fromHex(committee)).array(fromHex(publicKey));
-    const pairs = Object.entries(expectRecord(equal, 'equal'))
+    const pairs = Object.entries(expectOptions(equal, 'equal'))
       .map(([own, other]) => [indexOf(attributes, own), indexOf(first, other)] as const)
       .sort(([a], [b]) => a - b);
     writeQuestion(writer, attributes, question).list(pairs, (_, [own, other]) =>

@@ -1,9 +1,9 @@
 // Converts between a question by attribute names and its encoding by index.
 
+import { expectOptions } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import type { Reader, Writer } from '../wire.js';
 import { MAX_ATTRIBUTES, type Attribute } from './definition.js';
-import { expectRecord } from './record.js';
 import type { AttributeValue, Predicate, Predicates, Question } from './types.js';
 import { decodeValue, encodeValue, fromJson, unknownAttribute } from './values.js';
 
@@ -38,13 +38,13 @@ export function writeQuestion(
   writer.list(disclosedBy(attributes, question), (_, attribute) =>
     writer.count(attributes.indexOf(attribute)),
   );
-  const predicates = Object.entries(expectRecord(prove, 'prove'))
+  const predicates = Object.entries(expectOptions(prove, 'prove'))
     .map(([name, predicate]) => ({ index: indexOf(attributes, name), predicate }))
     .sort((a, b) => a.index - b.index);
   return writer.list(predicates, (_, { index, predicate }) => {
     const attribute = attributes[index] as Attribute;
     const name = `prove.${attribute.name}`;
-    const given = expectRecord(predicate as Predicate, name, ['min', 'max', 'oneOf']);
+    const given = expectOptions(predicate as Predicate, name, ['min', 'max', 'oneOf']);
     // A bound that came from an unset variable must not silently drop out of the check.
     if (Object.values(given).includes(undefined)) {
       throw new QuorateError('invalid-argument', `${name} has an option that is undefined.`);

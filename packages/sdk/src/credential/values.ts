@@ -1,10 +1,9 @@
 // Converts between JavaScript values and the canonical encoding, which `value.rs` describes and checks.
 
-import { concat, fromBase64Url, isBytes, toBase64Url } from '../bytes.js';
+import { concat, expectOptions, fromBase64Url, isBytes, toBase64Url } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { Reader, Writer } from '../wire.js';
 import { quote, TYPES, type Attribute } from './definition.js';
-import { expectRecord } from './record.js';
 import type { Attributes, AttributeValue } from './types.js';
 
 /** A value as it is stored and sent: bytes in base64url, and an absent value as `null`. */
@@ -68,7 +67,7 @@ export function decodeValue(encoding: Uint8Array): AttributeValue | undefined {
 
 /** The encoding of each attribute's value. Refuses a value that is no attribute's. */
 export function encodeValues(attributes: readonly Attribute[], values: unknown): Uint8Array[] {
-  const given = new Map(Object.entries(expectRecord(values as object, 'attributes')));
+  const given = new Map(Object.entries(expectOptions(values as object, 'attributes')));
   const extra = [...given.keys()].find((name) => !attributes.some((each) => each.name === name));
   if (extra !== undefined) throw unknownAttribute(extra, attributes);
   return attributes.map((attribute) => encodeValue(attribute, given.get(attribute.name)));

@@ -16,7 +16,6 @@ import {
   type RequestedCredential,
   type Schema,
 } from '../credential/query.js';
-import { expectRecord } from '../credential/record.js';
 import { schemasOf } from '../credential/schemas.js';
 import type {
   Attributes,
@@ -160,7 +159,7 @@ export class Verifier {
     presentation: Presentation | string,
     options: { request?: PresentationRequest<Disclosed> | string | undefined } = {},
   ): Promise<Verified<Disclosed>> {
-    const expected = expectRecord(options, 'options', ['request']);
+    const expected = expectOptions(options, 'options', ['request']);
     const answer = expectPresentation(presentation);
     const key = this.#key(answer);
     // A session that has lost its request must not fall back to accepting any.
@@ -195,7 +194,21 @@ export class Verifier {
     for (const certificate of this.#certificates) {
       await credentials.call('release', await credentials.call('committeeOpen', certificate));
     }
-    return (this.#schemas = this.#certificates.map(decodeCommitteeFile).flatMap(schemasOf));
+    const schemas = this.#certificates.map(decodeCommitteeFile).flatMap(schemasOf);
+    // A presentation names only its committee and type, so those must settle the definition.
+    const known = new Map<string, string>();
+    for (const schema of schemas) {
+      const [name, text] = [
+        `${schema.committee} ${schema.definition.type}`,
+        JSON.stringify(schema),
+      ];
+      if ((known.get(name) ?? text) !== text) {
+        const message = `Two trusted files of one committee define "${schema.definition.type}" differently. Keep one.`;
+        throw new QuorateError('invalid-committee', message);
+      }
+      known.set(name, text);
+    }
+    return (this.#schemas = schemas);
   }
 
   async #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
@@ -210,7 +223,7 @@ export class Verifier {
 
 function expectPseudonym(pseudonym: unknown): PresentationRequest['pseudonym'] {
   if (typeof pseudonym === 'boolean') return pseudonym ? { scope: '' } : undefined;
-  const { scope } = expectRecord(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
+  const { scope } = expectOptions(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
   if (typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH) return { scope };
   throw new QuorateError(
     'invalid-argument',

@@ -5,7 +5,6 @@ import { packMessages, readStep } from '../committee/step.js';
 import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import { writeQuestion } from '../credential/question.js';
-import { expectRecord } from '../credential/record.js';
 import { schemasOf } from '../credential/schemas.js';
 import type {
   Attributes,
@@ -58,16 +57,16 @@ export class Application {
     if (!schema) throw unknownType(type, file.credentials);
     const all = attributesOf(schema.definition);
     const numbers = file.issuers.map((_, index) => String(index + 1));
-    expectRecord(prove, 'prove');
-    expectRecord(show, 'show', numbers);
+    expectOptions(prove, 'prove');
+    expectOptions(show, 'show', numbers);
     this.#questions = numbers.map((issuer) => {
-      const own = expectRecord(show[Number(issuer)] ?? {}, `show[${issuer}]`, [
+      const own = expectOptions(show[Number(issuer)] ?? {}, `show[${issuer}]`, [
         'disclose',
         'prove',
       ]);
       return writeQuestion(new Writer(), all, {
         ...own,
-        prove: { ...prove, ...expectRecord(own.prove ?? {}, `show[${issuer}].prove`) },
+        prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${issuer}].prove`) },
       }).finish();
     });
     this.#values = encodeValues(all, attributes);
