@@ -75,7 +75,7 @@ export async function prepareCommittee({ threshold, size }) {
       const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
       const view = engine.call('requestCheck', signers[k], admitted, undefined, now());
       const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
-      return readStep(engine.call('sessionStart', signers[k], checked, now()));
+      return readStep(engine.call('sessionStart', signers[k], checked, undefined, now()));
     });
     const seconds = set.map((k) =>
       readStep(engine.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
@@ -94,9 +94,12 @@ export async function prepareCommittee({ threshold, size }) {
       order
         .array(packMessages(messages))
         .list(hidden, (writer, position) => writer.count(position));
-      const addressees = new Writer()
-        .u64(now())
-        .list(set, (writer, k) => writer.u32(k + 1).text(''));
+      const addressees = new Writer().u64(now()).list(set, (writer, k) =>
+        writer
+          .u32(k + 1)
+          .text('')
+          .flag(false),
+      );
       const request = readStep(
         wallet.call('rawRequest', committee, order.finish(), addressees.finish()),
       );

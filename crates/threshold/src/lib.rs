@@ -6,3 +6,4 @@ pub mod issuance;
 pub mod keygen;
 pub mod link;
 pub mod sharing;
+pub mod vrf;

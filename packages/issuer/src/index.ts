@@ -13,6 +13,7 @@ export type {
   CredentialRequest,
   Decide,
   Decision,
+  EvaluationRequest,
   MessagesRequest,
   Policy,
   PolicyRequest,

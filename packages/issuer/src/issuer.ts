@@ -11,6 +11,7 @@ import { listen, type Server } from './server.js';
 import { expectPolicy } from './signing/decide.js';
 import { Enrolments } from './signing/enrolments.js';
 import { Exchanges } from './signing/exchange.js';
+import { Greetings } from './signing/greetings.js';
 import { Links } from './signing/links.js';
 import { SigningService, type Rules } from './signing/service.js';
 import { serveWallet, type Reception } from './wallet-socket.js';
@@ -148,6 +149,7 @@ export class Issuer {
         committee,
         service: new SigningService(parts),
         enrolments: new Enrolments(parts, identity),
+        greetings: new Greetings(parts),
       };
       await this.#awaitLinks(links, roster.length, self);
       return file;

@@ -38,7 +38,12 @@ export interface MessagesRequest extends CommonRequest {
   messages: readonly (Uint8Array | undefined)[];
 }
 
-export type PolicyRequest = CredentialRequest | MessagesRequest;
+/** A request by `committee.evaluate`. The issuer learns nothing of the input. */
+export interface EvaluationRequest extends CommonRequest {
+  kind: 'evaluation';
+}
+
+export type PolicyRequest = CredentialRequest | MessagesRequest | EvaluationRequest;
 
 /** The reason is shown to the wallet. */
 export interface Refusal {
@@ -60,7 +65,7 @@ export interface SignedIn {
 
 /** A policy for issuers that know accounts. Each account then gets one holder secret. */
 export interface AccountPolicy {
-  /** Runs first, before any costly work, and again for an enrolment. */
+  /** Runs first, before any costly work, and also for an enrolment or a greeting. */
   signIn(attempt: {
     token: string;
     issuer: number;

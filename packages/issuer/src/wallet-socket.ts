@@ -11,6 +11,7 @@ import {
 import type { RawData, WebSocket } from 'ws';
 
 import type { Enrolments } from './signing/enrolments.js';
+import type { Greetings } from './signing/greetings.js';
 import { unixTime, type SigningService } from './signing/service.js';
 
 const HEARTBEAT = 20_000;
@@ -25,13 +26,12 @@ export interface Reception {
   committee: Uint8Array;
   service: SigningService;
   enrolments: Enrolments;
+  greetings: Greetings;
 }
 
 /** Greets a wallet and answers its requests. A bad frame closes this socket and nothing else. */
-export function serveWallet(
-  socket: WebSocket,
-  { issuer, committee, service, enrolments }: Reception,
-): void {
+export function serveWallet(socket: WebSocket, reception: Reception): void {
+  const { issuer, committee } = reception;
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   const send = (frame: Frame): void => {
@@ -66,11 +66,7 @@ export function serveWallet(
       return;
     }
     running++;
-    const answer =
-      frame.type === 'enrolment'
-        ? enrolments.answer(frame.request, gone.signal)
-        : service.answer(frame.request, frame.patience, gone.signal);
-    answer
+    answer(frame, reception, gone.signal)
       .then(
         (reply) => send({ type: 'reply', id: frame.id, reply }),
         (error: unknown) => send(failureFrame(frame.id, error)),
@@ -79,6 +75,25 @@ export function serveWallet(
       .finally(() => running--);
   });
   send({ type: 'greeting', issuer, committee, time: unixTime() });
+}
+
+function answer(
+  { type, request, patience }: RequestFrame,
+  { service, enrolments, greetings }: Reception,
+  gone: AbortSignal,
+): Promise<Uint8Array> {
+  switch (type) {
+    case 'request':
+      return service.answer(request, patience, gone);
+    case 'enrolment':
+      return enrolments.answer(request, gone);
+    case 'offer':
+      return greetings.offer(request, gone);
+    case 'masked':
+      return greetings.redeem(request, gone, (rest, take) =>
+        service.answer(rest, patience, gone, take),
+      );
+  }
 }
 
 function readRequest(data: RawData): RequestFrame | undefined {

@@ -14,11 +14,13 @@ pub enum Purpose {
     Bbs,
     /// BBS+ signatures (A, e, s).
     BbsPlus,
+    /// The VRF, whose user picks e freely.
+    Vrf,
 }
 
 impl Purpose {
     /// Every purpose, in the order of their codes.
-    pub const ALL: [Self; 2] = [Self::Bbs, Self::BbsPlus];
+    pub const ALL: [Self; 3] = [Self::Bbs, Self::BbsPlus, Self::Vrf];
 
     /// The byte that stands for it in encodings.
     pub fn code(self) -> u8 {
@@ -41,6 +43,7 @@ impl fmt::Display for Purpose {
         formatter.write_str(match self {
             Self::Bbs => "bbs",
             Self::BbsPlus => "bbs-plus",
+            Self::Vrf => "vrf",
         })
     }
 }

@@ -19,7 +19,8 @@ pub(super) struct Coin {
 impl Coin {
     pub fn toss(purpose: Purpose, rng: &mut impl CryptoRng) -> Self {
         let s = if purpose == Purpose::BbsPlus { random_scalar(rng) } else { Scalar::ZERO };
-        let mut coin = Self { e: random_scalar(rng), s, salt: [0; 32] };
+        let e = if purpose == Purpose::Vrf { Scalar::ZERO } else { random_scalar(rng) };
+        let mut coin = Self { e, s, salt: [0; 32] };
         rng.fill_bytes(&mut coin.salt);
         coin
     }
@@ -38,6 +39,9 @@ impl Coin {
         let (e, s) = (decode_scalar(reader.array()?)?, decode_scalar(reader.array()?)?);
         if purpose != Purpose::BbsPlus && s != Scalar::ZERO {
             return Err(Malformed("a share of s in a scheme that has none"));
+        }
+        if purpose == Purpose::Vrf && e != Scalar::ZERO {
+            return Err(Malformed("a share of e in an evaluation"));
         }
         Ok(Self { e, s, salt: *reader.array()? })
     }

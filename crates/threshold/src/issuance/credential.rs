@@ -1,15 +1,19 @@
 //! Requests for a credential of a type that the committee's certificate defines.
 
+use std::mem::take;
+
 use quorate_bbs::{PublicKey, Signature};
 use quorate_credential::application::{Applicant, Application, Shown};
 use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
+use quorate_curve::random_scalar;
 use quorate_wire::{Reader, Writer};
 use rand_core::CryptoRng;
 
-use super::{Addressed, Checked, Error, Kind, MAX_LIFETIME, Quotient, Request};
+use super::dispatch::{Dispatch, Quotient, Work};
+use super::session::Task;
+use super::{Addressed, Checked, Error, Kind, MAX_LIFETIME, Route};
 use crate::committee::{Committee, Purpose};
 use crate::enrolment::Certificate;
-use crate::sharing::Party;
 
 /// What a wallet wants issued.
 pub struct Order<'a> {
@@ -37,7 +41,7 @@ pub struct Subject<'a> {
 
 /// A wallet that waits for the replies to one request.
 pub struct Pending {
-    request: Request,
+    dispatch: Dispatch,
     applicant: Applicant,
 }
 
@@ -47,16 +51,15 @@ fn schema(committee: &Committee, definition: &Definition) -> Result<Schema, Erro
 }
 
 impl Order<'_> {
-    /// Makes the request, with fresh blinding, for each signer and its token.
+    /// Makes the request, with fresh blinding, for each signer.
     pub fn request(
         self,
         committee: &Committee,
-        signers: &[(Party, &str)],
-        expires: u64,
+        route: &Route,
         rng: &mut impl CryptoRng,
     ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
-        let Self { definition, contents, secret, certificate, extras } = self;
-        if extras.len() != signers.len() {
+        let Self { definition, contents, secret, certificate, mut extras } = self;
+        if extras.len() != route.signers.len() {
             return Err(Error::WrongMessageCount);
         }
         let schema = schema(committee, definition)?;
@@ -66,23 +69,21 @@ impl Order<'_> {
         subject.array(applicant.application.commitment);
         subject.optional(certificate, |writer, certificate| certificate.write(writer));
 
-        let parties: Vec<_> = signers.iter().map(|&(party, _)| party).collect();
-        let work = (Kind::Credential, definition.scheme().into());
-        let request = Request::new(committee, work, &parties, expires, &subject.finish(), rng)?;
-        let address = |(&(signer, token), extra): (&(Party, &str), _)| {
-            request.address(signer, token, |binding| {
-                Ok(applicant.evidence(secret, signer.number(), extra, binding, rng)?)
-            })
+        let (purpose, e0) = (definition.scheme().into(), random_scalar(rng).into());
+        let work = Work { kind: Kind::Credential, purpose, subject: &subject.finish(), e0 };
+        let evidence = |index: usize, binding: &_, rng: &mut _| {
+            let (issuer, extra) = (route.signers[index].party.number(), take(&mut extras[index]));
+            Ok(applicant.evidence(secret, issuer, extra, binding, rng)?)
         };
-        let requests = signers.iter().zip(extras).map(address).collect::<Result<_, Error>>()?;
-        Ok((Pending { request, applicant }, requests))
+        let (dispatch, requests) = Dispatch::send(committee, route, work, evidence, rng)?;
+        Ok((Pending { dispatch, applicant }, requests))
     }
 }
 
 impl Pending {
     /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
     pub fn finish(self, replies: &[&[u8]]) -> Result<Signature, Error> {
-        let Quotient { point, e, s } = Quotient::combine(&self.request, replies)?;
+        let Quotient { point, e, s } = self.dispatch.combine(replies)?;
         self.applicant.finish(point, e, s).map_err(|_| Error::WrongResult)
     }
 }
@@ -134,6 +135,6 @@ impl<'a> Subject<'a> {
             evidence,
             binding,
         )?;
-        Ok((Self { definition, expires, shown }, Checked { request: request.clone(), base }))
+        Ok((Self { definition, expires, shown }, addressed.checked(Task::Sign(base))))
     }
 }

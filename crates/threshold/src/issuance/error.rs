@@ -21,6 +21,15 @@ pub enum Error {
     /// The request asks for work under a key that is meant for something else.
     #[error("the request names a key that is not for this kind of work")]
     WrongKey,
+    /// A request that keeps e secret lacks the greeting of a signer.
+    #[error("a request that hides e needs an unused greeting from each signer")]
+    NoGreeting,
+    /// The wallet failed an OT check. Only this request ends.
+    #[error("the wallet's part of the multiplication is inconsistent, or for another greeting")]
+    BadMask,
+    /// A signer failed the wallet's check of the multiplier.
+    #[error("issuer {0} sent an inconsistent part of the multiplication")]
+    BadResponse(Party),
     /// The committee defines no such credential.
     #[error("the committee issues no credential of this type")]
     UnknownType,
@@ -90,6 +99,7 @@ impl Error {
             Self::Banned(party)
             | Self::MalformedMessage(party, _)
             | Self::BadOpening(party)
+            | Self::BadResponse(party)
             | Self::FailedCheck(party, _) => Some(party),
             _ => None,
         }

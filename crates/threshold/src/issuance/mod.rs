@@ -6,12 +6,13 @@
 //!
 //! | Step | Who | Call |
 //! |---|---|---|
-//! | request | wallet | [`Request::new`], [`Request::address`] |
+//! | greeting, if e is to stay secret | signer | [`Greeting::new`] |
+//! | request | wallet | `request` in [`raw`], [`credential`] or [`evaluation`] |
 //! | admission | signer | [`Signer::admit`], the subject's check for a [`Checked`], the policy |
 //! | exchange 1 | signers | [`Signer::start`] |
 //! | exchange 2 | signers | [`Committed::open`] |
 //! | reply | signer | [`Opened::finish`] |
-//! | reconstruction | wallet | [`Quotient::combine`] |
+//! | reconstruction | wallet | `finish` on what that gave |
 //!
 //! Two signatures with one e can be mixed into forgeries, so nobody may influence e after seeing
 //! it. The types keep that order: a signer opens its share of e only by handing in every peer's
@@ -19,7 +20,10 @@
 
 mod coin;
 pub mod credential;
+mod dispatch;
 mod error;
+pub mod evaluation;
+mod mask;
 mod message;
 pub mod raw;
 mod reply;
@@ -27,8 +31,9 @@ mod request;
 mod session;
 mod signer;
 
+pub use dispatch::{Addressee, Route};
 pub use error::Error;
-pub use reply::Quotient;
+pub use mask::Greeting;
 pub use request::{Addressed, Kind, MAX_LIFETIME, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, Request};
 pub use session::{Checked, Committed, Opened};
 pub use signer::Signer;

@@ -1,16 +1,17 @@
-//! Requests for a signature on raw messages: plain (step 6) or weakly partially blind (step 13).
+//! Requests for a signature on raw messages: plain (step 6) or blind (step 13).
 
 use quorate_bbs::blind::{Holder, SigningBase};
 use quorate_bbs::{Context, MAX_MESSAGES, PublicKey, Scheme, Signature, Suite};
 use quorate_credential::HEADER_PREFIX;
-use quorate_curve::{G1_BYTES, Scalar};
+use quorate_curve::{G1_BYTES, Scalar, random_scalar};
 use quorate_wire::{Malformed, Reader, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
-use super::{Addressed, Checked, Error, Kind, Quotient, Request};
+use super::dispatch::{Dispatch, Quotient, Work};
+use super::session::Task;
+use super::{Addressed, Checked, Error, Kind, Request, Route};
 use crate::committee::{Committee, Purpose};
-use crate::sharing::Party;
 
 /// What a wallet wants signed.
 pub struct Order<'a> {
@@ -41,18 +42,17 @@ pub struct Subject<'a> {
 
 /// A wallet that waits for the replies to one request.
 pub struct Pending {
-    request: Request,
+    dispatch: Dispatch,
     context: Context,
     holder: Holder,
 }
 
 impl Order<'_> {
-    /// Makes the request, with fresh blinding, for each signer and its token.
+    /// Makes the request, with fresh blinding, for each signer.
     pub fn request(
         &self,
         committee: &Committee,
-        signers: &[(Party, &str)],
-        expires: u64,
+        route: &Route,
         rng: &mut impl CryptoRng,
     ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
         let Self { scheme, suite, header, .. } = *self;
@@ -66,32 +66,34 @@ impl Order<'_> {
         let context = subject.context(committee)?;
         let scalars: Zeroizing<Vec<Scalar>> =
             Zeroizing::new(self.messages.iter().map(|m| context.message_scalar(m)).collect());
-        let holder = if self.hidden.is_empty() {
+        // Hiding the signature takes blinding too: for BBS+, that is what keeps s secret.
+        let holder = if self.hidden.is_empty() && !route.is_masked() {
             Holder::plain(&context, &scalars)?
         } else {
             Holder::blind(&context, &scalars, rng)?
         };
         subject.commitment = holder.commitment().map(|point| point.to_compressed());
 
-        let parties: Vec<_> = signers.iter().map(|&(party, _)| party).collect();
-        let work = (Kind::Messages, scheme.into());
-        let request = Request::new(committee, work, &parties, expires, &subject.encode(), rng)?;
-        let disclosed: Vec<_> = subject.disclosed().map(|(position, _)| position).collect();
-        let address = |&(signer, token): &(Party, &str)| {
-            request.address(signer, token, |binding| match subject.commitment {
-                Some(_) => Ok(holder.prove(&context, &disclosed, binding, rng)?),
-                None => Ok(Vec::new()),
-            })
+        let work = Work {
+            kind: Kind::Messages,
+            purpose: scheme.into(),
+            subject: &subject.encode(),
+            e0: random_scalar(rng).into(),
         };
-        let requests = signers.iter().map(address).collect::<Result<_, Error>>()?;
-        Ok((Pending { request, context, holder }, requests))
+        let disclosed: Vec<_> = subject.disclosed().map(|(position, _)| position).collect();
+        let prove = |_, binding: &_, rng: &mut _| match subject.commitment {
+            Some(_) => Ok(holder.prove(&context, &disclosed, binding, rng)?),
+            None => Ok(Vec::new()),
+        };
+        let (dispatch, requests) = Dispatch::send(committee, route, work, prove, rng)?;
+        Ok((Pending { dispatch, context, holder }, requests))
     }
 }
 
 impl Pending {
     /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
     pub fn finish(self, replies: &[&[u8]]) -> Result<Signature, Error> {
-        let Quotient { point, e, s } = Quotient::combine(&self.request, replies)?;
+        let Quotient { point, e, s } = self.dispatch.combine(replies)?;
         self.holder.finish(&self.context, point, e, s).map_err(|_| Error::WrongResult)
     }
 }
@@ -104,7 +106,7 @@ impl<'a> Subject<'a> {
     ) -> Result<(Self, Checked), Error> {
         let subject = Self::of(&addressed.request)?;
         let base = subject.base(committee, addressed)?;
-        Ok((subject, Checked { request: addressed.request.clone(), base }))
+        Ok((subject, addressed.checked(Task::Sign(base))))
     }
 
     fn of(request: &'a Request) -> Result<Self, Error> {

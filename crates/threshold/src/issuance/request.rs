@@ -4,7 +4,10 @@ use quorate_bbs::Scheme;
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 use rand_core::CryptoRng;
 
-use super::Error;
+use super::dispatch::Work;
+use super::mask::MASK_BYTES;
+use super::session::Task;
+use super::{Checked, Error, Route};
 use crate::committee::{Committee, Purpose};
 use crate::sharing::{MAX_PARTIES, Party};
 
@@ -24,6 +27,8 @@ pub enum Kind {
     Messages = 0,
     /// A credential: see [`credential`](super::credential).
     Credential = 1,
+    /// An input of the VRF: see [`evaluation`](super::evaluation).
+    Evaluation = 2,
 }
 
 /// The part of a request that is the same for all signers.
@@ -34,6 +39,8 @@ pub struct Request {
     digest: Digest,
     pub(super) committee: Digest,
     pub(super) expires: u64,
+    /// Whether the wallet adds a secret to e.
+    pub(super) masked: bool,
     purpose: Purpose,
     kind: Kind,
     signers: Vec<Party>,
@@ -51,24 +58,25 @@ pub struct Addressed {
     pub evidence: Vec<u8>,
     /// The value that the proofs in the evidence must be bound to.
     pub binding: Digest,
+    /// The wallet's part of its multiplication with this signer; empty unless masked.
+    mask: Vec<u8>,
 }
 
 impl Request {
-    /// A request with a fresh nonce. `signers` ascend, and `expires` is in Unix seconds.
-    pub fn new(
+    /// A request with a fresh nonce.
+    pub(super) fn new(
         committee: &Committee,
-        (kind, purpose): (Kind, Purpose),
-        signers: &[Party],
-        expires: u64,
-        subject: &[u8],
+        route: &Route,
+        work: &Work,
         rng: &mut impl CryptoRng,
     ) -> Result<Self, Error> {
         let mut nonce = [0; 32];
         rng.fill_bytes(&mut nonce);
         let mut writer = Writer::new();
-        writer.array(committee.digest()).u8(purpose.code()).u8(kind as u8);
-        writer.list(signers, |writer, signer| writer.count(signer.number()));
-        let request = Self::decode(writer.array(nonce).u64(expires).array(subject).finish())?;
+        writer.array(committee.digest()).u8(work.purpose.code()).u8(work.kind as u8);
+        writer.list(&route.signers, |writer, signer| writer.count(signer.party.number()));
+        writer.flag(route.is_masked()).array(nonce).u64(route.expires);
+        let request = Self::decode(writer.array(work.subject).finish())?;
         request.check_signers(committee)?;
         Ok(request)
     }
@@ -80,16 +88,18 @@ impl Request {
             let kind = match reader.u8()? {
                 0 => Kind::Messages,
                 1 => Kind::Credential,
+                2 => Kind::Evaluation,
                 _ => return Err(Malformed("an unknown kind of request")),
             };
             let signers = reader.list(MAX_PARTIES, |reader| Party::new(reader.count()?))?;
-            let (_nonce, expires) = (reader.array::<32>()?, reader.u64()?);
+            let (masked, _nonce, expires) = (reader.flag()?, reader.array::<32>()?, reader.u64()?);
             Ok(Self {
                 subject_start: encoding.len() - reader.rest().len(),
                 digest: Transcript::new("request").field([VERSION]).field(&encoding).digest(),
                 encoding: Vec::new(),
                 committee,
                 expires,
+                masked,
                 purpose,
                 kind,
                 signers,
@@ -105,23 +115,29 @@ impl Request {
         if valid { Ok(()) } else { Err(Error::BadSignerSet) }
     }
 
-    /// The bytes for one signer. `evidence` gets the value to bind its proofs to, which covers
-    /// the whole request, that signer and its token: nobody can reuse them for another account.
-    pub fn address<E: From<Error>>(
+    /// The bytes for one signer.
+    pub(super) fn address(
         &self,
-        signer: Party,
         token: &str,
-        evidence: impl FnOnce(&Digest) -> Result<Vec<u8>, E>,
-    ) -> Result<Vec<u8>, E> {
+        evidence: &[u8],
+        mask: &[u8],
+    ) -> Result<Vec<u8>, Error> {
         check_size("the token's length", token.len(), MAX_TOKEN_BYTES)?;
-        let evidence = evidence(&self.binding(signer, token))?;
-        let bytes =
-            Writer::new().u8(VERSION).bytes(&self.encoding).bytes(token).bytes(evidence).finish();
+        let mut writer = Writer::new();
+        let bytes = writer
+            .u8(VERSION)
+            .bytes(&self.encoding)
+            .bytes(token)
+            .bytes(evidence)
+            .array(mask)
+            .finish();
         check_size("the request's length", bytes.len(), MAX_REQUEST_BYTES)?;
         Ok(bytes)
     }
 
-    fn binding(&self, signer: Party, token: &str) -> Digest {
+    /// What a signer's evidence is bound to. It covers the whole request, that signer and its token,
+    /// so nobody can reuse the proofs for another account.
+    pub(super) fn binding(&self, signer: Party, token: &str) -> Digest {
         Transcript::new("evidence").field(self.digest).number(signer.number()).field(token).digest()
     }
 
@@ -160,14 +176,14 @@ impl Addressed {
             let token = reader.text()?;
             check_size("the token's length", token.len(), MAX_TOKEN_BYTES)?;
             let binding = request.binding(signer, token);
-            Ok(Self {
-                request,
-                signer,
-                token: token.into(),
-                evidence: reader.bytes()?.to_vec(),
-                binding,
-            })
+            let evidence = reader.bytes()?.to_vec();
+            let mask = reader.take(if request.masked { MASK_BYTES } else { 0 })?.to_vec();
+            Ok(Self { request, signer, token: token.into(), evidence, binding, mask })
         })
+    }
+
+    pub(super) fn checked(&self, task: Task) -> Checked {
+        Checked { request: self.request.clone(), mask: self.mask.clone(), task }
     }
 }
 

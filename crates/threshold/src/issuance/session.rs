@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use quorate_bbs::blind::SigningBase;
-use quorate_curve::{Scalar, random_nonzero_scalar};
+use quorate_curve::{Field, G1Projective, Group, Scalar, random_nonzero_scalar, sum_secret};
 use quorate_ot::Multiplication;
 use quorate_wire::{Digest, Transcript};
 use rand_core::CryptoRng;
@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 use super::coin::Coin;
 use super::message::{First, Header, Second};
 use super::reply::Reply;
-use super::{Error, Request, Signer};
+use super::{Error, Greeting, Request, Signer};
 use crate::committee::Purpose;
 use crate::link::Link;
 use crate::sharing::{Party, lagrange_at_zero};
@@ -24,7 +24,14 @@ use crate::sharing::{Party, lagrange_at_zero};
 /// subject and evidence gives one, under the key that the request names.
 pub struct Checked {
     pub(super) request: Request,
-    pub(super) base: SigningBase,
+    pub(super) mask: Vec<u8>,
+    pub(super) task: Task,
+}
+
+pub(super) enum Task {
+    Sign(SigningBase),
+    /// With this signer's share of the input.
+    Evaluate(Zeroizing<Scalar>),
 }
 
 /// A signer that has sent exchange 1.
@@ -42,7 +49,7 @@ pub struct Opened {
 struct Session {
     sid: Digest,
     purpose: Purpose,
-    base: SigningBase,
+    task: Task,
     coin: Coin,
     r: Zeroizing<Scalar>,
     /// r_i + β_i.
@@ -50,6 +57,8 @@ struct Session {
     /// x_i + α_i.
     key_input: Zeroizing<Scalar>,
     peers: Vec<Peer>,
+    /// Our share of the wallet's e0 times our mask input, and our answer in that multiplication.
+    for_wallet: (Zeroizing<Scalar>, Vec<u8>),
 }
 
 struct Peer {
@@ -67,11 +76,12 @@ impl Peer {
 
 impl Signer {
     /// Step 9. Starts on a request that this signer has authorised for `account`, and gives the
-    /// messages of exchange 1.
+    /// messages of exchange 1. A masked request needs the greeting that it was made for.
     pub fn start(
         &mut self,
-        Checked { request, base }: Checked,
+        Checked { request, mask, task }: Checked,
         account: &str,
+        greeting: Option<Greeting>,
         now: u64,
         rng: &mut impl CryptoRng,
     ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
@@ -84,9 +94,17 @@ impl Signer {
             |index| links.iter().map(|(_, l)| l.zero_term(&sid, index)).sum::<Scalar>();
 
         let share = lagrange_at_zero(request.signers(), own) * self.membership.share(purpose);
-        let key_input = Zeroizing::new(share + zero_share(0));
+        let input_share = if let Task::Evaluate(share) = &task { **share } else { Scalar::ZERO };
+        let key_input = Zeroizing::new(share + zero_share(0) + input_share);
         let r = Zeroizing::new(random_nonzero_scalar(rng));
         let mask_input = Zeroizing::new(*r + zero_share(1));
+        // This fixes e0 before our share of e exists. The input is r_i + β_i, not the paper's r_i,
+        // which makes the wallet look like one more signer with an offset on its key.
+        let for_wallet = if request.masked {
+            greeting.ok_or(Error::NoGreeting)?.answer(&request, &mask, &mask_input, rng)?
+        } else {
+            Default::default()
+        };
         let coin = Coin::toss(purpose, rng);
         let commitment = coin.commitment(&sid, own);
 
@@ -99,7 +117,8 @@ impl Signer {
                 (Peer { party, link: link.id, multiplication }, message)
             })
             .unzip();
-        let session = Session { sid, purpose, base, coin, r, mask_input, key_input, peers };
+        let session =
+            Session { sid, purpose, task, coin, r, mask_input, key_input, peers, for_wallet };
         Ok((Committed(session), messages))
     }
 }
@@ -140,7 +159,7 @@ impl Committed {
         let mut echo = Transcript::new("coin-echo");
         let echo = commitments.values().fold(echo.field(sid), Transcript::field).digest();
 
-        let mut products = Zeroizing::new(Scalar::default());
+        let mut products = Zeroizing::new(Scalar::ZERO);
         let mut answers = Vec::with_capacity(firsts.len());
         for (peer, first) in session.peers.iter().zip(&firsts) {
             let alice = &peer.link(signer)?.alice;
@@ -183,7 +202,12 @@ impl Opened {
             *products += *product.map_err(|check| signer.convict(peer.party, check))?;
         }
 
-        let u = *session.mask_input * (e + *session.key_input) + *products;
-        Ok(Reply { e, s, r_point: session.base.times(&session.r, &s).into(), u }.encode())
+        let (masked_product, response) = &session.for_wallet;
+        let u = *session.mask_input * (e + *session.key_input) + *products + **masked_product;
+        let r_point = match &session.task {
+            Task::Sign(base) => base.times(&session.r, &s),
+            Task::Evaluate(_) => sum_secret([(G1Projective::generator().into(), *session.r)]),
+        };
+        Ok(Reply { e, s, r_point: r_point.into(), u }.encode(response))
     }
 }

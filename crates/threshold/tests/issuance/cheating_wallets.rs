@@ -3,7 +3,7 @@ use quorate_bbs::Scheme;
 use quorate_threshold::issuance::raw::Order;
 use quorate_threshold::issuance::{Error, MAX_LIFETIME, MAX_REQUEST_BYTES};
 
-use crate::network::{NOW, Network, order, party, replace, slices};
+use crate::network::{NOW, Network, order, party, replace, route, slices};
 
 const BAD_PROOF: Error = Error::Subject(quorate_bbs::Error::InvalidProof);
 /// Where the second signer's number is in a request.
@@ -45,7 +45,7 @@ fn a_replayed_request_is_refused_for_any_account() {
     let admitted_meanwhile = network.check(1, &requests[0]).unwrap();
     network.replies(&[1, 2], &requests, |_, _| ()).unwrap();
     assert_eq!(network.replies(&[1, 2], &requests, |_, _| ()), Err((1, Error::Replayed)));
-    let again = network.signers[0].start(admitted_meanwhile, "eve", NOW, &mut network.rng);
+    let again = network.signers[0].start(admitted_meanwhile, "eve", None, NOW, &mut network.rng);
     assert_eq!(again.err(), Some(Error::Replayed));
 }
 
@@ -54,12 +54,11 @@ fn a_forgotten_request_stays_dead_when_the_clock_is_set_back() {
     let mut network = Network::new(2, 2);
     let (_, old) = network.request(&order(Scheme::Bbs, &[]), &[1, 2]);
     network.start(1, &old[0], "ada").unwrap();
-    let signers = [(party(1), ""), (party(2), "")];
     let (_, new) = order(Scheme::Bbs, &[])
-        .request(&network.committee, &signers, NOW + 500, &mut network.rng)
+        .request(&network.committee, &route(&[1, 2], NOW + 500), &mut network.rng)
         .unwrap();
     let checked = network.check(1, &new[0]).unwrap();
-    network.signers[0].start(checked, "ada", NOW + 100, &mut network.rng).unwrap();
+    network.signers[0].start(checked, "ada", None, NOW + 100, &mut network.rng).unwrap();
     assert_eq!(network.check(1, &old[0]).err(), Some(Error::Expired));
 }
 
@@ -80,12 +79,8 @@ fn the_envelope_is_checked() {
     assert_eq!(network.check(3, &requests[0]).err(), Some(Error::BadSignerSet));
     let stranger = Network::unlinked(2, 3, 2);
     assert_eq!(stranger.check(1, &requests[0]).err(), Some(Error::OtherCommittee));
-    let too_few = order(Scheme::Bbs, &[]).request(
-        &network.committee,
-        &[(party(1), "")],
-        NOW,
-        &mut network.rng,
-    );
+    let too_few =
+        order(Scheme::Bbs, &[]).request(&network.committee, &route(&[1], NOW), &mut network.rng);
     assert_eq!(too_few.err(), Some(Error::BadSignerSet));
 }
 

@@ -5,7 +5,7 @@ use quorate_threshold::issuance::{Error, credential, raw};
 use quorate_threshold::keygen::{local_identity, local_roster};
 use quorate_wire::{Reader, Writer};
 
-use crate::network::{NOW, Network, party, replace};
+use crate::network::{NOW, Network, party, replace, route};
 
 const VALID_FOR: u64 = 10_000;
 
@@ -42,9 +42,8 @@ fn request(
         certificate,
         extras: vec![Question::default(), Question::default()],
     };
-    let signers = set.map(|number| (party(number), ""));
     order
-        .request(&network.committee, &signers, NOW + 60, &mut network.rng)
+        .request(&network.committee, &route(&set, NOW + 60), &mut network.rng)
         .expect("it is valid")
         .1
         .remove(0)

@@ -5,7 +5,7 @@ use quorate_threshold::issuance::raw::Order;
 
 use crate::network::{Network, order};
 
-fn verifies(network: &Network, order: &Order, signature: &Signature) -> bool {
+pub fn verifies(network: &Network, order: &Order, signature: &Signature) -> bool {
     let key = PublicKey::from_point(*network.committee.public_key(order.scheme.into()));
     let context = Context::new(order.scheme, order.suite, &key, order.header, order.messages.len())
         .expect("the order is valid");

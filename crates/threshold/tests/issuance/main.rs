@@ -4,4 +4,5 @@ mod cheating_signers;
 mod cheating_wallets;
 mod credentials;
 mod honest;
+mod masked;
 mod network;

@@ -1,9 +1,13 @@
 //! A committee in one process, with every message open to tampering.
 
+use std::collections::BTreeMap;
+
 use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
 use quorate_threshold::committee::{Committee, Roster};
-use quorate_threshold::issuance::{Checked, Committed, Error, Opened, Signer, raw};
+use quorate_threshold::issuance::{
+    Addressee, Checked, Committed, Error, Greeting, Kind, Opened, Route, Signer, evaluation, raw,
+};
 use quorate_threshold::sharing::Party;
 use quorate_threshold::{keygen, link};
 
@@ -16,6 +20,12 @@ pub fn party(number: usize) -> Party {
 
 pub fn order(scheme: Scheme, hidden: &[usize]) -> raw::Order<'_> {
     raw::Order { scheme, suite: Suite::Sha256, header: b"header", messages: &MESSAGES, hidden }
+}
+
+pub fn route(set: &[usize], expires: u64) -> Route<'static> {
+    let addressee =
+        |&number: &usize| Addressee { party: party(number), token: "token", greeting: None };
+    Route { signers: set.iter().map(addressee).collect(), expires }
 }
 
 pub fn slices(list: &[Vec<u8>]) -> Vec<&[u8]> {
@@ -33,6 +43,8 @@ pub type Hop = (usize, usize, usize);
 pub struct Network {
     pub committee: Committee,
     pub signers: Vec<Signer>,
+    /// The greeting that each signer will use next.
+    pub greetings: BTreeMap<usize, Greeting>,
     pub rng: TestRng,
 }
 
@@ -46,7 +58,7 @@ impl Network {
         let members = keygen::run_roster(roster, &mut rng, |_, _| ()).into_iter();
         let signers: Vec<_> =
             members.map(|member| Signer::new(member.expect("all are honest"))).collect();
-        Self { committee: signers[0].committee().clone(), signers, rng }
+        Self { committee: signers[0].committee().clone(), signers, greetings: BTreeMap::new(), rng }
     }
 
     pub fn new(threshold: usize, size: usize) -> Self {
@@ -83,15 +95,17 @@ impl Network {
     }
 
     pub fn request(&mut self, order: &raw::Order, set: &[usize]) -> (raw::Pending, Vec<Vec<u8>>) {
-        let signers: Vec<_> = set.iter().map(|&number| (party(number), "token")).collect();
         order
-            .request(&self.committee, &signers, NOW + 60, &mut self.rng)
+            .request(&self.committee, &route(set, NOW + 60), &mut self.rng)
             .expect("the order is valid")
     }
 
     pub fn check(&self, signer: usize, request: &[u8]) -> Result<Checked, Error> {
         let addressed = self.signers[signer - 1].admit(request, NOW)?;
-        Ok(raw::Subject::check(&self.committee, &addressed)?.1)
+        match addressed.request.kind() {
+            Kind::Evaluation => evaluation::check(&addressed),
+            _ => Ok(raw::Subject::check(&self.committee, &addressed)?.1),
+        }
     }
 
     pub fn start(
@@ -101,7 +115,13 @@ impl Network {
         account: &str,
     ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
         let checked = self.check(signer, request)?;
-        self.signers[signer - 1].start(checked, account, NOW, &mut self.rng)
+        self.signers[signer - 1].start(
+            checked,
+            account,
+            self.greetings.remove(&signer),
+            NOW,
+            &mut self.rng,
+        )
     }
 
     /// Runs both exchanges, and gives the replies or the first error with the signer that met it.

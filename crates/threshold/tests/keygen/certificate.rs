@@ -20,7 +20,7 @@ struct Fields {
     threshold: usize,
     members: Vec<(String, [u8; 64])>,
     /// For each purpose, P(0) to P(n).
-    points: [Vec<[u8; G2_BYTES]>; 2],
+    points: [Vec<[u8; G2_BYTES]>; 3],
     signatures: Vec<Vec<u8>>,
 }
 
@@ -33,7 +33,8 @@ fn points(coefficients: &[u64]) -> Vec<[u8; G2_BYTES]> {
 impl Fields {
     fn valid() -> Self {
         let members = members(3).into_iter().map(|each| (each.url, each.identity.to_bytes()));
-        let (members, points) = (members.collect(), [points(&[5, 7]), points(&[11, 13])]);
+        let (members, points) =
+            (members.collect(), [points(&[5, 7]), points(&[11, 13]), points(&[17, 19])]);
         Self { version: 1, epoch: 1, threshold: 2, members, points, signatures: vec![] }.signed()
     }
 

@@ -9,13 +9,13 @@ use quorate_wasm_shared::{Outcome, Secret, handles, messages, step, system_rng};
 use quorate_wire::{Malformed, Reader, Writer};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::issuance::{Addressees, REQUEST_LIFETIME, failure};
+use crate::issuance::{failure, read_addressees, read_route};
 
 /// Starts a request for a credential. `order` is the holder's seed, the type, the contents, an
 /// optional certificate, and a question for each signer. Gives a step.
 #[wasm_bindgen(js_name = credentialRequest)]
-pub fn credential_request(committee: u32, order: Secret, signers: &[u8]) -> Outcome<Vec<u8>> {
-    let Addressees { now, signers } = Reader::whole(signers, Addressees::read)?;
+pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
+    let route = read_route(route)?;
     let request = |committee: &mut Committee| {
         Reader::whole(&order, |reader| {
             let secret = &HolderSecret::from_seed(reader.array()?);
@@ -28,7 +28,7 @@ pub fn credential_request(committee: u32, order: Secret, signers: &[u8]) -> Outc
                 certificate: reader.optional(Certificate::read)?,
                 extras: reader.list(MAX_PARTIES, |reader| Question::read(reader, definition))?,
             };
-            order.request(committee, &signers, now + REQUEST_LIFETIME, &mut system_rng())
+            order.request(committee, &route, &mut system_rng())
         })
     };
     handles::with(committee, request)?.map(step).map_err(failure)
@@ -55,14 +55,14 @@ pub fn enrolment_request(
     valid_for: u32,
     issuers: &[u8],
 ) -> Outcome<Vec<u8>> {
-    let Addressees { now, signers } = Reader::whole(issuers, Addressees::read)?;
+    let (now, issuers) = read_addressees(issuers)?;
     let secret = HolderSecret::from_seed(Reader::whole(&seed, Reader::array)?);
     handles::with(committee, |committee: &mut Committee| {
         let commitment = secret.commitment(&committee.public_key(Purpose::Bbs).to_compressed());
         let enrolment = Enrolment::new(commitment, now, valid_for.into());
         step((
             enrolment,
-            signers.iter().map(|(_, token)| enrolment.request(committee, token)).collect(),
+            issuers.iter().map(|issuer| enrolment.request(committee, issuer.token)).collect(),
         ))
     })
 }

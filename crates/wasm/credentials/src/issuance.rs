@@ -2,7 +2,7 @@
 
 use quorate_bbs::{MAX_MESSAGES, Scheme, Suite};
 use quorate_threshold::committee::{Committee, Purpose};
-use quorate_threshold::issuance::{Error, MAX_LIFETIME, raw};
+use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Route, raw};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
 use quorate_wire::{Malformed, Reader};
@@ -14,7 +14,10 @@ pub(crate) fn failure(error: Error) -> Failure {
         Error::Credential(error) => return crate::presentation::failure(error),
         Error::TooLarge(..) => "limit-exceeded",
         Error::ReservedHeader => "invalid-argument",
-        Error::MalformedMessage(..) | Error::RepliesDisagree | Error::WrongResult => "misbehaviour",
+        Error::MalformedMessage(..)
+        | Error::BadResponse(_)
+        | Error::RepliesDisagree
+        | Error::WrongResult => "misbehaviour",
         _ => "internal",
     };
     let failure = Failure::sentence(code, &error);
@@ -24,22 +27,26 @@ pub(crate) fn failure(error: Error) -> Failure {
     }
 }
 
-/// How many seconds a request stays valid: half of what issuers accept, for clocks that differ.
-pub(crate) const REQUEST_LIFETIME: u64 = MAX_LIFETIME / 2;
-
-/// Who a request goes to, and when.
-pub(crate) struct Addressees<'a> {
-    /// The time by the issuers' clocks, in Unix seconds.
-    pub now: u64,
-    /// Each signer with its token.
-    pub signers: Vec<(Party, &'a str)>,
+/// Reads the time by the issuers' clocks, then each one's number, token and optional greeting.
+pub(crate) fn read_addressees(bytes: &[u8]) -> Result<(u64, Vec<Addressee<'_>>), Malformed> {
+    Reader::whole(bytes, |reader| {
+        let now = reader.u64()?;
+        let addressees = reader.list(MAX_PARTIES, |reader| {
+            let (party, token) = (Party::new(reader.count()?)?, reader.text()?);
+            Ok::<_, Malformed>(Addressee {
+                party,
+                token,
+                greeting: reader.optional(Reader::bytes)?,
+            })
+        });
+        Ok((now, addressees?))
+    })
 }
 
-impl<'a> Addressees<'a> {
-    pub fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
-        let signer = |reader: &mut Reader<'a>| Ok((Party::new(reader.count()?)?, reader.text()?));
-        Ok(Self { now: reader.u64()?, signers: reader.list::<_, Malformed>(MAX_PARTIES, signer)? })
-    }
+/// A request stays valid for half as long as issuers accept, which allows for clocks that differ.
+pub(crate) fn read_route(bytes: &[u8]) -> Result<Route<'_>, Malformed> {
+    let (now, signers) = read_addressees(bytes)?;
+    Ok(Route { signers, expires: now + MAX_LIFETIME / 2 })
 }
 
 /// The digest of a committee's certificate, which its issuers greet with.
@@ -58,8 +65,8 @@ pub fn committee_key(committee: u32, purpose: u8) -> Outcome<Vec<u8>> {
 /// Starts a request for raw messages. `order` is the scheme, suite, header, messages and hidden
 /// positions. Gives a handle, then the request for each signer.
 #[wasm_bindgen(js_name = rawRequest)]
-pub fn raw_request(committee: u32, order: Secret, signers: &[u8]) -> Outcome<Vec<u8>> {
-    let Addressees { now, signers } = Reader::whole(signers, Addressees::read)?;
+pub fn raw_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
+    let route = read_route(route)?;
     Reader::whole(&order, |reader| {
         let order = raw::Order {
             scheme: Scheme::from_code(reader.u8()?)?,
@@ -69,7 +76,7 @@ pub fn raw_request(committee: u32, order: Secret, signers: &[u8]) -> Outcome<Vec
             hidden: &reader.list(MAX_MESSAGES, Reader::count)?,
         };
         handles::with(committee, |committee: &mut Committee| {
-            order.request(committee, &signers, now + REQUEST_LIFETIME, &mut system_rng())
+            order.request(committee, &route, &mut system_rng())
         })?
         .map(step)
         .map_err(failure)

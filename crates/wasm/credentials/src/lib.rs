@@ -6,3 +6,4 @@ mod committee;
 mod issuance;
 mod kernel;
 mod presentation;
+mod vrf;

@@ -2,7 +2,8 @@
 
 use quorate_threshold::committee::Membership;
 use quorate_threshold::issuance::{
-    Addressed, Checked, Committed, Error, Kind, Opened, Signer, credential, raw,
+    Addressed, Checked, Committed, Error, Greeting, Kind, Opened, Signer, credential, evaluation,
+    raw,
 };
 use quorate_threshold::link::{self, AwaitingBaseOt, AwaitingHello, AwaitingTrees};
 use quorate_threshold::sharing::Party;
@@ -26,6 +27,8 @@ fn failure(error: Error) -> Failure {
         Error::MalformedRequest(_)
         | Error::BadSignerSet
         | Error::ReservedHeader
+        | Error::NoGreeting
+        | Error::BadMask
         | Error::WrongKey
         | Error::UnknownType
         | Error::OwnerLeftOut(_)
@@ -98,6 +101,13 @@ pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Option<Ve
     Ok(Some(step((stage, vec![flight]))))
 }
 
+/// Gives a step with a new greeting, for one request that keeps e secret.
+#[wasm_bindgen(js_name = greetingNew)]
+pub fn greeting_new(signer: u32) -> Outcome<Vec<u8>> {
+    let (greeting, message) = with_signer(signer, |s| Ok(Greeting::new(s, &mut system_rng())))?;
+    Ok(step((greeting, vec![message])))
+}
+
 /// Checks a request's envelope. Gives its handle, digest, kind, signers and token.
 #[wasm_bindgen(js_name = requestAdmit)]
 pub fn request_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> {
@@ -127,6 +137,7 @@ pub fn request_check(
             });
             Ok(checked)
         }
+        Kind::Evaluation => evaluation::check(&addressed),
         Kind::Credential => {
             let (subject, checked) = credential::Subject::check(
                 signer.committee(),
@@ -146,10 +157,17 @@ pub fn request_check(
 
 /// Starts on a checked request, and gives a step with exchange 1.
 #[wasm_bindgen(js_name = sessionStart)]
-pub fn session_start(signer: u32, checked: u32, now: f64) -> Outcome<Vec<u8>> {
+pub fn session_start(
+    signer: u32,
+    checked: u32,
+    greeting: Option<u32>,
+    now: f64,
+) -> Outcome<Vec<u8>> {
+    let greeting = greeting.map(handles::take::<Greeting>).transpose()?;
     let (checked, account): (Checked, String) = handles::take(checked)?;
     let rng = &mut system_rng();
-    with_signer(signer, |signer| signer.start(checked, &account, now as u64, rng)).map(step)
+    with_signer(signer, |signer| signer.start(checked, &account, greeting, now as u64, rng))
+        .map(step)
 }
 
 /// Takes exchange 1, and gives a step with exchange 2.

@@ -30,6 +30,9 @@ export interface SigningParts {
   onFailure: (error: unknown) => void;
 }
 
+/** Gives a greeting's handle, which spends it. It is called only for an authorised request. */
+type TakeGreeting = () => number;
+
 export function unixTime(): number {
   return Math.floor(Date.now() / 1000);
 }
@@ -41,7 +44,12 @@ export class SigningService {
   constructor(private readonly parts: SigningParts) {}
 
   /** `gone` aborts when the wallet no longer listens. */
-  async answer(request: Uint8Array, patience: number, gone: AbortSignal): Promise<Uint8Array> {
+  async answer(
+    request: Uint8Array,
+    patience: number,
+    gone: AbortSignal,
+    greeting?: TakeGreeting,
+  ): Promise<Uint8Array> {
     const { issuer, exchanges, onFailure } = this.parts;
     if (this.#sessions >= MAX_SESSIONS) throw new QuorateError('busy', 'it is busy.');
     const { digest, kind, signers, token, handle } = Reader.whole(
@@ -55,7 +63,7 @@ export class SigningService {
       }),
     );
     const peers = signers.filter((number) => number !== issuer);
-    const session = new Session(this.parts, handle);
+    const session = new Session(this.parts, handle, greeting);
     this.#sessions++;
     try {
       return await exchanges.run(digest, peers, async (exchange) => {
@@ -96,6 +104,7 @@ class Session {
   constructor(
     private readonly parts: SigningParts,
     private handle: number,
+    private readonly greeting: TakeGreeting | undefined,
   ) {}
 
   async run(
@@ -121,7 +130,10 @@ class Session {
       this.handle = handle;
       return packMessages(await exchange.swap(messages));
     };
-    const first = await swap(engine.call('sessionStart', signer, this.handle, unixTime()));
+    const greeting = this.greeting?.();
+    const first = await swap(
+      engine.call('sessionStart', signer, this.handle, greeting, unixTime()),
+    );
     const second = await swap(engine.call('sessionOpen', signer, this.handle, first));
     return engine.call('sessionFinish', signer, this.handle, second);
   }

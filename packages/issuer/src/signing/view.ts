@@ -11,7 +11,7 @@ import {
 import type { PolicyRequest } from '../policy.js';
 
 /** In the order of their codes. */
-export const KINDS = ['messages', 'credential'] as const;
+export const KINDS = ['messages', 'credential', 'evaluation'] as const;
 
 export type Envelope = Pick<
   PolicyRequest,
@@ -36,6 +36,8 @@ export function readView(
         header: reader.bytes(),
         messages: reader.list(Infinity, () => reader.optional(() => reader.bytes())),
       };
+    case 'evaluation':
+      return { ...common, kind };
     case 'credential': {
       const [type, expires] = [reader.text(), new Date(Number(reader.u64()) * 1000)];
       const definition = definitions.find((each) => each.type === type) as CredentialDefinition;

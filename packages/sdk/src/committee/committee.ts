@@ -11,17 +11,12 @@ import {
 } from '../signatures/arguments.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
+import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
 import { decodeCommitteeFile, encodeCommitteeFile, type CommitteeFile } from './file.js';
-import {
-  encodeAddressees,
-  expectTimeout,
-  type ConnectOptions,
-  type RequestOptions,
-} from './options.js';
+import { expectFlag, expectTimeout, type ConnectOptions, type IssuanceOptions } from './options.js';
 import { Quorum } from './quorum.js';
-import { packMessages, readStep } from './step.js';
 
-export interface CommitteeSignOptions extends RequestOptions {
+export interface CommitteeSignOptions extends IssuanceOptions {
   /** `'bbs'` unless given. Each scheme has its own key. */
   scheme?: Scheme | undefined;
   /** `'BLS12-381-SHA-256'` unless given. */
@@ -43,7 +38,18 @@ export interface CommitteeSignature {
   signers: number[];
 }
 
-const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'token', 'timeout'];
+const SIGN_OPTIONS = [
+  'scheme',
+  'suite',
+  'header',
+  'messages',
+  'hidden',
+  'hideSignature',
+  'token',
+  'timeout',
+];
+const VRF_KEY = 2;
+const OUTPUT_BYTES = 32;
 
 /** What the rest of the SDK needs of a committee, and an app must not reach. */
 export interface Session {
@@ -115,11 +121,8 @@ export class Committee {
    * not answer.
    */
   async sign(options: CommitteeSignOptions): Promise<CommitteeSignature> {
-    const { scheme, suite, header, messages, hidden, token, timeout } = expectOptions(
-      options,
-      'options',
-      SIGN_OPTIONS,
-    );
+    const { scheme, suite, header, messages, hidden, hideSignature, token, timeout } =
+      expectOptions(options, 'options', SIGN_OPTIONS);
     const order = new Writer()
       .u8(schemeCode(scheme))
       .u8(suiteCode(suite))
@@ -131,21 +134,45 @@ export class Committee {
       const publicKey = await credentials.call('committeeKey', this.#handle, schemeCode(scheme));
       const { result: signature, signers } = await this.#quorum.run({
         timeout: expectTimeout(timeout),
-        begin: async (signers, now) => {
-          const addressees = await encodeAddressees(signers, now, token);
-          const step = readStep(
-            await credentials.call('rawRequest', this.#handle, order, addressees),
-          );
-          return {
-            requests: step.messages,
-            finish: (replies) => credentials.call('rawFinish', step.handle, packMessages(replies)),
-            release: () => credentials.call('release', step.handle),
-          };
-        },
+        token,
+        masked: expectFlag(hideSignature, 'hideSignature'),
+        begin: (route) => credentials.call('rawRequest', this.#handle, order, route),
+        finish: (handle, replies) => credentials.call('rawFinish', handle, replies),
       });
       return { signature, publicKey, signers };
     } finally {
       order.fill(0);
+    }
+  }
+
+  /**
+   * Evaluates the committee's verifiable random function on an input that no issuer sees. An
+   * issuer that does not answer is left out, but a wrong result is never tried again: a signer can
+   * make the result wrong unless the input is one that it has guessed, so it must not learn which.
+   *
+   * @throws `misbehaviour` for a wrong result, or as `sign` does.
+   */
+  async evaluate(options: EvaluateOptions): Promise<Evaluation> {
+    const { token, timeout } = expectOptions(options, 'options', ['input', 'token', 'timeout']);
+    const input = copyInput(options.input);
+    try {
+      const publicKey = await credentials.call('committeeKey', this.#handle, VRF_KEY);
+      const { result, signers } = await this.#quorum.run({
+        timeout: expectTimeout(timeout),
+        token,
+        masked: true,
+        once: true,
+        begin: (route) => credentials.call('evaluationRequest', this.#handle, input, route),
+        finish: (handle, replies) => credentials.call('evaluationFinish', handle, replies),
+      });
+      return {
+        output: result.slice(0, OUTPUT_BYTES),
+        proof: result.slice(OUTPUT_BYTES),
+        publicKey,
+        signers,
+      };
+    } finally {
+      input.fill(0);
     }
   }
 

@@ -10,7 +10,7 @@ import { MAX_ISSUERS } from './frames.js';
 
 const VERSION = 1;
 /** In the order of the certificate. */
-const PURPOSES = ['bbs', 'bbs-plus'] as const;
+const PURPOSES = ['bbs', 'bbs-plus', 'vrf'] as const;
 const FIELDS = ['version', 'epoch', 'threshold', 'issuers', 'credentials', 'keys', 'signatures'];
 const MAX_TEXT_LENGTH = 1 << 20;
 const MAX_INTEGER = 0xffff_ffff;
@@ -30,7 +30,7 @@ export interface CommitteeFile {
   issuers: { url: string; identity: string }[];
   /** The types of credential that it issues. */
   credentials: CredentialDefinition[];
-  /** For each scheme, its public key and each issuer's public share of it. */
+  /** For each scheme and for the VRF, its public key and each issuer's public share of it. */
   keys: Record<(typeof PURPOSES)[number], { publicKey: string; shares: string[] }>;
   /** Each issuer's signature on all of the above. */
   signatures: string[];

@@ -7,13 +7,15 @@ const VERSION = 1;
 export const MAX_ISSUERS = 32;
 const MAX_REASON_LENGTH = 500;
 
+export const LEASE_BYTES = 16;
 /** The longest frame that an issuer reads: a request at its limit, and a header. */
 export const MAX_WALLET_FRAME = 2 ** 20 + 64;
 /** The longest frame that a wallet reads. */
 export const MAX_ISSUER_FRAME = 2 ** 16;
 
 export interface RequestFrame {
-  type: 'request' | 'enrolment';
+  /** An `offer` asks for a greeting, and a `masked` request starts with the number of its lease. */
+  type: 'request' | 'enrolment' | 'offer' | 'masked';
   /** Chosen by the wallet, and repeated in the answer. */
   id: number;
   /** How many milliseconds the wallet will wait, so that the issuer can say in time who is late. */
@@ -63,7 +65,7 @@ const ISSUER_CODES: readonly ErrorCode[] = [
   'unreachable',
 ];
 
-const TYPES = ['greeting', 'request', 'reply', 'failure', 'enrolment'] as const;
+const TYPES = ['greeting', 'request', 'reply', 'failure', 'enrolment', 'offer', 'masked'] as const;
 
 export function encodeFrame(frame: Frame): Uint8Array {
   const writer = new Writer().u8(VERSION).u8(TYPES.indexOf(frame.type));
@@ -72,6 +74,8 @@ export function encodeFrame(frame: Frame): Uint8Array {
       return writer.u32(frame.issuer).array(frame.committee).u64(frame.time).finish();
     case 'request':
     case 'enrolment':
+    case 'offer':
+    case 'masked':
       return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
     case 'reply':
       return writer.u32(frame.id).array(frame.reply).finish();
@@ -92,6 +96,8 @@ export function decodeFrame(bytes: Uint8Array): Frame {
       }
       case 'request':
       case 'enrolment':
+      case 'offer':
+      case 'masked':
         return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
       case 'reply':
         return { type, id: reader.u32(), reply: reader.rest() };

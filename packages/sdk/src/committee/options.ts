@@ -3,6 +3,7 @@ import { Writer } from '../wire.js';
 
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
+const MAX_TOKEN_LENGTH = 2 ** 14;
 
 /**
  * A sign-in token for the issuers' policy. An issuer can replay a token that it receives, so pass
@@ -19,23 +20,48 @@ export interface RequestOptions extends ConnectOptions {
   token?: Token | undefined;
 }
 
+export interface IssuanceOptions extends RequestOptions {
+  /**
+   * Strong blindness: the signers, even all together, learn no part of the signature. It costs
+   * the wallet about ten times the work, and 64 kB of traffic per signer.
+   */
+  hideSignature?: boolean | undefined;
+}
+
 export function expectTimeout(timeout: unknown = DEFAULT_TIMEOUT): number {
   if (typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT) return timeout;
   const message = `timeout must be a number of milliseconds, above 0 and at most ${MAX_TIMEOUT}.`;
   throw new QuorateError('invalid-argument', message);
 }
 
-/** The time, then each signer's number and token, as the bindings read them. */
-export async function encodeAddressees(
-  signers: readonly number[],
+/** The time, then each issuer's number, token and optional greeting, as the bindings read them. */
+export function encodeRoute(
+  issuers: readonly number[],
   now: number,
-  token: Token | undefined,
-): Promise<Uint8Array> {
-  const tokens = await Promise.all(signers.map((issuer) => tokenFor(issuer, token)));
+  tokens: readonly string[],
+  greetings: readonly Uint8Array[] = [],
+): Uint8Array {
   const writer = new Writer().u64(now);
-  return writer
-    .list(signers.entries(), (_, [k, issuer]) => writer.u32(issuer).text(tokens[k] ?? ''))
-    .finish();
+  writer.list(issuers.entries(), (_, [k, issuer]) => {
+    writer
+      .u32(issuer)
+      .text(tokens[k] ?? '')
+      .optional(greetings[k], (_, greeting) => writer.bytes(greeting));
+  });
+  return writer.finish();
+}
+
+/** Each issuer's token, empty where there is none. */
+export function fetchTokens(
+  issuers: readonly number[],
+  token: Token | undefined,
+): Promise<string[]> {
+  return Promise.all(issuers.map(async (issuer) => (await tokenFor(issuer, token)) ?? ''));
+}
+
+export function expectFlag(value: unknown, name: string): boolean {
+  if (value === undefined || typeof value === 'boolean') return value ?? false;
+  throw new QuorateError('invalid-argument', `${name} must be true or false.`);
 }
 
 async function tokenFor(issuer: number, token: Token | undefined): Promise<string | undefined> {
@@ -47,6 +73,9 @@ async function tokenFor(issuer: number, token: Token | undefined): Promise<strin
     throw new QuorateError('invalid-argument', message, { cause });
   }
   if (text === undefined) return undefined;
+  if (typeof text === 'string' && text.length > MAX_TOKEN_LENGTH) {
+    throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_LENGTH} bytes long.`);
+  }
   if (typeof text === 'string') return text.trim();
   const message = "token must be a string, or a function from an issuer's number to a string.";
   throw new QuorateError('invalid-argument', message);

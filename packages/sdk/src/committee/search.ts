@@ -81,13 +81,14 @@ export class Search {
    * Waits for something that the call needs before it can ask. If time runs out or the committee
    * closes first, it throws, and releases the thing when it does come.
    */
-  async obtain<T extends { release(): unknown }>(
+  async obtain<T extends object>(
     thing: Promise<T>,
     late: () => QuorateError,
+    release?: (unused: T) => void,
   ): Promise<T> {
     const obtained = await this.#within(thing);
     if (obtained) return obtained;
-    thing.then((unused) => unused.release()).catch(() => undefined);
+    thing.then(release).catch(() => undefined);
     this.closed.throwIfClosed();
     throw late();
   }

@@ -1,7 +1,7 @@
 import { expectOptions, fromBase64Url, toBase64Url } from '../bytes.js';
 import { sessionOf, type Committee } from '../committee/committee.js';
-import { encodeAddressees, expectTimeout, type RequestOptions } from '../committee/options.js';
-import { packMessages, readStep } from '../committee/step.js';
+import { expectFlag, expectTimeout, type IssuanceOptions } from '../committee/options.js';
+import { readStep } from '../committee/step.js';
 import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import { writeQuestion } from '../credential/question.js';
@@ -21,7 +21,7 @@ import { randomText, type StoredCredential } from './state.js';
 
 export interface WalletRequestOptions<
   S extends AttributeSpecs = AttributeSpecs,
-> extends RequestOptions {
+> extends IssuanceOptions {
   committee: Committee;
   /** The type's name, or its definition, which lets TypeScript check the attributes. */
   type: string | CredentialDefinition<S>;
@@ -32,7 +32,16 @@ export interface WalletRequestOptions<
   show?: NoInfer<Record<number, Question<S>>> | undefined;
 }
 
-const OPTIONS = ['committee', 'type', 'attributes', 'prove', 'show', 'token', 'timeout'];
+const OPTIONS = [
+  'committee',
+  'type',
+  'attributes',
+  'prove',
+  'show',
+  'hideSignature',
+  'token',
+  'timeout',
+];
 
 /** One call's request for a credential, from its arguments to its signature. */
 export class Application {
@@ -85,31 +94,26 @@ export class Application {
     const { result } = await quorum.run({
       timeout: this.#remaining(),
       required: all.flatMap(({ owner }) => owner ?? []),
-      begin: async (signers, now) => {
-        const addressees = await encodeAddressees(signers, now, token);
-        const expires = now + validFor(definition);
-        const order = new Writer().array(fromBase64Url(seed)).text(definition.type).u64(expires);
+      token,
+      masked: expectFlag(this.#options.hideSignature, 'hideSignature'),
+      begin: (route, signers, now) => {
+        const order = new Writer()
+          .array(fromBase64Url(seed))
+          .text(definition.type)
+          .u64(now + validFor(definition));
         for (const value of this.#values) order.bytes(value);
         order.optional(enrolment, (_, text) => order.array(fromBase64Url(text)));
         const bytes = order
           .list(signers, (_, issuer) => order.array(this.#questions[issuer - 1] as Uint8Array))
           .finish();
-        const step = readStep(
-          await credentials
-            .call('credentialRequest', handle, bytes, addressees)
-            .finally(() => bytes.fill(0)),
-        );
-        return {
-          requests: step.messages,
-          finish: async (replies) => ({
-            expires,
-            signature: toBase64Url(
-              await credentials.call('credentialFinish', step.handle, packMessages(replies)),
-            ),
-          }),
-          release: () => credentials.call('release', step.handle),
-        };
+        return credentials
+          .call('credentialRequest', handle, bytes, route)
+          .finally(() => bytes.fill(0));
       },
+      finish: async (pending, replies, now) => ({
+        expires: now + validFor(definition),
+        signature: toBase64Url(await credentials.call('credentialFinish', pending, replies)),
+      }),
     });
     return {
       ...this.schema,
@@ -127,16 +131,10 @@ export class Application {
     const certificate = await quorum.canvass({
       timeout: this.#remaining(),
       needed: await credentials.call('enrolmentQuorum', handle),
-      begin: async (issuers, now) => {
-        const addressees = await encodeAddressees(issuers, now, token);
+      token,
+      begin: async (route) => {
         const step = readStep(
-          await credentials.call(
-            'enrolmentRequest',
-            handle,
-            fromBase64Url(seed),
-            seconds,
-            addressees,
-          ),
+          await credentials.call('enrolmentRequest', handle, fromBase64Url(seed), seconds, route),
         );
         return {
           requests: step.messages,

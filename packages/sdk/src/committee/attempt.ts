@@ -1,0 +1,118 @@
+// One try at a request with one set of signers, with randomness that no other try shares.
+
+import { concat } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { credentials } from '../wasm/credentials.js';
+import { Writer } from '../wire.js';
+import type { Answer, Connection } from './connection.js';
+import { LEASE_BYTES, type RequestFrame } from './frames.js';
+import { encodeRoute, fetchTokens, type Token } from './options.js';
+import type { Search } from './search.js';
+import { packMessages, readStep } from './step.js';
+
+export interface Job<T> {
+  timeout: number;
+  token: Token | undefined;
+  /** Issuers that must be among the signers. */
+  required?: readonly number[];
+  /** Whether e stays secret from the signers, for which each must first send a greeting. */
+  masked: boolean;
+  /** Whether a wrong result ends the call, since a retry would tell the signers of it. */
+  once?: boolean;
+  /** Gives the bindings' step. `now` is in Unix seconds, by the issuers' clocks. */
+  begin(route: Uint8Array, signers: readonly number[], now: number): Promise<Uint8Array>;
+  /** Combines the replies. Throws `misbehaviour` if they are wrong. */
+  finish(handle: number, replies: Uint8Array, now: number): Promise<T>;
+}
+
+/** Gives the result, or nothing once `search` has learnt what went wrong. */
+export async function attempt<T>(
+  job: Job<T>,
+  connections: readonly Connection[],
+  search: Search,
+  now: number,
+): Promise<{ result: T } | undefined> {
+  const signers = connections.map(({ issuer }) => issuer);
+  const tokens = await search.obtain(fetchTokens(signers, job.token), noToken);
+  const ask = (
+    type: RequestFrame['type'],
+    requests: readonly Uint8Array[],
+  ): Promise<Uint8Array[] | undefined> => askAll(connections, type, requests, search);
+
+  const offers = job.masked
+    ? await ask(
+        'offer',
+        tokens.map((token) => new Writer().text(token).finish()),
+      )
+    : [];
+  if (!offers) return undefined;
+  // An offer is the number by which the issuer will know its greeting, then the greeting.
+  const greetings = offers.map((offer) => offer.subarray(LEASE_BYTES));
+  let step;
+  try {
+    step = readStep(await job.begin(encodeRoute(signers, now, tokens, greetings), signers, now));
+  } catch (error) {
+    search.learnFromResult(connections, error);
+    return undefined;
+  }
+
+  try {
+    const leased = (request: Uint8Array, k: number): Uint8Array =>
+      concat(offers[k]?.subarray(0, LEASE_BYTES) ?? new Uint8Array(), request);
+    const replies = await ask(job.masked ? 'masked' : 'request', step.messages.map(leased));
+    if (!replies) return undefined;
+    try {
+      return { result: await job.finish(step.handle, packMessages(replies), now) };
+    } catch (error) {
+      search.learnFromResult(connections, error);
+      if (job.once) throw notRetried(error as QuorateError, signers);
+      return undefined;
+    }
+  } finally {
+    await credentials.call('release', step.handle);
+  }
+}
+
+export function noToken(): QuorateError {
+  return new QuorateError('timeout', 'The token function did not finish within the time-out.');
+}
+
+function notRetried({ message, issuer }: QuorateError, issuers: readonly number[]): QuorateError {
+  const advice = 'It was not tried again, since that would let a signer test a guess at the input.';
+  return new QuorateError(
+    'misbehaviour',
+    `With issuers ${issuers.join(', ')}: ${message} ${advice}`,
+    { issuer, issuers },
+  );
+}
+
+/** Asks every signer, and stops waiting as soon as the attempt is lost for a known reason. */
+async function askAll(
+  connections: readonly Connection[],
+  type: RequestFrame['type'],
+  requests: readonly Uint8Array[],
+  search: Search,
+): Promise<Uint8Array[] | undefined> {
+  const allowance = search.allowance();
+  const patience = Math.floor(allowance * 0.85);
+  let giveUp = (): void => undefined;
+  const lost = new Promise<void>((resolve) => (giveUp = resolve));
+  const answers = await Promise.all(
+    connections.map(async (connection, index) => {
+      const request = requests[index] ?? new Uint8Array();
+      const answer = await connection.ask(type, request, patience, allowance - patience, lost);
+      if (isConclusive(answer)) giveUp();
+      return answer;
+    }),
+  );
+  const replies = answers.flatMap((answer) => ('reply' in answer ? [answer.reply] : []));
+  if (replies.length === connections.length) return replies;
+  search.learnFromAnswers(connections, answers);
+  return undefined;
+}
+
+function isConclusive(answer: Answer): boolean {
+  // Others may time out in the same moment, and each of them should be named.
+  if (answer instanceof QuorateError) return answer.code !== 'timeout';
+  return answer.type === 'failure' && answer.blamed.length === 0 && answer.code !== 'not-enrolled';
+}

@@ -1,0 +1,36 @@
+// Verifies what `committee.evaluate` gives, from the committee's public VRF key alone.
+
+import { expectBytes, expectOptions } from './bytes.js';
+import { copyInput } from './committee/evaluation.js';
+import { credentials } from './wasm/credentials.js';
+
+export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
+
+export interface VerifyOptions {
+  /** The committee's VRF key, from a committee file that you trust: `keys.vrf.publicKey`. */
+  publicKey: Uint8Array;
+  /** Up to 1 MiB. */
+  input: Uint8Array;
+  output: Uint8Array;
+  proof: Uint8Array;
+}
+
+/** Longer than any key, output or proof. Of a longer one, Rust needs only enough to refuse it. */
+const OVERLONG = 128;
+
+/**
+ * Whether `output` is the one output for this input and key. Any wrong bytes give `false`.
+ *
+ * @throws `invalid-key` if the public key cannot be read.
+ */
+export async function verify(options: VerifyOptions): Promise<boolean> {
+  // `signers` is allowed so that the result of `committee.evaluate` can be spread in.
+  expectOptions(options, 'options', ['publicKey', 'input', 'output', 'proof', 'signers']);
+  const copy = (name: keyof VerifyOptions): Uint8Array =>
+    new Uint8Array(expectBytes(options[name], name).subarray(0, OVERLONG));
+  const [publicKey, output, proof] = [copy('publicKey'), copy('output'), copy('proof')];
+  const input = copyInput(options.input);
+  return credentials
+    .call('vrfVerify', publicKey, input, output, proof)
+    .finally(() => input.fill(0));
+}
