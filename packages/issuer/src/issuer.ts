@@ -48,7 +48,7 @@ export interface KeyGenerationOptions {
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
 }
 
-const OPTIONS = ['host', 'port', 'url', 'policy', 'rawSigning', 'onError'];
+const OPTIONS = ['host', 'port', 'url', 'policy', 'rawSigning', 'evaluation', 'onError'];
 
 function readCards(cards: unknown): Member[] {
   if (!Array.isArray(cards)) throw new QuorateError('invalid-argument', 'issuers must be a list.');

@@ -25,7 +25,7 @@ const OPTIONS = ['threshold', 'size', 'credentials', 'policy', 'onError'];
 
 /**
  * Starts real issuers on loopback ports, in this process, for development and tests. They sign
- * raw messages, and without a `policy` they accept every request.
+ * raw messages and evaluate the VRF, and without a `policy` they accept every request.
  */
 export async function startLocalCommittee(options: LocalCommitteeOptions): Promise<LocalCommittee> {
   const { threshold, size, credentials, ...rules } = expectOptions(options, 'options', OPTIONS);
@@ -45,7 +45,8 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
     await node.close();
   };
   try {
-    while (nodes.length < size) nodes.push(await Issuer.listen({ ...rules, rawSigning: true }));
+    while (nodes.length < size)
+      nodes.push(await Issuer.listen({ ...rules, rawSigning: true, evaluation: true }));
     const issuers = nodes.map(({ card }) => card);
     const [file] = await Promise.all(
       nodes.map((node) => node.generateKeys({ threshold, issuers, credentials })),

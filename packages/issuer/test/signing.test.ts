@@ -178,7 +178,7 @@ describe('the policy', () => {
   });
 });
 
-test('an issuer signs raw messages only where it is told to', async () => {
+test('an issuer signs raw messages and evaluates only where it is told to', async () => {
   const nodes = [await Issuer.listen(), await Issuer.listen()];
   const issuers = nodes.map(({ card }) => card);
   const [file] = await Promise.all(
@@ -187,4 +187,5 @@ test('an issuer signs raw messages only where it is told to', async () => {
   const committee = await Committee.connect(file);
   onTestFinished(() => (committee.close(), Promise.all(nodes.map((node) => node.close()))));
   await expect(committee.sign({ messages })).rejects.toMatchObject({ code: 'refused' });
+  await expect(committee.evaluate({ input: header })).rejects.toMatchObject({ code: 'refused' });
 });

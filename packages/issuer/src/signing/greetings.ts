@@ -9,8 +9,6 @@ import { unlessAborted, type SigningParts } from './service.js';
 const MAX_GREETINGS = 256;
 /** As many as the SDK has requests in flight. */
 const MAX_PER_SOCKET = 32;
-/** When greetings run out, one that has been out for this many milliseconds is taken back. */
-const PATIENCE = 30_000;
 /** A token at its limit, after its length. */
 const MAX_OFFER_BYTES = 4 + 2 ** 14;
 
@@ -23,7 +21,6 @@ interface Lease {
   greeting: Greeting;
   /** Stands for the socket, and aborts when that closes. */
   holder: AbortSignal;
-  since: number;
 }
 
 /**
@@ -54,7 +51,7 @@ export class Greetings {
       await (this.#lastInLine = this.#lastInLine.then(() => new Promise(setImmediate)));
       gone.throwIfAborted();
       const [number, greeting] = [randomBytes(LEASE_BYTES), this.#obtain(gone)];
-      this.#leases.set(toHex(number), { greeting, holder: gone, since: performance.now() });
+      this.#leases.set(toHex(number), { greeting, holder: gone });
       return concat(number, greeting.message);
     } catch (error) {
       onFailure(error);
@@ -94,17 +91,22 @@ export class Greetings {
       holder.addEventListener('abort', () => this.#recall(this.#heldBy(holder)));
     }
     this.#recall(this.#heldBy(holder).slice(0, 1 - MAX_PER_SOCKET));
-    if (this.#idle.length === 0 && this.#made >= MAX_GREETINGS) {
-      this.#recall(
-        [...this.#leases].filter(([, { since }]) => performance.now() - since > PATIENCE),
-      );
-    }
+    if (this.#idle.length === 0 && this.#made >= MAX_GREETINGS) this.#recallFromLargestHolder();
     const idle = this.#idle.pop();
     if (idle) return idle;
     if (this.#made >= MAX_GREETINGS) throw new QuorateError('busy', 'it has no greeting to spare.');
     const { handle, messages } = readStep(this.parts.engine.call('greetingNew', this.parts.signer));
     this.#made++;
     return { handle, message: messages[0] as Uint8Array };
+  }
+
+  /** So that hoarding greetings costs the hoarder its own, and keeps nobody else from one. */
+  #recallFromLargestHolder(): void {
+    const holders = new Set([...this.#leases.values()].map(({ holder }) => holder));
+    const [largest = []] = [...holders]
+      .map((holder) => this.#heldBy(holder))
+      .sort((a, b) => b.length - a.length);
+    this.#recall(largest.slice(0, 1));
   }
 
   #heldBy(holder: AbortSignal): [string, Lease][] {

@@ -16,6 +16,8 @@ export interface Rules {
   policy?: Policy | undefined;
   /** Whether `committee.sign` may have raw messages signed. Off by default. */
   rawSigning?: boolean | undefined;
+  /** Whether `committee.evaluate` is served. Off by default: unmetered, it undoes private tags. */
+  evaluation?: boolean | undefined;
 }
 
 export interface SigningParts {
@@ -115,6 +117,9 @@ class Session {
     const { signal } = exchange;
     if (envelope.kind === 'messages' && !rules.rawSigning) {
       throw new QuorateError('refused', 'it does not sign raw messages.');
+    }
+    if (envelope.kind === 'evaluation' && !rules.evaluation) {
+      throw new QuorateError('refused', 'it does not evaluate the VRF.');
     }
     const caller = await unlessAborted(signal, () => signIn(rules.policy, envelope.token, issuer));
     const checked = engine.call('requestCheck', signer, this.handle, caller.account, unixTime());

@@ -17,7 +17,7 @@ export interface Job<T> {
   required?: readonly number[];
   /** Whether e stays secret from the signers, for which each must first send a greeting. */
   masked: boolean;
-  /** Whether a wrong result ends the call, since a retry would tell the signers of it. */
+  /** Whether signers must not learn the outcome, from a retry or from who is asked next. */
   once?: boolean;
   /** Gives the bindings' step. `now` is in Unix seconds, by the issuers' clocks. */
   begin(route: Uint8Array, signers: readonly number[], now: number): Promise<Uint8Array>;
@@ -64,8 +64,8 @@ export async function attempt<T>(
     try {
       return { result: await job.finish(step.handle, packMessages(replies), now) };
     } catch (error) {
+      if (job.once) throw notRetried(error, signers);
       search.learnFromResult(connections, error);
-      if (job.once) throw notRetried(error as QuorateError, signers);
       return undefined;
     }
   } finally {
@@ -77,8 +77,10 @@ export function noToken(): QuorateError {
   return new QuorateError('timeout', 'The token function did not finish within the time-out.');
 }
 
-function notRetried({ message, issuer }: QuorateError, issuers: readonly number[]): QuorateError {
-  const advice = 'It was not tried again, since that would let a signer test a guess at the input.';
+function notRetried(error: unknown, issuers: readonly number[]): unknown {
+  if (!(error instanceof QuorateError) || error.code !== 'misbehaviour') return error;
+  const { message, issuer } = error;
+  const advice = 'It was not tried again, since that could let a signer test a guess at the input.';
   return new QuorateError(
     'misbehaviour',
     `With issuers ${issuers.join(', ')}: ${message} ${advice}`,

@@ -47,7 +47,7 @@ export class Quorum {
       const outcome = await attempt(job, connections, search, agreedTime(this.#connections));
       if (outcome) {
         const signers = connections.map(({ issuer }) => issuer);
-        this.#suspicion.clear(signers);
+        if (!job.once) this.#suspicion.clear(signers);
         return { ...outcome, signers };
       }
     }
