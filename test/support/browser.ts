@@ -13,6 +13,7 @@ const NAMESPACES = {
   sdk: '@quorate/sdk',
   bbs: '@quorate/sdk/bbs',
   bbsPlus: '@quorate/sdk/bbs-plus',
+  vrf: '@quorate/sdk/vrf',
   adaptor: '@quorate/sdk/adaptor',
   dlc: '@quorate/sdk/adaptor/dlc',
 };
@@ -55,7 +56,7 @@ async function bundle(namespaces: Record<string, string>): Promise<string> {
 
 /**
  * Serves the SDK's sources to Chromium. On each page `globalThis.quorate` holds `sdk`, `bbs`,
- * `bbsPlus`, `adaptor` and `dlc`, and any `extra` modules, given by name and absolute path.
+ * `bbsPlus`, `vrf`, `adaptor` and `dlc`, and any `extra` modules, given by name and absolute path.
  */
 export async function startBrowser(
   chromium: string | undefined,

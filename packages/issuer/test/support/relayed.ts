@@ -58,12 +58,17 @@ async function relayed(options) {
   return relay;
 }
 
-export async function startRelayedCommittee({ threshold = 2, size = 3, ...options } = {}) {
+export async function startRelayedCommittee({
+  threshold = 2,
+  size = 3,
+  credentials = [],
+  ...options
+} = {}) {
   const relays = [];
   while (relays.length < size) relays.push(await relayed(options));
   const issuers = relays.map(({ node }) => node.card);
   const [file] = await Promise.all(
-    relays.map(({ node }) => node.generateKeys({ threshold, issuers })),
+    relays.map(({ node }) => node.generateKeys({ threshold, issuers, credentials })),
   );
   return {
     file,
