@@ -69,13 +69,14 @@ export async function prepareCommittee({ threshold, size }) {
       set.filter((from) => from !== to).map((from) => steps[from].messages[to - Number(to > from)]),
     );
 
-  function answer(requests) {
+  function answer(requests, greetings) {
     const firsts = set.map((k) => {
       const facts = engine.call('requestAdmit', signers[k], requests[k], now());
       const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
       const view = engine.call('requestCheck', signers[k], admitted, undefined, now());
       const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
-      return readStep(engine.call('sessionStart', signers[k], checked, undefined, now()));
+      const greeting = greetings[k]?.handle;
+      return readStep(engine.call('sessionStart', signers[k], checked, greeting, now()));
     });
     const seconds = set.map((k) =>
       readStep(engine.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
@@ -86,33 +87,42 @@ export async function prepareCommittee({ threshold, size }) {
     return { replies, messages: [firsts[0].messages[0], seconds[0].messages[0]] };
   }
 
+  /** One request. The wallet's last step verifies the result, and throws if it is wrong. */
+  function run(begin, finish, order, masked) {
+    const started = performance.now();
+    const greetings = masked
+      ? set.map((k) => readStep(engine.call('greetingNew', signers[k])))
+      : [];
+    const greeted = performance.now();
+    const route = new Writer().u64(now()).list(set, (writer, k) =>
+      writer
+        .u32(k + 1)
+        .text('')
+        .optional(greetings[k], (_, { messages }) => writer.bytes(messages[0])),
+    );
+    const request = readStep(wallet.call(begin, committee, order, route.finish()));
+    const asked = performance.now();
+    const { replies, messages } = answer(request.messages, greetings);
+    const answered = performance.now();
+    wallet.call(finish, request.handle, packMessages(replies));
+    return {
+      signerMs: (greeted - started + answered - asked) / threshold,
+      walletMs: asked - greeted + performance.now() - answered,
+      bytesPerPeer: messages.reduce((sum, { length }) => sum + length + FRAMING, 0),
+      bytesToSigner: request.messages[0].length,
+      bytesFromSigner: replies[0].length + (greetings[0]?.messages[0].length ?? 0),
+    };
+  }
+
   return {
-    /** One issuance. The wallet's last step verifies the signature, and throws if it is wrong. */
-    async sign({ messages, hidden = [] }) {
-      const started = performance.now();
+    async sign({ messages, hidden = [], hideSignature = false }) {
       const order = new Writer().u8(0).u8(0).bytes(new Uint8Array());
       order
         .array(packMessages(messages))
         .list(hidden, (writer, position) => writer.count(position));
-      const addressees = new Writer().u64(now()).list(set, (writer, k) =>
-        writer
-          .u32(k + 1)
-          .text('')
-          .flag(false),
-      );
-      const request = readStep(
-        wallet.call('rawRequest', committee, order.finish(), addressees.finish()),
-      );
-      const asked = performance.now();
-      const answered = answer(request.messages);
-      const signersMs = performance.now() - asked;
-      wallet.call('rawFinish', request.handle, packMessages(answered.replies));
-      return {
-        signerMs: signersMs / threshold,
-        walletMs: performance.now() - started - signersMs,
-        bytesPerPeer: answered.messages.reduce((sum, { length }) => sum + length + FRAMING, 0),
-      };
+      return run('rawRequest', 'rawFinish', order.finish(), hideSignature);
     },
+    evaluate: async (input) => run('evaluationRequest', 'evaluationFinish', input, true),
   };
 }
 
