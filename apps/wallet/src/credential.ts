@@ -13,6 +13,12 @@ export interface Issuers {
   committee: Committee;
 }
 
+/** What the issuers do not get to see. */
+export interface Blinding {
+  hidden: number[];
+  hideSignature: boolean;
+}
+
 export interface Credential {
   scheme: Scheme;
   texts: string[];
@@ -49,7 +55,7 @@ export async function request(
   committee: Committee,
   scheme: Scheme,
   texts: string[],
-  hidden: number[],
+  { hidden, hideSignature }: Blinding,
 ): Promise<Credential> {
   const messages = texts.map(encode);
   const { publicKey, signature, signers } = await committee.sign({
@@ -57,6 +63,7 @@ export async function request(
     header,
     messages,
     hidden,
+    hideSignature,
   });
   return { scheme, texts, publicKey, signature, signers };
 }

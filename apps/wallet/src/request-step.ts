@@ -1,4 +1,11 @@
-import { connect, request, type Credential, type Issuers, type Scheme } from './credential.js';
+import {
+  connect,
+  request,
+  type Blinding,
+  type Credential,
+  type Issuers,
+  type Scheme,
+} from './credential.js';
 import { byId, element, messageInput, onSubmit, Status, timed, toHex, withheld } from './dom.js';
 
 /** The first step: edit the messages and have the committee sign them. */
@@ -17,12 +24,15 @@ export async function startRequestStep(onIssued: (credential: Credential) => voi
     const scheme = byId<HTMLSelectElement>('scheme').value as Scheme;
     const texts = rows.map((row) => row.text.value);
     const hidden = rows.flatMap((row, position) => (row.hide.checked ? [position] : []));
+    const blinding = { hidden, hideSignature: byId<HTMLInputElement>('hide-signature').checked };
     status.show('neutral', 'Asking the issuers…');
     byId('issuance').hidden = true;
-    const [credential, took] = await timed(() => request(issuers.committee, scheme, texts, hidden));
+    const [credential, took] = await timed(() =>
+      request(issuers.committee, scheme, texts, blinding),
+    );
     const signers = new Intl.ListFormat('en').format(credential.signers.map(String));
     status.show('good', `Issuers ${signers} signed in ${took}, and the signature verifies.`);
-    showIssuance(issuers, credential, hidden);
+    showIssuance(issuers, credential, blinding);
     onIssued(credential);
   });
   byId<HTMLButtonElement>('request-button').disabled = false;
@@ -41,7 +51,11 @@ function toRow(value: string, position: number): Row {
   return { item: element('li', {}, text, element('label', {}, hide, 'Hide')), text, hide };
 }
 
-function showIssuance({ file }: Issuers, credential: Credential, hidden: number[]): void {
+function showIssuance(
+  { file }: Issuers,
+  credential: Credential,
+  { hidden, hideSignature }: Blinding,
+): void {
   const members = file.issuers.map(({ url }, index) => {
     const signed = credential.signers.includes(index + 1);
     return element(
@@ -62,6 +76,15 @@ function showIssuance({ file }: Issuers, credential: Credential, hidden: number[
   });
   byId('issuers').replaceChildren(...members);
   byId('seen').replaceChildren(...seen);
+  byId('seen-signature').replaceChildren(
+    hideSignature
+      ? withheld('No part of it, even if they all compare notes')
+      : element(
+          'span',
+          {},
+          'Its number e, by which they would recognise the signature, but not a proof of it',
+        ),
+  );
   byId('signature').textContent = toHex(credential.signature);
   byId('issuance').hidden = false;
 }

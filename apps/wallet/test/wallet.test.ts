@@ -23,13 +23,16 @@ describe.skipIf(!chromium)('the wallet page', () => {
     const page = await browser.newPage(options);
     onTestFinished(() => page.close());
     const problems = [];
-    const sent = [];
+    const [sent, received] = [[], []];
     page.on('pageerror', (error) => problems.push(error.message));
     page.on('console', (entry) => entry.type() === 'error' && problems.push(entry.text()));
-    page.on('websocket', (socket) => socket.on('framesent', ({ payload }) => sent.push(payload)));
+    page.on('websocket', (socket) => {
+      socket.on('framesent', ({ payload }) => sent.push(payload));
+      socket.on('framereceived', ({ payload }) => received.push(payload));
+    });
     await prepare(page);
     await page.goto(url);
-    return { page, problems, sent };
+    return { page, problems, sent, received };
   }
 
   /** Waits for a step to succeed or fail, and gives what it says. */
@@ -61,6 +64,21 @@ describe.skipIf(!chromium)('the wallet page', () => {
     await page.getByLabel('Disclosed message 3').fill('country: Spain');
     await press(page, 'Verify again');
     expect(await verdict(page, 'verify')).toMatch(/^Refused/);
+    expect(problems).toEqual([]);
+  });
+
+  test.each([false, true])('says truly whether signers saw e, hiding it: %s', async (hide) => {
+    const { page, problems, sent, received } = await open();
+    await page.getByLabel('strong blindness').setChecked(hide);
+    await press(page, 'Request signature');
+    expect(await verdict(page, 'request')).toMatch(/^Issuers \d and \d signed/);
+    const e = Buffer.from(await page.locator('#signature').textContent(), 'hex').subarray(48);
+    expect([...sent, ...received].some((frame) => frame.includes(e))).toBe(!hide);
+    expect(await page.locator('#seen-signature').textContent()).toMatch(
+      hide ? /^No part/ : /^Its number e/,
+    );
+    await press(page, 'Prove and verify');
+    expect(await verdict(page, 'verify')).toMatch(/^Valid/);
     expect(problems).toEqual([]);
   });
 
