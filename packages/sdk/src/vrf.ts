@@ -1,14 +1,14 @@
 // Verifies what `committee.evaluate` gives, from the committee's public VRF key alone.
 
-import { expectBytes, expectOptions } from './bytes.js';
+import { expectBytes, expectOptions, fromHex } from './bytes.js';
 import { copyInput } from './committee/evaluation.js';
 import { credentials } from './wasm/credentials.js';
 
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
 
 export interface VerifyOptions {
-  /** The committee's VRF key, from a committee file that you trust: `keys.vrf.publicKey`. */
-  publicKey: Uint8Array;
+  /** The committee's VRF key, as bytes, or in hex as a committee file's `keys.vrf.publicKey`. */
+  publicKey: Uint8Array | string;
   /** Up to 1 MiB. */
   input: Uint8Array;
   output: Uint8Array;
@@ -26,9 +26,11 @@ const OVERLONG = 128;
 export async function verify(options: VerifyOptions): Promise<boolean> {
   // `signers` is allowed so that the result of `committee.evaluate` can be spread in.
   expectOptions(options, 'options', ['publicKey', 'input', 'output', 'proof', 'signers']);
-  const copy = (name: keyof VerifyOptions): Uint8Array =>
-    new Uint8Array(expectBytes(options[name], name).subarray(0, OVERLONG));
-  const [publicKey, output, proof] = [copy('publicKey'), copy('output'), copy('proof')];
+  const copy = (value: unknown, name: string): Uint8Array =>
+    new Uint8Array(expectBytes(value, name).subarray(0, OVERLONG));
+  const key = options.publicKey;
+  const publicKey = copy(typeof key === 'string' ? fromHex(key, 'publicKey') : key, 'publicKey');
+  const [output, proof] = [copy(options.output, 'output'), copy(options.proof, 'proof')];
   const input = copyInput(options.input);
   return credentials
     .call('vrfVerify', publicKey, input, output, proof)

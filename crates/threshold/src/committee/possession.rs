@@ -13,7 +13,9 @@ pub(super) type Possession = [[u8; 32]; 2];
 pub(super) fn prove(digest: &Digest, share: &Scalar) -> Possession {
     // As in EdDSA, one nonce can only ever meet one challenge.
     let mut nonce = Transcript::new("possession-nonce");
-    let nonce = Zeroizing::new(challenge_scalar(nonce.field(share.to_bytes_be()).field(digest)));
+    let nonce = Zeroizing::new(challenge_scalar(
+        nonce.field(Zeroizing::new(share.to_bytes_be())).field(digest),
+    ));
     let [point, first_message] = [share, &nonce].map(|scalar| G2Projective::generator() * scalar);
     let challenge = challenge(digest, &point, &first_message);
     [challenge, *nonce + challenge * share].map(|scalar| scalar.to_bytes_be())

@@ -153,7 +153,8 @@ fn a_signer_that_cheats_the_wallet_is_named() {
         Greeting::new(&network.signers[0], &mut network.rng).1,
         [&[1][..], &[0; 32 + 8192]].concat(),
     );
-    (route.signers[0].greeting, route.signers[1].greeting) = (Some(&honest[..]), Some(&identities[..]));
+    (route.signers[0].greeting, route.signers[1].greeting) =
+        (Some(&honest[..]), Some(&identities[..]));
     let refused = order(Scheme::Bbs, &[]).request(&network.committee, &route, &mut network.rng);
     assert_eq!(refused.err().and_then(|error| error.culprit()), Some(party(2)));
 }
