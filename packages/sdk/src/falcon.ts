@@ -1,0 +1,25 @@
+/**
+ * Post-quantum signatures over NTRU lattices, and challenge-and-response authentication built on
+ * them. They are unforgeable but not blind. The standard, FN-DSA, is not final.
+ *
+ * @packageDocumentation
+ */
+
+import type { WasmSource } from './wasm/compile.js';
+import { falconArea } from './wasm/falcon.js';
+
+export { QuorateError, type ErrorCode } from './errors.js';
+export * from './falcon/authentication.js';
+export type { Challenge, ChallengeResponse } from './falcon/messages.js';
+export * from './falcon/signatures.js';
+export { memoryRequestStore, type RequestStore } from './verifier/request-store.js';
+export type { WasmSource } from './wasm/compile.js';
+
+/**
+ * Loads the WebAssembly now instead of on first use, from `source` if given.
+ *
+ * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
+ */
+export function init(source?: WasmSource): Promise<void> {
+  return falconArea.init(source);
+}

@@ -1,0 +1,139 @@
+// The exchange of Figure 1 in the NTRU blind signature paper, with a Falcon signature as the answer.
+
+import { expectOptions, optionalBytes, toBase64Url } from '../bytes.js';
+import { expectOrigin, MAX_LIFETIME } from '../credential/query.js';
+import { QuorateError } from '../errors.js';
+import { memoryRequestStore, type RequestStore } from '../verifier/request-store.js';
+import { falconArea } from '../wasm/falcon.js';
+import { copy, copyMessage, withSecretKey } from './arguments.js';
+import {
+  freshChallenge,
+  nonceOf,
+  responseOf,
+  signatureOf,
+  type Challenge,
+  type ChallengeResponse,
+} from './messages.js';
+
+export interface AuthenticatorOptions {
+  /** The verifier's own web origin, such as `'https://shop.example'`. */
+  origin: string;
+  /** Where open challenges are kept. Servers behind one origin must share it. */
+  store?: RequestStore | undefined;
+}
+
+export interface CreateChallengeOptions {
+  /** Seconds for which the challenge can be answered: 300 unless given, and at most 600. */
+  expiresIn?: number | undefined;
+}
+
+export interface RespondOptions {
+  secretKey: Uint8Array;
+  /** As an object or JSON text. */
+  challenge: Challenge | string;
+  /** The verifier's web origin, as the browser or TLS vouches for it. Never the verifier's word. */
+  origin: string;
+  /** What the prover approves with this response, such as an order. Empty unless given. */
+  message?: Uint8Array | undefined;
+}
+
+export interface AuthenticateOptions {
+  /** The key on record for the account, never one that came with the response. */
+  publicKey: Uint8Array;
+  /** The challenge that this session was given. */
+  challenge: Challenge | string;
+  response: ChallengeResponse | string;
+  /** What the prover must have approved. Empty unless given. */
+  message?: Uint8Array | undefined;
+}
+
+/**
+ * Answers a challenge in a way that only the verifier at `origin` accepts.
+ *
+ * @throws `malformed`, `unsupported-version` or `invalid-key`.
+ */
+export async function respond(options: RespondOptions): Promise<ChallengeResponse> {
+  const known = ['secretKey', 'challenge', 'origin', 'message'];
+  const { secretKey, challenge, origin, message } = expectOptions(options, 'options', known);
+  const signature = await withSecretKey(secretKey, (key) =>
+    falconArea.call('respond', key, expectOrigin(origin), nonceOf(challenge), approved(message)),
+  );
+  return responseOf(signature);
+}
+
+/** The verifier's side: makes challenges, and accepts one response to each. */
+export class Authenticator {
+  readonly #origin: string;
+  readonly #store: RequestStore;
+
+  constructor(options: AuthenticatorOptions) {
+    const known = ['origin', 'store'];
+    const { origin, store = memoryRequestStore() } = expectOptions(options, 'options', known);
+    this.#origin = expectOrigin(origin);
+    this.#store = store;
+  }
+
+  /**
+   * Makes a challenge that can be answered once.
+   *
+   * @throws `invalid-argument` or `storage-failed`.
+   */
+  async createChallenge(options: CreateChallengeOptions = {}): Promise<Challenge> {
+    const { expiresIn = 300 } = expectOptions(options, 'options', ['expiresIn']);
+    if (!(typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME)) {
+      const fault = `expiresIn must be seconds, at most ${MAX_LIFETIME}.`;
+      throw new QuorateError('invalid-argument', fault);
+    }
+    const challenge = freshChallenge();
+    const [key, text] = [this.#key(nonceOf(challenge)), JSON.stringify(challenge)];
+    await this.#use((store) => store.add(key, text, Date.now() + expiresIn * 1000));
+    return challenge;
+  }
+
+  /**
+   * Throws unless the holder of `publicKey` has answered an open challenge of this verifier, and
+   * closes that challenge. A wrong response leaves it open, so that a stranger cannot spend it.
+   *
+   * @throws `invalid-signature`, `unknown-request`, `malformed`, `unsupported-version`,
+   * `invalid-key` or `storage-failed`.
+   */
+  async authenticate(options: AuthenticateOptions): Promise<void> {
+    const known = ['publicKey', 'challenge', 'response', 'message'];
+    const { publicKey, challenge, response, message } = expectOptions(options, 'options', known);
+    const nonce = nonceOf(challenge);
+    const valid = await falconArea.call(
+      'verifyResponse',
+      copy(publicKey, 'publicKey'),
+      this.#origin,
+      nonce,
+      approved(message),
+      signatureOf(response),
+    );
+    if (!valid) {
+      const fault = `The response was not made with this key, for this challenge and message, and for ${this.#origin}. Refuse it.`;
+      throw new QuorateError('invalid-signature', fault);
+    }
+    if (!(await this.#use((store) => store.remove(this.#key(nonce))))) {
+      const fault = 'The challenge has expired, is used, or was not made here. Make a new one.';
+      throw new QuorateError('unknown-request', fault);
+    }
+  }
+
+  /** The prefix keeps challenges apart from a `Verifier`'s requests in a shared store. */
+  #key(nonce: Uint8Array): string {
+    return `falcon ${this.#origin} ${toBase64Url(nonce)}`;
+  }
+
+  async #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
+    try {
+      return await work(this.#store);
+    } catch (cause) {
+      if (cause instanceof QuorateError) throw cause;
+      throw new QuorateError('storage-failed', 'The store of open challenges failed.', { cause });
+    }
+  }
+}
+
+function approved(message: unknown): Uint8Array {
+  return copyMessage(optionalBytes(message, 'message'));
+}
