@@ -52,10 +52,10 @@ fn signatures_are_plain_fn_dsa() {
 }
 
 #[test]
-fn a_key_whose_big_f_is_zeroed_is_refused() {
-    // fn-dsa decodes this, though the basis is singular.
+fn a_key_whose_g_is_zeroed_is_refused() {
+    // fn-dsa decodes this, and signing with it hangs.
     let mut secret = SIGNED[0].secret.clone();
-    secret[2 + 768..][..512].fill(0);
+    secret[2 + 384..][..384].fill(0);
     assert_eq!(SecretKey::from_bytes(&secret).unwrap_err(), Error::InvalidSecretKey);
 }
 
