@@ -23,11 +23,12 @@ pub(crate) fn encode(kind: Kind, polynomial: Polynomial) -> Vec<u8> {
     let (header, body) = bytes.split_at_mut(HEADER_LENGTH);
     header.copy_from_slice(&[VERSION, kind as u8]);
     if kind.is_small() {
-        for (byte, &coefficient) in body.iter_mut().zip(&polynomial.0) {
+        for (byte, &coefficient) in body.iter_mut().zip(polynomial.0.iter()) {
             *byte = coefficient as u8;
         }
     } else {
-        for (field, coefficient) in body.as_chunks_mut().0.iter_mut().zip(&polynomial.map(reduce).0)
+        for (field, coefficient) in
+            body.as_chunks_mut().0.iter_mut().zip(polynomial.map(reduce).0.iter())
         {
             let [low, middle, high, _] = coefficient.to_le_bytes();
             *field = [low, middle, high];

@@ -62,11 +62,14 @@ pub(crate) fn inverse(entries: &mut [i32; N], scratch: &mut [i32; N]) {
 
 /// One layer of Cooley-Tukey butterflies. Inlining it would lose the fact that nothing overlaps.
 #[inline(never)]
-fn split(from: &[i32; N], to: &mut [i32; N], twiddles: &[i32; HALF]) {
+fn split(from: &mut [i32; N], to: &mut [i32; N], twiddles: &[i32; HALF]) {
+    // In one loop with the interleaving stores, the products would fill only half of each vector.
     for i in 0..HALF {
-        let product = scale(from[i + HALF], twiddles[i]);
-        to[2 * i] = from[i] + product;
-        to[2 * i + 1] = from[i] - product;
+        from[i + HALF] = scale(from[i + HALF], twiddles[i]);
+    }
+    for i in 0..HALF {
+        to[2 * i] = from[i] + from[i + HALF];
+        to[2 * i + 1] = from[i] - from[i + HALF];
     }
 }
 

@@ -9,8 +9,9 @@ use crate::field::{multiply, reduce};
 use crate::{N, ntt};
 
 /// A polynomial, lowest coefficient first. Coefficients are reduced only when they are read out.
+/// They are boxed so that a move neither copies 4 kB nor leaves a secret behind.
 #[derive(Clone)]
-pub(crate) struct Polynomial(pub [i32; N]);
+pub(crate) struct Polynomial(pub Box<[i32; N]>);
 
 /// A polynomial's values at the roots of X^n + 1, where products are taken entry by entry.
 #[derive(Clone)]
@@ -20,13 +21,13 @@ impl Drop for Polynomial {
     fn drop(&mut self) {
         // One block write: `zeroize` would store each coefficient by itself.
         self.0.fill(0);
-        optimization_barrier(&self.0);
+        optimization_barrier(&*self.0);
     }
 }
 
 impl Polynomial {
     pub fn zero() -> Self {
-        Self([0; N])
+        Self(Box::new([0; N]))
     }
 
     /// The paper's SampCBD: each coefficient is the sum of three random bits minus three more.
@@ -51,14 +52,14 @@ impl Polynomial {
     }
 
     pub fn map(mut self, change: impl Fn(i32) -> i32) -> Self {
-        for coefficient in &mut self.0 {
+        for coefficient in self.0.iter_mut() {
             *coefficient = change(*coefficient);
         }
         self
     }
 
     fn combine(mut self, other: &Self, operation: impl Fn(i32, i32) -> i32) -> Self {
-        for (ours, theirs) in self.0.iter_mut().zip(&other.0) {
+        for (ours, theirs) in self.0.iter_mut().zip(other.0.iter()) {
             *ours = operation(*ours, *theirs);
         }
         self
@@ -138,9 +139,10 @@ mod tests {
 
         #[test]
         fn the_transform_multiplies_like_schoolbook(left in polynomial(), right in polynomial()) {
-            let (left, right) = (Polynomial(left), Polynomial(right));
+            let (left, right) = (Polynomial(left.into()), Polynomial(right.into()));
             let expected = schoolbook(&left, &right);
-            prop_assert_eq!((left.transform() * &right.transform()).map(reduce).0, expected);
+            let product = (left.transform() * &right.transform()).map(reduce);
+            prop_assert_eq!(*product.0, expected);
         }
     }
 
@@ -149,7 +151,7 @@ mod tests {
         let one = Polynomial::from_bits(&[1]);
         let sampled = Polynomial::sample(&mut rng(1));
         let inverse = sampled.clone().transform().invert().expect("this one is invertible");
-        assert_eq!(schoolbook(&sampled, &(inverse * &one.clone().transform())), one.0);
+        assert_eq!(schoolbook(&sampled, &(inverse * &one.clone().transform())), *one.0);
     }
 
     #[test]
@@ -164,7 +166,7 @@ mod tests {
     fn samples_are_centred_binomial() {
         let (mut rng, mut counts) = (rng(2), [0_i32; 7]);
         for _ in 0..64 {
-            for coefficient in Polynomial::sample(&mut rng).0 {
+            for coefficient in *Polynomial::sample(&mut rng).0 {
                 counts[(coefficient + 3) as usize] += 1;
             }
         }

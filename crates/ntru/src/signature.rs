@@ -45,5 +45,5 @@ pub fn verify(
     let Ok(s) = decode(Kind::Signature, signature) else { return Ok(false) };
     let v = unmask(f, s); // 8, 9
     let difference = v + &(hash(message) + &b).map(|x| -x);
-    Ok(all(&difference.0, |x| x % P == 0)) // 10
+    Ok(all(&*difference.0, |x| x % P == 0)) // 10
 }

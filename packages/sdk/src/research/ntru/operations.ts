@@ -1,0 +1,92 @@
+// Each call copies its arguments before it first waits, so that the caller may reuse them at once.
+// Limits apply here because WebAssembly memory never shrinks.
+
+import { wiping } from '../../adaptor/arguments.js';
+import { expectBytes, expectOptions } from '../../bytes.js';
+import { QuorateError } from '../../errors.js';
+import { ntruArea } from '../../wasm/ntru.js';
+import type { ForgeableNtru } from './types.js';
+
+const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
+const SECRET_KEY_BYTES = 3074;
+/** Longer than any encoded polynomial. */
+const OVERLONG = 4096;
+
+// One list for all calls, so that one object can be spread into each; misspellings still fail.
+const KNOWN_OPTIONS = [
+  'secretKey',
+  'publicKey',
+  'message',
+  'challenge',
+  'signature',
+  'encryptionKey',
+  'decryptionKey',
+  'plaintext',
+  'ciphertext',
+  'left',
+  'right',
+];
+
+function read<Options>(options: Options, name: keyof Options & string): Uint8Array {
+  return expectBytes(expectOptions(options, 'options', KNOWN_OPTIONS)[name], name);
+}
+
+/** Of an overlong value, Rust needs only enough to refuse it. */
+function copy<Options>(options: Options, name: keyof Options & string): Uint8Array {
+  return new Uint8Array(read(options, name).subarray(0, OVERLONG));
+}
+
+function copyExchange(options: {
+  message: Uint8Array;
+  challenge: Uint8Array;
+}): [message: Uint8Array, challenge: Uint8Array] {
+  const bytes = read(options, 'message');
+  if (bytes.length <= MAX_MESSAGE_BYTES) return [new Uint8Array(bytes), copy(options, 'challenge')];
+  const message = `message has ${bytes.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}. Pass a hash of it instead.`;
+  throw new QuorateError('limit-exceeded', message);
+}
+
+export const operations: ForgeableNtru = {
+  init: (source) => ntruArea.init(source),
+
+  async generateKeyPair() {
+    const both = await ntruArea.call('generateKeyPair');
+    const secretKey = both.slice(0, SECRET_KEY_BYTES);
+    const publicKey = both.slice(SECRET_KEY_BYTES);
+    both.fill(0);
+    return { secretKey, publicKey };
+  },
+
+  challenge: () => ntruArea.call('challenge'),
+
+  async sign(options) {
+    const exchange = copyExchange(options);
+    const secretKey = copy(options, 'secretKey');
+    return wiping(secretKey, ntruArea.call('sign', secretKey, ...exchange));
+  },
+
+  async verify(options) {
+    const publicKey = copy(options, 'publicKey');
+    return ntruArea.call('verify', publicKey, ...copyExchange(options), copy(options, 'signature'));
+  },
+
+  async forge(options) {
+    return ntruArea.call('forge', ...copyExchange(options));
+  },
+
+  async encrypt(options) {
+    const key = copy(options, 'encryptionKey');
+    const plaintext = copy(options, 'plaintext');
+    return wiping(key, wiping(plaintext, ntruArea.call('encrypt', key, plaintext)));
+  },
+
+  async decrypt(options) {
+    const ciphertext = copy(options, 'ciphertext');
+    const key = copy(options, 'decryptionKey');
+    return wiping(key, ntruArea.call('decrypt', key, ciphertext));
+  },
+
+  async add(options) {
+    return ntruArea.call('add', copy(options, 'left'), copy(options, 'right'));
+  },
+};
