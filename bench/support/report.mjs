@@ -26,7 +26,7 @@ export function formatSetting({ machine, peers }) {
   return [
     `${machine.cpu}, ${machine.cores} cores, load ${number(machine.load)}, Node ${machine.node}`,
     ...Object.entries(peers).map(([name, version]) => `${name} ${version}`),
-    'Medians of interleaved runs, all in WebAssembly or JavaScript. Every result is checked.\n',
+    'Medians of interleaved runs, in WebAssembly or JavaScript unless marked native. Every result is checked.\n',
   ].join('\n');
 }
 

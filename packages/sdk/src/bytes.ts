@@ -121,3 +121,12 @@ export function concat(...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer>
 export function equalBytes(left: Uint8Array, right: Uint8Array): boolean {
   return left.length === right.length && left.every((byte, index) => byte === right[index]);
 }
+
+/** Wipes our copy of a secret once `call` has settled. */
+export async function wiping<T>(secret: Uint8Array | undefined, call: Promise<T>): Promise<T> {
+  try {
+    return await call;
+  } finally {
+    secret?.fill(0);
+  }
+}

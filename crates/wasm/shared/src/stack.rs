@@ -1,6 +1,7 @@
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// The deepest binding, an issuer's set-up of a link, uses about 76 kB.
+/// The deepest binding, an issuer's set-up of a link, uses about 76 kB. Falcon's go deeper, and
+/// wipe for themselves.
 const DEPTH: usize = 128 * 1024;
 
 /// Overwrites what the last call left on the stack: the copies of secrets that moves and

@@ -87,12 +87,3 @@ export function copySecret(options: {
   if (secretKey === undefined) return [copy(witness, 'witness'), true];
   throw new QuorateError('invalid-argument', 'Pass secretKey or witness, not both.');
 }
-
-/** Wipes our copy of a secret once `call` has settled. */
-export async function wiping<T>(secret: Uint8Array | undefined, call: Promise<T>): Promise<T> {
-  try {
-    return await call;
-  } finally {
-    secret?.fill(0);
-  }
-}

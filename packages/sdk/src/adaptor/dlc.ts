@@ -1,9 +1,9 @@
 // ECDSA adaptor signatures as the Discreet Log Contract specification defines them.
 
-import { expectOptions } from '../bytes.js';
+import { expectOptions, wiping } from '../bytes.js';
 import { adaptorArea } from '../wasm/adaptor.js';
 import type { WasmSource } from '../wasm/compile.js';
-import { copy, wiping } from './arguments.js';
+import { copy } from './arguments.js';
 
 export { QuorateError, type ErrorCode } from '../errors.js';
 

@@ -1,6 +1,6 @@
 // What is done once per exchange, before any digest is known.
 
-import { fromBase64Url } from '../bytes.js';
+import { fromBase64Url, wiping } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { adaptorArea } from '../wasm/adaptor.js';
 import { Reader } from '../wire.js';
@@ -14,7 +14,6 @@ import {
   encodeCounterparties,
   known,
   OVERLONG,
-  wiping,
 } from './arguments.js';
 import { expectOwn, readLock, type Lock } from './lock.js';
 import type {

@@ -1,8 +1,9 @@
 // What is done for each digest.
 
+import { wiping } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { adaptorArea } from '../wasm/adaptor.js';
-import { copy, copyOptional, curveCode, curveOf, known, wiping } from './arguments.js';
+import { copy, copyOptional, curveCode, curveOf, known } from './arguments.js';
 import { tokenOf } from './lock.js';
 import type {
   AdaptOptions,

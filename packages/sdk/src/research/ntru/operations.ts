@@ -1,8 +1,7 @@
 // Each call copies its arguments before it first waits, so that the caller may reuse them at once.
 // Limits apply here because WebAssembly memory never shrinks.
 
-import { wiping } from '../../adaptor/arguments.js';
-import { expectBytes, expectOptions } from '../../bytes.js';
+import { expectBytes, expectOptions, wiping } from '../../bytes.js';
 import { QuorateError } from '../../errors.js';
 import { ntruArea } from '../../wasm/ntru.js';
 import type { ForgeableNtru } from './types.js';
