@@ -11,11 +11,16 @@ export const LEASE_BYTES = 16;
 /** The longest frame that an issuer reads: a request at its limit, and a header. */
 export const MAX_WALLET_FRAME = 2 ** 20 + 64;
 /** The longest frame that a wallet reads. */
-export const MAX_ISSUER_FRAME = 2 ** 16;
+export const MAX_ISSUER_FRAME = 2 ** 18;
+/** The code with which an issuer closes a new socket when it has too many. */
+export const BUSY_CLOSE = 4429;
 
 export interface RequestFrame {
-  /** An `offer` asks for a greeting, and a `masked` request starts with the number of its lease. */
-  type: 'request' | 'enrolment' | 'offer' | 'masked';
+  /**
+   * An `offer` asks for a greeting, and a `masked` request starts with the number of its lease.
+   * `certificates` names an epoch, and asks for a page of those after it.
+   */
+  type: 'request' | 'enrolment' | 'offer' | 'masked' | 'certificates';
   /** Chosen by the wallet, and repeated in the answer. */
   id: number;
   /** How many milliseconds the wallet will wait, so that the issuer can say in time who is late. */
@@ -23,9 +28,14 @@ export interface RequestFrame {
   request: Uint8Array;
 }
 
+/** The first frame on a socket. The issuer sends another whenever its epoch changes. */
 export interface GreetingFrame {
   type: 'greeting';
+  /** 0 for a node that hands out certificates but does not sign. */
   issuer: number;
+  /** Which of the issuer's processes this is, from 1. */
+  replica: number;
+  epoch: number;
   /** The digest of the issuer's committee certificate. */
   committee: Uint8Array;
   /** The issuer's clock, in Unix seconds. */
@@ -65,17 +75,28 @@ const ISSUER_CODES: readonly ErrorCode[] = [
   'unreachable',
 ];
 
-const TYPES = ['greeting', 'request', 'reply', 'failure', 'enrolment', 'offer', 'masked'] as const;
+const TYPES = [
+  'greeting',
+  'request',
+  'reply',
+  'failure',
+  'enrolment',
+  'offer',
+  'masked',
+  'certificates',
+] as const;
 
 export function encodeFrame(frame: Frame): Uint8Array {
   const writer = new Writer().u8(VERSION).u8(TYPES.indexOf(frame.type));
   switch (frame.type) {
     case 'greeting':
-      return writer.u32(frame.issuer).array(frame.committee).u64(frame.time).finish();
+      writer.u32(frame.issuer).u8(frame.replica).u32(frame.epoch);
+      return writer.array(frame.committee).u64(frame.time).finish();
     case 'request':
     case 'enrolment':
     case 'offer':
     case 'masked':
+    case 'certificates':
       return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
     case 'reply':
       return writer.u32(frame.id).array(frame.reply).finish();
@@ -91,13 +112,15 @@ export function decodeFrame(bytes: Uint8Array): Frame {
     const type = TYPES[reader.u8()];
     switch (type) {
       case 'greeting': {
-        const [issuer, committee] = [reader.u32(), reader.array(32)];
-        return { type, issuer, committee, time: Number(reader.u64()) };
+        const [issuer, replica, epoch] = [reader.u32(), reader.u8(), reader.u32()];
+        const committee = reader.array(32);
+        return { type, issuer, replica, epoch, committee, time: Number(reader.u64()) };
       }
       case 'request':
       case 'enrolment':
       case 'offer':
       case 'masked':
+      case 'certificates':
         return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
       case 'reply':
         return { type, id: reader.u32(), reply: reader.rest() };
