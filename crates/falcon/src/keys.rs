@@ -5,13 +5,14 @@ use fn_dsa::{
     SigningKeyStandard, VerifyingKey, VerifyingKeyStandard, sign_key_size, signature_size,
     vrfy_key_size,
 };
+use fn_dsa_comm::hashed_vrfykey_from_vrfykey;
 use quorate_wire::{Digest, Transcript};
 use rand_core::CryptoRng;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::random::Lent;
-use crate::{Error, Statement};
+use crate::{Error, Statement, basis};
 
 /// Stands for the encodings and hashing of fn-dsa 0.4.
 const VERSION: u8 = 1;
@@ -49,17 +50,25 @@ pub fn generate(degree: Degree, rng: &mut impl CryptoRng) -> (Zeroizing<Vec<u8>>
 pub struct SecretKey(Box<SigningKeyStandard>);
 
 impl SecretKey {
-    /// Reads the version, the FN-DSA signing key and a checksum of both.
+    /// Reads the version, the FN-DSA signing key and a checksum of both. Anyone can recompute a
+    /// checksum, so the key must also be a short NTRU basis, with the hash of its own public key.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         check_version(bytes)?;
-        // fn-dsa trusts a key that decodes. A damaged one can make signatures that never verify,
-        // or keep the sampler from ever accepting.
         let (body, sum) = bytes.split_last_chunk::<32>().ok_or(Error::InvalidSecretKey)?;
         if !bool::from(checksum(body).ct_eq(sum)) {
             return Err(Error::InvalidSecretKey);
         }
-        let key = body.get(1..).and_then(SigningKeyStandard::decode);
-        key.map(|key| Self(Box::new(key))).ok_or(Error::InvalidSecretKey)
+        let encoded = body.get(1..).ok_or(Error::InvalidSecretKey)?;
+        let key =
+            SigningKeyStandard::decode(encoded).map(Box::new).ok_or(Error::InvalidSecretKey)?;
+        basis::check(key.get_logn(), encoded).map_err(|_| Error::InvalidSecretKey)?;
+        // With a wrong hash, no signature would verify.
+        let mut public = vec![0; vrfy_key_size(key.get_logn())];
+        key.to_verifying_key(&mut public);
+        if !encoded.ends_with(&hashed_vrfykey_from_vrfykey(&public)) {
+            return Err(Error::InvalidSecretKey);
+        }
+        Ok(Self(key))
     }
 
     /// Signs with fresh randomness. The key holds the working memory, hence `&mut`.

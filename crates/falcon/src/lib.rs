@@ -2,9 +2,11 @@
 //!
 //! Signatures are exactly that crate's. Keys are its encodings behind our format version.
 
+mod basis;
 mod error;
 mod keys;
 mod random;
+mod spectrum;
 mod statement;
 
 pub use error::Error;

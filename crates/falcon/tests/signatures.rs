@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use quorate_falcon::{Degree, Error, PublicKey, SecretKey, Statement, generate};
 use quorate_testing::{rng, seeded};
+use quorate_wire::Transcript;
 
 struct Signed {
     secret: Vec<u8>,
@@ -51,12 +52,26 @@ fn signatures_are_plain_fn_dsa() {
     }
 }
 
+/// Loads a secret key under a recomputed checksum.
+fn load_resealed(secret: &[u8]) -> Result<(), Error> {
+    let body = &secret[..secret.len().saturating_sub(32)];
+    let sum = Transcript::new("falcon-secret-key").field(body).digest();
+    SecretKey::from_bytes(&[body, &sum].concat()).map(drop)
+}
+
 #[test]
-fn a_key_whose_g_is_zeroed_is_refused() {
-    // fn-dsa decodes this, and signing with it hangs.
-    let mut secret = SIGNED[0].secret.clone();
-    secret[2 + 384..][..384].fill(0);
-    assert_eq!(SecretKey::from_bytes(&secret).unwrap_err(), Error::InvalidSecretKey);
+fn a_right_checksum_does_not_save_a_key_with_a_part_zeroed() {
+    for (Signed { secret, .. }, (short, n)) in SIGNED.iter().zip([(384, 512), (640, 1024)]) {
+        assert_eq!(load_resealed(secret), Ok(()));
+        // f, g, F and the public key's hash. fn-dsa decodes a zeroed g, and then hangs in signing.
+        let mut at = 2;
+        for length in [short, short, n, 64] {
+            let mut crafted = secret.clone();
+            crafted[at..][..length].fill(0);
+            assert_eq!(load_resealed(&crafted), Err(Error::InvalidSecretKey));
+            at += length;
+        }
+    }
 }
 
 #[test]
@@ -71,6 +86,8 @@ proptest! {
     fn damage_is_refused(degree in 0..2_usize, how in (0..6_u8, any::<Index>(), 1..=255_u8)) {
         let Signed { secret, public, signature } = &SIGNED[degree];
         prop_assert!(SecretKey::from_bytes(&damage(secret, how)).is_err());
+        let crafted = [damage(&secret[..secret.len() - 32], how), vec![0; 32]].concat();
+        prop_assert!(load_resealed(&crafted).is_err());
         prop_assert!(!verifies(&damage(public, how), signature));
         prop_assert!(!verifies(public, &damage(signature, how)));
     }
