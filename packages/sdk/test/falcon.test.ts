@@ -58,8 +58,17 @@ describe.each([
   });
 
   test('the caller may wipe its arguments at once', async () => {
-    const mine = { secretKey: Buffer.from(secretKey), message: Buffer.from(message), context };
-    const signing = falcon.sign(mine);
+    const mine = {
+      secretKey: Buffer.from(secretKey),
+      message: Buffer.from(message),
+      context: Buffer.from(context),
+    };
+    // Only a call that has to wait for the WebAssembly reads its arguments late.
+    vi.resetModules();
+    const fresh = await import('@quorate/sdk/falcon');
+    expect(fresh.sign).not.toBe(falcon.sign);
+    const signing = fresh.sign(mine);
+    mine.context.fill(0);
     mine.secretKey.fill(0);
     mine.message.fill(0);
     expect(await verify({ signature: await signing })).toBe(true);
