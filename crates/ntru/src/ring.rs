@@ -107,14 +107,14 @@ impl Spectrum {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use proptest::prelude::*;
     use quorate_testing::{rng, seeded};
 
     use super::*;
     use crate::Q;
 
-    fn schoolbook(left: &Polynomial, right: &Polynomial) -> [i32; N] {
+    pub fn schoolbook(left: &Polynomial, right: &Polynomial) -> [i32; N] {
         let mut sums = [0_i64; 2 * N];
         for (i, &x) in left.0.iter().enumerate() {
             for (j, &y) in right.0.iter().enumerate() {

@@ -33,7 +33,8 @@ pub fn sign(
 }
 
 /// The verifier's check (steps 8 to 10). Signatures are **forgeable**, so `true` proves nothing
-/// about who made one. Any wrong signature bytes give `false`.
+/// about who made one. They are malleable too: adding 2 to a coefficient leaves one valid. Bytes
+/// that are no signature give `false`, not an error.
 pub fn verify(
     public_key: &[u8],
     message: &[u8],
@@ -46,4 +47,30 @@ pub fn verify(
     let v = unmask(f, s); // 8, 9
     let difference = v + &(hash(message) + &b).map(|x| -x);
     Ok(all(&*difference.0, |x| x % P == 0)) // 10
+}
+
+#[cfg(test)]
+mod tests {
+    use quorate_testing::rng;
+
+    use super::*;
+    use crate::ring::tests::schoolbook;
+    use crate::{Q, generate_key_pair};
+
+    #[test]
+    fn a_signature_is_the_sum_of_steps_5_and_6() -> Result<(), Error> {
+        let (keys, challenge) = (generate_key_pair(&mut rng(1)), challenge(&mut rng(2)));
+        let signature = sign(&keys.secret_key, b"message", &challenge, &mut rng(3))?;
+
+        let twin = &mut rng(3);
+        let (r1, r2) = (Polynomial::sample(twin), Polynomial::sample(twin));
+        let product = schoolbook(&(r1 + &r2), &decode(Kind::SecretKey, &keys.secret_key)?);
+        let (digest, b) = (Sha3_512::digest(b"message"), decode(Kind::Challenge, &challenge)?);
+        let expected = std::array::from_fn(|i| {
+            let bit = digest.get(i / 8).map_or(0, |byte| byte >> (i % 8) & 1);
+            (2 * product[i] + i32::from(bit) + b.0[i]).rem_euclid(Q)
+        });
+        assert_eq!(*decode(Kind::Signature, &signature)?.map(|x| x.rem_euclid(Q)).0, expected);
+        Ok(())
+    }
 }

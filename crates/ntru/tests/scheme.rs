@@ -39,6 +39,21 @@ fn an_honest_signature_fits_only_its_message_challenge_and_key() -> Outcome {
 }
 
 #[test]
+fn a_signature_still_verifies_with_2_added_to_any_coefficient() -> Outcome {
+    let rng = &mut rng(5);
+    let (keys, b) = (generate_key_pair(rng), challenge(rng));
+    let signature = sign(&keys.secret_key, b"pay 1", &b, rng)?;
+    for at in (2..signature.len()).step_by(3) {
+        let mut altered = signature.clone();
+        let value = u32::from_le_bytes([altered[at], altered[at + 1], altered[at + 2], 0]);
+        altered[at..at + 3].copy_from_slice(&((value + 2) % 65537).to_le_bytes()[..3]);
+        assert_ne!(altered, signature);
+        assert!(verify(&keys.public_key, b"pay 1", &b, &altered)?);
+    }
+    Ok(())
+}
+
+#[test]
 fn hash_plus_challenge_verifies_under_every_key() -> Outcome {
     let rng = &mut rng(3);
     for trial in 0..100 {

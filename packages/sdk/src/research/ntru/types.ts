@@ -26,7 +26,8 @@ export interface ForgeableNtru {
 
   /**
    * The verifier's check (steps 8 to 10). Signatures are **forgeable**, so `true` proves nothing
-   * about who made one. Any wrong signature bytes give `false`.
+   * about who made one. They are malleable too: adding 2 to a coefficient leaves one valid. Bytes
+   * that are no signature give `false`, not an error.
    */
   verify(options: Exchange & { publicKey: Uint8Array; signature: Uint8Array }): Promise<boolean>;
 
