@@ -1,13 +1,16 @@
 export { QuorateError, type CommitteeFile } from '@quorate/sdk';
-export type { CeremonyProgress } from './ceremony.js';
+export type { CeremonyProgress } from './ceremony/order.js';
+export type { IssuerCard } from './ceremony/proposal.js';
+export type { Limits } from './front/options.js';
 export {
   Issuer,
-  type IssuerCard,
-  type IssuerOptions,
+  type CeremonyOptions,
   type KeyGenerationOptions,
+  type ResharingOptions,
 } from './issuer.js';
 export { startLocalCommittee, type LocalCommittee, type LocalCommitteeOptions } from './local.js';
 export { oidcPolicy, type OidcPolicyOptions } from './oidc.js';
+export type { IssuerOptions, Quota, Quotas, RefreshOptions, StorageOptions } from './options.js';
 export type {
   AccountPolicy,
   CredentialRequest,
@@ -20,3 +23,4 @@ export type {
   Refusal,
   SignedIn,
 } from './policy.js';
+export type { IssuerEvent, IssuerStatus } from './status.js';

@@ -1,101 +1,131 @@
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { expectOptions, fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
+import type { CommitteeFile } from '@quorate/sdk';
+import { expectOptions, fromHex, QuorateError, type RequestFrame } from '@quorate/sdk/internal';
 
-import { runCeremony, type CeremonyProgress } from './ceremony.js';
-import { issuerArea, type Engine } from './engine.js';
-import { Mesh, type Member } from './mesh/mesh.js';
-import { listen, type Server } from './server.js';
-import { expectPolicy } from './signing/decide.js';
-import { Enrolments } from './signing/enrolments.js';
-import { Exchanges } from './signing/exchange.js';
-import { Greetings } from './signing/greetings.js';
-import { Links } from './signing/links.js';
-import { SigningService, type Rules } from './signing/service.js';
-import { serveWallet, type Reception } from './wallet-socket.js';
+import { Conductor, DEFAULT_TIMEOUT, type NewOrder } from './ceremony/conductor.js';
+import type { CeremonyProgress } from './ceremony/order.js';
+import { checkProposal, type IssuerCard, type Proposal } from './ceremony/proposal.js';
+import { Refresher } from './ceremony/refresher.js';
+import { checkOptions } from './check-options.js';
+import { issuerArea } from './engine.js';
+import { listen, type Desk, type Server } from './front/server.js';
+import { toCard } from './member/card.js';
+import { CatchUp } from './member/catch-up.js';
+import { answerCertificates } from './member/certificates.js';
+import type { NodeParts } from './member/parts.js';
+import { Standing } from './member/standing.js';
+import type { IssuerOptions } from './options.js';
+import type { IssuerEvent, IssuerStatus } from './status.js';
+import { openStore } from './store/open.js';
+import { startThreads } from './threads/pool.js';
 
+/** How often the node looks for what other processes have written to its store. */
+const TICK = 250;
+const REPORT_INTERVAL = 4_000;
 const LINK_TIMEOUT = 120_000;
+/** Longer timers fire at once. */
+const MAX_TIMEOUT = 2 ** 31 - 1;
 
-/** What the other issuers and the wallets must know of a node. */
-export interface IssuerCard {
-  url: string;
-  /** Its public keys, in hex. */
-  identity: string;
-}
-
-export interface IssuerOptions extends Rules {
-  /** `127.0.0.1` unless given. */
-  host?: string | undefined;
-  /** A free port unless given. */
-  port?: number | undefined;
-  /** The address by which others reach the node, if not `ws://host:port`: a TLS proxy's, say. */
-  url?: string | undefined;
-  /** Hears of each ban, and of each fault of this node or its policy. `console.error` unless given. */
-  onError?: ((error: QuorateError) => void) | undefined;
-}
-
-export interface KeyGenerationOptions {
-  /** How many issuers must sign together: from 2 to their number. */
-  threshold: number;
-  /** The cards of all issuers, at most 32, in the same order for everyone. */
-  issuers: readonly IssuerCard[];
-  /** The types of credential that the committee issues, the same for everyone. */
-  credentials?: readonly CredentialDefinition[] | undefined;
+export interface CeremonyOptions {
   /** Milliseconds for the whole ceremony, including the wait for peers: 120,000 unless given. */
   timeout?: number | undefined;
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
 }
 
-const OPTIONS = ['host', 'port', 'url', 'policy', 'rawSigning', 'evaluation', 'onError'];
+export type KeyGenerationOptions = CeremonyOptions & Omit<Proposal, 'parent' | 'dealers'>;
+export type ResharingOptions = KeyGenerationOptions & {
+  parent: CommitteeFile;
+  dealers: readonly number[];
+};
 
-function readCards(cards: unknown): Member[] {
-  if (!Array.isArray(cards)) throw new QuorateError('invalid-argument', 'issuers must be a list.');
-  return cards.map((card: IssuerCard, index) => {
-    const { url, identity } = expectOptions(card, `issuers[${index}]`);
-    return { url: String(url).trim(), identity: fromHex(identity, `issuers[${index}].identity`) };
-  });
-}
-
-/** One node of a committee. Its identity and shares live in memory, and end with it. */
+/** One node of a committee. */
 export class Issuer {
-  readonly #engine: Engine;
   readonly #options: IssuerOptions;
-  readonly #identity: number;
+  readonly #parts: NodeParts;
+  readonly #threads: number;
   readonly #closed = new AbortController();
-  readonly #banned = new Set<number>();
+  readonly #standing: Standing;
+  readonly #catchUp: CatchUp;
+  readonly #ceremonies: { conductor: Conductor; refresher: Refresher } | undefined;
   #server: Server | undefined;
-  #mesh: Mesh | undefined;
-  #signer: number | undefined;
-  #reception: Reception | undefined;
+  #upkeep: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+  #storageWorks = true;
 
-  private constructor(engine: Engine, options: IssuerOptions) {
-    this.#engine = engine;
+  private constructor(
+    options: IssuerOptions,
+    threads: number,
+    held: Pick<NodeParts, 'engine' | 'store' | 'threads'>,
+  ) {
+    const { replica = 1, refresh = {} } = options;
+    setMaxListeners(0, this.#closed.signal);
     this.#options = options;
-    const seed = randomBytes(32);
-    this.#identity = engine.call('identityOpen', seed);
-    seed.fill(0);
+    this.#threads = threads;
+    this.#parts = {
+      ...held,
+      replica,
+      rules: options,
+      closed: this.#closed.signal,
+      onFailure: (error) => this.#onFailure(error),
+      onBan: (verdict) => this.#report(verdict),
+      onEvent: (event) => this.#announce(event),
+    };
+    this.#standing = new Standing(this.#parts).on('changed', () => this.#server?.greetAgain());
+    this.#catchUp = new CatchUp(this.#parts, this.#standing);
+    if (replica > 1) return;
+    const conductor = new Conductor(this.#parts, this.#standing, this.#catchUp);
+    this.#ceremonies = { conductor, refresher: new Refresher(refresh, this.#standing, conductor) };
   }
 
-  /** Starts a node with a new identity. It serves wallets once `generateKeys` has finished. */
+  /** Starts a node. With keys in its storage it serves at once, and otherwise after a ceremony. */
   static async listen(options: IssuerOptions = {}): Promise<Issuer> {
-    const { host = '127.0.0.1', port = 0, policy } = expectOptions(options, 'options', OPTIONS);
-    expectPolicy(policy);
-    const node = new Issuer(await issuerArea.instantiate(), options);
-    node.#server = await listen(host, port, {
-      peer: (socket) => (node.#mesh ? node.#mesh.accept(socket) : socket.terminate()),
-      wallet: (socket) => {
-        if (node.#reception) serveWallet(socket, node.#reception);
-        else socket.close(1013, 'This issuer has no keys yet.');
-      },
+    const { threads: count, server } = checkOptions(options);
+    const engine = await issuerArea.instantiate();
+    const store = await openStore(options.storage);
+    const threads = await startThreads(count, engine).catch(async (error: unknown) => {
+      await store.close();
+      throw error;
     });
+    const node = new Issuer({ ...options }, count, { engine, store, threads });
+    try {
+      // The port comes first: if another process has it, this one must not touch links or orders.
+      node.#server = await listen(server, node.#desk());
+      await node.#standing.sync();
+    } catch (error) {
+      await node.close();
+      throw error;
+    }
+    node.#upkeep = node.#keepUp();
     return node;
   }
 
+  /** The card changes with each refresh or resharing. */
   get card(): IssuerCard {
-    const identity = toHex(this.#engine.call('identityPublic', this.#identity));
-    return { url: this.#options.url ?? this.#server?.url ?? '', identity };
+    const { url = this.#server?.url ?? '', replicas } = this.#options;
+    return toCard({ url, replicas }, this.#standing.identity);
+  }
+
+  /** The committee file of the newest epoch that the node knows. */
+  get file(): CommitteeFile | undefined {
+    return structuredClone(this.#standing.file);
+  }
+
+  status(): IssuerStatus {
+    const { state, seat, head } = this.#standing;
+    return {
+      state: this.#closing ? 'closing' : state,
+      ready: !this.#closing && this.#storageWorks && seat?.hasQuorum === true,
+      storage: this.#storageWorks ? 'ok' : 'failing',
+      replica: this.#parts.replica,
+      issuer: seat?.issuer,
+      epoch: head?.epoch,
+      links: seat?.links ?? [],
+      sessions: this.#server?.sessions ?? 0,
+      connections: this.#server?.connections ?? 0,
+      threads: this.#threads,
+    };
   }
 
   /**
@@ -105,108 +135,188 @@ export class Issuer {
    * @throws `ceremony-failed`, naming who did not answer or cheated. It may then be called again.
    */
   async generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
-    const { threshold, issuers, credentials, timeout, onProgress } = expectOptions(options);
-    const [engine, identity, { signal }] = [this.#engine, this.#identity, this.#closed];
-    signal.throwIfAborted();
-    if (this.#mesh) throw new QuorateError('invalid-argument', 'This issuer already has keys.');
-    const roster = readCards(issuers);
-    const self = 1 + roster.findIndex((member) => toHex(member.identity) === this.card.identity);
-    if (self === 0) throw new QuorateError('invalid-argument', "issuers lacks this node's card.");
-
-    const mesh = (this.#mesh = new Mesh({ engine, identity, roster, self }));
-    const [links, exchanges] = [new Links(engine, mesh), new Exchanges(mesh)];
-    links.on('failed', (error) => this.#onFailure(error));
-    try {
-      const ceremony = runCeremony({
-        engine,
-        mesh,
-        identity,
-        roster,
-        self,
-        threshold,
-        credentials,
-        timeout,
-        signal,
-        onProgress,
-      });
-      mesh.start();
-      const { membership, file } = await ceremony;
-      const signer = (this.#signer = engine.call('signerOpen', membership));
-      links.start(signer);
-      const onFailure = (error: unknown): void => this.#onFailure(error);
-      const parts = {
-        engine,
-        signer,
-        issuer: self,
-        exchanges,
-        rules: this.#options,
-        definitions: structuredClone(file.credentials),
-        onFailure,
-      };
-      const committee = engine.call('signerCommittee', signer);
-      this.#reception = {
-        issuer: self,
-        committee,
-        service: new SigningService(parts),
-        enrolments: new Enrolments(parts, identity),
-        greetings: new Greetings(parts),
-      };
-      await this.#awaitLinks(links, roster.length, self);
-      return file;
-    } catch (error) {
-      this.#leaveCommittee();
-      throw error;
-    }
+    const known = ['threshold', 'issuers', 'credentials', 'timeout', 'onProgress'];
+    const { timeout, onProgress, ...terms } = expectOptions(options, 'options', known);
+    const { proposal, fingerprint } = await checkProposal(terms);
+    return this.#conduct({ kind: 'keygen', proposal, fingerprint }, timeout, onProgress);
   }
 
-  /** Closes every socket and erases the node's secrets. */
-  async close(): Promise<void> {
+  /**
+   * Passes the keys on to new members or a new threshold. Every new member and every dealer must
+   * make the same call, which is its operator's approval. The public keys stay.
+   *
+   * @throws as `generateKeys` does. The old shares then stay in use.
+   */
+  async reshare(options: ResharingOptions): Promise<CommitteeFile> {
+    const { timeout, onProgress, ...terms } = expectOptions(options);
+    const { proposal, fingerprint } = await checkProposal(terms);
+    if (!proposal.parent)
+      throw new QuorateError('invalid-argument', 'parent must be the current committee file.');
+    return this.#conduct({ kind: 'reshare', proposal, fingerprint }, timeout, onProgress);
+  }
+
+  /**
+   * Replaces every member's shares, so that stolen ones become worthless. One member calls this,
+   * and the others join as their `refresh.join` allows.
+   */
+  async refresh(options: CeremonyOptions = {}): Promise<CommitteeFile> {
+    const { timeout, onProgress } = expectOptions(options, 'options', ['timeout', 'onProgress']);
+    return this.#conduct({ kind: 'refresh' }, timeout, onProgress);
+  }
+
+  /**
+   * Closes every socket and erases the secrets in memory. Requests in progress get `grace`
+   * milliseconds to finish, and none unless given.
+   */
+  async close(options: { grace?: number | undefined } = {}): Promise<void> {
+    const { grace = 0 } = expectOptions(options, 'options', ['grace']);
+    return (this.#closing ??= this.#close(grace));
+  }
+
+  async #close(grace: number): Promise<void> {
+    const { store, threads, replica } = this.#parts;
+    if (grace > 0) await this.#server?.drain(grace);
     this.#closed.abort(new QuorateError('closed', 'The issuer is closed.'));
-    this.#leaveCommittee();
-    this.#engine.call('release', this.#identity);
-    await this.#server?.close();
+    await Promise.all([
+      this.#server?.close(),
+      this.#standing.close(),
+      this.#upkeep,
+      this.#ceremonies?.conductor.idle,
+    ]);
+    if (this.#upkeep) await store.report(replica, undefined).catch(() => undefined);
+    await Promise.all([store.close(), ...threads.map((thread) => thread.close())]);
   }
 
-  /** The others may already rely on our share, so a link that stays down is no reason to drop it. */
-  async #awaitLinks(links: Links, size: number, self: number): Promise<void> {
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), LINK_TIMEOUT);
-    const signal = AbortSignal.any([this.#closed.signal, late.signal]);
+  async #conduct(
+    order: NewOrder,
+    timeout: number = DEFAULT_TIMEOUT,
+    onProgress: CeremonyOptions['onProgress'],
+  ): Promise<CommitteeFile> {
+    this.#closed.signal.throwIfAborted();
+    if (!(typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT)) {
+      throw new QuorateError(
+        'invalid-argument',
+        `timeout must be from 1 to ${MAX_TIMEOUT} milliseconds.`,
+      );
+    }
+    if (!this.#ceremonies)
+      throw new QuorateError('invalid-argument', 'Ceremonies run on replica 1.');
+    await this.#ceremonies.conductor.run(order, timeout, onProgress);
+    await this.#awaitLinks();
+    return this.file as CommitteeFile;
+  }
+
+  /** The others already rely on our share, so a link that stays down is no failure of the ceremony. */
+  async #awaitLinks(): Promise<void> {
+    const { seat } = this.#standing;
+    const deadline = performance.now() + LINK_TIMEOUT;
+    while (seat && seat === this.#standing.seat && seat.unlinked.length > 0) {
+      if (performance.now() > deadline) {
+        const issuers = seat.unlinked;
+        const message = `No link has come up to issuer ${issuers.join(', ')}. Still trying.`;
+        return this.#report(new QuorateError('unreachable', message, { issuers }));
+      }
+      await once(seat, 'up', { signal: AbortSignal.timeout(TICK) }).catch(() => undefined);
+    }
+    this.#closed.signal.throwIfAborted();
+  }
+
+  #desk(): Desk {
+    const standing = this.#standing;
+    return {
+      greeting: () => {
+        const { head, seat } = standing;
+        const { replica } = this.#parts;
+        return (
+          head && {
+            issuer: seat?.issuer ?? 0,
+            replica,
+            epoch: head.epoch,
+            committee: fromHex(head.digest),
+          }
+        );
+      },
+      answer: (frame, gone) => this.#answer(frame, gone),
+      peer: (route, socket) => {
+        const taker = route === 'peer' ? standing.seat?.mesh : this.#ceremonies?.conductor;
+        if (taker) taker.accept(socket);
+        else socket.terminate();
+      },
+      onEvent: this.#parts.onEvent,
+    };
+  }
+
+  async #answer(frame: RequestFrame, gone: AbortSignal): Promise<Uint8Array> {
+    const { seat } = this.#standing;
     try {
-      while (links.peers.length < size - 1) await once(links, 'up', { signal });
-    } catch {
-      this.#closed.signal.throwIfAborted();
-      const all = Array.from({ length: size }, (_, index) => index + 1);
-      const issuers = all.filter((peer) => peer !== self && !links.peers.includes(peer));
-      const message = `No link has come up to issuer ${issuers.join(', ')}. Still trying.`;
-      this.#report(new QuorateError('unreachable', message, { issuers }));
-    } finally {
-      clearTimeout(timer);
+      if (frame.type === 'certificates')
+        return await answerCertificates(this.#parts.store, frame.request);
+      if (!seat) throw new QuorateError('invalid-committee', 'it does not sign in this epoch.');
+      return await seat.answer(frame, gone);
+    } catch (error) {
+      // What a database says of itself is no wallet's business.
+      if (error instanceof QuorateError && error.code === 'storage-failed') {
+        throw new QuorateError('internal', 'its storage has failed.');
+      }
+      if (seat === this.#standing.seat) throw error;
+      throw new QuorateError('invalid-committee', 'the committee has moved to a new epoch.');
     }
   }
 
-  #leaveCommittee(): void {
-    this.#mesh?.close();
-    if (this.#signer !== undefined) this.#engine.call('release', this.#signer);
-    this.#mesh = this.#signer = this.#reception = undefined;
-    this.#banned.clear();
+  async #keepUp(): Promise<void> {
+    const { store, replica, closed } = this.#parts;
+    let [reported, reportedAt] = ['', -Infinity];
+    while (!closed.aborted) {
+      try {
+        await this.#standing.sync();
+        await this.#ceremonies?.conductor.tick();
+        this.#ceremonies?.refresher.tick();
+        this.#catchUp.tick();
+        const status = this.status();
+        const essence = JSON.stringify({ ...status, sessions: 0, connections: 0 });
+        // Only a write shows that a failing store works again.
+        if (
+          essence !== reported ||
+          !this.#storageWorks ||
+          performance.now() - reportedAt > REPORT_INTERVAL
+        ) {
+          await store.report(replica, status);
+          [reported, reportedAt] = [essence, performance.now()];
+          this.#setStorage(true);
+        }
+      } catch (error) {
+        this.#onFailure(error);
+      }
+      await sleep(TICK, undefined, { signal: closed }).catch(() => undefined);
+    }
   }
 
   #onFailure(thrown: unknown): void {
+    if (this.#closed.signal.aborted) return;
     const error =
       thrown instanceof QuorateError
         ? thrown
         : new QuorateError('internal', 'The issuer failed.', { cause: thrown });
-    if (error.code === 'banned' && error.issuer !== undefined) {
-      if (this.#banned.has(error.issuer)) return;
-      this.#banned.add(error.issuer);
-      this.#mesh?.exclude(error.issuer);
-    } else if (error.code !== 'internal' && error.code !== 'wasm-trap') {
-      return;
-    }
-    this.#report(error);
-    // The shares went with the instance. Wallets should see a closed port and go elsewhere.
+    if (error.code === 'storage-failed' && this.#setStorage(false)) this.#report(error);
+    if (error.code === 'internal' || error.code === 'wasm-trap') this.#report(error);
+    // No state can be trusted after a trap. Wallets should see a closed port and go elsewhere.
     if (error.code === 'wasm-trap') void this.close();
+  }
+
+  /** Gives whether that is news. */
+  #setStorage(ok: boolean): boolean {
+    if (this.#storageWorks === ok) return false;
+    this.#storageWorks = ok;
+    this.#announce({ type: 'storage', ok });
+    return true;
+  }
+
+  #announce(event: IssuerEvent): void {
+    try {
+      this.#options.onEvent?.(event);
+    } catch (cause) {
+      this.#report(new QuorateError('internal', 'onEvent threw an error.', { cause }));
+    }
   }
 
   #report(error: QuorateError): void {

@@ -1,9 +1,13 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { expectOptions, MAX_ISSUERS, QuorateError } from '@quorate/sdk/internal';
 
-import { Issuer, type IssuerOptions } from './issuer.js';
+import { Issuer } from './issuer.js';
+import type { IssuerOptions } from './options.js';
 
-export interface LocalCommitteeOptions extends Pick<IssuerOptions, 'policy' | 'onError'> {
+export interface LocalCommitteeOptions extends Pick<
+  IssuerOptions,
+  'policy' | 'quotas' | 'onError'
+> {
   /** How many issuers must sign together. */
   threshold: number;
   /** How many issuers there are. */
@@ -21,7 +25,7 @@ export interface LocalCommittee {
   close(): Promise<void>;
 }
 
-const OPTIONS = ['threshold', 'size', 'credentials', 'policy', 'onError'];
+const OPTIONS = ['threshold', 'size', 'credentials', 'policy', 'quotas', 'onError'];
 
 /**
  * Starts real issuers on loopback ports, in this process, for development and tests. They sign
@@ -46,7 +50,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
   };
   try {
     while (nodes.length < size)
-      nodes.push(await Issuer.listen({ ...rules, rawSigning: true, evaluation: true }));
+      nodes.push(await Issuer.listen({ ...rules, rawSigning: true, evaluation: true, threads: 0 }));
     const issuers = nodes.map(({ card }) => card);
     const [file] = await Promise.all(
       nodes.map((node) => node.generateKeys({ threshold, issuers, credentials })),

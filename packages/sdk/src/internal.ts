@@ -2,6 +2,7 @@
 // None of it is public API: any release may change it.
 
 export * from './bytes.js';
+export * from './committee/chain.js';
 export * from './committee/file.js';
 export * from './committee/frames.js';
 export * from './committee/step.js';

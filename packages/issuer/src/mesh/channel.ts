@@ -2,12 +2,14 @@ import type { Connection } from './connection.js';
 import type { Limits } from './limits.js';
 
 /** Which part of a node a message is for. */
-export const Topic = { ceremony: 0, link: 1, signing: 2 } as const;
+export const Topic = { ceremony: 0, link: 1, signing: 2, refresh: 3 } as const;
 export type Topic = (typeof Topic)[keyof typeof Topic];
 
 /** An authenticated, encrypted and ordered channel to one peer. */
 export interface Channel {
   readonly peer: number;
+  /** Which of that issuer's processes, counted from 1. */
+  readonly replica: number;
   /** The Noise handshake hash: the same at both ends, and different for every channel. */
   readonly binding: Uint8Array;
   /** Sends up to 256 KiB. It does nothing on a closed channel, and never fires an event itself. */
@@ -28,6 +30,7 @@ const TOPICS: readonly Topic[] = Object.values(Topic);
 /** The channel on a connection whose handshake is done. */
 export class LiveChannel implements Channel {
   readonly peer: number;
+  readonly replica: number;
   readonly binding: Uint8Array;
 
   readonly #connection: Connection;
@@ -35,7 +38,8 @@ export class LiveChannel implements Channel {
   #silentIntervals = 0;
   #overflowed = false;
 
-  constructor(connection: Connection, limits: Limits) {
+  constructor(connection: Connection, replica: number, limits: Limits) {
+    this.replica = replica;
     this.#connection = connection;
     this.#limits = limits;
     this.peer = connection.engine.call('channelPeer', connection.handle);

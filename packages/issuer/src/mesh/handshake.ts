@@ -5,17 +5,23 @@ import { Reader } from '@quorate/sdk/internal';
 
 import type { Connection } from './connection.js';
 
+/** The topic of the caller's first message: its own replica's number, and the one it means to reach. */
+const REPLICAS = 254;
+
 /** Calls `peer`. The handshake is done when the peer's first heartbeat shows that it accepted. */
 export function dial(
   connection: Connection,
   endpoint: number,
   peer: number,
+  replicas: { own: number; called: number },
   done: () => void,
 ): void {
   const { engine } = connection;
   advance(connection, engine.call('channelDial', endpoint, peer));
   connection.onFrame = (second) => {
     advance(connection, engine.call('channelFinish', connection.handle, second));
+    const introduction = Uint8Array.of(replicas.own, replicas.called);
+    connection.send(engine.call('channelSeal', connection.handle, REPLICAS, introduction));
     connection.onFrame = (heartbeat) => {
       engine.call('channelOpen', connection.handle, heartbeat);
       done();
@@ -24,13 +30,26 @@ export function dial(
 }
 
 /** Answers a caller. The handshake is done when it has proved a key of the roster. */
-export function answer(connection: Connection, endpoint: number, done: () => void): void {
+export function answer(
+  connection: Connection,
+  endpoint: number,
+  replica: number,
+  done: (caller: number) => void,
+): void {
   const { engine } = connection;
   connection.onFrame = (first) => {
     advance(connection, engine.call('channelAnswer', endpoint, first));
     connection.onFrame = (third) => {
       connection.handle = engine.call('channelAccept', endpoint, connection.handle, third);
-      done();
+      connection.onFrame = (fourth) => {
+        const [topic, caller = 0, called, extra] = engine.call(
+          'channelOpen',
+          connection.handle,
+          fourth,
+        );
+        if (topic === REPLICAS && called === replica && extra === undefined) done(caller);
+        else connection.close('The peer meant to reach another replica.');
+      };
     };
   };
 }

@@ -15,6 +15,8 @@ export { MAX_PEER_FRAME } from './limits.js';
 
 export interface Member {
   url: string;
+  /** The addresses of its further replicas. */
+  replicas?: readonly string[] | undefined;
   identity: Uint8Array;
 }
 
@@ -25,6 +27,10 @@ export interface MeshOptions {
   roster: readonly Member[];
   /** This node's number in the roster, from 1. */
   self: number;
+  /** Which of that issuer's replicas this is: 1 unless given. */
+  replica?: number;
+  /** Where peers listen for this mesh: `peer` unless given. */
+  path?: 'peer' | 'ceremony';
   limits?: Partial<Limits>;
 }
 
@@ -39,6 +45,7 @@ export interface MeshEvents {
 
 interface Peer {
   readonly number: number;
+  readonly replica: number;
   /** Where to dial, if that is this node's task. */
   readonly address: URL | undefined;
   readonly pacing: Pacing;
@@ -48,28 +55,35 @@ interface Peer {
 }
 
 /**
- * Keeps one channel to each other issuer. Of two issuers, the one with the lower number dials.
+ * Keeps one channel to each replica of each other issuer. Of two issuers, the one with the lower number dials.
  * A listener that throws closes the channel that its event was about, and nothing else.
  */
 export class Mesh extends EventEmitter<MeshEvents> {
   readonly #engine: Engine;
   readonly #endpoint: number;
   readonly #limits: Limits;
-  /** The peers that are not excluded. */
-  readonly #peers = new Map<number, Peer>();
+  readonly #replica: number;
+  /** The replicas of each peer that is not excluded. */
+  readonly #peers = new Map<number, Peer[]>();
   /** Incoming connections that are not yet authenticated, oldest first. */
   readonly #pending = new Set<Connection>();
   #state: 'new' | 'running' | 'closed' = 'new';
 
-  constructor({ engine, identity, roster, self, limits }: MeshOptions) {
+  constructor({ engine, identity, roster, self, replica = 1, path = 'peer', limits }: MeshOptions) {
     super();
     this.#engine = engine;
     this.#limits = { ...LIMITS, ...limits };
-    for (const [index, { url }] of roster.entries()) {
+    this.#replica = replica;
+    for (const [index, { url, replicas = [] }] of roster.entries()) {
       const number = index + 1;
       if (number === self) continue;
-      const address = number > self ? peerAddress(url, number) : undefined;
-      this.#peers.set(number, { number, address, pacing: new Pacing(this.#limits) });
+      const ends = [url, ...replicas].map((each, k) => ({
+        number,
+        replica: k + 1,
+        address: number > self ? peerAddress(each, path, number) : undefined,
+        pacing: new Pacing(this.#limits),
+      }));
+      this.#peers.set(number, ends);
     }
     const identities = new Writer().list(roster, (writer, member) => writer.bytes(member.identity));
     this.#endpoint = engine.call('endpointOpen', identity, identities.finish(), self);
@@ -79,10 +93,10 @@ export class Mesh extends EventEmitter<MeshEvents> {
   start(): void {
     if (this.#state !== 'new') return;
     this.#state = 'running';
-    for (const peer of this.#peers.values()) this.#dial(peer);
+    for (const peer of [...this.#peers.values()].flat()) this.#dial(peer);
   }
 
-  /** Takes over a socket that was upgraded at `/peer`. */
+  /** Takes over a socket that was upgraded at this mesh's path. */
   accept(socket: WebSocket): void {
     const connection: Connection = new Connection(this.#engine, socket, () =>
       this.#pending.delete(connection),
@@ -96,17 +110,22 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (this.#pending.size >= this.#limits.pendingHandshakes) oldest?.close('Too many handshakes.');
     this.#pending.add(connection);
     const done = this.#awaitHandshake(connection);
-    answer(connection, this.#endpoint, () => {
+    answer(connection, this.#endpoint, this.#replica, (caller) => {
       this.#pending.delete(connection);
-      done();
+      done(caller);
     });
   }
 
-  channel(peer: number): Channel | undefined {
-    return this.#peers.get(peer)?.channel;
+  channel(peer: number, replica = 1): Channel | undefined {
+    return this.#peers.get(peer)?.[replica - 1]?.channel;
   }
 
-  /** Closes the channel to a peer, and neither dials nor accepts it again. */
+  /** Whether a channel to this peer may yet open. */
+  wants(peer: number): boolean {
+    return this.#state !== 'closed' && this.#peers.has(peer);
+  }
+
+  /** Closes the channels to a peer, and neither dials nor accepts it again. */
   exclude(peer: number): void {
     this.#drop(peer, 'The peer is excluded.');
   }
@@ -122,11 +141,13 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   #drop(number: number, reason: string): void {
-    const peer = this.#peers.get(number);
+    const replicas = this.#peers.get(number) ?? [];
     this.#peers.delete(number);
-    clearTimeout(peer?.redial);
-    peer?.attempt?.close(reason);
-    peer?.channel?.close(reason);
+    for (const peer of replicas) {
+      clearTimeout(peer.redial);
+      peer.attempt?.close(reason);
+      peer.channel?.close(reason);
+    }
   }
 
   #isWanted(peer: Peer): boolean {
@@ -145,7 +166,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const done = this.#awaitHandshake(connection);
     socket.once('open', () => {
       connection.attempt(() => {
-        dial(connection, this.#endpoint, peer.number, done);
+        const replicas = { own: this.#replica, called: peer.replica };
+        dial(connection, this.#endpoint, peer.number, replicas, () => done(peer.replica));
       });
     });
   }
@@ -158,7 +180,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   /** Starts the handshake's time limit, and returns what to call when the handshake is done. */
-  #awaitHandshake(connection: Connection): () => void {
+  #awaitHandshake(connection: Connection): (replica: number) => void {
     const timer = setTimeout(() => {
       connection.close('The handshake took too long.');
     }, this.#limits.handshakeTimeout);
@@ -167,15 +189,15 @@ export class Mesh extends EventEmitter<MeshEvents> {
       clearTimeout(timer);
       onClose(reason);
     };
-    return () => {
+    return (replica) => {
       clearTimeout(timer);
-      this.#open(connection);
+      this.#open(connection, replica);
     };
   }
 
-  #open(connection: Connection): void {
-    const channel = new LiveChannel(connection, this.#limits);
-    const peer = this.#peers.get(channel.peer);
+  #open(connection: Connection, replica: number): void {
+    const channel = new LiveChannel(connection, replica, this.#limits);
+    const peer = this.#peers.get(channel.peer)?.[replica - 1];
     if (!peer?.pacing.admit()) {
       connection.close('The peer is excluded, or opens channels too often.');
       return;
@@ -226,12 +248,12 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 }
 
-function peerAddress(url: string, issuer: number): URL {
+function peerAddress(url: string, path: string, issuer: number): URL {
   const address = URL.canParse(url) ? new URL(url) : undefined;
   if (!address || !/^(ws|http)s?:$/.test(address.protocol) || address.href.includes('#')) {
     const message = `The address of issuer ${issuer} is not a WebSocket URL. Write it like wss://issuer.example.`;
     throw new QuorateError('invalid-argument', message, { issuer });
   }
-  address.pathname = `${address.pathname.replace(/\/$/, '')}/peer`;
+  address.pathname = `${address.pathname.replace(/\/$/, '')}/${path}`;
   return address;
 }

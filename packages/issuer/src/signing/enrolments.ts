@@ -1,7 +1,8 @@
 import { QuorateError, Reader, toHex, validFor } from '@quorate/sdk/internal';
 
 import { signIn } from './decide.js';
-import { unixTime, unlessAborted, type SigningParts } from './service.js';
+import type { SigningParts } from './service.js';
+import { unixTime, unlessAborted } from './waiting.js';
 
 const COMMITMENT_BYTES = 48;
 /** Covers a credential that is a little past its enrolment by the clocks of others. */
@@ -12,8 +13,6 @@ const SHORTEST_BINDING = 30 * 24 * 3600;
 
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
-  readonly #byAccount = new Map<string, { commitment: string; until: number }>();
-
   constructor(
     private readonly parts: SigningParts,
     /** The handle of the node's identity. */
@@ -32,7 +31,7 @@ export class Enrolments {
         signIn(rules.policy, token || undefined, issuer),
       );
       if (account === undefined) throw new QuorateError('invalid-request', 'it knows no accounts.');
-      this.#record(account, enrolment);
+      await this.#record(account, enrolment);
       return engine.call('enrolmentAcknowledge', signer, this.identity, enrolment, account);
     } catch (error) {
       onFailure(error);
@@ -40,22 +39,19 @@ export class Enrolments {
     }
   }
 
-  #record(account: string, enrolment: Uint8Array): void {
-    const asked = Reader.whole(enrolment, (reader) => ({
-      commitment: toHex(reader.array(COMMITMENT_BYTES)),
-      until: Number(reader.u64()),
-    }));
-    const known = this.#byAccount.get(account) ?? asked;
-    const freeAt = known.until + CLOCK_MARGIN;
-    if (known.commitment !== asked.commitment && unixTime() <= freeAt) {
-      const date = new Date(freeAt * 1000).toISOString();
-      throw new QuorateError(
-        'refused',
-        `This account belongs to another wallet until ${date}. Restore that wallet from its backup.`,
-      );
-    }
-    const shortest = Math.max(SHORTEST_BINDING, ...this.parts.definitions.map(validFor));
-    const until = Math.max(asked.until, known.until, unixTime() + shortest);
-    this.#byAccount.set(account, { ...asked, until });
+  async #record(account: string, enrolment: Uint8Array): Promise<void> {
+    const { store, definitions } = this.parts;
+    const [commitment, asked] = Reader.whole(
+      enrolment,
+      (reader) => [toHex(reader.array(COMMITMENT_BYTES)), Number(reader.u64())] as const,
+    );
+    const shortest = Math.max(SHORTEST_BINDING, ...definitions.map(validFor));
+    const until = (Math.max(asked, unixTime() + shortest) + CLOCK_MARGIN) * 1000;
+    const freeAt = await store.enrol({ account, commitment, until, now: Date.now() });
+    if (freeAt === undefined) return;
+    throw new QuorateError(
+      'refused',
+      `This account belongs to another wallet until ${new Date(freeAt).toISOString()}. Restore that wallet from its backup.`,
+    );
   }
 }

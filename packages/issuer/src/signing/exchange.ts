@@ -21,6 +21,8 @@ export class Exchange {
     private readonly mesh: Mesh,
     private readonly digest: Uint8Array,
     readonly peers: readonly number[],
+    /** Of each peer. */
+    readonly replicas: readonly number[],
   ) {
     this.#received = new Map(peers.map((peer) => [peer, []]));
   }
@@ -56,9 +58,14 @@ export class Exchange {
     this.#wake?.();
   }
 
-  receive(peer: number, frame: Uint8Array): void {
+  uses({ peer, replica }: Channel): boolean {
+    return this.replicas[this.peers.indexOf(peer)] === replica;
+  }
+
+  receive(channel: Channel, frame: Uint8Array): void {
+    const { peer } = channel;
     const received = this.#received.get(peer);
-    if (!received) return;
+    if (!received || !this.uses(channel)) return;
     if (frame[0] === WITHDRAW) {
       this.fail(new QuorateError('unreachable', `issuer ${peer} withdrew.`, { issuer: peer }));
     } else if (frame[0] === received.length) {
@@ -73,7 +80,7 @@ export class Exchange {
   #send(type: number, messages: readonly Uint8Array[]): void {
     for (const [index, peer] of this.peers.entries()) {
       const frame = concat(Uint8Array.of(type), this.digest, messages[index] ?? new Uint8Array());
-      this.mesh.channel(peer)?.send(Topic.signing, frame);
+      this.mesh.channel(peer, this.replicas[index])?.send(Topic.signing, frame);
     }
   }
 }
@@ -81,19 +88,20 @@ export class Exchange {
 /** Routes the peers' frames to the sessions in progress. */
 export class Exchanges {
   readonly #open = new Map<string, Exchange>();
-  readonly #early = new Map<number, Map<string, Uint8Array>>();
+  readonly #early = new Map<Channel, Map<string, Uint8Array>>();
 
   constructor(private readonly mesh: Mesh) {
     mesh.on('message', (channel, topic, frame) => {
       if (topic === Topic.signing) this.#route(channel, frame);
     });
-    mesh.on('close', ({ peer }) => {
-      this.#early.delete(peer);
+    mesh.on('close', (channel) => {
+      const { peer } = channel;
+      this.#early.delete(channel);
       const lost = new QuorateError('unreachable', `the link to issuer ${peer} was lost.`, {
         issuer: peer,
       });
       for (const exchange of this.#open.values()) {
-        if (exchange.peers.includes(peer)) exchange.fail(lost);
+        if (exchange.uses(channel)) exchange.fail(lost);
       }
     });
   }
@@ -102,18 +110,19 @@ export class Exchanges {
   async run<T>(
     digest: Uint8Array,
     peers: readonly number[],
+    replicas: readonly number[],
     session: (exchange: Exchange) => Promise<T>,
   ): Promise<T> {
     const key = toHex(digest);
     if (this.#open.has(key)) {
       throw new QuorateError('replayed', 'this request is already running; make a new one.');
     }
-    const exchange = new Exchange(this.mesh, digest, peers);
+    const exchange = new Exchange(this.mesh, digest, peers, replicas);
     this.#open.set(key, exchange);
-    for (const peer of peers) {
-      const frame = this.#early.get(peer)?.get(key);
-      this.#early.get(peer)?.delete(key);
-      if (frame) exchange.receive(peer, frame);
+    for (const [channel, early] of this.#early) {
+      const frame = early.get(key);
+      early.delete(key);
+      if (frame) exchange.receive(channel, frame);
     }
     try {
       return await session(exchange);
@@ -135,12 +144,18 @@ export class Exchanges {
     const key = toHex(frame.subarray(1, HEADER_BYTES));
     const exchange = this.#open.get(key);
     if (exchange) {
-      exchange.receive(channel.peer, frame);
+      exchange.receive(channel, frame);
     } else if (type !== SECOND && frame.length <= MAX_EARLY_BYTES) {
-      const early = this.#early.get(channel.peer) ?? new Map<string, Uint8Array>();
-      this.#early.set(channel.peer, early.set(key, frame));
-      const [oldest = key] = early.keys();
-      if (early.size > MAX_EARLY_FRAMES) early.delete(oldest);
+      const early = this.#early.get(channel) ?? new Map<string, Uint8Array>();
+      this.#early.set(channel, early.set(key, frame));
+      if (early.size > MAX_EARLY_FRAMES) early.delete(leastNeeded(early));
     }
   }
+}
+
+/** Anyone can make a peer withdraw, by sending it a bad request, so withdrawals make room first. */
+function leastNeeded(early: ReadonlyMap<string, Uint8Array>): string {
+  const [oldest = ''] = early.keys();
+  const withdrawals = [...early].filter(([, frame]) => frame[0] === WITHDRAW);
+  return (withdrawals.length > MAX_EARLY_FRAMES / 8 && withdrawals[0]?.[0]) || oldest;
 }

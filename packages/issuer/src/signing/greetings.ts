@@ -2,8 +2,12 @@ import { randomBytes } from 'node:crypto';
 
 import { concat, LEASE_BYTES, QuorateError, Reader, readStep, toHex } from '@quorate/sdk/internal';
 
+import type { Hand } from '../threads/crew.js';
+import { release } from '../threads/thread.js';
 import { signIn } from './decide.js';
-import { unlessAborted, type SigningParts } from './service.js';
+import type { SigningParts } from './service.js';
+import type { LentGreeting } from './session.js';
+import { unlessAborted } from './waiting.js';
 
 /** All the greetings that strangers can ever have made, since theirs come back. */
 const MAX_GREETINGS = 256;
@@ -13,6 +17,7 @@ const MAX_PER_SOCKET = 32;
 const MAX_OFFER_BYTES = 4 + 2 ** 14;
 
 interface Greeting {
+  hand: Hand;
   handle: number;
   message: Uint8Array;
 }
@@ -34,7 +39,9 @@ export class Greetings {
   /** Oldest first. */
   readonly #leases = new Map<string, Lease>();
   readonly #holders = new WeakSet<AbortSignal>();
-  #made = 0;
+  /** Those that are made and not yet spent. */
+  readonly #live = new Set<Greeting>();
+  #closed = false;
   #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: SigningParts) {}
@@ -47,12 +54,12 @@ export class Greetings {
       if (request.length > MAX_OFFER_BYTES)
         throw new QuorateError('limit-exceeded', 'the token is too long.');
       await unlessAborted(gone, () => signIn(rules.policy, token || undefined, issuer));
-      // One per turn of the event loop, so that a burst of them holds up nothing else.
-      await (this.#lastInLine = this.#lastInLine.then(() => new Promise(setImmediate)));
-      gone.throwIfAborted();
-      const [number, greeting] = [randomBytes(LEASE_BYTES), this.#obtain(gone)];
-      this.#leases.set(toHex(number), { greeting, holder: gone });
-      return concat(number, greeting.message);
+      // One at a time, so that a burst of them holds up nothing else.
+      const lent = this.#lastInLine
+        .then(() => new Promise(setImmediate))
+        .then(() => this.#lend(gone));
+      this.#lastInLine = lent.catch(() => undefined);
+      return await lent;
     } catch (error) {
       onFailure(error);
       throw error;
@@ -63,7 +70,7 @@ export class Greetings {
   async redeem<T>(
     leased: Uint8Array,
     holder: AbortSignal,
-    run: (request: Uint8Array, take: () => number) => Promise<T>,
+    run: (request: Uint8Array, greeting: LentGreeting) => Promise<T>,
   ): Promise<T> {
     const number = toHex(leased.subarray(0, LEASE_BYTES));
     const lease = this.#leases.get(number);
@@ -75,29 +82,48 @@ export class Greetings {
     this.#leases.delete(number);
     const untouched = [lease.greeting];
     try {
-      return await run(leased.subarray(LEASE_BYTES), () => {
+      const take = (): number => {
         untouched.pop();
-        this.#made--;
+        this.#live.delete(lease.greeting);
         return lease.greeting.handle;
-      });
+      };
+      return await run(leased.subarray(LEASE_BYTES), { hand: lease.greeting.hand, take });
     } finally {
       this.#idle.push(...untouched);
     }
   }
 
-  #obtain(holder: AbortSignal): Greeting {
+  close(): void {
+    this.#closed = true;
+    for (const { hand, handle } of this.#live) release(hand.thread, handle);
+  }
+
+  async #lend(holder: AbortSignal): Promise<Uint8Array> {
+    holder.throwIfAborted();
+    const [number, greeting] = [randomBytes(LEASE_BYTES), await this.#obtain(holder)];
+    if (this.#closed) this.close();
+    if (holder.aborted) this.#idle.push(greeting);
+    else this.#leases.set(toHex(number), { greeting, holder });
+    return concat(number, greeting.message);
+  }
+
+  async #obtain(holder: AbortSignal): Promise<Greeting> {
     if (!this.#holders.has(holder)) {
       this.#holders.add(holder);
       holder.addEventListener('abort', () => this.#recall(this.#heldBy(holder)));
     }
     this.#recall(this.#heldBy(holder).slice(0, 1 - MAX_PER_SOCKET));
-    if (this.#idle.length === 0 && this.#made >= MAX_GREETINGS) this.#recallFromLargestHolder();
+    if (this.#idle.length === 0 && this.#live.size >= MAX_GREETINGS)
+      this.#recallFromLargestHolder();
     const idle = this.#idle.pop();
     if (idle) return idle;
-    if (this.#made >= MAX_GREETINGS) throw new QuorateError('busy', 'it has no greeting to spare.');
-    const { handle, messages } = readStep(this.parts.engine.call('greetingNew', this.parts.signer));
-    this.#made++;
-    return { handle, message: messages[0] as Uint8Array };
+    if (this.#live.size >= MAX_GREETINGS)
+      throw new QuorateError('busy', 'it has no greeting to spare.');
+    const hand = this.parts.crew.leastBusy();
+    const { handle, messages } = readStep(await hand.thread.call('greetingNew', hand.signer));
+    const greeting = { hand, handle, message: messages[0] as Uint8Array };
+    this.#live.add(greeting);
+    return greeting;
   }
 
   /** So that hoarding greetings costs the hoarder its own, and keeps nobody else from one. */

@@ -1,90 +1,136 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 
 import { QuorateError, readStep } from '@quorate/sdk/internal';
 
-import type { Engine } from '../engine.js';
 import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
+import type { Crew, Hand } from '../threads/crew.js';
+import { release } from '../threads/thread.js';
+import type { Verdicts } from './verdicts.js';
+
+const FLIGHTS = 3;
+/** Members enter an epoch moments apart, so at first a missing link is worth waiting for. */
+const SETTLING_TIME = 3_000;
 
 interface Setup {
-  /** The handle of the state that waits for the peer's next flight. */
-  stage?: number | undefined;
-  /** A peer that finishes the ceremony first sends its first flight before we can take it. */
-  early?: Uint8Array | undefined;
-  ready?: boolean;
+  hand: Hand;
+  /** The handle of the state that waits for the peer's next flight, or 0 if there is none. */
+  stage: Promise<number>;
+  flights: number;
+  ready: boolean;
 }
 
 /** Runs the OT setup on each new channel, and erases it when the channel closes. */
-export class Links extends EventEmitter<{ up: [peer: number]; failed: [QuorateError] }> {
+export class Links extends EventEmitter<{
+  change: [channel: Channel, up: boolean, reason?: string];
+  settled: [];
+}> {
   readonly #setups = new Map<Channel, Setup>();
-  #signer: number | undefined;
+  #settling: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly engine: Engine,
-    mesh: Mesh,
+    private readonly crew: Crew,
+    private readonly verdicts: Verdicts,
+    private readonly mesh: Mesh,
+    private readonly onFailure: (error: unknown) => void,
   ) {
     super();
-    mesh.on('open', (channel) => {
-      this.#setups.set(channel, {});
-      this.#begin(channel);
-    });
+    setMaxListeners(0, this);
+    mesh.on('open', (channel) => this.#begin(channel));
     mesh.on('message', (channel, topic, flight) => {
       if (topic === Topic.link) this.#receive(channel, flight);
     });
-    mesh.on('close', (channel) => this.#erase(channel));
+    mesh.on('close', (channel, reason) => this.#erase(channel, reason));
+    this.#settling = setTimeout(() => this.close(), SETTLING_TIME);
   }
 
-  /** Starts linking, once the ceremony has given a signer. */
-  start(signer: number): void {
-    this.#signer = signer;
-    for (const channel of this.#setups.keys()) this.#begin(channel);
+  isUp(peer: number, replica: number): boolean {
+    const channel = this.mesh.channel(peer, replica);
+    return channel !== undefined && this.#setups.get(channel)?.ready === true;
   }
 
-  /** The peers to which a link stands. */
-  get peers(): number[] {
-    return [...this.#setups].filter(([, { ready }]) => ready).map(([{ peer }]) => peer);
+  /** Waits for a link that is on its way, and throws if none is. */
+  async expect(peer: number, replica: number, signal: AbortSignal): Promise<void> {
+    while (!this.isUp(peer, replica)) {
+      if (!this.mesh.wants(peer) || (!this.#settling && !this.mesh.channel(peer, replica))) {
+        throw new QuorateError('unreachable', `it has no link to issuer ${peer}.`, {
+          issuer: peer,
+        });
+      }
+      await once(this, 'settled', { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
+
+  /** Stops waiting for links that have not begun. */
+  close(): void {
+    clearTimeout(this.#settling);
+    this.#settling = undefined;
+    this.emit('settled');
   }
 
   #begin(channel: Channel): void {
-    const [signer, setup] = [this.#signer, this.#setups.get(channel)];
-    if (signer === undefined || !setup) return;
-    const { peer, binding } = channel;
-    this.#advance(channel, setup, () => this.engine.call('linkOpen', signer, peer, binding));
-    if (setup.early) this.#receive(channel, setup.early);
-    setup.early = undefined;
+    const hand = this.crew.leastBusy();
+    const { peer, replica, binding } = channel;
+    const first = hand.thread.call('linkOpen', hand.signer, peer, replica, binding);
+    this.#setups.set(channel, {
+      hand,
+      stage: this.#pass(channel, first),
+      flights: 0,
+      ready: false,
+    });
   }
 
   #receive(channel: Channel, flight: Uint8Array): void {
-    const [signer, setup] = [this.#signer, this.#setups.get(channel)];
+    const setup = this.#setups.get(channel);
     if (!setup) return;
-    const { stage } = setup;
-    if (signer !== undefined && stage !== undefined) {
-      this.#advance(channel, setup, () => this.engine.call('linkReceive', signer, stage, flight));
-    } else if (signer === undefined && !setup.early) {
-      setup.early = flight;
-    } else {
-      channel.close('it sent a link message out of turn');
-    }
+    if (++setup.flights > FLIGHTS) return channel.close('it sent a link message out of turn');
+    const { thread, signer } = setup.hand;
+    const isLast = setup.flights === FLIGHTS;
+    setup.stage = setup.stage.then((stage) => {
+      if (stage === 0 || !this.#setups.has(channel)) return stage;
+      const step = thread.call('linkReceive', signer, stage, flight);
+      // Only the last flight meets a check.
+      return this.#pass(
+        channel,
+        isLast ? this.verdicts.inOrder([channel.peer], step, (link) => link.fill(0)) : step,
+      );
+    });
   }
 
-  #advance(channel: Channel, setup: Setup, round: () => Uint8Array | undefined): void {
+  /** Sends a step's flight or attaches its link, and gives the next stage. */
+  async #pass(channel: Channel, step: Promise<Uint8Array>): Promise<number> {
     try {
-      const packed = round();
-      const step = packed && readStep(packed);
-      setup.stage = step?.handle;
-      setup.ready = !step;
-      for (const flight of step?.messages ?? []) channel.send(Topic.link, flight);
+      const packed = await step;
+      const { handle, messages } = readStep(packed);
+      const [message = new Uint8Array()] = messages;
+      if (handle !== 0) channel.send(Topic.link, message);
+      else
+        await this.#attach(channel, message).finally(() =>
+          [packed, message].forEach((bytes) => bytes.fill(0)),
+        );
+      return handle;
     } catch (error) {
-      if (!(error instanceof QuorateError)) throw error;
-      this.emit('failed', error);
-      channel.close(error.message);
+      this.onFailure(error);
+      channel.close((error as Error).message);
+      return 0;
     }
-    if (setup.ready) this.emit('up', channel.peer);
   }
 
-  #erase(channel: Channel): void {
-    const stage = this.#setups.get(channel)?.stage;
+  async #attach(channel: Channel, link: Uint8Array): Promise<void> {
+    if (this.#setups.has(channel)) await this.crew.attach(link);
+    const setup = this.#setups.get(channel);
+    if (!setup) return;
+    setup.ready = true;
+    this.emit('change', channel, true);
+    this.emit('settled');
+  }
+
+  #erase(channel: Channel, reason: string): void {
+    const setup = this.#setups.get(channel);
+    if (!setup) return;
     this.#setups.delete(channel);
-    if (stage !== undefined) this.engine.call('release', stage);
-    if (this.#signer !== undefined) this.engine.call('signerUnlink', this.#signer, channel.peer);
+    this.crew.unlink(channel.peer, channel.replica);
+    void setup.stage.then((stage) => release(setup.hand.thread, stage));
+    if (setup.ready) this.emit('change', channel, false, reason);
+    this.emit('settled');
   }
 }

@@ -1,48 +1,35 @@
 import type { CredentialDefinition } from '@quorate/sdk';
-import { MAX_ISSUERS, packMessages, QuorateError, Reader, readStep } from '@quorate/sdk/internal';
+import { QuorateError, type ErrorCode } from '@quorate/sdk/internal';
 
-import type { Engine } from '../engine.js';
-import type { Policy } from '../policy.js';
-import { decide, signIn } from './decide.js';
-import type { Exchange, Exchanges } from './exchange.js';
-import { KINDS, readView, type Envelope } from './view.js';
+import type { NodeParts } from '../member/parts.js';
+import type { Crew } from '../threads/crew.js';
+import { readAdmission, type Admission } from './admission.js';
+import type { Exchanges } from './exchange.js';
+import type { Links } from './links.js';
+import { Session, type LentGreeting } from './session.js';
+import type { Verdicts } from './verdicts.js';
+import { unixTime } from './waiting.js';
 
 /** The longest that a session waits for the policy and the peers, whatever the wallet asks. */
 const MAX_PATIENCE = 60_000;
-const MAX_SESSIONS = 1024;
 
-export interface Rules {
-  /** Decides on each request. Without one, every request is accepted. */
-  policy?: Policy | undefined;
-  /** Whether `committee.sign` may have raw messages signed. Off by default. */
-  rawSigning?: boolean | undefined;
-  /** Whether `committee.evaluate` is served. Off by default: unmetered, it undoes private tags. */
-  evaluation?: boolean | undefined;
-}
-
-export interface SigningParts {
-  engine: Engine;
-  /** The handle of the Rust signer. */
+export interface SigningParts extends NodeParts {
+  /** The handle of the signer in `engine`. It admits requests and has no links. */
   signer: number;
-  issuer: number;
+  crew: Crew;
+  links: Links;
+  verdicts: Verdicts;
   exchanges: Exchanges;
-  rules: Rules;
+  issuer: number;
+  /** Each issuer's signing key. */
+  operators: readonly string[];
+  /** The digest of the certificate. */
+  committee: string;
   definitions: readonly CredentialDefinition[];
-  /** Sees each failure before the peers or the wallet can. */
-  onFailure: (error: unknown) => void;
 }
 
-/** Gives a greeting's handle, which spends it. It is called only for an authorised request. */
-type TakeGreeting = () => number;
-
-export function unixTime(): number {
-  return Math.floor(Date.now() / 1000);
-}
-
-/** Takes each request through admission, the policy and both exchanges to its reply. */
+/** Takes each request from admission to its reply, within its time. */
 export class SigningService {
-  #sessions = 0;
-
   constructor(private readonly parts: SigningParts) {}
 
   /** `gone` aborts when the wallet no longer listens. */
@@ -50,118 +37,50 @@ export class SigningService {
     request: Uint8Array,
     patience: number,
     gone: AbortSignal,
-    greeting?: TakeGreeting,
+    greeting?: LentGreeting,
   ): Promise<Uint8Array> {
-    const { issuer, exchanges, onFailure } = this.parts;
-    if (this.#sessions >= MAX_SESSIONS) throw new QuorateError('busy', 'it is busy.');
-    const { digest, kind, signers, token, handle } = Reader.whole(
-      this.#admit(request),
-      (reader) => ({
-        digest: reader.array(32),
-        kind: KINDS[reader.u8()] as Envelope['kind'],
-        signers: reader.list(MAX_ISSUERS, () => reader.u32()),
-        token: reader.text() || undefined,
-        handle: reader.u32(),
-      }),
-    );
-    const peers = signers.filter((number) => number !== issuer);
-    const session = new Session(this.parts, handle, greeting);
-    this.#sessions++;
+    const { engine, signer, onFailure, onEvent } = this.parts;
+    const began = performance.now();
+    let admission: Admission | undefined;
+    let outcome: 'issued' | ErrorCode = 'issued';
     try {
-      return await exchanges.run(digest, peers, async (exchange) => {
+      gone.throwIfAborted();
+      admission = readAdmission(engine.call('requestAdmit', signer, request, unixTime()));
+      return await this.#run(new Session(this.parts, request, admission, greeting), patience, gone);
+    } catch (error) {
+      outcome = error instanceof QuorateError ? error.code : 'internal';
+      onFailure(error);
+      throw error;
+    } finally {
+      if (admission) engine.call('release', admission.handle);
+      onEvent({
+        type: 'request',
+        kind: admission?.kind ?? 'unknown',
+        outcome,
+        milliseconds: performance.now() - began,
+      });
+    }
+  }
+
+  async #run(session: Session, patience: number, gone: AbortSignal): Promise<Uint8Array> {
+    const { digest, signers, replicas } = session.admission;
+    const isPeer = (_: number, k: number): boolean => signers[k] !== this.parts.issuer;
+    return this.parts.exchanges.run(
+      digest,
+      signers.filter(isPeer),
+      replicas.filter(isPeer),
+      async (exchange) => {
         const leave = (): void => exchange.fail(gone.reason as QuorateError);
         const expire = (): void => exchange.fail(session.lateness(exchange));
         const timer = setTimeout(expire, Math.min(patience, MAX_PATIENCE));
         gone.addEventListener('abort', leave);
         try {
-          return await session.run({ kind, issuer, signers, token }, exchange);
-        } catch (error) {
-          onFailure(error);
-          throw error;
+          return await session.run(exchange);
         } finally {
           clearTimeout(timer);
           gone.removeEventListener('abort', leave);
         }
-      });
-    } finally {
-      this.#sessions--;
-      session.erase();
-    }
-  }
-
-  #admit(request: Uint8Array): Uint8Array {
-    const { engine, signer, onFailure } = this.parts;
-    try {
-      return engine.call('requestAdmit', signer, request, unixTime());
-    } catch (error) {
-      onFailure(error);
-      throw error;
-    }
-  }
-}
-
-class Session {
-  #authorised = false;
-
-  constructor(
-    private readonly parts: SigningParts,
-    private handle: number,
-    private readonly greeting: TakeGreeting | undefined,
-  ) {}
-
-  async run(
-    envelope: Omit<Envelope, 'account' | 'claims'>,
-    exchange: Exchange,
-  ): Promise<Uint8Array> {
-    const { engine, signer, issuer, rules, definitions } = this.parts;
-    const { signal } = exchange;
-    if (envelope.kind === 'messages' && !rules.rawSigning) {
-      throw new QuorateError('refused', 'it does not sign raw messages.');
-    }
-    if (envelope.kind === 'evaluation' && !rules.evaluation) {
-      throw new QuorateError('refused', 'it does not evaluate the VRF.');
-    }
-    const caller = await unlessAborted(signal, () => signIn(rules.policy, envelope.token, issuer));
-    const checked = engine.call('requestCheck', signer, this.handle, caller.account, unixTime());
-    const view = Reader.whole(checked, (reader) => {
-      this.handle = reader.u32();
-      return readView(reader, { ...envelope, ...caller }, definitions);
-    });
-    await unlessAborted(signal, () => decide(rules.policy, view));
-    this.#authorised = true;
-
-    const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
-      const { handle, messages } = readStep(packed);
-      this.handle = handle;
-      return packMessages(await exchange.swap(messages));
-    };
-    const greeting = this.greeting?.();
-    const first = await swap(
-      engine.call('sessionStart', signer, this.handle, greeting, unixTime()),
+      },
     );
-    const second = await swap(engine.call('sessionOpen', signer, this.handle, first));
-    return engine.call('sessionFinish', signer, this.handle, second);
   }
-
-  lateness({ late }: Exchange): QuorateError {
-    if (!this.#authorised) return new QuorateError('timeout', 'its policy took too long.');
-    return new QuorateError('timeout', `no word from issuer ${late.join(', ')}.`, {
-      issuers: late,
-    });
-  }
-
-  erase(): void {
-    this.parts.engine.call('release', this.handle);
-  }
-}
-
-export function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  signal.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as QuorateError);
-    signal.addEventListener('abort', abort);
-    work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', abort));
-  });
 }

@@ -10,13 +10,7 @@ import {
 
 import type { PolicyRequest } from '../policy.js';
 
-/** In the order of their codes. */
-export const KINDS = ['messages', 'credential', 'evaluation'] as const;
-
-export type Envelope = Pick<
-  PolicyRequest,
-  'kind' | 'issuer' | 'signers' | 'token' | 'account' | 'claims'
->;
+type Envelope = Pick<PolicyRequest, 'kind' | 'issuer' | 'signers' | 'token' | 'account' | 'claims'>;
 
 /** Reads what Rust has checked and lets the policy see. */
 export function readView(

@@ -49,6 +49,11 @@ export class Area<B extends Bindings> {
     return (await this.#load()).engine;
   }
 
+  /** The compiled binary, for another thread to load. */
+  async module(): Promise<WebAssembly.Module> {
+    return (await this.#load()).module;
+  }
+
   /** A new instance that shares no memory with any other. */
   async instantiate(): Promise<Engine<B>> {
     const { module } = await this.#load();

@@ -1,26 +1,16 @@
-// Carries the rounds of key generation over the mesh. Rust makes and checks every message.
+// The messages of a ceremony on its mesh.
 //
 // A frame is ROUND and a message, or ABORT, a reason and the numbers of the issuers concerned.
 
-import type { CredentialDefinition } from '@quorate/sdk';
-import {
-  QuorateError,
-  Reader,
-  Writer,
-  concat,
-  decodeCommitteeFile,
-  writeDefinitions,
-  type CommitteeFile,
-  type ErrorDetails,
-} from '@quorate/sdk/internal';
+import { QuorateError, Writer, concat, type ErrorDetails } from '@quorate/sdk/internal';
 
-import type { Engine } from './engine.js';
-import { Topic, type Channel, type Member, type Mesh } from './mesh/mesh.js';
+import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
+import type { CeremonyProgress } from './order.js';
+import type { Plan } from './proposal.js';
 
-const STAGES = ['greeting', 'dealing', 'committing', 'opening', 'acknowledging'] as const;
-const DEFAULT_TIMEOUT = 120_000;
-/** Longer timers fire at once. */
-const MAX_TIMEOUT = 2 ** 31 - 1;
+type Stages = readonly CeremonyProgress['stage'][];
+const KEY_GENERATION: Stages = ['greeting', 'dealing', 'committing', 'opening', 'acknowledging'];
+const RESHARING: Stages = ['greeting', 'committing', 'dealing', 'acknowledging'];
 /** A peer needs this node's message to finish a round, so it is never two rounds ahead. */
 const MAX_QUEUED = 2;
 
@@ -29,101 +19,32 @@ const ABORT = 1;
 /** Why a node gave up. Peers get a code, so that no text of theirs reaches an operator's log. */
 const Reason = { stopped: 0, silence: 1, configuration: 2, check: 3 } as const;
 
-export interface CeremonyProgress {
-  stage: (typeof STAGES)[number];
-  /** The stage's number, from 1 to `rounds`. */
-  round: number;
-  rounds: number;
-  /** The issuers whose message for this stage has not arrived. */
-  waitingFor: number[];
-}
-
-export interface CeremonyOptions {
-  engine: Engine;
-  /** Must be new for each attempt, and be started right after this call. */
+export interface ExchangeOptions {
+  /** Of the plan's participants. It must be new for each attempt. */
   mesh: Mesh;
-  /** The handle of this node's identity. */
-  identity: number;
-  roster: readonly Member[];
+  plan: Plan;
+  /** This node's number among the participants. */
   self: number;
-  threshold: number;
-  credentials?: readonly CredentialDefinition[] | undefined;
-  /** Milliseconds for the whole ceremony, including the wait for peers. Two minutes by default. */
-  timeout?: number | undefined;
+  /** Milliseconds for the whole ceremony, including the wait for peers. */
+  timeout: number;
   signal?: AbortSignal | undefined;
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
 }
 
-interface Message {
+export interface Message {
   peer: number;
   bytes: Uint8Array;
 }
 
-interface Step {
-  handle: number;
-  outbox: Message[];
-  certificate: Uint8Array | undefined;
-}
-
-/**
- * Generates the committee's keys with all other issuers. The caller owns the `membership` handle.
- *
- * Fails with `ceremony-failed`. Its `issuer` is set only for a peer that certainly cheated, and its
- * `issuers` lists those that fell silent, or the one that gave up and any that it reported.
- */
-export async function runCeremony(
-  options: CeremonyOptions,
-): Promise<{ membership: number; file: CommitteeFile }> {
-  const { engine, identity, roster, self, threshold, timeout = DEFAULT_TIMEOUT } = options;
-  if (!(typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT)) {
-    const message = `timeout must be from 1 to ${MAX_TIMEOUT} milliseconds.`;
-    throw new QuorateError('invalid-argument', message);
-  }
-  const members = new Writer()
-    .count(threshold)
-    .list(roster, (writer, member) => writer.text(member.url).array(member.identity));
-  const encodedRoster = writeDefinitions(members, options.credentials ?? []).finish();
-  let step = readStep(engine.call('ceremonyBegin', identity, encodedRoster, self), roster.length);
-  const exchange = new Exchange(options, timeout);
-  try {
-    while (step.certificate === undefined) {
-      const inbox = await exchange.swap(step.outbox);
-      try {
-        step = readStep(
-          engine.call('ceremonyAdvance', step.handle, identity, inbox),
-          roster.length,
-        );
-      } finally {
-        inbox.fill(0);
-      }
-    }
-    return { membership: step.handle, file: decodeCommitteeFile(step.certificate) };
-  } catch (error) {
-    engine.call('release', step.handle);
-    exchange.tellPeers(error);
-    throw error;
-  } finally {
-    wipe(step.outbox);
-    exchange.close();
-  }
-}
-
-function readStep(bytes: Uint8Array, size: number): Step {
-  return Reader.whole(bytes, (reader) => ({
-    handle: reader.u32(),
-    outbox: reader.list(size, () => ({ peer: reader.count(), bytes: reader.bytes() })),
-    certificate: reader.optional(() => reader.bytes()),
-  }));
-}
-
 /** Deals are secret, so every copy of a message is wiped once it has been used. */
-function wipe(messages: readonly Message[]): void {
+export function wipe(messages: readonly Message[]): void {
   for (const { bytes } of messages) bytes.fill(0);
 }
 
 /** Swaps one message with each peer in each round, and notices when that can no longer happen. */
-class Exchange {
-  readonly #options: CeremonyOptions;
+export class Exchange {
+  readonly #options: ExchangeOptions;
+  readonly #stages: Stages;
   readonly #timer: NodeJS.Timeout;
   /** For each peer, its messages that no round has taken yet. */
   readonly #queues = new Map<number, Uint8Array[]>();
@@ -135,10 +56,12 @@ class Exchange {
   /** The first thing that went wrong, and the reason and numbers to send to peers. */
   #failure: { error: QuorateError; report: number[] } | undefined;
 
-  constructor(options: CeremonyOptions, timeout: number) {
+  constructor(options: ExchangeOptions) {
+    const { mesh, plan, self, timeout, signal } = options;
     this.#options = options;
-    const { mesh, roster, self, signal } = options;
-    for (let peer = 1; peer <= roster.length; peer++) if (peer !== self) this.#queues.set(peer, []);
+    this.#stages = plan.proposal.parent ? RESHARING : KEY_GENERATION;
+    for (let peer = 1; peer <= plan.participants.length; peer++)
+      if (peer !== self) this.#queues.set(peer, []);
     mesh.on('open', this.#sendRound).on('message', this.#onMessage).on('close', this.#onClose);
     mesh.on('unreachable', this.#onUnreachable);
     this.#timer = setTimeout(() => this.#onTimeout(timeout), timeout);
@@ -162,8 +85,10 @@ class Exchange {
     const culprit = error instanceof QuorateError ? error.issuer : undefined;
     const unblamed = this.#roundsDone === 1 ? Reason.configuration : Reason.check;
     const failedCheck = culprit === undefined ? [unblamed] : [Reason.check, culprit];
+    const isOurs = error instanceof QuorateError && error.code === 'storage-failed';
+    const fallback = isOurs ? [Reason.stopped, this.#options.self] : failedCheck;
     const failure = this.#failure;
-    const report = failure && failure.error === error ? failure.report : failedCheck;
+    const report = failure && failure.error === error ? failure.report : fallback;
     const frame = Uint8Array.of(ABORT, ...report);
     for (const channel of this.#channels()) channel.send(Topic.ceremony, frame);
   }
@@ -187,7 +112,7 @@ class Exchange {
   }
 
   #hasSentAll(peer: number): boolean {
-    return this.#roundsDone + (this.#queues.get(peer)?.length ?? 0) === STAGES.length;
+    return this.#roundsDone + (this.#queues.get(peer)?.length ?? 0) === this.#stages.length;
   }
 
   /** Only greetings can find their channel unopened: later rounds have heard from every peer. */
@@ -214,7 +139,7 @@ class Exchange {
   };
 
   #onAbort(peer: number, frame: Uint8Array): void {
-    const numbers = this.#options.roster.map((_, index) => index + 1);
+    const numbers = this.#options.plan.participants.map((_, index) => index + 1);
     const named = numbers.filter((number) => frame.includes(number, 2));
     const issuers = numbers.filter((number) => number === peer || named.includes(number));
     const text = `issuer ${peer} gave up${hearsay(frame[1], named)}. Ask its operator, then start again on all issuers.`;
@@ -241,7 +166,7 @@ class Exchange {
       this.#roundsDone === 0
         ? 'Check that all issuers are running, can reach each other and were given the same list.'
         : 'Start again on all issuers.';
-    const text = `${name(issuers)} did not answer within ${timeout} ms. ${remedy}${faults}`;
+    const text = `${name(issuers)} did not answer within ${Math.round(timeout / 1000)} s. ${remedy}${faults}`;
     this.#fail([Reason.silence, ...issuers], text, { issuers });
   }
 
@@ -251,7 +176,8 @@ class Exchange {
   };
 
   #fail(report: number[], text: string, details: ErrorDetails): void {
-    const error = new QuorateError('ceremony-failed', `Key generation failed: ${text}`, details);
+    const what = this.#stages === RESHARING ? 'Resharing' : 'Key generation';
+    const error = new QuorateError('ceremony-failed', `${what} failed: ${text}`, details);
     this.#failure ??= { error, report };
     this.#settle();
   }
@@ -278,9 +204,9 @@ class Exchange {
   }
 
   #report(): void {
-    const stage = STAGES[this.#roundsDone];
+    const stage = this.#stages[this.#roundsDone];
     if (stage === undefined) return;
-    const [round, rounds] = [this.#roundsDone + 1, STAGES.length];
+    const [round, rounds] = [this.#roundsDone + 1, this.#stages.length];
     try {
       this.#options.onProgress?.({ stage, round, rounds, waitingFor: this.#waitingFor() });
     } catch (cause) {

@@ -1,0 +1,43 @@
+import type { ErrorCode } from '@quorate/sdk';
+
+import type { Proposal } from './proposal.js';
+
+export interface CeremonyProgress {
+  stage: 'greeting' | 'dealing' | 'committing' | 'opening' | 'acknowledging';
+  /** The stage's number, from 1 to `rounds`. */
+  round: number;
+  rounds: number;
+  /** The issuers whose message for this stage has not arrived. */
+  waitingFor: number[];
+}
+
+/**
+ * The latest ceremony that this node was told to take part in. Commands write it to the store, and
+ * the first replica carries it out, so interrupting a command leaves nothing half done.
+ *
+ *     approved → ordered → running → done
+ *                   ↑         ↓
+ *                   └────── failed
+ */
+export interface Order {
+  /** Differs for each run. */
+  id: string;
+  kind: 'keygen' | 'refresh' | 'reshare';
+  /** A refresh has none: it keeps the committee as it is. */
+  proposal?: Proposal | undefined;
+  fingerprint?: string | undefined;
+  state: 'approved' | 'ordered' | 'running' | 'done' | 'failed';
+  /** When a run gives up, in Unix milliseconds. */
+  deadline?: number | undefined;
+  /** The epoch that the node was in when the run began. */
+  parentEpoch?: number | undefined;
+  progress?: CeremonyProgress | undefined;
+  failure?:
+    | {
+        code: ErrorCode;
+        message: string;
+        issuer?: number | undefined;
+        issuers?: readonly number[] | undefined;
+      }
+    | undefined;
+}

@@ -1,0 +1,102 @@
+// Starts refreshes on a schedule, calls the other members to them, and answers their calls.
+//
+// A frame is CALL, or DECLINE and a reason. A call proves nothing but that a member wants a
+// refresh: this node deals only if its own options allow it, and only to the present roster.
+
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Standing } from '../member/standing.js';
+import { Topic, type Channel } from '../mesh/mesh.js';
+import type { RefreshOptions } from '../options.js';
+import { DEFAULT_TIMEOUT, type Conductor } from './conductor.js';
+
+const [CALL, DECLINE] = [0, 1];
+const REASONS = [
+  'its configuration joins no refresh that another member starts',
+  'its operator has approved another ceremony',
+  'it has joined too many refreshes lately',
+] as const;
+
+const HOUR = 3_600_000;
+/** Each refresh renews all links and lengthens the chain, so no member may call them at will. */
+const MAX_JOINS_PER_HOUR = 12;
+/** Acknowledged shares are kept until an epoch completes. */
+const MAX_PENDING_SHARES = 64;
+const LONGEST_RETRY = 600_000;
+
+export class Refresher {
+  /** Whether the attempt in progress is one that another member called. */
+  #joined = false;
+  #joins: number[] = [];
+  #scheduledAt = -Infinity;
+
+  constructor(
+    private readonly options: RefreshOptions,
+    private readonly standing: Standing,
+    private readonly conductor: Conductor,
+  ) {
+    standing.on('seated', ({ mesh }) =>
+      mesh.on('message', (channel, topic, frame) => {
+        if (topic === Topic.refresh) this.#receive(channel, frame);
+      }),
+    );
+  }
+
+  tick(): void {
+    const { attempt } = this.conductor;
+    const { seat, summary } = this.standing;
+    if (!seat) return;
+    if (
+      attempt?.order.kind === 'refresh' &&
+      attempt.progress?.stage === 'greeting' &&
+      !this.#joined
+    ) {
+      for (const peer of attempt.progress.waitingFor)
+        seat.mesh.channel(peer)?.send(Topic.refresh, Uint8Array.of(CALL));
+    }
+    const period = (this.options.every ?? Infinity) * 1000;
+    const due = Date.now() - (summary.head?.since ?? Infinity) >= period;
+    const rested = performance.now() - this.#scheduledAt >= Math.min(period, LONGEST_RETRY);
+    if (due && rested && !attempt && !this.#awaitsOther()) {
+      this.#scheduledAt = performance.now();
+      void this.#start();
+    }
+  }
+
+  #receive(channel: Channel, [type, reason = 0]: Uint8Array): void {
+    const { attempt } = this.conductor;
+    const refreshing = attempt?.order.kind === 'refresh';
+    if (type === DECLINE && refreshing && attempt.progress?.stage === 'greeting') {
+      const message = `The refresh failed: issuer ${channel.peer} declined, as ${REASONS[reason] ?? REASONS[0]}. Ask its operator to run the refresh too.`;
+      attempt.cancel(new QuorateError('ceremony-failed', message, { issuers: [channel.peer] }));
+    } else if (type === CALL && !refreshing) {
+      this.#answer(channel);
+    }
+  }
+
+  #answer(channel: Channel): void {
+    this.#joins = this.#joins.filter((time) => performance.now() - time < HOUR);
+    const reason = [
+      this.options.join === false,
+      this.conductor.attempt !== undefined || this.#awaitsOther(),
+      this.#joins.length >= MAX_JOINS_PER_HOUR ||
+        this.standing.summary.shares.length >= MAX_PENDING_SHARES,
+    ].indexOf(true);
+    if (reason >= 0) return channel.send(Topic.refresh, Uint8Array.of(DECLINE, reason));
+    this.#joins.push(performance.now());
+    this.#joined = true;
+    void this.#start().finally(() => (this.#joined = false));
+  }
+
+  /** A refresh would outdate a proposal that the operator has approved, or is about to try again. */
+  #awaitsOther(): boolean {
+    const { order } = this.standing.summary;
+    if (!order?.proposal || order.state === 'done') return false;
+    return order.state !== 'failed' || Date.now() < (order.deadline ?? 0) + HOUR;
+  }
+
+  /** The conductor stores and reports the outcome. */
+  #start(): Promise<void> {
+    return this.conductor.run({ kind: 'refresh' }, DEFAULT_TIMEOUT).catch(() => undefined);
+  }
+}

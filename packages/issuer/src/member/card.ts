@@ -1,0 +1,60 @@
+import { toHex } from '@quorate/sdk/internal';
+
+import type { IssuerCard } from '../ceremony/proposal.js';
+import { issuerArea } from '../engine.js';
+import type { Store } from '../store/types.js';
+
+/** The half of an identity that names its operator. The other half is renewed in each epoch. */
+export function signingKey(identity: string): string {
+  return identity.slice(0, 64);
+}
+
+/** What the node's keys follow from: its seed, and its secret of the newest epoch if it has that. */
+export interface Secrets {
+  seed: Uint8Array;
+  share: Uint8Array | undefined;
+}
+
+/** Lends out the node's secrets for an epoch, and wipes them afterwards. */
+export async function withSecrets<T>(
+  store: Store,
+  digest: string | undefined,
+  work: (secrets: Secrets) => Promise<T>,
+): Promise<T> {
+  const seed = await store.identitySeed();
+  let share: Uint8Array | undefined;
+  try {
+    share = digest === undefined ? undefined : await store.share(digest);
+    return await work({ seed, share });
+  } finally {
+    seed.fill(0);
+    share?.fill(0);
+  }
+}
+
+export async function publicIdentity({ seed, share }: Secrets): Promise<string> {
+  const engine = await issuerArea.shared();
+  const handle = engine.call('identityOpen', seed, share);
+  try {
+    return toHex(engine.call('identityPublic', handle));
+  } finally {
+    engine.call('release', handle);
+  }
+}
+
+export function toCard(
+  addresses: { url: string; replicas?: readonly string[] | undefined },
+  identity: string,
+): IssuerCard {
+  const { url, replicas = [] } = addresses;
+  return { url, ...(replicas.length > 0 && { replicas: [...replicas] }), identity };
+}
+
+/** The card of the node that a store belongs to, as it is now. */
+export async function cardOf(
+  store: Store,
+  addresses: Parameters<typeof toCard>[0],
+): Promise<IssuerCard> {
+  const { head } = await store.summary();
+  return toCard(addresses, await withSecrets(store, head?.digest, publicIdentity));
+}

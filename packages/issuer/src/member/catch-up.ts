@@ -1,0 +1,120 @@
+import {
+  checkEpoch,
+  decodeCommitteeFile,
+  encodeCommitteeFile,
+  fetchPage,
+  followChain,
+  QuorateError,
+  type AskCertificates,
+  type Epoch,
+} from '@quorate/sdk/internal';
+
+import { signingKey } from './card.js';
+import { visit } from './certificates.js';
+import { checkerOf, type NodeParts } from './parts.js';
+import type { Standing } from './standing.js';
+
+const FIRST_PAUSE = 500;
+const LONGEST_PAUSE = 10_000;
+/** Even a node that sees nothing amiss asks this often: its linked peers may be behind as well. */
+const ROUTINE_PAUSE = 600_000;
+
+/** Fetches the certificates that a node has missed, by being down or by crashing in a ceremony. */
+export class CatchUp {
+  /** The addresses that are being asked, so that a silent one holds up no other. */
+  readonly #visits = new Map<string, Promise<void>>();
+  #lastAt = -Infinity;
+  #pause = FIRST_PAUSE;
+  #lacksHistory = true;
+
+  constructor(
+    private readonly node: NodeParts,
+    private readonly standing: Standing,
+  ) {
+    standing.on('changed', () => (this.#lacksHistory = true));
+  }
+
+  tick(): void {
+    const { seat, head, summary } = this.standing;
+    const settled =
+      seat?.unlinked.length === 0 &&
+      !this.#lacksHistory &&
+      summary.shares.every(({ digest }) => digest === head?.digest);
+    if (settled) this.#pause = FIRST_PAUSE;
+    if (performance.now() - this.#lastAt < (settled ? ROUTINE_PAUSE : this.#pause)) return;
+    this.#pause = Math.min(this.#pause * 1.5, LONGEST_PAUSE);
+    void this.run();
+  }
+
+  /** Asks every address that the node knows. It never rejects. */
+  async run(): Promise<void> {
+    const { file, identity, summary } = this.standing;
+    const { proposal } = summary.order ?? {};
+    const cards = [
+      ...(file?.issuers ?? []),
+      ...(proposal?.issuers ?? []),
+      ...(proposal?.parent?.issuers ?? []),
+    ];
+    const others = cards.filter((card) => signingKey(card.identity) !== signingKey(identity));
+    const addresses = new Set(others.flatMap(({ url, replicas = [] }) => [url, ...replicas]));
+    this.#lastAt = performance.now();
+    await Promise.all([...addresses].map((url) => this.#visits.get(url) ?? this.#visit(url)));
+  }
+
+  #visit(url: string): Promise<void> {
+    const visited = visit(url, this.node.closed, (ask) => this.#learn(ask))
+      .catch((error: unknown) => {
+        if (!(error instanceof QuorateError)) return;
+        if (error.code !== 'invalid-committee') return this.node.onFailure(error);
+        this.node.onEvent({ type: 'false-certificate', url, reason: error.message });
+      })
+      .finally(() => this.#visits.delete(url));
+    this.#visits.set(url, visited);
+    return visited;
+  }
+
+  async #learn(ask: AskCertificates): Promise<void> {
+    const { store } = this.node;
+    const tip = await store.tip();
+    const root = tip.length > 0 ? [] : await this.#root(ask);
+    if (tip.length + root.length === 0) return;
+    const found = await followChain([...tip, ...root], ask, checkerOf(this.node));
+    // A newcomer takes on the approved parent only with a successor, since it is no member of that.
+    const adopts = found.length > 0 || root.some(({ digest }) => this.#holds(digest));
+    if (adopts && (await store.adopt([...root, ...found]))) await this.standing.sync();
+    if (this.#lacksHistory) await this.#learnHistory(ask);
+  }
+
+  /** What a node without certificates trusts: its operator's approval, or its own acknowledgement. */
+  async #root(ask: AskCertificates): Promise<Epoch[]> {
+    const { order, shares } = this.standing.summary;
+    const check = checkerOf(this.node);
+    if (order?.proposal?.parent)
+      return [await checkEpoch(check, encodeCommitteeFile(order.proposal.parent))];
+    const [first] = shares.length > 0 ? await fetchPage(ask, 0) : [];
+    const epoch = first && (await checkEpoch(check, first));
+    return epoch && this.#holds(epoch.digest) ? [epoch] : [];
+  }
+
+  #holds(digest: string): boolean {
+    return this.standing.summary.shares.some((share) => share.digest === digest);
+  }
+
+  /** A newcomer needs the epochs before its own to lead old wallets on. */
+  async #learnHistory(ask: AskCertificates): Promise<void> {
+    const { store } = this.node;
+    const [oldest] = await store.chain(0, 1);
+    if (oldest?.parent === undefined) {
+      this.#lacksHistory = false;
+      return;
+    }
+    const history: Epoch[] = [];
+    for (let page; (page = await fetchPage(ask, history.at(-1)?.epoch ?? 0)).length > 0;) {
+      for (const certificate of page) {
+        if (decodeCommitteeFile(certificate).epoch >= oldest.epoch) return;
+        history.push(await checkEpoch(checkerOf(this.node), certificate, history.at(-1)));
+        if (history.at(-1)?.digest === oldest.parent) return store.addHistory(history);
+      }
+    }
+  }
+}

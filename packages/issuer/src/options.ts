@@ -1,0 +1,62 @@
+import type { QuorateError } from '@quorate/sdk';
+
+import type { ServerOptions } from './front/options.js';
+import type { Policy } from './policy.js';
+import type { IssuerEvent } from './status.js';
+
+export interface StorageOptions {
+  /** The path of a SQLite file, or a `postgres://` connection string. */
+  database: string;
+  /** Encrypts the identity and the shares. At least 16 characters. */
+  secret: string;
+}
+
+export interface Quota {
+  /** How many one account gets from this issuer. */
+  limit: number;
+  /** In any span of this many seconds. Without it, the limit is for all time. */
+  period?: number | undefined;
+}
+
+/** They count per account, so they need a policy with `signIn`. */
+export interface Quotas {
+  /** For each type of credential that `types` does not name. */
+  credentials?: Quota | undefined;
+  types?: Readonly<Record<string, Quota>> | undefined;
+  messages?: Quota | undefined;
+  evaluations?: Quota | undefined;
+}
+
+export interface Rules {
+  /** Decides on each request. Without one, every request is accepted. */
+  policy?: Policy | undefined;
+  /** Whether `committee.sign` may have raw messages signed. Off by default. */
+  rawSigning?: boolean | undefined;
+  /** Whether `committee.evaluate` is served. Off by default: unmetered, it undoes private tags. */
+  evaluation?: boolean | undefined;
+  quotas?: Quotas | undefined;
+}
+
+export interface RefreshOptions {
+  /** Start a refresh when the shares are this many seconds old. Never, unless given. */
+  every?: number | undefined;
+  /** Whether to join a refresh that another member starts. On by default. */
+  join?: boolean | undefined;
+}
+
+export interface IssuerOptions extends Rules, ServerOptions {
+  /** The address by which others reach the issuer, if not `ws://host:port`: a TLS proxy's, say. */
+  url?: string | undefined;
+  /** The addresses of its further replicas, at most 7. They share one PostgreSQL. */
+  replicas?: readonly string[] | undefined;
+  /** Which one this process is: 1, the default, serves `url`, and 2 the first of `replicas`. */
+  replica?: number | undefined;
+  /** Without it, the identity and the shares live in memory and end with the node. */
+  storage?: StorageOptions | undefined;
+  refresh?: RefreshOptions | undefined;
+  /** Worker threads for cryptography: one per core, up to 8, unless given. With 0, it runs inline. */
+  threads?: number | undefined;
+  /** Hears of each ban, and of each fault of this node or its policy. `console.error` unless given. */
+  onError?: ((error: QuorateError) => void) | undefined;
+  onEvent?: ((event: IssuerEvent) => void) | undefined;
+}

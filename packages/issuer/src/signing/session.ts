@@ -1,0 +1,123 @@
+import { packMessages, QuorateError, Reader, readStep } from '@quorate/sdk/internal';
+
+import type { PolicyRequest } from '../policy.js';
+import type { Hand } from '../threads/crew.js';
+import { release } from '../threads/thread.js';
+import { readAdmission, type Admission } from './admission.js';
+import { chargeFor, throwIfBlocked } from './charge.js';
+import { decide, signIn } from './decide.js';
+import type { Exchange } from './exchange.js';
+import type { SigningParts } from './service.js';
+import { readView } from './view.js';
+import { unixTime, unlessAborted } from './waiting.js';
+
+export interface LentGreeting {
+  /** The thread that holds it, which must therefore run the session. */
+  hand: Hand;
+  /** Gives its handle, which spends it. It is called only for an authorised request. */
+  take(): number;
+}
+
+/** One request on one thread: the policy, both exchanges and the charge. */
+export class Session {
+  readonly #hand: Hand;
+  /** Of the state on that thread. */
+  #handle = 0;
+  #authorised = false;
+
+  constructor(
+    private readonly parts: SigningParts,
+    private readonly request: Uint8Array,
+    readonly admission: Admission,
+    private readonly greeting: LentGreeting | undefined,
+  ) {
+    this.#hand = greeting?.hand ?? parts.crew.leastBusy();
+  }
+
+  async run(exchange: Exchange): Promise<Uint8Array> {
+    const { store, operators } = this.parts;
+    const { signal } = exchange;
+    this.#hand.sessions++;
+    try {
+      const charge = chargeFor(this.parts, this.admission, await this.#authorise(signal));
+      // A refusal that comes before the exchanges costs the account nothing at the other signers.
+      throwIfBlocked(await unlessAborted(signal, () => store.obstacle(charge)), operators);
+      this.#authorised = true;
+      const reply = await this.#sign(exchange);
+      // The charge comes last, so that a session which fails on the way costs nothing either.
+      throwIfBlocked(await store.charge(charge), operators);
+      return reply;
+    } finally {
+      this.#hand.sessions--;
+      release(this.#hand.thread, this.#handle);
+    }
+  }
+
+  lateness({ late }: Exchange): QuorateError {
+    if (!this.#authorised) return new QuorateError('timeout', 'its policy took too long.');
+    return new QuorateError('timeout', `no word from issuer ${late.join(', ')}.`, {
+      issuers: late,
+    });
+  }
+
+  async #authorise(signal: AbortSignal): Promise<PolicyRequest> {
+    const { issuer, rules, definitions } = this.parts;
+    const { kind, signers, token } = this.admission;
+    const { thread, signer } = this.#hand;
+    if (kind === 'messages' && !rules.rawSigning)
+      throw new QuorateError('refused', 'it does not sign raw messages.');
+    if (kind === 'evaluation' && !rules.evaluation)
+      throw new QuorateError('refused', 'it does not evaluate the VRF.');
+    const caller = await unlessAborted(signal, () => signIn(rules.policy, token, issuer));
+    this.#handle = readAdmission(
+      await thread.call('requestAdmit', signer, this.request, unixTime()),
+    ).handle;
+    signal.throwIfAborted();
+    const checked = await thread.call(
+      'requestCheck',
+      signer,
+      this.#handle,
+      caller.account,
+      unixTime(),
+    );
+    const view = Reader.whole(checked, (reader) => {
+      this.#handle = reader.u32();
+      return readView(
+        reader,
+        { kind, issuer, signers: [...signers], token, ...caller },
+        definitions,
+      );
+    });
+    // The policy may change what it is given, and the charge must not follow.
+    const seen = { ...view };
+    await unlessAborted(signal, () => decide(rules.policy, view));
+    return seen;
+  }
+
+  async #sign(exchange: Exchange): Promise<Uint8Array> {
+    const { engine, links, verdicts } = this.parts;
+    const { thread, signer } = this.#hand;
+    const { peers, replicas, signal } = exchange;
+    for (const [k, peer] of peers.entries())
+      await links.expect(peer, replicas[k] as number, signal);
+    signal.throwIfAborted();
+    // All threads share the links' zero shares, so one signer must remember the requests of all.
+    engine.call('requestClaim', this.parts.signer, this.admission.handle, unixTime());
+
+    const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
+      const { handle, messages } = readStep(packed);
+      this.#handle = handle;
+      signal.throwIfAborted();
+      return packMessages(await exchange.swap(messages));
+    };
+    const first = await swap(
+      await thread.call('sessionStart', signer, this.#handle, this.greeting?.take(), unixTime()),
+    );
+    const opening = thread.call('sessionOpen', signer, this.#handle, first);
+    const second = await swap(
+      await verdicts.inOrder(peers, opening, (step) => release(thread, readStep(step).handle)),
+    );
+    const finishing = thread.call('sessionFinish', signer, this.#handle, second);
+    return verdicts.inOrder(peers, finishing, (reply) => reply.fill(0));
+  }
+}

@@ -1,0 +1,53 @@
+import type { ErrorCode } from '@quorate/sdk';
+
+import type { CeremonyProgress, Order } from './ceremony/order.js';
+import type { PolicyRequest } from './policy.js';
+
+export interface IssuerStatus {
+  /**
+   * `new` before key generation, `lost-share` for a member without its share of the current epoch,
+   * and `retired` for a node that is a member no longer. The last two still hand out certificates.
+   */
+  state: 'new' | 'serving' | 'lost-share' | 'retired' | 'closing';
+  /** Whether it can issue now: its store answers, and it is linked to enough other issuers. */
+  ready: boolean;
+  storage: 'ok' | 'failing';
+  /** Which of its issuer's addresses this process serves, counted from 1. */
+  replica: number;
+  issuer: number | undefined;
+  epoch: number | undefined;
+  /** One for each replica of each other issuer. */
+  links: { issuer: number; replica: number; state: 'up' | 'down' | 'banned' }[];
+  /** Requests in progress. */
+  sessions: number;
+  /** Wallets' open sockets. */
+  connections: number;
+  threads: number;
+}
+
+/** What a node tells its log and metrics. No event holds an attribute, a message or a token. */
+export type IssuerEvent =
+  | {
+      type: 'request';
+      kind: PolicyRequest['kind'] | 'unknown';
+      outcome: 'issued' | ErrorCode;
+      milliseconds: number;
+    }
+  /** A socket or request that a limit kept out before any work was done. */
+  | {
+      type: 'turned-away';
+      cause: 'origin' | 'connections' | 'rate' | 'in-flight' | 'bad-frame' | 'slow' | 'closing';
+    }
+  | { type: 'link'; issuer: number; replica: number; up: boolean; reason?: string }
+  | { type: 'ban'; issuer: number; lifted: boolean }
+  | { type: 'epoch'; epoch: number; state: IssuerStatus['state'] }
+  | {
+      type: 'ceremony';
+      kind: Order['kind'];
+      state: Order['state'];
+      progress?: CeremonyProgress;
+      reason?: string;
+    }
+  /** The issuer at `url` offered a certificate that does not follow from ours. */
+  | { type: 'false-certificate'; url: string; reason: string }
+  | { type: 'storage'; ok: boolean };

@@ -1,0 +1,128 @@
+// All that a node must not forget. Times are in Unix milliseconds, and digests in hex.
+//
+// A write is durable when its promise resolves. Any fault of the database is `storage-failed`, and
+// a later call tries again. Several processes may use one store at once.
+
+import type { Epoch } from '@quorate/sdk/internal';
+
+import type { Quota } from '../options.js';
+import type { Order } from '../ceremony/order.js';
+import type { PolicyRequest } from '../policy.js';
+import type { IssuerStatus } from '../status.js';
+
+/** A node's shares of one epoch's keys and its link key, as Rust encodes them. */
+export interface Share {
+  epoch: number;
+  /** Of the certificate that the share belongs to. */
+  digest: string;
+  secret: Uint8Array;
+}
+
+export interface Ban {
+  /** The peer's signing key, in hex, which outlasts its number. */
+  peer: string;
+  reason: string;
+  time: number;
+}
+
+/** What a running node reads again and again, to learn what other processes have done. */
+export interface Summary {
+  /** The newest certificate, and when it was stored. */
+  head: { epoch: number; digest: string; since: number } | undefined;
+  /** The shares that are kept, by epoch. */
+  shares: Omit<Share, 'secret'>[];
+  bans: Ban[];
+  order: Order | undefined;
+}
+
+/** One reply that is about to leave. */
+export interface Charge {
+  /** The request's digest, which is refused again until `expires`. */
+  nonce: string;
+  expires: number;
+  /** The digest of the certificate that it was made under. */
+  committee: string;
+  kind: PolicyRequest['kind'];
+  /** A credential's type. */
+  type: string | undefined;
+  key: 'bbs' | 'bbs-plus' | 'vrf';
+  signers: readonly number[];
+  /** The signing keys of the other signers. */
+  peers: readonly string[];
+  account: string | undefined;
+  /** Counted per account, kind and type. */
+  quota: Quota | undefined;
+  /** Names what is signed. While a charge with this ticket counts, another costs no quota. */
+  ticket: string;
+}
+
+export type Obstacle =
+  | { cause: 'replayed' | 'old-epoch' }
+  | { cause: 'banned'; peer: string }
+  /** `until` is when a charge stops counting, if the quota has a period. */
+  | { cause: 'quota'; until: number | undefined };
+
+export interface AuditEntry {
+  id: number;
+  time: number;
+  event:
+    'issued' | 'enrolled' | 'unenrolled' | 'epoch' | 'ceremony' | 'banned' | 'lifted' | 'restored';
+  /** Never an attribute, a message or a token. */
+  details: Record<string, unknown>;
+}
+
+export interface Store {
+  /** The seed of the node's identity, drawn when the store was made. */
+  identitySeed(): Promise<Uint8Array>;
+  summary(): Promise<Summary>;
+
+  /** Keeps a share until a later epoch is adopted. */
+  addShare(share: Share): Promise<void>;
+  share(digest: string): Promise<Uint8Array | undefined>;
+  /** The chain's certificates of epochs above `after`, oldest first. */
+  chain(after: number, limit: number): Promise<Epoch[]>;
+  /** The newest certificate's parent, if it is stored, and then the newest. */
+  tip(): Promise<Epoch[]>;
+  /**
+   * Makes `epochs`, each the child of the one before, the end of the chain, unless the head is as
+   * high already. In the same transaction it drops the certificates that they displace (all above
+   * the first one's parent), and every share of the last epoch or below but that of the last digest.
+   */
+  adopt(epochs: readonly Epoch[]): Promise<boolean>;
+  /** Adds ancestors of the oldest certificate. */
+  addHistory(epochs: readonly Epoch[]): Promise<void>;
+
+  /** Replaces the order with what `change` gives, atomically. A change of state is audited. */
+  updateOrder(change: (order: Order | undefined) => Order | undefined): Promise<Order | undefined>;
+
+  /** What `charge` would say now. It writes nothing. */
+  obstacle(charge: Charge): Promise<Obstacle | undefined>;
+  /** Records the nonce, the quota, the key's count and the audit entry, or none of them. */
+  charge(charge: Charge): Promise<Obstacle | undefined>;
+  counts(): Promise<Record<Charge['key'], number>>;
+
+  /**
+   * Binds an account to a commitment until at least `until`. If another commitment binds it past
+   * `now`, nothing changes and that binding's end is returned.
+   */
+  enrol(binding: {
+    account: string;
+    commitment: string;
+    until: number;
+    now: number;
+  }): Promise<number | undefined>;
+  /** Frees an account on its operator's word. Gives whether it was bound. */
+  unenrol(account: string): Promise<boolean>;
+
+  ban(peer: string, reason: string): Promise<void>;
+  /** Gives whether the peer was banned. */
+  liftBan(peer: string): Promise<boolean>;
+
+  audit(after: number, limit: number): Promise<AuditEntry[]>;
+
+  /** Each replica's latest word on itself, for `quorate status`. `undefined` withdraws it. */
+  report(replica: number, status: IssuerStatus | undefined): Promise<void>;
+  reports(): Promise<{ time: number; status: IssuerStatus }[]>;
+
+  close(): Promise<void>;
+}

@@ -1,0 +1,107 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+
+import { QuorateError, type ErrorCode } from '@quorate/sdk/internal';
+
+import type { Engine } from '../engine.js';
+import type { Bindings } from '../generated/issuer.js';
+
+/** Runs bindings in the order in which they were called. Its handles mean nothing to another. */
+export interface Thread {
+  /** Calls that have not returned yet. */
+  readonly load: number;
+  call<Name extends keyof Bindings>(
+    name: Name,
+    ...args: Parameters<Bindings[Name]>
+  ): Promise<ReturnType<Bindings[Name]>>;
+  close(): Promise<void>;
+}
+
+export type Call = [name: keyof Bindings, args: unknown[]];
+export type Return =
+  { value: unknown } | { code: ErrorCode; message: string; issuer: number | undefined };
+
+/** The compiled file, also when this one is run from its source. */
+const PROGRAM = '../../dist/threads/worker.js';
+
+/** Drops a value that is no longer needed. If the thread has ended, the value went with it. */
+export function release(thread: Thread, handle: number): void {
+  thread.call('release', handle).catch(() => undefined);
+}
+
+/** Stands in for a worker, on the thread that calls it. */
+export function inlineThread(engine: Engine): Thread {
+  return {
+    load: 0,
+    call: (name, ...args) => new Promise((resolve) => resolve(engine.call(name, ...args))),
+    close: () => Promise.resolve(),
+  };
+}
+
+export class WorkerThread implements Thread {
+  readonly #worker: Worker;
+  readonly #waiting: ((result: Return) => void)[] = [];
+  #ended: Return | undefined;
+
+  private constructor(worker: Worker) {
+    this.#worker = worker;
+    worker.on('message', (result: Return) => this.#waiting.shift()?.(result));
+    worker.on('error', ({ message }: Error) => {
+      this.#ended ??= {
+        code: 'wasm-trap',
+        message: `A worker thread failed: ${message}`,
+        issuer: undefined,
+      };
+    });
+    worker.on('exit', () => {
+      this.#ended ??= { code: 'wasm-trap', message: 'A worker thread ended.', issuer: undefined };
+      for (const settle of this.#waiting.splice(0)) settle(this.#ended);
+    });
+  }
+
+  static async start(module: WebAssembly.Module): Promise<WorkerThread> {
+    // The parent's flags may be ones that a worker refuses, such as --input-type.
+    const worker = new Worker(new URL(PROGRAM, import.meta.url), {
+      workerData: module,
+      execArgv: [],
+    });
+    try {
+      await once(worker, 'message');
+    } catch (cause) {
+      const message =
+        'A worker thread could not start. If @quorate/issuer is bundled, keep it external or set threads to 0.';
+      throw new QuorateError('wasm-load-failed', message, { cause });
+    }
+    return new WorkerThread(worker);
+  }
+
+  get load(): number {
+    return this.#waiting.length;
+  }
+
+  call<Name extends keyof Bindings>(
+    name: Name,
+    ...args: Parameters<Bindings[Name]>
+  ): Promise<ReturnType<Bindings[Name]>> {
+    return new Promise((resolve, reject) => {
+      const settle = (result: Return): void => {
+        if ('value' in result) resolve(result.value as ReturnType<Bindings[Name]>);
+        else reject(new QuorateError(result.code, result.message, { issuer: result.issuer }));
+      };
+      if (this.#ended) return settle(this.#ended);
+      // Posting a view would copy all of the buffer behind it, and leave a copy that nobody wipes.
+      const copies = args.map((arg) => (arg instanceof Uint8Array ? new Uint8Array(arg) : arg));
+      const buffers = copies.flatMap((arg) => (arg instanceof Uint8Array ? [arg.buffer] : []));
+      this.#waiting.push(settle);
+      this.#worker.postMessage([name, copies] satisfies Call, buffers);
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.#ended) return;
+    this.#ended = { code: 'closed', message: 'The issuer is closed.', issuer: undefined };
+    // Not `terminate`, which would skip the calls that erase secrets.
+    this.#worker.postMessage(undefined);
+    await new Promise((resolve) => this.#worker.once('exit', resolve));
+  }
+}

@@ -1,0 +1,73 @@
+// Follows a committee from epoch to epoch. Rust judges each step.
+
+import { equalBytes, toHex } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { Reader, Writer } from '../wire.js';
+import { decodeCommitteeFile } from './file.js';
+
+/** The most certificates in one reply. */
+export const PAGE_LENGTH = 64;
+
+/** A certificate that has been checked. Digests are in hex. */
+export interface Epoch {
+  epoch: number;
+  digest: string;
+  parent: string | undefined;
+  certificate: Uint8Array;
+}
+
+/** Checks a certificate, also as the successor of `parent` if given, and gives its digest. */
+export type CheckCertificate = (
+  certificate: Uint8Array,
+  parent: Uint8Array | undefined,
+) => Promise<Uint8Array>;
+
+/** Sends a `certificates` request to one issuer, and gives its reply. */
+export type AskCertificates = (request: Uint8Array) => Promise<Uint8Array>;
+
+export async function checkEpoch(
+  check: CheckCertificate,
+  certificate: Uint8Array,
+  parent?: Epoch,
+): Promise<Epoch> {
+  const digest = toHex(await check(certificate, parent?.certificate));
+  const file = decodeCommitteeFile(certificate);
+  return { epoch: file.epoch, digest, parent: file.parent, certificate };
+}
+
+/** An issuer's certificates of the epochs above `after`, oldest first and unchecked. */
+export async function fetchPage(ask: AskCertificates, after: number): Promise<Uint8Array[]> {
+  const reply = await ask(new Writer().u32(after).finish());
+  return Reader.whole(reply, (reader) => reader.list(PAGE_LENGTH, () => reader.bytes()));
+}
+
+/**
+ * Gives the certificates that lead from one of `known` to an issuer's newest, or none if that is no
+ * higher than all of `known`. An attempt that was given up may still have been certified, so an
+ * epoch can have two successors: the higher end wins. Throws for a certificate that does not follow.
+ */
+export async function followChain(
+  known: readonly Epoch[],
+  ask: AskCertificates,
+  check: CheckCertificate,
+): Promise<Epoch[]> {
+  const epochs = known.map(({ epoch }) => epoch);
+  const found: Epoch[] = [];
+  let after = Math.min(...epochs);
+  for (let page; (page = await fetchPage(ask, after)).length > 0;) {
+    for (const certificate of page) {
+      const { epoch, parent } = decodeCommitteeFile(certificate);
+      const from = found.at(-1) ?? known.find(({ digest }) => digest === parent);
+      if (!from || epoch <= after)
+        throw new QuorateError(
+          'invalid-committee',
+          'Its certificates do not continue the chain of this committee file.',
+        );
+      const isKnown =
+        found.length === 0 && known.some((each) => equalBytes(each.certificate, certificate));
+      if (!isKnown) found.push(await checkEpoch(check, certificate, from));
+      after = epoch;
+    }
+  }
+  return after > Math.max(...epochs) ? found : [];
+}
