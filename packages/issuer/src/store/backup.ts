@@ -1,0 +1,173 @@
+// A backup is: "quorate-backup", version (1), the store's salt (16), a sealed empty value that tells
+// a wrong secret from damage, and the sealed body. The body is the schema's version (u32) and then
+// pages of rows until its end, each a length (u32) and gzipped JSON.
+
+import { gunzipSync, gzipSync } from 'node:zlib';
+
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Order } from '../ceremony/order.js';
+import type { StorageOptions } from '../options.js';
+import { record } from './audit.js';
+import { checkStorage, connect, Database } from './database.js';
+import type { Driver, Sql, Value } from './driver.js';
+import { readHead } from './epochs.js';
+import { checkVersion, LASTING_TABLES, migrate, SCHEMA_VERSION } from './schema.js';
+import { deriveKey, SALT_BYTES, seal, SEALING_BYTES, unseal, wrongSecret } from './sealing.js';
+
+const MAGIC = Buffer.from('quorate-backup');
+const VERSION = 1;
+const SALT_AT = MAGIC.length + 1;
+const CHECK_AT = SALT_AT + SALT_BYTES;
+const BODY_AT = CHECK_AT + SEALING_BYTES;
+const CHECK_LABEL = `backup ${VERSION} check`;
+const BODY_LABEL = `backup ${VERSION} body`;
+const ROWS_PER_PAGE = 500;
+
+type Row = Record<string, Value>;
+type Cell = string | number | null | { base64: string };
+
+interface Page {
+  table: string;
+  columns: string[];
+  rows: Cell[][];
+}
+
+/** A snapshot of a node's store, encrypted under its secret. The node may be running. */
+export async function backUp(storage: StorageOptions): Promise<Uint8Array> {
+  const database = await Database.open(checkStorage(storage), false);
+  try {
+    const body = [u32(SCHEMA_VERSION)];
+    await database.read(async (sql) => {
+      for (const [table, key] of Object.entries(LASTING_TABLES)) {
+        for await (const rows of readTable(sql, table, key)) {
+          body.push(...encodePage(table, table === 'issuer_order' ? rows.flatMap(atRest) : rows));
+        }
+      }
+    });
+    return Buffer.concat([
+      MAGIC,
+      Uint8Array.of(VERSION),
+      Buffer.from(database.salt, 'hex'),
+      seal(database.key, CHECK_LABEL, new Uint8Array()),
+      seal(database.key, BODY_LABEL, Buffer.concat(body)),
+    ]);
+  } finally {
+    await database.driver.close();
+  }
+}
+
+/** Fills an empty or absent store, wholly or not at all. It needs the backed-up store's secret. */
+export async function restore(storage: StorageOptions, backup: Uint8Array): Promise<void> {
+  const { database, secret } = checkStorage(storage);
+  const body = await openBackup(secret, backup);
+  const version = body.readUInt32BE(0);
+  checkVersion("The backup's database", version);
+  const driver = await connect(database, true);
+  try {
+    await driver.write(async (sql) => {
+      await dropEmptyTables(driver, sql);
+      await migrate(sql, 0, version);
+      for (const page of decodePages(body.subarray(4))) await insertPage(sql, page);
+      await migrate(sql, version);
+      await record(sql, 'restored', { epoch: (await readHead(sql))?.epoch });
+    });
+  } finally {
+    await driver.close();
+  }
+}
+
+async function openBackup(secret: string, backup: Uint8Array): Promise<Buffer> {
+  if (!(backup instanceof Uint8Array) || !MAGIC.equals(backup.subarray(0, MAGIC.length))) {
+    throw new QuorateError('malformed', 'This is not a file that `quorate backup` made.');
+  }
+  checkVersion('The backup', backup[MAGIC.length] ?? 0, VERSION);
+  const isSealed = (at: number): boolean => backup[at] === 1;
+  if (backup[MAGIC.length] === VERSION && isSealed(CHECK_AT) && isSealed(BODY_AT)) {
+    const salt = Buffer.from(backup.subarray(SALT_AT, CHECK_AT)).toString('hex');
+    const key = await deriveKey(secret, salt);
+    const body = unseal(key, BODY_LABEL, backup.subarray(BODY_AT));
+    const check = unseal(key, CHECK_LABEL, backup.subarray(CHECK_AT, BODY_AT));
+    if (body && check) return Buffer.from(body.buffer);
+    if (!body && !check) throw wrongSecret('this backup');
+  }
+  throw new QuorateError('damaged', 'The backup is cut short or altered. Use another copy.');
+}
+
+async function dropEmptyTables(driver: Driver, sql: Sql): Promise<void> {
+  const tables = Object.keys(LASTING_TABLES);
+  for (const table of [...tables, 'issuer_reports', 'issuer_migrations']) {
+    if ((await sql(driver.findTable, table)).length === 0) continue;
+    if (tables.includes(table) && (await sql(`SELECT 1 FROM ${table} LIMIT 1`)).length > 0) {
+      throw new QuorateError(
+        'invalid-argument',
+        "storage.database already holds an issuer's data, which a restore never overwrites. Move it away, or name a new database.",
+      );
+    }
+    await sql(`DROP TABLE ${table}`);
+  }
+}
+
+async function* readTable(sql: Sql, table: string, key: readonly string[]): AsyncGenerator<Row[]> {
+  const order = `ORDER BY ${key.join()} LIMIT ${ROWS_PER_PAGE}`;
+  const next = `SELECT * FROM ${table} WHERE (${key.join()}) > ${tuple(key.length, 0)} ${order}`;
+  let rows = await sql<Row>(`SELECT * FROM ${table} ${order}`);
+  while (rows.length > 0) {
+    yield rows;
+    rows = await sql<Row>(next, ...key.map((column) => rows.at(-1)?.[column] ?? null));
+  }
+}
+
+/** Keeps an operator's approval, but nothing that would start a ceremony after a restore. */
+function atRest(row: Row): Row[] {
+  const { id, kind, proposal, fingerprint, state } = JSON.parse(row.body as string) as Order;
+  if (!proposal) return [];
+  const order = { id, kind, proposal, fingerprint, state: state === 'done' ? state : 'approved' };
+  return [{ ...row, body: JSON.stringify(order) }];
+}
+
+function encodePage(table: string, rows: Row[]): Uint8Array[] {
+  if (!rows[0]) return [];
+  const toCell = (value: Value): Cell =>
+    value instanceof Uint8Array ? { base64: Buffer.from(value).toString('base64') } : value;
+  const page: Page = {
+    table,
+    columns: Object.keys(rows[0]),
+    rows: rows.map((row) => Object.values(row).map(toCell)),
+  };
+  const packed = gzipSync(JSON.stringify(page));
+  return [u32(packed.length), packed];
+}
+
+function* decodePages(bytes: Buffer): Generator<Page> {
+  for (let at = 0; at < bytes.length;) {
+    const end = at + 4 + bytes.readUInt32BE(at);
+    yield JSON.parse(gunzipSync(bytes.subarray(at + 4, end)).toString()) as Page;
+    at = end;
+  }
+}
+
+async function insertPage(sql: Sql, { table, columns, rows }: Page): Promise<void> {
+  // Names cannot be parameters.
+  if (!/^issuer_\w+$/.test(table) || !columns.every((column) => /^\w+$/.test(column))) {
+    throw new QuorateError('damaged', 'The backup holds a table that no issuer has.');
+  }
+  const toValue = (cell: Cell): Value =>
+    cell !== null && typeof cell === 'object' ? Buffer.from(cell.base64, 'base64') : cell;
+  const tuples = rows.map((_, index) => tuple(columns.length, index * columns.length));
+  await sql(
+    `INSERT INTO ${table} (${columns.join()}) VALUES ${tuples.join()}`,
+    ...rows.flat().map(toValue),
+  );
+}
+
+/** `($1,$2)`, with the numbers raised by `offset`. */
+function tuple(length: number, offset: number): string {
+  return `(${Array.from({ length }, (_, index) => `$${offset + index + 1}`).join()})`;
+}
+
+function u32(value: number): Uint8Array {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}

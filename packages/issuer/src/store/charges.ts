@@ -1,0 +1,145 @@
+// Replays and quotas. A meter is one account's use of one kind and type. Its charges are numbered
+// in order of time, so the one that is `limit` back says whether the quota is used up, and nothing
+// is ever counted.
+
+import { record } from './audit.js';
+import type { Sql } from './driver.js';
+import { readHead } from './epochs.js';
+import { rowKey } from './row-key.js';
+import { emptied } from './schema.js';
+import type { Charge, Obstacle } from './types.js';
+
+/** Rows outlast their end by this much, for slow requests and replicas whose clocks differ. */
+const SWEEP_MARGIN = 600_000;
+/** Rows swept for each charge: more than it adds, and never a whole backlog at once. */
+const SWEEP_RATE = 4;
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** What holds for all charges of one transaction. */
+interface Setting {
+  now: number;
+  committee: string | undefined;
+  banned: Set<string>;
+}
+
+/** A charge's row, if it costs quota. */
+interface Debit {
+  meter: string;
+  serial: number;
+  ticket: string;
+  time: number;
+  expires: number;
+}
+
+interface Judgement {
+  obstacle?: Obstacle;
+  debit?: Debit;
+}
+
+export async function findObstacle(sql: Sql, charge: Charge): Promise<Obstacle | undefined> {
+  return (await judge(sql, await readSetting(sql), charge)).obstacle;
+}
+
+/** Records each charge that meets no obstacle. Later ones see the earlier ones. */
+export async function chargeAll(
+  sql: Sql,
+  charges: readonly Charge[],
+): Promise<(Obstacle | undefined)[]> {
+  const setting = await readSetting(sql);
+  const obstacles = [];
+  const counts = new Map<Charge['key'], number>();
+  for (const charge of charges) {
+    const { obstacle, debit } = await judge(sql, setting, charge);
+    obstacles.push(obstacle);
+    if (obstacle) continue;
+    await write(sql, charge, debit);
+    counts.set(charge.key, (counts.get(charge.key) ?? 0) + 1);
+  }
+  for (const [key, count] of counts) {
+    const updated = await sql(
+      'UPDATE issuer_counts SET total = total + $1 WHERE name = $2 RETURNING total',
+      count,
+      key,
+    );
+    if (updated.length === 0) throw emptied();
+  }
+  if (counts.size > 0) await sweep(sql, setting.now - SWEEP_MARGIN, SWEEP_RATE * charges.length);
+  return obstacles;
+}
+
+async function readSetting(sql: Sql): Promise<Setting> {
+  const bans = await sql<{ peer: string }>('SELECT peer FROM issuer_bans');
+  const committee = (await readHead(sql))?.digest;
+  return { now: Date.now(), committee, banned: new Set(bans.map(({ peer }) => peer)) };
+}
+
+async function judge(sql: Sql, setting: Setting, charge: Charge): Promise<Judgement> {
+  const used = await sql('SELECT 1 FROM issuer_nonces WHERE nonce = $1', charge.nonce);
+  if (used.length > 0) return { obstacle: { cause: 'replayed' } };
+  if (charge.committee !== setting.committee) return { obstacle: { cause: 'old-epoch' } };
+  const peer = charge.peers.find((each) => setting.banned.has(each));
+  if (peer !== undefined) return { obstacle: { cause: 'banned', peer } };
+  return judgeQuota(sql, setting.now, charge);
+}
+
+async function judgeQuota(sql: Sql, now: number, charge: Charge): Promise<Judgement> {
+  if (!charge.quota) return {};
+  const { limit, period = Infinity } = charge.quota;
+  if (limit < 1) return { obstacle: { cause: 'quota', until: undefined } };
+  const endOf = (time: number): number => Math.min(Math.ceil(time + period * 1000), NEVER);
+  const meter = rowKey(charge.account, charge.kind, charge.type);
+  const ticket = rowKey(meter, charge.ticket);
+
+  const [last] = await sql<{ serial: number; time: number; repeated: number | null }>(
+    `SELECT serial, time, (SELECT max(time) FROM issuer_charges WHERE ticket = $2) AS repeated
+     FROM issuer_charges WHERE meter = $1 ORDER BY serial DESC LIMIT 1`,
+    meter,
+    ticket,
+  );
+  if (last && last.repeated !== null && endOf(last.repeated) > now) return {};
+  const serial = (last?.serial ?? 0) + 1;
+  if (serial > limit) {
+    const [oldest] = await sql<{ time: number }>(
+      'SELECT time FROM issuer_charges WHERE meter = $1 AND serial <= $2 ORDER BY serial DESC LIMIT 1',
+      meter,
+      serial - Math.floor(limit),
+    );
+    const until = oldest ? endOf(oldest.time) : now;
+    if (until > now) {
+      return { obstacle: { cause: 'quota', until: until === NEVER ? undefined : until } };
+    }
+  }
+  // A clock that steps back must not put the charges out of order.
+  const time = Math.max(now, last?.time ?? 0);
+  return { debit: { meter, serial, ticket, time, expires: endOf(time) } };
+}
+
+async function write(sql: Sql, charge: Charge, debit: Debit | undefined): Promise<void> {
+  const { nonce, expires, committee, kind, type, key, signers, account, quota } = charge;
+  await sql('INSERT INTO issuer_nonces VALUES ($1, $2)', nonce, expires);
+  if (debit) {
+    await sql(
+      'INSERT INTO issuer_charges VALUES ($1, $2, $3, $4, $5)',
+      debit.meter,
+      debit.serial,
+      debit.ticket,
+      debit.time,
+      debit.expires,
+    );
+  }
+  const details = { request: nonce, committee, kind, type, key, signers, account };
+  await record(sql, 'issued', quota && !debit ? { ...details, repeat: true } : details);
+}
+
+async function sweep(sql: Sql, before: number, limit: number): Promise<void> {
+  for (const table of ['issuer_nonces', 'issuer_charges']) {
+    // A range, where a list of keys would tempt PostgreSQL to scan the table.
+    await sql(
+      `DELETE FROM ${table} WHERE expires >= 0 AND expires <= (
+         SELECT max(expires) FROM (
+           SELECT expires FROM ${table} WHERE expires < $1 ORDER BY expires LIMIT $2) AS due)`,
+      before,
+      limit,
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import { QuorateError } from '@quorate/sdk/internal';
+import pg from 'pg';
+
+import { storageFailed, type Driver, type Sql, type Value, type Work } from './driver.js';
+
+const CONNECTIONS = 8;
+const CONNECTION_TIMEOUT = 5000;
+const STATEMENT_TIMEOUT = 8000;
+/** Frees the lock of a replica that froze, before those that wait for it give up. */
+const IDLE_WRITER_TIMEOUT = 5000;
+/** "quorate" in ASCII. */
+const WRITE_LOCK = 0x71756f72617465n;
+
+// Set for each transaction, so that no connection string, role or pooler can undo them.
+const BEGIN_READ = `
+  BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+  SET LOCAL statement_timeout = ${STATEMENT_TIMEOUT}`;
+// Under READ COMMITTED, each statement after the lock sees all that its last holder wrote.
+const BEGIN_WRITE = `
+  BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL statement_timeout = ${STATEMENT_TIMEOUT};
+  SET LOCAL idle_in_transaction_session_timeout = ${IDLE_WRITER_TIMEOUT};
+  SET LOCAL synchronous_commit = on;
+  SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
+
+/** Such a password would be read as a port and a database's name, which errors print. */
+const UNESCAPED_PASSWORD = /^\w+:\/\/[^/?#:]*:[^@]*[/?#][^@]*@/;
+
+export function openPostgres(connectionString: string): Driver {
+  if (UNESCAPED_PASSWORD.test(connectionString)) {
+    throw new QuorateError(
+      'invalid-argument',
+      'storage.database is ambiguous. Percent-encode each / ? # and @ in its password and parameters.',
+    );
+  }
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({
+    connectionString,
+    types,
+    max: CONNECTIONS,
+    connectionTimeoutMillis: CONNECTION_TIMEOUT,
+    // For a server that no longer answers at all.
+    query_timeout: STATEMENT_TIMEOUT + 1000,
+    keepAlive: true,
+    allowExitOnIdle: true,
+    fallback_application_name: 'quorate',
+  });
+  // A broken connection leaves the pool or fails its next statement. Unheard, it ends the process.
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => client.on('error', () => undefined));
+
+  async function transact<T>(begin: string, work: Work<T>): Promise<T> {
+    const client = await orFail(() => pool.connect());
+    const sql: Sql = async <Row>(statement: string, ...values: Value[]) =>
+      (await orFail(() => client.query(statement, values))).rows as Row[];
+    let isClean = false;
+    try {
+      await sql(begin);
+      const value = await work(sql);
+      await sql('COMMIT');
+      isClean = true;
+      return value;
+    } finally {
+      // Dropping the connection rolls back, whatever state it is in.
+      client.release(!isClean);
+    }
+  }
+
+  return {
+    findTable: 'SELECT 1 WHERE to_regclass($1) IS NOT NULL',
+    read: (work) => transact(BEGIN_READ, work),
+    write: (work) => transact(BEGIN_WRITE, work),
+    // This rewrites the table. The server's write-ahead log and its archives are beyond our reach.
+    async scrub() {
+      await pool.query('VACUUM (FULL, SKIP_LOCKED) issuer_shares').catch(() => undefined);
+    },
+    close: () => pool.end(),
+  };
+}
+
+async function orFail<T>(task: () => Promise<T>): Promise<T> {
+  try {
+    return await task();
+  } catch (error) {
+    throw storageFailed(error);
+  }
+}

@@ -1,0 +1,237 @@
+import { QuorateError, type Epoch } from '@quorate/sdk/internal';
+
+import type { Order } from '../ceremony/order.js';
+import type { IssuerStatus } from '../status.js';
+import { readAudit, record } from './audit.js';
+import { Batcher } from './batcher.js';
+import { chargeAll, findObstacle } from './charges.js';
+import type { Database } from './database.js';
+import type { Sql, Work } from './driver.js';
+import { addHistory, adopt, readChain, readHead, readTip } from './epochs.js';
+import { rowKey } from './row-key.js';
+import { seal, unseal } from './sealing.js';
+import type { AuditEntry, Ban, Charge, Obstacle, Share, Store, Summary } from './types.js';
+
+/** Bounds how long one transaction holds the lock, and with SQLite the event loop. */
+const CHARGES_PER_WRITE = 64;
+
+const shareLabel = (epoch: number, digest: string): string => `share ${epoch} ${digest}`;
+
+export class SqlStore implements Store {
+  readonly #database: Database;
+  readonly #charges: Batcher<Charge, Obstacle | undefined>;
+  readonly #underWay = new Set<Promise<unknown>>();
+  #closed: Promise<void> | undefined;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.#charges = new Batcher(CHARGES_PER_WRITE, (charges) =>
+      database.write((sql) => chargeAll(sql, charges)),
+    );
+  }
+
+  identitySeed(): Promise<Uint8Array> {
+    return this.#whileOpen(() => Promise.resolve(this.#database.seed()));
+  }
+
+  summary(): Promise<Summary> {
+    return this.#read(async (sql) => {
+      const bans = await sql<Ban>('SELECT peer, reason, time FROM issuer_bans ORDER BY time, peer');
+      return {
+        head: await readHead(sql),
+        shares: await sql('SELECT epoch, digest FROM issuer_shares ORDER BY epoch, digest'),
+        bans: bans.map((ban) => ({ ...ban, reason: JSON.parse(ban.reason) as string })),
+        order: await readOrder(sql),
+      };
+    });
+  }
+
+  async addShare({ epoch, digest, secret }: Share): Promise<void> {
+    const sealed = seal(this.#database.key, shareLabel(epoch, digest), secret);
+    await this.#write((sql) =>
+      sql(
+        `INSERT INTO issuer_shares VALUES ($1, $2, $3)
+         ON CONFLICT (digest) DO UPDATE SET epoch = excluded.epoch, secret = excluded.secret`,
+        digest,
+        epoch,
+        sealed,
+      ),
+    );
+  }
+
+  async share(digest: string): Promise<Uint8Array | undefined> {
+    const [row] = await this.#read((sql) =>
+      sql<Omit<Share, 'digest'>>(
+        'SELECT epoch, secret FROM issuer_shares WHERE digest = $1',
+        digest,
+      ),
+    );
+    if (!row) return undefined;
+    const secret = unseal(this.#database.key, shareLabel(row.epoch, digest), row.secret);
+    if (secret) return secret;
+    throw new QuorateError(
+      'damaged',
+      `The stored share of epoch ${row.epoch} has been altered. Restore a backup of this epoch.`,
+    );
+  }
+
+  chain(after: number, limit: number): Promise<Epoch[]> {
+    return this.#read((sql) => readChain(sql, after, limit));
+  }
+
+  tip(): Promise<Epoch[]> {
+    return this.#read(readTip);
+  }
+
+  adopt(epochs: readonly Epoch[]): Promise<boolean> {
+    return this.#whileOpen(async () => {
+      const isAdopted = await this.#database.write((sql) => adopt(sql, epochs));
+      if (isAdopted) await this.#database.driver.scrub();
+      return isAdopted;
+    });
+  }
+
+  addHistory(epochs: readonly Epoch[]): Promise<void> {
+    return this.#write((sql) => addHistory(sql, epochs));
+  }
+
+  updateOrder(change: (order: Order | undefined) => Order | undefined): Promise<Order | undefined> {
+    return this.#write(async (sql) => {
+      const old = await readOrder(sql);
+      const order = change(structuredClone(old));
+      if (JSON.stringify(order) === JSON.stringify(old)) return order;
+      await sql('DELETE FROM issuer_order');
+      if (order) await sql('INSERT INTO issuer_order VALUES (1, $1)', JSON.stringify(order));
+      if (order?.id !== old?.id || order?.state !== old?.state) {
+        const { id, kind, fingerprint } = order ?? old ?? {};
+        const state = order?.state ?? 'withdrawn';
+        const failure = state === 'failed' ? order?.failure : undefined;
+        await record(sql, 'ceremony', { id, kind, fingerprint, state, failure });
+      }
+      return order;
+    });
+  }
+
+  obstacle(charge: Charge): Promise<Obstacle | undefined> {
+    return this.#read((sql) => findObstacle(sql, charge));
+  }
+
+  charge(charge: Charge): Promise<Obstacle | undefined> {
+    return this.#whileOpen(() => this.#charges.add(charge));
+  }
+
+  async counts(): Promise<Record<Charge['key'], number>> {
+    const rows = await this.#read((sql) =>
+      sql<{ name: Charge['key']; total: number }>('SELECT name, total FROM issuer_counts'),
+    );
+    const counts = { bbs: 0, 'bbs-plus': 0, vrf: 0 };
+    for (const { name, total } of rows) counts[name] = total;
+    return counts;
+  }
+
+  enrol(binding: Parameters<Store['enrol']>[0]): Promise<number | undefined> {
+    const { account, commitment, until, now } = binding;
+    return this.#write(async (sql) => {
+      const [old] = await sql<{ commitment: string; expires: number }>(
+        'SELECT commitment, expires FROM issuer_enrolments WHERE account = $1',
+        rowKey(account),
+      );
+      if (old && old.commitment !== commitment && old.expires > now) return old.expires;
+      if (old?.commitment === commitment && old.expires >= until) return undefined;
+      await sql(
+        `INSERT INTO issuer_enrolments VALUES ($1, $2, $3) ON CONFLICT (account)
+         DO UPDATE SET commitment = excluded.commitment, expires = excluded.expires`,
+        rowKey(account),
+        commitment,
+        until,
+      );
+      await record(sql, 'enrolled', { account, until });
+      return undefined;
+    });
+  }
+
+  unenrol(account: string): Promise<boolean> {
+    const statement = 'DELETE FROM issuer_enrolments WHERE account = $1 RETURNING 1';
+    return this.#audited('unenrolled', { account }, (sql) => sql(statement, rowKey(account)));
+  }
+
+  async ban(peer: string, reason: string): Promise<void> {
+    await this.#audited('banned', { peer, reason }, (sql) =>
+      sql(
+        'INSERT INTO issuer_bans VALUES ($1, $2, $3) ON CONFLICT (peer) DO NOTHING RETURNING 1',
+        peer,
+        JSON.stringify(reason),
+        Date.now(),
+      ),
+    );
+  }
+
+  liftBan(peer: string): Promise<boolean> {
+    const statement = 'DELETE FROM issuer_bans WHERE peer = $1 RETURNING 1';
+    return this.#audited('lifted', { peer }, (sql) => sql(statement, peer));
+  }
+
+  audit(after: number, limit: number): Promise<AuditEntry[]> {
+    return this.#read((sql) => readAudit(sql, after, limit));
+  }
+
+  report(replica: number, status: IssuerStatus | undefined): Promise<void> {
+    return this.#write(async (sql) => {
+      await sql('DELETE FROM issuer_reports WHERE replica = $1', replica);
+      if (!status) return;
+      const text = JSON.stringify(status);
+      await sql('INSERT INTO issuer_reports VALUES ($1, $2, $3)', replica, Date.now(), text);
+    });
+  }
+
+  async reports(): Promise<{ time: number; status: IssuerStatus }[]> {
+    const rows = await this.#read((sql) =>
+      sql<{ time: number; status: string }>(
+        'SELECT time, status FROM issuer_reports ORDER BY replica',
+      ),
+    );
+    return rows.map(({ time, status }) => ({ time, status: JSON.parse(status) as IssuerStatus }));
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= Promise.allSettled(this.#underWay).then(() => this.#database.driver.close());
+    return this.#closed;
+  }
+
+  /** Audits `change` if it gives a row, and says whether it did. */
+  #audited(
+    event: AuditEntry['event'],
+    details: AuditEntry['details'],
+    change: Work<unknown[]>,
+  ): Promise<boolean> {
+    return this.#write(async (sql) => {
+      const isChanged = (await change(sql)).length > 0;
+      if (isChanged) await record(sql, event, details);
+      return isChanged;
+    });
+  }
+
+  #read<T>(work: Work<T>): Promise<T> {
+    return this.#whileOpen(() => this.#database.read(work));
+  }
+
+  #write<T>(work: Work<T>): Promise<T> {
+    return this.#whileOpen(() => this.#database.write(work));
+  }
+
+  async #whileOpen<T>(task: () => Promise<T>): Promise<T> {
+    if (this.#closed) throw new QuorateError('closed', "The issuer's store has been closed.");
+    const done = task();
+    this.#underWay.add(done);
+    try {
+      return await done;
+    } finally {
+      this.#underWay.delete(done);
+    }
+  }
+}
+
+async function readOrder(sql: Sql): Promise<Order | undefined> {
+  const [row] = await sql<{ body: string }>('SELECT body FROM issuer_order');
+  return row && (JSON.parse(row.body) as Order);
+}
