@@ -1,0 +1,15 @@
+import type { GreetingFrame, RequestFrame } from '@quorate/sdk/internal';
+import type { WebSocket } from 'ws';
+
+import type { IssuerEvent } from '../status.js';
+
+/** The node, as the front sees it. */
+export interface Desk {
+  /** Nothing while the node has no certificate. */
+  greeting(): Omit<GreetingFrame, 'type' | 'time'> | undefined;
+  /** `gone` is one per socket, and aborts with a `QuorateError`. */
+  answer(frame: RequestFrame, gone: AbortSignal): Promise<Uint8Array>;
+  /** Takes over a socket, and with it the task of bounding those that never authenticate. */
+  peer(route: 'peer' | 'ceremony', socket: WebSocket): void;
+  onEvent(event: IssuerEvent): void;
+}
