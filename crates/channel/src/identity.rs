@@ -1,11 +1,42 @@
-//! A node's long-term keys: Ed25519 for signatures, and an independent X25519 key for channels.
+//! A node's keys: Ed25519 for signatures, and an independent X25519 key for channels.
 
 use std::fmt;
 
 use curve25519_dalek::{EdwardsPoint, MontgomeryPoint};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use quorate_wire::{Digest, Malformed, Reader, Transcript};
+use rand_core::CryptoRng;
 use zeroize::Zeroizing;
+
+/// The secret X25519 key of a node's channels. Boxed, so that moving it leaves no copy behind.
+#[derive(Clone)]
+pub struct LinkKey(Box<Zeroizing<[u8; 32]>>);
+
+impl LinkKey {
+    /// A key that owes nothing to the seed, so that whoever once copied the seed cannot derive it.
+    pub fn random(rng: &mut impl CryptoRng) -> Self {
+        let mut key = Self(Box::default());
+        rng.fill_bytes(&mut key.0[..]);
+        key
+    }
+
+    /// The key that [`LinkKey::as_bytes`] gave.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
+        let mut key = Self(Box::default());
+        key.0.copy_from_slice(bytes);
+        key
+    }
+
+    /// The secret, for storage.
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+
+    /// The public key.
+    pub fn public(&self) -> [u8; 32] {
+        MontgomeryPoint::mul_base_clamped(**self.0).to_bytes()
+    }
+}
 
 /// The secret keys of one node, wiped on drop.
 pub struct Identity {
@@ -23,10 +54,21 @@ impl Identity {
         }
     }
 
+    /// The same signing key with a renewed link key.
+    #[must_use]
+    pub fn with_link_key(mut self, link: &LinkKey) -> Self {
+        self.link.copy_from_slice(link.as_bytes());
+        self
+    }
+
+    /// The link key in use.
+    pub fn link_key(&self) -> LinkKey {
+        LinkKey::from_bytes(&self.link)
+    }
+
     /// The keys by which other nodes know this one.
     pub fn public(&self) -> PublicIdentity {
-        let link = MontgomeryPoint::mul_base_clamped(*self.link).to_bytes();
-        PublicIdentity { signing: self.signing.verifying_key(), link }
+        PublicIdentity { signing: self.signing.verifying_key(), link: self.link_key().public() }
     }
 
     /// An Ed25519 signature on `digest`, whose transcript tag must say what is being signed.
@@ -54,10 +96,23 @@ impl PublicIdentity {
         Reader::whole(bytes, |reader| {
             let signing = decode_signing_key(reader.array()?)
                 .ok_or(Malformed("an identity whose signing key is invalid or weak"))?;
-            let link = decode_link_key(reader.array()?)
-                .ok_or(Malformed("an identity whose link key is invalid or weak"))?;
-            Ok(Self { signing, link })
+            Ok(Self { signing, link: decode_link_key(reader.array()?)? })
         })
+    }
+
+    /// The same signing key with a renewed link key, unless that is weak.
+    pub fn with_link_key(&self, link: &[u8; 32]) -> Result<Self, Malformed> {
+        Ok(Self { signing: self.signing, link: decode_link_key(link)? })
+    }
+
+    /// The Ed25519 key, which names an operator through all epochs.
+    pub fn signing_key(&self) -> &[u8; 32] {
+        self.signing.as_bytes()
+    }
+
+    /// The X25519 key.
+    pub fn link_key(&self) -> &[u8; 32] {
+        &self.link
     }
 
     /// The Ed25519 key and then the X25519 key.
@@ -81,9 +136,11 @@ fn decode_signing_key(bytes: &[u8; 32]) -> Option<VerifyingKey> {
     (has_prime_order(&point) && point.compress().as_bytes() == bytes).then_some(key)
 }
 
-fn decode_link_key(bytes: &[u8; 32]) -> Option<[u8; 32]> {
-    let point = MontgomeryPoint(*bytes).to_edwards(0)?;
-    (has_prime_order(&point) && point.to_montgomery().as_bytes() == bytes).then_some(*bytes)
+fn decode_link_key(bytes: &[u8; 32]) -> Result<[u8; 32], Malformed> {
+    match MontgomeryPoint(*bytes).to_edwards(0) {
+        Some(point) if has_prime_order(&point) && point.to_montgomery().0 == *bytes => Ok(*bytes),
+        _ => Err(Malformed("an identity whose link key is invalid or weak")),
+    }
 }
 
 fn has_prime_order(point: &EdwardsPoint) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use quorate_curve::{Field, Group, Scalar, random_scalar};
+use quorate_curve::{Field, G2Projective, Group, Scalar, random_scalar};
 use quorate_wire::Malformed;
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
@@ -72,7 +72,18 @@ pub fn interpolate_checked<G: Group>(mut points: Vec<G>, threshold: usize) -> Op
     points.iter().all(|difference| difference.is_identity().into()).then_some(at_zero)
 }
 
-/// A secret polynomial.
+/// P(j) for the polynomial with these public coefficients, lowest first.
+pub(crate) fn evaluate<G: Group>(coefficients: &[G], party: Party) -> G {
+    // A party's number has at most six bits, far fewer than a scalar.
+    let times_number = |point: G| {
+        (0..party.0.ilog2()).rev().fold(point, |product, bit| {
+            if party.0 >> bit & 1 == 1 { product.double() + point } else { product.double() }
+        })
+    };
+    coefficients.iter().rfold(G::identity(), |sum, coefficient| times_number(sum) + coefficient)
+}
+
+/// A secret polynomial. Its coefficients are held lowest first.
 pub(crate) struct Polynomial(Zeroizing<Vec<Scalar>>);
 
 impl Polynomial {
@@ -81,9 +92,21 @@ impl Polynomial {
         Self(Zeroizing::new((0..threshold).map(|_| random_scalar(rng)).collect()))
     }
 
+    /// The same, but with p(0) = `secret`.
+    pub(crate) fn sharing(secret: &Scalar, threshold: usize, rng: &mut impl CryptoRng) -> Self {
+        let mut polynomial = Self::random(threshold, rng);
+        polynomial.0[0] = *secret;
+        polynomial
+    }
+
+    /// Feldman's commitments: each coefficient times the generator, lowest first.
+    pub(crate) fn public(&self) -> Vec<G2Projective> {
+        self.0.iter().map(|coefficient| G2Projective::generator() * coefficient).collect()
+    }
+
     /// The share of one party.
     pub(crate) fn at(&self, party: Party) -> Zeroizing<Scalar> {
         let x = party.scalar();
-        Zeroizing::new(self.0.iter().fold(Scalar::ZERO, |sum, coefficient| sum * x + coefficient))
+        Zeroizing::new(self.0.iter().rfold(Scalar::ZERO, |sum, coefficient| sum * x + coefficient))
     }
 }

@@ -2,6 +2,7 @@ use quorate_channel::Identity;
 use quorate_curve::{G2Affine, Scalar};
 use quorate_wire::{Digest, Reader, Transcript, Writer};
 
+use super::succession::{Approval, Parent, read_approvals};
 use super::{Error, PublicKeys, Purpose, Roster, possession};
 use crate::sharing::Party;
 
@@ -13,21 +14,58 @@ pub(crate) const FIRST_EPOCH: u32 = 1;
 /// An Ed25519 signature by a member's identity, then a proof that it holds its share.
 pub(crate) type Signature = [u8; 128];
 
-/// Everything in a certificate but the signatures.
+/// What precedes the keys in a certificate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Heading {
+    pub(crate) epoch: u32,
+    pub(crate) parent: Option<Digest>,
+    pub(crate) roster: Roster,
+}
+
+impl Heading {
+    pub(super) fn read(reader: &mut Reader) -> Result<Self, Error> {
+        let version = reader.u8()?;
+        if version != VERSION {
+            return Err(Error::Version(version));
+        }
+        let epoch = reader.u32()?;
+        if epoch < FIRST_EPOCH {
+            return Err(Error::Epoch);
+        }
+        let parent = reader.optional(|reader| reader.array().copied())?;
+        if parent.is_none() != (epoch == FIRST_EPOCH) {
+            return Err(Error::Lineage);
+        }
+        Ok(Self { epoch, parent, roster: Roster::read(reader)? })
+    }
+
+    /// The digest of the statement made of this heading and these encoded keys.
+    pub(super) fn digest_with(&self, keys: &[u8]) -> Digest {
+        let encoding = self.write(&mut Writer::new()).array(keys).finish();
+        Transcript::new("committee").field(encoding).digest()
+    }
+
+    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        self.roster.write(writer.u8(VERSION).u32(self.epoch).optional(self.parent, Writer::array))
+    }
+}
+
+/// Everything in a certificate but the signatures and approvals.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Statement {
-    epoch: u32,
-    roster: Roster,
+    heading: Heading,
     keys: PublicKeys,
     digest: Digest,
 }
 
 impl Statement {
-    pub(crate) fn new(epoch: u32, roster: Roster, keys: PublicKeys) -> Self {
-        let mut statement = Self { epoch, roster, keys, digest: Digest::default() };
-        let encoding = statement.write(&mut Writer::new()).finish();
-        statement.digest = Transcript::new("committee").field(encoding).digest();
-        statement
+    pub(crate) fn new(heading: Heading, keys: PublicKeys) -> Self {
+        let digest = heading.digest_with(&keys.write(&mut Writer::new()).finish());
+        Self { heading, keys, digest }
+    }
+
+    pub(crate) fn epoch(&self) -> u32 {
+        self.heading.epoch
     }
 
     /// What each member signs.
@@ -45,74 +83,97 @@ impl Statement {
 
     fn is_signed(&self, party: Party, signature: &Signature) -> Option<bool> {
         let (by_identity, by_share) = signature.split_first_chunk()?;
-        let (member, share) = (self.roster.member(party)?, self.keys.share(Purpose::Bbs, party)?);
+        let (member, share) =
+            (self.heading.roster.member(party)?, self.keys.share(Purpose::Bbs, party)?);
         Some(
             member.identity.verify(&self.digest, by_identity)
                 && possession::verify(&self.digest, share, by_share.as_chunks().0),
         )
     }
 
-    /// Adds the members' signatures in roster order, or names the first who did not sign.
-    pub(crate) fn certify(self, mut signatures: Vec<Signature>) -> Result<Committee, Party> {
-        for party in self.roster.parties() {
+    /// Adds the members' signatures in roster order, or names the first who did not sign. The
+    /// approvals are taken as they are, since only the parent's roster can judge them.
+    pub(crate) fn certify(
+        self,
+        mut signatures: Vec<Signature>,
+        approvals: Vec<Approval>,
+    ) -> Result<Committee, Party> {
+        for party in self.heading.roster.parties() {
             let signature = signatures.get(party.index());
             if signature.and_then(|signature| self.is_signed(party, signature)) != Some(true) {
                 return Err(party);
             }
         }
-        signatures.truncate(self.roster.size());
-        Ok(Committee { statement: self, signatures })
+        signatures.truncate(self.heading.roster.size());
+        Ok(Committee { statement: self, signatures, approvals })
     }
 
     fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.keys.write(self.roster.write(writer.u8(VERSION).u32(self.epoch)))
+        self.keys.write(self.heading.write(writer))
     }
 }
 
 /// A committee whose certificate has passed every check.
 ///
 /// That shows that the members named in it agree on it. Whether they are the right members is for
-/// whoever supplies the certificate to know.
+/// whoever supplies the certificate to know, or for [`Committee::decode_after`] to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Committee {
     statement: Statement,
     signatures: Vec<Signature>,
+    approvals: Vec<Approval>,
 }
 
 impl Committee {
     /// Reads a certificate and checks its roster, its keys and the signatures of all members.
     pub fn decode(certificate: &[u8]) -> Result<Self, Error> {
-        let (statement, signatures) = Reader::whole(certificate, |reader| {
-            let version = reader.u8()?;
-            if version != VERSION {
-                return Err(Error::Version(version));
-            }
-            let epoch = reader.u32()?;
-            if epoch < FIRST_EPOCH {
-                return Err(Error::Epoch);
-            }
-            let roster = Roster::read(reader)?;
-            let keys = PublicKeys::read(reader, &roster)?;
-            let signatures =
-                roster.parties().map(|_| reader.array().copied()).collect::<Result<_, _>>()?;
-            Ok((Statement::new(epoch, roster, keys), signatures))
+        let (statement, signatures, approvals) = Reader::whole(certificate, |reader| {
+            let heading = Heading::read(reader)?;
+            let keys = PublicKeys::read(reader, &heading.roster)?;
+            let signatures = heading.roster.parties().map(|_| reader.array().copied());
+            let signatures = signatures.collect::<Result<_, _>>()?;
+            let approvals = if heading.parent.is_some() { read_approvals(reader)? } else { vec![] };
+            Ok::<_, Error>((Statement::new(heading, keys), signatures, approvals))
         })?;
-        statement.certify(signatures).map_err(Error::Signature)
+        statement.certify(signatures, approvals).map_err(Error::Signature)
+    }
+
+    /// The same, and checks that it is the approved successor of a trusted certificate, if given.
+    pub fn decode_after(certificate: &[u8], parent: Option<&[u8]>) -> Result<Self, Error> {
+        let committee = Self::decode(certificate)?;
+        if let Some(parent) = parent {
+            Parent::read(parent)?.check_successor(&committee)?;
+        }
+        Ok(committee)
     }
 
     /// The certificate.
     pub fn encode(&self) -> Vec<u8> {
-        self.statement.write(&mut Writer::new()).array(self.signatures.as_flattened()).finish()
+        let mut writer = Writer::new();
+        self.statement.write(&mut writer).array(self.signatures.as_flattened());
+        if self.parent().is_some() {
+            writer.list(&self.approvals, |writer, approval| approval.write(writer));
+        }
+        writer.finish()
     }
 
     /// Which sharing of the keys this is, counted from 1.
     pub fn epoch(&self) -> u32 {
-        self.statement.epoch
+        self.statement.heading.epoch
+    }
+
+    /// The digest of the epoch whose members passed the keys on, unless this is the first.
+    pub fn parent(&self) -> Option<&Digest> {
+        self.statement.heading.parent.as_ref()
+    }
+
+    pub(super) fn approvals(&self) -> &[Approval] {
+        &self.approvals
     }
 
     /// The members and the threshold.
     pub fn roster(&self) -> &Roster {
-        &self.statement.roster
+        &self.statement.heading.roster
     }
 
     /// How many members it takes to sign.
@@ -135,7 +196,7 @@ impl Committee {
         self.statement.keys.share(purpose, party)
     }
 
-    /// The hash of everything but the signatures, which names this committee in this epoch.
+    /// The hash of everything but signatures and approvals. It names this committee in this epoch.
     pub fn digest(&self) -> &Digest {
         self.statement.digest()
     }

@@ -1,9 +1,9 @@
 use quorate_wire::Malformed;
 
-use super::Purpose;
+use super::{MAX_REPLICAS, Purpose};
 use crate::sharing::{MAX_PARTIES, Party};
 
-/// Why a roster or a certificate is refused.
+/// Why a roster, a certificate or a stored secret is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The bytes are not a certificate at all.
@@ -15,6 +15,9 @@ pub enum Error {
     /// The epoch is 0.
     #[error("the epoch must be at least 1")]
     Epoch,
+    /// The first epoch names a parent, or a later one names none.
+    #[error("epoch 1 has no parent, and every later epoch has one")]
+    Lineage,
     /// Too few or too many members.
     #[error("a committee has 2 to {MAX_PARTIES} issuers, not {0}")]
     Size(usize),
@@ -29,6 +32,15 @@ pub enum Error {
     /// A member's URL breaks the rule given.
     #[error("the url of issuer {0} {1}")]
     Url(Party, &'static str),
+    /// The URL of a member's replica with this number breaks the rule given.
+    #[error("the url of replica {1} of issuer {0} {2}")]
+    ReplicaUrl(Party, usize, &'static str),
+    /// A member has too many addresses.
+    #[error("issuer {0} lists more than {MAX_REPLICAS} further replicas")]
+    Replicas(Party),
+    /// Two replicas of a member have one URL.
+    #[error("issuer {0} lists one url twice")]
+    RepeatedUrl(Party),
     /// A member's identity is not a pair of valid keys.
     #[error("the identity of issuer {0} is not valid: {1}")]
     Identity(Party, Malformed),
@@ -59,4 +71,33 @@ pub enum Error {
     /// A member did not sign this certificate.
     #[error("the signature of issuer {0} does not match the contents")]
     Signature(Party),
+    /// The approvals are not in the one order allowed.
+    #[error("the approvals must be by different issuers, in ascending order")]
+    ApprovalOrder,
+    /// Fewer members of the parent approved than its threshold.
+    #[error("{given} issuers of the epoch before approved it, and it takes at least {needed}")]
+    TooFewApprovals {
+        /// The number of approvals.
+        given: usize,
+        /// The parent's threshold, or the least that there can be.
+        needed: usize,
+    },
+    /// The parent has no such member, or that member did not approve this certificate.
+    #[error("the approval by issuer {0} of the epoch before does not match the contents")]
+    Approval(Party),
+    /// The certificate names another parent, or none.
+    #[error("it does not follow from the trusted epoch")]
+    OtherParent,
+    /// The epoch is not above the parent's.
+    #[error("its epoch is not higher than the one before")]
+    NotLater,
+    /// A public key is not the parent's.
+    #[error("the {0} public key differs from that of the epoch before")]
+    KeyChanged(Purpose),
+    /// The parent defines the credential type of this name otherwise.
+    #[error("the credential type {0:?} is defined otherwise in the epoch before")]
+    Redefined(String),
+    /// A stored secret is not that of any member in this epoch.
+    #[error("the stored shares are not those of an issuer in this epoch")]
+    ForeignSecret,
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use quorate_curve::{G2_BYTES, G2Affine, G2Projective, Group, decode_g2};
+use quorate_curve::{CurveAffine, G2_BYTES, G2Affine, G2Projective, Group, decode_g2};
 use quorate_wire::{Malformed, Reader, Writer};
 
 use super::{Error, Roster};
@@ -66,6 +66,10 @@ impl PublicKeys {
     ) -> Result<Self, Error> {
         let mut keys: Vec<SharedKey> = Vec::new();
         for (purpose, shares) in Purpose::ALL.into_iter().zip(shares) {
+            let zero = |party: &Party| shares[party.index()].is_identity().into();
+            if let Some(party) = Party::up_to(shares.len()).find(zero) {
+                return Err(Error::Share(purpose, party));
+            }
             let points = shares.iter().map(G2Projective::from).collect();
             let key = interpolate_checked(points, threshold).ok_or(Error::Degree(purpose))?;
             if key.is_identity().into() {

@@ -1,24 +1,42 @@
 use std::fmt;
 
-use quorate_curve::Scalar;
+use quorate_curve::{G2Affine, G2Projective, Group, Scalar};
 use zeroize::Zeroizing;
 
-use super::{Committee, Purpose};
+use super::{Committee, Error, Purpose, Secret};
 use crate::sharing::Party;
-
-/// One secret scalar for each purpose. Boxed, so that moving its owner leaves no copy behind.
-pub(crate) type Shares = Box<Zeroizing<[Scalar; Purpose::ALL.len()]>>;
 
 /// What one node holds after a ceremony: the committee, its own number and its secret shares.
 pub struct Membership {
     committee: Committee,
     party: Party,
-    shares: Shares,
+    secret: Secret,
 }
 
 impl Membership {
-    pub(crate) fn new(committee: Committee, party: Party, shares: Shares) -> Self {
-        Self { committee, party, shares }
+    pub(crate) fn new(committee: Committee, party: Party, secret: Secret) -> Self {
+        Self { committee, party, secret }
+    }
+
+    /// Finds the member whose public shares and link key all match a stored [`Secret`].
+    pub fn restore(committee: Committee, secret: &[u8]) -> Result<Self, Error> {
+        let secret = Secret::decode(secret)?;
+        let link = secret.link_key().public();
+        let points = Purpose::ALL
+            .map(|purpose| G2Affine::from(G2Projective::generator() * secret.share(purpose)));
+        let roster = committee.roster();
+        let holder = roster.parties().zip(roster.members()).find(|&(party, member)| {
+            let matches = |(purpose, point)| committee.public_share(purpose, party) == Some(point);
+            *member.identity.link_key() == link
+                && Purpose::ALL.into_iter().zip(&points).all(matches)
+        });
+        let (party, _) = holder.ok_or(Error::ForeignSecret)?;
+        Ok(Self { committee, party, secret })
+    }
+
+    /// What [`Membership::restore`] takes.
+    pub fn secret(&self) -> Zeroizing<Vec<u8>> {
+        self.secret.encode()
     }
 
     /// The committee that this node belongs to.
@@ -33,7 +51,7 @@ impl Membership {
 
     /// This node's share p(i) of the key for one purpose.
     pub(crate) fn share(&self, purpose: Purpose) -> &Scalar {
-        &self.shares[purpose.index()]
+        self.secret.share(purpose)
     }
 }
 

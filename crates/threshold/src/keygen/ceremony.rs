@@ -1,7 +1,8 @@
 use quorate_channel::Identity;
 use rand_core::CryptoRng;
 
-use super::{Acknowledged, Committed, Dealt, Error, Greeted, Message, Opened};
+use super::{Acknowledged, Committed, Dealt, Greeted, Opened};
+use crate::ceremony::{Error, Message, Pending, Rounds, Step};
 use crate::committee::Membership;
 
 /// A party in whichever round it has reached, for drivers that treat all rounds alike.
@@ -18,34 +19,30 @@ pub enum Ceremony {
     Acknowledged(Acknowledged),
 }
 
-/// What a round leads to.
-pub enum Step {
-    /// The next state, and the messages to send.
-    Next(Ceremony, Vec<Message>),
-    /// The result.
-    Done(Membership),
-}
+impl Rounds for Ceremony {
+    type Output = Membership;
 
-impl Ceremony {
-    /// Takes one message from each peer and moves on by one round.
-    pub fn advance(
+    fn pending(&self) -> Option<Pending> {
+        match self {
+            Self::Acknowledged(state) => Some(state.pending()),
+            _ => None,
+        }
+    }
+
+    fn advance(
         self,
         inbox: &[Message],
         identity: &Identity,
         rng: &mut impl CryptoRng,
-    ) -> Result<Step, Error> {
+    ) -> Result<Step<Self>, Error> {
         Ok(match self {
-            Self::Greeted(state) => next(Self::Dealt, state.deal(inbox, rng)?),
-            Self::Dealt(state) => next(Self::Committed, state.commit(inbox, rng)?),
-            Self::Committed(state) => next(Self::Opened, state.open(inbox)?),
+            Self::Greeted(state) => Step::next(Self::Dealt, state.deal(inbox, rng)?),
+            Self::Dealt(state) => Step::next(Self::Committed, state.commit(inbox, rng)?),
+            Self::Committed(state) => Step::next(Self::Opened, state.open(inbox)?),
             Self::Opened(state) => {
-                next(Self::Acknowledged, state.check(inbox)?.acknowledge(identity))
+                Step::next(Self::Acknowledged, state.check(inbox)?.acknowledge(identity))
             }
             Self::Acknowledged(state) => Step::Done(state.finish(inbox)?),
         })
     }
-}
-
-fn next<S>(wrap: fn(S) -> Ceremony, (state, outbox): (S, Vec<Message>)) -> Step {
-    Step::Next(wrap(state), outbox)
 }

@@ -3,7 +3,8 @@
 use quorate_channel::Identity;
 use rand_core::CryptoRng;
 
-use super::{Ceremony, Error, Greeted, Message, Round, Step};
+use super::{Ceremony, Greeted};
+use crate::ceremony::{Error, Message, Round, Step, run_rounds};
 use crate::committee::{Member, Membership, Roster};
 use crate::sharing::Party;
 
@@ -22,6 +23,7 @@ pub fn local_identity(party: Party) -> Identity {
 pub fn local_roster(threshold: usize, size: usize) -> Roster {
     let members = (1..=size).map(|number| Member {
         url: format!("wss://issuer-{number}.example"),
+        replicas: Vec::new(),
         identity: local_identity(Party::new(number).expect("the size is valid")).public(),
     });
     Roster::new(threshold, members.collect()).expect("the threshold and size are valid")
@@ -51,37 +53,15 @@ pub fn run_tampered(
 pub fn run_roster(
     roster: &Roster,
     rng: &mut impl CryptoRng,
-    mut tamper: impl FnMut(Round, &mut [Vec<Message>]),
+    tamper: impl FnMut(Round, &mut [Vec<Message>]),
 ) -> Vec<Result<Membership, Error>> {
-    let size = roster.size();
     let begin = |party| {
         let (state, outbox) = Greeted::begin(roster.clone(), party, &local_identity(party), rng)?;
         Ok(Step::Next(Ceremony::Greeted(state), outbox))
     };
-    let mut steps: Vec<Result<Step, Error>> = roster.parties().map(begin).collect();
-    for round in ROUNDS {
-        let mut inboxes = vec![Vec::new(); size];
-        for (sender, step) in roster.parties().zip(&mut steps) {
-            if let Ok(Step::Next(_, outbox)) = step {
-                for Message { peer, bytes } in outbox.drain(..) {
-                    inboxes[peer.index()].push(Message { peer: sender, bytes });
-                }
-            }
-        }
-        tamper(round, &mut inboxes);
-        let advance = |(party, step): (Party, Result<Step, Error>)| match step? {
-            Step::Next(state, _) => {
-                state.advance(&inboxes[party.index()], &local_identity(party), rng)
-            }
-            Step::Done(_) => unreachable!("no party finishes before the last round"),
-        };
-        steps = roster.parties().zip(steps).map(advance).collect();
-    }
-    let result = |step| match step? {
-        Step::Done(membership) => Ok(membership),
-        Step::Next(..) => unreachable!("every party finishes in the last round"),
-    };
-    steps.into_iter().map(result).collect()
+    let steps = roster.parties().map(begin).collect();
+    let identities: Vec<_> = roster.parties().map(local_identity).collect();
+    run_rounds(&ROUNDS, steps, &identities, rng, tamper)
 }
 
 // These tests read secret shares, which only this crate can.

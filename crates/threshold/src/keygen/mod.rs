@@ -20,17 +20,13 @@
 //! seeing the public keys, so operators should treat repeated failures with suspicion.
 
 mod ceremony;
-mod error;
 #[cfg(any(test, feature = "testing"))]
 mod local;
 mod opening;
 mod rounds;
-mod session;
 mod table;
 
-pub use ceremony::{Ceremony, Step};
-pub use error::{Difference, Error, Fault};
+pub use ceremony::Ceremony;
 #[cfg(any(test, feature = "testing"))]
 pub use local::{local_identity, local_roster, run_locally, run_roster, run_tampered};
 pub use rounds::{Acknowledged, Checked, Committed, Dealt, Greeted, Opened};
-pub use session::{Message, Round};

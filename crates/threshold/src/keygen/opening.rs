@@ -5,8 +5,8 @@ use quorate_wire::{Digest, Reader, Transcript, Writer};
 use quorate_zk::fischlin::{Proof, REPETITIONS};
 use rand_core::CryptoRng;
 
-use super::Fault;
 use super::table::GeneratorTable;
+use crate::ceremony::Fault;
 use crate::committee::{Purpose, Shares};
 use crate::sharing::Party;
 

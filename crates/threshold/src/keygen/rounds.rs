@@ -2,24 +2,25 @@
 
 use quorate_channel::Identity;
 use quorate_curve::{SCALAR_BYTES, decode_scalar};
-use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_wire::{Digest, Transcript, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
 use super::opening::{self, PublicShares};
-use super::session::{Seat, Session, VERSION};
-use super::{Difference, Error, Fault, Message, Round};
+use crate::ceremony::{
+    Configuration, Difference, Error, Fault, Message, Nonce, Pending, Round, Seat, Session, VERSION,
+};
 use crate::committee::{
-    FIRST_EPOCH, Membership, PublicKeys, Purpose, Roster, Shares, Signature, Statement,
+    FIRST_EPOCH, Heading, Membership, PublicKeys, Purpose, Roster, Secret, Shares, Signature,
+    Statement,
 };
 use crate::sharing::{Party, Polynomial};
-
-type Nonce = [u8; 32];
 
 /// A party that has sent its configuration and its nonce.
 pub struct Greeted {
     seat: Seat,
-    configuration: Digest,
+    roster: Roster,
+    configuration: Configuration,
     nonce: Nonce,
 }
 
@@ -34,18 +35,18 @@ impl Greeted {
         if roster.member(party).is_none_or(|member| member.identity != identity.public()) {
             return Err(Error::NotListed(party));
         }
-        let configuration = Transcript::new("keygen-configuration")
+        let digest = Transcript::new("keygen-configuration")
             .number(VERSION.into())
             .field(Purpose::ALL.map(Purpose::code))
             .field(roster.write(&mut Writer::new()).finish())
             .digest();
+        let configuration =
+            Configuration { threshold: roster.threshold(), digest, difference: Difference::Roster };
         let mut nonce = Nonce::default();
         rng.fill_bytes(&mut nonce);
-        let body =
-            Writer::new().count(roster.threshold()).array(configuration).array(nonce).finish();
-        let seat = Seat { roster, party };
-        let outbox = seat.send(Round::Greeting, &[], |_| &body);
-        Ok((Self { seat, configuration, nonce }, outbox))
+        let seat = Seat { size: roster.size(), party };
+        let outbox = seat.greet(&configuration, &nonce);
+        Ok((Self { seat, roster, configuration, nonce }, outbox))
     }
 
     /// Steps 1 and 2: draws a polynomial for each purpose and deals its points.
@@ -54,15 +55,15 @@ impl Greeted {
         greetings: &[Message],
         rng: &mut impl CryptoRng,
     ) -> Result<(Dealt, Vec<Message>), Error> {
-        let nonces = self.seat.sort(greetings)?.into_iter().map(|greeting| self.nonce_in(greeting));
-        let nonces = self.seat.with_own(nonces.collect::<Result<_, _>>()?, self.nonce);
+        let Self { seat, roster, configuration, nonce } = self;
+        let nonces =
+            seat.greetings(&configuration, greetings, |_, reader| reader.array().copied())?;
         let context = Transcript::new("keygen-context")
-            .field(self.configuration)
-            .field(nonces.as_flattened())
+            .field(configuration.digest)
+            .field(seat.with_own(nonces, nonce).as_flattened())
             .digest();
 
-        let seat = self.seat;
-        let polynomials = Purpose::ALL.map(|_| Polynomial::random(seat.roster.threshold(), rng));
+        let polynomials = Purpose::ALL.map(|_| Polynomial::random(roster.threshold(), rng));
         let outbox = seat.send(Round::Deal, &context, |peer| {
             let mut writer = Writer::with_capacity(polynomials.len() * SCALAR_BYTES);
             for polynomial in &polynomials {
@@ -74,33 +75,14 @@ impl Greeted {
         for (share, polynomial) in shares.iter_mut().zip(&polynomials) {
             *share = *polynomial.at(seat.party);
         }
-        Ok((Dealt { session: Session { seat, context }, shares }, outbox))
-    }
-
-    fn nonce_in(&self, Message { peer, bytes }: &Message) -> Result<Nonce, Error> {
-        let differs = |difference| Err(Error::Configuration(*peer, difference));
-        if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
-            return differs(Difference::Version(version));
-        }
-        let (threshold, configuration, nonce) = Reader::whole(bytes, |reader| {
-            reader.version(VERSION)?;
-            Round::Greeting.expect(reader)?;
-            Ok((reader.count()?, reader.array()?, reader.array()?))
-        })
-        .map_err(|fault: Malformed| Error::Cheated(*peer, fault.into()))?;
-        if threshold != self.seat.roster.threshold() {
-            return differs(Difference::Threshold(threshold));
-        }
-        if *configuration != self.configuration {
-            return differs(Difference::Roster);
-        }
-        Ok(*nonce)
+        Ok((Dealt { session: Session { seat, context }, roster, shares }, outbox))
     }
 }
 
 /// A party that has dealt its polynomials and kept only its own points.
 pub struct Dealt {
     session: Session,
+    roster: Roster,
     shares: Shares,
 }
 
@@ -111,7 +93,7 @@ impl Dealt {
         deals: &[Message],
         rng: &mut impl CryptoRng,
     ) -> Result<(Committed, Vec<Message>), Error> {
-        let Self { session, mut shares } = self;
+        let Self { session, roster, mut shares } = self;
         session.receive(Round::Deal, deals, |_, reader| {
             for share in shares.iter_mut() {
                 *share += &*Zeroizing::new(decode_scalar(reader.array()?)?);
@@ -122,13 +104,14 @@ impl Dealt {
         let (public_shares, opening) = opening::create(context, party, &shares, rng);
         let commitment = opening::commitment(context, party, &opening);
         let outbox = session.broadcast(Round::Commitment, &commitment);
-        Ok((Committed { session, shares, public_shares, opening, commitment }, outbox))
+        Ok((Committed { session, roster, shares, public_shares, opening, commitment }, outbox))
     }
 }
 
 /// A party that has committed to its public shares.
 pub struct Committed {
     session: Session,
+    roster: Roster,
     shares: Shares,
     public_shares: PublicShares,
     opening: Vec<u8>,
@@ -138,7 +121,7 @@ pub struct Committed {
 impl Committed {
     /// Step 4: with every commitment in hand, opens its own and echoes them all.
     pub fn open(self, commitments: &[Message]) -> Result<(Opened, Vec<Message>), Error> {
-        let Self { session, shares, public_shares, opening, commitment } = self;
+        let Self { session, roster, shares, public_shares, opening, commitment } = self;
         let commitments =
             session.receive(Round::Commitment, commitments, |_, reader| reader.array().copied())?;
         let commitments = session.seat.with_own(commitments, commitment);
@@ -147,13 +130,14 @@ impl Committed {
             .field(commitments.as_flattened())
             .digest();
         let outbox = session.broadcast(Round::Opening, &[&echo[..], &opening].concat());
-        Ok((Opened { session, shares, public_shares, commitments, echo }, outbox))
+        Ok((Opened { session, roster, shares, public_shares, commitments, echo }, outbox))
     }
 }
 
 /// A party that has revealed its public shares.
 pub struct Opened {
     session: Session,
+    roster: Roster,
     shares: Shares,
     public_shares: PublicShares,
     commitments: Vec<Digest>,
@@ -163,7 +147,7 @@ pub struct Opened {
 impl Opened {
     /// Steps 5 and 6: checks echoes, openings, points, proofs and degrees, and derives the keys.
     pub fn check(self, openings: &[Message]) -> Result<Checked, Error> {
-        let Self { session, shares, public_shares, commitments, echo } = self;
+        let Self { session, roster, shares, public_shares, commitments, echo } = self;
         let openings = session.receive(Round::Opening, openings, |peer, reader| {
             Ok((peer, reader.array()?, reader.rest()))
         })?;
@@ -179,9 +163,9 @@ impl Opened {
         let points = session.seat.with_own(points.collect::<Result<_, _>>()?, public_shares);
         let by_purpose =
             Purpose::ALL.map(|purpose| points.iter().map(|own| own[purpose.index()]).collect());
-        let roster = session.seat.roster.clone();
         let keys = PublicKeys::from_shares(roster.threshold(), by_purpose).map_err(Error::Keys)?;
-        Ok(Checked { session, shares, statement: Statement::new(FIRST_EPOCH, roster, keys) })
+        let heading = Heading { epoch: FIRST_EPOCH, parent: None, roster };
+        Ok(Checked { session, shares, statement: Statement::new(heading, keys) })
     }
 }
 
@@ -195,22 +179,31 @@ pub struct Checked {
 impl Checked {
     /// Signs the certificate's digest, with the identity that the ceremony began with.
     pub fn acknowledge(self, identity: &Identity) -> (Acknowledged, Vec<Message>) {
-        let signature = self.statement.sign(identity, &self.shares[Purpose::Bbs.index()]);
-        let outbox = self.session.broadcast(Round::Acknowledgement, &signature);
-        (Acknowledged { checked: self, signature }, outbox)
+        let Self { session, shares, statement } = self;
+        let secret = Secret::new(shares, identity.link_key());
+        let signature = statement.sign(identity, secret.share(Purpose::Bbs));
+        let outbox = session.broadcast(Round::Acknowledgement, &signature);
+        (Acknowledged { session, secret, statement, signature }, outbox)
     }
 }
 
 /// A party that has signed the certificate.
 pub struct Acknowledged {
-    checked: Checked,
+    session: Session,
+    secret: Secret,
+    statement: Statement,
     signature: Signature,
 }
 
 impl Acknowledged {
+    /// What must be stored before the acknowledgements leave.
+    pub fn pending(&self) -> Pending {
+        Pending::new(&self.statement, &self.secret)
+    }
+
     /// Completes the certificate. Only now, when all members have signed, do the keys come out.
     pub fn finish(self, acknowledgements: &[Message]) -> Result<Membership, Error> {
-        let Checked { session, shares, statement } = self.checked;
+        let Self { session, secret, statement, signature } = self;
         let signatures =
             session.receive(Round::Acknowledgement, acknowledgements, |_, reader| {
                 reader.array().copied()
@@ -218,7 +211,7 @@ impl Acknowledged {
         let own = session.seat.party;
         // A peer whose echo matched saw the same openings, so it has no other digest to sign.
         let committee = statement
-            .certify(session.seat.with_own(signatures, self.signature))
+            .certify(session.seat.with_own(signatures, signature), Vec::new())
             .map_err(|party| {
                 if party == own {
                     Error::NotListed(own)
@@ -226,6 +219,6 @@ impl Acknowledged {
                     Error::Cheated(party, Fault::Acknowledgement)
                 }
             })?;
-        Ok(Membership::new(committee, own, shares))
+        Ok(Membership::new(committee, own, secret))
     }
 }

@@ -7,11 +7,20 @@ use wasm_bindgen::prelude::wasm_bindgen;
 /// Checks a certificate completely, and returns a handle of its `Committee`.
 #[wasm_bindgen(js_name = committeeOpen)]
 pub fn committee_open(certificate: &[u8]) -> Outcome<u32> {
-    Committee::decode(certificate).map(handles::insert).map_err(|error| {
-        let (code, remedy) = match error {
-            Error::Version(_) => ("unsupported-version", "Update @quorate/sdk."),
-            _ => ("invalid-committee", "Get an unchanged copy from the committee's operators."),
-        };
-        Failure::new(code, format_args!("The committee file is refused: {error}. {remedy}"))
-    })
+    Committee::decode(certificate).map(handles::insert).map_err(refused)
+}
+
+/// Checks a certificate completely, also as the successor of a trusted one, and returns its digest.
+#[wasm_bindgen(js_name = certificateCheck)]
+pub fn certificate_check(certificate: &[u8], parent: Option<Vec<u8>>) -> Outcome<Vec<u8>> {
+    let committee = Committee::decode_after(certificate, parent.as_deref()).map_err(refused)?;
+    Ok(committee.digest().to_vec())
+}
+
+fn refused(error: Error) -> Failure {
+    let (code, remedy) = match error {
+        Error::Version(_) => ("unsupported-version", "Update @quorate/sdk."),
+        _ => ("invalid-committee", "Get an unchanged copy from the committee's operators."),
+    };
+    Failure::new(code, format_args!("The committee file is refused: {error}. {remedy}"))
 }

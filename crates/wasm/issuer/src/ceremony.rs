@@ -1,29 +1,62 @@
-//! Key generation.
+//! Key generation and resharing.
 //!
-//! A list of messages holds, for each, the peer's number and the bytes. Both calls return a step:
-//! a handle, the list of messages to send, and an optional certificate. With a certificate the
-//! handle is of a `Membership`; without, it is of the `Ceremony` to advance next.
+//! A list of messages holds, for each, the peer's number and the bytes. A step is:
+//!
+//! 1. the handle to advance next, or 0 at the end;
+//! 2. the list of messages to send;
+//! 3. optionally an epoch, its digest and a secret, which must be stored before they are sent;
+//! 4. at the end, the certificate, as another optional field.
 
 use quorate_channel::Identity;
-use quorate_threshold::committee::Roster;
-use quorate_threshold::keygen::{Ceremony, Error, Greeted, Message, Step};
+use quorate_threshold::ceremony::{Error, Message, Pending, Plan, Rounds, Step};
+use quorate_threshold::committee::Committee;
+use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
+use quorate_threshold::{keygen, reshare};
 use quorate_wasm_shared::{Failure, Outcome, Secret, handles, system_rng};
 use quorate_wire::{Malformed, Reader, Writer};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Starts a ceremony as issuer `number` of the encoded `Roster`.
+enum Ceremony {
+    Keygen(keygen::Ceremony),
+    Reshare(reshare::Ceremony),
+}
+
+/// Checks a `Plan`. Returns its digest, and the list of the participants' URLs and identities.
+#[wasm_bindgen(js_name = planCheck)]
+pub fn plan_check(plan: &[u8]) -> Outcome<Vec<u8>> {
+    let plan = read_plan(plan)?;
+    let mut writer = Writer::new();
+    writer.array(plan.digest()).list(plan.participants(), |writer, participant| {
+        writer.bytes(&participant.url).array(participant.identity.to_bytes())
+    });
+    Ok(writer.finish())
+}
+
+/// Starts a `Plan` as the participant with this number. Only a resharing uses the last three
+/// arguments: a dealer's stored secret of the parent epoch, and the fields of `Epochs`.
 #[wasm_bindgen(js_name = ceremonyBegin)]
-pub fn ceremony_begin(identity: u32, roster: &[u8], number: usize) -> Outcome<Vec<u8>> {
-    let roster = Reader::whole(roster, Roster::read).map_err(|error| {
-        Failure::new("invalid-argument", format_args!("Key generation cannot start: {error}."))
-    })?;
-    let party = Party::new(number)?;
-    let (state, outbox) = handles::with(identity, |identity: &mut Identity| {
-        Greeted::begin(roster, party, identity, &mut system_rng())
+pub fn ceremony_begin(
+    identity: u32,
+    plan: &[u8],
+    participant: usize,
+    secret: Option<Secret>,
+    highest: u32,
+    tolerance: u32,
+) -> Outcome<Vec<u8>> {
+    let (plan, party) = (read_plan(plan)?, Party::new(participant)?);
+    let (secret, epochs) = (secret.as_deref(), Epochs { highest, tolerance });
+    let rng = &mut system_rng();
+    handles::with(identity, |identity: &mut Identity| match plan {
+        Plan::Keygen(roster) => {
+            let begun = keygen::Greeted::begin(roster, party, identity, rng);
+            keygen_step(begun.map(|begun| Step::next(keygen::Ceremony::Greeted, begun)))
+        }
+        Plan::Reshare(plan) => {
+            let begun = reshare::Greeted::begin(plan, party, identity, secret, epochs, rng);
+            reshare_step(begun.map(|begun| Step::next(reshare::Ceremony::Greeted, begun)))
+        }
     })?
-    .map_err(failure)?;
-    Ok(encode(Step::Next(Ceremony::Greeted(state), outbox)))
 }
 
 /// Moves on by one round, given one message from each peer. Spends `ceremony` even on failure.
@@ -31,34 +64,56 @@ pub fn ceremony_begin(identity: u32, roster: &[u8], number: usize) -> Outcome<Ve
 pub fn ceremony_advance(ceremony: u32, identity: u32, inbox: Secret) -> Outcome<Vec<u8>> {
     let ceremony = handles::take::<Ceremony>(ceremony)?;
     let inbox = Reader::whole(&inbox, |reader| reader.list(MAX_PARTIES, read_message))?;
-    let step = handles::with(identity, |identity: &mut Identity| {
-        ceremony.advance(&inbox, identity, &mut system_rng())
-    })?;
-    step.map(encode).map_err(failure)
+    let rng = &mut system_rng();
+    handles::with(identity, |identity: &mut Identity| match ceremony {
+        Ceremony::Keygen(state) => keygen_step(state.advance(&inbox, identity, rng)),
+        Ceremony::Reshare(state) => reshare_step(state.advance(&inbox, identity, rng)),
+    })?
+}
+
+fn read_plan(plan: &[u8]) -> Outcome<Plan> {
+    Plan::decode(plan).map_err(|error| {
+        Failure::new("invalid-argument", format_args!("The ceremony cannot start: {error}."))
+    })
 }
 
 fn read_message(reader: &mut Reader) -> Result<Message, Malformed> {
     Ok(Message { peer: Party::new(reader.count()?)?, bytes: reader.bytes()?.to_vec().into() })
 }
 
-fn encode(step: Step) -> Vec<u8> {
-    let (handle, outbox, certificate) = match step {
-        Step::Next(ceremony, outbox) => (handles::insert(ceremony), outbox, None),
-        Step::Done(membership) => {
-            let certificate = membership.committee().encode();
-            (handles::insert(membership), Vec::new(), Some(certificate))
-        }
+fn keygen_step(step: Result<Step<keygen::Ceremony>, Error>) -> Outcome<Vec<u8>> {
+    let step = step.map_err(|error| failure("Key generation", &error))?;
+    Ok(encode(step, Ceremony::Keygen, |membership| membership.committee()))
+}
+
+fn reshare_step(step: Result<Step<reshare::Ceremony>, Error>) -> Outcome<Vec<u8>> {
+    let step = step.map_err(|error| failure("Resharing", &error))?;
+    Ok(encode(step, Ceremony::Reshare, reshare::Outcome::committee))
+}
+
+fn encode<R: Rounds>(
+    step: Step<R>,
+    wrap: fn(R) -> Ceremony,
+    committee: fn(&R::Output) -> &Committee,
+) -> Vec<u8> {
+    let (pending, handle, outbox, certificate) = match step {
+        Step::Next(state, outbox) => (state.pending(), handles::insert(wrap(state)), outbox, None),
+        Step::Done(output) => (None, 0, Vec::new(), Some(committee(&output).encode())),
     };
     Writer::new()
         .u32(handle)
         .list(&outbox, |writer, message| writer.count(message.peer.number()).bytes(&message.bytes))
+        .optional(pending, |writer, Pending { epoch, digest, secret }| {
+            writer.u32(epoch).array(digest).bytes(secret)
+        })
         .optional(certificate, Writer::bytes)
         .finish()
 }
 
-fn failure(error: Error) -> Failure {
+fn failure(ceremony: &str, error: &Error) -> Failure {
     let (code, remedy) = match error {
         Error::NotListed(_) => ("invalid-argument", "List this node's own card among the issuers."),
+        Error::NoShare => ("invalid-argument", "Leave this node out of the dealers."),
         Error::Configuration(..) => (
             "ceremony-failed",
             "Give all issuers the same release, threshold and list, and start again.",
@@ -66,7 +121,7 @@ fn failure(error: Error) -> Failure {
         Error::Cheated(..) => ("ceremony-failed", "Start again without that issuer."),
         _ => ("ceremony-failed", "Compare logs with the other operators before starting again."),
     };
-    let failure = Failure::new(code, format_args!("Key generation failed: {error}. {remedy}"));
+    let failure = Failure::new(code, format_args!("{ceremony} failed: {error}. {remedy}"));
     match error.culprit() {
         Some(culprit) => failure.by(culprit.number()),
         None => failure,

@@ -2,17 +2,26 @@
 //! the handle in 4 bytes, and then the frame.
 
 use quorate_channel::{Answering, Channel, Dialling, Endpoint, Error, Identity, PublicIdentity};
+use quorate_threshold::committee;
 use quorate_threshold::sharing::MAX_PARTIES;
 use quorate_wasm_shared::{Failure, Outcome, Secret, handles, system_rng};
 use quorate_wire::{Reader, Writer};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Derives a node's keys from a seed of 32 bytes, and returns the handle of its `Identity`.
+use crate::certificate::unusable_secret;
+
+/// Derives a node's keys from a seed of 32 bytes, and returns the handle of its `Identity`. With
+/// the stored secret of an epoch, the link key is that epoch's.
 #[wasm_bindgen(js_name = identityOpen)]
-pub fn identity_open(seed: Secret) -> Outcome<u32> {
+pub fn identity_open(seed: Secret, secret: Option<Secret>) -> Outcome<u32> {
     let seed = <&[u8; 32]>::try_from(&*seed)
         .map_err(|_| Failure::new("invalid-key", "An identity's seed must have 32 bytes."))?;
-    Ok(handles::insert(Identity::from_seed(seed)))
+    let mut identity = Identity::from_seed(seed);
+    if let Some(secret) = secret {
+        let secret = committee::Secret::decode(&secret).map_err(unusable_secret)?;
+        identity = identity.with_link_key(secret.link_key());
+    }
+    Ok(handles::insert(identity))
 }
 
 /// The 64 bytes by which other nodes know an identity.

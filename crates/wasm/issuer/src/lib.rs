@@ -1,6 +1,7 @@
 //! WebAssembly bindings for issuers.
 
 mod ceremony;
+mod certificate;
 mod channel;
 mod enrolment;
 mod signing;

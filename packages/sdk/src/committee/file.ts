@@ -11,29 +11,46 @@ import { MAX_ISSUERS } from './frames.js';
 const VERSION = 1;
 /** In the order of the certificate. */
 const PURPOSES = ['bbs', 'bbs-plus', 'vrf'] as const;
-const FIELDS = ['version', 'epoch', 'threshold', 'issuers', 'credentials', 'keys', 'signatures'];
+const FIELDS = [
+  'version',
+  'epoch',
+  'parent',
+  'threshold',
+  'issuers',
+  'credentials',
+  'keys',
+  'signatures',
+  'approvals',
+];
+const MAX_REPLICAS = 7;
 const MAX_TEXT_LENGTH = 1 << 20;
 const MAX_INTEGER = 0xffff_ffff;
 const IDENTITY_BYTES = 64;
 const POINT_BYTES = 96;
 const SIGNATURE_BYTES = 128;
+const DIGEST_BYTES = 32;
+const APPROVAL_BYTES = 64;
 
-/** The public result of key generation, signed by every issuer. Keys and signatures are in hex. */
+/** The public result of a ceremony, signed by every issuer. Keys and signatures are in hex. */
 export interface CommitteeFile {
   /** The version of this format. */
   version: number;
-  /** Which sharing of the keys this is, counted from 1. */
+  /** Which sharing of the keys this is, rising from 1. Numbers may be skipped. */
   epoch: number;
+  /** The digest of the epoch before, if there is one. */
+  parent?: string;
   /** How many issuers it takes to sign. */
   threshold: number;
-  /** The issuers, numbered from 1 in this order. */
-  issuers: { url: string; identity: string }[];
+  /** The issuers, numbered from 1 in this order. `replicas` are further addresses of one. */
+  issuers: { url: string; replicas?: string[]; identity: string }[];
   /** The types of credential that it issues. */
   credentials: CredentialDefinition[];
   /** For each scheme and for the VRF, its public key and each issuer's public share of it. */
   keys: Record<(typeof PURPOSES)[number], { publicKey: string; shares: string[] }>;
   /** Each issuer's signature on all of the above. */
   signatures: string[];
+  /** With a parent, the consent of its issuers, by their numbers there. */
+  approvals?: { issuer: number; signature: string }[];
 }
 
 /** The certificate for a committee file, given as a value, as JSON text or as that text's bytes. */
@@ -41,7 +58,7 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
   const value = typeof file === 'string' || isBytes(file) ? parseJson(file) : file;
   // The version comes first, since another version may have other fields.
   checkVersion(integer(record(value, 'its top level').version, 'version'));
-  const { epoch, threshold, issuers, credentials, keys, signatures } = record(
+  const { epoch, parent, threshold, issuers, credentials, keys, signatures, approvals } = record(
     value,
     'its top level',
     FIELDS,
@@ -51,13 +68,10 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
   }
 
   const writer = new Writer().u8(VERSION).u32(integer(epoch, 'epoch'));
+  if (parent === undefined) writer.u8(0);
+  else writer.u8(1).array(hex(parent, 'parent', DIGEST_BYTES));
   writer.count(integer(threshold, 'threshold')).count(issuers.length);
-  for (const [index, issuer] of issuers.entries()) {
-    const field = `issuers[${index}]`;
-    const { url, identity } = record(issuer, field, ['url', 'identity']);
-    if (typeof url !== 'string') throw wrong(`${field}.url`, url, 'a string');
-    writer.text(url.trim()).array(hex(identity, `${field}.identity`, IDENTITY_BYTES));
-  }
+  for (const [index, issuer] of issuers.entries()) writeIssuer(writer, issuer, `issuers[${index}]`);
 
   try {
     writeDefinitions(writer, credentials);
@@ -80,7 +94,35 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
     writeEach(shares, `${field}.shares`, POINT_BYTES);
   }
   writeEach(signatures, 'signatures', SIGNATURE_BYTES);
+  if (parent !== undefined) writeApprovals(writer, approvals);
+  else if (approvals !== undefined) throw refused('it has approvals but no parent');
   return writer.finish();
+}
+
+function writeIssuer(writer: Writer, issuer: unknown, field: string): void {
+  const { url, replicas = [], identity } = record(issuer, field, ['url', 'replicas', 'identity']);
+  writer.text(address(url, `${field}.url`));
+  if (!Array.isArray(replicas) || replicas.length > MAX_REPLICAS) {
+    throw wrong(`${field}.replicas`, replicas, `a list of at most ${MAX_REPLICAS} addresses`);
+  }
+  writer.count(replicas.length);
+  for (const [index, replica] of replicas.entries()) {
+    writer.text(address(replica, `${field}.replicas[${index}]`));
+  }
+  writer.array(hex(identity, `${field}.identity`, IDENTITY_BYTES));
+}
+
+function writeApprovals(writer: Writer, approvals: unknown): void {
+  if (!Array.isArray(approvals) || approvals.length > MAX_ISSUERS) {
+    throw wrong('approvals', approvals, `a list of at most ${MAX_ISSUERS} approvals`);
+  }
+  writer.count(approvals.length);
+  for (const [index, approval] of approvals.entries()) {
+    const field = `approvals[${index}]`;
+    const { issuer, signature } = record(approval, field, ['issuer', 'signature']);
+    writer.count(integer(issuer, `${field}.issuer`));
+    writer.array(hex(signature, `${field}.signature`, APPROVAL_BYTES));
+  }
 }
 
 /** The committee file for a certificate. */
@@ -88,12 +130,14 @@ export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
   return Reader.whole(certificate, (reader) => {
     checkVersion(reader.u8());
     const epoch = reader.u32();
-    const threshold = reader.count();
     const readHex = (length: number): string => toHex(reader.array(length));
-    const issuers = reader.list(MAX_ISSUERS, () => ({
-      url: reader.text(),
-      identity: readHex(IDENTITY_BYTES),
-    }));
+    const parent = reader.optional(() => readHex(DIGEST_BYTES));
+    const threshold = reader.count();
+    const issuers = reader.list(MAX_ISSUERS, () => {
+      const url = reader.text();
+      const replicas = reader.list(MAX_REPLICAS, () => reader.text());
+      return { url, ...(replicas.length > 0 && { replicas }), identity: readHex(IDENTITY_BYTES) };
+    });
     const credentials = reader.list(Infinity, readDefinition);
     const readEach = (length: number): string[] => issuers.map(() => readHex(length));
     const keys = Object.fromEntries(
@@ -103,7 +147,13 @@ export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
       ]),
     ) as CommitteeFile['keys'];
     const signatures = readEach(SIGNATURE_BYTES);
-    return { version: VERSION, epoch, threshold, issuers, credentials, keys, signatures };
+    const contents = { threshold, issuers, credentials, keys, signatures };
+    if (parent === undefined) return { version: VERSION, epoch, ...contents };
+    const approvals = reader.list(MAX_ISSUERS, () => ({
+      issuer: reader.count(),
+      signature: readHex(APPROVAL_BYTES),
+    }));
+    return { version: VERSION, epoch, parent, ...contents, approvals };
   });
 }
 
@@ -152,6 +202,11 @@ function integer(value: unknown, field: string): number {
     return value;
   }
   throw wrong(field, value, 'a whole number');
+}
+
+function address(value: unknown, field: string): string {
+  if (typeof value === 'string') return value.trim();
+  throw wrong(field, value, 'a string');
 }
 
 function hex(value: unknown, field: string, length: number): Uint8Array {

@@ -9,6 +9,13 @@ pub enum Error {
     /// This node's identity is not the one that the roster lists under its number.
     #[error("this node's identity is not that of issuer {0} in the list of issuers")]
     NotListed(Party),
+    /// This node is to deal, but was not given its secret of the parent epoch.
+    #[error("this node is to deal, but holds no share of the epoch before")]
+    NoShare,
+    /// A peer claims an epoch too far above any that this node knows. It may be honest, if this
+    /// node has missed many attempts.
+    #[error("issuer {0} claims to have reached epoch {1}, too far above any that this node knows")]
+    Epoch(Party, u32),
     /// A peer was started for another ceremony. Either side may be the mistaken one.
     #[error("issuer {0} {1}")]
     Configuration(Party, Difference),
@@ -25,7 +32,7 @@ pub enum Error {
          some issuer is cheating, but the protocol cannot tell which"
     )]
     SplitBroadcast(Party),
-    /// The opened shares make no valid keys. Any dealer, or any opener, may be the cause.
+    /// The shares or link keys are not valid together. More than one party may be the cause.
     #[error("{0}; some issuer is cheating, but the protocol cannot tell which")]
     Keys(committee::Error),
     /// A peer sent what no honest party sends, whatever the others do.
@@ -55,6 +62,9 @@ pub enum Difference {
     /// It was given other members, or another order.
     #[error("was given other issuers, another order of them or other credential definitions")]
     Roster,
+    /// It was given another plan for the resharing.
+    #[error("was given other issuers, dealers or credential definitions, or another parent epoch")]
+    Plan,
 }
 
 /// What a cheater did.
@@ -72,6 +82,21 @@ pub enum Fault {
     /// It did not prove that it knows its share.
     #[error("sent an invalid proof for its {0} share")]
     Proof(Purpose),
+    /// It offered a link key that was in use before.
+    #[error("did not renew its link key")]
+    StaleLinkKey,
+    /// Its polynomial has another number of coefficients than the new threshold.
+    #[error("dealt a {0} polynomial whose degree does not fit the threshold")]
+    Degree(Purpose),
+    /// Its polynomial does not pass on its share.
+    #[error("dealt something other than its share of the {0} key")]
+    ConstantTerm(Purpose),
+    /// Its private point for this node is not on the polynomial that it opened.
+    #[error("sent this node a {0} share that is not on its polynomial")]
+    Point(Purpose),
+    /// It did not approve the certificate that its own echo agreed to.
+    #[error("sent an invalid approval of the certificate")]
+    Approval,
     /// It did not sign the certificate that its own echo agreed to.
     #[error("sent an invalid signature on the certificate")]
     Acknowledgement,

@@ -1,0 +1,21 @@
+//! What [key generation](crate::keygen) and [resharing](crate::reshare) have in common.
+//!
+//! Operators agree on a [`Plan`]. In each round every party then sends one message to every other,
+//! over channels that must be private and authenticated. A message starts with a version byte and
+//! the number of its [`Round`]. A greeting goes on with the threshold and a digest of the
+//! configuration; any other message with the context, a hash that names this run.
+
+mod error;
+#[cfg(any(test, feature = "testing"))]
+mod local;
+mod plan;
+mod session;
+mod step;
+
+pub use error::{Difference, Error, Fault};
+#[cfg(any(test, feature = "testing"))]
+pub(crate) use local::run_rounds;
+pub use plan::{Handover, Plan, PlanError};
+pub(crate) use session::{Configuration, Nonce, Seat, Session, VERSION};
+pub use session::{Message, Round};
+pub use step::{Pending, Rounds, Step};

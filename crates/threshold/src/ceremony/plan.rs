@@ -1,0 +1,182 @@
+//! What operators approve before a ceremony.
+
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+
+use crate::committee::{self, Committee, Member, Roster};
+use crate::sharing::{MAX_PARTIES, Party};
+
+/// Why a plan cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PlanError {
+    /// The bytes are not a plan at all.
+    #[error("the encoding has {0}")]
+    Malformed(#[from] Malformed),
+    /// The new roster breaks a rule.
+    #[error(transparent)]
+    Roster(#[from] committee::Error),
+    /// The parent's certificate is not valid.
+    #[error("in the parent committee, {0}")]
+    Parent(committee::Error),
+    /// The dealers are not in the one order allowed.
+    #[error("each dealer must be listed once, in ascending order")]
+    DealerOrder,
+    /// The parent has no member with a dealer's number.
+    #[error("dealer {0} is not an issuer of the parent committee")]
+    UnknownDealer(usize),
+    /// The dealers' shares do not determine the keys.
+    #[error("it takes at least {needed} dealers, the parent's threshold, not {given}")]
+    TooFewDealers {
+        /// The number of dealers.
+        given: usize,
+        /// The parent's threshold.
+        needed: usize,
+    },
+    /// A dealer that stays is listed with another link key than in the parent.
+    #[error("dealer {0} must be listed with the identity that it has in the parent committee")]
+    DealerIdentity(Party),
+    /// The members and the dealers that leave are too many together.
+    #[error("the new issuers and the dealers that leave may be {MAX_PARTIES} in all, not {0}")]
+    TooManyParticipants(usize),
+    /// A dealer that leaves could not be told from a new member during the ceremony.
+    #[error("dealer {0} leaves, but has the same url or link key as new issuer {1}")]
+    Clash(Party, Party),
+}
+
+/// A checked proposal for a ceremony.
+///
+/// The encoding is the new [`Roster`], then optionally the parent's certificate and the list of
+/// the dealers' numbers in it.
+#[derive(Clone, Debug)]
+pub enum Plan {
+    /// New keys for this roster.
+    Keygen(Roster),
+    /// New shares of existing keys.
+    Reshare(Box<Handover>),
+}
+
+impl Plan {
+    /// Reads and checks a plan, including the whole of the parent's certificate.
+    pub fn decode(bytes: &[u8]) -> Result<Self, PlanError> {
+        let (roster, parent) = Reader::whole(bytes, |reader| {
+            let roster = Roster::read(reader)?;
+            let parent = reader.optional(|reader| {
+                Ok::<_, Malformed>((reader.bytes()?, reader.list(MAX_PARTIES, Reader::count)?))
+            })?;
+            Ok::<_, PlanError>((roster, parent))
+        })?;
+        let Some((certificate, dealers)) = parent else { return Ok(Self::Keygen(roster)) };
+        let parent = Committee::decode(certificate).map_err(PlanError::Parent)?;
+        Ok(Self::Reshare(Box::new(Handover::new(parent, &dealers, roster)?)))
+    }
+
+    /// The fingerprint that operators compare.
+    pub fn digest(&self) -> Digest {
+        match self {
+            Self::Keygen(roster) => transcript(roster).digest(),
+            Self::Reshare(handover) => handover.digest(),
+        }
+    }
+
+    /// The new members, and then the dealers that leave.
+    pub fn participants(&self) -> &[Member] {
+        match self {
+            Self::Keygen(roster) => roster.members(),
+            Self::Reshare(handover) => handover.participants(),
+        }
+    }
+}
+
+/// The plan of a resharing: which members of an epoch pass its keys on, and to whom.
+#[derive(Clone, Debug)]
+pub struct Handover {
+    parent: Committee,
+    /// Numbers in the parent, ascending.
+    dealers: Vec<Party>,
+    roster: Roster,
+    participants: Vec<Member>,
+    /// For each dealer, its number as a participant.
+    seats: Vec<Party>,
+}
+
+impl Handover {
+    /// Checks that `dealers`, by their numbers in `parent`, can pass its keys on to `roster`.
+    pub fn new(parent: Committee, dealers: &[usize], roster: Roster) -> Result<Self, PlanError> {
+        if !dealers.is_sorted_by(|earlier, later| earlier < later) {
+            return Err(PlanError::DealerOrder);
+        }
+        let known = dealers.iter().map(|&number| {
+            let dealer = parent.roster().parties().find(|party| party.number() == number);
+            dealer.ok_or(PlanError::UnknownDealer(number))
+        });
+        let dealers = known.collect::<Result<Vec<_>, _>>()?;
+        if dealers.len() < parent.threshold() {
+            let (given, needed) = (dealers.len(), parent.threshold());
+            return Err(PlanError::TooFewDealers { given, needed });
+        }
+        roster.check_types_kept(parent.roster())?;
+
+        let mut participants = roster.members().to_vec();
+        let mut seats = Vec::new();
+        for &dealer in &dealers {
+            let old = &parent.roster().members()[dealer.index()];
+            let stays = |new: &Member| new.identity.signing_key() == old.identity.signing_key();
+            match roster.members().iter().position(stays) {
+                Some(index) if participants[index].identity == old.identity => {
+                    seats.push(index + 1)
+                }
+                Some(_) => return Err(PlanError::DealerIdentity(dealer)),
+                None => {
+                    if let Some(member) = roster.clash_with(old) {
+                        return Err(PlanError::Clash(dealer, member));
+                    }
+                    participants.push(old.clone());
+                    seats.push(participants.len());
+                }
+            }
+        }
+        let seats = seats.into_iter().map(Party::new).collect::<Result<_, _>>();
+        let seats = seats.map_err(|_| PlanError::TooManyParticipants(participants.len()))?;
+        Ok(Self { parent, dealers, roster, participants, seats })
+    }
+
+    /// The epoch whose keys are passed on.
+    pub fn parent(&self) -> &Committee {
+        &self.parent
+    }
+
+    /// The new members, with the link keys that they have until the ceremony ends.
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    /// The new members, and then the dealers that leave. Messages go by numbers in this list.
+    pub fn participants(&self) -> &[Member] {
+        &self.participants
+    }
+
+    /// A participant's number in the parent, if it deals.
+    pub fn dealer(&self, participant: Party) -> Option<Party> {
+        self.seats.iter().position(|&seat| seat == participant).map(|index| self.dealers[index])
+    }
+
+    pub(crate) fn dealers(&self) -> &[Party] {
+        &self.dealers
+    }
+
+    pub(crate) fn is_member(&self, participant: Party) -> bool {
+        self.roster.member(participant).is_some()
+    }
+
+    /// Covers the parent's digest and not its bytes, since honest nodes may hold one epoch with
+    /// different signatures.
+    pub(crate) fn digest(&self) -> Digest {
+        let dealers: Vec<u8> = self.dealers.iter().map(|dealer| dealer.number() as u8).collect();
+        transcript(&self.roster).field(self.parent.digest()).field(dealers).digest()
+    }
+}
+
+fn transcript(roster: &Roster) -> Transcript {
+    let mut transcript = Transcript::new("ceremony-plan");
+    transcript.field(roster.write(&mut Writer::new()).finish());
+    transcript
+}

@@ -1,0 +1,58 @@
+use quorate_channel::Identity;
+use quorate_wire::Digest;
+use rand_core::CryptoRng;
+use zeroize::Zeroizing;
+
+use super::{Error, Message};
+use crate::committee::{Secret, Statement};
+
+/// A party in whichever round it has reached, for drivers that treat all rounds alike.
+pub trait Rounds: Sized {
+    /// What the last round gives.
+    type Output;
+
+    /// What must be stored before the messages that came with this state leave.
+    fn pending(&self) -> Option<Pending>;
+
+    /// Takes one message from each peer and moves on by one round.
+    fn advance(
+        self,
+        inbox: &[Message],
+        identity: &Identity,
+        rng: &mut impl CryptoRng,
+    ) -> Result<Step<Self>, Error>;
+}
+
+/// What a round leads to.
+pub enum Step<R: Rounds> {
+    /// The next state, and the messages to send.
+    Next(R, Vec<Message>),
+    /// The result.
+    Done(R::Output),
+}
+
+impl<R: Rounds> Step<R> {
+    /// Wraps what one typed round returns.
+    pub fn next<S>(wrap: fn(S) -> R, (state, outbox): (S, Vec<Message>)) -> Self {
+        Self::Next(wrap(state), outbox)
+    }
+}
+
+/// A member's secret for an epoch that it is about to acknowledge.
+///
+/// It must outlive a failed ceremony: a cheater can hold back the last signature and show the
+/// certificate later. Only a certificate with a higher number makes it safe to drop.
+pub struct Pending {
+    /// The new epoch.
+    pub epoch: u32,
+    /// The digest of its certificate.
+    pub digest: Digest,
+    /// What [`Membership::restore`](crate::committee::Membership::restore) takes.
+    pub secret: Zeroizing<Vec<u8>>,
+}
+
+impl Pending {
+    pub(crate) fn new(statement: &Statement, secret: &Secret) -> Self {
+        Self { epoch: statement.epoch(), digest: *statement.digest(), secret: secret.encode() }
+    }
+}

@@ -1,0 +1,30 @@
+//! Committee certificates, and the secrets stored beside them.
+
+use quorate_threshold::committee::{Committee, Error};
+use quorate_wasm_shared::{Failure, Outcome};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Checks a certificate completely, also as the successor of a trusted one, and returns its digest.
+#[wasm_bindgen(js_name = certificateCheck)]
+pub fn certificate_check(certificate: &[u8], parent: Option<Vec<u8>>) -> Outcome<Vec<u8>> {
+    let committee = Committee::decode_after(certificate, parent.as_deref()).map_err(refused)?;
+    Ok(committee.digest().to_vec())
+}
+
+pub(crate) fn refused(error: Error) -> Failure {
+    let remedy = "Get an unchanged copy from the committee's operators.";
+    failure(&error, "invalid-committee", "The committee file is refused", remedy)
+}
+
+pub(crate) fn unusable_secret(error: Error) -> Failure {
+    let remedy = "Restore a backup, or ask the other operators for a resharing.";
+    failure(&error, "invalid-key", "This node's shares cannot be used", remedy)
+}
+
+fn failure(error: &Error, code: &'static str, what: &str, remedy: &str) -> Failure {
+    let (code, remedy) = match error {
+        Error::Version(_) => ("unsupported-version", "Update @quorate/issuer."),
+        _ => (code, remedy),
+    };
+    Failure::new(code, format_args!("{what}: {error}. {remedy}"))
+}
