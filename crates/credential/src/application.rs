@@ -51,16 +51,16 @@ pub struct Applicant {
 
 impl Applicant {
     /// Commits to the contents and the secret. With `enrolled`, each signer is also shown that the
-    /// secret is the one in [`HolderSecret::commitment`].
+    /// secret is the one in [`HolderSecret::commitment`]. `blinding` is as in [`Holder::seeded`].
     pub fn new(
         schema: Schema,
         secret: &HolderSecret,
         contents: Contents,
         enrolled: bool,
-        rng: &mut impl CryptoRng,
+        blinding: &[u8; 32],
     ) -> Result<Self, Error> {
         let messages = schema.messages(secret, &contents);
-        let holder = Holder::blind(&schema.context, &messages, rng)?;
+        let holder = Holder::seeded(&schema.context, &messages, blinding)?;
         let application = Application {
             commitment: holder.commitment().ok_or(quorate_bbs::Error::NotBlind)?.to_compressed(),
             expires: contents.expires,

@@ -57,6 +57,7 @@ mod field;
 mod messages;
 mod multiplier;
 mod setup;
+mod transfer;
 mod tree;
 
 pub use error::{Check, Error};
@@ -64,6 +65,7 @@ pub use messages::{EXTENSION_BYTES, Extension, RESPONSE_BYTES, Response};
 pub use multiplier::Multiplication;
 pub use quorate_wire::Malformed;
 pub use setup::{ALICE_SETUP_BYTES, Alice, AliceSetup, BOB_SETUP_BYTES, Bob};
+pub use transfer::{ALICE_STATE_BYTES, BOB_STATE_BYTES};
 
 /// The number of base OTs, which is the number of bits in `Delta`.
 const BASE_OTS: usize = 128;

@@ -112,7 +112,7 @@ impl Tree<'_> {
     }
 }
 
-fn empty_seeds() -> Seeds {
+pub fn empty_seeds() -> Seeds {
     Zeroizing::new(vec![[ZERO; 4]; BLOCKS].into())
 }
 

@@ -4,13 +4,12 @@
 //! stays in memory, so that neither a restart nor a restored backup can repeat a stream.
 
 use quorate_curve::{Scalar, challenge_scalar};
-use quorate_ot::{Alice, AliceSetup, Bob};
+use quorate_ot::{ALICE_STATE_BYTES, Alice, AliceSetup, BOB_STATE_BYTES, Bob};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
-use crate::issuance::{Error, Signer};
-use crate::sharing::Party;
+use crate::issuance::{Error, Replica, Signer};
 
 /// Covers the peer messages of issuance and the multiplier's parameters.
 const VERSION: u8 = 1;
@@ -19,25 +18,39 @@ type Seed = Zeroizing<[u8; 32]>;
 
 #[derive(Clone, Copy)]
 struct Ends {
-    own: Party,
-    peer: Party,
+    committee: Digest,
+    own: Replica,
+    peer: Replica,
 }
 
 impl Ends {
+    const BYTES: usize = 32 + 2 * 5;
+
     /// Two values in the order of their parties' numbers, on which both ends agree.
     fn ordered<T>(self, own: T, peer: T) -> [T; 2] {
         if self.own < self.peer { [own, peer] } else { [peer, own] }
     }
 
     fn malformed(self) -> impl Fn(Malformed) -> Error {
-        move |fault| Error::MalformedMessage(self.peer, fault)
+        move |fault| Error::MalformedMessage(self.peer.party, fault)
+    }
+
+    fn write(self, writer: &mut Writer) -> &mut Writer {
+        self.peer.write(self.own.write(writer.array(self.committee)))
+    }
+
+    fn read(reader: &mut Reader) -> Result<Self, Malformed> {
+        Ok(Self {
+            committee: *reader.array()?,
+            own: Replica::read(reader)?,
+            peer: Replica::read(reader)?,
+        })
     }
 }
 
 /// Has sent its nonce and its commitment to half of the seed.
 pub struct AwaitingHello {
     ends: Ends,
-    committee: Digest,
     channel: Digest,
     hello: Vec<u8>,
     seed: Seed,
@@ -75,20 +88,22 @@ pub(crate) struct Link {
 /// other connection has, such as its handshake hash.
 pub fn open(
     signer: &Signer,
-    peer: Party,
+    peer: Replica,
     channel: &[u8],
     rng: &mut impl CryptoRng,
 ) -> Result<(AwaitingHello, Vec<u8>), Error> {
     signer.may_link(peer)?;
-    let ends = Ends { own: signer.party(), peer };
     let committee = *signer.committee().digest();
-    let channel = Transcript::new("link-channel").field(channel).digest();
+    let ends = Ends { committee, own: signer.replica(), peer };
+    // Ends that differ on who they are get no link: the opening of the seed fails before any check.
+    let [low, high] = ends.ordered(ends.own, peer).map(encode_replica);
+    let channel = Transcript::new("link-channel").field(channel).field(low).field(high).digest();
     let (mut nonce, mut seed) = ([0; 32], Seed::default());
     rng.fill_bytes(&mut nonce);
     rng.fill_bytes(&mut *seed);
     let commitment = commit_to_seed(&channel, ends.own, &seed);
     let hello = Writer::new().u8(VERSION).array(committee).array(nonce).array(commitment).finish();
-    Ok((AwaitingHello { ends, committee, channel, hello: hello.clone(), seed }, hello))
+    Ok((AwaitingHello { ends, channel, hello: hello.clone(), seed }, hello))
 }
 
 impl AwaitingHello {
@@ -104,8 +119,8 @@ impl AwaitingHello {
             Ok((*reader.array()?, reader.array::<32>()?, *reader.array()?))
         })
         .map_err(ends.malformed())?;
-        if self.committee != committee {
-            return Err(Error::PeerInOtherCommittee(ends.peer));
+        if ends.committee != committee {
+            return Err(Error::PeerInOtherCommittee(ends.peer.party));
         }
         // The hellos hold the version, both nonces and the digest that fixes identities and epoch.
         let [low, high] = ends.ordered(&self.hello[..], hello);
@@ -127,34 +142,64 @@ impl AwaitingBaseOt {
         let (peer_seed, base_ot) =
             Reader::whole(flight, |r| Ok((r.array()?, r.rest()))).map_err(ends.malformed())?;
         if commit_to_seed(&self.channel, ends.peer, peer_seed) != self.peer_commitment {
-            return Err(Error::BadOpening(ends.peer));
+            return Err(Error::BadOpening(ends.peer.party));
         }
         let [low, high] = ends.ordered(&*self.seed, peer_seed);
         let zero_seed = Transcript::new("zero-seed").field(id).field(low).field(high).digest();
         let (bob, trees) = Bob::set_up(&pair(&id, ends.own, ends.peer), base_ot, rng)
-            .map_err(|error| Error::from_ot(ends.peer, error))?;
+            .map_err(|error| Error::from_ot(ends.peer.party, error))?;
         Ok((AwaitingTrees { ends, id, zero_seed: zero_seed.into(), alice, bob }, trees))
     }
 }
 
 impl AwaitingTrees {
-    /// Takes the peer's third flight and hands the link to the signer, in place of any older one.
+    /// Takes the peer's third flight and gives the link for [`Signer::attach`], encoded so that it
+    /// can reach the signers of other threads. It is secret and must never be stored.
+    ///
     /// A bad tree is a guess at our OT secret, so it bans the peer.
-    pub fn finish(self, signer: &mut Signer, trees: &[u8]) -> Result<(), Error> {
+    pub fn finish(self, signer: &mut Signer, trees: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
         let Self { ends, id, zero_seed, alice, bob } = self;
         signer.may_link(ends.peer)?;
         match alice.finish(trees) {
-            Ok(alice) => {
-                signer.attach(ends.peer, Link { ends, id, alice, bob, zero_seed });
-                Ok(())
-            }
-            Err(quorate_ot::Error::Check(check)) => Err(signer.convict(ends.peer, check)),
-            Err(error) => Err(Error::from_ot(ends.peer, error)),
+            Ok(alice) => Ok(Link { ends, id, alice, bob, zero_seed }.encode()),
+            Err(quorate_ot::Error::Check(check)) => Err(signer.convict(ends.peer.party, check)),
+            Err(error) => Err(Error::from_ot(ends.peer.party, error)),
         }
     }
 }
 
 impl Link {
+    const BYTES: usize = 1 + Ends::BYTES + 2 * 32 + ALICE_STATE_BYTES + BOB_STATE_BYTES;
+
+    fn encode(&self) -> Zeroizing<Vec<u8>> {
+        let mut writer = Writer::with_capacity(Self::BYTES);
+        self.ends.write(writer.u8(VERSION)).array(self.id).array(&self.zero_seed[..]);
+        self.bob.write(self.alice.write(&mut writer)).finish().into()
+    }
+
+    pub fn decode(signer: &Signer, bytes: &[u8]) -> Result<Self, Error> {
+        let link = Reader::whole(bytes, |reader| {
+            reader.version(VERSION)?;
+            let (ends, id) = (Ends::read(reader)?, *reader.array()?);
+            let zero_seed = Seed::new(*reader.array()?);
+            Ok::<_, Malformed>(Self {
+                ends,
+                id,
+                zero_seed,
+                alice: Alice::read(reader)?,
+                bob: Bob::read(reader)?,
+            })
+        });
+        let own = (*signer.committee().digest(), signer.replica());
+        link.ok()
+            .filter(|link| (link.ends.committee, link.ends.own) == own)
+            .ok_or(Error::ForeignLink)
+    }
+
+    pub fn peer(&self) -> Replica {
+        self.ends.peer
+    }
+
     /// This link's term of the `index`-th sharing of zero in a session. The two ends' terms cancel.
     pub fn zero_term(&self, sid: &Digest, index: usize) -> Scalar {
         let mut transcript = Transcript::new("zero");
@@ -163,10 +208,18 @@ impl Link {
     }
 }
 
-fn commit_to_seed(channel: &Digest, party: Party, seed: &[u8; 32]) -> Digest {
-    Transcript::new("zero-seed-half").field(channel).number(party.number()).field(seed).digest()
+fn encode_replica(replica: Replica) -> Vec<u8> {
+    replica.write(&mut Writer::new()).finish()
 }
 
-fn pair(link: &Digest, bob: Party, alice: Party) -> Digest {
-    Transcript::new("pair").field(link).number(bob.number()).number(alice.number()).digest()
+fn commit_to_seed(channel: &Digest, end: Replica, seed: &[u8; 32]) -> Digest {
+    Transcript::new("zero-seed-half").field(channel).field(encode_replica(end)).field(seed).digest()
+}
+
+fn pair(link: &Digest, bob: Replica, alice: Replica) -> Digest {
+    Transcript::new("pair")
+        .field(link)
+        .field(encode_replica(bob))
+        .field(encode_replica(alice))
+        .digest()
 }

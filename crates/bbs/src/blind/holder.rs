@@ -1,7 +1,7 @@
 use quorate_curve::{
-    CurveAffine, Field, G1Affine, G1Projective, Scalar, random_nonzero_scalar, sum_secret,
+    CurveAffine, Field, G1Affine, G1Projective, Scalar, challenge_scalar, sum_secret,
 };
-use quorate_wire::Digest;
+use quorate_wire::{Digest, Transcript};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -26,14 +26,29 @@ impl Holder {
         Ok(Self { domain: context.domain, slots, rho: None, commitment: None })
     }
 
-    /// Starts a request whose commitment hides the messages perfectly.
+    /// Starts a request whose commitment hides the messages, under a fresh seed.
     pub fn blind(
         context: &Context,
         messages: &[Scalar],
         rng: &mut impl CryptoRng,
     ) -> Result<Self, Error> {
-        // Serves as r0 in BBS and as s0 in BBS+.
-        let mask = Zeroizing::new(random_nonzero_scalar(rng));
+        let mut seed = Zeroizing::new([0; 32]);
+        rng.fill_bytes(&mut *seed);
+        Self::seeded(context, messages, &seed)
+    }
+
+    /// Starts a blind request whose commitment follows from a secret, uniform `seed` and all that
+    /// is signed. A retry can so repeat the commitment, while other messages get unrelated blinding:
+    /// two commitments with one blinding would let a signer test guesses at their difference.
+    pub fn seeded(context: &Context, messages: &[Scalar], seed: &[u8; 32]) -> Result<Self, Error> {
+        let mut transcript = Transcript::new("bbs/blinding");
+        transcript.field(seed).field([context.scheme().code(), context.interface.suite.code()]);
+        transcript.field(context.domain.to_bytes_be());
+        for message in messages {
+            transcript.field(message.to_bytes_be());
+        }
+        // Serves as r0 in BBS and as s0 in BBS+. Nobody can find a seed that makes it zero.
+        let mask = Zeroizing::new(challenge_scalar(&transcript));
         let slots = context.fill_slots(&mask, messages)?;
         let (factor, rho) = match context.scheme() {
             Scheme::Bbs => (*mask, Some(Zeroizing::new(mask.invert().expect("r0 is not zero")))),

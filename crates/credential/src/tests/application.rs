@@ -9,14 +9,14 @@ fn shown(world: &World, disclose: &[usize], contents: &Contents) -> Shown {
 
 #[test]
 fn a_signer_sees_what_the_definition_says_and_no_more() {
-    let mut world = World::new();
+    let world = World::new();
     let (schema, contents) = (world.schema(), world.contents(30, None, "Ada", NOW));
     let applicant = Applicant::new(
         world.schema(),
         &holder(1),
         world.contents(30, None, "Ada", NOW),
         false,
-        &mut world.rng,
+        &[2; 32],
     )
     .unwrap();
     let check = |shown: Shown| {
@@ -52,7 +52,7 @@ fn a_signer_is_not_made_to_check_long_lists() {
         &holder(1),
         world.contents(30, None, "7", NOW),
         false,
-        &mut rng(2),
+        &[2; 32],
     )
     .unwrap();
     assert_eq!(
@@ -71,7 +71,7 @@ fn an_applicant_cannot_change_the_secret_the_expiry_or_the_size_of_a_hidden_numb
             &holder(1),
             world.contents(30, None, "Ada", NOW),
             true,
-            &mut rng(2),
+            &[2; 32],
         )?;
         cheat(&mut applicant);
         let evidence = applicant.prove(&holder(enrolled), &shown, &BINDING, &mut rng(3))?;

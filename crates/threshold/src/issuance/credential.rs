@@ -5,8 +5,8 @@ use std::mem::take;
 use quorate_bbs::{PublicKey, Signature};
 use quorate_credential::application::{Applicant, Application, Shown};
 use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
-use quorate_curve::random_scalar;
-use quorate_wire::{Reader, Writer};
+use quorate_curve::{G1_BYTES, random_scalar};
+use quorate_wire::{Malformed, Reader, Writer};
 use rand_core::CryptoRng;
 
 use super::dispatch::{Dispatch, Quotient, Work};
@@ -23,6 +23,8 @@ pub struct Order<'a> {
     pub contents: Contents,
     /// The holder's secret.
     pub secret: &'a HolderSecret,
+    /// The secret seed of the blinding: fresh, except that a retry repeats it to keep its ticket.
+    pub blinding: &'a [u8; 32],
     /// The account's enrolment, for issuers that know accounts.
     pub certificate: Option<Certificate>,
     /// For each signer, what it is shown beyond what the definition requires.
@@ -50,20 +52,33 @@ fn schema(committee: &Committee, definition: &Definition) -> Result<Schema, Erro
     Ok(Schema::new(definition.clone(), committee.public_key(Purpose::Bbs).to_compressed(), key)?)
 }
 
+/// A subject without its enrolment certificate.
+pub(super) fn signed_part(subject: &[u8]) -> Result<&[u8], Malformed> {
+    Reader::whole(subject, |reader| {
+        read_signed(reader)?;
+        Ok(&subject[..subject.len() - reader.rest().len()])
+    })
+}
+
+/// The type's name, the expiry and the commitment.
+fn read_signed<'a>(reader: &mut Reader<'a>) -> Result<(&'a str, u64, [u8; G1_BYTES]), Malformed> {
+    Ok((reader.text()?, reader.u64()?, *reader.array()?))
+}
+
 impl Order<'_> {
-    /// Makes the request, with fresh blinding, for each signer.
+    /// Makes the request for each signer.
     pub fn request(
         self,
         committee: &Committee,
         route: &Route,
         rng: &mut impl CryptoRng,
     ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
-        let Self { definition, contents, secret, certificate, mut extras } = self;
+        let Self { definition, contents, secret, blinding, certificate, mut extras } = self;
         if extras.len() != route.signers.len() {
             return Err(Error::WrongMessageCount);
         }
         let schema = schema(committee, definition)?;
-        let applicant = Applicant::new(schema, secret, contents, certificate.is_some(), rng)?;
+        let applicant = Applicant::new(schema, secret, contents, certificate.is_some(), blinding)?;
         let mut subject = Writer::new();
         subject.bytes(definition.name()).u64(applicant.application.expires);
         subject.array(applicant.application.commitment);
@@ -100,12 +115,12 @@ impl<'a> Subject<'a> {
         let Addressed { request, signer, evidence, binding, .. } = addressed;
         let (definition, expires, commitment, certificate) =
             Reader::whole(request.subject(), |reader| {
-                let definition =
-                    committee.roster().credential(reader.text()?).ok_or(Error::UnknownType)?;
+                let (name, expires, commitment) = read_signed(reader)?;
+                let definition = committee.roster().credential(name).ok_or(Error::UnknownType)?;
                 Ok::<_, Error>((
                     definition,
-                    reader.u64()?,
-                    *reader.array()?,
+                    expires,
+                    commitment,
                     reader.optional(Certificate::read)?,
                 ))
             })?;

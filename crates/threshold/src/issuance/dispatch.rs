@@ -23,6 +23,8 @@ pub struct Route<'a> {
 pub struct Addressee<'a> {
     /// Its number.
     pub party: Party,
+    /// Which of its replicas gets the request.
+    pub replica: u8,
     /// The wallet's sign-in token for it; empty if it has none.
     pub token: &'a str,
     /// Its [`Greeting`](super::Greeting). With one from every signer, e stays secret from them all.
@@ -74,7 +76,7 @@ impl Dispatch {
         let request = Request::new(committee, route, &work, rng)?;
         let e0 = if request.masked { work.e0 } else { Scalar::ZERO.into() };
         let (mut multiplications, mut requests) = (Vec::new(), Vec::new());
-        for (index, &Addressee { party, token, greeting }) in route.signers.iter().enumerate() {
+        for (index, &Addressee { party, token, greeting, .. }) in route.signers.iter().enumerate() {
             let evidence = evidence(index, &request.binding(party, token), rng)?;
             let mut bytes = Vec::new();
             if request.masked {

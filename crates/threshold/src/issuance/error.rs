@@ -18,6 +18,12 @@ pub enum Error {
     /// The signer set is not t distinct members, or lacks this signer.
     #[error("the signers must be exactly `threshold` distinct members, this issuer among them")]
     BadSignerSet,
+    /// The request is for another of this issuer's replicas, or the roster has no such replica.
+    #[error("the replica's number does not match this process; check the issuer's addresses")]
+    WrongReplica,
+    /// An encoded link does not parse, or was made by another signer.
+    #[error("the link is not one of this signer's")]
+    ForeignLink,
     /// The request asks for work under a key that is meant for something else.
     #[error("the request names a key that is not for this kind of work")]
     WrongKey,

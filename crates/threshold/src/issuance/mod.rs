@@ -26,14 +26,17 @@ pub mod evaluation;
 mod mask;
 mod message;
 pub mod raw;
+mod replica;
 mod reply;
 mod request;
 mod session;
 mod signer;
+mod ticket;
 
 pub use dispatch::{Addressee, Route};
 pub use error::Error;
 pub use mask::Greeting;
+pub use replica::Replica;
 pub use request::{Addressed, Kind, MAX_LIFETIME, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, Request};
 pub use session::{Checked, Committed, Opened};
 pub use signer::Signer;

@@ -25,6 +25,8 @@ pub struct Order<'a> {
     pub messages: &'a [&'a [u8]],
     /// The positions that signers do not see.
     pub hidden: &'a [usize],
+    /// The secret seed of the blinding: fresh, except that a retry repeats it to keep its ticket.
+    pub blinding: &'a [u8; 32],
 }
 
 /// What signers see of an [`Order`].
@@ -48,7 +50,7 @@ pub struct Pending {
 }
 
 impl Order<'_> {
-    /// Makes the request, with fresh blinding, for each signer.
+    /// Makes the request for each signer.
     pub fn request(
         &self,
         committee: &Committee,
@@ -70,7 +72,7 @@ impl Order<'_> {
         let holder = if self.hidden.is_empty() && !route.is_masked() {
             Holder::plain(&context, &scalars)?
         } else {
-            Holder::blind(&context, &scalars, rng)?
+            Holder::seeded(&context, &scalars, self.blinding)?
         };
         subject.commitment = holder.commitment().map(|point| point.to_compressed());
 

@@ -7,7 +7,7 @@ use rand_core::CryptoRng;
 use super::dispatch::Work;
 use super::mask::MASK_BYTES;
 use super::session::Task;
-use super::{Checked, Error, Route};
+use super::{Checked, Error, Replica, Route};
 use crate::committee::{Committee, Purpose};
 use crate::sharing::{MAX_PARTIES, Party};
 
@@ -44,6 +44,7 @@ pub struct Request {
     purpose: Purpose,
     kind: Kind,
     signers: Vec<Party>,
+    replicas: Vec<Replica>,
 }
 
 /// A request as one signer receives it.
@@ -74,7 +75,9 @@ impl Request {
         rng.fill_bytes(&mut nonce);
         let mut writer = Writer::new();
         writer.array(committee.digest()).u8(work.purpose.code()).u8(work.kind as u8);
-        writer.list(&route.signers, |writer, signer| writer.count(signer.party.number()));
+        writer.list(&route.signers, |writer, signer| {
+            Replica { party: signer.party, number: signer.replica }.write(writer)
+        });
         writer.flag(route.is_masked()).array(nonce).u64(route.expires);
         let request = Self::decode(writer.array(work.subject).finish())?;
         request.check_signers(committee)?;
@@ -91,7 +94,7 @@ impl Request {
                 2 => Kind::Evaluation,
                 _ => return Err(Malformed("an unknown kind of request")),
             };
-            let signers = reader.list(MAX_PARTIES, |reader| Party::new(reader.count()?))?;
+            let replicas = reader.list(MAX_PARTIES, Replica::read)?;
             let (masked, _nonce, expires) = (reader.flag()?, reader.array::<32>()?, reader.u64()?);
             Ok(Self {
                 subject_start: encoding.len() - reader.rest().len(),
@@ -102,7 +105,8 @@ impl Request {
                 masked,
                 purpose,
                 kind,
-                signers,
+                signers: replicas.iter().map(|replica| replica.party).collect(),
+                replicas,
             })
         })?;
         Ok(Self { encoding, ..request })
@@ -111,7 +115,7 @@ impl Request {
     pub(super) fn check_signers(&self, committee: &Committee) -> Result<(), Error> {
         let valid = self.signers.len() == committee.threshold()
             && self.signers.is_sorted_by(|a, b| a < b)
-            && self.signers.iter().all(|signer| signer.number() <= committee.size());
+            && self.replicas.iter().all(|replica| replica.is_in(committee));
         if valid { Ok(()) } else { Err(Error::BadSignerSet) }
     }
 
@@ -159,6 +163,16 @@ impl Request {
     /// The set J, ascending.
     pub fn signers(&self) -> &[Party] {
         &self.signers
+    }
+
+    /// The replica of each signer. Only that one runs the request, so no other repeats it.
+    pub fn replicas(&self) -> &[Replica] {
+        &self.replicas
+    }
+
+    /// When the request expires, in Unix seconds.
+    pub fn expires(&self) -> u64 {
+        self.expires
     }
 
     /// What is to be signed.

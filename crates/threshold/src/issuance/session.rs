@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 use super::coin::Coin;
 use super::message::{First, Header, Second};
 use super::reply::Reply;
-use super::{Error, Greeting, Request, Signer};
+use super::{Error, Greeting, Replica, Request, Signer};
 use crate::committee::Purpose;
 use crate::link::Link;
 use crate::sharing::{Party, lagrange_at_zero};
@@ -63,13 +63,14 @@ struct Session {
 
 struct Peer {
     party: Party,
+    replica: u8,
     link: Digest,
     multiplication: Multiplication,
 }
 
 impl Peer {
     fn link<'a>(&self, signer: &'a Signer) -> Result<&'a Link, Error> {
-        let link = signer.link(self.party)?;
+        let link = signer.link(Replica { party: self.party, number: self.replica })?;
         if link.id == self.link { Ok(link) } else { Err(Error::NoLink(self.party)) }
     }
 }
@@ -88,7 +89,7 @@ impl Signer {
         let (own, purpose) = (self.party(), request.purpose());
         self.claim(&request, now)?;
         let sid = Transcript::new("sid").field(request.digest()).field(account).digest();
-        let links = request.signers().iter().filter(|&&party| party != own);
+        let links = request.replicas().iter().filter(|replica| replica.party != own);
         let links: Vec<_> = links.map(|&p| Ok((p, self.link(p)?))).collect::<Result<_, Error>>()?;
         let zero_share =
             |index| links.iter().map(|(_, l)| l.zero_term(&sid, index)).sum::<Scalar>();
@@ -110,11 +111,11 @@ impl Signer {
 
         // We are Bob for the key input, so that it is fixed before any share of e is open.
         let (peers, messages) = (links.into_iter())
-            .map(|(party, link)| {
+            .map(|(Replica { party, number: replica }, link)| {
                 let (multiplication, extension) = link.bob.start(&sid, &key_input, rng);
                 let header = Header { setup: link.bob.setup_id(), sid: &sid };
                 let message = First::encode(&header, &commitment, &extension);
-                (Peer { party, link: link.id, multiplication }, message)
+                (Peer { party, replica, link: link.id, multiplication }, message)
             })
             .unzip();
         let session =

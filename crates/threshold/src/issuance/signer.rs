@@ -5,18 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use quorate_ot::Check;
 use quorate_wire::Digest;
 
-use super::{Addressed, Error, MAX_LIFETIME, Request};
+use super::{Addressed, Error, MAX_LIFETIME, Replica, Request};
 use crate::committee::{Committee, Membership};
 use crate::link::Link;
 use crate::sharing::Party;
 
 /// A member of a committee, ready to link to its peers and to sign with them.
 ///
-/// Every OT check runs under `&mut self`, and a failure erases the link before the call returns.
-/// So a cheating peer gets one verdict on one guess, however many sessions it has open.
+/// Every OT check runs under `&mut self`, and a failure erases that peer's links before the call
+/// returns. So a cheating peer gets one verdict on one guess, however many sessions it has open. A
+/// caller that attaches one link to several signers must keep that rule among them.
 pub struct Signer {
     pub(super) membership: Membership,
-    links: BTreeMap<Party, Link>,
+    replica: Replica,
+    links: BTreeMap<Replica, Link>,
     banned: BTreeSet<Party>,
     /// Started requests by expiry. Running one twice would reuse its zero shares.
     started: BTreeSet<(u64, Digest)>,
@@ -25,10 +27,14 @@ pub struct Signer {
 }
 
 impl Signer {
-    /// A signer with no links yet.
-    pub fn new(membership: Membership) -> Self {
+    /// One of a member's replicas, counted from 1, with no links yet.
+    pub fn new(membership: Membership, replica: u8) -> Result<Self, Error> {
+        let replica = Replica { party: membership.party(), number: replica };
+        if !replica.is_in(membership.committee()) {
+            return Err(Error::WrongReplica);
+        }
         let (links, banned, started) = Default::default();
-        Self { membership, links, banned, started, forgotten_until: 0 }
+        Ok(Self { membership, replica, links, banned, started, forgotten_until: 0 })
     }
 
     /// The committee that it signs for.
@@ -39,6 +45,10 @@ impl Signer {
     /// Its number.
     pub fn party(&self) -> Party {
         self.membership.party()
+    }
+
+    pub(crate) fn replica(&self) -> Replica {
+        self.replica
     }
 
     /// Parses a request and runs the cheap checks of its envelope. `now` is in Unix seconds.
@@ -56,6 +66,9 @@ impl Signer {
         if !request.signers().contains(&self.party()) {
             return Err(Error::BadSignerSet);
         }
+        if !request.replicas().contains(&self.replica) {
+            return Err(Error::WrongReplica);
+        }
         let earliest = now.max(self.forgotten_until);
         if request.expires <= earliest || request.expires > now.saturating_add(MAX_LIFETIME) {
             return Err(Error::Expired);
@@ -67,7 +80,7 @@ impl Signer {
     }
 
     /// Checks the request again, since the policy took time, and marks it as used.
-    pub(super) fn claim(&mut self, request: &Request, now: u64) -> Result<(), Error> {
+    pub fn claim(&mut self, request: &Request, now: u64) -> Result<(), Error> {
         self.check(request, now)?;
         while let Some(&(expires, _)) = self.started.first().filter(|(expires, _)| *expires <= now)
         {
@@ -78,33 +91,37 @@ impl Signer {
         Ok(())
     }
 
-    /// Erases the link to a peer, which ends every session that uses it.
-    pub fn unlink(&mut self, peer: Party) {
+    /// Erases the link to a peer's replica, which ends every session that uses it.
+    pub fn unlink(&mut self, peer: Replica) {
         self.links.remove(&peer);
     }
 
-    pub(crate) fn may_link(&self, peer: Party) -> Result<(), Error> {
-        if self.banned.contains(&peer) {
-            Err(Error::Banned(peer))
-        } else if peer == self.party() || peer.number() > self.committee().size() {
-            Err(Error::NoLink(peer))
+    pub(crate) fn may_link(&self, peer: Replica) -> Result<(), Error> {
+        if self.banned.contains(&peer.party) {
+            Err(Error::Banned(peer.party))
+        } else if peer.party == self.party() || !peer.is_in(self.committee()) {
+            Err(Error::NoLink(peer.party))
         } else {
             Ok(())
         }
     }
 
-    pub(crate) fn attach(&mut self, peer: Party, link: Link) {
-        self.links.insert(peer, link);
+    /// Takes a link that this replica finished in this epoch, in place of any older one.
+    pub fn attach(&mut self, link: &[u8]) -> Result<(), Error> {
+        let link = Link::decode(self, link)?;
+        self.may_link(link.peer())?;
+        self.links.insert(link.peer(), link);
+        Ok(())
     }
 
-    pub(super) fn link(&self, peer: Party) -> Result<&Link, Error> {
+    pub(super) fn link(&self, peer: Replica) -> Result<&Link, Error> {
         self.may_link(peer)?;
-        self.links.get(&peer).ok_or(Error::NoLink(peer))
+        self.links.get(&peer).ok_or(Error::NoLink(peer.party))
     }
 
     /// A failed check tests a guess about our OT secret, and a few hundred give away the key.
     pub(crate) fn convict(&mut self, peer: Party, check: Check) -> Error {
-        self.unlink(peer);
+        self.links.retain(|replica, _| replica.party != peer);
         self.banned.insert(peer);
         Error::FailedCheck(peer, check)
     }

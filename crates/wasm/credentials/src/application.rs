@@ -11,8 +11,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::issuance::{failure, read_addressees, read_route};
 
-/// Starts a request for a credential. `order` is the holder's seed, the type, the contents, an
-/// optional certificate, and a question for each signer. Gives a step.
+/// Starts a request for a credential. `order` is the holder's seed, the type, the seed of the
+/// blinding, the contents, an optional certificate, and a question for each signer. Gives a step.
 #[wasm_bindgen(js_name = credentialRequest)]
 pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
     let route = read_route(route)?;
@@ -24,6 +24,7 @@ pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcom
             let order = credential::Order {
                 definition,
                 secret,
+                blinding: reader.array()?,
                 contents: Contents::read(reader, definition)?,
                 certificate: reader.optional(Certificate::read)?,
                 extras: reader.list(MAX_PARTIES, |reader| Question::read(reader, definition))?,

@@ -2,8 +2,8 @@
 
 use quorate_bbs::{MAX_MESSAGES, Scheme, Suite};
 use quorate_threshold::committee::{Committee, Purpose};
-use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Route, raw};
-use quorate_threshold::sharing::{MAX_PARTIES, Party};
+use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Replica, Route, raw};
+use quorate_threshold::sharing::MAX_PARTIES;
 use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
 use quorate_wire::{Malformed, Reader};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -27,15 +27,16 @@ pub(crate) fn failure(error: Error) -> Failure {
     }
 }
 
-/// Reads the time by the issuers' clocks, then each one's number, token and optional greeting.
+/// Reads the time by the issuers' clocks, then each one's number, replica, token and optional greeting.
 pub(crate) fn read_addressees(bytes: &[u8]) -> Result<(u64, Vec<Addressee<'_>>), Malformed> {
     Reader::whole(bytes, |reader| {
         let now = reader.u64()?;
         let addressees = reader.list(MAX_PARTIES, |reader| {
-            let (party, token) = (Party::new(reader.count()?)?, reader.text()?);
+            let Replica { party, number: replica } = Replica::read(reader)?;
             Ok::<_, Malformed>(Addressee {
                 party,
-                token,
+                replica,
+                token: reader.text()?,
                 greeting: reader.optional(Reader::bytes)?,
             })
         });
@@ -62,8 +63,8 @@ pub fn committee_key(committee: u32, purpose: u8) -> Outcome<Vec<u8>> {
     handles::with(committee, |c: &mut Committee| c.public_key(purpose).to_compressed().to_vec())
 }
 
-/// Starts a request for raw messages. `order` is the scheme, suite, header, messages and hidden
-/// positions. Gives a handle, then the request for each signer.
+/// Starts a request for raw messages. `order` is the scheme, suite, header, messages, hidden
+/// positions and the seed of the blinding. Gives a handle, then the request for each signer.
 #[wasm_bindgen(js_name = rawRequest)]
 pub fn raw_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
     let route = read_route(route)?;
@@ -74,6 +75,7 @@ pub fn raw_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u
             header: reader.bytes()?,
             messages: &reader.list(MAX_MESSAGES, Reader::bytes)?,
             hidden: &reader.list(MAX_MESSAGES, Reader::count)?,
+            blinding: reader.array()?,
         };
         handles::with(committee, |committee: &mut Committee| {
             order.request(committee, &route, &mut system_rng())

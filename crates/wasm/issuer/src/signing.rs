@@ -1,13 +1,13 @@
 //! Links and signing sessions. Each step spends the handle of the step before it.
 
-use quorate_threshold::committee::Membership;
+use quorate_threshold::committee::{Committee, Membership};
 use quorate_threshold::issuance::{
-    Addressed, Checked, Committed, Error, Greeting, Kind, Opened, Signer, credential, evaluation,
-    raw,
+    Addressed, Checked, Committed, Error, Greeting, Kind, Opened, Replica, Signer, credential,
+    evaluation, raw,
 };
 use quorate_threshold::link::{self, AwaitingBaseOt, AwaitingHello, AwaitingTrees};
 use quorate_threshold::sharing::Party;
-use quorate_wasm_shared::{Failure, Outcome, handles, messages, step, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
 use quorate_wire::Writer;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -26,6 +26,7 @@ fn failure(error: Error) -> Failure {
         Error::OtherCommittee => ("invalid-committee", None),
         Error::MalformedRequest(_)
         | Error::BadSignerSet
+        | Error::WrongReplica
         | Error::ReservedHeader
         | Error::NoGreeting
         | Error::BadMask
@@ -37,7 +38,7 @@ fn failure(error: Error) -> Failure {
         Error::OtherSession(peer) => ("invalid-request", Some(peer)),
         Error::NoLink(peer) | Error::PeerInOtherCommittee(peer) => ("unreachable", Some(peer)),
         Error::Banned(peer) | Error::FailedCheck(peer, _) => ("banned", Some(peer)),
-        Error::WrongMessageCount => ("internal", None),
+        Error::WrongMessageCount | Error::ForeignLink => ("internal", None),
         _ => ("misbehaviour", error.culprit()),
     };
     let failure = Failure::new(code, error);
@@ -54,10 +55,15 @@ pub(crate) fn with_signer<T>(
     handles::with(signer, work)?.map_err(failure)
 }
 
-/// Turns the result of a ceremony into a signer.
+/// Opens one replica's signer, from a certificate and the member's stored secret for it.
 #[wasm_bindgen(js_name = signerOpen)]
-pub fn signer_open(membership: u32) -> Outcome<u32> {
-    Ok(handles::insert(Signer::new(handles::take::<Membership>(membership)?)))
+pub fn signer_open(certificate: &[u8], secret: Secret, replica: u8) -> Outcome<u32> {
+    let refused = |error| Failure::sentence("invalid-committee", error);
+    let committee = Committee::decode(certificate).map_err(refused)?;
+    let membership = Membership::restore(committee, &secret).map_err(refused)?;
+    let signer = Signer::new(membership, replica)
+        .map_err(|error| Failure::sentence("invalid-argument", error))?;
+    Ok(handles::insert(signer))
 }
 
 /// The digest of the signer's committee certificate.
@@ -66,24 +72,25 @@ pub fn signer_committee(signer: u32) -> Outcome<Vec<u8>> {
     with_signer(signer, |signer| Ok(signer.committee().digest().to_vec()))
 }
 
-/// Erases the link to a peer.
+/// Erases the link to a peer's replica.
 #[wasm_bindgen(js_name = signerUnlink)]
-pub fn signer_unlink(signer: u32, peer: usize) -> Outcome<()> {
-    let peer = Party::new(peer)?;
+pub fn signer_unlink(signer: u32, peer: usize, replica: u8) -> Outcome<()> {
+    let peer = Replica { party: Party::new(peer)?, number: replica };
     handles::with(signer, |signer: &mut Signer| signer.unlink(peer))
 }
 
 /// Starts a link, and gives a step with the first flight.
 #[wasm_bindgen(js_name = linkOpen)]
-pub fn link_open(signer: u32, peer: usize, channel: &[u8]) -> Outcome<Vec<u8>> {
-    let peer = Party::new(peer)?;
+pub fn link_open(signer: u32, peer: usize, replica: u8, channel: &[u8]) -> Outcome<Vec<u8>> {
+    let peer = Replica { party: Party::new(peer)?, number: replica };
     let (stage, hello) = with_signer(signer, |s| link::open(s, peer, channel, &mut system_rng()))?;
     Ok(step((LinkStage::Hello(stage), vec![hello])))
 }
 
-/// Takes a flight, and gives a step with the next one, or nothing once the link stands.
+/// Takes a flight, and gives a step with the next one. After the last flight the handle is 0, and
+/// the message is the finished link: a secret, for `signerAttach` alone.
 #[wasm_bindgen(js_name = linkReceive)]
-pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Option<Vec<u8>>> {
+pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Vec<u8>> {
     let rng = &mut system_rng();
     let (stage, flight) = match handles::take(stage)? {
         LinkStage::Hello(stage) => {
@@ -95,10 +102,17 @@ pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Option<Ve
             (LinkStage::Trees(stage.into()), flight)
         }
         LinkStage::Trees(stage) => {
-            return with_signer(signer, |signer| stage.finish(signer, flight)).map(|()| None);
+            let link = with_signer(signer, |signer| stage.finish(signer, flight))?;
+            return Ok(Writer::new().u32(0).list([&link[..]], Writer::bytes).finish());
         }
     };
-    Ok(Some(step((stage, vec![flight]))))
+    Ok(step((stage, vec![flight])))
+}
+
+/// Gives a signer a link that was finished on this thread or another.
+#[wasm_bindgen(js_name = signerAttach)]
+pub fn signer_attach(signer: u32, link: Secret) -> Outcome<()> {
+    with_signer(signer, |signer| signer.attach(&link))
 }
 
 /// Gives a step with a new greeting, for one request that keeps e secret.
@@ -108,14 +122,25 @@ pub fn greeting_new(signer: u32) -> Outcome<Vec<u8>> {
     Ok(step((greeting, vec![message])))
 }
 
-/// Checks a request's envelope. Gives its handle, digest, kind, signers and token.
+/// Checks a request's envelope. Gives its digest, ticket, expiry, kind, key, signers with their
+/// replicas, token and handle.
 #[wasm_bindgen(js_name = requestAdmit)]
 pub fn request_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> {
     let addressed = with_signer(signer, |signer| signer.admit(request, now as u64))?;
+    let request = &addressed.request;
+    let ticket = with_signer(signer, |signer| request.ticket(signer.committee()))?;
     let mut facts = Writer::new();
-    facts.array(addressed.request.digest()).u8(addressed.request.kind() as u8);
-    facts.list(addressed.request.signers(), |writer, party| writer.count(party.number()));
+    facts.array(request.digest()).array(ticket).u64(request.expires());
+    facts.u8(request.kind() as u8).u8(request.purpose().code());
+    facts.list(request.replicas(), |writer, replica| replica.write(writer));
     Ok(facts.bytes(&addressed.token).u32(handles::insert(addressed)).finish())
+}
+
+/// Marks an admitted request as used. Signers that share links must all claim on the same one.
+#[wasm_bindgen(js_name = requestClaim)]
+pub fn request_claim(signer: u32, admitted: u32, now: f64) -> Outcome<()> {
+    let addressed: Addressed = handles::take(admitted)?;
+    with_signer(signer, |signer| signer.claim(&addressed.request, now as u64))
 }
 
 /// Checks an admitted request's subject and proofs. Gives a handle, then what the policy may see.
