@@ -116,7 +116,7 @@ async function createNode(driver: Driver, key: KeyObject, salt: string): Promise
   const plain = randomBytes(SEED_BYTES);
   const seed = seal(key, SEED_LABEL, plain);
   plain.fill(0);
-  return driver.write(async (sql) => {
+  const node = await driver.write(async (sql) => {
     const existing = await findNode(driver, sql);
     if (existing) return existing;
     await migrate(sql, 0);
@@ -124,4 +124,7 @@ async function createNode(driver: Driver, key: KeyObject, salt: string): Promise
     await sql("INSERT INTO issuer_counts VALUES ('bbs', 0), ('bbs-plus', 0), ('vrf', 0)");
     return { salt, seed };
   });
+  // Moves the row out of SQLite's log, so that it goes missing if the main file is overwritten.
+  await driver.scrub();
+  return node;
 }

@@ -68,7 +68,9 @@ export function openPostgres(connectionString: string): Driver {
   }
 
   return {
-    findTable: 'SELECT 1 WHERE to_regclass($1) IS NOT NULL',
+    // Not `to_regclass`, whose cache misses a table made while this connection waited for the lock.
+    findTable:
+      'SELECT 1 FROM pg_tables WHERE tablename = $1 AND schemaname = ANY (current_schemas(false))',
     read: (work) => transact(BEGIN_READ, work),
     write: (work) => transact(BEGIN_WRITE, work),
     // This rewrites the table. The server's write-ahead log and its archives are beyond our reach.
