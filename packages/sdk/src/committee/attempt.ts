@@ -1,13 +1,13 @@
-// One try at a request with one set of signers, with randomness that no other try shares.
+// One try at a request with one set of signers, with a nonce and proofs that no other try shares.
 
 import { concat } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
-import type { Answer, Connection } from './connection.js';
+import type { Answer } from './connection.js';
 import { LEASE_BYTES, type RequestFrame } from './frames.js';
 import { encodeRoute, fetchTokens, type Token } from './options.js';
-import type { Search } from './search.js';
+import type { Search, Signer } from './search.js';
 import { packMessages, readStep } from './step.js';
 
 export interface Job<T> {
@@ -22,22 +22,22 @@ export interface Job<T> {
   /** Gives the bindings' step. `now` is in Unix seconds, by the issuers' clocks. */
   begin(route: Uint8Array, signers: readonly number[], now: number): Promise<Uint8Array>;
   /** Combines the replies. Throws `misbehaviour` if they are wrong. */
-  finish(handle: number, replies: Uint8Array, now: number): Promise<T>;
+  finish(handle: number, replies: Uint8Array): Promise<T>;
 }
 
 /** Gives the result, or nothing once `search` has learnt what went wrong. */
 export async function attempt<T>(
   job: Job<T>,
-  connections: readonly Connection[],
+  chosen: readonly Signer[],
   search: Search,
   now: number,
 ): Promise<{ result: T } | undefined> {
-  const signers = connections.map(({ issuer }) => issuer);
+  const signers = chosen.map(({ issuer }) => issuer);
   const tokens = await search.obtain(fetchTokens(signers, job.token), noToken);
   const ask = (
     type: RequestFrame['type'],
     requests: readonly Uint8Array[],
-  ): Promise<Uint8Array[] | undefined> => askAll(connections, type, requests, search);
+  ): Promise<Uint8Array[] | undefined> => askAll(chosen, type, requests, search);
 
   const offers = job.masked
     ? await ask(
@@ -50,9 +50,9 @@ export async function attempt<T>(
   const greetings = offers.map((offer) => offer.subarray(LEASE_BYTES));
   let step;
   try {
-    step = readStep(await job.begin(encodeRoute(signers, now, tokens, greetings), signers, now));
+    step = readStep(await job.begin(encodeRoute(chosen, now, tokens, greetings), signers, now));
   } catch (error) {
-    search.learnFromResult(connections, error);
+    search.learnFromResult(chosen, error);
     return undefined;
   }
 
@@ -62,10 +62,10 @@ export async function attempt<T>(
     const replies = await ask(job.masked ? 'masked' : 'request', step.messages.map(leased));
     if (!replies) return undefined;
     try {
-      return { result: await job.finish(step.handle, packMessages(replies), now) };
+      return { result: await job.finish(step.handle, packMessages(replies)) };
     } catch (error) {
       if (job.once) throw notRetried(error, signers);
-      search.learnFromResult(connections, error);
+      search.learnFromResult(chosen, error);
       return undefined;
     }
   } finally {
@@ -90,7 +90,7 @@ function notRetried(error: unknown, issuers: readonly number[]): unknown {
 
 /** Asks every signer, and stops waiting as soon as the attempt is lost for a known reason. */
 async function askAll(
-  connections: readonly Connection[],
+  chosen: readonly Signer[],
   type: RequestFrame['type'],
   requests: readonly Uint8Array[],
   search: Search,
@@ -100,7 +100,7 @@ async function askAll(
   let giveUp = (): void => undefined;
   const lost = new Promise<void>((resolve) => (giveUp = resolve));
   const answers = await Promise.all(
-    connections.map(async (connection, index) => {
+    chosen.map(async ({ connection }, index) => {
       const request = requests[index] ?? new Uint8Array();
       const answer = await connection.ask(type, request, patience, allowance - patience, lost);
       if (isConclusive(answer)) giveUp();
@@ -108,8 +108,8 @@ async function askAll(
     }),
   );
   const replies = answers.flatMap((answer) => ('reply' in answer ? [answer.reply] : []));
-  if (replies.length === connections.length) return replies;
-  search.learnFromAnswers(connections, answers);
+  if (replies.length === chosen.length) return replies;
+  search.learnFromAnswers(chosen, answers);
   return undefined;
 }
 

@@ -1,5 +1,7 @@
 import { QuorateError } from '../errors.js';
+import type { Closing } from './closing.js';
 import { reported, type Answer, type Connection } from './connection.js';
+import { mayPass, settlingPauses } from './settling.js';
 
 /** One request to every issuer, each of which answers alone. */
 export interface Round<T> {
@@ -16,15 +18,29 @@ export async function canvass<T>(
   round: Round<T>,
   needed: number,
   allowance: number,
+  closed: Closing,
 ): Promise<T> {
   let stop = (): void => undefined;
   const stopped = new Promise<void>((resolve) => (stop = resolve));
+  closed.waiting.add(stop);
   const deadline = performance.now() + allowance;
-  const ask = async (connection: Connection, request: Uint8Array): Promise<Answer> => {
+  const askOnce = async (connection: Connection, request: Uint8Array): Promise<Answer> => {
     connection.dial();
     await Promise.race([connection.dialling, stopped]);
     const patience = Math.max(0, Math.floor(deadline - performance.now()));
     return connection.ask('enrolment', request, patience, 0, stopped);
+  };
+  const ask = async (connection: Connection, request: Uint8Array): Promise<Answer> => {
+    const pauses = settlingPauses();
+    for (let tries = 1; ; tries++) {
+      const answer = await askOnce(connection, request);
+      const mayRecover =
+        answer instanceof QuorateError
+          ? connection.behind || !!connection.dialling || tries < connection.addresses.length
+          : answer.type === 'failure' && mayPass(answer.code);
+      const pause = mayRecover ? pauses.next().value : undefined;
+      if (pause === undefined || !(await outlasts(pause, stopped))) return answer;
+    }
   };
   const timer = setTimeout(stop, allowance + 1);
   const waiting = new Map(
@@ -46,6 +62,7 @@ export async function canvass<T>(
     }
   } finally {
     clearTimeout(timer);
+    closed.waiting.delete(stop);
     stop();
   }
   const refusal = faults.find(({ code }) => code === 'refused');
@@ -57,5 +74,16 @@ export async function canvass<T>(
   const message = `No quorum: enrolling an account takes ${needed} of the ${connections.length} issuers. ${details.join(' ')}`;
   throw new QuorateError('no-quorum', message, {
     issuers: faults.flatMap(({ issuer }) => issuer ?? []).sort((a, b) => a - b),
+  });
+}
+
+/** Waits for `pause` milliseconds, and gives false if `stopped` comes first. */
+function outlasts(pause: number, stopped: Promise<void>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, pause, true);
+    void stopped.then(() => {
+      clearTimeout(timer);
+      resolve(false);
+    });
   });
 }

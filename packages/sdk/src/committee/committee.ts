@@ -11,10 +11,11 @@ import {
 } from '../signatures/arguments.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
+import type { Job } from './attempt.js';
 import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
-import { decodeCommitteeFile, encodeCommitteeFile, type CommitteeFile } from './file.js';
+import { encodeCommitteeFile, type CommitteeFile } from './file.js';
+import { Follower } from './follower.js';
 import { expectFlag, expectTimeout, type ConnectOptions, type IssuanceOptions } from './options.js';
-import { Quorum } from './quorum.js';
 
 export interface CommitteeSignOptions extends IssuanceOptions {
   /** `'bbs'` unless given. Each scheme has its own key. */
@@ -38,6 +39,7 @@ export interface CommitteeSignature {
   signers: number[];
 }
 
+const CONNECT_OPTIONS = ['timeout', 'onUpdate', 'allowPlainWs'];
 const SIGN_OPTIONS = [
   'scheme',
   'suite',
@@ -51,18 +53,12 @@ const SIGN_OPTIONS = [
 const VRF_KEY = 2;
 const OUTPUT_BYTES = 32;
 
+const followers = new WeakMap<Committee, Follower>();
+
 /** What the rest of the SDK needs of a committee, and an app must not reach. */
-export interface Session {
-  file: CommitteeFile;
-  handle: number;
-  quorum: Quorum;
-}
-
-const sessions = new WeakMap<Committee, Session>();
-
-export function sessionOf(committee: Committee): Session {
-  const session = sessions.get(committee);
-  if (session) return session;
+export function followerOf(committee: Committee): Follower {
+  const follower = followers.get(committee);
+  if (follower) return follower;
   throw new QuorateError(
     'invalid-argument',
     'committee must be what Committee.connect() resolved to.',
@@ -71,27 +67,25 @@ export function sessionOf(committee: Committee): Session {
 
 /** A wallet's connection to the issuers of one committee. It carries many requests at once. */
 export class Committee {
-  readonly #handle: number;
-  readonly #quorum: Quorum;
+  readonly #follower: Follower;
+  #copy: CommitteeFile | undefined;
 
-  private constructor(
-    /** The checked committee file. */
-    readonly file: CommitteeFile,
-    handle: number,
-    digest: Uint8Array,
-  ) {
-    this.#handle = handle;
-    this.#quorum = new Quorum(
-      file.issuers.map(({ url }) => url),
-      file.threshold,
-      digest,
-    );
-    sessions.set(this, { file: structuredClone(file), handle, quorum: this.#quorum });
+  private constructor(follower: Follower) {
+    this.#follower = follower;
+    followers.set(this, follower);
+  }
+
+  /** The newest committee file, checked. Issuers' numbers are those of this file. */
+  get file(): CommitteeFile {
+    const { file } = this.#follower;
+    if (this.#copy?.epoch !== file.epoch) this.#copy = structuredClone(file);
+    return this.#copy;
   }
 
   /**
    * Checks a committee file, given as an object or as JSON text, and resolves once enough of its
-   * issuers answer. The file is the root of trust: ship it with the app.
+   * issuers answer. The file is the root of trust: ship it with the app. If the issuers have moved
+   * to a later epoch, then or afterwards, the committee follows their chain of certificates.
    *
    * @throws `invalid-committee`, or `no-quorum` with the `issuers` that did not answer.
    */
@@ -99,18 +93,26 @@ export class Committee {
     file: CommitteeFile | string,
     options: ConnectOptions = {},
   ): Promise<Committee> {
-    const timeout = expectTimeout(expectOptions(options, 'options', ['timeout']).timeout);
-    const certificate = encodeCommitteeFile(file);
-    const handle = await credentials.call('committeeOpen', certificate);
-    const digest = await credentials.call('committeeDigest', handle);
-    const committee = new Committee(decodeCommitteeFile(certificate), handle, digest);
+    const { onUpdate, allowPlainWs } = expectOptions(options, 'options', CONNECT_OPTIONS);
+    const timeout = expectTimeout(options.timeout);
+    if (onUpdate !== undefined && typeof onUpdate !== 'function')
+      throw new QuorateError('invalid-argument', 'onUpdate must be a function.');
+    const follower = await Follower.open(encodeCommitteeFile(file), {
+      allowPlainWs: expectFlag(allowPlainWs, 'allowPlainWs'),
+      onMove: (newer) => {
+        // An app that fails to store the file loses nothing: the chain can be followed again.
+        Promise.resolve(structuredClone(newer))
+          .then(onUpdate)
+          .catch(() => undefined);
+      },
+    });
     try {
-      await committee.#quorum.connect(timeout);
+      await follower.run(timeout, (quorum, left) => quorum.connect(left));
     } catch (error) {
-      committee.close();
+      follower.close();
       throw error;
     }
-    return committee;
+    return new Committee(follower);
   }
 
   /**
@@ -123,25 +125,32 @@ export class Committee {
   async sign(options: CommitteeSignOptions): Promise<CommitteeSignature> {
     const { scheme, suite, header, messages, hidden, hideSignature, token, timeout } =
       expectOptions(options, 'options', SIGN_OPTIONS);
+    // All attempts share the blinding, so that issuers charge for the call once.
+    const blinding = crypto.getRandomValues(new Uint8Array(32));
     const order = new Writer()
       .u8(schemeCode(scheme))
       .u8(suiteCode(suite))
       .bytes(expectHeader(header))
       .array(encodeMessages(messages))
       .array(encodePositions(hidden, 'hidden'))
+      .array(blinding)
       .finish();
     try {
-      const publicKey = await credentials.call('committeeKey', this.#handle, schemeCode(scheme));
-      const { result: signature, signers } = await this.#quorum.run({
-        timeout: expectTimeout(timeout),
-        token,
-        masked: expectFlag(hideSignature, 'hideSignature'),
-        begin: (route) => credentials.call('rawRequest', this.#handle, order, route),
-        finish: (handle, replies) => credentials.call('rawFinish', handle, replies),
-      });
-      return { signature, publicKey, signers };
+      const { result: signature, ...rest } = await this.#run(
+        schemeCode(scheme),
+        'rawRequest',
+        order,
+        {
+          timeout: expectTimeout(timeout),
+          token,
+          masked: expectFlag(hideSignature, 'hideSignature'),
+          finish: (handle, replies) => credentials.call('rawFinish', handle, replies),
+        },
+      );
+      return { signature, ...rest };
     } finally {
       order.fill(0);
+      blinding.fill(0);
     }
   }
 
@@ -156,13 +165,11 @@ export class Committee {
     const { token, timeout } = expectOptions(options, 'options', ['input', 'token', 'timeout']);
     const input = copyInput(options.input);
     try {
-      const publicKey = await credentials.call('committeeKey', this.#handle, VRF_KEY);
-      const { result, signers } = await this.#quorum.run({
+      const { result, publicKey, signers } = await this.#run(VRF_KEY, 'evaluationRequest', input, {
         timeout: expectTimeout(timeout),
         token,
         masked: true,
         once: true,
-        begin: (route) => credentials.call('evaluationRequest', this.#handle, input, route),
         finish: (handle, replies) => credentials.call('evaluationFinish', handle, replies),
       });
       return {
@@ -178,7 +185,20 @@ export class Committee {
 
   /** Closes the sockets. Requests in progress fail with `closed`. */
   close(): void {
-    this.#quorum.close();
-    credentials.call('release', this.#handle).catch(() => undefined);
+    this.#follower.close();
+  }
+
+  #run(
+    key: number,
+    binding: 'rawRequest' | 'evaluationRequest',
+    order: Uint8Array,
+    job: Omit<Job<Uint8Array>, 'begin'>,
+  ): Promise<{ result: Uint8Array; publicKey: Uint8Array; signers: number[] }> {
+    return this.#follower.run(job.timeout, async (quorum, timeout) => {
+      const publicKey = await credentials.call('committeeKey', quorum.handle, key);
+      const begin = (route: Uint8Array): Promise<Uint8Array> =>
+        credentials.call(binding, quorum.handle, order, route);
+      return { publicKey, ...(await quorum.run({ ...job, timeout, begin })) };
+    });
   }
 }

@@ -1,15 +1,9 @@
-import { equalBytes } from '../bytes.js';
-import { QuorateError, type ErrorCode } from '../errors.js';
-import { openWebSocket } from '#websocket';
-import {
-  decodeFrame,
-  encodeFrame,
-  MAX_ISSUER_FRAME,
-  type FailureFrame,
-  type GreetingFrame,
-  type ReplyFrame,
-  type RequestFrame,
-} from './frames.js';
+import { toHex } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import { isExposed } from './addresses.js';
+import type { AskCertificates, Epoch } from './chain.js';
+import type { FailureFrame, GreetingFrame, ReplyFrame, RequestFrame } from './frames.js';
+import { Line, type Loss } from './line.js';
 
 /** What an issuer said to a request, or what the wallet saw go wrong instead. */
 export type Answer = ReplyFrame | FailureFrame | QuorateError;
@@ -19,63 +13,70 @@ export function reported(issuer: number, { code, reason }: FailureFrame): Quorat
   return new QuorateError(code, `Issuer ${issuer} ${verb}: ${reason}`, { issuer });
 }
 
-const GREETING_TIMEOUT = 10_000;
+/** For a greeting or a page of certificates. */
+const PATIENCE = 10_000;
+/** For a greeting, while the issuer has other addresses to try. */
+const SHORT_PATIENCE = 2_500;
 
-/** The wallet's socket to one issuer, which carries many requests at once. */
+const SILENT: Loss = { code: 'timeout', what: 'did not answer' };
+const CLOSED: Loss = { code: 'closed', what: 'was disconnected' };
+
+/** What the connections of one epoch share. */
+export interface Terms {
+  epoch: Epoch;
+  allowPlainWs: boolean;
+  /** Moves to the epoch that an issuer claims, which retires the connection, or throws. */
+  follow(claimed: number, ask: AskCertificates): Promise<void>;
+}
+
+/** The wallet's socket to one issuer in one epoch, at whichever of its addresses works. */
 export class Connection {
   /** Why the connection is not ready. */
   fault: QuorateError | undefined;
-  /** Settles, and never rejects, when the dial in progress has ended either way. */
+  /** Whether the fault is one that an issuer has while it enters the epoch. */
+  behind = false;
+  /** Settles, and never rejects, when the issuer has greeted, handed out its chain or failed to. */
   dialling: Promise<void> | undefined;
   /** When the last dial began, by `performance.now()`. */
   dialledAt = -Infinity;
   /** How many seconds the issuer's clock is ahead of ours. */
   clockOffset = 0;
+  /** The replica that last greeted, by its own word, since a proxy may stand before several. */
+  replica = 1;
 
-  #socket: WebSocket | undefined;
+  #line: Line | undefined;
+  /** Counts on from a random address, which spreads wallets over the replicas. */
+  #turn: number;
+  /** Addresses that the dial in progress has yet to try. */
+  #untried = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #endDial: (() => void) | undefined;
-  #framesHeard = 0;
+  #following = false;
+  #retired = false;
   #nextId = 0;
-  readonly #waiting = new Map<number, (answer: Answer) => void>();
+  readonly #waiting = new Map<number, { type: string; settle(answer: Answer): void }>();
 
   constructor(
     readonly issuer: number,
-    private readonly url: string,
-    private readonly committee: Uint8Array,
-  ) {}
-
-  get ready(): boolean {
-    return this.#socket !== undefined && this.dialling === undefined;
+    readonly addresses: readonly string[],
+    private readonly terms: Terms,
+  ) {
+    this.#turn = Math.floor(Math.random() * addresses.length);
   }
 
-  /** Opens the socket, unless it is open or opening. */
+  get ready(): boolean {
+    return this.#line !== undefined && this.dialling === undefined;
+  }
+
+  /** Opens a socket, unless one is open or opening. */
   dial(): void {
-    if (this.#socket) return;
+    if (this.#line || this.#retired) return;
     this.dialledAt = performance.now();
-    this.fault = this.#error('timeout', 'did not answer');
-    let socket: WebSocket;
-    try {
-      socket = openWebSocket(this.url, MAX_ISSUER_FRAME);
-    } catch (cause) {
-      this.fault = this.#error('unreachable', `cannot be dialled at ${this.url}`, cause);
-      return;
-    }
-    this.#socket = socket;
-    this.dialling = new Promise((resolve) => {
-      const timer = setTimeout(() => this.drop('timeout', 'did not answer'), GREETING_TIMEOUT);
-      this.#endDial = () => {
-        clearTimeout(timer);
-        this.dialling = this.#endDial = undefined;
-        resolve();
-      };
-    });
-    socket.binaryType = 'arraybuffer';
-    socket.onmessage = ({ data }) => {
-      if (this.#socket === socket) this.#receive(data);
-    };
-    socket.onclose = socket.onerror = () => {
-      if (this.#socket === socket) this.drop('unreachable', `did not answer at ${this.url}`);
-    };
+    this.fault = this.#error(SILENT);
+    this.behind = false;
+    this.#untried = this.addresses.length;
+    this.#beginDial();
+    this.#tryNext();
   }
 
   /** Sends a request, and waits `patience` plus `grace` milliseconds for the answer, unless `lost`. */
@@ -84,12 +85,12 @@ export class Connection {
     request: Uint8Array,
     patience: number,
     grace: number,
-    lost: Promise<void>,
+    lost?: Promise<void>,
   ): Promise<Answer> {
-    const socket = this.ready ? this.#socket : undefined;
-    if (!socket) return Promise.resolve(this.fault ?? this.#error('unreachable', 'is offline'));
+    const line = this.ready || type === 'certificates' ? this.#line : undefined;
+    if (!line) return Promise.resolve(this.fault ?? this.#error(CLOSED));
     const id = (this.#nextId = (this.#nextId + 1) >>> 0);
-    const heardBefore = this.#framesHeard;
+    const heardBefore = line.framesHeard;
     return new Promise((resolve) => {
       const settle = (answer: Answer): void => {
         clearTimeout(timer);
@@ -97,56 +98,128 @@ export class Connection {
         resolve(answer);
       };
       const timer = setTimeout(() => {
-        settle(this.#error('timeout', 'did not answer'));
+        settle(this.#error(SILENT));
         // A lost network gives no close event, so total silence is the only sign of it.
-        const silent = this.#framesHeard === heardBefore && this.#waiting.size === 0;
-        if (silent) this.drop('timeout', 'did not answer');
+        const dispensable = this.#waiting.size === 0 || this.addresses.length > 1;
+        if (line.framesHeard === heardBefore && dispensable) this.#lose(SILENT);
       }, patience + grace);
-      void lost.then(() => settle(this.#error('closed', 'was not waited for')));
-      this.#waiting.set(id, settle);
-      socket.send(encodeFrame({ type, id, patience, request }));
+      void lost?.then(() => settle(this.#error({ code: 'closed', what: 'was not waited for' })));
+      this.#waiting.set(id, { type, settle });
+      line.send({ type, id, patience, request });
     });
   }
 
-  /** Closes the socket and fails all that waits on it. */
-  drop(code: ErrorCode, what: string): void {
-    const fault = (this.fault = this.#error(code, what));
-    const socket = this.#socket;
-    this.#socket = undefined;
-    socket?.close();
-    this.#endDial?.();
-    for (const settle of this.#waiting.values()) settle(fault);
+  /** Gives up on a replica that answers but cannot work. The next dial goes to another. */
+  leave(replica: number): void {
+    if (this.ready && this.replica === replica)
+      this.#lose({ code: 'unreachable', what: `has a failing replica ${replica}` });
   }
 
-  #receive(data: unknown): void {
-    this.#framesHeard++;
-    let frame;
+  /** Ends all requests. A dial goes on, since this issuer may know of a still later epoch. */
+  retire(): void {
+    this.#retired = true;
+    if (!this.dialling) return this.close();
+    for (const waiter of this.#waiting.values())
+      if (waiter.type !== 'certificates') waiter.settle(this.#error(CLOSED));
+  }
+
+  close(): void {
+    this.#retired = true;
+    this.#untried = 0;
+    this.#lose(CLOSED);
+  }
+
+  #beginDial(): void {
+    this.dialling ??= new Promise((resolve) => {
+      this.#endDial = () => {
+        this.dialling = this.#endDial = undefined;
+        this.#untried = 0;
+        resolve();
+      };
+    });
+  }
+
+  #tryNext(): void {
+    const url = this.addresses[this.#turn++ % this.addresses.length] as string;
+    this.#untried--;
     try {
-      const usable = data instanceof ArrayBuffer && data.byteLength <= MAX_ISSUER_FRAME;
-      frame = usable ? decodeFrame(new Uint8Array(data)) : undefined;
-    } catch {
-      frame = undefined;
+      if (!this.terms.allowPlainWs && isExposed(url)) {
+        const what = `has the unencrypted address ${url}; use wss://, or pass allowPlainWs on a private network`;
+        return this.#lose({ code: 'invalid-committee', what });
+      }
+      this.#line = new Line(url, {
+        greeted: (greeting) => this.#greeted(greeting),
+        answered: (answer) => this.#waiting.get(answer.id)?.settle(answer),
+        lost: (loss) => this.#lose(loss),
+      });
+    } catch (cause) {
+      return this.#lose({ code: 'unreachable', what: `cannot be dialled at ${url}`, cause });
     }
-    if (frame?.type === 'greeting' && this.dialling) {
-      this.#greeted(frame);
-    } else if ((frame?.type === 'reply' || frame?.type === 'failure') && this.ready) {
-      this.#waiting.get(frame.id)?.(frame);
-    } else {
-      this.drop('misbehaviour', 'sent a frame that this version cannot read');
-    }
+    this.#timer = setTimeout(() => this.#lose(SILENT), this.#untried ? SHORT_PATIENCE : PATIENCE);
   }
 
-  #greeted({ issuer, committee, time }: GreetingFrame): void {
-    if (issuer !== this.issuer || !equalBytes(committee, this.committee)) {
-      this.drop('invalid-committee', 'is not the one in this committee file; get the current file');
-      return;
-    }
+  /** Closes the socket and fails all that waits on it. A dial moves on to the next address. */
+  #lose(loss: Loss): void {
+    const fault = (this.fault = this.#error(loss));
+    this.behind ||= loss.behind === true;
+    clearTimeout(this.#timer);
+    this.#line?.close();
+    this.#line = undefined;
+    this.#following = false;
+    for (const waiter of this.#waiting.values()) waiter.settle(fault);
+    if (this.#untried > 0) this.#tryNext();
+    else this.#endDial?.();
+  }
+
+  #greeted({ issuer, replica, epoch, committee, time }: GreetingFrame): void {
+    // The chain that is being fetched ends at the issuer's newest epoch, however often it greets.
+    if (this.#following) return;
+    clearTimeout(this.#timer);
+    const own = this.terms.epoch;
+    if (epoch > own.epoch) return void this.#follow(epoch);
+    if (this.#retired) return this.close();
+    const code = 'invalid-committee';
+    if (epoch < own.epoch || issuer === 0)
+      return this.#lose({ code, what: `does not sign in epoch ${own.epoch}`, behind: true });
+    const isListed = issuer === this.issuer && this.addresses[replica - 1] !== undefined;
+    if (!isListed || toHex(committee) !== own.digest)
+      return this.#lose({
+        code,
+        what: 'is not the one in this committee file; get the current file',
+      });
+    this.replica = replica;
     this.clockOffset = Math.min(time, 2 ** 40) - Date.now() / 1000;
     this.fault = undefined;
+    this.behind = false;
     this.#endDial?.();
   }
 
-  #error(code: ErrorCode, what: string, cause?: unknown): QuorateError {
+  /** A claim that does not hold costs the issuer its socket, so it gets one try for each dial. */
+  async #follow(claimed: number): Promise<void> {
+    const line = this.#line;
+    this.#following = true;
+    this.fault = this.#error({ code: 'timeout', what: `has not shown its epoch ${claimed}` });
+    this.#beginDial();
+    try {
+      await this.terms.follow(claimed, async (request) => {
+        if (this.#line !== line) throw this.#error(CLOSED);
+        const answer = await this.ask('certificates', request, PATIENCE, 0);
+        if ('reply' in answer) return answer.reply;
+        throw answer instanceof QuorateError ? answer : reported(this.issuer, answer);
+      });
+      this.close();
+    } catch (cause) {
+      if (this.#line !== line) return;
+      const { code, message } = cause as QuorateError;
+      this.#lose({
+        code: code === 'busy' || code === 'timeout' ? code : 'invalid-committee',
+        what: `did not prove its epoch ${claimed}: ${message.replace(/\.$/, '')}`,
+        cause,
+      });
+    }
+  }
+
+  #error({ code, what, cause }: Loss): QuorateError {
     return new QuorateError(code, `Issuer ${this.issuer} ${what}.`, { issuer: this.issuer, cause });
   }
 }

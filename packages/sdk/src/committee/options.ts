@@ -1,5 +1,6 @@
 import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
+import type { CommitteeFile } from './file.js';
 
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
@@ -7,16 +8,27 @@ const MAX_TOKEN_LENGTH = 2 ** 14;
 
 /**
  * A sign-in token for the issuers' policy. An issuer can replay a token that it receives, so pass
- * a function that gives each issuer its own wherever the issuers must not trust each other.
+ * a function that gives each issuer its own wherever the issuers must not trust each other. The
+ * function gets the issuer's number in `committee.file`, which a resharing can change.
  */
 export type Token = string | ((issuer: number) => string | undefined | Promise<string | undefined>);
 
-export interface ConnectOptions {
+interface TimeoutOptions {
   /** Milliseconds until the call gives up, retries included: 20,000 unless given. */
   timeout?: number | undefined;
 }
 
-export interface RequestOptions extends ConnectOptions {
+export interface ConnectOptions extends TimeoutOptions {
+  /**
+   * Hears of each newer committee file, already checked. Store it and connect with it next time,
+   * since the addresses in an old file may go away. An error from this function is ignored.
+   */
+  onUpdate?: ((file: CommitteeFile) => unknown) | undefined;
+  /** Lets `ws://` addresses off loopback be dialled. Anyone on the path can then read tokens. */
+  allowPlainWs?: boolean | undefined;
+}
+
+export interface RequestOptions extends TimeoutOptions {
   token?: Token | undefined;
 }
 
@@ -34,17 +46,18 @@ export function expectTimeout(timeout: unknown = DEFAULT_TIMEOUT): number {
   throw new QuorateError('invalid-argument', message);
 }
 
-/** The time, then each issuer's number, token and optional greeting, as the bindings read them. */
+/** The time, then each issuer's number, replica, token and optional greeting, as the bindings read them. */
 export function encodeRoute(
-  issuers: readonly number[],
+  issuers: readonly { issuer: number; replica: number }[],
   now: number,
   tokens: readonly string[],
   greetings: readonly Uint8Array[] = [],
 ): Uint8Array {
   const writer = new Writer().u64(now);
-  writer.list(issuers.entries(), (_, [k, issuer]) => {
+  writer.list(issuers.entries(), (_, [k, { issuer, replica }]) => {
     writer
       .u32(issuer)
+      .u8(replica)
       .text(tokens[k] ?? '')
       .optional(greetings[k], (_, greeting) => writer.bytes(greeting));
   });

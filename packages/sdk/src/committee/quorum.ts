@@ -1,29 +1,48 @@
 import { QuorateError } from '../errors.js';
+import { credentials } from '../wasm/credentials.js';
+import { addressesOf } from './addresses.js';
 import { attempt, noToken, type Job } from './attempt.js';
 import { canvass, type Round } from './canvass.js';
 import { Suspicion } from './choice.js';
 import { Closing } from './closing.js';
-import { Connection } from './connection.js';
+import { Connection, type Terms } from './connection.js';
+import { decodeCommitteeFile, type CommitteeFile } from './file.js';
 import { encodeRoute, fetchTokens, type Token } from './options.js';
-import { Search } from './search.js';
+import { Search, type Field } from './search.js';
 import { Slots } from './slots.js';
 
 /** More requests than this wait their turn, so that a burst does not look like silent issuers. */
 const MAX_RUNNING = 32;
 
-/** Runs requests against a committee's issuers, and tries other signers when some fail. */
+/** Runs requests against the issuers of one epoch, and tries other signers when some fail. */
 export class Quorum {
+  readonly file: CommitteeFile;
+  readonly #field: Field;
   readonly #connections: readonly Connection[];
   readonly #suspicion = new Suspicion();
   readonly #closed = new Closing();
   readonly #slots = new Slots(MAX_RUNNING);
 
   constructor(
-    urls: readonly string[],
-    private readonly threshold: number,
-    committeeDigest: Uint8Array,
+    /** Of the committee, in the bindings. */
+    readonly handle: number,
+    terms: Terms & Pick<Field, 'leads'>,
   ) {
-    this.#connections = urls.map((url, index) => new Connection(index + 1, url, committeeDigest));
+    this.file = decodeCommitteeFile(terms.epoch.certificate);
+    this.#connections = this.file.issuers.map(
+      (issuer, index) => new Connection(index + 1, addressesOf(issuer), terms),
+    );
+    this.#field = {
+      connections: this.#connections,
+      threshold: this.file.threshold,
+      suspicion: this.#suspicion,
+      closed: this.#closed,
+      leads: () => terms.leads(),
+    };
+  }
+
+  dial(): void {
+    for (const connection of this.#connections) connection.dial();
   }
 
   /** Resolves once enough issuers have greeted. */
@@ -43,10 +62,10 @@ export class Quorum {
 
   async #retry<T>(job: Job<T>, search: Search): Promise<{ result: T; signers: number[] }> {
     for (;;) {
-      const connections = await search.next();
-      const outcome = await attempt(job, connections, search, agreedTime(this.#connections));
+      const chosen = await search.next();
+      const outcome = await attempt(job, chosen, search, agreedTime(this.#connections));
       if (outcome) {
-        const signers = connections.map(({ issuer }) => issuer);
+        const signers = chosen.map(({ issuer }) => issuer);
         if (!job.once) this.#suspicion.clear(signers);
         return { ...outcome, signers };
       }
@@ -63,10 +82,12 @@ export class Quorum {
     const search = this.#search(job.timeout);
     const issuers = this.#connections.map(({ issuer }) => issuer);
     const tokens = await search.obtain(fetchTokens(issuers, job.token), noToken);
-    const round = await job.begin(encodeRoute(issuers, agreedTime(this.#connections), tokens));
+    const round = await job.begin(
+      encodeRoute(this.#connections, agreedTime(this.#connections), tokens),
+    );
     try {
       this.#closed.throwIfClosed();
-      return await canvass(this.#connections, round, job.needed, search.remaining());
+      return await canvass(this.#connections, round, job.needed, search.remaining(), this.#closed);
     } catch (error) {
       this.#closed.throwIfClosed();
       throw error;
@@ -75,21 +96,16 @@ export class Quorum {
     }
   }
 
-  close(): void {
+  /** Fails the calls in progress with `closed`, and gives the connections that are still dialling. */
+  retire(): Connection[] {
     this.#closed.close();
-    for (const connection of this.#connections) connection.drop('closed', 'was disconnected');
+    for (const connection of this.#connections) connection.retire();
+    credentials.call('release', this.handle).catch(() => undefined);
+    return this.#connections.filter(({ dialling }) => dialling !== undefined);
   }
 
   #search(timeout: number, required: readonly number[] = []): Search {
-    const { threshold } = this;
-    return new Search(
-      this.#connections,
-      threshold,
-      required,
-      this.#suspicion,
-      timeout,
-      this.#closed,
-    );
+    return new Search(this.#field, required, timeout);
   }
 }
 

@@ -3,6 +3,7 @@ import { firstUntried, type Suspicion } from './choice.js';
 import type { Closing } from './closing.js';
 import { reported, type Answer, type Connection } from './connection.js';
 import type { FailureFrame } from './frames.js';
+import { mayPass, settlingPauses } from './settling.js';
 
 /** The pause before an issuer that was down is dialled again while others can do the work. */
 const REDIAL_AFTER = 2_000;
@@ -17,11 +18,34 @@ const CAUSED_BY_ANY_SIGNER: readonly ErrorCode[] = [
 ];
 const SHARED_CAUSES = ['busy', 'invalid-committee', 'invalid-request', 'limit-exceeded'] as const;
 
+/** An issuer, at the replica that it had when it was chosen. */
+export interface Signer {
+  issuer: number;
+  replica: number;
+  connection: Connection;
+}
+
+/** What all searches in one epoch share. */
+export interface Field {
+  connections: readonly Connection[];
+  threshold: number;
+  suspicion: Suspicion;
+  closed: Closing;
+  /** Work in progress that may end in a later epoch. */
+  leads(): Promise<unknown>[];
+}
+
 /** One call's search for signers that can finish it, and its record of what went wrong. */
 export class Search {
   readonly #deadline: number;
   readonly #dialled = new Set<Connection>();
-  readonly #failedSets = new Set<string>();
+  readonly #failedSets = new Set<readonly Signer[]>();
+  /** How often this call has moved on to another replica, by issuer. */
+  readonly #failovers = new Map<number, number>();
+  /** Each forgets a failure that a change of epoch would explain. */
+  readonly #excuses: (() => void)[] = [];
+  readonly #pauses = settlingPauses();
+  #retryAt = Infinity;
   /** Issuers that this call has given up on, on the wallet's own evidence or their own word. */
   readonly #faults = new Map<number, QuorateError>();
   /** Issuers that did not answer the last time that this call asked them. */
@@ -30,29 +54,26 @@ export class Search {
   readonly #disputes: string[] = [];
 
   constructor(
-    private readonly connections: readonly Connection[],
-    private readonly threshold: number,
+    private readonly field: Field,
     private readonly required: readonly number[],
-    private readonly suspicion: Suspicion,
     private readonly timeout: number,
-    private readonly closed: Closing,
   ) {
     // A little early, so that the verdict itself comes within the time-out.
     this.#deadline = performance.now() + timeout * 0.96;
   }
 
   /** Waits for a set of connected issuers that has not failed yet. */
-  async next(): Promise<Connection[]> {
+  async next(): Promise<Signer[]> {
     for (;;) {
-      this.closed.throwIfClosed();
+      this.field.closed.throwIfClosed();
       if (this.remaining() < this.timeout / 50) throw this.#noQuorum();
       const candidates = this.#candidates();
       const ready = candidates.filter(({ ready }) => ready).map(({ issuer }) => issuer);
       const signers = firstUntried(
-        this.suspicion.rank(ready),
+        this.field.suspicion.rank(ready),
         this.required,
-        this.threshold,
-        this.#failedSets,
+        this.field.threshold,
+        this.#stillFailed(),
       );
       for (const connection of candidates) {
         const due = !signers || performance.now() - connection.dialledAt > REDIAL_AFTER;
@@ -61,19 +82,51 @@ export class Search {
           connection.dial();
         }
       }
-      if (signers) return candidates.filter(({ issuer }) => signers.includes(issuer));
-      const dials = candidates.flatMap(({ dialling }) => dialling ?? []);
-      const lost = this.required.some((issuer) => this.#faults.has(issuer));
-      if (dials.length === 0 || lost) throw this.#noQuorum();
-      await this.#within(Promise.race(dials));
+      if (signers) {
+        return candidates
+          .filter(({ issuer }) => signers.includes(issuer))
+          .map((connection) => ({
+            issuer: connection.issuer,
+            replica: connection.replica,
+            connection,
+          }));
+      }
+      await this.#awaitNews(candidates);
     }
+  }
+
+  /** Waits for anything that could make another set possible, and throws if nothing could. */
+  async #awaitNews(candidates: readonly Connection[]): Promise<void> {
+    const behind = candidates.filter((each) => each.behind && !each.dialling);
+    if (this.#retryAt === Infinity && this.#excuses.length + behind.length > 0)
+      this.#retryAt = performance.now() + (this.#pauses.next().value ?? Infinity);
+    const lost = this.required.some((issuer) => this.#faults.has(issuer));
+    const dials = lost ? [] : candidates.flatMap(({ dialling }) => dialling ?? []);
+    const news = [...dials, ...this.field.leads()];
+    const pause = this.#retryAt - performance.now();
+    if (news.length === 0 && pause >= this.remaining() - this.timeout / 50) throw this.#noQuorum();
+    await this.#within(Promise.race(news), pause);
+    if (performance.now() < this.#retryAt) return;
+    this.#retryAt = Infinity;
+    for (const forget of this.#excuses.splice(0)) forget();
+    for (const connection of behind) this.#dialled.delete(connection);
+  }
+
+  /** The same issuers are a new set once one of them is at another replica. */
+  #stillFailed(): Set<string> {
+    const unchanged = [...this.#failedSets].filter((set) =>
+      set.every(({ replica, connection }) => replica === connection.replica),
+    );
+    return new Set(unchanged.map((set) => set.map(({ issuer }) => issuer).join()));
   }
 
   /** Milliseconds for one attempt: a quarter of the time-out, or what is left if it is the last. */
   allowance(): number {
     const reachable = this.#candidates().filter(({ ready, dialling }) => ready || !!dialling);
     const remaining = this.remaining();
-    const last = [reachable.length, this.required.length].includes(this.threshold);
+    const last =
+      [reachable.length, this.required.length].includes(this.field.threshold) &&
+      reachable.every(({ addresses }) => addresses.length === 1);
     return Math.max(0, last ? remaining : Math.min(remaining, this.timeout / 4));
   }
 
@@ -89,12 +142,12 @@ export class Search {
     const obtained = await this.#within(thing);
     if (obtained) return obtained;
     thing.then(release).catch(() => undefined);
-    this.closed.throwIfClosed();
+    this.field.closed.throwIfClosed();
     throw late();
   }
 
   /** Learns from an attempt in which some signer gave no reply. A refusal is thrown. */
-  learnFromAnswers(signers: readonly Connection[], answers: readonly Answer[]): void {
+  learnFromAnswers(signers: readonly Signer[], answers: readonly Answer[]): void {
     // Enrolling names the holder to every issuer, so it takes the word of an honest one.
     if (answers.every((answer) => 'code' in answer && answer.code === 'not-enrolled')) {
       throw new QuorateError(
@@ -103,18 +156,21 @@ export class Search {
       );
     }
     let explained = false;
-    for (const [index, connection] of signers.entries()) {
+    for (const [index, signer] of signers.entries()) {
       const answer = answers[index];
       if (answer instanceof QuorateError) {
-        explained = this.#learnFromSocket(connection, answer) || explained;
+        explained = this.#learnFromSocket(signer.connection, answer) || explained;
         continue;
       }
-      this.#silent.delete(connection.issuer);
+      this.#silent.delete(signer.issuer);
       if (answer?.type === 'failure') {
-        explained = this.#learnFromReport(connection.issuer, answer, signers) || explained;
+        explained = this.#learnFromReport(signer, answer, signers) || explained;
       }
     }
-    if (!explained) this.#failSet(signers);
+    if (explained) return;
+    this.#failSet(signers);
+    if (answers.some((answer) => 'blamed' in answer && mayPass(answer.code)))
+      this.#excuses.push(() => this.#failedSets.delete(signers));
   }
 
   /** Both of these say whether the fault is this issuer's alone, so that the set is not to blame. */
@@ -124,35 +180,50 @@ export class Search {
       // It may only have been waiting for a silent peer, so it stays a candidate.
       this.#silent.set(connection.issuer, fault);
       this.#dialled.delete(connection);
-      this.suspicion.add([connection.issuer], 2);
+      this.field.suspicion.add([connection.issuer], 2);
       return false;
     }
+    if (connection.behind) return true;
     // A socket that was open before this call may just have gone stale, so it gets one redial.
-    if (fault.code !== 'unreachable' || this.#dialled.has(connection)) {
-      this.#exclude(connection.issuer, fault);
-    }
+    const mayBeStale = fault.code === 'unreachable' && !this.#dialled.has(connection);
+    if (!mayBeStale && !this.#failOver(connection)) this.#exclude(connection.issuer, fault);
     return true;
   }
 
-  #learnFromReport(issuer: number, report: FailureFrame, signers: readonly Connection[]): boolean {
+  /** Allows another dial, if the issuer has a replica left to try. */
+  #failOver(connection: Connection): boolean {
+    const count = (this.#failovers.get(connection.issuer) ?? 0) + 1;
+    if (count >= connection.addresses.length) return false;
+    this.#failovers.set(connection.issuer, count);
+    this.#dialled.delete(connection);
+    return true;
+  }
+
+  #learnFromReport(
+    { issuer, replica, connection }: Signer,
+    report: FailureFrame,
+    signers: readonly Signer[],
+  ): boolean {
     const said = reported(issuer, report);
     const { code } = said;
     if (code === 'refused') {
-      this.suspicion.add([issuer], 2);
+      this.field.suspicion.add([issuer], 2);
       throw said;
     }
     const blamed = report.blamed.filter((other) => signers.some((s) => s.issuer === other));
     if (blamed.length === 0 && !CAUSED_BY_ANY_SIGNER.includes(code)) {
-      this.#exclude(issuer, said);
+      if (code === 'internal' && this.#failOver(connection)) connection.leave(replica);
+      else this.#exclude(issuer, said);
+      if (mayPass(code)) this.#excuses.push(() => this.#faults.delete(issuer));
       return true;
     }
     this.#disputes.push(said.message);
-    this.suspicion.add(blamed, 1);
+    this.field.suspicion.add(blamed, 1);
     return false;
   }
 
   /** Learns from replies that did not combine. Any other error is thrown. */
-  learnFromResult(signers: readonly Connection[], error: unknown): void {
+  learnFromResult(signers: readonly Signer[], error: unknown): void {
     if (!(error instanceof QuorateError) || error.code !== 'misbehaviour') throw error;
     if (error.issuer === undefined) {
       const numbers = signers.map(({ issuer }) => issuer).join(', ');
@@ -165,17 +236,19 @@ export class Search {
 
   #exclude(issuer: number, fault: QuorateError): void {
     this.#faults.set(issuer, fault);
-    this.suspicion.add([issuer], 2);
+    this.field.suspicion.add([issuer], 2);
   }
 
-  #failSet(signers: readonly Connection[]): void {
-    const numbers = signers.map(({ issuer }) => issuer);
-    this.#failedSets.add(numbers.join());
-    this.suspicion.add(numbers, 1);
+  #failSet(signers: readonly Signer[]): void {
+    this.#failedSets.add(signers);
+    this.field.suspicion.add(
+      signers.map(({ issuer }) => issuer),
+      1,
+    );
   }
 
   #candidates(): Connection[] {
-    return this.connections.filter(({ issuer }) => !this.#faults.has(issuer));
+    return this.field.connections.filter(({ issuer }) => !this.#faults.has(issuer));
   }
 
   /** Milliseconds until the deadline. */
@@ -183,22 +256,22 @@ export class Search {
     return this.#deadline - performance.now();
   }
 
-  /** Gives `undefined` if the deadline comes first, or the committee closes. */
-  #within<T>(work: Promise<T>): Promise<T | undefined> {
+  /** Gives `undefined` if the deadline or `limit` comes first, or the committee closes. */
+  #within<T>(work: Promise<T>, limit = Infinity): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
       const end = (): void => {
         clearTimeout(timer);
-        this.closed.waiting.delete(end);
+        this.field.closed.waiting.delete(end);
         resolve(undefined);
       };
-      const timer = setTimeout(end, this.remaining());
-      this.closed.waiting.add(end);
+      const timer = setTimeout(end, Math.min(limit, this.remaining()));
+      this.field.closed.waiting.add(end);
       work.then(resolve, reject).finally(end);
     });
   }
 
   #noQuorum(): QuorateError {
-    const faults = this.connections.flatMap(
+    const faults = this.field.connections.flatMap(
       (c) => this.#faults.get(c.issuer) ?? this.#silent.get(c.issuer) ?? c.fault ?? [],
     );
     const issuers = faults.flatMap(({ issuer }) => issuer ?? []);
@@ -206,7 +279,7 @@ export class Search {
     // When all name one cause that is no outage, that cause is the answer.
     const [cause, ...others] = new Set(faults.map(({ code }) => code));
     const shared = others.length === 0 && SHARED_CAUSES.find((code) => code === cause);
-    const needed = `${this.threshold} of the ${this.connections.length} issuers must work together`;
+    const needed = `${this.field.threshold} of the ${this.field.connections.length} issuers must work together`;
     const owners = this.required.length > 0 ? `, with issuer ${this.required.join(' and ')}` : '';
     const advice = shared && shared !== 'busy' ? [] : ['Try again later.'];
     const message = [`No quorum: ${needed}${owners}.`, ...details, ...advice].join(' ');

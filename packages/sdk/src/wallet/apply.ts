@@ -1,5 +1,8 @@
 import { expectOptions, fromBase64Url, toBase64Url } from '../bytes.js';
-import { sessionOf, type Committee } from '../committee/committee.js';
+import { followerOf, type Committee } from '../committee/committee.js';
+import type { CommitteeFile } from '../committee/file.js';
+import type { Follower } from '../committee/follower.js';
+import type { Quorum } from '../committee/quorum.js';
 import { expectFlag, expectTimeout, type IssuanceOptions } from '../committee/options.js';
 import { readStep } from '../committee/step.js';
 import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
@@ -17,7 +20,8 @@ import { encodeValues, valuesToJson } from '../credential/values.js';
 import { QuorateError } from '../errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
-import { randomText, type StoredCredential } from './state.js';
+import { newDraft } from './draft.js';
+import { randomText, type Draft, type StoredCredential } from './state.js';
 
 export interface WalletRequestOptions<
   S extends AttributeSpecs = AttributeSpecs,
@@ -28,7 +32,7 @@ export interface WalletRequestOptions<
   attributes: NoInfer<Attributes<S>>;
   /** What is proved to every signer's policy, of attributes that it does not see. */
   prove?: NoInfer<Predicates<S>> | undefined;
-  /** By issuer number: what that one alone is shown besides. Its `prove` overrides by attribute. */
+  /** By number in `committee.file`: what that one alone is shown besides. Its `prove` overrides by attribute. */
   show?: NoInfer<Record<number, Question<S>>> | undefined;
 }
 
@@ -43,93 +47,107 @@ const OPTIONS = [
   'timeout',
 ];
 
+/** The first half of an identity, in hex, which names the operator in every epoch. */
+const OPERATOR_DIGITS = 64;
+
+/** A request's arguments, checked and encoded for one epoch. */
+interface Form {
+  file: CommitteeFile;
+  schema: Schema;
+  values: Uint8Array[];
+  /** For each issuer, the encoded question. */
+  questions: Uint8Array[];
+}
+
+/** Gives a draft that is safely stored. `now` is in Unix seconds, by the issuers' clocks. */
+export type KeepDraft = (schema: Schema, now: number) => Promise<Draft>;
+
 /** One call's request for a credential, from its arguments to its signature. */
 export class Application {
-  readonly schema: Schema;
+  /** The committee's BBS key, in hex. */
+  readonly committee: string;
+  /** What all attempts repeat, from the first on. */
+  draft: Draft | undefined;
   readonly #options: WalletRequestOptions;
-  readonly #values: Uint8Array[];
-  /** For each issuer, the encoded question. */
-  readonly #questions: Uint8Array[];
+  readonly #follower: Follower;
+  /** What `show` holds, by operator: a resharing may give its number to somebody else. */
+  readonly #shown: Map<string, [number: number, question: Question | undefined]>;
   readonly #deadline: number;
+  #form: Form;
 
   constructor(options: WalletRequestOptions) {
-    const {
-      committee,
-      type,
-      attributes,
-      prove = {},
-      show = {},
-      timeout,
-    } = expectOptions(options, 'options', OPTIONS);
-    const { file } = sessionOf(committee);
-    const schema = schemasOf(file).find(({ definition }) => findDefinition([definition], type));
-    if (!schema) throw unknownType(type, file.credentials);
-    const all = attributesOf(schema.definition);
-    const numbers = file.issuers.map((_, index) => String(index + 1));
-    expectOptions(prove, 'prove');
-    expectOptions(show, 'show', numbers);
-    this.#questions = numbers.map((issuer) => {
-      const own = expectOptions(show[Number(issuer)] ?? {}, `show[${issuer}]`, [
-        'disclose',
-        'prove',
-      ]);
-      return writeQuestion(new Writer(), all, {
-        ...own,
-        prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${issuer}].prove`) },
-      }).finish();
-    });
-    this.#values = encodeValues(all, attributes);
-    this.#deadline = performance.now() + expectTimeout(timeout);
+    const { committee, show = {}, timeout } = expectOptions(options, 'options', OPTIONS);
     this.#options = { ...options };
-    this.schema = schema;
+    this.#follower = followerOf(committee);
+    const { file } = this.#follower;
+    expectOptions(
+      show,
+      'show',
+      file.issuers.map((_, index) => String(index + 1)),
+    );
+    this.#shown = new Map(
+      file.issuers.map((issuer, k) => [operatorOf(issuer), [k + 1, show[k + 1]]]),
+    );
+    this.#form = this.#fillIn(file);
+    this.#deadline = performance.now() + expectTimeout(timeout);
+    this.committee = this.#form.schema.committee;
   }
 
-  async issue(seed: string, certificate: string | undefined): Promise<StoredCredential> {
-    const { committee, token } = this.#options;
-    const { handle, quorum } = sessionOf(committee);
-    const { definition } = this.schema;
-    const all = attributesOf(definition);
-    // A certificate names the holder to the issuers, so it goes only where a token does.
+  get epoch(): number {
+    return this.#follower.file.epoch;
+  }
+
+  issue(seed: string, certificate: string | undefined, keep: KeepDraft): Promise<StoredCredential> {
+    const { token, hideSignature } = this.#options;
+    // A certificate or a stored draft links requests, so they go only where a token does.
     const enrolment = token === undefined ? undefined : certificate;
-    const { result } = await quorum.run({
-      timeout: this.#remaining(),
-      required: all.flatMap(({ owner }) => owner ?? []),
-      token,
-      masked: expectFlag(this.#options.hideSignature, 'hideSignature'),
-      begin: (route, signers, now) => {
-        const order = new Writer()
-          .array(fromBase64Url(seed))
-          .text(definition.type)
-          .u64(now + validFor(definition));
-        for (const value of this.#values) order.bytes(value);
-        order.optional(enrolment, (_, text) => order.array(fromBase64Url(text)));
-        const bytes = order
-          .list(signers, (_, issuer) => order.array(this.#questions[issuer - 1] as Uint8Array))
-          .finish();
-        return credentials
-          .call('credentialRequest', handle, bytes, route)
-          .finally(() => bytes.fill(0));
-      },
-      finish: async (pending, replies, now) => ({
-        expires: now + validFor(definition),
-        signature: toBase64Url(await credentials.call('credentialFinish', pending, replies)),
-      }),
+    return this.#run(async (quorum, timeout, { schema, values, questions }) => {
+      const { definition } = schema;
+      const all = attributesOf(definition);
+      const { result: signature } = await quorum.run({
+        timeout,
+        required: all.flatMap(({ owner }) => owner ?? []),
+        token,
+        masked: expectFlag(hideSignature, 'hideSignature'),
+        begin: async (route, signers, now) => {
+          this.draft ??= token === undefined ? newDraft(schema, now) : await keep(schema, now);
+          const order = new Writer()
+            .array(fromBase64Url(seed))
+            .text(definition.type)
+            .array(fromBase64Url(this.draft.blinding))
+            .u64(this.draft.expires);
+          for (const value of values) order.bytes(value);
+          order.optional(enrolment, (_, text) => order.array(fromBase64Url(text)));
+          const bytes = order
+            .list(signers, (_, issuer) => order.array(questions[issuer - 1] as Uint8Array))
+            .finish();
+          return credentials
+            .call('credentialRequest', quorum.handle, bytes, route)
+            .finally(() => bytes.fill(0));
+        },
+        finish: (pending, replies) => credentials.call('credentialFinish', pending, replies),
+      });
+      return {
+        ...schema,
+        expires: (this.draft as Draft).expires,
+        signature: toBase64Url(signature),
+        id: randomText(12),
+        attributes: valuesToJson(all, values),
+      };
     });
-    return {
-      ...this.schema,
-      ...result,
-      id: randomText(12),
-      attributes: valuesToJson(all, this.#values),
-    };
   }
 
   /** Binds the signed-in account to the holder's secret, and gives the certificate of that. */
-  async enrol(seed: string): Promise<string> {
-    const { committee, token } = this.#options;
-    const { handle, quorum } = sessionOf(committee);
-    const seconds = validFor(this.schema.definition);
+  enrol(seed: string): Promise<string> {
+    return this.#run((quorum, timeout, { schema }) => this.#enrol(quorum, timeout, schema, seed));
+  }
+
+  async #enrol(quorum: Quorum, timeout: number, schema: Schema, seed: string): Promise<string> {
+    const { token } = this.#options;
+    const { handle } = quorum;
+    const seconds = validFor(schema.definition);
     const certificate = await quorum.canvass({
-      timeout: this.#remaining(),
+      timeout,
       needed: await credentials.call('enrolmentQuorum', handle),
       token,
       begin: async (route) => {
@@ -151,9 +169,37 @@ export class Application {
     return toBase64Url(certificate);
   }
 
+  #run<T>(work: (quorum: Quorum, timeout: number, form: Form) => Promise<T>): Promise<T> {
+    return this.#follower.run(this.#remaining(), (quorum, timeout) => {
+      if (this.#form.file !== quorum.file) this.#form = this.#fillIn(quorum.file);
+      return work(quorum, timeout, this.#form);
+    });
+  }
+
+  #fillIn(file: CommitteeFile): Form {
+    const { type, attributes, prove = {} } = this.#options;
+    const schema = schemasOf(file).find(({ definition }) => findDefinition([definition], type));
+    if (!schema) throw unknownType(type, file.credentials);
+    const all = attributesOf(schema.definition);
+    expectOptions(prove, 'prove');
+    const questions = file.issuers.map((issuer) => {
+      const [number, shown] = this.#shown.get(operatorOf(issuer)) ?? [];
+      const own = expectOptions(shown ?? {}, `show[${number}]`, ['disclose', 'prove']);
+      return writeQuestion(new Writer(), all, {
+        ...own,
+        prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${number}].prove`) },
+      }).finish();
+    });
+    return { file, schema, questions, values: encodeValues(all, attributes) };
+  }
+
   #remaining(): number {
     const remaining = this.#deadline - performance.now();
     if (remaining > 0) return remaining;
     throw new QuorateError('timeout', 'The request took longer than its time-out. Try again.');
   }
+}
+
+function operatorOf({ identity }: { identity: string }): string {
+  return identity.slice(0, OPERATOR_DIGITS);
 }

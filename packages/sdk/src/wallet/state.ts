@@ -19,6 +19,14 @@ export interface StoredCredential extends Schema {
   signature: string;
 }
 
+/** What a retry of a request must repeat. */
+export interface Draft {
+  /** The seed of the commitment's blinding. */
+  blinding: string;
+  /** The credential's expiry, in Unix seconds. */
+  expires: number;
+}
+
 export interface WalletState {
   version: number;
   /** The seed of the holder's secret. */
@@ -27,6 +35,8 @@ export interface WalletState {
   credentials: StoredCredential[];
   /** The latest enrolment certificate from each committee, by its BBS key; empty until one comes. */
   enrolments: Record<string, string>;
+  /** Of unfinished requests, one for each committee and type. */
+  drafts?: Record<string, Draft>;
 }
 
 /** A credential in a wallet. */

@@ -9,7 +9,8 @@ import type { Attributes, AttributeSpecs } from '../credential/types.js';
 import { QuorateError } from '../errors.js';
 import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
-import { Application, type WalletRequestOptions } from './apply.js';
+import { Application, type KeepDraft, type WalletRequestOptions } from './apply.js';
+import { resumeDraft, withDraft, withoutDraft } from './draft.js';
 import { Answer, type Preview } from './present.js';
 import {
   describe,
@@ -18,6 +19,7 @@ import {
   merge,
   newState,
   type Credential,
+  type Draft,
   type StoredCredential,
   type WalletState,
 } from './state.js';
@@ -58,6 +60,7 @@ export class Wallet {
 
   /**
    * Gets a credential from any `threshold` issuers, and stores it. Asking again renews it.
+   * With a `token`, asking again after a failure is not charged to the account a second time.
    *
    * @throws `invalid-attribute` by name, `refused` with the `issuer` and its reason, or `no-quorum`.
    */
@@ -65,7 +68,6 @@ export class Wallet {
     options: WalletRequestOptions<S>,
   ): Promise<Credential<Attributes<S>>> {
     const application = new Application(options as WalletRequestOptions);
-    const { committee } = application.schema;
     const { seed, enrolments, credentials } = await this.#state();
     if (credentials.length >= MAX_CREDENTIALS) {
       throw new QuorateError(
@@ -73,27 +75,9 @@ export class Wallet {
         `A wallet holds ${MAX_CREDENTIALS} credentials. Remove some.`,
       );
     }
-    let credential: StoredCredential;
-    try {
-      credential = await application.issue(seed, enrolments[committee] || undefined);
-    } catch (error) {
-      if (!(error instanceof QuorateError && error.code === 'not-enrolled')) throw error;
-      const record = (certificate?: string): Promise<void> =>
-        this.#update(seed, (state) => ({
-          ...state,
-          enrolments: {
-            ...state.enrolments,
-            [committee]: certificate ?? state.enrolments[committee] ?? '',
-          },
-        }));
-      // From here issuers may bind the account to this secret, so no import may replace it.
-      await record();
-      const certificate = await application.enrol(seed);
-      await record(certificate);
-      credential = await application.issue(seed, certificate);
-    }
+    const credential = await this.#obtain(application, seed, enrolments[application.committee]);
     await this.#update(seed, (state) => ({
-      ...state,
+      ...withoutDraft(state, application.draft),
       credentials: [...state.credentials, credential],
     }));
     return describe(credential) as Credential<Attributes<S>>;
@@ -162,6 +146,46 @@ export class Wallet {
   /** Forgets the key. Later calls fail with `closed`. */
   close(): void {
     this.#vault.close();
+  }
+
+  /** Enrols where the issuers ask for it, once in each epoch: a new roster outdates a certificate. */
+  async #obtain(
+    application: Application,
+    seed: string,
+    stored: string | undefined,
+  ): Promise<StoredCredential> {
+    const { committee } = application;
+    const record = (certificate?: string): Promise<void> =>
+      this.#update(seed, (state) => ({
+        ...state,
+        enrolments: {
+          ...state.enrolments,
+          [committee]: certificate ?? state.enrolments[committee] ?? '',
+        },
+      }));
+    // In one update, so that concurrent requests and other tabs agree on the draft.
+    const keep: KeepDraft = async (schema, now) => {
+      let draft: Draft | undefined;
+      await this.#update(seed, (state) =>
+        withDraft(state, schema, (draft = resumeDraft(state, schema, now))),
+      );
+      return draft as Draft;
+    };
+    let certificate = stored || undefined;
+    let enrolledIn: number | undefined;
+    for (;;) {
+      try {
+        return await application.issue(seed, certificate, keep);
+      } catch (error) {
+        const isStale = error instanceof QuorateError && error.code === 'not-enrolled';
+        if (!isStale || enrolledIn === application.epoch) throw error;
+      }
+      enrolledIn = application.epoch;
+      // From here issuers may bind the account to this secret, so no import may replace it.
+      await record();
+      certificate = await application.enrol(seed);
+      await record(certificate);
+    }
   }
 
   async #state(): Promise<WalletState> {
