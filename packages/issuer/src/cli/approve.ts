@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+
+import type { CommitteeFile } from '@quorate/sdk';
+import { toHex } from '@quorate/sdk/internal';
+
+import type { Order } from '../ceremony/order.js';
+import type { IssuerCard, Plan, Proposal } from '../ceremony/proposal.js';
+import { cardOf } from '../member/card.js';
+import type { Config } from './config.js';
+import { invalid } from './failure.js';
+import { isUnderWay } from './orders.js';
+import { parseFingerprint, readProposal } from './proposal-file.js';
+import { numberAmong } from './roster.js';
+import { committeeOf, withStore } from './storage.js';
+import { addressesOf, differingTypes, proposalWarnings, summarise } from './summary.js';
+import { say, UsageError, warn } from './terminal.js';
+
+export async function approve(config: Config, path: string, typed?: string): Promise<void> {
+  const expected = typed === undefined ? undefined : parseFingerprint(typed);
+  const plan = await readProposal(path);
+  const { proposal, fingerprint } = plan;
+  // The file's own fingerprint is never shown here, lest it be copied instead of confirmed.
+  if (expected !== undefined && expected !== fingerprint) {
+    throw invalid(
+      `${path} does not have that fingerprint, so it is not approved. Check the digits, and get the file again from its proposer.`,
+    );
+  }
+
+  await withStore(config, async (store) => {
+    const self = await cardOf(store, config);
+    say(...summarise(proposal, self));
+    proposalWarnings(proposal).forEach(warn);
+    checkParent(proposal, await committeeOf(store));
+    checkPlace(plan, self, config);
+    const differing = differingTypes(config.credentials, proposal.credentials);
+    if (differing.length > 0) {
+      throw invalid(
+        `The proposal and ${config.path} differ in the definition of ${differing.join(', ')}. If you agree with the proposal, make credentials match it.`,
+      );
+    }
+    if (expected === undefined) {
+      throw new UsageError(
+        'Nothing is approved yet. Confirm the fingerprint with the other operators, and pass it as --fingerprint.',
+      );
+    }
+
+    const kind = proposal.parent ? 'reshare' : 'keygen';
+    const approval: Order = { id: randomUUID(), kind, proposal, fingerprint, state: 'approved' };
+    const stored = await store.updateOrder((old) => (isUnderWay(old) ? old : approval));
+    if (stored?.fingerprint !== fingerprint)
+      throw invalid('Another ceremony is in progress. Wait for it, or run "quorate withdraw".');
+    say(`Approved. Run "quorate ${kind}" at about the same time as the other participants.`);
+  });
+}
+
+export function withdraw(config: Config): Promise<void> {
+  return withStore(config, async (store) => {
+    let old: Order | undefined;
+    await store.updateOrder((order) => ((old = order)?.state === 'done' ? order : undefined));
+    if (!old || old.state === 'done') return say('There is nothing to withdraw.');
+    say(`Withdrew from the ${old.kind}.`);
+    if (old.progress?.stage === 'acknowledging')
+      warn('This node may have signed the result already, so the others may yet complete it.');
+  });
+}
+
+function checkParent({ parent }: Proposal, current: CommitteeFile | undefined): void {
+  if (!current) return;
+  if (!parent) throw invalid('The proposal is for a new committee, and this node already has one.');
+  if (parent.keys.bbs.publicKey !== current.keys.bbs.publicKey)
+    throw invalid("The proposal is for another committee than this node's.");
+  if (parent.epoch < current.epoch) {
+    throw invalid(
+      `The proposal builds on epoch ${parent.epoch}, and the committee is in epoch ${current.epoch}. Ask for a new proposal.`,
+    );
+  }
+}
+
+function checkPlace({ proposal, participants }: Plan, self: IssuerCard, config: Config): void {
+  const member = proposal.issuers[numberAmong(proposal.issuers, self) - 1];
+  if (!participants.some(({ identity }) => toHex(identity) === self.identity)) {
+    throw invalid(
+      member
+        ? 'The proposal has a card of this node from another epoch. Let the node catch up, or send its proposer the output of "quorate card".'
+        : 'The proposal has no part for this node, as a member or a dealer. If it should, send its proposer the output of "quorate card".',
+    );
+  }
+  if (member && addressesOf(member) !== addressesOf(self)) {
+    throw invalid(
+      `The proposal has this node at ${addressesOf(member)}, and ${config.path} at ${addressesOf(self)}. Send its proposer the output of "quorate card".`,
+    );
+  }
+}

@@ -1,0 +1,29 @@
+import { once } from 'node:events';
+
+import type { Config } from './config.js';
+import { withStore } from './storage.js';
+import { say } from './terminal.js';
+
+const PAGE = 1000;
+
+export function audit(config: Config, options: { json?: boolean; after?: number }): Promise<void> {
+  return withStore(config, async (store) => {
+    let { after = 0 } = options;
+    for (let page; (page = await store.audit(after, PAGE)).length > 0;) {
+      const lines = page.map(({ id, time: milliseconds, event, details }) => {
+        const time = new Date(milliseconds).toISOString();
+        return options.json
+          ? JSON.stringify({ id, time, event, details })
+          : `${id}  ${time}  ${event}  ${Object.entries(details).map(describe).join(' ')}`;
+      });
+      say(...lines);
+      after = page.at(-1)?.id ?? after;
+      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+    }
+  });
+}
+
+/** Text without spaces stands bare, so that an account can be copied to `unenrol`. */
+function describe([name, value]: [string, unknown]): string {
+  return `${name}=${typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value)}`;
+}

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+
+import { backUp, restore as restoreStore } from '../store/backup.js';
+import { updateCopy } from './committee.js';
+import type { Config } from './config.js';
+import { invalid } from './failure.js';
+import { createFile, fileError, OWNER_ONLY, replaceFile } from './files.js';
+import { committeeOf, storageOf, withStore } from './storage.js';
+import { say, warn } from './terminal.js';
+
+export async function backup(config: Config, path: string, force: boolean): Promise<void> {
+  if (!force && existsSync(path))
+    throw invalid(`${path} exists. Choose another name, or replace it with --force.`);
+  const bytes = await withStore(config, async () => backUp(await storageOf(config)));
+  await (force ? replaceFile : createFile)(path, bytes, OWNER_ONLY);
+  say(`Wrote ${path}. Keep it apart from the secret, and destroy backups of earlier epochs.`);
+}
+
+export async function restore(config: Config, path: string): Promise<void> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw fileError('read', path, error);
+  });
+  await restoreStore(await storageOf(config), bytes);
+  const file = await withStore(config, committeeOf);
+  // A copy that has survived may be newer than the backup.
+  if (file && !existsSync(config.committeeFile)) await updateCopy(config, file);
+  say(`Restored the node as it was ${file ? `in epoch ${file.epoch}` : 'before key generation'}.`);
+  warn('Quota counts, enrolments and bans since the backup are lost, so accounts may get more.');
+  warn(
+    'If the committee has moved on, this share is old: serve will report lost-share, and the others must repair it. Destroy the backup then.',
+  );
+}

@@ -1,0 +1,43 @@
+import { signingKey } from '../member/card.js';
+import type { Store } from '../store/types.js';
+import type { Config } from './config.js';
+import { invalid } from './failure.js';
+import { committeeOf, withStore } from './storage.js';
+import { say, sayJson } from './terminal.js';
+
+export interface ListedBan {
+  /** Absent for a former member. */
+  issuer: number | undefined;
+  key: string;
+  since: string;
+  reason: string;
+}
+
+export async function listBans(store: Store): Promise<ListedBan[]> {
+  const keys = (await committeeOf(store))?.issuers.map(({ identity }) => signingKey(identity));
+  return (await store.summary()).bans.map(({ peer, reason, time }) => ({
+    issuer: 1 + (keys ?? []).indexOf(peer) || undefined,
+    key: peer,
+    since: new Date(time).toISOString(),
+    reason,
+  }));
+}
+
+export function describeBan({ issuer, key, since, reason }: ListedBan): string {
+  return `${issuer ? `issuer ${issuer}` : `former member ${key}`}, since ${since}: ${reason}`;
+}
+
+export async function showBans(config: Config, { json }: { json?: boolean }): Promise<void> {
+  const bans = await withStore(config, listBans);
+  if (json) sayJson(bans);
+  else say(...(bans.length > 0 ? bans.map(describeBan) : ['No issuer is banned.']));
+}
+
+export function liftBan(config: Config, issuer: number): Promise<void> {
+  return withStore(config, async (store) => {
+    const ban = (await listBans(store)).find((each) => each.issuer === issuer);
+    if (!ban || !(await store.liftBan(ban.key)))
+      throw invalid(`Issuer ${issuer} is not banned. "quorate bans list" shows who is.`);
+    say(`Lifted the ban on issuer ${issuer}. A running node links to it afresh.`);
+  });
+}

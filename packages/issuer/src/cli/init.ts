@@ -1,0 +1,68 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+import { QuorateError } from '@quorate/sdk/internal';
+
+import { cardOf, signingKey } from '../member/card.js';
+import { openStore } from '../store/open.js';
+import { isPostgres, loadConfig, parseConfig, type Config } from './config.js';
+import { invalid } from './failure.js';
+import { createFile, fileError, OWNER_ONLY, replaceFile, toJson } from './files.js';
+import { hasSecret, storageOf, withStore } from './storage.js';
+import { template, type Choices } from './template.js';
+import { messageOf, say, sayJson, UsageError, warn } from './terminal.js';
+
+export async function init(path: string, choices: Choices): Promise<void> {
+  if (!existsSync(path)) await writeConfig(path, choices);
+  else if (Object.keys(choices).length > 0)
+    throw invalid(`${path} exists. Edit it, and run init without options to create the rest.`);
+  const config = await loadConfig(path);
+  const { database, secretFile } = config.storage;
+
+  // A new secret could not open an old database.
+  const drawsSecret = !hasSecret(config) && (isPostgres(database) || !existsSync(database));
+  if (drawsSecret) await createFile(secretFile, `${randomBytes(32).toString('hex')}\n`, OWNER_ONLY);
+  const store = await openStore(await storageOf(config), { create: true }).catch(
+    async (error: unknown) => {
+      if (drawsSecret && error instanceof QuorateError && error.code === 'wrong-passphrase')
+        await rm(secretFile);
+      throw error;
+    },
+  );
+  const current = await cardOf(store, config).finally(() => store.close());
+  if (drawsSecret) say(`Wrote ${secretFile}. Keep a copy: without it, no backup can be opened.`);
+
+  const cardFile = join(dirname(path), 'card.json');
+  if (existsSync(cardFile)) {
+    warn(`${cardFile} exists, and is kept. "quorate card" prints the current card.`);
+  } else {
+    await createFile(cardFile, toJson(current));
+    say(`Wrote ${cardFile}. It is public: send it to whoever proposes the committee.`);
+  }
+  say(`This node's key is ${signingKey(current.identity)}.`);
+}
+
+export async function card(config: Config, { out }: { out?: string }): Promise<void> {
+  const current = await withStore(config, (store) => cardOf(store, config));
+  if (out === undefined) sayJson(current);
+  else await replaceFile(out, toJson(current));
+}
+
+async function writeConfig(path: string, { url, ...others }: Choices): Promise<void> {
+  if (url === undefined)
+    throw new UsageError('Give the address of the node, as in --url wss://issuer.example.');
+  const text = template({ url, ...others });
+  try {
+    parseConfig(text, 'init', {});
+  } catch (error) {
+    throw new UsageError(messageOf(error).replace(/^init.*?: (storage\.)?/, '--'));
+  }
+  await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
+    throw fileError('write', path, error);
+  });
+  // A connection string may hold a password.
+  await createFile(path, text, isPostgres(others.database ?? '') ? OWNER_ONLY : undefined);
+  say(`Wrote ${path}. Add the credential types and a policy to it.`);
+}

@@ -1,0 +1,66 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+import type { IssuerEvent, IssuerStatus } from '../status.js';
+import type { Summary } from '../store/types.js';
+
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly contentType: string = this.#registry.contentType;
+
+  readonly #requests = new Counter(
+    this.#named('requests_total', 'Requests answered.', 'kind', 'outcome'),
+  );
+  readonly #latency = new Histogram({
+    ...this.#named('request_duration_seconds', 'Time to answer a request.', 'kind'),
+    buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60],
+  });
+  readonly #turnedAway = new Counter(
+    this.#named('turned_away_total', 'Sockets and requests that a limit kept out.', 'cause'),
+  );
+  readonly #links = this.#gauge('link_up', 'Whether a link is up.', 'issuer', 'replica');
+  readonly #ceremony = this.#gauge('ceremony_state', 'The latest ceremony.', 'kind', 'state');
+  readonly #ready = this.#gauge('ready', 'Whether the node can issue.');
+  readonly #bans = this.#gauge('bans', 'Banned peers.');
+  readonly #epoch = this.#gauge('epoch', 'The current epoch, or 0 before key generation.');
+  readonly #age = this.#gauge('epoch_age_seconds', 'Time since this node entered the epoch.');
+  readonly #connections = this.#gauge('connections', "Wallets' open sockets.");
+  readonly #sessions = this.#gauge('sessions', 'Requests in progress.');
+
+  constructor() {
+    collectDefaultMetrics({ register: this.#registry });
+  }
+
+  count(event: IssuerEvent): void {
+    if (event.type === 'turned-away') this.#turnedAway.inc({ cause: event.cause });
+    if (event.type !== 'request') return;
+    this.#requests.inc({ kind: event.kind, outcome: event.outcome });
+    this.#latency.observe({ kind: event.kind }, event.milliseconds / 1000);
+  }
+
+  render(status: IssuerStatus, { head, bans, order }: Summary): Promise<string> {
+    this.#links.reset();
+    for (const { issuer, replica, state } of status.links)
+      this.#links.set({ issuer, replica }, Number(state === 'up'));
+    this.#ceremony.reset();
+    if (order) this.#ceremony.set({ kind: order.kind, state: order.state }, 1);
+    this.#ready.set(Number(status.ready));
+    this.#bans.set(bans.length);
+    this.#epoch.set(status.epoch ?? 0);
+    this.#age.set(head ? (Date.now() - head.since) / 1000 : 0);
+    this.#connections.set(status.connections);
+    this.#sessions.set(status.sessions);
+    return this.#registry.metrics();
+  }
+
+  #gauge(name: string, help: string, ...labelNames: string[]): Gauge {
+    return new Gauge(this.#named(name, help, ...labelNames));
+  }
+
+  #named(
+    name: string,
+    help: string,
+    ...labelNames: string[]
+  ): { name: string; help: string; labelNames: string[]; registers: Registry[] } {
+    return { name: `quorate_${name}`, help, labelNames, registers: [this.#registry] };
+  }
+}

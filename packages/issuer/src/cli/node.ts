@@ -1,0 +1,16 @@
+import type { IssuerOptions } from '../options.js';
+import type { Config } from './config.js';
+import { readText } from './files.js';
+import { storageOf } from './storage.js';
+
+/** The options of the configured node, but for its rules of issuing. */
+export async function nodeOptions(config: Config): Promise<IssuerOptions> {
+  const { url, replicas, replica, listen, tls, allowPlainWs, trustProxy } = config;
+  const { origins, limits, refresh, threads } = config;
+  return {
+    ...{ url, replicas, replica, ...listen, allowPlainWs, trustProxy },
+    ...{ origins, limits, refresh, threads },
+    tls: tls && { cert: await readText(tls.cert), key: await readText(tls.key) },
+    storage: await storageOf(config),
+  };
+}

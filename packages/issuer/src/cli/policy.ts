@@ -1,0 +1,41 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+import type { JSONWebKeySet } from 'jose';
+
+import { oidcPolicy } from '../oidc.js';
+import type { Policy } from '../policy.js';
+import { expectPolicy } from '../signing/decide.js';
+import { isWebAddress, type Config } from './config.js';
+import { invalid, within } from './failure.js';
+import { readJson } from './files.js';
+import { messageOf } from './terminal.js';
+
+/** Gives `undefined` only where the operator has asked to accept everyone. */
+export async function loadPolicy({ path, policy }: Config): Promise<Policy | undefined> {
+  if (policy?.open) return undefined;
+  if (policy?.module) return importPolicy(policy.module);
+  if (!policy?.oidc) {
+    throw invalid(
+      `${path}: policy is missing. Set policy.oidc or policy.module, or "policy: open" to issue anything to anyone.`,
+    );
+  }
+  const { audience, jwks, ...others } = policy.oidc;
+  const keys = isWebAddress(jwks) ? jwks : ((await readJson(jwks, 'the key set')) as JSONWebKeySet);
+  return within(`${path}, policy.oidc`, () =>
+    oidcPolicy({
+      ...others,
+      jwks: keys,
+      audience: (issuer) => audience.replaceAll('{issuer}', `${issuer}`),
+    }),
+  );
+}
+
+async function importPolicy(file: string): Promise<Policy> {
+  const exported = (await import(pathToFileURL(resolve(file)).href).catch((error: unknown) => {
+    throw invalid(`The policy ${file} cannot be loaded: ${messageOf(error)}`);
+  })) as { default?: Policy | null };
+  if (!exported.default) throw invalid(`${file} must have the policy as its default export.`);
+  await within(file, () => expectPolicy(exported.default));
+  return exported.default;
+}

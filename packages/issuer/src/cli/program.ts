@@ -1,0 +1,174 @@
+// The commands and their help. Each loads its code only when it runs, which keeps --help quick.
+
+import { createRequire } from 'node:module';
+
+import { Command, Option } from 'commander';
+
+import { numberedCards, numbers, paths, timeout, whole } from './arguments.js';
+import type { Config } from './config.js';
+import type { DevOptions } from './dev.js';
+import type { ProposeOptions } from './propose.js';
+import type { Choices } from './template.js';
+
+const CEREMONIES = [
+  ['keygen', 'generate the keys of the approved committee, with the other operators'],
+  ['reshare', 'pass the keys on as approved, with the other operators'],
+  ['refresh', "replace every member's shares; running nodes join by themselves"],
+] as const;
+
+export function buildProgram(): Command {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const program = new Command('quorate')
+    .description('Runs one issuer of a committee that signs with a key that no member holds.')
+    .version(version)
+    .addOption(
+      new Option('-c, --config <file>', 'the configuration')
+        .env('QUORATE_CONFIG')
+        .default('quorate.yaml'),
+    )
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      '\nA new committee takes init, propose, approve, keygen and serve, in that order.\n' +
+        'Exit codes: 0 for success, 1 for a failure, 2 for wrong usage.',
+    )
+    .exitOverride();
+  const path = (): string => program.opts<{ config: string }>().config;
+  const config = async (): Promise<Config> => (await import('./config.js')).loadConfig(path());
+  const command = (usage: string, description: string, ...examples: string[]): Command =>
+    program
+      .command(usage)
+      .description(description)
+      .addHelpText(
+        'after',
+        `\nExamples:\n${examples.map((each) => `  quorate ${each}`).join('\n')}`,
+      );
+
+  program.commandsGroup('Setting up:');
+  command(
+    'init',
+    'create the configuration, secret, identity and card; overwrites nothing',
+    'init --url wss://issuer.example',
+    '-c a/quorate.yaml init --url ws://127.0.0.1:7401 --monitoring 127.0.0.1:9401',
+  )
+    .option('--url <url>', 'where wallets and other issuers reach the node')
+    .option('--listen <host:port>', 'what the node binds')
+    .option('--monitoring <host:port>', 'where to serve metrics and health, or off')
+    .option('--database <where>', 'a SQLite file or a postgres:// connection string')
+    .action(async (choices: Choices) => (await import('./init.js')).init(path(), choices));
+  command('card', "print the node's current public card", 'card --out card.json')
+    .option('-o, --out <file>', 'write it to a file')
+    .action(async (options: { out?: string }) =>
+      (await import('./init.js')).card(await config(), options),
+    );
+  command(
+    'dev',
+    'run a throwaway local committee that accepts everyone',
+    'dev --credentials credentials.yaml --out public/committee.json',
+  )
+    .option('-t, --threshold <t>', 'how many must sign together', whole, 2)
+    .option('-n, --size <n>', 'how many issuers there are', whole, 3)
+    .option('--credentials <file>', 'a YAML or JSON list of definitions, or a configuration')
+    .option('-o, --out <file>', 'where to write the committee file', 'dev-committee.json')
+    .action(async (options: DevOptions) => (await import('./dev.js')).dev(options));
+
+  program.commandsGroup('Ceremonies:');
+  command(
+    'propose [cards...]',
+    'propose a new committee from cards, or changes to the current one',
+    'propose a.json b.json c.json --threshold 2',
+    'propose --add d.json --add e.json --threshold 3',
+    'propose --repair 2=b.json',
+  )
+    .option('-t, --threshold <t>', 'how many must sign together', whole)
+    .option('--add <card>', 'add a member', paths)
+    .option('--remove <n>', 'remove a member', numbers)
+    .option('--replace <n=card>', 'give a number to another node or address', numberedCards)
+    .option('--repair <n=card>', 'give a member that lost its share a new one', numberedCards)
+    .option('--dealers <n,n>', 'who passes the keys on (default: those who stay)', numbers)
+    .option('-o, --out <file>', 'where to write the proposal', 'proposal.json')
+    .action(async (cards: string[], options: ProposeOptions) =>
+      (await import('./propose.js')).propose(await config(), cards, options),
+    );
+  command(
+    'approve <proposal>',
+    'show a proposal, and approve it by its fingerprint',
+    'approve proposal.json',
+    'approve proposal.json --fingerprint FINGERPRINT',
+  )
+    .option('--fingerprint <hex>', 'as confirmed with every other operator')
+    .action(async (file: string, { fingerprint }: { fingerprint?: string }) =>
+      (await import('./approve.js')).approve(await config(), file, fingerprint),
+    );
+  command('withdraw', 'take back an approval, and stop a ceremony in progress', 'withdraw').action(
+    async () => (await import('./approve.js')).withdraw(await config()),
+  );
+  for (const [kind, description] of CEREMONIES) {
+    command(kind, description, kind, `${kind} --timeout 1h`)
+      .addOption(
+        new Option('--timeout <duration>', 'when to give up')
+          .argParser(timeout)
+          .default(600, '10m'),
+      )
+      .action(async (options: { timeout: number }) =>
+        (await import('./ceremony.js')).ceremony(await config(), kind, options.timeout),
+      );
+  }
+
+  program.commandsGroup('Running:');
+  command(
+    'serve',
+    'issue until SIGTERM or SIGINT',
+    'serve',
+    'serve --config /etc/quorate/quorate.yaml',
+  ).action(async () => (await import('./serve.js')).serve(await config()));
+  command('status', 'show the epoch, members, links, ceremony, bans and counts', 'status --json')
+    .option('--json', 'print JSON')
+    .action(async (options: { json?: boolean }) =>
+      (await import('./status.js')).status(await config(), options),
+    );
+  command('committee', 'print the public committee file', 'committee', 'committee --write')
+    .option('--write', 'rewrite the copy on disk instead')
+    .action(async (options: { write?: boolean }) =>
+      (await import('./committee.js')).committee(await config(), options),
+    );
+  const bans = command('bans', 'list or lift bans on other issuers', 'bans list', 'bans lift 2');
+  bans
+    .command('list', { isDefault: true })
+    .description('show who is banned, and why')
+    .option('--json', 'print JSON')
+    .action(async (options: { json?: boolean }) =>
+      (await import('./bans.js')).showBans(await config(), options),
+    );
+  bans
+    .command('lift')
+    .description('readmit an issuer')
+    .argument('<n>', "the issuer's number", whole)
+    .action(async (issuer: number) => (await import('./bans.js')).liftBan(await config(), issuer));
+  command('audit', 'print the audit log', 'audit', 'audit --json --after 1500')
+    .option('--json', 'print one JSON object a line')
+    .option('--after <id>', 'start after this entry', whole)
+    .action(async (options: { json?: boolean; after?: number }) =>
+      (await import('./audit.js')).audit(await config(), options),
+    );
+  command(
+    'unenrol <account>',
+    'let an account enrol a new wallet, which gives it new pseudonyms',
+    `unenrol '["https://login.example","user-17"]'`,
+  ).action(async (account: string) =>
+    (await import('./unenrol.js')).unenrol(await config(), account),
+  );
+  command(
+    'backup <file>',
+    "write a backup, encrypted under the node's secret",
+    'backup node.backup',
+  )
+    .option('--force', 'replace the file if it exists')
+    .action(async (file: string, { force = false }: { force?: boolean }) =>
+      (await import('./backup.js')).backup(await config(), file, force),
+    );
+  command('restore <file>', 'recreate a lost database from a backup', 'restore node.backup').action(
+    async (file: string) => (await import('./backup.js')).restore(await config(), file),
+  );
+  return program;
+}

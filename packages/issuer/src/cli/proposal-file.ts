@@ -1,0 +1,42 @@
+import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+
+import { checkProposal, readCard, type IssuerCard, type Plan } from '../ceremony/proposal.js';
+import { invalid, within } from './failure.js';
+import { isMapping } from './fields.js';
+import { readJson, replaceFile, toJson } from './files.js';
+import { UsageError } from './terminal.js';
+
+const VERSION = 1;
+
+export async function writeProposal(path: string, { proposal }: Plan): Promise<void> {
+  await replaceFile(path, toJson({ version: VERSION, proposal }));
+}
+
+export async function readProposal(path: string): Promise<Plan> {
+  const value = await readJson(path, 'the proposal');
+  if (!isMapping(value) || typeof value.version !== 'number' || !('proposal' in value))
+    throw invalid(`${path} is not a proposal. Pass the file that "quorate propose" wrote.`);
+  if (value.version !== VERSION) {
+    const message = `${path} has version ${value.version}, and this release reads version ${VERSION}. Update @quorate/issuer.`;
+    throw new QuorateError('unsupported-version', message);
+  }
+  return within(path, () =>
+    checkProposal(expectOptions(value, 'the file', ['version', 'proposal']).proposal),
+  );
+}
+
+export async function readCardFile(path: string): Promise<IssuerCard> {
+  const value = await readJson(path, 'the card');
+  return within(path, () => readCard(value, 'card'));
+}
+
+/** In groups that can be read aloud, and pasted into a shell as one word. */
+export function formatFingerprint(fingerprint: string): string {
+  return fingerprint.replace(/.{8}(?!$)/g, '$&-');
+}
+
+export function parseFingerprint(typed: string): string {
+  const digits = typed.replace(/[\s:\p{Pd}]/gu, '').toLowerCase();
+  if (/^[\da-f]{64}$/.test(digits)) return digits;
+  throw new UsageError('--fingerprint must have 64 hex digits. Give all eight groups.');
+}

@@ -1,0 +1,123 @@
+import { defineCredential, type CredentialDefinition } from '@quorate/sdk';
+import { MAX_ISSUERS, SCHEMES, TYPES } from '@quorate/sdk/internal';
+import { z } from 'zod';
+
+import { DEFAULT_LIMITS } from '../front/options.js';
+import {
+  byName,
+  duration,
+  flag,
+  list,
+  oneOf,
+  parseAddress,
+  parsed,
+  section,
+  text,
+  whole,
+} from './fields.js';
+import { messageOf } from './terminal.js';
+
+export const DEFAULT_LISTEN = '127.0.0.1:7400';
+export const DEFAULT_MONITORING = '127.0.0.1:9400';
+export const DEFAULT_DATABASE = 'quorate.db';
+
+const url = parsed('an address such as wss://issuer.example, with no user or query', (given) =>
+  /^wss?:\/\/[\w.:[\]-]+(\/[\w/.~%-]*)?$/.test(given) && URL.canParse(given) ? given : undefined,
+);
+
+const attribute = z.preprocess(
+  (given) => (typeof given === 'string' ? { type: given } : given),
+  section({
+    type: oneOf(...TYPES),
+    optional: flag.optional(),
+    hidden: flag.optional(),
+    owner: whole(1, MAX_ISSUERS).optional(),
+  }),
+);
+
+const definition = section({
+  type: text,
+  attributes: byName(attribute),
+  // Seconds as well, so that a definition can be copied from code or from a committee file.
+  validFor: z
+    .preprocess((given) => (typeof given === 'number' ? `${given}s` : given), duration)
+    .optional(),
+  scheme: oneOf(...SCHEMES).optional(),
+}).transform((given, context): CredentialDefinition => {
+  try {
+    return defineCredential(given);
+  } catch (error) {
+    context.addIssue(`is refused. ${messageOf(error)}`);
+    return given;
+  }
+});
+
+export const definitions = list(definition);
+
+const oidc = section({
+  issuer: text,
+  audience: text,
+  otherAudiences: list(text).optional(),
+  jwks: text,
+  claims: byName(text).optional(),
+  selfAsserted: list(text).optional(),
+});
+
+const POLICY = 'the word open, or a mapping with either oidc or module';
+const policy = z.preprocess(
+  (given) => (typeof given === 'string' && given.trim() === 'open' ? { open: true } : given),
+  section(
+    { oidc: oidc.optional(), module: text.optional(), open: z.literal(true).optional() },
+    POLICY,
+  ).refine((given) => Object.keys(given).length === 1, `must be ${POLICY}.`),
+);
+
+const quota = section({ limit: whole(0), period: duration.optional() });
+
+/** The sections whose fields have environment variables of their own. */
+export const SECTIONS = {
+  tls: { cert: text, key: text },
+  limits: Object.fromEntries(
+    Object.keys(DEFAULT_LIMITS).map((name) => [name, whole(1).optional()]),
+  ),
+  storage: {
+    database: text.default(DEFAULT_DATABASE),
+    secretFile: text.default('quorate.secret'),
+  },
+  refresh: { every: duration.optional(), join: flag.optional() },
+};
+
+export const FIELDS = {
+  url,
+  replicas: list(url).default([]),
+  replica: whole(1, 8).default(1),
+  listen: parsed(`a host and port, such as ${DEFAULT_LISTEN}`, parseAddress).prefault(
+    DEFAULT_LISTEN,
+  ),
+  tls: section(SECTIONS.tls).optional(),
+  allowPlainWs: flag.default(false),
+  trustProxy: flag.default(false),
+  origins: list(text).optional(),
+  limits: section(SECTIONS.limits).optional(),
+  storage: section(SECTIONS.storage).prefault({}),
+  committeeFile: text.default('committee.json'),
+  credentials: definitions.default([]),
+  policy: policy.optional(),
+  rawSigning: flag.default(false),
+  evaluation: flag.default(false),
+  quotas: section({
+    credentials: quota.optional(),
+    types: byName(quota).optional(),
+    messages: quota.optional(),
+    evaluations: quota.optional(),
+  }).optional(),
+  refresh: section(SECTIONS.refresh).optional(),
+  threads: whole(0, 64).optional(),
+  logLevel: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
+  monitoring: parsed(`off, or a host and port, such as ${DEFAULT_MONITORING}`, (given) =>
+    given === 'off' ? ('off' as const) : parseAddress(given),
+  ).prefault(DEFAULT_MONITORING),
+};
+
+export const settings = section(FIELDS, 'a mapping of fields, such as "url: wss://issuer.example"');
+export type Settings = z.output<typeof settings>;

@@ -1,0 +1,144 @@
+import type { CommitteeFile } from '@quorate/sdk';
+
+import type { Order } from '../ceremony/order.js';
+import { cardOf, signingKey } from '../member/card.js';
+import type { Quota } from '../options.js';
+import type { IssuerStatus } from '../status.js';
+import type { Store } from '../store/types.js';
+import { describeBan, listBans, type ListedBan } from './bans.js';
+import type { Config } from './config.js';
+import { formatDuration } from './duration.js';
+import { describeProgress, isUnderWay } from './orders.js';
+import { formatFingerprint } from './proposal-file.js';
+import { quotaBound } from './quota.js';
+import { numberAmong } from './roster.js';
+import { committeeOf, runningReplicas, withStore } from './storage.js';
+import { addressesOf } from './summary.js';
+import { say, sayJson } from './terminal.js';
+
+/** What `status --json` prints. */
+interface Report {
+  state: Exclude<IssuerStatus['state'], 'closing' | 'serving'> | 'member';
+  key: string;
+  issuer: number | undefined;
+  epoch: number | undefined;
+  since: string | undefined;
+  threshold: number | undefined;
+  members: { issuer: number; url: string; replicas: string[]; key: string }[];
+  replicas: ({ replica: number; running: boolean } & Partial<IssuerStatus>)[];
+  ceremony: Pick<Order, 'kind' | 'state' | 'fingerprint' | 'progress' | 'failure'> | undefined;
+  bans: ListedBan[];
+  issued: Record<string, number>;
+  /** `bound` is what an account can get if all are honest, and `worstBound` if t − 1 are not. */
+  quotas: (Quota & { name: string; bound: number; worstBound: number })[];
+}
+
+const STATES = {
+  new: 'in no committee yet',
+  member: 'a member, with its share',
+  'lost-share': 'a member without its share (lost-share). Ask the others to propose a --repair',
+  retired: 'a member no longer (retired)',
+};
+
+export async function status(config: Config, { json }: { json?: boolean }): Promise<void> {
+  const report = await withStore(config, (store) => gather(config, store));
+  if (json) sayJson(report);
+  else say(...render(report));
+}
+
+async function gather(config: Config, store: Store): Promise<Report> {
+  const { head, shares, order } = await store.summary();
+  const file = await committeeOf(store);
+  const card = await cardOf(store, config);
+  const running = await runningReplicas(store);
+  const issuer = numberAmong(file?.issuers ?? [], card) || undefined;
+  const hasShare = shares.some(({ digest }) => digest === head?.digest);
+  return {
+    state: !head ? 'new' : !issuer ? 'retired' : hasShare ? 'member' : 'lost-share',
+    key: signingKey(card.identity),
+    issuer,
+    epoch: head?.epoch,
+    since: head && new Date(head.since).toISOString(),
+    threshold: file?.threshold,
+    members: (file?.issuers ?? []).map(({ url, replicas = [], identity }, index) => ({
+      issuer: index + 1,
+      url,
+      replicas,
+      key: signingKey(identity),
+    })),
+    replicas: [config.url, ...config.replicas].map((_, index) => {
+      const reported = running.find(({ replica }) => replica === index + 1);
+      return { replica: index + 1, running: reported !== undefined, ...reported };
+    }),
+    ceremony: order && {
+      kind: order.kind,
+      state: order.state,
+      fingerprint: order.fingerprint,
+      progress: order.state === 'done' ? undefined : order.progress,
+      failure: order.failure,
+    },
+    bans: await listBans(store),
+    issued: await store.counts(),
+    quotas: file ? quotasOf(config, file) : [],
+  };
+}
+
+function quotasOf({ quotas = {} }: Config, file: CommitteeFile): Report['quotas'] {
+  const { types = {}, ...kinds } = quotas;
+  const named = Object.entries(types).map(([type, quota]) => [`types.${type}`, quota] as const);
+  return [...Object.entries(kinds), ...named].map(([name, quota]) => ({
+    name,
+    ...quota,
+    bound: quotaBound(file, quota.limit, 0),
+    worstBound: quotaBound(file, quota.limit, file.threshold - 1),
+  }));
+}
+
+function render(report: Report): string[] {
+  const { state, key, issuer, epoch, since, threshold = 1, members, bans, quotas } = report;
+  const age = since && formatDuration((Date.now() - Date.parse(since)) / 1000);
+  const rows: Record<string, string[]> = {
+    Node: [`${issuer ? `issuer ${issuer}, ` : ''}${STATES[state]}`, `key ${key}`],
+    Epoch: age ? [`${epoch}, for ${age}; any ${threshold} of ${members.length} sign`] : [],
+    Members: members.map((member) => `${member.issuer}  ${addressesOf(member)}`),
+    Replicas: report.replicas.flatMap(describeReplica),
+    Ceremony: describeCeremony(report),
+    Bans: bans.length > 0 ? bans.map(describeBan) : ['none'],
+    Issued: [
+      Object.entries(report.issued)
+        .map(([name, count]) => `${name} ${count}`)
+        .join(', '),
+    ],
+    Quotas: quotas.map(
+      ({ name, limit, period, bound, worstBound }) =>
+        `${name}: ${limit}${period ? ` in ${formatDuration(period, true)}` : ''} here. If all issuers allow that, an account can get ${bound}, or ${worstBound} with ${threshold - 1} corrupt`,
+    ),
+  };
+  return Object.entries(rows).flatMap(([label, lines]) =>
+    lines.map((line, index) => `${(index === 0 ? label : '').padEnd(10)}${line}`),
+  );
+}
+
+function describeReplica(report: Report['replicas'][number]): string[] {
+  const { replica, running, ready, storage, sessions, connections, links = [] } = report;
+  if (!running) return [`${replica}  not running`];
+  return [
+    `${replica}  ${ready ? 'ready' : 'not ready'}, storage ${storage}, ${connections} connections, ${sessions} requests`,
+    ...links.map(
+      (link) => `   link to issuer ${link.issuer}, replica ${link.replica}: ${link.state}`,
+    ),
+  ];
+}
+
+function describeCeremony({ ceremony, state: standing, replicas }: Report): string[] {
+  if (!ceremony) return [standing === 'new' ? 'none. Next: "quorate approve" a proposal' : 'none'];
+  const { kind, state, fingerprint, progress, failure } = ceremony;
+  const abandoned = isUnderWay(ceremony) && !replicas[0]?.running;
+  const due = abandoned || state === 'approved' || state === 'failed';
+  return [
+    `${kind} ${state}${abandoned ? ', but the node has stopped' : ''}${due ? `. Next: "quorate ${kind}"` : ''}`,
+    ...(state === 'running' && progress ? [describeProgress(progress)] : []),
+    ...(failure ? [failure.message] : []),
+    ...(fingerprint && state !== 'done' ? [`fingerprint ${formatFingerprint(fingerprint)}`] : []),
+  ];
+}

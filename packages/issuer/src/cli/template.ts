@@ -1,0 +1,71 @@
+import { stringify } from 'yaml';
+
+import { DEFAULT_DATABASE, DEFAULT_LISTEN, DEFAULT_MONITORING } from './schema.js';
+
+export interface Choices {
+  url?: string | undefined;
+  listen?: string | undefined;
+  monitoring?: string | undefined;
+  database?: string | undefined;
+}
+
+/** The configuration that `init` writes. */
+export function template(choices: Choices & { url: string }): string {
+  const {
+    url,
+    listen = directAddress(url) ?? DEFAULT_LISTEN,
+    monitoring = DEFAULT_MONITORING,
+    database = DEFAULT_DATABASE,
+  } = choices;
+  return `# One node of a Quorate committee. Paths are relative to this file, and a variable such as
+# QUORATE_LISTEN or QUORATE_STORAGE_DATABASE overrides the field of its name.
+
+# Where wallets and the other issuers reach this node. It is part of the node's card.
+url: ${scalar(url)}
+# What the node binds. For a wss:// url, set tls, or put a proxy in front and set trustProxy.
+listen: ${scalar(listen)}
+# tls: { cert: fullchain.pem, key: privkey.pem }
+# trustProxy: true
+# origins: [https://wallet.example]
+
+storage:
+  # A SQLite file, or a postgres:// connection string.
+  database: ${scalar(database)}
+  # Encrypts the identity and the shares. Keep a copy, apart from the backups.
+  secretFile: quorate.secret
+
+# What the committee issues. All operators must have the same definitions.
+# credentials:
+#   - type: member
+#     validFor: 90d
+#     attributes: { name: string, level: integer }
+
+# Who gets a credential. Instead of oidc, "module: ./policy.mjs" runs your own code, and
+# "policy: open" issues anything to anyone.
+# policy:
+#   oidc:
+#     issuer: https://login.example
+#     audience: quorate-{issuer}
+#     jwks: https://login.example/keys
+#     claims: { name: name, level: membership_level }
+
+# quotas:
+#   credentials: { limit: 5, period: 30d }
+
+# refresh:
+#   every: 7d
+
+# Serves /metrics, /health and /ready, unless it is off.
+monitoring: ${scalar(monitoring)}
+`;
+}
+
+/** A plain address on loopback has no proxy in front, so it is also the one to bind. */
+function directAddress(url: string): string | undefined {
+  const [, host, port] = /^ws:\/\/(localhost|127\.[\d.]+|\[::1\]):(\d+)/.exec(url.trim()) ?? [];
+  return host && `${host}:${port}`;
+}
+
+function scalar(value: string): string {
+  return stringify(value, { blockQuote: false, lineWidth: 0 }).trimEnd();
+}
