@@ -2,7 +2,7 @@
 
 use curve25519_dalek::constants::{ED25519_BASEPOINT_POINT, EIGHT_TORSION};
 use curve25519_dalek::{MontgomeryPoint, Scalar};
-use quorate_channel::{Identity, PublicIdentity};
+use quorate_channel::{Identity, LinkKey, PublicIdentity};
 
 /// A valid identity with the key at `offset` replaced.
 fn is_accepted_with(offset: usize, key: [u8; 32]) -> bool {
@@ -54,6 +54,16 @@ fn a_link_key_on_the_twist_or_in_a_second_encoding_is_refused() {
     let mut high_bit = ED25519_BASEPOINT_POINT.to_montgomery().0;
     high_bit[31] |= 0x80;
     assert!(!is_accepted_with(32, high_bit));
+}
+
+#[test]
+fn a_renewed_link_key_leaves_the_signing_key_alone() {
+    let (old, link) = (Identity::from_seed(&[1; 32]).public(), LinkKey::from_bytes(&[9; 32]));
+    let new = Identity::from_seed(&[1; 32]).with_link_key(&link).public();
+    assert_eq!(new.signing_key(), old.signing_key());
+    assert_ne!(new.link_key(), old.link_key());
+    assert_eq!(old.with_link_key(&link.public()), Ok(new));
+    assert!(old.with_link_key(&[0; 32]).is_err());
 }
 
 #[test]

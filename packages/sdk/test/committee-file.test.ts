@@ -1,7 +1,9 @@
-import { startLocalCommittee } from '@quorate/issuer';
-import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
 
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+
+import { toHex } from '../src/bytes.js';
 import {
   decodeCommitteeFile,
   encodeCommitteeFile,
@@ -9,13 +11,10 @@ import {
 } from '../src/committee/file.js';
 import { credentials } from '../src/wasm/credentials.js';
 
-let file: CommitteeFile;
-
-beforeAll(async () => {
-  const local = await startLocalCommittee({ threshold: 2, size: 3 });
-  file = local.file;
-  await local.close();
-});
+/** A 2-of-3 committee, and the epoch that its issuers 1 and 3 dealt. */
+const [file, successor] = JSON.parse(
+  readFileSync(new URL('fixtures/committee-v1.json', import.meta.url), 'utf8'),
+) as [CommitteeFile, CommitteeFile];
 
 async function open(value: unknown) {
   await credentials.call(
@@ -24,9 +23,14 @@ async function open(value: unknown) {
   );
 }
 
+async function check(value: unknown, parent?: CommitteeFile) {
+  const trusted = parent && encodeCommitteeFile(parent);
+  return credentials.call('certificateCheck', encodeCommitteeFile(value), trusted);
+}
+
 /** A copy of the file with the field at a dotted path replaced. */
-function withField(path: string, value: unknown) {
-  const copy = structuredClone(file);
+function withField(path: string, value: unknown, original = file) {
+  const copy = structuredClone(original);
   const keys = path.split('.');
   const last = keys.pop()!;
   keys.reduce((parent: object, key) => Reflect.get(parent, key), copy)[last as never] =
@@ -39,7 +43,7 @@ function refusal(text: string, code = 'invalid-committee') {
 }
 
 test('a file survives encoding, and its certificate is accepted', async () => {
-  expect(decodeCommitteeFile(encodeCommitteeFile(file))).toEqual(file);
+  expect(decodeCommitteeFile(encodeCommitteeFile(file))).toStrictEqual(file);
   await expect(open(file)).resolves.toBeUndefined();
 });
 
@@ -52,7 +56,7 @@ test('a file reads the same however it was saved', () => {
     `\uFEFF${text}`,
     `\n  ${text.replaceAll('\n', ' \t\r\n')}\r\n\r\n`,
     text.replace(/"[0-9a-f]{128,}"/g, (digits) => digits.toUpperCase()),
-    text.replace(/"([0-9a-f]{128,}|ws:[^"]+)"/g, '" $1\u00a0 "'),
+    text.replace(/"([0-9a-f]{128,}|wss:[^"]+)"/g, '" $1\u00a0 "'),
     Buffer.from(`\uFEFF${text}`),
     Buffer.from(`\uFEFF${text}`, 'utf16le'),
   ]) {
@@ -76,6 +80,12 @@ test.each([
   ['keys.bbs.shares.3', '00'.repeat(96), 'keys.bbs.shares must be a list of 3 entries'],
   ['keys.bbs-plus.shares.2', 7, 'keys.bbs-plus.shares[2] must be'],
   ['signatures.length', 2, 'signatures must be a list of 3 entries'],
+  ['issuers.0.replicas', 'wss://a.example', 'issuers[0].replicas must be a list'],
+  ['issuers.0.replicas', Array(8).fill('wss://a.example'), 'at most 7 addresses'],
+  ['issuers.0.replicas', [80], 'issuers[0].replicas[0] must be a string'],
+  ['parent', 'abcd', 'parent must be a string of 64 hex digits'],
+  ['parent', '00'.repeat(32), 'approvals is missing'],
+  ['approvals', [], 'approvals but no parent'],
   ['trusted', true, 'unknown field "trusted"'],
 ])('a misshapen %s is named', async (path, value, text) => {
   await expect(open(withField(path, value))).rejects.toMatchObject(refusal(text));
@@ -85,7 +95,7 @@ test('a change to any field is refused by the WebAssembly', async () => {
   const { issuers, keys, signatures } = file;
   for (const [path, value, text] of [
     ['epoch', 0, 'epoch must be at least 1'],
-    ['epoch', 2, 'signature of issuer 1'],
+    ['epoch', 2, 'every later epoch has one'],
     ['threshold', 1, 'threshold must be from 2'],
     ['threshold', 3, 'signature of issuer 1'],
     ['issuers.1.url', 'wss://elsewhere.example', 'signature of issuer 1'],
@@ -100,6 +110,30 @@ test('a change to any field is refused by the WebAssembly', async () => {
   ] as const) {
     await expect(open(withField(path, value))).rejects.toMatchObject(refusal(text));
   }
+});
+
+test('a later epoch survives encoding, and follows from its parent alone', async () => {
+  expect(decodeCommitteeFile(encodeCommitteeFile(successor))).toStrictEqual(successor);
+  expect(toHex(await check(file))).toBe(successor.parent);
+  expect(await check(successor, file)).toEqual(await check(successor));
+  await expect(check(file, successor)).rejects.toMatchObject(refusal('does not follow'));
+  await expect(check(successor, successor)).rejects.toMatchObject(refusal('does not follow'));
+});
+
+test.each([
+  ['epoch', 3, 'signature of issuer 1'],
+  ['parent', '00'.repeat(32), 'signature of issuer 1'],
+  ['issuers.1.replicas', [], 'signature of issuer 1'],
+  ['issuers.1.replicas.0', 'https://a.example', 'url of replica 2 of issuer 2 must start'],
+  ['approvals', Array(33).fill({}), 'at most 32 approvals'],
+  ['approvals.length', 1, 'it takes at least 2'],
+  ['approvals.0.issuer', '1', 'approvals[0].issuer must be a whole number'],
+  ['approvals.0.issuer', 2, 'approval by issuer 2'],
+  ['approvals.0.issuer', 3, 'by different issuers'],
+  ['approvals.1.signature', 'abcd', 'approvals[1].signature must be a string of 128 hex'],
+  ['approvals.1.signature', '00'.repeat(64), 'approval by issuer 3'],
+])('a successor with a changed %s is refused', async (path, value, text) => {
+  await expect(check(withField(path, value, successor), file)).rejects.toMatchObject(refusal(text));
 });
 
 test('another version is reported as such, whatever its other fields', async () => {

@@ -42,8 +42,11 @@ impl Fields {
         Writer::new()
             .u8(self.version)
             .u32(self.epoch)
+            .flag(false) // No parent.
             .count(self.threshold)
-            .list(&self.members, |writer, (url, identity)| writer.bytes(url).array(identity))
+            .list(&self.members, |writer, (url, identity)| {
+                writer.bytes(url).count(0).array(identity)
+            })
             .count(0) // No credential definitions.
             .array(self.points.concat().concat())
             .finish()
@@ -108,8 +111,7 @@ fn all_members_of_a_ceremony_hold_one_valid_certificate_of_epoch_one() {
 
 #[test]
 fn the_signatures_cover_every_field() {
-    let changes: [fn(&mut Fields); 7] = [
-        |fields| fields.epoch = 2,
+    let changes: [fn(&mut Fields); 6] = [
         |fields| fields.threshold = 3,
         |fields| fields.members[2].0.push_str(":8443"),
         |fields| fields.members[2].1 = local_identity(party(9)).public().to_bytes(),
@@ -150,6 +152,7 @@ fn members_cannot_sign_for_a_key_that_they_do_not_hold() {
 fn a_signed_certificate_with_a_wrong_roster_is_refused() {
     assert_eq!(before_signing(|fields| fields.version = 2), Some(Error::Version(2)));
     assert_eq!(before_signing(|fields| fields.epoch = 0), Some(Error::Epoch));
+    assert_eq!(before_signing(|fields| fields.epoch = 2), Some(Error::Lineage));
     for threshold in [1, 4] {
         let error = before_signing(|fields| fields.threshold = threshold);
         assert_eq!(error, Some(Error::Threshold { threshold, size: 3 }));

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use proptest::prelude::*;
 use quorate_curve::{Field, G2Projective, Group, Scalar, decode_g2, decode_scalar, random_scalar};
 use quorate_testing::{rng, seeded};
+use quorate_threshold::ceremony::{Error, Round};
 use quorate_threshold::committee::{self, Purpose};
-use quorate_threshold::keygen::{Error, Round};
 use quorate_threshold::sharing::{interpolate_checked, lagrange_at_zero};
 
 use crate::support::{HEADER, Inboxes, Results, errors, message, party, run, run_changing};

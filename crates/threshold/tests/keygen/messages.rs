@@ -3,10 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use quorate_testing::{rng, seeded};
+use quorate_threshold::ceremony::{Difference, Error, Fault, Message, Round};
 use quorate_threshold::committee::{Purpose, Roster};
-use quorate_threshold::keygen::{
-    Difference, Error, Fault, Greeted, Message, Round, local_identity, local_roster, run_locally,
-};
+use quorate_threshold::keygen::{Greeted, local_identity, local_roster, run_locally};
 use quorate_wire::Malformed;
 
 use crate::support::{HEADER, Inboxes, errors, members, message, party, run, run_changing};

@@ -100,3 +100,27 @@ fn two_members_cannot_share_either_key() {
         assert_eq!(Roster::new(2, members), Err(Error::SameIdentity(party(1), party(3))));
     }
 }
+
+#[test]
+fn replicas_are_few_valid_and_distinct_from_every_other_address() {
+    let with_replicas = |urls: &[&str]| {
+        let mut members = members(3);
+        members[0].replicas = vec!["wss://spare.example".into()];
+        members[1].replicas = urls.iter().map(|&url| url.into()).collect();
+        Roster::new(2, members).err()
+    };
+    let many: Vec<_> = (1..=8).map(|port| format!("wss://a.example:{port}")).collect();
+    let many: Vec<_> = many.iter().map(String::as_str).collect();
+    assert_eq!(with_replicas(&many[..7]), None);
+    assert_eq!(with_replicas(&many), Some(Error::Replicas(party(2))));
+    let error = with_replicas(&["wss://a.example", "https://b.example"]);
+    assert!(matches!(error, Some(Error::ReplicaUrl(who, 3, _)) if who == party(2)));
+    for (url, error) in [
+        ("wss://issuer-1.example", Error::SameUrl(party(1), party(2))),
+        ("wss://SPARE.example/", Error::SameUrl(party(1), party(2))),
+        ("wss://issuer-2.example", Error::RepeatedUrl(party(2))),
+        ("wss://issuer-3.example", Error::SameUrl(party(2), party(3))),
+    ] {
+        assert_eq!(with_replicas(&[url]), Some(error));
+    }
+}

@@ -1,8 +1,9 @@
 //! A cheater is an honest party whose messages the test rewrites on their way.
 
 use quorate_curve::{G2_BYTES, G2Affine};
+use quorate_threshold::ceremony::{Error, Message, Round};
 use quorate_threshold::committee::{Member, Membership};
-use quorate_threshold::keygen::{Error, Message, Round, local_roster, run_tampered};
+use quorate_threshold::keygen::{local_roster, run_tampered};
 use quorate_threshold::sharing::Party;
 
 /// The version, the round's number and the context, which precede the body after the greeting.

@@ -11,7 +11,7 @@ pub fn certificate_check(certificate: &[u8], parent: Option<Vec<u8>>) -> Outcome
     Ok(committee.digest().to_vec())
 }
 
-pub(crate) fn refused(error: Error) -> Failure {
+fn refused(error: Error) -> Failure {
     let remedy = "Get an unchanged copy from the committee's operators.";
     failure(&error, "invalid-committee", "The committee file is refused", remedy)
 }

@@ -1,0 +1,8 @@
+//! Resharing and the chain of certificates, through the real rounds and the real encodings.
+
+mod chain;
+mod cheaters;
+mod honest;
+mod plan;
+mod stored;
+mod support;
