@@ -13,20 +13,29 @@ function generateKeys(engine, threshold, size) {
   const identities = Array.from({ length: size }, () =>
     engine.call('identityOpen', randomBytes(32)),
   );
-  const roster = new Writer()
+  const plan = new Writer()
     .count(threshold)
     .list(identities, (writer, id) =>
-      writer.text(`ws://127.0.0.1/${id}`).array(engine.call('identityPublic', id)),
+      writer.text(`ws://127.0.0.1/${id}`).count(0).array(engine.call('identityPublic', id)),
     )
     .count(0)
+    .u8(0)
     .finish();
   const read = (bytes) =>
     Reader.whole(bytes, (reader) => ({
       handle: reader.u32(),
       outbox: new Map(reader.list(size, () => [reader.count(), reader.bytes()])),
+      share: reader.optional(() => ({
+        epoch: reader.u32(),
+        digest: reader.array(32),
+        secret: reader.bytes(),
+      })),
       certificate: reader.optional(() => reader.bytes()),
     }));
-  let steps = identities.map((id, k) => read(engine.call('ceremonyBegin', id, roster, k + 1)));
+  let steps = identities.map((id, k) =>
+    read(engine.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0)),
+  );
+  const secrets = [];
   while (!steps[0].certificate) {
     steps = steps.map(({ handle }, k, all) => {
       const senders = [...all.keys()].filter((from) => from !== k);
@@ -35,9 +44,10 @@ function generateKeys(engine, threshold, size) {
       );
       return read(engine.call('ceremonyAdvance', handle, identities[k], inbox.finish()));
     });
+    for (const [k, { share }] of steps.entries()) secrets[k] ??= share?.secret;
   }
   return {
-    signers: steps.map(({ handle }) => engine.call('signerOpen', handle)),
+    signers: secrets.map((secret) => engine.call('signerOpen', steps[0].certificate, secret, 1)),
     certificate: steps[0].certificate,
   };
 }
@@ -46,15 +56,16 @@ function link(engine, signers, a, b) {
   const channel = randomBytes(32);
   const ends = [signers[a], signers[b]];
   let steps = [
-    engine.call('linkOpen', ends[0], b + 1, channel),
-    engine.call('linkOpen', ends[1], a + 1, channel),
-  ];
-  while (steps[0]) {
-    const sent = steps.map(readStep);
-    steps = sent.map(({ handle }, k) =>
-      engine.call('linkReceive', ends[k], handle, sent[1 - k].messages[0]),
+    engine.call('linkOpen', ends[0], b + 1, 1, channel),
+    engine.call('linkOpen', ends[1], a + 1, 1, channel),
+  ].map(readStep);
+  while (steps[0].handle !== 0) {
+    steps = steps.map(({ handle }, k, sent) =>
+      readStep(engine.call('linkReceive', ends[k], handle, sent[1 - k].messages[0])),
     );
   }
+  for (const [k, { messages }] of steps.entries())
+    engine.call('signerAttach', ends[k], messages[0]);
 }
 
 /** Generates keys and links. The first `threshold` issuers sign. */
@@ -97,6 +108,7 @@ export async function prepareCommittee({ threshold, size }) {
     const route = new Writer().u64(now()).list(set, (writer, k) =>
       writer
         .u32(k + 1)
+        .u8(1)
         .text('')
         .optional(greetings[k], (_, { messages }) => writer.bytes(messages[0])),
     );
@@ -119,7 +131,8 @@ export async function prepareCommittee({ threshold, size }) {
       const order = new Writer().u8(0).u8(0).bytes(new Uint8Array());
       order
         .array(packMessages(messages))
-        .list(hidden, (writer, position) => writer.count(position));
+        .list(hidden, (writer, position) => writer.count(position))
+        .array(randomBytes(32));
       return run('rawRequest', 'rawFinish', order.finish(), hideSignature);
     },
     evaluate: async (input) => run('evaluationRequest', 'evaluationFinish', input, true),

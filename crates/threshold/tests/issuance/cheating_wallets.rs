@@ -7,7 +7,7 @@ use crate::network::{NOW, Network, order, party, replace, route, slices};
 
 const BAD_PROOF: Error = Error::Subject(quorate_bbs::Error::InvalidProof);
 /// Where the second signer's number is in a request.
-const SECOND_SIGNER: usize = 1 + 4 + 32 + 2 + 4 + 4;
+const SECOND_SIGNER: usize = 1 + 4 + 32 + 2 + 4 + 5;
 
 #[test]
 fn a_false_disclosed_value_is_refused() {

@@ -18,14 +18,14 @@ fn definition(name: &str, owners: &[usize]) -> Definition {
     Reader::whole(&writer.finish(), Definition::read).expect("the definition is valid")
 }
 
-fn network() -> Network {
+pub fn network() -> Network {
     Network::of(
         &local_roster(2, 3).issuing(vec![definition("card", &[3])]).expect("it is valid"),
         1,
     )
 }
 
-fn request(
+pub fn request(
     network: &mut Network,
     set: [usize; 2],
     seed: u8,
@@ -39,6 +39,7 @@ fn request(
         contents: Reader::whole(&contents, |reader| Contents::read(reader, definition))
             .expect("they fit"),
         secret: &HolderSecret::from_seed(&[seed; 32]),
+        blinding: &[7; 32],
         certificate,
         extras: vec![Question::default(), Question::default()],
     };
@@ -60,7 +61,7 @@ fn enrolment(network: &Network, seed: u8) -> Enrolment {
 }
 
 /// `acknowledgers` are the claimed issuer, the one that really signs, and the account.
-fn certify(
+pub fn certify(
     network: &Network,
     seed: u8,
     acknowledgers: &[(usize, usize, &str)],
@@ -77,7 +78,7 @@ fn certify(
     enrolment.certify(committee, &Vec::from_iter(replies))
 }
 
-const ALL: [(usize, usize, &str); 3] = [(1, 1, "ada"), (2, 2, "ada"), (3, 3, "ada")];
+pub const ALL: [(usize, usize, &str); 3] = [(1, 1, "ada"), (2, 2, "ada"), (3, 3, "ada")];
 
 #[test]
 fn a_holder_cannot_leave_an_owner_out() {

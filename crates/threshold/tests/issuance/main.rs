@@ -6,3 +6,5 @@ mod credentials;
 mod honest;
 mod masked;
 mod network;
+mod replicas;
+mod tickets;

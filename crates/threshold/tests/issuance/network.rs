@@ -6,7 +6,8 @@ use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
 use quorate_threshold::committee::{Committee, Roster};
 use quorate_threshold::issuance::{
-    Addressee, Checked, Committed, Error, Greeting, Kind, Opened, Route, Signer, evaluation, raw,
+    Addressee, Checked, Committed, Error, Greeting, Kind, Opened, Replica, Route, Signer,
+    evaluation, raw,
 };
 use quorate_threshold::sharing::Party;
 use quorate_threshold::{keygen, link};
@@ -18,13 +19,28 @@ pub fn party(number: usize) -> Party {
     Party::new(number).expect("the number is in range")
 }
 
+pub fn replica(issuer: usize, number: u8) -> Replica {
+    Replica { party: party(issuer), number }
+}
+
 pub fn order(scheme: Scheme, hidden: &[usize]) -> raw::Order<'_> {
-    raw::Order { scheme, suite: Suite::Sha256, header: b"header", messages: &MESSAGES, hidden }
+    raw::Order {
+        scheme,
+        suite: Suite::Sha256,
+        header: b"header",
+        messages: &MESSAGES,
+        hidden,
+        blinding: &[7; 32],
+    }
 }
 
 pub fn route(set: &[usize], expires: u64) -> Route<'static> {
-    let addressee =
-        |&number: &usize| Addressee { party: party(number), token: "token", greeting: None };
+    let addressee = |&number: &usize| Addressee {
+        party: party(number),
+        replica: 1,
+        token: "token",
+        greeting: None,
+    };
     Route { signers: set.iter().map(addressee).collect(), expires }
 }
 
@@ -56,8 +72,11 @@ impl Network {
     pub fn of(roster: &Roster, seed: u64) -> Self {
         let mut rng = quorate_testing::rng(seed);
         let members = keygen::run_roster(roster, &mut rng, |_, _| ()).into_iter();
-        let signers: Vec<_> =
-            members.map(|member| Signer::new(member.expect("all are honest"))).collect();
+        let signers: Vec<_> = members
+            .map(|member| {
+                Signer::new(member.expect("all are honest"), 1).expect("each has a replica 1")
+            })
+            .collect();
         Self { committee: signers[0].committee().clone(), signers, greetings: BTreeMap::new(), rng }
     }
 
@@ -83,15 +102,18 @@ impl Network {
         tamper: impl Fn(usize, &mut Vec<u8>),
     ) -> Result<(), Error> {
         let rng = &mut self.rng;
-        let (x, from_a) = link::open(&self.signers[a - 1], party(b), b"channel", rng)?;
-        let (y, mut from_b) = link::open(&self.signers[b - 1], party(a), b"channel", rng)?;
+        let (x, from_a) = link::open(&self.signers[a - 1], replica(b, 1), b"channel", rng)?;
+        let (y, mut from_b) = link::open(&self.signers[b - 1], replica(a, 1), b"channel", rng)?;
         tamper(1, &mut from_b);
         let ((x, from_a), (y, mut from_b)) = (x.receive(&from_b, rng)?, y.receive(&from_a, rng)?);
         tamper(2, &mut from_b);
         let ((x, from_a), (y, mut from_b)) = (x.receive(&from_b, rng)?, y.receive(&from_a, rng)?);
         tamper(3, &mut from_b);
-        x.finish(&mut self.signers[a - 1], &from_b)?;
-        y.finish(&mut self.signers[b - 1], &from_a)
+        for (stage, end, trees) in [(x, a, from_b), (y, b, from_a)] {
+            let link = stage.finish(&mut self.signers[end - 1], &trees)?;
+            self.signers[end - 1].attach(&link)?;
+        }
+        Ok(())
     }
 
     pub fn request(&mut self, order: &raw::Order, set: &[usize]) -> (raw::Pending, Vec<Vec<u8>>) {
