@@ -8,11 +8,16 @@ function clippy(args, env) {
   return run('cargo', ['clippy', '--quiet', ...args, '--', '-D', 'warnings'], { env });
 }
 
+const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
+
 const CHECKS = {
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   clippy: () => clippy(['--workspace', '--all-targets'], process.env),
   'clippy for wasm32': () =>
     clippy(['--package', 'quorate-wasm-*', '--target', WASM_TARGET], wasmEnvironment()),
+  'rustfmt for fuzz/': () => run('cargo', ['fmt', ...FUZZ, '--check']),
+  'clippy for fuzz/': () =>
+    clippy([...FUZZ, '--no-default-features', '--target-dir', 'target'], process.env),
   tsc: () => runInstalled('tsc', []),
   eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
   prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),

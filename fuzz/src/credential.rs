@@ -1,0 +1,58 @@
+//! A credential with an attribute of every type, and a question with every kind of predicate.
+
+use quorate_bbs::Scheme;
+use quorate_credential::{Contents, Definition, Kind, Question};
+use quorate_wire::{Reader, Writer};
+
+/// The time of every fixture, in Unix seconds.
+pub const NOW: u64 = 1_800_000_000;
+/// How long the credential and its enrolment last, in seconds.
+pub const VALID_FOR: u32 = 10_000;
+
+const ATTRIBUTES: [(&str, Kind, &[u8]); 5] = [
+    ("born", Kind::Date, b"1990-02-28"),
+    ("country", Kind::String, b"NL"),
+    ("member", Kind::Boolean, &[1]),
+    ("photo", Kind::Bytes, &[0xff, 0]),
+    ("points", Kind::Integer, &7_i64.to_le_bytes()),
+];
+
+fn value(index: usize) -> Vec<u8> {
+    let (_, kind, bytes) = ATTRIBUTES[index];
+    [&[kind as u8], bytes].concat()
+}
+
+/// `photo` is optional, `points` is hidden from issuers, and issuer 1 owns `member`.
+pub fn definition(scheme: Scheme) -> Definition {
+    let mut writer = Writer::new();
+    writer.bytes("card").u8(scheme.code()).u32(VALID_FOR);
+    writer.list(ATTRIBUTES, |writer, (name, kind, _)| {
+        writer.bytes(name).u8(kind as u8).flag(name == "photo").flag(name == "points");
+        writer.optional((name == "member").then_some(1), Writer::count)
+    });
+    Reader::whole(&writer.finish(), Definition::read).expect("the definition is valid")
+}
+
+/// The encoding of [`contents`].
+pub fn contents_bytes() -> Vec<u8> {
+    let mut writer = Writer::new();
+    writer.u64(NOW + 100);
+    (0..ATTRIBUTES.len()).map(value).fold(&mut writer, Writer::bytes).finish()
+}
+
+/// What the credential says.
+pub fn contents(definition: &Definition) -> Contents {
+    Reader::whole(&contents_bytes(), |reader| Contents::read(reader, definition))
+        .expect("the contents fit")
+}
+
+/// Discloses `born` and `member`, lists `country`, and bounds `points`.
+pub fn question(definition: &Definition) -> Question {
+    let mut writer = Writer::new();
+    writer.list([0, 2], Writer::count).count(2);
+    writer.count(1).flag(false).flag(false).flag(true);
+    writer.list([value(1), b"\x01BE".to_vec()], Writer::bytes);
+    writer.count(4).flag(true).bytes(value(4)).flag(false).flag(false);
+    Reader::whole(&writer.finish(), |reader| Question::read(reader, definition))
+        .expect("the question is valid")
+}

@@ -1,0 +1,117 @@
+//! Rosters, plans, certificates, stored shares, enrolments and wallets' requests.
+
+#![no_main]
+
+use quorate_bbs::Scheme;
+use quorate_credential::{HolderSecret, Question};
+use quorate_fuzz::committee::{ORDER, generate, parties, refresh, roster, route};
+use quorate_fuzz::credential::{NOW, VALID_FOR, contents, definition, question};
+use quorate_fuzz::{Case, keep, rng, target};
+use quorate_threshold::ceremony::Plan;
+use quorate_threshold::committee::{Committee, Membership, Purpose, Roster};
+use quorate_threshold::enrolment::{Certificate, Enrolment};
+use quorate_threshold::issuance::{Checked, Greeting, Kind, Signer, credential, evaluation, raw};
+use quorate_threshold::keygen::local_identity;
+use quorate_wire::{Reader, Writer};
+
+target!(cases);
+
+const ACCOUNT: &str = "ada";
+
+fn cases() -> Vec<Case> {
+    let mut members = generate(<[u8]>::to_vec).unwrap();
+    let documents = documents(&members);
+    let signers = keep([(); 2].map(|()| Signer::new(members.remove(0), 1).unwrap()));
+    let (enrolments, certificate) = enrolments(signers[0].committee());
+    [documents, enrolments, requests(signers, certificate)].into_iter().flatten().collect()
+}
+
+fn documents(members: &[Membership]) -> Vec<Case> {
+    let committee = members[0].committee().clone();
+    let first = keep(committee.encode());
+    let second = keep(refresh(members, <[u8]>::to_vec).unwrap()[0].committee().encode());
+    let keygen = roster().write(&mut Writer::new()).flag(false).finish();
+    let mut resharing = Writer::new();
+    roster().write(&mut resharing).flag(true).bytes(first).list([1, 2], Writer::count);
+    let plan = |bytes: &[u8]| Some(Plan::decode(bytes).ok()?.digest());
+    let certificate = |bytes: &[u8]| Some(Committee::decode(bytes).ok()?.encode());
+    vec![
+        Case::canonical("roster", roster().write(&mut Writer::new()).finish(), |bytes| {
+            Some(Reader::whole(bytes, Roster::read).ok()?.write(&mut Writer::new()).finish())
+        }),
+        Case::new("plan of key generation", keygen, plan),
+        Case::new("plan of resharing", resharing.finish(), plan),
+        Case::canonical("first certificate", first, certificate),
+        Case::canonical("later certificate", second, certificate),
+        Case::unforgeable("successor", second, |bytes| {
+            Committee::decode_after(bytes, Some(first)).ok()
+        }),
+        Case::new("parent", first, |bytes| Committee::decode_after(second, Some(bytes)).ok()),
+        Case::canonical("stored shares", &members[0].secret()[..], move |bytes| {
+            Some(Membership::restore(committee.clone(), bytes).ok()?.secret())
+        }),
+    ]
+}
+
+fn holder() -> HolderSecret {
+    HolderSecret::from_seed(&[2; 32])
+}
+
+fn enrolments(committee: &'static Committee) -> (Vec<Case>, Certificate) {
+    let commitment = holder().commitment(&committee.public_key(Purpose::Bbs).to_compressed());
+    let enrolment = move || Enrolment::new(commitment, NOW, VALID_FOR.into());
+    let [first, second] =
+        parties().map(|party| enrolment().acknowledge(committee, &local_identity(party), ACCOUNT));
+    let certify = move |reply: &[u8]| {
+        enrolment().certify(committee, &[(parties()[0], reply), (parties()[1], &second)])
+    };
+    let certificate = certify(&first).unwrap();
+    let encoded = certificate.write(&mut Writer::new()).finish();
+    let cases = vec![
+        Case::canonical("enrolment", enrolment().request(committee, "token"), |bytes| {
+            let (enrolment, token) = Enrolment::admit(committee, bytes, NOW).ok()?;
+            Some(enrolment.request(committee, token))
+        }),
+        Case::unforgeable("acknowledgement", first, certify),
+        Case::canonical("enrolment certificate", encoded, |bytes| {
+            Some(Reader::whole(bytes, Certificate::read).ok()?.write(&mut Writer::new()).finish())
+        }),
+    ];
+    (cases, certificate)
+}
+
+fn requests(signers: &'static [Signer; 2], certificate: Certificate) -> Vec<Case> {
+    let (signer, rng) = (&signers[0], &mut rng(2));
+    let offers = signers.each_ref().map(|signer| Greeting::new(signer, rng).1);
+    let masked = route([Some(&offers[0]), Some(&offers[1])]);
+    let (committee, route) = (signer.committee(), route([None; 2]));
+    let card = definition(Scheme::Bbs);
+    let order = credential::Order {
+        definition: &card,
+        contents: contents(&card),
+        secret: &holder(),
+        blinding: &[3; 32],
+        certificate: Some(certificate),
+        extras: vec![question(&card), Question::default()],
+    };
+    let honest = [
+        order.request(committee, &route, rng).unwrap().1,
+        ORDER.request(committee, &route, rng).unwrap().1,
+        evaluation::request(committee, b"input", &masked, rng).unwrap().1,
+    ];
+    Vec::from(
+        honest.map(|requests| Case::new("request", &requests[0], |bytes| check(signer, bytes))),
+    )
+}
+
+fn check(signer: &Signer, request: &[u8]) -> Option<Checked> {
+    let (committee, addressed) = (signer.committee(), signer.admit(request, NOW).ok()?);
+    addressed.request.ticket(committee).ok()?;
+    match addressed.request.kind() {
+        Kind::Evaluation => evaluation::check(&addressed).ok(),
+        Kind::Credential => {
+            Some(credential::Subject::check(committee, &addressed, Some(ACCOUNT), NOW).ok()?.1)
+        }
+        Kind::Messages => Some(raw::Subject::check(committee, &addressed).ok()?.1),
+    }
+}

@@ -1,0 +1,82 @@
+//! Definitions, contents, questions, queries, applications and presentations.
+
+#![no_main]
+
+use quorate_bbs::{Scheme, SecretKey, Signature, Suite};
+use quorate_credential::application::Applicant;
+use quorate_credential::presentation::{Held, Query, Revealed};
+use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
+use quorate_curve::{Scalar, decode_scalar};
+use quorate_fuzz::credential::{NOW, contents, contents_bytes, definition, question};
+use quorate_fuzz::{Case, keep, rng, target};
+use quorate_wire::{Reader, Writer};
+
+target!(cases);
+
+const BINDING: [u8; 32] = [1; 32];
+
+fn cases() -> Vec<Case> {
+    let card = keep(definition(Scheme::Bbs));
+    let mut cases = vec![
+        Case::canonical("definition", card.write(&mut Writer::new()).finish(), |bytes| {
+            Some(Reader::whole(bytes, Definition::read).ok()?.write(&mut Writer::new()).finish())
+        }),
+        Case::new("contents", contents_bytes(), |bytes| {
+            Reader::whole(bytes, |reader| Contents::read(reader, card)).ok()
+        }),
+        Case::canonical("question", question(card).write(&mut Writer::new()).finish(), |bytes| {
+            let question = Reader::whole(bytes, |reader| Question::read(reader, card)).ok()?;
+            Some(question.write(&mut Writer::new()).finish())
+        }),
+    ];
+    cases.extend(issued_and_shown(card));
+    cases
+}
+
+fn issued_and_shown(card: &Definition) -> Vec<Case> {
+    let rng = &mut rng(1);
+    let key = SecretKey::generate(Suite::Sha256, rng).unwrap();
+    let public = key.public_key().to_bytes();
+    let schema = || Schema::new(card.clone(), public, key.public_key()).unwrap();
+    let secret = HolderSecret::from_seed(&[2; 32]);
+
+    let applicant = Applicant::new(schema(), &secret, contents(card), true, &[3; 32]).unwrap();
+    let evidence = applicant.evidence(&secret, 1, question(card), &BINDING, rng).unwrap();
+    let (_, base) = applicant.application.check(&schema(), 1, &evidence, &BINDING).unwrap();
+    // With e = 1 - x, the signature's A is the base itself.
+    let (one, zero) = (Scalar::from(1_u64), Scalar::from(0_u64));
+    let e = one - decode_scalar(&key.to_bytes()).unwrap();
+    let signature = applicant.finish(base.times(&one, &zero), e, zero).unwrap();
+    let applicant = Applicant::new(schema(), &secret, contents(card), true, &[3; 32]).unwrap();
+    let issuer_schema = schema();
+
+    // The credential twice, the second time to show that its `country` is the same.
+    let mut asked = Writer::new();
+    asked.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(true).bytes("poll").count(2);
+    question(card).write(card.write(&mut asked).array(public).array(public)).count(0);
+    Question::default().write(card.write(&mut asked).array(public).array(public));
+    let asked = asked.count(1).count(1).count(1).finish();
+    let query = Query::decode(&asked).unwrap();
+    let held = [(); 2].map(|()| Held {
+        contents: contents(card),
+        signature: Signature::from_bytes(Scheme::Bbs, &signature.to_bytes()).unwrap(),
+    });
+    let mut presentation = Writer::new();
+    query.reveal(&secret, &held).unwrap().write(&mut presentation);
+    presentation.array(query.present(&secret, &held, rng).unwrap());
+
+    vec![
+        Case::unforgeable("application", evidence, move |bytes| {
+            applicant.application.check(&issuer_schema, 1, bytes, &BINDING).ok()
+        }),
+        Case::new("query", asked, |bytes| Query::decode(bytes).ok()),
+        Case::unforgeable("presentation", presentation.finish(), move |bytes| {
+            let (revealed, proof) = Reader::whole(bytes, |reader| {
+                Revealed::read(reader, &query).map(|revealed| (revealed, reader.rest()))
+            })
+            .ok()?;
+            assert_eq!(revealed.write(&mut Writer::new()).array(proof).finish(), bytes);
+            query.verify(&revealed, proof).ok()
+        }),
+    ]
+}
