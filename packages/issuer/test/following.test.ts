@@ -7,6 +7,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { allLinked, cardsOf, durableCommittee, durableNode } from './support/nodes.js';
 import { startRelayedCommittee } from './support/relayed.js';
 
+/** The id of the frames with which nodes ask each other for certificates, through the same relays. */
+const NODE_ID = 0;
 const messages = [new Uint8Array([1])];
 const page = (certificates) => new Writer().list(certificates, (w, each) => w.bytes(each)).finish();
 
@@ -35,7 +37,7 @@ function rewrite(relay, greeting, certificates = (same) => same) {
   relay.toWallet = (frame) => {
     if (frame.type === 'greeting') return { ...frame, ...greeting(frame) };
     const asked = relay.requests.findLast(({ id }) => id === frame.id);
-    if (frame.type !== 'reply' || asked.type !== 'certificates') return frame;
+    if (frame.type !== 'reply' || asked?.type !== 'certificates') return frame;
     const changed = certificates(Reader.whole(frame.reply, (r) => r.list(64, () => r.bytes())));
     return changed && { ...frame, reply: page(changed) };
   };
@@ -123,7 +125,7 @@ test('an issuer with a false, short or stalled chain holds nobody up', async () 
     const committee = await connect(net.file, { timeout: 8_000 });
     expect((await committee.sign({ messages, timeout: 8_000 })).signers).toEqual([2, 3]);
     expect(committee.file).toEqual(newest);
-    expect(relay.requests.length).toBeLessThan(12);
+    expect(relay.requests.filter(({ id }) => id !== NODE_ID).length).toBeLessThan(12);
     committee.close();
   }
 });
@@ -148,7 +150,7 @@ test('an invented epoch changes nothing, even if every issuer offers it', async 
 test('an issuer that lags by moments is waited for, and one that stays behind is named', async () => {
   const net = await relayed({ size: 2 });
   const file = await net.refresh();
-  const lags = [{ epoch: 1 }, { issuer: 0 }];
+  const lags = [{ epoch: 1 }, { issuer: 0 }, { epoch: 1 }, { issuer: 0 }];
   rewrite(net.issuer(2), () => lags.shift());
   const committee = await connect(file);
   expect(lags).toEqual([]);
@@ -158,7 +160,9 @@ test('an issuer that lags by moments is waited for, and one that stays behind is
     { code: 'unreachable', blamed: [1] },
   ];
   net.issuer(2).toWallet = (frame) =>
-    excuses.length > 0 ? { type: 'failure', id: frame.id, reason: '', ...excuses.shift() } : frame;
+    excuses.length > 0 && frame.id > NODE_ID
+      ? { type: 'failure', id: frame.id, reason: '', ...excuses.shift() }
+      : frame;
   await committee.sign({ messages });
   expect(excuses).toEqual([]);
 

@@ -38,7 +38,7 @@ async function start(limit = 1) {
     const lost = [];
     relay.toWallet = (frame) => {
       const asked = relay.requests.findLast(({ id }) => id === frame.id);
-      const isShare = frame.type === 'reply' && ['request', 'masked'].includes(asked.type);
+      const isShare = frame.type === 'reply' && ['request', 'masked'].includes(asked?.type);
       if (!isShare || lost.length >= count) return frame;
       lost.push(frame);
       relay.cutWallets();

@@ -4,9 +4,13 @@ use std::collections::BTreeSet;
 
 use quorate_bbs::{Scheme, Suite};
 use quorate_credential::{Contents, Definition, HolderSecret, Question};
+use quorate_testing::rng;
+use quorate_threshold::ceremony::Handover;
+use quorate_threshold::committee::{Membership, Secret};
 use quorate_threshold::issuance::raw::Order;
-use quorate_threshold::issuance::{Error, credential};
-use quorate_threshold::keygen::local_roster;
+use quorate_threshold::issuance::{Error, Signer, credential};
+use quorate_threshold::keygen::{local_identity, local_roster, run_locally};
+use quorate_threshold::reshare::{self, Epochs, Node, Outcome};
 use quorate_wire::{Digest, Reader, Writer};
 
 use crate::credentials;
@@ -129,4 +133,29 @@ fn an_enrolment_certificate_leaves_the_ticket_alone() {
     let [without, with] =
         certificates.map(|each| credentials::request(&mut network, [1, 3], 1, NOW + 100, each));
     assert_eq!(ticket(&network, &without), ticket(&network, &with));
+}
+
+#[test]
+fn a_refresh_leaves_the_ticket_alone() {
+    let old = run_locally(2, 2, &mut rng(1));
+    let parent = old[0].committee();
+    let plan = Handover::new(parent.clone(), &[1, 2], parent.roster().clone()).unwrap();
+    let node = |member: &Membership| Node {
+        plan: plan.clone(),
+        identity: local_identity(member.party())
+            .with_link_key(Secret::decode(&member.secret()).unwrap().link_key()),
+        secret: Some(member.secret()),
+        epochs: Epochs { highest: 1, tolerance: 0 },
+    };
+    let mut new = reshare::run_tampered(old.iter().map(node).collect(), &mut rng(2), |_, _| ());
+    let Ok(Outcome::Member(renewed)) = new.remove(0) else { panic!("it stays a member") };
+    assert_ne!(renewed.committee().digest(), parent.digest());
+
+    let [before, after] = [old.into_iter().next().unwrap(), renewed].map(|member| {
+        let (committee, signers) =
+            (member.committee().clone(), vec![Signer::new(member, 1).unwrap()]);
+        let mut network = Network { committee, signers, greetings: [].into(), rng: rng(3) };
+        Scheme::ALL.map(|scheme| raw_ticket(&mut network, &order(scheme, &[0]), &[1, 2]))
+    });
+    assert_eq!(before, after);
 }
