@@ -3,18 +3,28 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
 import { bls12_381 } from '@noble/curves/bls12-381.js';
-import { credentials, encodeCommitteeFile, toHex } from '@quorate/sdk/internal';
+import {
+  credentials,
+  decodeCommitteeFile,
+  encodeCommitteeFile,
+  QuorateError,
+  toHex,
+} from '@quorate/sdk/internal';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 
-import { runCeremony, type CeremonyOptions, type CeremonyProgress } from '../src/ceremony.js';
+import type { CeremonyProgress } from '../src/ceremony/order.js';
+import { checkProposal } from '../src/ceremony/proposal.js';
+import { runCeremony, type CeremonyOptions } from '../src/ceremony/run.js';
 import { issuerArea } from '../src/engine.js';
 import { MAX_PEER_FRAME, Mesh, Topic } from '../src/mesh/mesh.js';
+import { inlineThread } from '../src/threads/thread.js';
 
 /** An issuer on a loopback port. Each attempt gets a new mesh. */
 async function createNode(self: number) {
   const engine = await issuerArea.instantiate();
-  const identity = engine.call('identityOpen', randomBytes(32));
+  const seed = randomBytes(32);
+  const identity = engine.call('identityOpen', seed);
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0, maxPayload: MAX_PEER_FRAME });
   await once(server, 'listening');
   const url = `ws://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -24,12 +34,26 @@ async function createNode(self: number) {
     member: { url, identity: engine.call('identityPublic', identity) },
     mesh: undefined as Mesh | undefined,
     newMesh: () => (node.mesh = new Mesh({ engine, identity, roster: roster(), self })),
-    run(options: Partial<CeremonyOptions> = {}) {
+    async run({
+      threshold = 2,
+      members = roster(),
+      ...options
+    }: Partial<CeremonyOptions> & { threshold?; members? } = {}) {
       const mesh = node.newMesh();
-      const base = { engine, mesh, identity, roster: roster(), self, threshold: 2 };
-      const result = runCeremony({ ...base, ...options });
-      mesh.start();
-      return result;
+      const issuers = members.map(({ url, identity }) => ({ url, identity: toHex(identity) }));
+      const certificate = await runCeremony({
+        thread: inlineThread(engine),
+        mesh,
+        self,
+        plan: await checkProposal({ threshold, issuers }),
+        secrets: { seed, share: undefined },
+        highest: 0,
+        tolerance: 16,
+        timeout: 120_000,
+        keep: async () => undefined,
+        ...options,
+      });
+      return { file: decodeCommitteeFile(certificate) };
     },
   };
   server.on('connection', (socket) => (node.mesh ? node.mesh.accept(socket) : socket.terminate()));
@@ -39,7 +63,7 @@ async function createNode(self: number) {
 type Node = Awaited<ReturnType<typeof createNode>>;
 let one: Node, two: Node, three: Node;
 const nodes = () => [one, two, three];
-const roster = (): CeremonyOptions['roster'] => nodes().map((node) => node.member);
+const roster = () => nodes().map((node) => node.member);
 const closeMeshes = () => nodes().forEach((node) => node.mesh?.close());
 
 beforeEach(async () => {
@@ -175,9 +199,7 @@ test('a node that never joins is named at the time-out, which the others need no
     while (onProgress.mock.lastCall![0].waitingFor.length > 1) await once(one.mesh!, 'message');
     vi.advanceTimersByTime(30_000);
     const [first, second] = await failed;
-    expect(first.message).toMatch(
-      /issuer 3 did not answer within 30000 ms.*Dialling issuer 3 gave/,
-    );
+    expect(first.message).toMatch(/issuer 3 did not answer within 30 s.*Dialling issuer 3 gave/);
     expect(first.issuers).toEqual([3]);
     expect(second.message).toContain('issuer 1 gave up, reporting that issuer 3 did not answer');
     expect(second.issuers).toEqual([1, 3]);
@@ -217,6 +239,13 @@ test('a signal that has already fired, or a progress listener that throws, ends 
     two.run({ onProgress }),
   );
   expect(errors.map((error) => error.cause)).toEqual([cause, cause]);
+});
+
+test('a node that cannot store its share does not acknowledge it, so nobody gets a committee', async () => {
+  const full = new QuorateError('storage-failed', 'The disk is full.');
+  const failing = expect(three.run({ keep: () => Promise.reject(full) })).rejects.toBe(full);
+  for (const error of await failures(one.run(), two.run())) expect(error.issuers).toContain(3);
+  await failing;
 });
 
 test('different thresholds are reported as such, and blame nobody', async () => {
@@ -260,9 +289,8 @@ test('wrong settings are refused before anything is sent', async () => {
     [{ threshold: 1 }, 'threshold must be from 2'],
     [{ threshold: 4 }, 'threshold must be from 2'],
     [{ threshold: 2.5 }, 'whole'],
-    [{ roster: [first!, second!, second!] }, 'issuers 2 and 3 have the same url'],
-    [{ roster: [second!, first!] }, 'not that of issuer 1'],
-    [{ timeout: Infinity }, 'timeout must be'],
+    [{ members: [first!, second!, second!] }, 'issuers 2 and 3 have the same url'],
+    [{ members: [second!, first!] }, 'not that of issuer 1'],
   ] as const) {
     const refusal = { code: 'invalid-argument', message: expect.stringContaining(text) };
     await expect(one.run(options)).rejects.toMatchObject(refusal);

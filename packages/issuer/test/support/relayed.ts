@@ -17,7 +17,14 @@ async function relayed(options) {
 
   const url = `ws://127.0.0.1:${server.address().port}`;
   const relay = {
-    node: await Issuer.listen({ rawSigning: true, evaluation: true, ...options, port, url }),
+    node: await Issuer.listen({
+      rawSigning: true,
+      evaluation: true,
+      threads: 0,
+      ...options,
+      port,
+      url,
+    }),
     direct: `ws://127.0.0.1:${port}`,
     /** The frames that wallets sent, and those that the issuer answered with. */
     requests: [],

@@ -63,9 +63,13 @@ export async function followChain(
           'invalid-committee',
           'Its certificates do not continue the chain of this committee file.',
         );
-      const isKnown =
-        found.length === 0 && known.some((each) => equalBytes(each.certificate, certificate));
-      if (!isKnown) found.push(await checkEpoch(check, certificate, from));
+      const same =
+        found.length === 0
+          ? known.find((each) => equalBytes(each.certificate, certificate))
+          : undefined;
+      const next = same ?? (await checkEpoch(check, certificate, from));
+      // Two copies of one epoch may differ in their signatures.
+      if (found.length > 0 || !known.some(({ digest }) => digest === next.digest)) found.push(next);
       after = epoch;
     }
   }

@@ -1,0 +1,120 @@
+import { Committee } from '@quorate/sdk';
+import pg from 'pg';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+
+import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
+import { Exchange } from '../src/signing/exchange.js';
+import {
+  allLinked,
+  cardsOf,
+  durableNode,
+  freePort,
+  SECRET,
+  signWith,
+  until,
+} from './support/nodes.js';
+
+const programs = findPostgres();
+const policy = { signIn: ({ token }) => ({ account: token }) };
+
+describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', () => {
+  let postgres;
+  let databases = 0;
+  beforeAll(async () => (postgres = await startPostgres(programs!)) && undefined);
+  afterAll(() => postgres?.close());
+  afterEach(() => vi.restoreAllMocks());
+
+  async function startOperator(options) {
+    const name = `operator${++databases}`;
+    const client = new pg.Client(postgres.connection);
+    await client.connect();
+    await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
+    const { user, host } = postgres.connection;
+    const storage = { database: `postgres://${user}@/${name}?host=${host}`, secret: SECRET };
+    const ports = [await freePort(), await freePort()];
+    const [url, ...replicas] = ports.map((port) => `ws://127.0.0.1:${port}`);
+    return Promise.all(
+      ports.map((port, k) =>
+        durableNode({ ...options, storage, port, url, replicas, replica: k + 1 }),
+      ),
+    );
+  }
+
+  async function start(size, options = {}) {
+    const operators = [];
+    while (operators.length < size) operators.push(await startOperator(options));
+    const firsts = operators.map(([first]) => first);
+    const terms = { threshold: 2, issuers: cardsOf(firsts) };
+    const [file] = await Promise.all(firsts.map(({ issuer }) => issuer.generateKeys(terms)));
+    await allLinked(operators.flat(), 1);
+    return { operators, file };
+  }
+
+  const issued = ({ events }) => events.filter(({ outcome }) => outcome === 'issued').length;
+
+  test('any replicas sign together, also after a refresh and with one of each down', async () => {
+    const { operators, file } = await start(3);
+    const all = operators.flat();
+    // Each wallet picks its replicas at random, and then its signers for each request.
+    for (let wallets = 0; all.some((node) => issued(node) === 0); wallets++) {
+      expect(wallets).toBeLessThan(40);
+      const committee = await Committee.connect(file);
+      for (let k = 0; k < 4; k++) await committee.sign({ messages: [Uint8Array.of(k)] });
+      committee.close();
+    }
+    await expect(operators[0][1].issuer.refresh()).rejects.toThrow('replica 1');
+    await operators[0][0].issuer.refresh();
+    await allLinked(all, 2);
+    await Promise.all(
+      [operators[0][0], operators[1][1], ...operators[2]].map((node) => node.stop()),
+    );
+    expect(await signWith(file)).toEqual([1, 2]);
+    expect(all.flatMap(({ errors }) => errors)).toEqual([]);
+  });
+
+  test('a quota holds across replicas that race', async () => {
+    const { operators, file } = await start(2, { policy, quotas: { messages: { limit: 3 } } });
+    const committees = await Promise.all(Array.from({ length: 16 }, () => Committee.connect(file)));
+    onTestFinished(() => committees.forEach((committee) => committee.close()));
+    const ask = (committee, k) => committee.sign({ messages: [Uint8Array.of(k)], token: 'ada' });
+    const results = await Promise.allSettled(committees.map(ask));
+    const refusals = results.flatMap(({ reason }) => reason ?? []);
+    expect(refusals.length).toBeGreaterThanOrEqual(13);
+    for (const { message } of refusals) expect(message).toContain('used up its quota');
+    await until(() => operators.flat().every(({ issuer }) => issuer.status().sessions === 0));
+    const counts = operators.map(([first, second]) => issued(first) + issued(second));
+    expect(Math.max(...counts)).toBe(3);
+    expect(await signWith(file, { token: 'bo' })).toEqual([1, 2]);
+  });
+
+  test("one replica's ban is in force on the other, and so is its lifting", async () => {
+    const { operators, file } = await start(2);
+    const { swap } = Exchange.prototype;
+    const cheat = vi.spyOn(Exchange.prototype, 'swap').mockImplementation(function (sent) {
+      if (this.peers.join() === '2') {
+        sent[0][200] ^= 1;
+        cheat.mockRestore();
+      }
+      return swap.call(this, sent);
+    });
+    await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });
+    await until(() =>
+      operators[1].every(({ issuer }) =>
+        issuer.status().links.every(({ state }) => state === 'banned'),
+      ),
+    );
+    await operators[1][0].store((store) => store.liftBan(file.issuers[0].identity.slice(0, 64)));
+    await allLinked(operators.flat(), 1);
+  });
+
+  test('without the database nothing is issued, and with it again all goes on', async () => {
+    const { operators, file } = await start(2);
+    await postgres.stop();
+    await expect(signWith(file, { timeout: 5_000 })).rejects.toThrow('its storage has failed');
+    await until(() => operators.flat().every(({ issuer }) => !issuer.status().ready));
+    await postgres.start();
+    await allLinked(operators.flat(), 1);
+    expect(await signWith(file)).toEqual([1, 2]);
+    expect(await operators[0][0].store((store) => store.counts())).toMatchObject({ bbs: 1 });
+  });
+});
