@@ -1,3 +1,4 @@
+use std::hint::black_box;
 use std::rc::Rc;
 
 type Decoder = Box<dyn Fn(&[u8]) -> bool>;
@@ -78,3 +79,21 @@ impl Tap<'_> {
         swapped.map_or(message, |(_, bytes)| bytes).into()
     }
 }
+
+/// Gives an input to the case that its first byte picks.
+pub fn feed(cases: &[Case], input: &[u8]) {
+    let [choice, bytes @ ..] = input else { return };
+    if let Some((case, mark)) = cases.iter().zip(MARKS).nth(usize::from(*choice)) {
+        mark();
+        case.accepts(bytes);
+    }
+}
+
+macro_rules! marks {
+    ($($number:literal)*) => { &[$(|| _ = black_box($number)),*] };
+}
+
+/// Code that only one case runs. libFuzzer drops a seed that covers nothing new, and the honest
+/// messages of one protocol all cover the same.
+pub(crate) const MARKS: &[fn()] =
+    marks!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);

@@ -5,7 +5,7 @@ pub mod committee;
 pub mod credential;
 mod seeds;
 
-pub use case::{Case, Tap};
+pub use case::{Case, Tap, feed};
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
 pub use seeds::sow;
@@ -26,9 +26,7 @@ macro_rules! target {
     ($cases:ident) => {
         thread_local!(static CASES: Vec<$crate::Case> = $cases());
         libfuzzer_sys::fuzz_target!(init: CASES.with(|cases| $crate::sow(cases)), |input: &[u8]| {
-            if let [choice, bytes @ ..] = input {
-                CASES.with(|cases| cases.get(usize::from(*choice)).map(|case| case.accepts(bytes)));
-            }
+            CASES.with(|cases| $crate::feed(cases, input));
         });
     };
 }
