@@ -37,7 +37,11 @@ export async function visit<T>(
   work: (ask: AskCertificates) => Promise<T>,
 ): Promise<T> {
   closed.throwIfAborted();
-  const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_ISSUER_FRAME });
+  const socket = new WebSocket(url, {
+    headers: { 'user-agent': 'quorate-issuer' },
+    perMessageDeflate: false,
+    maxPayload: MAX_ISSUER_FRAME,
+  });
   const end = (): void => socket.terminate();
   const timer = setTimeout(end, TIMEOUT);
   closed.addEventListener('abort', end);

@@ -43,7 +43,7 @@ async function relayed(options) {
   server.on('connection', (outer, request) => {
     const inner = new WebSocket(`ws://127.0.0.1:${port}${request.url}`);
     const opened = new Promise((resolve) => inner.on('open', resolve));
-    const fromWallet = request.url === '/';
+    const fromWallet = request.url === '/' && request.headers['user-agent'] !== 'quorate-issuer';
     if (fromWallet) wallets.add(outer);
     const pass = (to, data, log, change) => {
       if (!fromWallet) return to.send(data);
