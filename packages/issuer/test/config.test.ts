@@ -56,6 +56,7 @@ test("the guide's examples are valid, and it names every field", () => {
 test.each([
   ['a byte order mark', (text) => `\ufeff${text}`],
   ['CRLF and trailing spaces', (text) => text.replaceAll('\n', ' \t\r\n')],
+  ['a no-break space or a quoted number', (text) => text.replace('limit: 5', 'limit:\u00a0"5"')],
   ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
   ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
 ])('%s makes no difference', async (_, mangle) => {

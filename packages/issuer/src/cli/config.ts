@@ -82,11 +82,16 @@ export function isWebAddress(text: string): boolean {
 
 function parseYaml(text: string, path: string): Source {
   const lineCounter = new LineCounter();
-  // Pretty errors would quote the line, which may hold a password.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
+  // Text that is copied from a web page has no-break spaces, which YAML takes for letters.
+  const spaced = text.replaceAll('\u00a0', ' ');
+  // No message may quote the file, which may hold a password: hence no pretty errors or details.
+  const document = parseDocument(spaced, { lineCounter, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw invalid(`${at(fault.pos[0])}: this is not valid YAML. ${fault.message}.`);
+  if (fault) {
+    const [reason] = fault.message.split(': ');
+    throw invalid(`${at(fault.pos[0])}: this is not valid YAML. ${reason}.`);
+  }
   const origin = (field: Path): string => {
     if (field.length === 0) return path;
     const node = document.getIn(field, true);
@@ -114,7 +119,8 @@ function withOverrides(source: Source, env: NodeJS.ProcessEnv): Source {
   for (const [name, fields] of Object.entries(SECTIONS)) {
     const target = value[name] ?? {};
     if (!isMapping(target)) continue;
-    for (const [inner, schema] of Object.entries(fields)) override(target, [name, inner], schema);
+    for (const [inner, schema] of Object.entries<z.ZodType>(fields))
+      override(target, [name, inner], schema);
     if (Object.keys(target).length > 0) value[name] = target;
   }
   return {

@@ -32,7 +32,9 @@ export const duration = parsed(DURATION, parseDuration);
 
 export function whole(least: number, most: number = MAX_WHOLE): z.ZodType<number> {
   const error = must(`a whole number from ${least} to ${most}`);
-  return z.int(error).min(least, error).max(most, error);
+  const unquoted = (given: unknown): unknown =>
+    typeof given === 'string' && /^\s*\d+\s*$/.test(given) ? Number(given) : given;
+  return z.preprocess(unquoted, z.int(error).min(least, error).max(most, error));
 }
 
 export function oneOf<const T extends string>(...words: T[]): z.ZodType<T> {

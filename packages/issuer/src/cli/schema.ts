@@ -1,5 +1,5 @@
-import { defineCredential, type CredentialDefinition } from '@quorate/sdk';
-import { MAX_ISSUERS, SCHEMES, TYPES } from '@quorate/sdk/internal';
+import type { CredentialDefinition } from '@quorate/sdk';
+import { MAX_ISSUERS, SCHEMES, TYPES, writeDefinition, Writer } from '@quorate/sdk/internal';
 import { z } from 'zod';
 
 import { DEFAULT_LIMITS } from '../front/options.js';
@@ -45,11 +45,11 @@ const definition = section({
   scheme: oneOf(...SCHEMES).optional(),
 }).transform((given, context): CredentialDefinition => {
   try {
-    return defineCredential(given);
+    writeDefinition(new Writer(), given);
   } catch (error) {
     context.addIssue(`is refused. ${messageOf(error)}`);
-    return given;
   }
+  return given;
 });
 
 export const definitions = list(definition);
