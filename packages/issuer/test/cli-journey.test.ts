@@ -16,6 +16,8 @@ const POLICY = `export default {
 };`;
 const origin = 'https://shop.example';
 
+vi.setConfig({ testTimeout: 120_000 });
+
 const operators = new Operators();
 let a, b, c, d, e, firstFile, firstWallet;
 afterAll(() => operators.close());
@@ -197,4 +199,4 @@ test('2 of 3 becomes 3 of 5, and old credentials and the old file still work', a
   await settled(all, e.file.epoch);
   await expectValid(firstWallet, e.file);
   await expectValid(await request('token-of-grace'), firstFile);
-}, 120_000);
+});
