@@ -145,7 +145,9 @@ describe('files', () => {
 
   test('a proposal of version 1 keeps its fingerprint, and a later version is refused', async () => {
     const fixture = fileURLToPath(new URL('fixtures/proposal-v1.json', import.meta.url));
-    expect((await readProposal(fixture)).fingerprint).toBe('77024e875937c8cdc016efa552ec2e469f3dd7905a6e74c6f37ac3ba96f57a21');
+    expect((await readProposal(fixture)).fingerprint).toBe(
+      '77024e875937c8cdc016efa552ec2e469f3dd7905a6e74c6f37ac3ba96f57a21',
+    );
     writeFileSync(a.path('later.json'), '{ "version": 2, "proposal": {} }');
     await expect(readProposal(a.path('later.json'))).rejects.toThrow('Update @quorate/issuer');
   });
