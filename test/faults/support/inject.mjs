@@ -1,0 +1,114 @@
+// Preloaded into each node with `--import`. It names every commit and every send of a ceremony as a
+// point, such as "write share #1", and kills the process after the point that the test has chosen.
+
+import crypto from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { join } from 'node:path';
+
+import { LiveChannel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
+import { Exchange } from '../../../packages/issuer/dist/signing/exchange.js';
+import { Database } from '../../../packages/issuer/dist/store/database.js';
+
+const RECEIPT_TIMEOUT = 20_000;
+/** A byte of the OT extension in a session's first message. */
+const EXTENSION_BYTE = 200;
+
+let trace = [];
+let fatal;
+let cheats = false;
+
+globalThis.faults = {
+  /** Starts a new trace. Without `point`, the process survives. */
+  killAfter(point) {
+    [trace, fatal] = [[], point];
+  },
+  trace: () => trace,
+  cheatOnce() {
+    cheats = true;
+  },
+};
+
+function pass(what, beforeDeath) {
+  const point = `${what} #${1 + trace.filter((each) => each.startsWith(`${what} #`)).length}`;
+  trace.push(point);
+  if (point !== fatal) return;
+  beforeDeath?.();
+  process.kill(process.pid, 'SIGKILL');
+}
+
+/** A file that all nodes of the test can find from the same contents. */
+function fileFor(...contents) {
+  const hash = contents.reduce((hash, part) => hash.update(part), crypto.createHash('sha256'));
+  return join(process.env.FAULTS_FOLDER, hash.digest('hex'));
+}
+
+/** Names a transaction by its first change. */
+function nameOf(statement, [first]) {
+  const [, table] = /^\s*(?:INSERT INTO|UPDATE) issuer_(\w+)/.exec(statement) ?? [];
+  if (table !== 'order') return table;
+  const { state, progress } = JSON.parse(first);
+  return state === 'running' && progress ? 'progress' : `order ${state}`;
+}
+
+const { write } = Database.prototype;
+Database.prototype.write = async function (work) {
+  let name;
+  const result = await write.call(this, (sql) =>
+    work((statement, ...values) => {
+      name ??= nameOf(statement, values);
+      return sql(statement, ...values);
+    }),
+  );
+  // Charges stay out of the trace, which would otherwise grow under load.
+  if (name && name !== 'nonces') pass(`write ${name}`);
+  return result;
+};
+
+const SENDS = { [Topic.ceremony]: 'round', [Topic.refresh]: 'call' };
+const receiptFor = (channel, bytes) => fileFor(channel.binding, bytes);
+
+/** Blocks, so that this process does nothing more until the peer has the message. */
+function awaitReceipt(receipt) {
+  const deadline = Date.now() + RECEIPT_TIMEOUT;
+  while (!existsSync(receipt)) {
+    if (Date.now() > deadline) {
+      console.error('The message before the kill never arrived.');
+      process.exit(1);
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+  }
+}
+
+const { send, start } = LiveChannel.prototype;
+LiveChannel.prototype.send = function (topic, bytes) {
+  send.call(this, topic, bytes);
+  if (topic in SENDS)
+    pass(`send ${SENDS[topic]} to ${this.peer}`, () => awaitReceipt(receiptFor(this, bytes)));
+};
+LiveChannel.prototype.start = function (events) {
+  const message = (topic, bytes) => {
+    if (topic in SENDS) writeFileSync(receiptFor(this, bytes), '');
+    events.message(topic, bytes);
+  };
+  start.call(this, { ...events, message });
+};
+
+const { swap } = Exchange.prototype;
+Exchange.prototype.swap = function (messages) {
+  if (cheats) messages[0][EXTENSION_BYTE] ^= 1;
+  cheats = false;
+  return swap.call(this, messages);
+};
+
+// Remembering scrypt's results saves half a second at each start.
+const { scrypt } = crypto;
+crypto.scrypt = (secret, salt, length, options, done) => {
+  const file = fileFor(secret, salt);
+  if (existsSync(file)) return done(null, readFileSync(file));
+  scrypt(secret, salt, length, options, (error, key) => {
+    if (!error) writeFileSync(file, key);
+    done(error, key);
+  });
+};
+syncBuiltinESMExports();

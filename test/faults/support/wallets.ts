@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+
+import { Committee } from '@quorate/sdk';
+import * as bbs from '@quorate/sdk/bbs';
+import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
+import { expect, onTestFinished } from 'vitest';
+import WebSocket from 'ws';
+
+export async function connect(file, options = {}) {
+  const committee = await Committee.connect(file, options);
+  onTestFinished(() => committee.close());
+  return committee;
+}
+
+/** Has new messages signed, checks the signature under the key of `file`, and gives the signers. */
+export async function sign(committee, file, options = {}) {
+  const messages = [randomBytes(16), randomBytes(16)];
+  const { signature, signers } = await committee.sign({ messages, hidden: [0], ...options });
+  const publicKey = Buffer.from(file.keys.bbs.publicKey, 'hex');
+  expect(await bbs.verify({ publicKey, signature, messages })).toBe(true);
+  return signers;
+}
+
+export async function signOnce(file, options = {}) {
+  const committee = await Committee.connect(file);
+  return sign(committee, file, options).finally(() => committee.close());
+}
+
+/** `signed`, or the code of the failure. A signature that is wrong still throws. */
+export const outcomeOf = (signing) =>
+  signing.then(
+    () => 'signed',
+    (error) => (error.name === 'QuorateError' ? error.code : Promise.reject(error)),
+  );
+
+/** A greeted socket with no SDK behind it. */
+export async function rawSocket(url) {
+  const socket = new WebSocket(url).on('error', () => undefined);
+  await once(socket, 'message');
+  return socket;
+}
+
+export async function askRaw(url, request) {
+  const socket = await rawSocket(url);
+  socket.send(encodeFrame({ type: 'request', id: 0, patience: 5_000, request }));
+  const [answer] = await once(socket, 'message');
+  socket.terminate();
+  return decodeFrame(answer);
+}
