@@ -3,7 +3,7 @@
 import { Committee, defineCredential, memoryStore, Wallet } from '@quorate/sdk';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
-import { resumeDraft, withDraft, withoutDraft } from '../../sdk/src/wallet/draft.js';
+import { resumeDraft, slotOf, withDraft, withoutDraft } from '../../sdk/src/wallet/draft.js';
 import { startRelayedCommittee } from './support/relayed.js';
 
 const passphrase = 'a long passphrase';
@@ -108,18 +108,21 @@ test('a wrong evaluation is not tried again, in this epoch or the next', async (
   expect(evaluations()).toHaveLength(1);
 });
 
-test('a draft serves its own committee and type, while most of its validity is left', () => {
+test('a draft serves its own request, while most of its validity is left', async () => {
   const schema = { committee: 'aa', definition: { type: 'card', validFor: 1_000 } };
-  const draft = resumeDraft({}, schema, 5_000);
-  const state = withDraft({}, schema, draft);
-  expect(resumeDraft(state, schema, 5_250)).toBe(draft);
+  const values = [Uint8Array.of(1)];
+  const slot = await slotOf(schema, values);
+  const draft = resumeDraft({}, slot, schema, 5_000);
+  const state = withDraft({}, slot, draft);
+  expect(resumeDraft(state, slot, schema, 5_250)).toBe(draft);
   for (const [other, now] of [
-    [schema, 5_251],
-    [schema, 4_000],
-    [{ ...schema, committee: 'bb' }, 5_000],
-    [{ ...schema, definition: { type: 'pass', validFor: 1_000 } }, 5_000],
+    [slot, 5_251],
+    [slot, 4_000],
+    [await slotOf({ ...schema, committee: 'bb' }, values), 5_000],
+    [await slotOf({ ...schema, definition: { type: 'pass' } }, values), 5_000],
+    [await slotOf(schema, [Uint8Array.of(2)]), 5_000],
   ]) {
-    const fresh = resumeDraft(state, other, now);
+    const fresh = resumeDraft(state, other, schema, now);
     expect(fresh.blinding).not.toBe(draft.blinding);
     expect(fresh.expires).toBe(now + 1_000);
     expect(withoutDraft(state, fresh)).toEqual(state);

@@ -217,6 +217,13 @@ for (const [name, place] of Object.entries(places)) {
       expect(await events(store)).toHaveLength(1 + issued);
     });
 
+    it('allows 64 free repeats of a ticket, and charges the next', async () => {
+      const { store } = await serving(place);
+      const repeat = () => store.charge(charge({ ticket: 'same', quota: { limit: 1 } }));
+      const obstacles = await Promise.all(Array.from({ length: 66 }, repeat));
+      expect(obstacles.filter(Boolean)).toEqual([{ cause: 'quota' }]);
+    });
+
     it('keeps accounts, kinds and types apart, whatever their text', async () => {
       const { store } = await serving(place);
       const accounts = ['a', 'a\0', 'a\0b', '\ud800', '\ufffd', "'; --$1", 'x'.repeat(10_000)];

@@ -1,5 +1,5 @@
 use quorate_channel::Identity;
-use quorate_wire::Digest;
+use quorate_wire::{Digest, Transcript};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -54,5 +54,12 @@ pub struct Pending {
 impl Pending {
     pub(crate) fn new(statement: &Statement, secret: &Secret) -> Self {
         Self { epoch: statement.epoch(), digest: *statement.digest(), secret: secret.encode() }
+    }
+
+    /// For a dealer that leaves: no secret, under a digest that no certificate has. Its number
+    /// keeps the dealer's later attempts above this one, which may yet be certified.
+    pub(crate) fn approval(statement: &Statement) -> Self {
+        let digest = Transcript::new("approved-epoch").field(statement.digest()).digest();
+        Self { epoch: statement.epoch(), digest, secret: Zeroizing::default() }
     }
 }

@@ -21,7 +21,7 @@ impl Rounds for Ceremony {
 
     fn pending(&self) -> Option<Pending> {
         match self {
-            Self::Acknowledged(state) => state.pending(),
+            Self::Acknowledged(state) => Some(state.pending()),
             _ => None,
         }
     }

@@ -187,9 +187,10 @@ pub struct Acknowledged {
 }
 
 impl Acknowledged {
-    /// What a member must store before its acknowledgements leave.
-    pub fn pending(&self) -> Option<Pending> {
-        self.checked.secret.as_ref().map(|secret| Pending::new(&self.checked.statement, secret))
+    /// What must be stored before the acknowledgements leave.
+    pub fn pending(&self) -> Pending {
+        let Checked { statement, secret, .. } = &self.checked;
+        secret.as_ref().map_or_else(|| Pending::approval(statement), |s| Pending::new(statement, s))
     }
 
     /// Completes the certificate, which takes every member's signature and dealer's approval.

@@ -42,9 +42,10 @@ fn pending_after<R: Rounds>(
 
 /// Whose place a node takes if it crashes after storing and fetches the certificate later.
 fn recovered(pending: Option<Pending>, committee: &Committee) -> Option<usize> {
-    let Pending { epoch, digest, secret } = pending?;
-    assert_eq!((epoch, &digest), (committee.epoch(), committee.digest()));
-    Some(Membership::restore(committee.clone(), &secret).expect("it fits").party().number())
+    let Pending { epoch, digest, secret } = pending.expect("everyone stores something");
+    assert_eq!(epoch, committee.epoch());
+    assert_eq!(&digest == committee.digest(), !secret.is_empty());
+    Some(Membership::restore(committee.clone(), &secret).ok()?.party().number())
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn key_generation_hands_out_the_secret_with_the_acknowledgements() {
 }
 
 #[test]
-fn resharing_does_so_for_new_members_only() {
+fn resharing_does_so_for_new_members_and_gives_a_leaver_only_the_number() {
     let begun = nodes(&usual_plan(), &FIRST).into_iter().zip(1..).map(|(node, number)| {
         let reshare::Node { plan, identity, secret, epochs } = node;
         let (secret, rng) = (secret.as_deref().map(Vec::as_slice), &mut rng(10 + number as u64));

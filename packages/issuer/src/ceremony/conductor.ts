@@ -25,12 +25,17 @@ import { checkProposal, refreshOf, type Plan, type Proposal } from './proposal.j
 import { runCeremony } from './run.js';
 
 export const DEFAULT_TIMEOUT = 120_000;
-/** How far above its own a node lets others push the epoch's number, for each attempt so far. */
+/**
+ * How far above its own a node lets others push the epoch's number. It grows with each failed
+ * attempt, so that members whom a cheater has driven apart meet again, but only an operator's
+ * order lifts the cap.
+ */
 const EPOCH_STEP = 16;
+const AUTOMATIC_CAP = 256;
 /** How long a failed attempt looks for a certificate that another member has completed. */
 const LAST_LOOK = 2_000;
 
-export type NewOrder = Pick<Order, 'kind' | 'proposal' | 'fingerprint'>;
+export type NewOrder = Pick<Order, 'kind' | 'proposal' | 'fingerprint' | 'automatic'>;
 
 export interface Attempt {
   order: Order;
@@ -52,7 +57,9 @@ export class Conductor {
     private readonly node: NodeParts,
     private readonly standing: Standing,
     private readonly catchUp: CatchUp,
-  ) {}
+  ) {
+    standing.on('changed', () => (this.#attempts = 0));
+  }
 
   /** Takes over a socket that was upgraded at `/ceremony`. */
   accept(socket: WebSocket): void {
@@ -202,6 +209,7 @@ export class Conductor {
     const parent = await this.#parentOf(plan, deadline, signal);
     const self = this.#numberIn(plan);
     const { shares } = await store.summary();
+    const step = EPOCH_STEP * ++this.#attempts;
 
     // A certificate that arrives while we wait for the others means that they will not come.
     const overtaken = (): void => {
@@ -231,7 +239,7 @@ export class Conductor {
           signal,
           onProgress,
           highest: Math.max(0, ...shares.map(({ epoch }) => epoch)),
-          tolerance: EPOCH_STEP * ++this.#attempts,
+          tolerance: order.automatic ? Math.min(step, AUTOMATIC_CAP) : AUTOMATIC_CAP + step,
           timeout: Math.max(1, deadline - Date.now()),
           keep: (share) => store.addShare(share),
         });
@@ -313,12 +321,11 @@ export class Conductor {
   }
 
   async #update({ id, kind }: Order, change: Partial<Order>, from: Order['state']): Promise<void> {
-    const isOurs = (order: Order | undefined): order is Order =>
-      order?.id === id && order.state === from;
     let changed = false as boolean;
-    await this.node.store.updateOrder((order) =>
-      (changed = isOurs(order)) ? { ...(order as Order), ...change } : order,
-    );
+    await this.node.store.updateOrder((order) => {
+      changed = order?.id === id && order.state === from;
+      return order && changed ? { ...order, ...change } : order;
+    });
     const { state = from, progress, failure } = change;
     if (changed)
       this.node.onEvent({

@@ -26,6 +26,8 @@ export interface Order {
   /** A refresh has none: it keeps the committee as it is. */
   proposal?: Proposal | undefined;
   fingerprint?: string | undefined;
+  /** Whether a schedule or another member started it. */
+  automatic?: boolean | undefined;
   state: 'approved' | 'ordered' | 'running' | 'done' | 'failed';
   /** When a run gives up, in Unix milliseconds. */
   deadline?: number | undefined;

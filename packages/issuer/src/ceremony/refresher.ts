@@ -97,6 +97,8 @@ export class Refresher {
 
   /** The conductor stores and reports the outcome. */
   #start(): Promise<void> {
-    return this.conductor.run({ kind: 'refresh' }, DEFAULT_TIMEOUT).catch(() => undefined);
+    return this.conductor
+      .run({ kind: 'refresh', automatic: true }, DEFAULT_TIMEOUT)
+      .catch(() => undefined);
   }
 }

@@ -30,7 +30,7 @@ export async function storageOf(config: Config): Promise<StorageOptions> {
     const place = given ? 'QUORATE_SECRET' : secretFile;
     throw invalid(`The secret in ${place} must have at least ${MIN_SECRET_LENGTH} characters.`);
   }
-  return { database, secret: /^[\da-f]+$/i.test(secret) ? secret.toLowerCase() : secret };
+  return { database, secret };
 }
 
 export function secretWarnings({ storage: { secretFile } }: Config): string[] {

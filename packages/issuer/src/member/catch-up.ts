@@ -81,7 +81,8 @@ export class CatchUp {
     const found = await followChain([...tip, ...root], ask, checkerOf(this.node));
     // A newcomer takes on the approved parent only with a successor, since it is no member of that.
     const adopts = found.length > 0 || root.some(({ digest }) => this.#holds(digest));
-    if (adopts && (await store.adopt([...root, ...found]))) await this.standing.sync();
+    if (adopts && !this.#wouldStrand(found) && (await store.adopt([...root, ...found])))
+      await this.standing.sync();
     if (this.#lacksHistory) await this.#learnHistory(ask);
   }
 
@@ -94,6 +95,17 @@ export class CatchUp {
     const [first] = shares.length > 0 ? await fetchPage(ask, 0) : [];
     const epoch = first && (await checkEpoch(check, first));
     return epoch && this.#holds(epoch.digest) ? [epoch] : [];
+  }
+
+  /**
+   * An attempt that was given up can be certified later, when its newcomers are long gone. So a node
+   * leaves a branch in which it holds a share only for one in which it does too, or on its operator's word.
+   */
+  #wouldStrand(found: readonly Epoch[]): boolean {
+    const { head, summary } = this.standing;
+    if (!head || !this.#holds(head.digest) || found[0]?.parent === head.digest) return false;
+    const approved = summary.order?.proposal?.parent?.epoch;
+    return !found.some(({ digest, epoch }) => this.#holds(digest) || epoch === approved);
   }
 
   #holds(digest: string): boolean {

@@ -5,11 +5,13 @@ import type { SigningParts } from './service.js';
 import { unixTime, unlessAborted } from './waiting.js';
 
 const COMMITMENT_BYTES = 48;
+/** Bindings end at midnight, so that enrolling again and again writes nothing new. */
+const DAY = 24 * 3600;
 /** Covers a credential that is a little past its enrolment by the clocks of others. */
 const CLOCK_MARGIN = 600;
 
 /** The wallet picks its enrolment's end, so without a floor it could change secrets at will. */
-const SHORTEST_BINDING = 30 * 24 * 3600;
+const SHORTEST_BINDING = 30 * DAY;
 
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
@@ -46,7 +48,8 @@ export class Enrolments {
       (reader) => [toHex(reader.array(COMMITMENT_BYTES)), Number(reader.u64())] as const,
     );
     const shortest = Math.max(SHORTEST_BINDING, ...definitions.map(validFor));
-    const until = (Math.max(asked, unixTime() + shortest) + CLOCK_MARGIN) * 1000;
+    const until =
+      Math.ceil((Math.max(asked, unixTime() + shortest) + CLOCK_MARGIN) / DAY) * DAY * 1000;
     const freeAt = await store.enrol({ account, commitment, until, now: Date.now() });
     if (freeAt === undefined) return;
     throw new QuorateError(

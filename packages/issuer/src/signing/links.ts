@@ -70,7 +70,11 @@ export class Links extends EventEmitter<{
   #begin(channel: Channel): void {
     const hand = this.crew.leastBusy();
     const { peer, replica, binding } = channel;
-    const first = hand.thread.call('linkOpen', hand.signer, peer, replica, binding);
+    const opening = hand.thread.call('linkOpen', hand.signer, peer, replica, binding);
+    // A thread refuses to link to a peer that it has convicted, which tells of that verdict too.
+    const first = this.verdicts.inOrder([peer], opening, (step) =>
+      release(hand.thread, readStep(step).handle),
+    );
     this.#setups.set(channel, {
       hand,
       stage: this.#pass(channel, first),
@@ -116,7 +120,8 @@ export class Links extends EventEmitter<{
   }
 
   async #attach(channel: Channel, link: Uint8Array): Promise<void> {
-    if (this.#setups.has(channel)) await this.crew.attach(link);
+    if (!this.#setups.has(channel)) return;
+    await this.verdicts.inOrder([channel.peer], this.crew.attach(link), () => undefined);
     const setup = this.#setups.get(channel);
     if (!setup) return;
     setup.ready = true;

@@ -110,13 +110,18 @@ export class Session {
       signal.throwIfAborted();
       return packMessages(await exchange.swap(messages));
     };
-    const first = await swap(
-      await thread.call('sessionStart', signer, this.#handle, this.greeting?.take(), unixTime()),
+    const discard = (step: Uint8Array): void => release(thread, readStep(step).handle);
+    // A thread refuses to start with a peer that it has convicted, which tells of that verdict too.
+    const starting = thread.call(
+      'sessionStart',
+      signer,
+      this.#handle,
+      this.greeting?.take(),
+      unixTime(),
     );
+    const first = await swap(await verdicts.inOrder(peers, starting, discard));
     const opening = thread.call('sessionOpen', signer, this.#handle, first);
-    const second = await swap(
-      await verdicts.inOrder(peers, opening, (step) => release(thread, readStep(step).handle)),
-    );
+    const second = await swap(await verdicts.inOrder(peers, opening, discard));
     const finishing = thread.call('sessionFinish', signer, this.#handle, second);
     return verdicts.inOrder(peers, finishing, (reply) => reply.fill(0));
   }

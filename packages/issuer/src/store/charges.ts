@@ -13,6 +13,8 @@ import type { Charge, Obstacle } from './types.js';
 const SWEEP_MARGIN = 600_000;
 /** Rows swept for each charge: more than it adds, and never a whole backlog at once. */
 const SWEEP_RATE = 4;
+/** Free repeats of one ticket. Each is audited, so without a bound an account could fill the disk. */
+const MAX_REPEATS = 64;
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** What holds for all charges of one transaction. */
@@ -22,7 +24,7 @@ interface Setting {
   banned: Set<string>;
 }
 
-/** A charge's row, if it costs quota. */
+/** A charge's row in a meter. */
 interface Debit {
   meter: string;
   serial: number;
@@ -34,6 +36,7 @@ interface Debit {
 interface Judgement {
   obstacle?: Obstacle;
   debit?: Debit;
+  isRepeat?: boolean;
 }
 
 export async function findObstacle(sql: Sql, charge: Charge): Promise<Obstacle | undefined> {
@@ -49,10 +52,10 @@ export async function chargeAll(
   const obstacles = [];
   const counts = new Map<Charge['key'], number>();
   for (const charge of charges) {
-    const { obstacle, debit } = await judge(sql, setting, charge);
-    obstacles.push(obstacle);
-    if (obstacle) continue;
-    await write(sql, charge, debit);
+    const judgement = await judge(sql, setting, charge);
+    obstacles.push(judgement.obstacle);
+    if (judgement.obstacle) continue;
+    await write(sql, charge, judgement);
     counts.set(charge.key, (counts.get(charge.key) ?? 0) + 1);
   }
   for (const [key, count] of counts) {
@@ -90,13 +93,32 @@ async function judgeQuota(sql: Sql, now: number, charge: Charge): Promise<Judgem
   const meter = rowKey(charge.account, charge.kind, charge.type);
   const ticket = rowKey(meter, charge.ticket);
 
-  const [last] = await sql<{ serial: number; time: number; repeated: number | null }>(
-    `SELECT serial, time, (SELECT max(time) FROM issuer_charges WHERE ticket = $2) AS repeated
-     FROM issuer_charges WHERE meter = $1 ORDER BY serial DESC LIMIT 1`,
-    meter,
+  const [first] = await sql<{ time: number | null }>(
+    'SELECT max(time) AS time FROM issuer_charges WHERE ticket = $1',
     ticket,
   );
-  if (last && last.repeated !== null && endOf(last.repeated) > now) return {};
+  if (typeof first?.time === 'number' && endOf(first.time) > now) {
+    const repeats = rowKey(ticket, 'repeats');
+    const repeat = await judgeMeter(sql, now, endOf, MAX_REPEATS, {
+      meter: repeats,
+      ticket: repeats,
+    });
+    if (!repeat.obstacle) return { ...repeat, isRepeat: true };
+  }
+  return judgeMeter(sql, now, endOf, limit, { meter, ticket });
+}
+
+async function judgeMeter(
+  sql: Sql,
+  now: number,
+  endOf: (time: number) => number,
+  limit: number,
+  { meter, ticket }: Pick<Debit, 'meter' | 'ticket'>,
+): Promise<Judgement> {
+  const [last] = await sql<{ serial: number; time: number }>(
+    'SELECT serial, time FROM issuer_charges WHERE meter = $1 ORDER BY serial DESC LIMIT 1',
+    meter,
+  );
   const serial = (last?.serial ?? 0) + 1;
   if (serial > limit) {
     const [oldest] = await sql<{ time: number }>(
@@ -114,8 +136,8 @@ async function judgeQuota(sql: Sql, now: number, charge: Charge): Promise<Judgem
   return { debit: { meter, serial, ticket, time, expires: endOf(time) } };
 }
 
-async function write(sql: Sql, charge: Charge, debit: Debit | undefined): Promise<void> {
-  const { nonce, expires, committee, kind, type, key, signers, account, quota } = charge;
+async function write(sql: Sql, charge: Charge, { debit, isRepeat }: Judgement): Promise<void> {
+  const { nonce, expires, committee, kind, type, key, signers, account } = charge;
   await sql('INSERT INTO issuer_nonces VALUES ($1, $2)', nonce, expires);
   if (debit) {
     await sql(
@@ -128,7 +150,7 @@ async function write(sql: Sql, charge: Charge, debit: Debit | undefined): Promis
     );
   }
   const details = { request: nonce, committee, kind, type, key, signers, account };
-  await record(sql, 'issued', quota && !debit ? { ...details, repeat: true } : details);
+  await record(sql, 'issued', isRepeat ? { ...details, repeat: true } : details);
 }
 
 async function sweep(sql: Sql, before: number, limit: number): Promise<void> {

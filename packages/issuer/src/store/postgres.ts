@@ -8,6 +8,7 @@ const CONNECTION_TIMEOUT = 5000;
 const STATEMENT_TIMEOUT = 8000;
 /** Frees the lock of a replica that froze, before those that wait for it give up. */
 const IDLE_WRITER_TIMEOUT = 5000;
+const SCRUB_AGAIN = 30_000;
 /** "quorate" in ASCII. */
 const WRITE_LOCK = 0x71756f72617465n;
 
@@ -67,6 +68,16 @@ export function openPostgres(connectionString: string): Driver {
     }
   }
 
+  let timer: NodeJS.Timeout | undefined;
+  async function rewrite(): Promise<void> {
+    try {
+      await pool.query('VACUUM FULL issuer_shares');
+    } catch {
+      clearTimeout(timer);
+      if (!pool.ending) timer = setTimeout(() => void rewrite(), SCRUB_AGAIN).unref();
+    }
+  }
+
   return {
     // Not `to_regclass`, whose cache misses a table made while this connection waited for the lock.
     findTable:
@@ -75,9 +86,15 @@ export function openPostgres(connectionString: string): Driver {
     write: (work) => transact(BEGIN_WRITE, work),
     // This rewrites the table. The server's write-ahead log and its archives are beyond our reach.
     async scrub() {
-      await pool.query('VACUUM (FULL, SKIP_LOCKED) issuer_shares').catch(() => undefined);
+      await rewrite();
+      // A snapshot that was open just now keeps the deleted rows alive, so it is done once more.
+      clearTimeout(timer);
+      timer = setTimeout(() => void rewrite(), SCRUB_AGAIN).unref();
     },
-    close: () => pool.end(),
+    close() {
+      clearTimeout(timer);
+      return pool.end();
+    },
   };
 }
 

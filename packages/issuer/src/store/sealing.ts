@@ -4,6 +4,7 @@
 import {
   createCipheriv,
   createDecipheriv,
+  createHmac,
   createSecretKey,
   generateKeySync,
   randomBytes,
@@ -23,13 +24,18 @@ const SHORTEST_SECRET = 16;
 /** OWASP's choice for scrypt, which takes 128 MiB. Changing it needs a new version. */
 const SCRYPT = { N: 2 ** 17, r: 8, p: 1, maxmem: 2 ** 28 };
 
+/** A command opens its store more than once, and need not pay for scrypt again while it holds the key. */
+const derived = new Map<string, WeakRef<KeyObject>>();
+const NAMING_KEY = randomBytes(32);
+
 export const SALT_BYTES = 16;
 export const SEALING_BYTES = HEAD_BYTES + TAG_BYTES;
 
 /** A secret reads the same however an editor or keyboard wrote it. */
 export function cleanSecret(secret: unknown): string {
   const clean = typeof secret === 'string' ? secret.normalize('NFC').trim() : '';
-  if (Array.from(clean).length >= SHORTEST_SECRET) return clean;
+  if (Array.from(clean).length >= SHORTEST_SECRET)
+    return /^[\da-f]+$/i.test(clean) ? clean.toLowerCase() : clean;
   throw new QuorateError(
     'invalid-argument',
     `storage.secret must have at least ${SHORTEST_SECRET} characters. \`openssl rand -base64 32\` makes a good one.`,
@@ -39,6 +45,9 @@ export function cleanSecret(secret: unknown): string {
 /** Without a secret, the key is random. `salt` is in hex. */
 export async function deriveKey(secret: string | undefined, salt: string): Promise<KeyObject> {
   if (secret === undefined) return generateKeySync('aes', { length: 256 });
+  const name = createHmac('sha256', NAMING_KEY).update(`${salt} ${secret}`).digest('hex');
+  const known = derived.get(name)?.deref();
+  if (known) return known;
   const bytes = await new Promise<Buffer>((resolve, reject) => {
     scrypt(secret, Buffer.from(salt, 'hex'), 32, SCRYPT, (cause, key) => {
       if (!cause) resolve(key);
@@ -47,6 +56,8 @@ export async function deriveKey(secret: string | undefined, salt: string): Promi
   });
   const key = createSecretKey(bytes);
   bytes.fill(0);
+  for (const [old, reference] of derived) if (!reference.deref()) derived.delete(old);
+  derived.set(name, new WeakRef(key));
   return key;
 }
 

@@ -52,7 +52,7 @@ export interface Charge {
   account: string | undefined;
   /** Counted per account, kind and type. */
   quota: Quota | undefined;
-  /** Names what is signed. While a charge with this ticket counts, another costs no quota. */
+  /** Names what is signed. While a charge with this ticket counts, 64 more cost no quota. */
   ticket: string;
 }
 

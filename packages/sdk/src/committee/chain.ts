@@ -7,6 +7,8 @@ import { decodeCommitteeFile } from './file.js';
 
 /** The most certificates in one reply. */
 export const PAGE_LENGTH = 64;
+/** How far a search for an older certificate goes. */
+const MAX_PAGES_BACK = 64;
 
 /** A certificate that has been checked. Digests are in hex. */
 export interface Epoch {
@@ -51,6 +53,43 @@ export async function followChain(
   ask: AskCertificates,
   check: CheckCertificate,
 ): Promise<Epoch[]> {
+  return (await followFrom(known, ask, check)) ?? (await followFromParent(known, ask, check));
+}
+
+/** The oldest epoch that we know may itself have been given up. It names its parent, which has the answer. */
+async function followFromParent(
+  known: readonly Epoch[],
+  ask: AskCertificates,
+  check: CheckCertificate,
+): Promise<Epoch[]> {
+  const oldest = known.reduce((a, b) => (a.epoch < b.epoch ? a : b));
+  let [after, candidate]: [number, Uint8Array | undefined] = [0, undefined];
+  for (let pages = 0; oldest.parent !== undefined && pages < MAX_PAGES_BACK; pages++) {
+    const page = (await fetchPage(ask, after)).map((certificate) => ({
+      certificate,
+      file: decodeCommitteeFile(certificate),
+    }));
+    const sibling = page.findIndex(({ file }) => file.parent === oldest.parent);
+    candidate = (sibling < 0 ? page.at(-1) : page[sibling - 1])?.certificate ?? candidate;
+    after = page.at(-1)?.file.epoch ?? Infinity;
+    if (sibling >= 0 || after >= oldest.epoch) break;
+  }
+  const parent = candidate && (await checkEpoch(check, candidate));
+  const found =
+    parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], ask, check));
+  if (found) return found;
+  throw new QuorateError(
+    'invalid-committee',
+    'Its certificates do not continue the chain of this committee file.',
+  );
+}
+
+/** Gives `undefined` if the issuer's chain does not run through any of `known`. */
+async function followFrom(
+  known: readonly Epoch[],
+  ask: AskCertificates,
+  check: CheckCertificate,
+): Promise<Epoch[] | undefined> {
   const epochs = known.map(({ epoch }) => epoch);
   const found: Epoch[] = [];
   let after = Math.min(...epochs);
@@ -58,11 +97,7 @@ export async function followChain(
     for (const certificate of page) {
       const { epoch, parent } = decodeCommitteeFile(certificate);
       const from = found.at(-1) ?? known.find(({ digest }) => digest === parent);
-      if (!from || epoch <= after)
-        throw new QuorateError(
-          'invalid-committee',
-          'Its certificates do not continue the chain of this committee file.',
-        );
+      if (!from || epoch <= after) return undefined;
       const same =
         found.length === 0
           ? known.find((each) => equalBytes(each.certificate, certificate))

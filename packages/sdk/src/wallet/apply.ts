@@ -20,7 +20,7 @@ import { encodeValues, valuesToJson } from '../credential/values.js';
 import { QuorateError } from '../errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
-import { newDraft } from './draft.js';
+import { newDraft, slotOf } from './draft.js';
 import { randomText, type Draft, type StoredCredential } from './state.js';
 
 export interface WalletRequestOptions<
@@ -60,7 +60,7 @@ interface Form {
 }
 
 /** Gives a draft that is safely stored. `now` is in Unix seconds, by the issuers' clocks. */
-export type KeepDraft = (schema: Schema, now: number) => Promise<Draft>;
+export type KeepDraft = (slot: string, schema: Schema, now: number) => Promise<Draft>;
 
 /** One call's request for a credential, from its arguments to its signature. */
 export class Application {
@@ -110,7 +110,10 @@ export class Application {
         token,
         masked: expectFlag(hideSignature, 'hideSignature'),
         begin: async (route, signers, now) => {
-          this.draft ??= token === undefined ? newDraft(schema, now) : await keep(schema, now);
+          this.draft ??=
+            token === undefined
+              ? newDraft(schema, now)
+              : await keep(await slotOf(schema, values), schema, now);
           const order = new Writer()
             .array(fromBase64Url(seed))
             .text(definition.type)

@@ -1,29 +1,41 @@
 // Issuers charge once for one set of signed messages, so a retry that repeats them is free.
 
+import { toHex } from '../bytes.js';
 import { validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
+import { Writer } from '../wire.js';
 import { randomText, type Draft, type WalletState } from './state.js';
 
 /** A retry yields a credential with at least this part of its type's validity. */
 const MIN_VALIDITY = 3 / 4;
 /** Seconds by which the issuers' agreed time may have gone back. */
 const CLOCK_SLACK = 60;
+const MAX_DRAFTS = 64;
 
 export function newDraft({ definition }: Schema, now: number): Draft {
   return { blinding: randomText(32), expires: now + validFor(definition) };
 }
 
 /** The draft of an unfinished request if it is still good, or else a new one. */
-export function resumeDraft({ drafts }: WalletState, schema: Schema, now: number): Draft {
-  const stored = drafts?.[slotOf(schema)];
+export function resumeDraft(
+  { drafts }: WalletState,
+  slot: string,
+  schema: Schema,
+  now: number,
+): Draft {
+  const stored = drafts?.[slot];
   const validity = validFor(schema.definition);
   const left = (stored?.expires ?? 0) - now;
   const isGood = left >= validity * MIN_VALIDITY && left <= validity + CLOCK_SLACK;
   return stored && isGood ? stored : newDraft(schema, now);
 }
 
-export function withDraft(state: WalletState, schema: Schema, draft: Draft): WalletState {
-  return { ...state, drafts: { ...state.drafts, [slotOf(schema)]: draft } };
+export function withDraft(state: WalletState, slot: string, draft: Draft): WalletState {
+  const others = Object.entries(state.drafts ?? {}).filter(([each]) => each !== slot);
+  return {
+    ...state,
+    drafts: { ...Object.fromEntries(others.slice(1 - MAX_DRAFTS)), [slot]: draft },
+  };
 }
 
 /** Leaves alone a draft that another request has stored since. */
@@ -34,6 +46,15 @@ export function withoutDraft(state: WalletState, draft: Draft | undefined): Wall
   return { ...state, drafts: Object.fromEntries(others) };
 }
 
-function slotOf({ committee, definition }: Schema): string {
-  return `${committee} ${definition.type}`;
+/** Names a request by all that it asks for. */
+export async function slotOf(
+  { committee, definition }: Schema,
+  values: readonly Uint8Array[],
+): Promise<string> {
+  const asked = new Writer()
+    .text(committee)
+    .text(definition.type)
+    .list(values, (writer, value) => writer.bytes(value))
+    .finish();
+  return toHex(new Uint8Array(await crypto.subtle.digest('SHA-256', new Uint8Array(asked))));
 }

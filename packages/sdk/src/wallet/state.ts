@@ -35,7 +35,7 @@ export interface WalletState {
   credentials: StoredCredential[];
   /** The latest enrolment certificate from each committee, by its BBS key; empty until one comes. */
   enrolments: Record<string, string>;
-  /** Of unfinished requests, one for each committee and type. */
+  /** Of unfinished requests, by a hash of what each asks for. */
   drafts?: Record<string, Draft>;
 }
 

@@ -164,10 +164,10 @@ export class Wallet {
         },
       }));
     // In one update, so that concurrent requests and other tabs agree on the draft.
-    const keep: KeepDraft = async (schema, now) => {
+    const keep: KeepDraft = async (slot, schema, now) => {
       let draft: Draft | undefined;
       await this.#update(seed, (state) =>
-        withDraft(state, schema, (draft = resumeDraft(state, schema, now))),
+        withDraft(state, slot, (draft = resumeDraft(state, slot, schema, now))),
       );
       return draft as Draft;
     };
