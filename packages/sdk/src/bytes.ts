@@ -130,3 +130,9 @@ export async function wiping<T>(secret: Uint8Array | undefined, call: Promise<T>
     secret?.fill(0);
   }
 }
+
+/** Windows PowerShell saves redirected output as UTF-16, with a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  const utf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  return new TextDecoder(utf16 ? 'utf-16le' : 'utf-8').decode(bytes);
+}

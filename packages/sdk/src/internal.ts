@@ -18,3 +18,4 @@ export { Area, type AreaBuild } from './wasm/area.js';
 export type { WasmSource } from './wasm/compile.js';
 export { credentials, type CredentialsEngine } from './wasm/credentials.js';
 export type { Engine } from './wasm/engine.js';
+export { swapRecordsOf, type SwapRecords, type SwapShelf } from './wallet/swaps.js';

@@ -1,7 +1,7 @@
 // Converts between the committee file that people handle and the certificate that Rust checks.
 // Only the shape is checked here: `committeeOpen` decides whether the contents are valid.
 
-import { fromHex, isBytes, toHex } from '../bytes.js';
+import { decodeText, fromHex, isBytes, toHex } from '../bytes.js';
 import { readDefinition, writeDefinitions } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../errors.js';
@@ -171,12 +171,6 @@ function parseJson(source: string | Uint8Array): unknown {
     const message = "The committee file is not JSON. Pass the file's whole contents, not its path.";
     throw new QuorateError('invalid-committee', message);
   }
-}
-
-/** Windows PowerShell saves redirected output as UTF-16, with a byte order mark. */
-function decodeText(bytes: Uint8Array): string {
-  const utf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
-  return new TextDecoder(utf16 ? 'utf-16le' : 'utf-8').decode(bytes);
 }
 
 function checkVersion(version: number): void {

@@ -1,4 +1,4 @@
-import { equalBytes } from '../bytes.js';
+import { equalBytes, toHex } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { fromBackup, toBackup } from './backup.js';
 import { damaged, ID_LENGTH, parse, seal, unlock, unseal } from './envelope.js';
@@ -51,6 +51,11 @@ export class Vault {
     }
     const { id, key } = await unlock(blob, passphrase, 'stored wallet');
     return new Vault(store, id, key);
+  }
+
+  /** Tells this vault from others. It is no secret. */
+  get name(): string {
+    return toHex(this.#id);
   }
 
   /** The latest contents in the store. */

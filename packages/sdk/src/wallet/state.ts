@@ -7,6 +7,7 @@ import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, type JsonValue } from '../credential/values.js';
 import { QuorateError } from '../errors.js';
 import type { Writer } from '../wire.js';
+import { mergeSwaps, type SwapRecords } from './swaps.js';
 
 const VERSION = 1;
 export const MAX_CREDENTIALS = 1000;
@@ -35,6 +36,7 @@ export interface WalletState {
   credentials: StoredCredential[];
   /** The latest enrolment certificate from each committee, by its BBS key; empty until one comes. */
   enrolments: Record<string, string>;
+  swaps?: SwapRecords;
   /** Of unfinished requests, by a hash of what each asks for. */
   drafts?: Record<string, Draft>;
 }
@@ -98,8 +100,10 @@ export function writeHeld(
 
 /** Adds a backup's contents. Credentials work only with their own secret, so secrets never mix. */
 export function merge(state: WalletState, backup: WalletState): WalletState {
+  const swaps = mergeSwaps(state.swaps, backup.swaps);
   if (state.seed !== backup.seed) {
-    if (state.credentials.length === 0 && Object.keys(state.enrolments).length === 0) return backup;
+    if (state.credentials.length === 0 && Object.keys(state.enrolments).length === 0)
+      return { ...backup, swaps };
     const message =
       'The backup is of another wallet, and this one is in use. Import it into a new wallet.';
     throw new QuorateError('invalid-argument', message);
@@ -109,5 +113,10 @@ export function merge(state: WalletState, backup: WalletState): WalletState {
     ...backup.credentials.filter(({ id }) => !ids.has(id)),
     ...state.credentials,
   ];
-  return { ...state, credentials, enrolments: { ...backup.enrolments, ...state.enrolments } };
+  return {
+    ...state,
+    swaps,
+    credentials,
+    enrolments: { ...backup.enrolments, ...state.enrolments },
+  };
 }

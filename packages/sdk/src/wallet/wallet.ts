@@ -23,6 +23,7 @@ import {
   type StoredCredential,
   type WalletState,
 } from './state.js';
+import { NO_SWAPS, shelves } from './swaps.js';
 
 export interface WalletOptions {
   /** Encrypts the store. Without it the wallet cannot be opened, by anyone. */
@@ -44,6 +45,15 @@ export class Wallet {
 
   private constructor(vault: Vault) {
     this.#vault = vault;
+    shelves.set(this, {
+      name: vault.name,
+      read: async () => (await this.#state()).swaps ?? NO_SWAPS,
+      update: (change) =>
+        vault.update((contents) => {
+          const state = expectState(contents);
+          return { ...state, swaps: change(state.swaps ?? NO_SWAPS) };
+        }),
+    });
   }
 
   /**

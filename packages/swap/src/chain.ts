@@ -1,0 +1,121 @@
+// All that the engine knows of a chain. A chain keeps no state of a swap, and every method may be
+// called again and again. One that cannot reach its back end rejects within a bounded time.
+
+/** A reading of a chain's clock. Ticks are blocks, or seconds where time locks use timestamps. */
+export interface Tip {
+  ticks: number;
+  /** Whether the newest block is so old that the back end must be lagging. */
+  stale: boolean;
+}
+
+/** Coins that go to the claimer with a signature by `funder`, or back from `locktime` on. */
+export interface Escrow {
+  /** The key that pre-signs the claim. All keys are compressed SEC1. */
+  funder: Uint8Array;
+  claimer: Uint8Array;
+  /** The funder's key for paying fees, on chains that have accounts. */
+  account: Uint8Array;
+  amount: bigint;
+  /** In ticks. A refund is possible once the tip has reached it. */
+  locktime: number;
+  /** The tip when the escrow was agreed. No earlier payment matters. */
+  since: number;
+}
+
+/** One payment into an escrow. A depth is 0 in the mempool, and 1 in the newest block. */
+export interface Deposit {
+  /** Names it on its chain, in at most 100 characters. */
+  id: string;
+  amount: bigint;
+  depth: number;
+  spend: Spend | undefined;
+}
+
+export interface Spend {
+  kind: 'claim' | 'refund';
+  depth: number;
+  /** For a claim, the funder's signature: compact, or strict DER with no sighash byte. */
+  signature: Uint8Array | undefined;
+}
+
+/** What the user's own wallet must pay. */
+export interface Due {
+  /** `gas` is for fees, and what is left of it comes back. */
+  purpose: 'escrow' | 'gas';
+  address: string;
+  amount: bigint;
+}
+
+export type Intent =
+  /** Moves a payment from the funder's account into the escrow, on chains that have accounts. */
+  | { kind: 'lock'; accountKey: Uint8Array }
+  | {
+      kind: 'claim';
+      deposit: Deposit;
+      claimerKey: Uint8Array;
+      signature: Uint8Array;
+      recovery: number;
+      to: string;
+    }
+  | { kind: 'refund'; deposit: Deposit; funderKey: Uint8Array; accountKey: Uint8Array; to: string }
+  /** Empties the account of this secret key, on chains that have accounts. */
+  | { kind: 'sweep'; key: Uint8Array; to: string };
+
+/** A signed transaction, as JSON. A chain may add what it needs to replace it. */
+export interface Transaction {
+  id: string;
+  /** In hex. */
+  raw: string;
+  [detail: string]: string | number;
+}
+
+export interface Circumstances {
+  tip: Tip;
+  /** Until it is too late to be confirmed. It may be negative or infinite. */
+  secondsLeft: number;
+  /** The last transaction for the same intent, which may or may not have been broadcast. */
+  previous: Transaction | undefined;
+}
+
+export interface Chain {
+  /** Such as `bitcoin:regtest` or `eip155:31337`. Both parties must use the same. */
+  readonly id: string;
+  readonly symbol: string;
+  readonly decimals: number;
+  /** Whether its coins may be worth something. */
+  readonly mainnet: boolean;
+  /** The depth at which a transaction counts as final. */
+  readonly confirmations: number;
+  /** Typical seconds for a block and for a tick, and by what factor ticks may run fast or slow. */
+  readonly pace: { block: number; tick: number; drift: number };
+  /** JSON from which the command-line watcher builds this chain again. It holds no password. */
+  readonly source: Readonly<Record<string, unknown>>;
+
+  /** Gives an address in its usual form, or throws `invalid-argument`. */
+  checkAddress(address: string): string;
+  /** The least amount that is worth an escrow at present fees. */
+  minimum(): Promise<bigint>;
+  /** Rejects if the back end is of another chain. */
+  tip(): Promise<Tip>;
+  /** The escrow's deposits that are worth spending, each checked against the escrow's own script. */
+  deposits(escrow: Escrow): Promise<Deposit[]>;
+  /** What `funder` signs to let a deposit be claimed. */
+  digest(escrow: Escrow, deposit: Deposit): Uint8Array;
+  /** What must still be paid in before that step can be taken, if anything. */
+  due(
+    escrow: Escrow,
+    step: 'lock' | 'claim' | 'refund',
+    deposits: readonly Deposit[],
+  ): Promise<Due | undefined>;
+  /**
+   * Gives the transaction that should be pending now: `previous`, or a replacement with a higher
+   * fee. Gives `undefined` if there is nothing to send, which for a sweep means that it is final.
+   */
+  prepare(
+    escrow: Escrow,
+    intent: Intent,
+    circumstances: Circumstances,
+  ): Promise<Transaction | undefined>;
+  /** A rejection proves nothing: the transaction may be known or mined already. */
+  broadcast(transaction: Transaction): Promise<void>;
+}

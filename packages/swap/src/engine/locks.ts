@@ -1,0 +1,61 @@
+// The adaptor signatures of a leg: the paper's ECDSA-AS2.
+
+import * as adaptor from '@quorate/sdk/adaptor';
+import { fromHex, toHex } from '@quorate/sdk/internal';
+
+import type { Deposit } from '../chain.js';
+import type { Round, Side } from '../state.js';
+import type { Scene } from './scene.js';
+
+export function contextOf(batch: string, round: number): Uint8Array {
+  return new TextEncoder().encode(`quorate-swap-v1/${batch}/${round}`);
+}
+
+/**
+ * Checks the proof of y and the Z of that side's funder. The chooser's Z has a proof, and ours is
+ * checked with our key. The chooser computed the counterparty's itself, so `witness` checks that.
+ */
+export function lockOf(
+  { terms, leg }: Scene,
+  round: Round,
+  side: Side,
+  witness?: string,
+): Promise<adaptor.Lock> {
+  const { role, offer, keys } = terms;
+  const common = {
+    statement: fromHex(round.statement),
+    context: contextOf(offer.batch, round.number),
+  };
+  if (side === 'own')
+    return adaptor.check({ ...common, ...keys.funder, binding: fromHex(round.bindings[role]) });
+  const binding = fromHex(round.bindings[role === 'chooser' ? 'counterparty' : 'chooser']);
+  const publicKey = fromHex(leg.peerKeys?.funder ?? '');
+  return adaptor.check({
+    ...common,
+    binding,
+    publicKey,
+    witness: witness === undefined ? undefined : fromHex(witness),
+  });
+}
+
+export function digestOf(scene: Scene, side: Side, deposit: Deposit): Uint8Array {
+  return scene.terms.chains[side].digest(scene.escrow(side), deposit);
+}
+
+export async function preSign(scene: Scene, lock: adaptor.Lock, deposit: Deposit): Promise<string> {
+  const { secretKey } = scene.terms.keys.funder;
+  return toHex(await adaptor.preSign({ lock, secretKey, digest: digestOf(scene, 'own', deposit) }));
+}
+
+export function preVerify(
+  scene: Scene,
+  lock: adaptor.Lock,
+  deposit: Deposit,
+  preSignature: string,
+): Promise<boolean> {
+  return adaptor.preVerify({
+    lock,
+    digest: digestOf(scene, 'theirs', deposit),
+    preSignature: fromHex(preSignature),
+  });
+}

@@ -1,0 +1,136 @@
+// One leg's traffic on the relay: the acceptance, both parties' messages, and our own backup.
+
+import { sha256 } from '@noble/hashes/sha2.js';
+import { concat, fromHex, toHex } from '@quorate/sdk/internal';
+
+import { Box } from '../box.js';
+import { isPublicKey, publicKeysOf, sharedSecret } from '../keys.js';
+import { decodeMessage, encodeMessage } from '../message.js';
+import type { Mailboxes } from '../relay/mailboxes.js';
+import type { Leg, Message } from '../state.js';
+import type { Terms } from './terms.js';
+
+/** What a recovery file from before the funding lacks. */
+type Backup = Pick<Leg, 'revision' | 'deposits' | 'rounds'>;
+
+export class Post {
+  readonly #salt: Uint8Array;
+  /** Anyone who has the offer can write here. It takes only the key by which the two then meet. */
+  readonly #acceptance: Box;
+  readonly #backup: Box;
+  #pair: { channel: string; inbox: Box; outbox: Box } | undefined;
+  /** What this process last posted to each box. */
+  readonly #sent = new Map<Box, string>();
+
+  constructor(
+    private readonly relay: Mailboxes,
+    private readonly terms: Terms,
+    offer: string,
+    seed: string,
+  ) {
+    this.#salt = sha256(new TextEncoder().encode(offer));
+    this.#acceptance = new Box(this.#salt, 'acceptance', this.#salt);
+    this.#backup = new Box(fromHex(seed), 'backup', this.#salt);
+  }
+
+  /** Takes in the peer's newest message. Whatever cannot be read is as good as silence. */
+  async receive(leg: Leg): Promise<void> {
+    const channel = leg.channel ?? toHex((await this.#read(this.#acceptance)) ?? new Uint8Array());
+    if (this.#pair?.channel !== channel && !isPublicKey(channel)) return;
+    const plain = await this.#read(this.#pairFor(channel).inbox);
+    try {
+      const message = plain && decodeMessage(plain);
+      if (message && message.revision > (leg.heard?.revision ?? 0))
+        Object.assign(leg, { channel, heard: message });
+    } catch {
+      return;
+    }
+  }
+
+  /** For a restored copy: takes in what the original has signed since. */
+  async catchUp(leg: Leg): Promise<void> {
+    const plain = await this.#read(this.#backup);
+    const backup = plain && (JSON.parse(new TextDecoder().decode(plain)) as Backup);
+    if (backup && backup.revision > leg.revision) Object.assign(leg, backup);
+  }
+
+  /** Gives the leg a new revision if it has something new to post. It must then be stored. */
+  revise(leg: Leg): void {
+    const posted = toHex(
+      sha256(concat(encodeMessage(this.#message(leg, 0)), encodeBackup(leg, 0))),
+    );
+    if (posted !== leg.posted) Object.assign(leg, { posted, revision: leg.revision + 1 });
+  }
+
+  async send(leg: Leg): Promise<void> {
+    if (leg.channel === undefined) return;
+    const { role, keys } = this.terms;
+    const version = String(leg.revision);
+    if (isSigned(leg))
+      await this.#post(this.#backup, backupName(leg), () => encodeBackup(leg, leg.revision));
+    await this.#post(this.#pairFor(leg.channel).outbox, version, () =>
+      encodeMessage(this.#message(leg, leg.revision)),
+    );
+    if (role === 'counterparty' && !leg.heard)
+      await this.#post(this.#acceptance, '', () => keys.channel.publicKey);
+  }
+
+  /** Whether the relay holds the leg's pre-signatures as they are now. */
+  isBackedUp(leg: Leg): boolean {
+    return (
+      this.#sent.get(this.#backup) === backupName(leg) && this.relay.isDelivered(this.#backup.name)
+    );
+  }
+
+  #message(leg: Leg, revision: number): Message {
+    const { role, keys } = this.terms;
+    const { locks, deposits, rounds, ready = false, dropped } = leg;
+    const round = rounds.at(-1);
+    return {
+      revision,
+      keys: publicKeysOf(keys),
+      ready,
+      quit: dropped !== undefined,
+      locktimes:
+        locks && role === 'chooser'
+          ? { chooser: locks.own.locktime, counterparty: locks.theirs.locktime }
+          : undefined,
+      deposit: deposits.own,
+      round: round && { ...round, preSignature: round.released && round.preSignatures.own },
+    };
+  }
+
+  #pairFor(channel: string): { inbox: Box; outbox: Box } {
+    if (this.#pair?.channel === channel) return this.#pair;
+    const { role, keys } = this.terms;
+    const secret = sharedSecret(keys.channel, channel);
+    const from = (sender: string): Box => new Box(secret, sender, this.#salt);
+    return (this.#pair = {
+      channel,
+      outbox: from(role),
+      inbox: from(role === 'chooser' ? 'counterparty' : 'chooser'),
+    });
+  }
+
+  #read(box: Box): Promise<Uint8Array | undefined> {
+    return box.open(this.relay.read(box.name));
+  }
+
+  async #post(box: Box, version: string, plain: () => Uint8Array): Promise<void> {
+    if (this.#sent.get(box) === version) return;
+    this.relay.post(box.name, await box.seal(plain()));
+    this.#sent.set(box, version);
+  }
+}
+
+function isSigned({ rounds }: Leg): boolean {
+  return rounds.some(({ preSignatures }) => preSignatures.own !== undefined);
+}
+
+function backupName({ deposits, rounds }: Leg): string {
+  return JSON.stringify([deposits, rounds.map(({ preSignatures }) => preSignatures)]);
+}
+
+function encodeBackup({ deposits, rounds }: Leg, revision: number): Uint8Array {
+  return new TextEncoder().encode(JSON.stringify({ revision, deposits, rounds } satisfies Backup));
+}

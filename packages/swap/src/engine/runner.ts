@@ -1,0 +1,194 @@
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Chain, Tip } from '../chain.js';
+import { keysOf, type LegKeys } from '../keys.js';
+import { connectRelay } from '../relay/client.js';
+import type { Mailboxes } from '../relay/mailboxes.js';
+import type { SwapState } from '../state.js';
+import { advanceChooser } from './chooser.js';
+import { advanceCounterparty } from './counterparty.js';
+import { Post } from './post.js';
+import { Scene, type Payment } from './scene.js';
+import { learnWitness, settle } from './settle.js';
+import { termsOf, type Terms } from './terms.js';
+
+/** How many legs ask their back ends at once. */
+const SURVEYORS = 8;
+/** News from the relay is gathered for this many milliseconds, so that a batch takes few passes. */
+const GATHERING = 50;
+
+export interface Surroundings {
+  chains: readonly Chain[];
+  pollInterval: number;
+  /** Rejects unless the state is durable and this engine still holds the wallet. */
+  save(state: SwapState): Promise<void>;
+  fund: ((payment: Payment) => unknown) | undefined;
+  /** Called after each pass. */
+  onPass(runner: Runner): void;
+}
+
+/**
+ * Drives one swap. Each pass reads the relay and the chains, decides on a copy of the state, stores
+ * that copy, and only then posts, broadcasts or pays.
+ */
+export class Runner {
+  readonly terms: readonly Terms[];
+  /** Each leg as the last pass saw it. */
+  scenes: readonly Scene[];
+  /** What kept the last pass from finishing. */
+  failure: QuorateError | undefined;
+  readonly #posts: readonly Post[];
+  readonly #relay: Mailboxes;
+  readonly #paymentFaults = new Map<number, QuorateError>();
+  #lastInLine: Promise<unknown> = Promise.resolve();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #dueAt = Infinity;
+  #stopped = false;
+
+  constructor(
+    public state: SwapState,
+    private readonly surroundings: Surroundings,
+  ) {
+    const keys = keysOf(state.seed, state.legs.length);
+    this.terms = state.legs.map(({ offer }, k) =>
+      termsOf(state.role, offer, keys[k] as LegKeys, surroundings.chains),
+    );
+    this.#relay = connectRelay((this.terms[0] as Terms).offer.relay, () => this.wake(GATHERING));
+    this.#posts = state.legs.map(
+      ({ offer }, k) => new Post(this.#relay, this.terms[k] as Terms, offer, state.seed),
+    );
+    this.scenes = this.#scenesOf(state);
+  }
+
+  get isFinished(): boolean {
+    return this.state.legs.every(({ outcome }) => outcome !== undefined);
+  }
+
+  get hasRelay(): boolean {
+    return this.#relay.connected;
+  }
+
+  /** Has a pass begin within so many milliseconds. */
+  wake(delay = 0): void {
+    if (this.#stopped || this.isFinished || performance.now() + delay >= this.#dueAt) return;
+    clearTimeout(this.#timer);
+    this.#dueAt = performance.now() + delay;
+    this.#timer = setTimeout(() => {
+      this.#dueAt = -Infinity;
+      void this.#inTurn(() => this.#run());
+    }, delay);
+  }
+
+  /** Changes the state between passes. */
+  change(edit: (draft: SwapState) => void): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#stopped) throw new QuorateError('closed', 'The swaps are closed. Open them again.');
+      const draft = structuredClone(this.state);
+      edit(draft);
+      await this.#commit(draft);
+      this.wake();
+      this.surroundings.onPass(this);
+    });
+  }
+
+  /** Resolves once the pass in progress has ended. It sends nothing more. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.#relay.close();
+    await this.#lastInLine;
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#lastInLine.then(work);
+    this.#lastInLine = done.catch(() => undefined);
+    return done;
+  }
+
+  async #run(): Promise<void> {
+    this.#dueAt = Infinity;
+    if (this.#stopped || this.isFinished) return;
+    const before = this.state;
+    try {
+      await this.#pass();
+      this.failure = undefined;
+    } catch (cause) {
+      this.failure =
+        cause instanceof QuorateError
+          ? cause
+          : new QuorateError('internal', 'The swap engine failed, and will try again.', { cause });
+    }
+    if (this.#stopped) return;
+    if (this.isFinished) this.#relay.close();
+    this.wake(this.state === before ? this.surroundings.pollInterval : GATHERING);
+    this.surroundings.onPass(this);
+  }
+
+  async #pass(): Promise<void> {
+    const draft = structuredClone(this.state);
+    const all = this.#scenesOf(draft);
+    const scenes = all.filter(({ leg }) => leg.outcome === undefined);
+    for (const { post, leg } of scenes)
+      await (draft.restored ? post.catchUp(leg) : post.receive(leg));
+    await survey(scenes);
+
+    await learnWitness(all);
+    if (!draft.restored) {
+      const [first] = all as [Scene];
+      await (draft.role === 'chooser'
+        ? advanceChooser(draft, all)
+        : first.attempt(() => advanceCounterparty(draft, first)));
+      for (const { post, leg } of scenes) post.revise(leg);
+    }
+    for (const scene of scenes) await settle(draft, scene);
+
+    if (this.#stopped) return;
+    await this.#commit(draft);
+    this.scenes = all.map((scene, k) =>
+      scenes.includes(scene) ? scene : (this.scenes[k] as Scene),
+    );
+    for (const scene of scenes) if (!this.#stopped) await this.#act(scene, all.indexOf(scene));
+  }
+
+  async #commit(draft: SwapState): Promise<void> {
+    if (JSON.stringify(draft) === JSON.stringify(this.state)) return;
+    await this.surroundings.save(draft);
+    this.state = draft;
+  }
+
+  async #act(scene: Scene, index: number): Promise<void> {
+    for (const { chain, transaction } of scene.broadcasts)
+      await scene.attempt(() => chain.broadcast(transaction));
+    if (!this.state.restored) await scene.post.send(scene.leg);
+    for (const { payment, isNew } of scene.payments) if (isNew) this.#pay(payment, index);
+    const fault = scene.payments.length > 0 && this.#paymentFaults.get(index);
+    if (fault) scene.problems.push(fault);
+  }
+
+  /** Not awaited: a wallet may wait for its user, and the deadlines do not. */
+  #pay(payment: Payment, index: number): void {
+    const { fund } = this.surroundings;
+    if (!fund) return;
+    void new Promise((resolve) => resolve(fund({ ...payment })))
+      .catch((cause: unknown) => {
+        const message = `The funding callback failed (${String(cause)}). Check that it has not paid, and then pay by hand.`;
+        this.#paymentFaults.set(index, new QuorateError('chain-failed', message, { cause }));
+      })
+      .then(() => this.wake(GATHERING));
+  }
+
+  #scenesOf({ legs }: SwapState): Scene[] {
+    return legs.map((leg, k) => new Scene(leg, this.terms[k] as Terms, this.#posts[k] as Post));
+  }
+}
+
+async function survey(scenes: readonly Scene[]): Promise<void> {
+  const tips = new Map<Chain, Promise<Tip>>();
+  const tipOf = (chain: Chain): Promise<Tip> =>
+    tips.get(chain) ?? (tips.set(chain, chain.tip()).get(chain) as Promise<Tip>);
+  const queue = scenes.values();
+  const work = async (): Promise<void> => {
+    for (const scene of queue) await scene.survey(tipOf);
+  };
+  await Promise.all(Array.from({ length: SURVEYORS }, work));
+}

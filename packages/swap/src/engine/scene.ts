@@ -1,0 +1,163 @@
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Chain, Deposit, Due, Escrow, Intent, Tip, Transaction } from '../chain.js';
+import type { Leg, Side, TimeLock } from '../state.js';
+import { latest, soonest } from '../timing.js';
+import type { Post } from './post.js';
+import { escrowsOf, type Terms } from './terms.js';
+
+export const SIDES = ['own', 'theirs'] as const;
+
+/** What the user must pay from their own wallet. */
+export interface Payment extends Due {
+  chain: string;
+  /** Do not pay after this. */
+  by: Date | undefined;
+}
+
+/** One leg in one pass: what the chains show of it, and what is to be done once the state is stored. */
+export class Scene {
+  readonly tips: Partial<Record<Side, Tip>> = {};
+  /** Missing for a chain that did not answer, which is not the same as empty. */
+  readonly deposits: Partial<Record<Side, Deposit[]>> = {};
+  readonly payments: { payment: Payment; isNew: boolean }[] = [];
+  readonly broadcasts: { chain: Chain; transaction: Transaction; kind: Intent['kind'] }[] = [];
+  readonly problems: QuorateError[] = [];
+  /** Whether the fee of our claim is provided for. */
+  canClaim = false;
+
+  constructor(
+    readonly leg: Leg,
+    readonly terms: Terms,
+    readonly post: Post,
+  ) {}
+
+  async survey(tipOf: (chain: Chain) => Promise<Tip>): Promise<void> {
+    const escrows = escrowsOf(this.terms, this.leg);
+    const look = async (side: Side): Promise<void> => {
+      const chain = this.terms.chains[side];
+      const tip = (this.tips[side] = await tipOf(chain));
+      if (escrows) this.deposits[side] = await chain.deposits(escrows[side]);
+      if (tip.stale)
+        throw new QuorateError(
+          'chain-failed',
+          `The back end of ${chain.id} is lagging. Nothing is funded or signed until it catches up.`,
+        );
+    };
+    await Promise.all(SIDES.map((side) => this.attempt(() => look(side))));
+  }
+
+  /** A fault on one chain or leg must not keep the others from being served. */
+  async attempt(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (cause) {
+      this.problems.push(
+        cause instanceof QuorateError
+          ? cause
+          : new QuorateError('chain-failed', `A chain failed: ${String(cause)}`, { cause }),
+      );
+    }
+  }
+
+  /** Only for a leg whose time locks are agreed. */
+  escrow(side: Side): Escrow {
+    return (escrowsOf(this.terms, this.leg) as Record<Side, Escrow>)[side];
+  }
+
+  get isFresh(): boolean {
+    return SIDES.every((side) => this.tips[side]?.stale === false);
+  }
+
+  /** The least number of seconds until an escrow can be refunded, by the chain and by our clock. */
+  left(side: Side): number {
+    const [lock, tip] = [this.leg.locks?.[side], this.tips[side]];
+    if (!lock) return Infinity;
+    const byChain = tip ? soonest(this.terms.chains[side], lock.locktime - tip.ticks) : Infinity;
+    return Math.min(byChain, (lock.soonest - Date.now()) / 1000);
+  }
+
+  /** The most, or `Infinity` if the chain did not answer. */
+  leftAtMost(side: Side): number {
+    const [lock, tip] = [this.leg.locks?.[side], this.tips[side]];
+    return lock && tip ? latest(this.terms.chains[side], lock.locktime - tip.ticks) : Infinity;
+  }
+
+  /** Seconds until it is too late for a step. */
+  until(step: keyof Terms['schedule']): number {
+    return this.left(this.terms.early) - this.terms.schedule[step];
+  }
+
+  timeLock(side: Side, locktime: number): TimeLock {
+    const since = (this.tips[side] as Tip).ticks;
+    return {
+      locktime,
+      since,
+      soonest: Date.now() + 1000 * soonest(this.terms.chains[side], locktime - since),
+    };
+  }
+
+  isFinal(side: Side, { depth }: { depth: number }): boolean {
+    return depth >= this.terms.chains[side].confirmations;
+  }
+
+  /** The deposit that the pre-signatures are for. */
+  pinned(side: Side): Deposit | undefined {
+    return this.deposits[side]?.find(({ id }) => id === this.leg.deposits[side]);
+  }
+
+  /** That deposit, if it is final, unspent and of the agreed amount, by a back end that is up to date. */
+  secured(side: Side): Deposit | undefined {
+    const deposit = this.pinned(side);
+    const sound =
+      deposit &&
+      !deposit.spend &&
+      deposit.amount >= this.terms.coins[side].amount &&
+      this.isFinal(side, deposit);
+    return sound && this.isFresh ? deposit : undefined;
+  }
+
+  drop(reason: string): void {
+    this.leg.dropped ??= reason;
+  }
+
+  /** Asks the user for what a step still lacks, and gives whether it lacks nothing. */
+  async provide(
+    side: Side,
+    step: 'lock' | 'claim' | 'refund',
+    occasion: string,
+    seconds: number,
+  ): Promise<boolean> {
+    const chain = this.terms.chains[side];
+    const deposits = this.deposits[side];
+    if (!deposits) return false;
+    const due = await chain.due(this.escrow(side), step, deposits);
+    if (!due) return true;
+    // The wallet is called once for each occasion, so that no crash or slow chain makes it pay twice.
+    const isNew = !this.leg.asked.includes(occasion);
+    if (isNew) this.leg.asked.push(occasion);
+    this.payments.push({ payment: { ...due, chain: chain.id, by: dateIn(seconds) }, isNew });
+    return false;
+  }
+
+  /** Keeps a transaction pending, and gives whether there is one. `seen` says that the chain shows it. */
+  async pursue(side: Side, intent: Intent, secondsLeft: number, seen = false): Promise<boolean> {
+    const chain = this.terms.chains[side];
+    const name = [intent.kind, 'deposit' in intent ? intent.deposit.id : side].join(' ');
+    const previous = this.leg.transactions[name];
+    const transaction = await chain.prepare(this.escrow(side), intent, {
+      tip: this.tips[side] as Tip,
+      secondsLeft,
+      previous,
+    });
+    if (!transaction) return false;
+    this.leg.transactions[name] = transaction;
+    if (!seen || transaction.id !== previous?.id)
+      this.broadcasts.push({ chain, transaction, kind: intent.kind });
+    return true;
+  }
+}
+
+export function dateIn(seconds: number): Date | undefined {
+  return Number.isFinite(seconds) ? new Date(Date.now() + Math.max(0, seconds) * 1000) : undefined;
+}

@@ -1,0 +1,185 @@
+// Claims and refunds. They are the same for both roles and for a restored copy, need no peer, and
+// follow from the chains alone.
+
+import * as adaptor from '@quorate/sdk/adaptor';
+import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
+
+import type { Deposit } from '../chain.js';
+import type { Leg, Outcome, Round, Side, SwapState } from '../state.js';
+import { digestOf, lockOf } from './locks.js';
+import { SIDES, type Scene } from './scene.js';
+
+/** Learns y from any claim, even an unconfirmed one, and passes it to every leg that can use it. */
+export async function learnWitness(scenes: readonly Scene[]): Promise<void> {
+  const canUse = ({ leg }: Scene, { round }: NonNullable<Leg['revealed']>): boolean =>
+    leg.rounds.some(({ number, preSignatures }) => number === round && preSignatures.theirs);
+  let known = scenes.find(({ leg }) => leg.revealed)?.leg.revealed;
+  for (const scene of scenes)
+    await scene.attempt(async () => void (known ??= await extract(scene)));
+  for (const scene of scenes) if (known && canUse(scene, known)) scene.leg.revealed ??= known;
+}
+
+async function extract(scene: Scene): Promise<Leg['revealed']> {
+  for (const side of SIDES) {
+    const signature = scene.pinned(side)?.spend?.signature;
+    for (const round of signature ? scene.leg.rounds : []) {
+      const witness = await extractFrom(scene, round, side, signature as Uint8Array);
+      if (witness) return { round: round.number, witness: toHex(witness) };
+    }
+  }
+  return undefined;
+}
+
+async function extractFrom(
+  scene: Scene,
+  round: Round,
+  side: Side,
+  signature: Uint8Array,
+): Promise<Uint8Array | undefined> {
+  const preSignature = round.preSignatures[side];
+  if (preSignature === undefined) return undefined;
+  try {
+    // Extraction needs only Y, which our own lock has as well.
+    return await adaptor.extract({
+      lock: await lockOf(scene, round, 'own'),
+      preSignature: fromHex(preSignature),
+      signature,
+    });
+  } catch (error) {
+    if (error instanceof QuorateError && error.code === 'invalid-signature') return undefined;
+    throw error;
+  }
+}
+
+export async function settle(swap: SwapState, scene: Scene): Promise<void> {
+  const { leg } = scene;
+  if (!leg.locks) {
+    if (leg.dropped !== undefined) leg.outcome = 'cancelled';
+    return;
+  }
+  await scene.attempt(() => claim(swap, scene));
+  for (const deposit of scene.deposits.own ?? [])
+    await scene.attempt(() => refund(swap, scene, deposit));
+  const outcome = outcomeOf(swap, scene);
+  if (outcome === undefined && !isAbandoned(scene)) return;
+  await scene.attempt(async () => {
+    const pending = [await sweep(swap, scene, 'own'), await sweep(swap, scene, 'theirs')];
+    if (!pending.includes(true)) leg.outcome = outcome;
+  });
+}
+
+async function claim(swap: SwapState, scene: Scene): Promise<void> {
+  const { leg, terms } = scene;
+  const [deposit, round] = [
+    scene.pinned('theirs'),
+    leg.rounds.find(({ number }) => number === leg.revealed?.round),
+  ];
+  if (!leg.revealed || !round?.preSignatures.theirs || !deposit || isConfirmed(deposit)) return;
+  // With our own coins back for good, theirs are not ours to take.
+  if (isSpent(scene, 'own', scene.pinned('own'), 'refund')) return;
+  const { witness } = leg.revealed;
+  const signed = await adaptor.adaptRecoverable({
+    lock: await lockOf(scene, round, 'theirs', witness),
+    digest: digestOf(scene, 'theirs', deposit),
+    preSignature: fromHex(round.preSignatures.theirs),
+    witness: fromHex(witness),
+  });
+  const intent = {
+    kind: 'claim',
+    deposit,
+    claimerKey: terms.keys.claimer.secretKey,
+    to: addressOf(swap, scene, 'theirs'),
+    ...signed,
+  } as const;
+  await scene.attempt(
+    async () => void (await scene.provide('theirs', 'claim', 'claim', scene.left('theirs'))),
+  );
+  await scene.pursue('theirs', intent, scene.left('theirs'), deposit.spend?.kind === 'claim');
+}
+
+async function refund(swap: SwapState, scene: Scene, deposit: Deposit): Promise<void> {
+  const { leg, terms } = scene;
+  if (!isOpen(scene) || isConfirmed(deposit) || isOwed(scene, deposit)) return;
+  if (!leg.revealed) scene.drop('The time ran out.');
+  // Until the refund is final, a pre-signature of ours can still be used.
+  const seconds = terms.role === 'counterparty' || leg.revealed ? scene.left('theirs') : Infinity;
+  const { funder, account } = terms.keys;
+  const intent = {
+    kind: 'refund',
+    deposit,
+    funderKey: funder.secretKey,
+    accountKey: account.secretKey,
+    to: addressOf(swap, scene, 'own'),
+  } as const;
+  await scene.attempt(async () => void (await scene.provide('own', 'refund', 'refund', seconds)));
+  await scene.pursue('own', intent, seconds, deposit.spend?.kind === 'refund');
+}
+
+/** Whether this deposit is the peer's by now, because we have their coins or are sure to get them. */
+function isOwed(scene: Scene, deposit: Deposit): boolean {
+  const theirs = scene.pinned('theirs');
+  if (deposit.id !== scene.leg.deposits.own || !scene.leg.revealed || !theirs) return false;
+  return isConfirmed(theirs)
+    ? theirs.spend?.kind === 'claim'
+    : scene.left('theirs') > scene.terms.offer.timing.margin;
+}
+
+function outcomeOf(swap: SwapState, scene: Scene): Outcome | undefined {
+  const { leg } = scene;
+  const { own, theirs } = scene.deposits;
+  if (!own || !theirs || !scene.isFresh) return undefined;
+  const isPaid = isSpent(scene, 'theirs', scene.pinned('theirs'), 'claim');
+  const isSettled = (deposit: Deposit): boolean =>
+    isSpent(scene, 'own', deposit) || (isPaid && deposit.id === leg.deposits.own);
+  if (!own.every(isSettled)) return undefined;
+  if (isPaid) return 'swapped';
+  if (own.some(({ spend }) => spend?.kind === 'claim')) {
+    return isSpent(scene, 'theirs', scene.pinned('theirs'), 'refund') ? 'lost' : undefined;
+  }
+  // A deposit that we once saw final may be missing only because the back end has lost it.
+  if (leg.deposits.own !== undefined && !scene.pinned('own')) return undefined;
+  if (own.length > 0) return 'refunded';
+  // A payment that was asked for may still be on its way.
+  const mayBePaid = swap.restored === true || leg.asked.length > 0;
+  return (mayBePaid ? isOpen(scene) : leg.dropped !== undefined) ? 'cancelled' : undefined;
+}
+
+/** Whether we gave up before anything was locked, so that fees need no longer be kept ready. */
+function isAbandoned({ leg, deposits, isFresh }: Scene): boolean {
+  return (
+    leg.dropped !== undefined &&
+    isFresh &&
+    leg.deposits.own === undefined &&
+    deposits.own?.length === 0 &&
+    deposits.theirs !== undefined
+  );
+}
+
+function sweep(swap: SwapState, scene: Scene, side: Side): Promise<boolean> {
+  const { account, claimer } = scene.terms.keys;
+  const key = (side === 'own' ? account : claimer).secretKey;
+  return scene.pursue(side, { kind: 'sweep', key, to: addressOf(swap, scene, side) }, Infinity);
+}
+
+function isOpen({ tips, leg }: Scene): boolean {
+  return (tips.own?.ticks ?? -Infinity) >= (leg.locks?.own.locktime ?? Infinity);
+}
+
+function isConfirmed({ spend }: Deposit): boolean {
+  return spend !== undefined && spend.depth > 0;
+}
+
+/** Whether the deposit is spent for good, and by that kind of spend if one is given. */
+function isSpent(
+  scene: Scene,
+  side: Side,
+  deposit: Deposit | undefined,
+  kind?: 'claim' | 'refund',
+): boolean {
+  const spend = deposit?.spend;
+  return spend !== undefined && scene.isFinal(side, spend) && (kind ?? spend.kind) === spend.kind;
+}
+
+function addressOf({ addresses }: SwapState, { terms }: Scene, side: Side): string {
+  return addresses[terms.chains[side].id] as string;
+}

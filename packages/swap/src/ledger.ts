@@ -1,0 +1,136 @@
+import type { Wallet } from '@quorate/sdk';
+import {
+  QuorateError,
+  swapRecordsOf,
+  type SwapRecords,
+  type SwapShelf,
+} from '@quorate/sdk/internal';
+
+import { randomHex } from './keys.js';
+import { expectSwap } from './recovery.js';
+import type { SwapState } from './state.js';
+
+/** Where there are no Web Locks, an engine that dies is replaced after this many milliseconds. */
+const LEASE = 15_000;
+
+/**
+ * The swaps in a wallet, for one engine at a time. Each write checks that this engine is still the
+ * holder, so one that was replaced can store nothing, and therefore sends nothing new.
+ */
+export class Ledger {
+  readonly #shelf: SwapShelf;
+  readonly #holder = randomHex(16);
+  #release: () => void = () => undefined;
+
+  private constructor(
+    wallet: Wallet,
+    private readonly onLost: (error: QuorateError) => void,
+  ) {
+    this.#shelf = swapRecordsOf(wallet);
+  }
+
+  static async open(
+    wallet: Wallet,
+    takeOver: boolean,
+    onLost: (error: QuorateError) => void,
+  ): Promise<Ledger> {
+    const ledger = new Ledger(wallet, onLost);
+    try {
+      await ledger.#acquire(takeOver);
+    } catch (error) {
+      ledger.#release();
+      throw error;
+    }
+    return ledger;
+  }
+
+  async list(): Promise<SwapState[]> {
+    return Object.values((await this.#shelf.read()).records).map(expectSwap);
+  }
+
+  save(state: SwapState): Promise<void> {
+    return this.#write((held) => ({ ...held, records: { ...held.records, [state.id]: state } }));
+  }
+
+  remove(id: string): Promise<void> {
+    return this.#write((held) => ({
+      ...held,
+      records: Object.fromEntries(Object.entries(held.records).filter(([key]) => key !== id)),
+    }));
+  }
+
+  async close(): Promise<void> {
+    await this.#shelf
+      .update((held) =>
+        held.lease?.holder === this.#holder ? { ...held, lease: undefined } : held,
+      )
+      .catch(() => undefined);
+    this.#release();
+  }
+
+  async #acquire(takeOver: boolean): Promise<void> {
+    const locks = (globalThis.navigator as Navigator | undefined)?.locks;
+    // A Web Lock ends with its tab, so its holder needs no timer, which a hidden tab would not get.
+    const inBrowser = locks !== undefined && typeof indexedDB !== 'undefined';
+    if (inBrowser) await this.#lockTab(locks, takeOver);
+    await this.#shelf.update((held) => {
+      if (!takeOver && (held.lease?.until ?? 0) > Date.now()) throw inUse();
+      return {
+        ...held,
+        lease: { holder: this.#holder, until: inBrowser ? 0 : Date.now() + LEASE },
+      };
+    });
+    if (inBrowser) return;
+    const renew = (): Promise<void> =>
+      this.#write((held) => ({
+        ...held,
+        lease: { holder: this.#holder, until: Date.now() + LEASE },
+      }));
+    const timer = setInterval(() => void renew().catch(() => undefined), LEASE / 3);
+    this.#release = () => clearInterval(timer);
+  }
+
+  #lockTab(locks: LockManager, takeOver: boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const hold = (lock: Lock | null): Promise<void> | void => {
+        if (!lock) return reject(inUse());
+        resolve();
+        return new Promise((release) => (this.#release = release));
+      };
+      locks
+        .request(
+          `quorate-swaps-${this.#shelf.name}`,
+          takeOver ? { steal: true } : { ifAvailable: true },
+          hold,
+        )
+        .catch(() => {
+          reject(inUse());
+          this.onLost(replaced());
+        });
+    });
+  }
+
+  async #write(change: (held: SwapRecords) => SwapRecords): Promise<void> {
+    const lost = replaced();
+    try {
+      await this.#shelf.update((held) => {
+        if (held.lease?.holder !== this.#holder) throw lost;
+        return change(held);
+      });
+    } catch (error) {
+      if (error === lost) this.onLost(lost);
+      throw error;
+    }
+  }
+}
+
+function inUse(): QuorateError {
+  return new QuorateError(
+    'busy',
+    "Another tab or process runs this wallet's swaps. Close it, or pass takeOver: true.",
+  );
+}
+
+function replaced(): QuorateError {
+  return new QuorateError('closed', "Another tab or process has taken over this wallet's swaps.");
+}

@@ -1,0 +1,79 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { decodeText, isBytes, QuorateError, toHex } from '@quorate/sdk/internal';
+
+import type { Chain } from './chain.js';
+import { STATE_VERSION, type SwapState } from './state.js';
+
+const FORMAT = 'quorate-swap-recovery';
+const VERSION = 1;
+const MAX_LENGTH = 16 * 2 ** 20;
+
+export interface Recovery {
+  /** The `source` of each chain. */
+  chains: Chain['source'][];
+  swap: SwapState;
+}
+
+/** A y that is still secret stays out: a copy must never reveal it, as it may have been burnt since. */
+export function encodeRecovery(state: SwapState, chains: readonly Chain[]): string {
+  const swap: SwapState = { ...state, witness: undefined, restored: true };
+  const body = JSON.parse(
+    JSON.stringify({ chains: [...new Set(chains)].map(({ source }) => source), swap }),
+  ) as Recovery;
+  const note = 'Keep this file secret. To claim or refund with it, run: quorate-swap watch FILE';
+  return `${JSON.stringify({ format: FORMAT, version: VERSION, note, ...body, checksum: checksum(body) }, undefined, 1)}\n`;
+}
+
+export function decodeRecovery(file: unknown): Recovery {
+  if (typeof file !== 'string' && !isBytes(file))
+    throw new QuorateError(
+      'invalid-argument',
+      'A recovery file is given as its text or its bytes.',
+    );
+  if (file.length > MAX_LENGTH)
+    throw new QuorateError('limit-exceeded', 'The file is over 16 MiB, so it is no recovery file.');
+  let value: Partial<Recovery & { format: unknown; version: unknown; checksum: unknown }> | null =
+    null;
+  try {
+    value = JSON.parse((typeof file === 'string' ? file : decodeText(file)).trim()) as typeof value;
+  } catch {
+    // The parser's message would quote the keys.
+  }
+  const {
+    format,
+    version,
+    chains,
+    swap,
+    checksum: sum,
+  } = (value ?? {}) as Recovery & Record<string, unknown>;
+  if (format !== FORMAT)
+    throw new QuorateError(
+      'malformed',
+      "This is not a whole recovery file. Pass the file's contents, not its path.",
+    );
+  if (version !== VERSION)
+    throw new QuorateError(
+      'unsupported-version',
+      'A later release wrote this recovery file. Update @quorate/swap.',
+    );
+  if (String(sum).toLowerCase() !== checksum({ chains, swap }))
+    throw new QuorateError('damaged', 'The recovery file has been changed. Use an unchanged copy.');
+  return { chains, swap: { ...expectSwap(swap), restored: true } };
+}
+
+export function expectSwap(stored: unknown): SwapState {
+  if ((stored as SwapState).version === STATE_VERSION) return stored as SwapState;
+  throw new QuorateError(
+    'unsupported-version',
+    'A later release wrote this swap. Update @quorate/swap.',
+  );
+}
+
+/** Over the values with keys in order, so that a program which rewrites JSON does no harm. */
+function checksum(body: Recovery): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    typeof value === 'object' && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return toHex(sha256(new TextEncoder().encode(JSON.stringify(body, sorted))).subarray(0, 8));
+}

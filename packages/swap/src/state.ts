@@ -1,0 +1,101 @@
+// What a swap keeps in the wallet, as JSON. Bytes are in hex and times in Unix milliseconds.
+//
+// It holds what was agreed, said and signed. How far the coins have got is always read anew from
+// the chains, so a restart or a reorganisation needs no special case.
+
+import type { Transaction } from './chain.js';
+import type { PublicKeys } from './keys.js';
+
+export const STATE_VERSION = 1;
+/** How many values of y a batch may use up. */
+export const MAX_ROUNDS = 8;
+
+/** The chooser makes the offer and picks y. */
+export type Role = 'chooser' | 'counterparty';
+export type Outcome = 'swapped' | 'refunded' | 'cancelled' | 'lost';
+/** An escrow, by who funds it. */
+export type Side = 'own' | 'theirs';
+
+export interface SwapState {
+  version: number;
+  id: string;
+  role: Role;
+  seed: string;
+  created: number;
+  /** The user's own address on each chain. */
+  addresses: Record<string, string>;
+  /** Seconds that the chooser waits for a pre-signature that holds up other legs. */
+  patience: number;
+  legs: Leg[];
+  /** The chooser's y while it is secret. */
+  witness?: string | undefined;
+  /** When the chooser pre-signed under it. */
+  signedAt?: number | undefined;
+  recoverySaved?: true;
+  /** A copy may be out of date, so it signs nothing new: it only claims and refunds. */
+  restored?: true;
+}
+
+/** The exchange with one counterparty. */
+export interface Leg {
+  offer: string;
+  /** Grows with each change of what is posted, so that the relay cannot turn time back. */
+  revision: number;
+  /** A hash of what was posted at that revision. */
+  posted?: string;
+  /** The counterparty's key for messages. */
+  channel?: string;
+  heard?: Message;
+  peerKeys?: PublicKeys;
+  locks?: Record<Side, TimeLock>;
+  /** The counterparty has saved its recovery file, and can pay the fee of a claim. */
+  ready?: true;
+  /** The payments that the user has been asked for. */
+  asked: string[];
+  /** The deposits that the pre-signatures are for. */
+  deposits: Partial<Record<Side, string | undefined>>;
+  rounds: Round[];
+  /** A y that is no longer secret. */
+  revealed?: { round: number; witness: string };
+  /** Why this side has given up. It then signs nothing more. */
+  dropped?: string;
+  /** The latest of each intent. */
+  transactions: Record<string, Transaction>;
+  outcome?: Outcome | undefined;
+}
+
+export interface TimeLock {
+  /** Both in the chain's ticks. */
+  locktime: number;
+  since: number;
+  /** By our own clock, the soonest that it can open. It holds when a back end lags. */
+  soonest: number;
+}
+
+/** The pre-signatures under one y. */
+export interface Round {
+  number: number;
+  statement: string;
+  /** Z of the chooser's key with its proof, and Z of the counterparty's. */
+  bindings: Record<Role, string>;
+  preSignatures: Partial<Record<Side, string>>;
+  /** Whether our pre-signature may be sent. */
+  released?: true;
+}
+
+/** All that one party has to say so far. Each message replaces the one before. */
+export interface Message {
+  revision: number;
+  keys: PublicKeys;
+  ready: boolean;
+  quit: boolean;
+  locktimes?: Record<Role, number> | undefined;
+  /** The sender's deposit, once it is final. */
+  deposit?: string | undefined;
+  round?:
+    (Omit<Round, 'preSignatures' | 'released'> & { preSignature?: string | undefined }) | undefined;
+}
+
+export function newLeg(offer: string): Leg {
+  return { offer, revision: 0, asked: [], deposits: {}, rounds: [], transactions: {} };
+}
