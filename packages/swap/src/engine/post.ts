@@ -100,7 +100,7 @@ export class Post {
     };
   }
 
-  #pairFor(channel: string): { inbox: Box; outbox: Box } {
+  #pairFor(channel: string): { channel: string; inbox: Box; outbox: Box } {
     if (this.#pair?.channel === channel) return this.#pair;
     const { role, keys } = this.terms;
     const secret = sharedSecret(keys.channel, channel);
