@@ -19,3 +19,4 @@ export type { WasmSource } from './wasm/compile.js';
 export { credentials, type CredentialsEngine } from './wasm/credentials.js';
 export type { Engine } from './wasm/engine.js';
 export { swapRecordsOf, type SwapRecords, type SwapShelf } from './wallet/swaps.js';
+export { openWebSocket } from '#websocket';
