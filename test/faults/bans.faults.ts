@@ -2,8 +2,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { Connection } from '../../packages/sdk/src/committee/connection.js';
 import { allLinked, callAll, generateKeys, startNodes } from './support/cluster.js';
-import { isShort, seeded, times } from './support/form.js';
-import { askRaw, connect, outcomeOf, sign, signOnce } from './support/wallets.js';
+import { isShort, seeded, times } from './support/form.mjs';
+import { askRaw } from './support/sockets.mjs';
+import { connect, outcomeOf, sign, signOnce } from './support/wallets.js';
 
 test('a peer that fails an OT check stays banned across kill -9', async () => {
   const nodes = await startNodes(3);

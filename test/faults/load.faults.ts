@@ -1,8 +1,10 @@
-import { expect, test } from 'vitest';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+
+import { expect, onTestFinished, test } from 'vitest';
 
 import { callAll, generateKeys, startNodes } from './support/cluster.js';
-import { isShort, seeded, times } from './support/form.js';
-import { amidNuisances } from './support/nuisances.js';
+import { isShort, times } from './support/form.mjs';
 import { connect, outcomeOf, sign, signOnce } from './support/wallets.js';
 
 const WALLETS = 200;
@@ -14,10 +16,23 @@ const timeout = 120_000;
 const MIB = 2 ** 20;
 
 const count = (tally, name) => (tally[name] = (tally[name] ?? 0) + 1);
-const idle = (nodes) =>
+const idle = (nodes, options = {}) =>
   expect
-    .poll(async () => (await callAll(nodes, 'status')).map(({ sessions }) => sessions))
+    .poll(async () => (await callAll(nodes, 'status')).map(({ sessions }) => sessions), options)
     .toEqual([0, 0, 0]);
+
+async function amidNuisances(file, work) {
+  const program = new URL('support/nuisances.mjs', import.meta.url);
+  const child = fork(program, [JSON.stringify(file)], { execArgv: [] });
+  onTestFinished(() => void child.kill());
+  const exited = once(child, 'exit');
+  let tally;
+  child.on('message', (message) => (tally = message));
+  await work();
+  child.send('stop', () => undefined);
+  expect(await exited).toEqual([0, null]);
+  return tally;
+}
 
 test(`${WALLETS * EACH} requests from ${WALLETS} wallets, amid bad ones`, async () => {
   // Without a worker, the first node's WebAssembly memory shows exactly, as `external`.
@@ -28,15 +43,14 @@ test(`${WALLETS * EACH} requests from ${WALLETS} wallets, amid bad ones`, async 
   }));
   const file = await generateKeys(nodes);
   const wallets = await Promise.all(times(WALLETS, () => connect(file, { timeout })));
-  const random = seeded('load');
-  const [modest, greedy, nuisances] = [{}, {}, {}];
+  const [modest, greedy, nuisances] = [{}, {}, []];
   const stretch = async (requests) => {
     const ask = async (wallet, k) => {
       const [token, tally] = k < GREEDY ? ['greedy', greedy] : [`account ${k}`, modest];
       for (let made = 0; made < requests; made++)
         count(tally, await outcomeOf(sign(wallet, file, { token, timeout })));
     };
-    await amidNuisances(file, random, nuisances, () => Promise.all(wallets.map(ask)));
+    nuisances.push(await amidNuisances(file, () => Promise.all(wallets.map(ask))));
     await idle(nodes);
     return callAll(nodes, 'memory');
   };
@@ -83,11 +97,13 @@ test('past the limit on requests, each wallet gets a signature or `busy`', async
   const tally = {};
   await Promise.all(
     wallets.map(async (wallet) => {
-      for (let made = 0; made < 3; made++) count(tally, await outcomeOf(sign(wallet, file)));
+      for (let made = 0; made < 3; made++)
+        count(tally, await outcomeOf(sign(wallet, file, { timeout })));
     }),
   );
   console.log(tally);
   expect(Object.keys(tally).sort()).toEqual(['busy', 'signed']);
-  await idle(nodes);
+  // A signer whose peer was busy must not keep its place until the wallet's patience ends.
+  await idle(nodes, { timeout: 3_000 });
   expect(await signOnce(file)).toHaveLength(2);
 });

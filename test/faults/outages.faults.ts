@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 
 import { allLinked, generateKeys, startNodes } from './support/cluster.js';
-import { isShort, seeded, times } from './support/form.js';
+import { isShort, seeded, times } from './support/form.mjs';
 import { startProxy } from './support/proxy.js';
 import { connect, sign, signOnce } from './support/wallets.js';
 
@@ -36,7 +36,11 @@ test.each(Object.keys(OUTAGES))('every request succeeds while a node is %s', asy
         if (isDuring) {
           expect(signers).toEqual([1, 2]);
           left--;
-        } else if (signers.includes(3) && --untilOutage === 0) {
+        } else if (!signers.includes(3)) {
+          // A wallet keeps to signers that have worked, and the outage should meet many.
+          wallet.close();
+          wallet = await connect(file);
+        } else if (--untilOutage === 0) {
           await OUTAGES[name].begin(nodes[2], proxy);
         }
       }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 
 import { allLinked, generateKeys, startNodes } from './support/cluster.js';
-import { seeded, times } from './support/form.js';
+import { seeded, times } from './support/form.mjs';
 import { connect, outcomeOf, sign, signOnce } from './support/wallets.js';
 
 const MAX_SIGNATURES = 2_000;

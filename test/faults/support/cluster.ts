@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 
 import { freePort } from '../../../packages/issuer/test/support/operators.js';
-import { times } from './form.js';
+import { times } from './form.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const PROGRAM = [process.execPath, '--expose-gc', '--import', here('inject.mjs'), here('node.mjs')];

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 
 import { allLinked, callAll, snapshot } from './cluster.js';
-import { isShort, seeded } from './form.js';
+import { isShort, seeded } from './form.mjs';
 import { signOnce } from './wallets.js';
 
 /** How often an operator gives the command. One may meet a peer that is still giving up. */

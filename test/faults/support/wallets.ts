@@ -1,11 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 
 import { Committee } from '@quorate/sdk';
 import * as bbs from '@quorate/sdk/bbs';
-import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
 import { expect, onTestFinished } from 'vitest';
-import WebSocket from 'ws';
 
 export async function connect(file, options = {}) {
   const committee = await Committee.connect(file, options);
@@ -33,18 +30,3 @@ export const outcomeOf = (signing) =>
     () => 'signed',
     (error) => (error.name === 'QuorateError' ? error.code : Promise.reject(error)),
   );
-
-/** A greeted socket with no SDK behind it. */
-export async function rawSocket(url) {
-  const socket = new WebSocket(url).on('error', () => undefined);
-  await once(socket, 'message');
-  return socket;
-}
-
-export async function askRaw(url, request) {
-  const socket = await rawSocket(url);
-  socket.send(encodeFrame({ type: 'request', id: 0, patience: 5_000, request }));
-  const [answer] = await once(socket, 'message');
-  socket.terminate();
-  return decodeFrame(answer);
-}

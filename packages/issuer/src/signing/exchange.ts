@@ -135,6 +135,14 @@ export class Exchanges {
     }
   }
 
+  /** Tells the peers that no session will run here for this request, unless one does. */
+  decline(digest: Uint8Array, peers: readonly number[], replicas: readonly number[]): void {
+    const key = toHex(digest);
+    if (this.#open.has(key)) return;
+    for (const early of this.#early.values()) early.delete(key);
+    new Exchange(this.mesh, digest, peers, replicas).withdraw();
+  }
+
   #route(channel: Channel, frame: Uint8Array): void {
     const type = frame[0];
     if (frame.length < HEADER_BYTES || (type !== FIRST && type !== SECOND && type !== WITHDRAW)) {

@@ -62,25 +62,38 @@ export class SigningService {
     }
   }
 
-  async #run(session: Session, patience: number, gone: AbortSignal): Promise<Uint8Array> {
-    const { digest, signers, replicas } = session.admission;
+  /**
+   * Withdraws from a request for which there is no room. The other signers would otherwise keep
+   * their places until they time out, and under load soon have none for requests that can succeed.
+   */
+  decline(request: Uint8Array): void {
+    const { engine, signer, exchanges, onFailure } = this.parts;
+    try {
+      const admission = readAdmission(engine.call('requestAdmit', signer, request, unixTime()));
+      engine.call('release', admission.handle);
+      exchanges.decline(...this.#routeOf(admission));
+    } catch (error) {
+      onFailure(error);
+    }
+  }
+
+  #routeOf({ digest, signers, replicas }: Admission): Parameters<Exchanges['decline']> {
     const isPeer = (_: number, k: number): boolean => signers[k] !== this.parts.issuer;
-    return this.parts.exchanges.run(
-      digest,
-      signers.filter(isPeer),
-      replicas.filter(isPeer),
-      async (exchange) => {
-        const leave = (): void => exchange.fail(gone.reason as QuorateError);
-        const expire = (): void => exchange.fail(session.lateness(exchange));
-        const timer = setTimeout(expire, Math.min(patience, MAX_PATIENCE));
-        gone.addEventListener('abort', leave);
-        try {
-          return await session.run(exchange);
-        } finally {
-          clearTimeout(timer);
-          gone.removeEventListener('abort', leave);
-        }
-      },
-    );
+    return [digest, signers.filter(isPeer), replicas.filter(isPeer)];
+  }
+
+  async #run(session: Session, patience: number, gone: AbortSignal): Promise<Uint8Array> {
+    return this.parts.exchanges.run(...this.#routeOf(session.admission), async (exchange) => {
+      const leave = (): void => exchange.fail(gone.reason as QuorateError);
+      const expire = (): void => exchange.fail(session.lateness(exchange));
+      const timer = setTimeout(expire, Math.min(patience, MAX_PATIENCE));
+      gone.addEventListener('abort', leave);
+      try {
+        return await session.run(exchange);
+      } finally {
+        clearTimeout(timer);
+        gone.removeEventListener('abort', leave);
+      }
+    });
   }
 }
