@@ -38,7 +38,9 @@ fn on_curve<C: Curve>() -> Vec<Case> {
             Some(Statement::<C>::check(bytes, b"").ok()?.to_bytes())
         }),
         Case::canonical("binding", lock.binding().to_bytes(), |bytes| {
-            Some(Binding::<C>::from_bytes(bytes).ok()?.to_bytes())
+            let binding = Binding::<C>::from_bytes(bytes).ok()?;
+            // A self-contained pre-signature may stand in for the binding that it holds.
+            PreSignature::<C>::from_bytes(bytes).is_err().then(|| binding.to_bytes())
         }),
         Case::unforgeable("stored lock", lock.to_stored(&statement), move |bytes| {
             Lock::<C>::restore(bytes, &public, b"", None).ok()

@@ -1,7 +1,13 @@
 import { EventEmitter } from 'node:events';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { fromHex, QuorateError, type Epoch, type RequestFrame } from '@quorate/sdk/internal';
+import {
+  fromHex,
+  LEASE_BYTES,
+  QuorateError,
+  type Epoch,
+  type RequestFrame,
+} from '@quorate/sdk/internal';
 
 import { Mesh } from '../mesh/mesh.js';
 import { Enrolments } from '../signing/enrolments.js';
@@ -152,11 +158,16 @@ export class Seat extends EventEmitter<{ up: [] }> {
     }
   }
 
+  decline({ type, request }: RequestFrame): void {
+    if (type === 'request') this.#service.decline(request);
+    if (type === 'masked') this.#service.decline(request.subarray(LEASE_BYTES));
+  }
+
   /** Erases the shares and the links. Sessions in progress fail. */
   close(): void {
-    const { engine, signer, crew, links } = this.#parts;
+    const { engine, signer, crew, links, closed } = this.#parts;
     links.close();
-    this.mesh.close();
+    this.mesh.close(closed.aborted ? undefined : 'This issuer is renewing its links.');
     this.#greetings.close();
     crew.close();
     for (const handle of [signer, this.#identity]) engine.call('release', handle);

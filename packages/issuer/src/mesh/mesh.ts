@@ -131,10 +131,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   /** Closes every channel, and leaves no timer, socket or handle behind. */
-  close(): void {
+  close(reason = 'This issuer is closing.'): void {
     if (this.#state === 'closed') return;
     this.#state = 'closed';
-    const reason = 'This issuer is closing.';
     for (const connection of this.#pending) connection.close(reason);
     for (const peer of this.#peers.keys()) this.#drop(peer, reason);
     this.#engine.call('release', this.#endpoint);
