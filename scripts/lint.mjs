@@ -1,6 +1,7 @@
 // Runs every formatter and linter in checking mode, and reports all that fail.
 
 import { buildAreas, wasmEnvironment } from './lib/areas.mjs';
+import { buildContracts } from './lib/contracts.mjs';
 import { main, run, runInstalled, step, Stop } from './lib/process.mjs';
 import { setUp, WASM_TARGET } from './lib/setup.mjs';
 
@@ -25,8 +26,9 @@ const CHECKS = {
 
 await main(async () => {
   await setUp();
-  // The types of the bindings come from the build.
+  // The types of the bindings and the contract come from the build.
   await buildAreas();
+  await buildContracts();
   const failed = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     step(`Running ${name}`);

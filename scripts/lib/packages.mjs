@@ -5,13 +5,15 @@ import { join } from 'node:path';
 
 import { buildAreas } from './areas.mjs';
 import { buildIfStale, fingerprint } from './cache.mjs';
+import { buildContracts } from './contracts.mjs';
 import { root, runInstalled, step } from './process.mjs';
 
 const RECIPE = ['package-lock.json', 'tsconfig.base.json', 'scripts/lib/packages.mjs'];
 
-/** Builds the WebAssembly, then the packages. */
+/** Builds the WebAssembly and the contract, then the packages. */
 export async function buildPackages() {
   await buildAreas();
+  await buildContracts();
   for (const workspace of workspaces('packages')) await buildWorkspace(workspace, compile);
 }
 

@@ -1,0 +1,51 @@
+// What the user must pay into the swap's accounts. We ask for much more gas than we insist on, so
+// that fees can move without a second request. What is left comes back with the sweep.
+
+import type { Address } from 'viem';
+
+import type { Deposit, Due } from '../chain.js';
+import type { Contract } from './contract.js';
+import { costOf, most, type Market } from './fees.js';
+import type { Node } from './node.js';
+
+/** In multiples of the step's present cost. The lock's reserve is the refund's as well. */
+const RESERVES = {
+  lock: { asked: 5n, enough: 1n },
+  claim: { asked: 10n, enough: 2n },
+  refund: { asked: 10n, enough: 1n },
+};
+
+export async function dueFor(
+  { node, market }: { node: Node; market: Market },
+  contract: Contract,
+  step: keyof typeof RESERVES,
+  [deposit]: readonly Deposit[],
+): Promise<Due | undefined> {
+  const isLock = step === 'lock';
+  if (isLock ? deposit : deposit?.spend?.depth) return undefined;
+  if (step === 'refund' && !deposit) return undefined;
+  const address = step === 'claim' ? contract.claimer : contract.funder;
+  const [balance, cost] = await Promise.all([
+    fundsOf(node, address),
+    market.quote(step).then(costOf),
+  ]);
+  const principal = isLock ? contract.amount : 0n;
+  const { asked, enough } = RESERVES[step];
+  if (balance >= principal + enough * cost) return undefined;
+  // Read after the balance, which a lock that was mined a moment ago has emptied.
+  if (isLock && (await node.nonce(address)) > 0) return undefined;
+  const amount = principal + roundedUp(asked * cost) - balance;
+  return { purpose: isLock ? 'escrow' : 'gas', address, amount };
+}
+
+/** With payments on their way in, where the node shows them, but not less ours on their way out. */
+async function fundsOf(node: Node, address: Address): Promise<bigint> {
+  const pending = await node.balance(address, 'pending').catch(() => 0n);
+  return most(pending, await node.balance(address));
+}
+
+/** To two digits, so that the sum on the user's screen does not change with every block. */
+function roundedUp(wei: bigint): bigint {
+  const unit = 10n ** BigInt(Math.max(0, wei.toString().length - 2));
+  return ((wei + unit - 1n) / unit) * unit;
+}
