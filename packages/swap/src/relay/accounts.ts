@@ -39,7 +39,8 @@ export class Accounts {
   }
 
   sweep(): void {
-    for (const [network, { isIdle }] of this.#byNetwork) if (isIdle) this.#byNetwork.delete(network);
+    for (const [network, { isIdle }] of this.#byNetwork)
+      if (isIdle) this.#byNetwork.delete(network);
   }
 }
 

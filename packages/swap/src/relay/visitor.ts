@@ -77,7 +77,8 @@ export class Visitor {
     if (frame.kind === 'post') {
       accepted = this.store.put(frame.box, frame.message, this.account);
     } else if (frame.kind === 'watch') {
-      if (this.#watched.add(frame.box).size > MAX_WATCHES) return this.#dismiss('Too many watches.');
+      if (this.#watched.add(frame.box).size > MAX_WATCHES)
+        return this.#dismiss('Too many watches.');
       this.store.watch(frame.box, this.#onChange);
     } else if (frame.kind === 'unwatch') {
       this.#watched.delete(frame.box);
