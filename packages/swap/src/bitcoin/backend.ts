@@ -1,0 +1,101 @@
+// All that a chain asks of the server behind it.
+
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Tip } from '../chain.js';
+import type { Movement } from './transaction.js';
+
+/** Where a chain is read from. Make one with `esplora` or `nodeRpc`. */
+export interface Backend {
+  /** JSON that names it, without any password. */
+  readonly source: { kind: 'esplora'; urls: string[] } | { kind: 'node'; url: string };
+  connect(expected: Expectations): Client;
+}
+
+export interface Expectations {
+  chain: string;
+  genesis: string;
+  leastDeposit: bigint;
+  /** Judges a server's newest block by its height and its time in seconds. */
+  isStale(height: number, time: number): boolean;
+}
+
+export interface Watched {
+  /** In hex. */
+  script: string;
+  address: string;
+  since: number;
+}
+
+export interface Sighting {
+  movement: Movement;
+  /** Missing in the mempool. */
+  height: number | undefined;
+}
+
+export interface History {
+  /** The height of the tip that the sightings belong to. */
+  height: number;
+  sightings: Sighting[];
+}
+
+/** Fee rates for a virtual byte. */
+export interface Fees {
+  /** Pairs of a number of blocks and the rate for being confirmed within them. There may be none. */
+  estimates: [number, number][];
+  /** What the mempool demands, or 0 if that is unknown. */
+  minimum: number;
+}
+
+export interface Client {
+  tip(): Promise<Tip>;
+  history(watched: Watched): Promise<History>;
+  fees(): Promise<Fees>;
+  broadcast(raw: string): Promise<void>;
+}
+
+export function failure(message: string): QuorateError {
+  return new QuorateError('chain-failed', message);
+}
+
+/** Reading a reply of the wrong shape throws all sorts of errors, which become one. */
+export function asFailure(error: unknown, server: string): QuorateError {
+  return error instanceof QuorateError
+    ? error
+    : new QuorateError(
+        'chain-failed',
+        `${server} gave a reply that cannot be read. Check its URL.`,
+        {
+          cause: error,
+        },
+      );
+}
+
+export function wholeNumber(value: unknown): number {
+  if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) return value;
+  throw new TypeError('Expected a whole number.');
+}
+
+export function hashText(value: unknown): string {
+  if (typeof value === 'string' && /^[0-9a-f]{64}$/.test(value)) return value;
+  throw new TypeError('Expected a hash.');
+}
+
+export function checkGenesis(genesis: unknown, expected: Expectations, server: string): void {
+  if (hashText(genesis) !== expected.genesis)
+    throw failure(`${server} serves another chain than ${expected.chain}. Check its URL.`);
+}
+
+export function checkReached(height: number, { since }: Watched, server: string): void {
+  if (height < since)
+    throw failure(
+      `${server} is at block ${height}, before the swap began at ${since}. Let it catch up.`,
+    );
+}
+
+export function checkGenuine(movements: readonly Movement[], server: string): void {
+  if (movements.some(({ isGenuine }) => !isGenuine))
+    throw failure(
+      `${server} showed a transaction that does not match its id. Use another back end.`,
+    );
+}

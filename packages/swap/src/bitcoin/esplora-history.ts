@@ -1,0 +1,160 @@
+// Reads an address's history from one Esplora server. Older pages are read only once.
+
+import {
+  checkGenuine,
+  failure,
+  hashText,
+  wholeNumber,
+  type Sighting,
+  type Watched,
+} from './backend.js';
+import type { EsploraServer } from './esplora-server.js';
+import { Recent } from './recent.js';
+import { movementsOf, type Funding } from './transaction.js';
+
+/** The server's page sizes. Unconfirmed transactions past the first page cannot be listed. */
+const PAGE = 25;
+const MEMPOOL_PAGE = 50;
+/** A page of the largest standard transactions takes tens of megabytes. */
+const MAX_PAGE_BYTES = 128 * 2 ** 20;
+const PAGES_AT_ONCE = 40;
+const MAX_TRANSACTIONS = 100_000;
+const MAX_ESCROWS = 10_000;
+const MAX_PROBES = 8;
+
+interface EsploraTransaction {
+  txid: string;
+  version: number;
+  locktime: number;
+  vin: { txid: string; vout: number; scriptsig: string; sequence: number; witness?: string[] }[];
+  vout: { scriptpubkey: string; value: number }[];
+  status: { confirmed: boolean; block_height?: number; block_hash?: string };
+}
+
+/** A confirmed transaction. Its block's hash fixes all history before it, even across a reorg. */
+interface Link {
+  txid: string;
+  block: string;
+  sightings: Sighting[];
+  /** `null` at the beginning of the history, and `undefined` until it is read. */
+  older?: Link | null;
+}
+
+export class EsploraHistory {
+  readonly #links = new Recent<Map<string, Link>>(MAX_ESCROWS);
+
+  constructor(
+    private readonly server: EsploraServer,
+    private readonly leastDeposit: bigint,
+  ) {}
+
+  async sightings(watched: Watched): Promise<Sighting[]> {
+    const first = await this.#page(watched, '');
+    const pending = first.filter(({ status }) => !status.confirmed);
+    const sightings = [
+      ...(await this.#confirmed(watched, first)),
+      ...pending.flatMap((tx) => this.#read(tx, watched)),
+    ];
+    if (pending.length < MEMPOOL_PAGE) return sightings;
+    return [...sightings, ...(await this.#crowdedOut(watched, sightings))];
+  }
+
+  async #confirmed(watched: Watched, first: EsploraTransaction[]): Promise<Sighting[]> {
+    const newest: Pick<Link, 'older'> = {};
+    this.#attach(newest, first, watched);
+    const found: Sighting[][] = [];
+    for (let [link, pages] = [newest as Partial<Link>, 0]; ;) {
+      if (link.older === undefined) {
+        if (++pages > PAGES_AT_ONCE)
+          throw failure(
+            `${watched.address} has a long history to be searched. This goes on by itself.`,
+          );
+        const page = await this.#page(watched, link.txid ? `/chain/${link.txid}` : '/chain');
+        if (link.txid) await this.#checkInPlace(link as Link);
+        this.#attach(link, page, watched);
+      }
+      if (!link.older) return found.reverse().flat();
+      if (found.push(link.older.sightings) > MAX_TRANSACTIONS) throw this.#tooLong(watched);
+      link = link.older;
+    }
+  }
+
+  /** After a transaction that a reorg has taken away, the server shows an empty page and no error. */
+  async #checkInPlace({ txid, block }: Link): Promise<void> {
+    const status = await this.server.get<EsploraTransaction['status']>(`/tx/${txid}/status`);
+    if (status.block_hash !== block)
+      throw failure(`${this.server.name} changed its branch while it was read. It is asked again.`);
+  }
+
+  #attach(newer: Pick<Link, 'older'>, page: EsploraTransaction[], watched: Watched): void {
+    const links = this.#links.get(watched.script) ?? this.#links.add(watched.script, new Map());
+    if (links.size > MAX_TRANSACTIONS) throw this.#tooLong(watched);
+    let last = newer;
+    for (const tx of page.filter(({ status }) => status.confirmed)) {
+      const [txid, block] = [hashText(tx.txid), hashText(tx.status.block_hash)];
+      const link = links.get(txid + block) ?? { txid, block, sightings: this.#read(tx, watched) };
+      links.set(txid + block, link);
+      last = last.older = link;
+    }
+    if (page.length < PAGE) last.older = null;
+    else if (last === newer && 'txid' in newer)
+      throw new TypeError('Expected confirmed transactions.');
+  }
+
+  /** Asks after the largest deposits by outpoint, since spam can push their spends off the page. */
+  async #crowdedOut(watched: Watched, sightings: Sighting[]): Promise<Sighting[]> {
+    const movements = sightings.map(({ movement }) => movement);
+    const spent = new Set(
+      movements.flatMap((one) => (one.kind === 'spending' ? one.outpoint : [])),
+    );
+    const unspent = movements
+      .filter((one): one is Funding => one.kind === 'funding' && !spent.has(one.outpoint))
+      .sort((a, b) => Number(b.amount - a.amount));
+    const found: Sighting[] = [];
+    for (const { outpoint } of unspent.slice(0, MAX_PROBES)) {
+      const path = `/tx/${outpoint.replace(':', '/outspend/')}`;
+      const spend = await this.server.get<{ spent: boolean; txid?: string }>(path);
+      if (!spend.spent) continue;
+      const tx = await this.server.get<EsploraTransaction>(
+        `/tx/${hashText(spend.txid)}`,
+        MAX_PAGE_BYTES,
+      );
+      found.push(...this.#read(tx, watched));
+    }
+    return found;
+  }
+
+  #page({ address }: Watched, rest: string): Promise<EsploraTransaction[]> {
+    return this.server.get(`/address/${address}/txs${rest}`, MAX_PAGE_BYTES);
+  }
+
+  #read(tx: EsploraTransaction, { script }: Watched): Sighting[] {
+    const described = {
+      id: hashText(tx.txid),
+      version: tx.version,
+      lockTime: tx.locktime,
+      inputs: tx.vin.map(({ txid, vout, scriptsig, sequence, witness }) => ({
+        txid,
+        index: vout,
+        script: scriptsig,
+        sequence,
+        witness: witness ?? [],
+      })),
+      outputs: tx.vout.map(({ scriptpubkey, value }) => ({
+        script: scriptpubkey,
+        amount: BigInt(value),
+      })),
+    };
+    const height = tx.status.confirmed ? wholeNumber(tx.status.block_height) : undefined;
+    const movements = movementsOf(described, this.leastDeposit, script);
+    // Failing here lets another server answer, and keeps the falsehood out of the cache.
+    checkGenuine(movements, this.server.name);
+    return movements.map((movement) => ({ movement, height }));
+  }
+
+  #tooLong({ address }: Watched): Error {
+    return failure(
+      `${address} has over ${MAX_TRANSACTIONS} transactions. Use a node as the back end.`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+// What a claim or refund pays, and when it is replaced by one that pays more (BIP 125).
+
+import type { Fees } from './backend.js';
+import type { Coin } from './networks.js';
+
+/** The numbers of blocks for which estimates are used. */
+export const TARGETS = [2, 6, 12] as const;
+/** Nodes refuse to send what pays over 10,000 for a virtual byte. */
+const MAX_RATE = 9000;
+/** While there is time, waiting raises a fee to at most this many times the estimate. */
+const MAX_OVERBID = 10n;
+
+/**
+ * By the blocks that are left: the estimate's target and what it is multiplied by, how many blocks
+ * may pass without a confirmation, and the percentage of the fee that is then paid.
+ */
+const STAGES = [
+  { above: 144, target: 12, factor: 1, patience: 6, raise: 125n, isUrgent: false },
+  { above: 24, target: 6, factor: 1, patience: 3, raise: 125n, isUrgent: false },
+  { above: 6, target: 2, factor: 1.25, patience: 2, raise: 150n, isUrgent: false },
+] as const;
+const LAST_STAGE = { target: 2, factor: 2, patience: 1, raise: 200n, isUrgent: true };
+
+export interface Situation {
+  amount: bigint;
+  /** In virtual bytes. */
+  size: number;
+  fees: Fees;
+  blocksLeft: number;
+  /** Our last transaction's fee, and the blocks since it was made. */
+  previous: { fee: bigint; waited: number } | undefined;
+  /** The fee of whatever spend is pending, if it is known. */
+  pendingFee: bigint | undefined;
+  /** Whether that spend is the other party's, and is to be outbid now. */
+  outbid: boolean;
+}
+
+const max = (...values: bigint[]): bigint => values.reduce((a, b) => (a > b ? a : b));
+const min = (...values: bigint[]): bigint => values.reduce((a, b) => (a < b ? a : b));
+
+/** Takes the estimate for the longest target within `target`, or else for the shortest. */
+export function rateFor(coin: Coin, { estimates, minimum }: Fees, target: number): number {
+  const usable = estimates.filter(([, rate]) => rate > 0).sort(([a], [b]) => a - b);
+  const [, rate = 0] = usable.findLast(([blocks]) => blocks <= target) ?? usable[0] ?? [];
+  return Math.min(MAX_RATE, Math.max(rate, minimum || 0, coin.leastRate));
+}
+
+/** Gives the previous fee if that transaction should stay. */
+export function feeFor(coin: Coin, situation: Situation): bigint {
+  const { amount, size, fees, blocksLeft, previous, pendingFee, outbid } = situation;
+  const stage = STAGES.find(({ above }) => blocksLeft > above) ?? LAST_STAGE;
+  const at = (rate: number): bigint => BigInt(Math.ceil(rate * size));
+  const [market, step] = [at(stage.factor * rateFor(coin, fees, stage.target)), at(coin.leastRate)];
+  // Only the estimate, and only at the deadline, can take more than half of the coins.
+  const half = amount / 2n;
+  const cap = min(amount - coin.dust, at(MAX_RATE), stage.isUrgent ? amount : half);
+
+  const bids = [market];
+  if (previous && previous.waited >= stage.patience) {
+    const raised = max((previous.fee * stage.raise) / 100n, previous.fee + step);
+    bids.push(min(raised, half, stage.isUrgent ? half : MAX_OVERBID * market));
+  }
+  if (outbid) {
+    const rival = pendingFee ?? max(market, previous?.fee ?? 0n);
+    const bid = max((rival * 3n) / 2n, rival + step);
+    if (rival + step <= half) bids.push(min(bid, half));
+  }
+  const fee = min(max(...bids), cap);
+  if (!previous) return fee;
+  if (fee < previous.fee + step) return previous.fee;
+  // A watcher with the same keys may have gone higher than we did.
+  const needed = (pendingFee ?? 0n) + step;
+  return needed <= min(half, cap, 2n * fee) ? max(fee, needed) : fee;
+}

@@ -1,0 +1,98 @@
+// Requests that are bounded in time and size, and errors that show no password.
+
+import { QuorateError } from '@quorate/sdk/internal';
+
+import { failure } from './backend.js';
+
+/** In milliseconds: the longest silence, and the longest that a reply may take in all. */
+const SILENCE = 15_000;
+const PATIENCE = 90_000;
+const MAX_QUOTE = 200;
+
+export interface Endpoint {
+  /** Without user and password. */
+  url: string;
+  /** For messages. A path or query may hold an access key. */
+  host: string;
+  headers: Record<string, string>;
+}
+
+export interface Reply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+export function endpointOf(text: string, login?: string): Endpoint {
+  try {
+    const url = new URL(text.trim());
+    if (/^https?:$/.test(url.protocol)) {
+      if (url.username || url.password)
+        login ??= decodeURIComponent(`${url.username}:${url.password}`);
+      url.username = url.password = url.hash = '';
+      const bytes = new TextEncoder().encode(login);
+      const headers: Endpoint['headers'] =
+        login === undefined
+          ? {}
+          : { authorization: `Basic ${btoa(String.fromCharCode(...bytes))}` };
+      return { url: url.href, host: url.host, headers };
+    }
+  } catch {
+    // The error holds the URL, and with it any password.
+  }
+  throw new QuorateError(
+    'invalid-argument',
+    'The URL of a back end must be whole and begin with https:// or http://. Percent-encode any password in it.',
+  );
+}
+
+/** Gets `path`, or posts `body` to it. `limit` is in bytes. */
+export async function request(
+  { url, host, headers }: Endpoint,
+  { path, body, limit }: { path?: string; body?: string | undefined; limit: number },
+): Promise<Reply> {
+  const target = new URL(url);
+  if (path) target.pathname = target.pathname.replace(/\/+$/, '') + path;
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const patience = setTimeout(abort, PATIENCE);
+  let silence = setTimeout(abort, SILENCE);
+  try {
+    const response = await fetch(target, {
+      method: body === undefined ? 'GET' : 'POST',
+      body,
+      headers,
+      cache: 'no-store',
+      redirect: 'error',
+      signal: controller.signal,
+    });
+    const [reader, decoder] = [response.body?.getReader(), new TextDecoder()];
+    let [text, size] = ['', 0];
+    for (let chunk; (chunk = (await reader?.read())?.value);) {
+      clearTimeout(silence);
+      silence = setTimeout(abort, SILENCE);
+      if ((size += chunk.length) > limit) {
+        abort();
+        throw failure(`${host} sent more than ${limit} bytes in one reply. Use another back end.`);
+      }
+      text += decoder.decode(chunk, { stream: true });
+    }
+    return { status: response.status, headers: response.headers, text };
+  } catch (error) {
+    if (error instanceof QuorateError) throw error;
+    const fault = controller.signal.aborted ? 'did not answer in time' : 'cannot be reached';
+    throw failure(`${host} ${fault}. Check the connection and the URL.`);
+  } finally {
+    clearTimeout(patience);
+    clearTimeout(silence);
+  }
+}
+
+/** A server's words, short and fit for a terminal. Error pages are left out. */
+export function quote(text: string): string {
+  const words = text
+    .slice(0, MAX_QUOTE)
+    .replace(/[^ -~]+/g, ' ')
+    .trim();
+  return words === '' || words.startsWith('<') ? '' : `: ${words}`;
+}

@@ -1,0 +1,23 @@
+import { QuorateError } from '@quorate/sdk/internal';
+
+import type { Chain } from '../chain.js';
+import type { Backend } from './backend.js';
+import { bitcoin, litecoin, type ChainOptions } from './chain.js';
+import { esplora } from './esplora.js';
+import { nodeRpc } from './node.js';
+
+/** Builds a chain again from its `source`. `url` replaces the back end's, and may hold a password. */
+export function chainFrom(source: Chain['source'], url?: string): Chain {
+  const { kind, backend: saved, ...options } = source;
+  const backend = backendFrom(saved as Backend['source'] | undefined, url);
+  const create = kind === 'bitcoin' ? bitcoin : kind === 'litecoin' ? litecoin : undefined;
+  if (!create || !backend)
+    throw new QuorateError('malformed', 'That does not describe a Bitcoin or Litecoin chain.');
+  // The chain checks its options itself.
+  return create({ ...options, backend } as ChainOptions<never>);
+}
+
+function backendFrom(saved: Backend['source'] | undefined, url?: string): Backend | undefined {
+  if (saved?.kind === 'esplora') return esplora(url ?? saved.urls);
+  return saved?.kind === 'node' ? nodeRpc(url ?? saved.url) : undefined;
+}

@@ -1,0 +1,101 @@
+// What a transaction means for escrows.
+
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import { RawTx } from '@scure/btc-signer';
+
+export type Tx = Parameters<typeof RawTx.encode>[0];
+
+/**
+ * A transaction as a back end describes it, with bytes in hex. Its fields are used and not its raw
+ * form, which Litecoin extends in a way that the txid does not cover.
+ */
+export interface Described {
+  id: string;
+  version: number;
+  lockTime: number;
+  inputs: { txid: string; index: number; script: string; sequence: number; witness: string[] }[];
+  outputs: { script: string; amount: bigint }[];
+}
+
+interface Touch {
+  /** The escrow's output script, in hex. */
+  script: string;
+  outpoint: string;
+  /** Whether the transaction hashes to the id that the back end gave. */
+  isGenuine: boolean;
+}
+
+export interface Funding extends Touch {
+  kind: 'funding';
+  amount: bigint;
+  isCoinbase: boolean;
+}
+
+export interface Spending extends Touch {
+  kind: 'spending';
+  lockTime: number;
+  sequence: number;
+  /** The funder's, with its hash type. */
+  signature: string;
+  /** The sum of the outputs, if there is no other input. */
+  paidOut: bigint | undefined;
+}
+
+export type Movement = Funding | Spending;
+
+export const NO_TXID = '0'.repeat(64);
+const P2WSH = /^0020[0-9a-f]{64}$/;
+const ESCROW = /^21[0-9a-f]{66}ad21[0-9a-f]{66}ac7364[0-9a-f]{2,10}b168$/;
+
+export function idOf({ version, lockTime, inputs, outputs }: Tx): string {
+  return bytesToHex(sha256(sha256(RawTx.encode({ version, lockTime, inputs, outputs }))).reverse());
+}
+
+function hashesToId({ id, version, lockTime, inputs, outputs }: Described): boolean {
+  try {
+    const tx = {
+      // Some back ends give the version unsigned.
+      version: version | 0,
+      lockTime,
+      inputs: inputs.map(({ txid, index, script, sequence }) => ({
+        txid: hexToBytes(txid),
+        index,
+        finalScriptSig: hexToBytes(script),
+        sequence,
+      })),
+      outputs: outputs.map(({ script, amount }) => ({ script: hexToBytes(script), amount })),
+    };
+    return idOf(tx) === id;
+  } catch {
+    return false;
+  }
+}
+
+/** Its payments of at least `least` to, and spends from, one escrow or whatever may be one. */
+export function movementsOf(tx: Described, least: bigint, only?: string): Movement[] {
+  const { id, inputs, outputs, lockTime } = tx;
+  let isGenuine: boolean | undefined;
+  const touch = (script: string, outpoint: string): Touch => ({
+    script,
+    outpoint,
+    isGenuine: (isGenuine ??= hashesToId(tx)),
+  });
+  const movements: Movement[] = [];
+  const isCoinbase = inputs[0]?.txid === NO_TXID;
+  for (const [index, { script, amount }] of outputs.entries()) {
+    if (amount >= least && (only ? script === only : P2WSH.test(script)))
+      movements.push({ kind: 'funding', ...touch(script, `${id}:${index}`), amount, isCoinbase });
+  }
+  for (const { txid, index, sequence, witness } of inputs) {
+    const [signature, revealed] = witness.slice(-2);
+    if (signature === undefined || revealed === undefined || !ESCROW.test(revealed)) continue;
+    const script = `0020${bytesToHex(sha256(hexToBytes(revealed)))}`;
+    if (only && script !== only) continue;
+    const paidOut =
+      inputs.length === 1 ? outputs.reduce((sum, { amount }) => sum + amount, 0n) : undefined;
+    const spending = { lockTime, sequence, signature, paidOut };
+    movements.push({ kind: 'spending', ...touch(script, `${txid}:${index}`), ...spending });
+  }
+  return movements;
+}
