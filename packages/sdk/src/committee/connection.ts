@@ -15,6 +15,7 @@ export function reported(issuer: number, { code, reason }: FailureFrame): Quorat
 
 /** For a greeting or a page of certificates. */
 const PATIENCE = 10_000;
+const PATIENCE_STEPS = 10;
 /** For a greeting, while the issuer has other addresses to try. */
 const SHORT_PATIENCE = 2_500;
 
@@ -155,7 +156,12 @@ export class Connection {
     } catch (cause) {
       return this.#lose({ code: 'unreachable', what: `cannot be dialled at ${url}`, cause });
     }
-    this.#timer = setTimeout(() => this.#lose(SILENT), this.#untried ? SHORT_PATIENCE : PATIENCE);
+    // In steps, so that a stall of this thread uses up one of them and blames no issuer.
+    const step = (this.#untried ? SHORT_PATIENCE : PATIENCE) / PATIENCE_STEPS;
+    const wait = (left: number): void => {
+      this.#timer = setTimeout(() => (left > 1 ? wait(left - 1) : this.#lose(SILENT)), step);
+    };
+    wait(PATIENCE_STEPS);
   }
 
   /** Closes the socket and fails all that waits on it. A dial moves on to the next address. */
