@@ -237,6 +237,7 @@ export class Issuer {
         );
       },
       answer: (frame, gone) => this.#answer(frame, gone),
+      decline: (frame) => standing.seat?.decline(frame),
       peer: (route, socket) => {
         const taker = route === 'peer' ? standing.seat?.mesh : this.#ceremonies?.conductor;
         if (taker) taker.accept(socket);

@@ -9,6 +9,8 @@ export interface Desk {
   greeting(): Omit<GreetingFrame, 'type' | 'time'> | undefined;
   /** `gone` is one per socket, and aborts with a `QuorateError`. */
   answer(frame: RequestFrame, gone: AbortSignal): Promise<Uint8Array>;
+  /** Hears of a request that was within its sender's rate, but found no room. */
+  decline?(frame: RequestFrame): void;
   /** Takes over a socket, and with it the task of bounding those that never authenticate. */
   peer(route: 'peer' | 'ceremony', socket: WebSocket): void;
   onEvent(event: IssuerEvent): void;

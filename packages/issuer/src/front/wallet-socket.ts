@@ -75,6 +75,7 @@ export class WalletSocket {
       const busy = encodeFrame({ type: 'failure', id: frame.id, code: 'busy', reason, blamed: [] });
       this.#flow.send(busy);
       this.#flow.waste();
+      if (cause === 'in-flight') desk.decline?.(frame);
       return desk.onEvent({ type: 'turned-away', cause });
     }
     this.#running++;
