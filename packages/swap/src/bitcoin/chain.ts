@@ -134,15 +134,15 @@ class UtxoChain implements Chain {
     return claimDigest(escrow, deposit);
   }
 
-  async due(
+  due(
     escrow: Escrow,
     step: 'lock' | 'claim' | 'refund',
     deposits: readonly Deposit[],
   ): Promise<Due | undefined> {
     if (step !== 'lock' || deposits.some(({ amount }) => amount === escrow.amount))
-      return undefined;
+      return Promise.resolve(undefined);
     const address = addressOf(outputScript(escrow), this.#network);
-    return { purpose: 'escrow', address, amount: escrow.amount };
+    return Promise.resolve({ purpose: 'escrow', address, amount: escrow.amount });
   }
 
   async prepare(

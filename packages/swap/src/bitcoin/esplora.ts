@@ -62,20 +62,9 @@ class EsploraClient implements Client {
 
   history(watched: Watched): Promise<History> {
     return this.#fromAny(async (provider) => {
-      let { reading } = provider;
-      if (
-        !reading ||
-        reading.served.has(watched.script) ||
-        reading.tip.ticks < watched.since ||
-        performance.now() > reading.at + TIP_LIFE
-      ) {
-        reading = await this.#read(provider);
-      }
-      reading.served.add(watched.script);
-      // Its history must not pass for that of a server whose tip was fresh.
-      if (reading.tip.stale && !this.#isStale) throw lagging(provider);
-      checkReached(reading.tip.ticks, watched, provider.server.name);
-      return { height: reading.tip.ticks, sightings: await provider.history.sightings(watched) };
+      const history = await this.#search(provider, watched);
+      const isOvertaken = history.sightings.some(({ height = 0 }) => height > history.height);
+      return isOvertaken ? this.#search(provider, watched) : history;
     });
   }
 
@@ -100,6 +89,23 @@ class EsploraClient implements Client {
     } catch (error) {
       throw together((error as AggregateError).errors as Error[]);
     }
+  }
+
+  async #search(provider: Provider, watched: Watched): Promise<History> {
+    let { reading } = provider;
+    if (
+      !reading ||
+      reading.served.has(watched.script) ||
+      reading.tip.ticks < watched.since ||
+      performance.now() > reading.at + TIP_LIFE
+    ) {
+      reading = await this.#read(provider);
+    }
+    reading.served.add(watched.script);
+    // Its history must not pass for that of a server whose tip was fresh.
+    if (reading.tip.stale && !this.#isStale) throw lagging(provider);
+    checkReached(reading.tip.ticks, watched, provider.server.name);
+    return { height: reading.tip.ticks, sightings: await provider.history.sightings(watched) };
   }
 
   async #read(provider: Provider): Promise<NonNullable<Provider['reading']>> {

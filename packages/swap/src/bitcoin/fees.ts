@@ -42,7 +42,7 @@ const min = (...values: bigint[]): bigint => values.reduce((a, b) => (a < b ? a 
 export function rateFor(coin: Coin, { estimates, minimum }: Fees, target: number): number {
   const usable = estimates.filter(([, rate]) => rate > 0).sort(([a], [b]) => a - b);
   const [, rate = 0] = usable.findLast(([blocks]) => blocks <= target) ?? usable[0] ?? [];
-  return Math.min(MAX_RATE, Math.max(rate, minimum || 0, coin.leastRate));
+  return Math.min(MAX_RATE, Math.max(rate * coin.headroom, minimum || 0, coin.leastRate));
 }
 
 /** Gives the previous fee if that transaction should stay. */

@@ -11,6 +11,8 @@ export interface Coin {
   leastDeposit: bigint;
   /** No fee rate is lower, and no replacement adds less. */
   leastRate: number;
+  /** What estimates are multiplied by. */
+  headroom: number;
 }
 
 export interface Network {
@@ -29,6 +31,7 @@ export const BITCOIN: Coin = {
   dust: 546n,
   leastDeposit: 1000n,
   leastRate: 2,
+  headroom: 1,
 };
 
 export const LITECOIN: Coin = {
@@ -40,6 +43,8 @@ export const LITECOIN: Coin = {
   dust: 5460n,
   leastDeposit: 10_000n,
   leastRate: 10,
+  // Litecoin's nodes refuse replacements by default, so the first fee may have to do.
+  headroom: 2,
 };
 
 const BITCOIN_TEST = { bech32: 'tb', pubKeyHash: 0x6f, scriptHash: 0xc4 };

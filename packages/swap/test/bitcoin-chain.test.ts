@@ -1,0 +1,427 @@
+import { secp256k1 } from '@noble/curves/secp256k1.js';
+import * as adaptor from '@quorate/sdk/adaptor';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+
+import { addressOf, scriptOf } from '../src/bitcoin/address.js';
+import { outputScript } from '../src/bitcoin/escrow.js';
+import { BITCOIN_NETWORKS, LITECOIN_NETWORKS } from '../src/bitcoin/networks.js';
+import { chainFrom } from '../src/bitcoin/source.js';
+import { bitcoin, esplora, litecoin, nodeRpc } from '../src/bitcoin.js';
+import { decode, encode } from './support/bitcoin-miner.js';
+import { credentials, serve } from './support/bitcoin-node.js';
+import { findBitcoin, findLitecoin, startBitcoin, startLitecoin } from './support/bitcoin.js';
+
+const AMOUNT = 1_000_000n;
+const DAY = 86_400;
+const failed = (message) => ({ code: 'chain-failed', message: expect.stringMatching(message) });
+
+describe.each([
+  {
+    name: 'btcd',
+    found: findBitcoin(),
+    start: startBitcoin,
+    network: BITCOIN_NETWORKS.regtest,
+    other: litecoin,
+  },
+  {
+    name: 'litecoind',
+    found: findLitecoin(),
+    start: startLitecoin,
+    network: LITECOIN_NETWORKS.regtest,
+    other: bitcoin,
+  },
+])('$name', ({ found, start, network, other }) => {
+  let node;
+  const proxies = [];
+  beforeAll(async () => void (node = found && (await start())));
+  afterEach(async () => {
+    await node?.spikeFees(1);
+    await Promise.all(proxies.splice(0).map((proxy) => proxy.close()));
+  });
+  afterAll(() => node?.close());
+
+  /** `meddle(what, forward)` sees a path or a JSON-RPC body, and may answer in the server's place. */
+  async function proxyTo(target, meddle = (_, forward) => forward()) {
+    const log = [];
+    const proxy = await serve(({ method, url }, body) => {
+      const what = url === '/' ? body : url;
+      log.push(what);
+      return meddle(what, async () => {
+        const response = await fetch(target + url, { method, body: body || undefined });
+        return { status: response.status, body: await response.text() };
+      });
+    });
+    proxies.push(proxy);
+    return { url: proxy.url, log };
+  }
+
+  const rewriting = (from, to) => async (_, forward) => {
+    const reply = await forward();
+    return { ...reply, body: reply.body.replace(from, to) };
+  };
+
+  async function agree(chain, blocks = 20) {
+    const [funder, claimer] = [secp256k1.keygen(), secp256k1.keygen()];
+    const { ticks } = await node.chain.tip();
+    const escrow = {
+      funder: funder.publicKey,
+      claimer: claimer.publicKey,
+      account: funder.publicKey,
+      amount: AMOUNT,
+      locktime: ticks + blocks,
+      since: ticks,
+    };
+    const { address } = await chain.due(escrow, 'lock', []);
+    return {
+      escrow,
+      address,
+      funder,
+      claimer,
+      look: async () => (await chain.deposits(escrow))[0],
+    };
+  }
+
+  async function funded(chain, blocks) {
+    const deal = await agree(chain, blocks);
+    const { escrow, funder, claimer, look } = deal;
+    await node.pay(deal.address, AMOUNT);
+    await node.mine();
+    const context = new Uint8Array(8);
+    const { publicKey, secretKey } = funder;
+    const { witness, statement } = await adaptor.createStatement({ context });
+    const binding = await adaptor.bind({ statement, witness, publicKey, context });
+    const lock = await adaptor.check({ statement, binding, publicKey, context });
+    const digest = chain.digest(escrow, await look());
+    const preSignature = await adaptor.preSign({ lock, secretKey, digest });
+    const signed = await adaptor.adaptRecoverable({ lock, digest, preSignature, witness });
+    const to = { claim: await node.newAddress(), refund: await node.newAddress() };
+    const keys = {
+      claim: { claimerKey: claimer.secretKey, ...signed },
+      refund: { funderKey: secretKey, accountKey: secretKey },
+    };
+    const prepare = async (kind, previous, secondsLeft = DAY) =>
+      chain.prepare(
+        escrow,
+        { kind, deposit: await look(), to: to[kind], ...keys[kind] },
+        { tip: await chain.tip(), secondsLeft, previous },
+      );
+    async function send(...parameters) {
+      const transaction = await prepare(...parameters);
+      await chain.broadcast(transaction);
+      return transaction;
+    }
+    async function expectRevealed() {
+      const { signature } = (await look()).spend;
+      expect(await adaptor.extract({ lock, preSignature, signature })).toEqual(witness);
+    }
+    return { ...deal, to, prepare, send, expectRevealed };
+  }
+
+  describe.skipIf(!found).each([false, true])('through Esplora: %s', (isEsplora) => {
+    let chain;
+    beforeAll(async () => void (chain = await node.connect({ esplora: isEsplora })));
+
+    test('asks for the exact amount until it is seen, and counts depth', async () => {
+      const { escrow, address } = await agree(chain);
+      const due = async () => chain.due(escrow, 'lock', await chain.deposits(escrow));
+      await node.pay(address, AMOUNT - 1n);
+      expect(await due()).toEqual({ purpose: 'escrow', address, amount: AMOUNT });
+      await node.mine(2);
+      await node.pay(address, AMOUNT);
+      expect(await due()).toBeUndefined();
+      expect(await chain.deposits(escrow)).toMatchObject([
+        { amount: AMOUNT - 1n, depth: 2 },
+        { amount: AMOUNT, depth: 0 },
+      ]);
+    });
+
+    test('a claim reveals the witness from the mempool, and pays the claimer', async () => {
+      const { send, prepare, look, to, expectRevealed } = await funded(chain);
+      const claim = await send('claim');
+      expect((await look()).spend).toMatchObject({ kind: 'claim', depth: 0 });
+      await expectRevealed();
+      expect(await prepare('claim', claim)).toBe(claim);
+      await node.mine(2);
+      expect((await look()).spend).toMatchObject({ kind: 'claim', depth: 2 });
+      expect(await node.balance(to.claim)).toBe(AMOUNT - BigInt(claim.fee));
+      expect(await prepare('claim', claim)).toBeUndefined();
+    });
+
+    test('a refund is refused until the lock time', async () => {
+      const { escrow, prepare, look, to } = await funded(chain);
+      const refund = await prepare('refund');
+      await node.advanceTo(escrow.locktime - 1);
+      await expect(chain.broadcast(refund)).rejects.toMatchObject(failed(/final/));
+      await node.mine();
+      await chain.broadcast(refund);
+      await node.mine();
+      expect((await look()).spend).toEqual({ kind: 'refund', depth: 1, signature: undefined });
+      expect(await node.balance(to.refund)).toBe(AMOUNT - BigInt(refund.fee));
+    });
+
+    test('a claim that a fee spike leaves behind is replaced', async () => {
+      const { send, look, to } = await funded(chain);
+      const first = await send('claim');
+      await node.spikeFees(30);
+      await node.mine();
+      expect((await look()).spend.depth).toBe(0);
+      const second = await send('claim', first);
+      await node.mine();
+      expect(BigInt(second.fee)).toBeGreaterThan(29n * BigInt(first.fee));
+      expect(await node.balance(to.claim)).toBe(AMOUNT - BigInt(second.fee));
+    });
+
+    test('a pending rival is outbid, once in a block', async () => {
+      const { escrow, send, prepare, to } = await funded(chain, 2);
+      await node.advanceTo(escrow.locktime);
+      const refund = await send('refund', undefined, 0);
+      const claim = await send('claim');
+      await send('refund', refund, 0);
+      expect(await prepare('claim', claim)).toBe(claim);
+      await node.mine();
+      expect(await node.balance(to.refund)).toBeGreaterThan((AMOUNT * 98n) / 100n);
+    });
+
+    test('follows reorgs', async () => {
+      const { send, look, to } = await funded(chain);
+      await node.reorg(1, { keepTransactions: true });
+      expect((await look()).depth).toBe(0);
+      await node.mine();
+      const claim = await send('claim');
+      await node.mine();
+      expect((await look()).spend.depth).toBe(1);
+      await node.reorg(1, { keepTransactions: false });
+      await node.mine();
+      expect(await look()).toMatchObject({ depth: 4, spend: undefined });
+      await chain.broadcast(claim);
+      await node.mine();
+      expect(await node.balance(to.claim)).toBeGreaterThan(0n);
+      await node.reorg(5, { keepTransactions: false });
+      expect(await look()).toBeUndefined();
+      expect(await node.balance(to.claim)).toBe(0n);
+    });
+
+    test('reads a mined claim with a high S', async () => {
+      const { prepare, expectRevealed } = await funded(chain);
+      const tx = decode((await prepare('claim')).raw);
+      const { r, s } = secp256k1.Signature.fromBytes(tx.witnesses[0][1].slice(0, -1), 'der');
+      const high = new secp256k1.Signature(r, secp256k1.Point.Fn.ORDER - s);
+      tx.witnesses[0][1] = Uint8Array.of(...high.toBytes('der'), 2);
+      await node.mineBlock({ transactions: [encode(tx)] });
+      await expectRevealed();
+    });
+
+    test('a refund that is dressed as a claim is still a refund', async () => {
+      const { escrow, prepare, look } = await funded(chain, 2);
+      await node.advanceTo(escrow.locktime);
+      const tx = decode((await prepare('refund')).raw);
+      tx.witnesses[0][0] = decode((await prepare('claim')).raw).witnesses[0][0];
+      await node.mineBlock({ transactions: [encode(tx)] });
+      expect((await look()).spend.kind).toBe('refund');
+    });
+
+    test("a miner's reward is no deposit until it can be spent", async () => {
+      const { escrow, look } = await agree(chain);
+      await node.mineBlock({ reward: [{ script: outputScript(escrow), amount: AMOUNT }] });
+      await node.mine(98);
+      expect(await look()).toBeUndefined();
+      await node.mine();
+      expect(await look()).toMatchObject({ amount: AMOUNT, depth: 100 });
+    });
+
+    test('refuses a transaction that does not hash to its id', async () => {
+      const { escrow } = await funded(chain);
+      const lie = isEsplora
+        ? rewriting(/"value":1000000\b/g, '"value":2000000')
+        : rewriting(/"value":0.01,/g, '"value":0.02,');
+      const { url } = await proxyTo(isEsplora ? node.esploraUrl : node.url, lie);
+      const deceived = await node.connect({ url, esplora: isEsplora });
+      await expect(deceived.deposits(escrow)).rejects.toMatchObject(failed(/match its id/));
+    });
+
+    test('notices another chain, an old tip, and a back end from before the swap', async () => {
+      const backend = isEsplora ? esplora(node.esploraUrl) : nodeRpc(node.url);
+      await expect(other({ network: 'regtest', backend }).tip()).rejects.toMatchObject(
+        failed(/another chain/),
+      );
+      const aged = rewriting(/"(time|timestamp)":\d+/g, '"$1":1700000000');
+      const { url } = await proxyTo(isEsplora ? node.esploraUrl : node.url, aged);
+      expect(
+        (await (await node.connect({ url, esplora: isEsplora, maxTipAge: 600 })).tip()).stale,
+      ).toBe(true);
+      expect((await (await node.connect({ esplora: isEsplora, maxTipAge: 600 })).tip()).stale).toBe(
+        false,
+      );
+      const { escrow } = await agree(chain);
+      await expect(chain.deposits({ ...escrow, since: escrow.since + 1 })).rejects.toMatchObject(
+        failed(/catch up/),
+      );
+    });
+  });
+
+  describe.skipIf(!found)('the escrow', () => {
+    test("nobody can redirect the funder's SIGHASH_NONE signature, even after the lock time", async () => {
+      const { escrow, prepare, look } = await funded(node.chain, 2);
+      await node.advanceTo(escrow.locktime);
+      const { raw } = await prepare('claim');
+      const script = scriptOf(await node.newAddress(), network, '');
+      for (const lockTime of [0, escrow.locktime]) {
+        for (const asRefund of [false, true]) {
+          const tx = { ...decode(raw), lockTime };
+          tx.outputs[0].script = script;
+          if (asRefund) tx.witnesses[0][0] = new Uint8Array();
+          await expect(node.mineBlock({ transactions: [encode(tx)] })).rejects.toThrow(
+            /refused a block/,
+          );
+        }
+      }
+      expect(await node.balance(addressOf(script, network))).toBe(0n);
+      await node.mineBlock({ transactions: [raw] });
+      expect((await look()).spend.kind).toBe('claim');
+    });
+  });
+
+  describe.skipIf(!found)('JSON-RPC', () => {
+    test('logs in, keeps the password to itself, and does without estimates', async () => {
+      const direct = await node.connect({ url: node.nodeUrl });
+      const { send, to } = await funded(direct);
+      await send('claim');
+      await node.mine();
+      expect(await node.balance(to.claim)).toBeGreaterThan(0n);
+      const source = JSON.parse(JSON.stringify(direct.source));
+      const as = (password) =>
+        chainFrom(source, node.nodeUrl.replace('//', `//${credentials.user}:${password}@`));
+      expect(await as(credentials.password).tip()).toEqual(await direct.tip());
+      expect(JSON.stringify(as(credentials.password).source)).not.toContain(credentials.password);
+      const error = await as('mistyped')
+        .tip()
+        .catch((error) => error);
+      expect(error).toMatchObject(failed(/user and password/));
+      expect(error.message).not.toContain('mistyped');
+    });
+
+    test('a batch of 100 reads each block and transaction once', async () => {
+      const { url, log } = await proxyTo(node.url);
+      const chain = await node.connect({ url });
+      const { escrow } = await agree(chain);
+      const escrows = Array.from({ length: 100 }, (_, k) => ({
+        ...escrow,
+        locktime: escrow.locktime + k,
+      }));
+      const outputs = await Promise.all(escrows.map((one) => chain.due(one, 'lock', [])));
+      await node.payMany(outputs);
+      await node.mine(3);
+      await node.payMany(outputs);
+      for (let pass = 0; pass < 2; pass++) {
+        const all = await Promise.all(escrows.map((one) => chain.deposits(one)));
+        for (const deposits of all) expect(deposits).toMatchObject([{ depth: 3 }, { depth: 0 }]);
+      }
+      const count = (method) => log.join().split(`"${method}"`).length - 1;
+      expect([count('getblock'), count('getrawtransaction')]).toEqual([6 + 3, 1]);
+      expect(log.length).toBeLessThan(20);
+    });
+
+    test('a node that is starting, syncing or set back is not taken for empty', async () => {
+      let meddle = (_, forward) => forward();
+      const { url } = await proxyTo(node.url, (...parameters) => meddle(...parameters));
+      const chain = await node.connect({ url });
+      const { escrow } = await agree(chain);
+      expect((await chain.tip()).stale).toBe(false);
+      meddle = rewriting(
+        /("loaded":true,)?"size":(\d+),"bytes"/,
+        '"loaded":false,"size":$2,"bytes"',
+      );
+      await expect(chain.deposits(escrow)).rejects.toMatchObject(failed(/loading/));
+      meddle = rewriting(/"headers":\d+/, '"headers":900000');
+      await expect(chain.deposits(escrow)).rejects.toMatchObject(failed(/catch up/));
+      expect((await chain.tip()).stale).toBe(true);
+      meddle = rewriting(/"(blocks|headers)":\d+/g, '"$1":50');
+      expect(await chain.tip()).toEqual({ ticks: 50, stale: true });
+    });
+  });
+
+  describe.skipIf(!found)('Esplora', () => {
+    const spam = (address, length) =>
+      Promise.all(Array.from({ length }, () => node.pay(address, 6000n)));
+
+    test('finds a deposit and its claim under spam, and reads old pages once', async () => {
+      const { url, log } = await proxyTo(node.esploraUrl);
+      const chain = await node.connect({ url, esplora: true });
+      const { escrow, address, send, expectRevealed } = await funded(chain);
+      await spam(address, 60);
+      await node.mine();
+      const fresh = await node.connect({ url, esplora: true });
+      const deposits = await fresh.deposits(escrow);
+      // So small a payment is worth spending on Bitcoin, and not on Litecoin.
+      expect(deposits).toHaveLength(network.bech32 === 'bcrt' ? 61 : 1);
+      expect(deposits[0]).toMatchObject({ amount: AMOUNT, depth: 2 });
+      expect(log.filter((path) => path.includes('/chain/'))).toHaveLength(2);
+      log.length = 0;
+      await fresh.tip();
+      expect(await fresh.deposits(escrow)).toEqual(deposits);
+      expect(log).toEqual(['/blocks', `/address/${address}/txs`]);
+
+      await send('claim');
+      await spam(address, 50);
+      await expectRevealed();
+      await node.mine();
+    });
+
+    test('a reorg between two pages does not cut the history short', async () => {
+      const { escrow, address } = await funded(node.chain);
+      await spam(address, 26);
+      await node.mine();
+      let reorg;
+      const { url } = await proxyTo(node.esploraUrl, async (path, forward) => {
+        if (path.includes('/chain/')) await (reorg ??= node.reorg(1, { keepTransactions: true }));
+        return forward();
+      });
+      const chain = await node.connect({ url, esplora: true });
+      await expect(chain.deposits(escrow)).rejects.toMatchObject(failed(/changed its branch/));
+      expect((await chain.deposits(escrow))[0].amount).toBe(AMOUNT);
+      await node.mine();
+    });
+
+    test.each([429, 503])(
+      'leaves a server alone after a %i, and turns to the next',
+      async (status) => {
+        const busy = await proxyTo(node.esploraUrl, () => ({
+          status,
+          headers: { 'retry-after': '120' },
+          body: '<html>',
+        }));
+        const alone = await node.connect({ url: busy.url, esplora: true });
+        await expect(alone.tip()).rejects.toMatchObject(failed(`answered ${status}\\.$`));
+        await expect(alone.tip()).rejects.toMatchObject(failed(/again in 1\d\d s/));
+        expect(busy.log).toHaveLength(1);
+        const { send, expectRevealed } = await funded(
+          await node.connect({ url: [busy.url, node.esploraUrl], esplora: true }),
+        );
+        await send('claim');
+        await expectRevealed();
+        expect(busy.log).toHaveLength(2);
+      },
+    );
+
+    test('comes back after a short pause', async () => {
+      let calls = 0;
+      const { url } = await proxyTo(node.esploraUrl, (_, forward) =>
+        calls++ ? forward() : { status: 429 },
+      );
+      const chain = await node.connect({ url, esplora: true });
+      await expect(chain.tip()).rejects.toMatchObject(failed(/429/));
+      expect(await chain.tip()).toEqual(await node.chain.tip());
+    });
+
+    test.each([
+      ['lags', rewriting(/"timestamp":\d+/g, '"timestamp":1700000000'), undefined],
+      ['is a web page', () => ({ body: '<html>' }), /cannot be read/],
+      ['sends too much', () => ({ body: ' '.repeat(2 ** 21) }), /more than/],
+    ])('passes over a server that %s', async (_, meddle, message) => {
+      const { url } = await proxyTo(node.esploraUrl, meddle);
+      const connect = (urls) => node.connect({ url: urls, esplora: true, maxTipAge: 3600 });
+      if (message) await expect((await connect(url)).tip()).rejects.toMatchObject(failed(message));
+      expect(await (await connect([url, node.esploraUrl])).tip()).toEqual(await node.chain.tip());
+    });
+  });
+});
