@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,7 +7,9 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['quorate-source', 'node'] } },
   test: {
     include: ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
-    testTimeout: 60_000,
+    // Many tests wait on sockets and timers, so even two cores keep three workers busy.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
+    testTimeout: 120_000,
     hookTimeout: 120_000,
   },
 });

@@ -13,7 +13,7 @@ import { join } from 'node:path';
 
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { areaModule } from './glue.mjs';
-import { output, root, run, runInstalled, step, Stop } from './process.mjs';
+import { output, root, run, runInstalled, step, Stop, together } from './process.mjs';
 
 // What rustc emits for wasm32 by default, and SIMD. Naming them keeps wasm-opt from adding more.
 const FEATURES = [
@@ -42,7 +42,8 @@ export async function buildAreas(names = []) {
   const known = allAreas();
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new Stop(`There is no area "${unknown}". Choose from: ${known.join(', ')}.`);
-  for (const name of names.length > 0 ? names : known) await buildArea(name);
+  // Cargo compiles one at a time, while wasm-opt works on those that are done.
+  await together((names.length > 0 ? names : known).map(buildArea));
 }
 
 /** The environment in which cargo compiles for wasm32. */

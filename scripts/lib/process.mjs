@@ -54,6 +54,12 @@ export function run(command, args, { quiet = false, ...options } = {}) {
   }).finally(() => process.off('SIGTERM', terminate));
 }
 
+/** Waits for all, so that none is left running, and then throws the first failure. */
+export async function together(tasks) {
+  const failure = (await Promise.allSettled(tasks)).find(({ status }) => status === 'rejected');
+  if (failure) throw failure.reason;
+}
+
 /** Runs a command that npm installed. */
 export function runInstalled(name, args, options) {
   return run(join(root, 'node_modules/.bin', name), args, options);

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 import { setUpCompiler } from './c-compiler.mjs';
-import { output, root, run, step, Stop } from './process.mjs';
+import { output, root, run, step, Stop, together } from './process.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 const WASM_PACK_VERSION = '0.15.1';
@@ -20,9 +20,7 @@ export async function setUp() {
   process.env.PATH = folders.join(delimiter);
   checkRust();
   await setUpCompiler(tools);
-  await setUpNodeModules();
-  await setUpWasmTarget();
-  await setUpBindingTools();
+  await together([setUpNodeModules(), setUpWasmTarget(), setUpBindingTools()]);
 }
 
 function checkHost() {
@@ -67,7 +65,8 @@ async function setUpWasmTarget() {
   if (hasWasmTarget()) return;
   if (output('rustup', ['--version'])) {
     step(`Adding Rust's wasm32 target with rustup (up to ${RUSTUP_TIMEOUT_MS / 1000} s)`);
-    output('rustup', ['target', 'add', WASM_TARGET], { timeout: RUSTUP_TIMEOUT_MS });
+    const options = { quiet: true, timeout: RUSTUP_TIMEOUT_MS };
+    await run('rustup', ['target', 'add', WASM_TARGET], options).catch(() => undefined);
     if (hasWasmTarget()) return;
   }
   const conda = ['micromamba', 'mamba', 'conda'].find((name) => output(name, ['--version']));
@@ -89,17 +88,24 @@ async function setUpBindingTools() {
   const manifest = readFileSync(join(root, 'Cargo.toml'), 'utf8');
   const [, bindgenVersion] = /^wasm-bindgen = "=(.+)"/m.exec(manifest);
   const scratch = join(tools, 'scratch');
-  await cargoInstall('wasm-bindgen-cli', 'wasm-bindgen', bindgenVersion, scratch);
-  await cargoInstall('wasm-pack', 'wasm-pack', WASM_PACK_VERSION, scratch);
+  // Another Rust may be on its way into .tools, and must not take over in mid-build.
+  const isSettled = existsSync(join(tools, 'rust/bin/cargo'));
+  const PATH = isSettled
+    ? process.env.PATH
+    : process.env.PATH.split(delimiter)
+        .filter((folder) => folder !== join(tools, 'rust/bin'))
+        .join(delimiter);
+  await cargoInstall('wasm-bindgen-cli', 'wasm-bindgen', bindgenVersion, scratch, PATH);
+  await cargoInstall('wasm-pack', 'wasm-pack', WASM_PACK_VERSION, scratch, PATH);
   rmSync(scratch, { recursive: true, force: true });
 }
 
-async function cargoInstall(crate, command, version, scratch) {
+async function cargoInstall(crate, command, version, scratch, PATH) {
   if (output(command, ['--version'])?.split(' ')[1] === version) return;
   step(`Compiling ${command} ${version} (a minute or two, once)`);
   const what = [crate, '--version', version, '--bin', command];
   const where = ['--root', tools, '--target-dir', scratch, '--force'];
   // Optimising these tools would take minutes and save seconds.
-  const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: 'false' };
+  const env = { ...process.env, PATH, CARGO_PROFILE_DEV_DEBUG: 'false' };
   await run('cargo', ['install', '--debug', ...what, ...where], { quiet: true, env });
 }
