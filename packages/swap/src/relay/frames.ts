@@ -58,7 +58,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
         return { kind, age: reader.u32() };
       case 'answer':
         return { kind, accepted: reader.flag() };
-      case undefined:
+      default:
         throw new QuorateError('malformed', 'The frame is of no known kind.');
     }
   });

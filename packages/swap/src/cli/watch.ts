@@ -1,0 +1,109 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+
+import { memoryStore, Wallet } from '@quorate/sdk';
+
+import type { Chain } from '../chain.js';
+import { randomHex } from '../keys.js';
+import { decodeRecovery, mergeCopy } from '../recovery.js';
+import type { SwapState } from '../state.js';
+import type { SwapStatus } from '../status.js';
+import type { Swap } from '../swap.js';
+import { Swaps } from '../swaps.js';
+import { chainOf, readAddresses } from './chains.js';
+import { Report } from './report.js';
+import { Failure, interruption, messageOf, note, say } from './terminal.js';
+
+const VARIABLE = 'QUORATE_SWAP_CHAINS';
+/** Just enough for `decodeRecovery` to see that a file is too large. */
+const MAX_READ = 16 * 2 ** 20;
+/** Milliseconds for the first connection to the relay. */
+const DIALLING = 3000;
+
+export interface WatchOptions {
+  chain?: string[];
+  /** In seconds. */
+  interval: number;
+}
+
+interface Job {
+  path: string;
+  /** All the files that were given for this swap, and what they know together. */
+  files: Uint8Array[];
+  swap: SwapState;
+  chains: Chain[];
+}
+
+/** A file at fault fails the command at the end, so that it does not leave the others unwatched. */
+export async function watch(
+  paths: string[],
+  { chain = [], interval }: WatchOptions,
+): Promise<void> {
+  const given = readAddresses(chain, '--chain');
+  const inherited = readAddresses(process.env[VARIABLE]?.match(/\S+/g) ?? [], VARIABLE);
+  const faulty = new Set<string>();
+  const attempt = <T>(path: string, work: Promise<T>): Promise<T | undefined> =>
+    work.catch((error: unknown) => {
+      note(`error: ${path}: ${messageOf(error)}`);
+      faulty.add(path);
+      return undefined;
+    });
+
+  const jobs = new Map<string, Job>();
+  for (const path of paths) {
+    const job = await attempt(path, readJob(path, new Map([...inherited, ...given])));
+    if (job) jobs.set(job.swap.id, joined(job, jobs.get(job.swap.id)));
+  }
+  const ids = new Set([...jobs.values()].flatMap(({ chains }) => chains.map(({ id }) => id)));
+  const stray = [...given.keys()].find((id) => !ids.has(id));
+  if (stray !== undefined && faulty.size === 0)
+    throw new Failure(2, `No file has the chain ${stray}. They have: ${[...ids].join(', ')}.`);
+
+  const ends = await Promise.race([
+    Promise.all([...jobs.values()].map((job) => attempt(job.path, follow(job, interval)))),
+    interruption(),
+  ]);
+  if (!ends)
+    throw new Failure(1, 'Stopped before the end. The deadlines go on, so run this again soon.');
+  const lost = ends.flatMap((end) => end?.legs ?? []).filter(({ stage }) => stage === 'lost');
+  if (lost.length > 0)
+    throw new Failure(1, `Legs lost: ${lost.length}. The other party took both escrows.`);
+  if (faulty.size > 0) throw new Failure(1, `Not settled: ${[...faulty].join(', ')}.`);
+  say('Every swap has ended.');
+}
+
+async function readJob(path: string, addresses: ReadonlyMap<string, string>): Promise<Job> {
+  const file = await buffer(createReadStream(path, { end: MAX_READ }));
+  const { chains: sources, swap } = decodeRecovery(file);
+  const chains = await Promise.all(sources.map((source) => chainOf(source, addresses)));
+  return { path, files: [file], swap, chains };
+}
+
+function joined(job: Job, earlier: Job | undefined): Job {
+  if (!earlier) return job;
+  const files = [...earlier.files, ...job.files];
+  return { ...earlier, files, swap: mergeCopy(earlier.swap, job.swap) };
+}
+
+/** Each swap gets its own engine, since two may name different back ends for one chain. */
+async function follow({ path, files, swap, chains }: Job, interval: number): Promise<SwapStatus> {
+  say(`${path} holds the ${swap.role}'s side of swap ${swap.id}.`);
+  const hasPreSignatures = swap.legs.every(
+    ({ locks, rounds }) => !locks || rounds.at(-1)?.preSignatures.theirs,
+  );
+  const report = new Report(chains);
+  const swaps = await Swaps.open({
+    wallet: await Wallet.open({ passphrase: randomHex(32), store: memoryStore() }),
+    chains,
+    pollInterval: interval * 1000,
+    onChange: (status) => report.show(status),
+  });
+  try {
+    for (const file of files) await swaps.restore(file);
+    const watched = swaps.list()[0] as Swap;
+    if (!hasPreSignatures) setTimeout(() => report.insistOnRelay(watched.status), DIALLING);
+    return await watched.finished();
+  } finally {
+    await swaps.close();
+  }
+}
