@@ -21,6 +21,8 @@ export class Ledger {
   readonly #shelf: SwapShelf;
   readonly #holder = randomHex(16);
   #release: () => void = () => undefined;
+  /** Resolves once the Web Lock is free, which is a little after its release. */
+  #released: Promise<void> | undefined;
 
   private constructor(
     wallet: Wallet,
@@ -66,6 +68,7 @@ export class Ledger {
       )
       .catch(() => undefined);
     this.#release();
+    await this.#released;
   }
 
   async #acquire(takeOver: boolean): Promise<void> {
@@ -97,12 +100,13 @@ export class Ledger {
         resolve();
         return new Promise((release) => (this.#release = release));
       };
-      locks
+      this.#released = locks
         .request(
           `quorate-swaps-${this.#shelf.name}`,
           takeOver ? { steal: true } : { ifAvailable: true },
           hold,
         )
+        .then(() => undefined)
         .catch(() => {
           reject(inUse());
           this.onLost(replaced());

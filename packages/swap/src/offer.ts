@@ -80,7 +80,18 @@ export function decodeOffer(text: unknown): Offer {
   // An offer may be the end of a link, and mail programs break long lines.
   const digits = /quorate-swap(?::|%3A)([\w-]+)/i.exec(text.replace(/\s/g, ''))?.[1];
   if (digits === undefined) throw malformed(`it does not hold "${PREFIX}"`);
-  const body = checkedBody(digits);
+  try {
+    return readBody(checkedBody(digits));
+  } catch (error) {
+    // The fault is the offer's, not the caller's.
+    const isField = error instanceof QuorateError && error.code === 'invalid-argument';
+    throw isField
+      ? new QuorateError('malformed', `The offer is not valid. ${error.message}`)
+      : error;
+  }
+}
+
+function readBody(body: Uint8Array): Offer {
   return Reader.whole(body, (reader) => {
     reader.version(VERSION);
     const [batch, channel] = [toHex(reader.array(BATCH_ID_BYTES)), toHex(reader.array(33))];

@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { decodeText, isBytes, QuorateError, toHex } from '@quorate/sdk/internal';
 
 import type { Chain } from './chain.js';
-import { STATE_VERSION, type SwapState } from './state.js';
+import { STATE_VERSION, type Leg, type SwapState } from './state.js';
 
 const FORMAT = 'quorate-swap-recovery';
 const VERSION = 1;
@@ -59,6 +59,29 @@ export function decodeRecovery(file: unknown): Recovery {
   if (String(sum).toLowerCase() !== checksum({ chains, swap }))
     throw new QuorateError('damaged', 'The recovery file has been changed. Use an unchanged copy.');
   return { chains, swap: { ...expectSwap(swap), restored: true } };
+}
+
+/** Whether a copy of a swap knows something that `state` does not. */
+export function isNewer(copy: SwapState, state: SwapState): boolean {
+  return state.legs.some((leg, k) => {
+    const { revision, revealed } = copy.legs[k] as Leg;
+    return revision > leg.revision || (revealed !== undefined && leg.revealed === undefined);
+  });
+}
+
+/** The later version of each leg, to be watched anew. */
+export function mergeCopy(state: SwapState, copy: SwapState): SwapState {
+  const legs = state.legs.map((leg, k): Leg => {
+    const other = copy.legs[k] as Leg;
+    const revealed = leg.revealed ?? other.revealed;
+    return {
+      ...(other.revision > leg.revision ? other : leg),
+      ...(revealed && { revealed }),
+      asked: [...new Set([...leg.asked, ...other.asked])],
+      outcome: undefined,
+    };
+  });
+  return { ...state, witness: undefined, restored: true, legs };
 }
 
 export function expectSwap(stored: unknown): SwapState {

@@ -118,6 +118,9 @@ export function formatAmount(
 
 function stageOf({ role, restored }: SwapState, scene: Scene, leg: Leg): Stage {
   if (leg.outcome) return leg.outcome;
+  // Once we are paid, only a stray payment into our escrow can be left.
+  const strays = scene.deposits.own?.filter(({ id, spend }) => id !== leg.deposits.own && !spend);
+  if (scene.isPaid && strays?.length) return 'refunding';
   if (leg.revealed)
     return scene.pinned('theirs')?.spend?.kind === 'refund' ? 'refunding' : 'claiming';
   if (leg.dropped !== undefined || (restored && !hasSigned(leg))) return 'refunding';
@@ -189,28 +192,28 @@ function nextStep(state: SwapState, scene: Scene, leg: Leg): NextStep {
   if (stage === 'offered')
     return step('share-offer', 'Give the offer to one counterparty, and stay online.', expires);
   if (stage === 'agreeing') return step('stay', 'Stay online until the terms are fixed.', expires);
+  if (!leg.locks) return step('stay', 'Nothing was paid. Wait a moment while the swap ends.');
   if (stage === 'claiming')
     return step('stay', 'Stay online until your claim is final.', dateIn(scene.left('theirs')));
   // Once it has pre-signed, a counterparty must be there to claim before the chooser's lock opens.
-  if (role === 'counterparty' && (hasSigned(leg) || state.restored)) {
+  if (role === 'counterparty' && (hasSigned(leg) || state.restored) && !scene.isPaid) {
     const text =
       'Stay online if you can. If you leave, be back in time to claim or refund, or you may lose your coins.';
     return step(
-      stage === 'signing' ? 'stay' : 'return',
+      stage === 'signing' || scene.isOpen ? 'stay' : 'return',
       text,
       dateIn(scene.left('theirs') - offer.timing.margin),
     );
   }
   if (stage === 'refunding') {
-    if (state.restored && hasSigned(leg))
+    if (state.restored && hasSigned(leg) && !scene.isPaid)
       return step('stay', 'Stay online until the swap has settled.', dateIn(scene.left('theirs')));
-    const isOpen = scene.leftAtMost('own') <= 0;
-    return isOpen
+    return scene.isOpen
       ? step('stay', 'Stay online until your refund is final.')
       : step(
           'return',
           'Come back when your lock opens, for the refund of anything you paid.',
-          dateIn(scene.leftAtMost('own')),
+          dateIn(scene.leftAtMost('own')) ?? dateIn(scene.left('own')),
         );
   }
   if (!state.recoverySaved)

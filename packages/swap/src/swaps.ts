@@ -12,7 +12,7 @@ import {
 import { Runner } from './engine/runner.js';
 import type { Payment } from './engine/scene.js';
 import { Ledger } from './ledger.js';
-import { decodeRecovery } from './recovery.js';
+import { decodeRecovery, isNewer, mergeCopy } from './recovery.js';
 import type { SwapState } from './state.js';
 import type { SwapStatus } from './status.js';
 import { RunningSwap, type Swap } from './swap.js';
@@ -135,18 +135,17 @@ export class Swaps {
 
   /**
    * Watches the swap of a recovery file: it claims what has been revealed, and refunds the rest. If
-   * the wallet has that swap, it is kept, and one that has ended is looked at again for late payments.
+   * the wallet has that swap, it takes from the file only what is newer, and one that has ended is
+   * looked at again for late payments.
    */
   async restore(file: string | Uint8Array): Promise<Swap> {
-    const { swap } = decodeRecovery(file);
-    const known = this.#swaps.get(swap.id);
-    if (known && !known.runner.isFinished) return known;
-    const state = known?.runner.state ?? swap;
-    return this.#add({
-      ...state,
-      restored: true,
-      legs: state.legs.map((leg) => ({ ...leg, outcome: leg.locks ? undefined : 'cancelled' })),
-    });
+    const { swap: copy } = decodeRecovery(file);
+    const stored = (await this.#ledger.list()).find(({ id }) => id === copy.id);
+    const known = this.#swaps.get(copy.id);
+    if (!known || known.runner.isFinished) return this.#add(mergeCopy(stored ?? copy, copy));
+    if (isNewer(copy, known.runner.state))
+      await known.runner.change((draft) => Object.assign(draft, mergeCopy(draft, copy)));
+    return known;
   }
 
   /** Oldest first. */
@@ -190,8 +189,13 @@ export class Swaps {
 
   async #add(state: SwapState): Promise<Swap> {
     const swap = this.#create(state);
-    await this.#ledger.save(state);
-    return this.#start(swap);
+    try {
+      await this.#ledger.save(state);
+      return this.#start(swap);
+    } catch (error) {
+      await swap.runner.stop();
+      throw error;
+    }
   }
 
   #create(state: SwapState): RunningSwap {
@@ -212,6 +216,7 @@ export class Swaps {
 
   #start(swap: RunningSwap): Swap {
     if (this.#closed) throw this.#closed;
+    void this.#swaps.get(swap.id)?.runner.stop();
     this.#swaps.set(swap.id, swap);
     swap.runner.wake();
     return swap;

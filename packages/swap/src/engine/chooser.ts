@@ -4,7 +4,7 @@
 // are funded, reveal only with a pre-signature from each of them, and burn y if one falls away.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
 
 import type { Deposit, Tip } from '../chain.js';
 import { listKeys, publicKeysOf, type PublicKeys } from '../keys.js';
@@ -13,6 +13,9 @@ import { lockTicks } from '../timing.js';
 import { fund, pinDeposits, provideForClaim } from './funding.js';
 import { contextOf, lockOf, preSign, preVerify } from './locks.js';
 import type { Scene } from './scene.js';
+
+/** By what factor fees may have risen since an amount was just worth an escrow. */
+const FEE_RISE = 2n;
 
 export async function advanceChooser(swap: SwapState, scenes: readonly Scene[]): Promise<void> {
   if (scenes.some(({ leg }) => leg.revealed)) return;
@@ -54,6 +57,7 @@ export async function advanceChooser(swap: SwapState, scenes: readonly Scene[]):
       (scene) => isComplete(scene) && scene.until('reveal') > 0 && scene.post.isBackedUp(scene.leg),
     )
   ) {
+    await expectAffordable(live());
     for (const { leg } of live()) leg.revealed = { round: number, witness: swap.witness };
     swap.witness = undefined;
   }
@@ -168,6 +172,23 @@ async function preSignAll(swap: SwapState, scenes: readonly Scene[]): Promise<vo
     round.released = true;
   }
   swap.signedAt = Date.now();
+}
+
+/** A claim that cannot pay its way would give y away and get nothing for it. */
+async function expectAffordable(scenes: readonly Scene[]): Promise<void> {
+  for (const chain of new Set(scenes.map(({ terms }) => terms.chains.theirs))) {
+    const least = (await chain.minimum()) / FEE_RISE;
+    if (
+      scenes.every(
+        ({ terms }) => terms.chains.theirs !== chain || terms.coins.theirs.amount >= least,
+      )
+    )
+      continue;
+    throw new QuorateError(
+      'unsafe-terms',
+      `Fees on ${chain.id} would eat the claim. The swap waits for them to fall, or else is refunded.`,
+    );
+  }
 }
 
 function isFunded(scene: Scene): boolean {

@@ -1,3 +1,4 @@
+import type { Deposit } from '../chain.js';
 import type { Scene } from './scene.js';
 
 type Step = 'chooserPays' | 'counterpartyPays';
@@ -9,10 +10,11 @@ export function pinDeposits(scene: Scene): void {
   leg.deposits.theirs = leg.heard?.deposit;
   if (!deposits.own || scene.pinned('own')) return;
   // A claim takes the whole deposit, so one of another amount is left for the refund.
-  leg.deposits.own = deposits.own.find(
+  const found = deposits.own.find(
     (deposit) =>
       deposit.amount === terms.coins.own.amount && !deposit.spend && scene.isFinal('own', deposit),
-  )?.id;
+  );
+  if (found) leg.deposits.own = found.id;
 }
 
 export async function provideForClaim(scene: Scene, step: Step): Promise<void> {
@@ -23,15 +25,16 @@ export async function provideForClaim(scene: Scene, step: Step): Promise<void> {
 /** Has the user pay our escrow, while there is time. */
 export async function fund(scene: Scene, step: Step): Promise<void> {
   const { leg, terms, deposits } = scene;
-  if (!deposits.own || leg.deposits.own !== undefined) return;
+  const isMined = ({ amount, depth }: Deposit): boolean =>
+    amount === terms.coins.own.amount && depth > 0;
+  if (!deposits.own || deposits.own.some(isMined)) return;
   const seconds = scene.until(step);
+  // A deposit that was final and is gone is never asked for again: the back end may have lost it.
   const isPaid =
-    seconds > 0 ? await scene.provide('own', 'lock', 'lock', seconds) : leg.asked.includes('lock');
-  if (isPaid && deposits.own.every(({ depth }) => depth === 0)) {
-    await scene.pursue(
-      'own',
-      { kind: 'lock', accountKey: terms.keys.account.secretKey },
-      scene.until('funded'),
-    );
-  }
+    leg.deposits.own !== undefined ||
+    (seconds > 0
+      ? await scene.provide('own', 'lock', 'lock', seconds)
+      : leg.asked.includes('lock'));
+  const intent = { kind: 'lock', accountKey: terms.keys.account.secretKey } as const;
+  if (isPaid) await scene.pursue('own', intent, scene.until('funded'));
 }

@@ -58,6 +58,7 @@ export class Runner {
       ({ offer }, k) => new Post(this.#relay, this.terms[k] as Terms, offer, state.seed),
     );
     this.scenes = this.#scenesOf(state);
+    if (this.isFinished) this.#relay.close();
   }
 
   get isFinished(): boolean {
@@ -134,19 +135,27 @@ export class Runner {
 
     await learnWitness(all);
     if (!draft.restored) {
-      const [first] = all as [Scene];
-      await (draft.role === 'chooser'
-        ? advanceChooser(draft, all)
-        : first.attempt(() => advanceCounterparty(draft, first)));
+      const [first] = scenes as [Scene];
+      await first.attempt(() =>
+        draft.role === 'chooser' ? advanceChooser(draft, all) : advanceCounterparty(draft, first),
+      );
       for (const { post, leg } of scenes) post.revise(leg);
     }
     for (const scene of scenes) await settle(draft, scene);
 
     if (this.#stopped) return;
-    await this.#commit(draft);
+    try {
+      await this.#commit(draft);
+    } catch (error) {
+      await this.#rescue(all);
+      throw error;
+    }
     this.scenes = all.map((scene, k) =>
       scenes.includes(scene) ? scene : (this.scenes[k] as Scene),
     );
+    // At once, since no later pass or restart asks for these payments again.
+    for (const [k, { payments }] of all.entries())
+      for (const { payment, isNew } of payments) if (isNew) this.#pay(payment, k);
     for (const scene of scenes) if (!this.#stopped) await this.#act(scene, all.indexOf(scene));
   }
 
@@ -156,11 +165,24 @@ export class Runner {
     this.state = draft;
   }
 
+  /**
+   * A full disk must not cost a deadline. A refund depends on nothing unstored, and nor does a
+   * claim, unless it would be the first to show y.
+   */
+  async #rescue(scenes: readonly Scene[]): Promise<void> {
+    const isSecret = this.state.witness !== undefined && !this.state.restored;
+    for (const scene of scenes) {
+      for (const { chain, transaction, kind } of scene.broadcasts) {
+        if (!this.#stopped && (kind === 'refund' || (kind === 'claim' && !isSecret)))
+          await scene.attempt(() => chain.broadcast(transaction));
+      }
+    }
+  }
+
   async #act(scene: Scene, index: number): Promise<void> {
     for (const { chain, transaction } of scene.broadcasts)
       await scene.attempt(() => chain.broadcast(transaction));
     if (!this.state.restored) await scene.post.send(scene.leg);
-    for (const { payment, isNew } of scene.payments) if (isNew) this.#pay(payment, index);
     const fault = scene.payments.length > 0 && this.#paymentFaults.get(index);
     if (fault) scene.problems.push(fault);
   }

@@ -117,6 +117,21 @@ export class Scene {
     return sound && this.isFresh ? deposit : undefined;
   }
 
+  /** Whether our lock has opened. */
+  get isOpen(): boolean {
+    return (this.tips.own?.ticks ?? -Infinity) >= (this.leg.locks?.own.locktime ?? Infinity);
+  }
+
+  /** Whether their coins are ours for good. A restored copy may not know which deposit that was. */
+  get isPaid(): boolean {
+    return (this.deposits.theirs ?? []).some(
+      ({ amount, spend }) =>
+        amount >= this.terms.coins.theirs.amount &&
+        spend?.kind === 'claim' &&
+        this.isFinal('theirs', spend),
+    );
+  }
+
   drop(reason: string): void {
     this.leg.dropped ??= reason;
   }

@@ -54,18 +54,22 @@ async function extractFrom(
 export async function settle(swap: SwapState, scene: Scene): Promise<void> {
   const { leg } = scene;
   if (!leg.locks) {
+    if (swap.restored) scene.drop('This copy was made before the terms were fixed.');
     if (leg.dropped !== undefined) leg.outcome = 'cancelled';
     return;
   }
+  if (scene.isOpen && !leg.revealed) scene.drop('The time ran out.');
   await scene.attempt(() => claim(swap, scene));
   for (const deposit of scene.deposits.own ?? [])
     await scene.attempt(() => refund(swap, scene, deposit));
+
   const outcome = outcomeOf(swap, scene);
-  if (outcome === undefined && !isAbandoned(scene)) return;
-  await scene.attempt(async () => {
-    const pending = [await sweep(swap, scene, 'own'), await sweep(swap, scene, 'theirs')];
-    if (!pending.includes(true)) leg.outcome = outcome;
-  });
+  const isOver = outcome !== undefined || isAbandoned(scene);
+  let swept = 0;
+  // What we have claimed does not wait for the refund of a stray payment.
+  for (const side of SIDES.filter((each) => isOver || (each === 'theirs' && scene.isPaid)))
+    await scene.attempt(async () => void ((await sweep(swap, scene, side)) || swept++));
+  if (swept === SIDES.length) leg.outcome = outcome;
 }
 
 async function claim(swap: SwapState, scene: Scene): Promise<void> {
@@ -99,10 +103,10 @@ async function claim(swap: SwapState, scene: Scene): Promise<void> {
 
 async function refund(swap: SwapState, scene: Scene, deposit: Deposit): Promise<void> {
   const { leg, terms } = scene;
-  if (!isOpen(scene) || isConfirmed(deposit) || isOwed(scene, deposit)) return;
-  if (!leg.revealed) scene.drop('The time ran out.');
-  // Until the refund is final, a pre-signature of ours can still be used.
-  const seconds = terms.role === 'counterparty' || leg.revealed ? scene.left('theirs') : Infinity;
+  if (!scene.isOpen || isConfirmed(deposit) || isOwed(scene, deposit)) return;
+  // Until the refund is final a pre-signature of ours can be used, and then we need time to claim.
+  const isContested = terms.role === 'counterparty' || leg.revealed !== undefined;
+  const seconds = isContested ? scene.left('theirs') - terms.offer.timing.margin : Infinity;
   const { funder, account } = terms.keys;
   const intent = {
     kind: 'refund',
@@ -128,28 +132,36 @@ function outcomeOf(swap: SwapState, scene: Scene): Outcome | undefined {
   const { leg } = scene;
   const { own, theirs } = scene.deposits;
   if (!own || !theirs || !scene.isFresh) return undefined;
-  const isPaid = isSpent(scene, 'theirs', scene.pinned('theirs'), 'claim');
+  const { isPaid } = scene;
   const isSettled = (deposit: Deposit): boolean =>
     isSpent(scene, 'own', deposit) || (isPaid && deposit.id === leg.deposits.own);
   if (!own.every(isSettled)) return undefined;
   if (isPaid) return 'swapped';
+  if (theirs.some(({ spend }) => spend?.kind === 'claim' && !scene.isFinal('theirs', spend)))
+    return undefined;
   if (own.some(({ spend }) => spend?.kind === 'claim')) {
-    return isSpent(scene, 'theirs', scene.pinned('theirs'), 'refund') ? 'lost' : undefined;
+    const ours = theirs.filter(({ id }) => id === (leg.deposits.theirs ?? id));
+    const isGone = ours.length > 0 && ours.every((each) => isSpent(scene, 'theirs', each));
+    return isGone ? 'lost' : undefined;
   }
   // A deposit that we once saw final may be missing only because the back end has lost it.
-  if (leg.deposits.own !== undefined && !scene.pinned('own')) return undefined;
+  const isAccountedFor = own.some(({ amount }) => amount === scene.terms.coins.own.amount);
+  if (leg.deposits.own !== undefined && !isAccountedFor) return undefined;
   if (own.length > 0) return 'refunded';
   // A payment that was asked for may still be on its way.
   const mayBePaid = swap.restored === true || leg.asked.length > 0;
-  return (mayBePaid ? isOpen(scene) : leg.dropped !== undefined) ? 'cancelled' : undefined;
+  return (mayBePaid ? scene.isOpen : leg.dropped !== undefined) ? 'cancelled' : undefined;
 }
 
-/** Whether we gave up before anything was locked, so that fees need no longer be kept ready. */
-function isAbandoned({ leg, deposits, isFresh }: Scene): boolean {
+/**
+ * Whether we gave up and nothing is locked, so that fees need no longer be kept ready. If a
+ * reorganisation has undone our deposit, the whole amount may be back in the account.
+ */
+function isAbandoned({ leg, deposits, isFresh, isOpen }: Scene): boolean {
   return (
     leg.dropped !== undefined &&
     isFresh &&
-    leg.deposits.own === undefined &&
+    (leg.deposits.own === undefined || (isOpen && !leg.revealed)) &&
     deposits.own?.length === 0 &&
     deposits.theirs !== undefined
   );
@@ -159,10 +171,6 @@ function sweep(swap: SwapState, scene: Scene, side: Side): Promise<boolean> {
   const { account, claimer } = scene.terms.keys;
   const key = (side === 'own' ? account : claimer).secretKey;
   return scene.pursue(side, { kind: 'sweep', key, to: addressOf(swap, scene, side) }, Infinity);
-}
-
-function isOpen({ tips, leg }: Scene): boolean {
-  return (tips.own?.ticks ?? -Infinity) >= (leg.locks?.own.locktime ?? Infinity);
 }
 
 function isConfirmed({ spend }: Deposit): boolean {
