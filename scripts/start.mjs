@@ -1,6 +1,7 @@
-// npm start                 starts three issuers, gets a blind signature and serves the wallet page
+// npm start                 starts three issuers, a swap relay and two chains, gets a blind
+//                           signature and serves the wallet page
 // npm start -- --port N     serves the page on another port
-// npm start -- --once       exits after the signature
+// npm start -- --once       also runs one swap, and exits
 
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -35,18 +36,20 @@ await main(async () => {
   await buildEverything();
 
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE });
-  // Imported late, because it needs the build.
+  // Imported late, because they need the build.
   const { showBlindSignature } = await import('./demo/signature.mjs');
   await showBlindSignature(issuers.file);
+  const network = await (await import('./demo/network.mjs')).startNetwork();
+  if (values.once) await (await import('./demo/swap.mjs')).showSwap(network);
 
   const page = await servePage({
     folder: join(root, 'apps/wallet/dist'),
     file: issuers.file,
+    network,
     port,
   });
   if (port !== 0 && page.port !== port) console.log(`\nPort ${port} is taken, so another is used.`);
   console.log(`\nWallet page: ${page.url}`);
-  if (values.once) await Promise.all([page.close(), issuers.stop()]);
-  else
-    console.log('Press Ctrl-C to stop. The keys exist only in memory, and end with the issuers.');
+  if (values.once) await Promise.all([page.close(), issuers.stop(), network.stop()]);
+  else console.log('Press Ctrl-C to stop. The keys and the chains exist only in memory.');
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 
+import { createPublicClient, http } from 'viem';
 import { expect, onTestFinished, test } from 'vitest';
 
 import { startDemo } from './support/demo.js';
@@ -21,13 +22,16 @@ function running(demo) {
     .map(([pid]) => Number(pid));
 }
 
-test('--once gets a signature from three processes and exits with 0', async () => {
+test('--once gets a signature from three processes, swaps coins and exits with 0', async () => {
   const demo = await start('--once', '--port', '0');
   expect(await demo.exited).toEqual([0, null]);
   expect(new Set(demo.issuerPids).size).toBe(3);
   expect(demo.printed()).toMatch(/Issuers \d and \d signed[^]*The signature verifies/);
+  // Each ends with the other's coins and a little unused gas, less fees.
+  expect(demo.printed()).toMatch(/Alice +0(\.0\d+)? RED, (2|2\.0\d+|1\.99\d+) BLUE/);
+  expect(demo.printed()).toMatch(/Bob +(1|1\.0\d+|0\.99\d+) RED, 0(\.0\d+)? BLUE/);
   expect(running(demo)).toEqual([]);
-});
+}, 120_000);
 
 test('the page moves off a busy port, and comes with the committee file and a policy', async () => {
   const squatter = createServer().listen(0, '127.0.0.1');
@@ -44,7 +48,34 @@ test('the page moves off a busy port, and comes with the committee file and a po
   expect((await fetch(`${demo.url}..%2fpackage.json`)).status).toBe(404);
 });
 
-const script = (demo) => running(demo).find((pid) => ![demo.pid, ...demo.issuerPids].includes(pid));
+test('the page is told of the relay and the chains, and its faucet pays', async () => {
+  const demo = await start('--port', '0');
+  const answer = await fetch(`${demo.url}demo.json`);
+  const { relay, chains, faucet } = await answer.json();
+  expect(chains).toHaveLength(2);
+  for (const url of [relay, ...chains.map(({ url }) => url)]) {
+    expect(demo.printed()).toContain(url);
+    expect(answer.headers.get('content-security-policy')).toContain(url);
+  }
+
+  const [{ chainId, url }] = chains;
+  const gift = { chain: `eip155:${chainId}`, address: `0x${'12'.repeat(20)}`, amount: '5' };
+  const ask = async (body, type = 'application/json') => {
+    const init = { method: 'POST', headers: { 'content-type': type }, body: JSON.stringify(body) };
+    return (await fetch(new URL(faucet, demo.url), init)).status;
+  };
+  for (const fault of [{ chain: 'eip155:1' }, { address: '0x12' }, { amount: '9'.repeat(21) }])
+    expect(await ask({ ...gift, ...fault })).toBe(400);
+  expect([await ask(gift, 'text/plain'), await ask(null)]).toEqual([400, 400]);
+  expect(await Promise.all([ask(gift), ask(gift)])).toEqual([200, 200]);
+  const node = createPublicClient({ transport: http(url) });
+  await expect.poll(() => node.getBalance(gift), { timeout: 15_000 }).toBe(10n);
+});
+
+const script = (demo) =>
+  Number(
+    execFileSync('ps', ['-o', 'ppid=', '-p', String(demo.issuerPids[0])], { encoding: 'utf8' }),
+  );
 
 test.each([
   ['Ctrl-C', (demo) => process.kill(-demo.pid, 'SIGINT')],

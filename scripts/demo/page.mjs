@@ -1,11 +1,14 @@
-// Serves the built wallet page and the committee file on loopback.
+// Serves the built wallet page, the committee file, the swap settings and a faucet on loopback.
 
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
+import { json } from 'node:stream/consumers';
 
 const HOST = '127.0.0.1';
+const FAUCET = '/faucet';
+const MAX_FAUCET_BYTES = 1024;
 const TYPES = {
   '.css': 'text/css; charset=utf-8',
   '.html': 'text/html; charset=utf-8',
@@ -14,14 +17,16 @@ const TYPES = {
   '.svg': 'image/svg+xml',
 };
 
-function contentSecurityPolicy(file) {
-  const issuers = file.issuers.map(({ url }) => new URL(url).origin);
+function contentSecurityPolicy(file, { relay, chains }) {
+  const servers = [...file.issuers, { url: relay }, ...chains].map(
+    ({ url }) => new URL(url).origin,
+  );
   return [
     "default-src 'none'",
     "script-src 'self' 'wasm-unsafe-eval'",
     "style-src 'self'",
     "img-src 'self'",
-    `connect-src 'self' ${issuers.join(' ')}`,
+    `connect-src 'self' ${servers.join(' ')}`,
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -36,17 +41,39 @@ function readFiles(folder) {
   return new Map(files.map((name) => [`/${name}`, readFileSync(join(folder, name))]));
 }
 
+/** Takes `{ chain, address, amount }` by POST, and gives a status and a body. */
+async function useFaucet(request, network) {
+  const { 'content-type': type = '', 'content-length': length } = request.headers;
+  // Another site cannot send JSON without asking first, and this server never agrees.
+  if (!/^application\/json\b/i.test(type) || !(Number(length) <= MAX_FAUCET_BYTES)) {
+    return [400, { error: `Send at most ${MAX_FAUCET_BYTES} bytes of application/json.` }];
+  }
+  try {
+    return [200, { transaction: await network.pay({ ...(await json(request)) }) }];
+  } catch (error) {
+    const isRequestAtFault = error instanceof RangeError || error instanceof SyntaxError;
+    return [isRequestAtFault ? 400 : 502, { error: error.shortMessage ?? error.message }];
+  }
+}
+
 /** Listens on `port`, or on a free one if that is taken. */
-export async function servePage({ folder, file, port }) {
-  const files = readFiles(folder).set('/committee.json', JSON.stringify(file, undefined, 2));
+export async function servePage({ folder, file, network, port }) {
+  const files = readFiles(folder)
+    .set('/committee.json', JSON.stringify(file, undefined, 2))
+    .set('/demo.json', JSON.stringify({ ...network.settings, faucet: FAUCET }, undefined, 2));
   const headers = {
     'Cache-Control': 'no-store',
-    'Content-Security-Policy': contentSecurityPolicy(file),
+    'Content-Security-Policy': contentSecurityPolicy(file, network.settings),
     'Referrer-Policy': 'no-referrer',
     'X-Content-Type-Options': 'nosniff',
   };
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     const path = request.url.split('?')[0].replace(/^\/$/, '/index.html');
+    if (path === FAUCET && request.method === 'POST') {
+      const [status, body] = await useFaucet(request, network);
+      response.writeHead(status, { ...headers, 'Content-Type': TYPES['.json'] });
+      return response.end(JSON.stringify(body));
+    }
     if (!files.has(path)) return response.writeHead(404, headers).end();
     const type = TYPES[extname(path)] ?? 'application/octet-stream';
     response.writeHead(200, { ...headers, 'Content-Type': type }).end(files.get(path));

@@ -1,0 +1,78 @@
+// Swaps the coins of the two local chains between two wallets.
+
+import { randomBytes } from 'node:crypto';
+
+import { memoryStore, Wallet } from '@quorate/sdk';
+import { formatAmount, Swaps } from '@quorate/swap';
+import { evm } from '@quorate/swap/evm';
+
+import { Stop } from '../lib/process.mjs';
+
+const COIN = 10n ** 18n;
+const PATIENCE_MS = 90_000;
+
+export async function showSwap({ settings: { relay, timing, ...settings }, pay, balance }) {
+  const chains = settings.chains.map((options) => evm(options));
+  const [red, blue] = chains;
+  const [alice, bob] = await Promise.all(
+    ['Alice', 'Bob'].map(async (name) => {
+      const address = `0x${randomBytes(20).toString('hex')}`;
+      const wallet = await Wallet.open({ passphrase: 'demonstration', store: memoryStore() });
+      const onChange = narrator(name);
+      const swaps = await Swaps.open({
+        wallet,
+        chains,
+        timing,
+        fund: pay,
+        pollInterval: 200,
+        onChange,
+      });
+      return { name, address, swaps, addresses: { [red.id]: address, [blue.id]: address } };
+    }),
+  );
+
+  console.log(`\nAlice offers 1 ${red.symbol} for 2 ${blue.symbol}, and Bob accepts:`);
+  const began = performance.now();
+  const offered = await alice.swaps.offer({
+    give: { chain: red.id, amount: COIN },
+    take: { chain: blue.id, amount: 2n * COIN },
+    addresses: alice.addresses,
+    relay,
+  });
+  const accepted = await bob.swaps.accept(offered.offers[0], { addresses: bob.addresses });
+  const close = () => Promise.all([alice.swaps.close(), bob.swaps.close()]);
+  const timer = setTimeout(close, PATIENCE_MS);
+  await Promise.all([offered, accepted].map(seeThrough));
+  clearTimeout(timer);
+  await close();
+
+  const took = ((performance.now() - began) / 1000).toFixed(1);
+  console.log(
+    `The swap took ${took} s. Their addresses were empty, and now hold, with unused gas:`,
+  );
+  for (const { name, address } of [alice, bob]) {
+    const held = chains.map(async (chain) => formatAmount(await balance(chain.id, address), chain));
+    console.log(`  ${name.padEnd(5)}  ${(await Promise.all(held)).join(', ')}`);
+  }
+}
+
+async function seeThrough(swap) {
+  try {
+    await swap.until(({ next }) => next.action === 'save-recovery');
+    // These coins are worth nothing. A wallet would first have its user save swap.recoveryFile().
+    await swap.confirmRecoverySaved();
+    await swap.until(({ legs }) => legs[0].stage === 'swapped');
+  } catch (error) {
+    if (error.code !== 'closed') throw error;
+    const { legs, problems } = swap.status;
+    const causes = [legs[0].reason, ...problems.map(({ message }) => message)].filter(Boolean);
+    throw new Stop([`The swap stopped at the stage "${legs[0].stage}".`, ...causes].join(' '));
+  }
+}
+
+function narrator(name) {
+  let told;
+  return ({ legs: [{ stage }] }) => {
+    if (stage !== told) console.log(`  ${name.padEnd(5)}  ${(told = stage)}`);
+  };
+}
