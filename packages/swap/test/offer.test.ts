@@ -1,0 +1,170 @@
+import { secp256k1 } from '@noble/curves/secp256k1.js';
+import { QuorateError, toHex } from '@quorate/sdk/internal';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+
+import { Box } from '../src/box.js';
+import { formatAmount, readOffer } from '../src/index.js';
+import { decodeMessage, encodeMessage } from '../src/message.js';
+import { decodeOffer, encodeOffer, expectRelay } from '../src/offer.js';
+
+fc.configureGlobal({ seed: 1, numRuns: 100 });
+
+const failure = (code, text = '') =>
+  expect.objectContaining({ code, message: expect.stringContaining(text) });
+const hex = (minLength, maxLength = minLength) =>
+  fc.uint8Array({ minLength, maxLength }).map(toHex);
+const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+const u32 = fc.integer({ min: 0, max: 2 ** 32 - 1 });
+const key = fc.constantFrom(
+  ...[1n, 2n, 6n, 99n].map((k) => secp256k1.Point.BASE.multiply(k).toHex()),
+);
+const seconds = fc.integer({ min: 1, max: 14 * 86_400 });
+const coins = fc.record({
+  chain: fc.constantFrom('bitcoin:regtest', 'eip155:11155111'),
+  amount: fc.bigInt({ min: 1n, max: 2n ** 128n - 1n }),
+});
+const offers = fc.record({
+  batch: hex(16),
+  channel: key,
+  relay: fc.constantFrom('wss://relay.example/', 'ws://127.0.0.1:8080/a?b'),
+  expires: u32,
+  chooser: coins,
+  counterparty: coins,
+  timing: fc.record({ lock: seconds, gap: seconds, margin: seconds }),
+});
+const messages = fc.record({
+  revision: u32,
+  keys: fc.record({ funder: key, claimer: key, account: key }),
+  ready: fc.boolean(),
+  quit: fc.boolean(),
+  locktimes: optional(fc.record({ chooser: u32, counterparty: u32 })),
+  deposit: optional(fc.string({ maxLength: 100 })),
+  round: optional(
+    fc.record({
+      number: fc.nat(255),
+      statement: hex(0, 640),
+      bindings: fc.record({ chooser: hex(0, 100), counterparty: hex(0, 100) }),
+      preSignature: optional(hex(64)),
+    }),
+  ),
+});
+
+describe('an offer', () => {
+  const [offer] = fc.sample(offers, 1);
+  const text = encodeOffer(offer);
+
+  test('decodes to what was encoded', () => {
+    fc.assert(
+      fc.property(offers, (each) => void expect(decodeOffer(encodeOffer(each))).toEqual(each)),
+    );
+  });
+
+  test("is read from the acceptor's side", () => {
+    expect(readOffer(text)).toMatchObject({ give: offer.counterparty, take: offer.chooser });
+  });
+
+  test.each([
+    ['with spaces and a BOM', `\ufeff  ${text}\u00a0\r\n`],
+    ['in a link', `https://wallet.example/swap#${text}`],
+    ['in an escaped link', `https://wallet.example/?offer=${encodeURIComponent(text)}&from=mail`],
+    ['broken over lines', text.replace(/.{40}/g, '$&\r\n  ')],
+    ['in a sentence', `Here it is: "${text}". Be quick!`],
+    ['with a capital from a phone', `Q${text.slice(1)}`],
+  ])('is read %s', (_, pasted) => {
+    expect(decodeOffer(pasted)).toEqual(offer);
+  });
+
+  test.each([
+    ['nothing', '', 'does not hold'],
+    ['no text', undefined, 'must be a text'],
+    ['too much', text.padEnd(5000), 'at most'],
+    ['two at once', `${text}\n${text}`, 'other text follows'],
+    ['one in lower case', text.toLowerCase(), 'mistyped'],
+  ])('is not found in %s', (_, pasted, words) => {
+    expect(() => readOffer(pasted as string)).toThrow(failure('malformed', words));
+  });
+
+  test('that is cut short or has a wrong letter is refused', () => {
+    fc.assert(
+      fc.property(fc.integer({ min: 13, max: text.length - 1 }), (at) => {
+        const typo = text.slice(0, at) + (text[at] === 'g' ? 'w' : 'g') + text.slice(at + 1);
+        for (const spoilt of [text.slice(0, at), typo])
+          expect(() => decodeOffer(spoilt)).toThrow(failure('malformed'));
+      }),
+    );
+  });
+
+  test.each([
+    { channel: `02${'ff'.repeat(32)}` },
+    { relay: 'ws://relay.example/' },
+    { chooser: { chain: '<script>', amount: 1n } },
+    { chooser: { chain: 'bitcoin:regtest', amount: 0n } },
+    { chooser: { chain: 'bitcoin:regtest', amount: 2n ** 128n } },
+    { timing: { lock: 0, gap: 1, margin: 1 } },
+    { timing: { lock: 2 ** 31, gap: 1, margin: 1 } },
+  ])('with a sound checksum and a bad field is refused (%#)', (fault) => {
+    expect(() => readOffer(encodeOffer({ ...offer, ...fault }))).toThrow(failure('malformed'));
+  });
+
+  test.each([
+    'https://relay.example',
+    'ws://127.0.0.1.example',
+    'wss://a:b@relay.example',
+    'wss://relay.example/#',
+    7,
+  ])('cannot name the relay %j', (relay) =>
+    expect(() => expectRelay(relay)).toThrow(failure('invalid-argument')),
+  );
+});
+
+describe('a message', () => {
+  test('decodes to what was encoded', () => {
+    fc.assert(
+      fc.property(
+        messages,
+        (each) => void expect(decodeMessage(encodeMessage(each))).toEqual(each),
+      ),
+    );
+  });
+
+  test('with a changed byte is refused, or is the one encoding of another message', () => {
+    fc.assert(
+      fc.property(messages, fc.nat(), fc.integer({ min: 1, max: 255 }), (message, at, mask) => {
+        const bytes = encodeMessage(message);
+        expect(() => decodeMessage(bytes.subarray(0, at % bytes.length))).toThrow(QuorateError);
+        expect(() => decodeMessage(Uint8Array.of(...bytes, 0))).toThrow(QuorateError);
+        bytes[at % bytes.length] ^= mask;
+        let decoded;
+        try {
+          decoded = decodeMessage(bytes);
+        } catch (error) {
+          return void expect(error).toBeInstanceOf(QuorateError);
+        }
+        expect(encodeMessage(decoded)).toEqual(bytes);
+      }),
+    );
+  });
+
+  test('opens only unchanged, in its own direction and for its own offer', async () => {
+    const [secret, salt, plain] = [1, 2, 3].map((k) => new Uint8Array(32).fill(k));
+    const box = new Box(secret, 'chooser', salt);
+    const sealed = await box.seal(plain);
+    expect(await box.open(sealed)).toEqual(plain);
+    for (const other of [new Box(secret, 'counterparty', salt), new Box(secret, 'chooser', plain)])
+      expect([other.name === box.name, await other.open(sealed)]).toEqual([false, undefined]);
+    for (const spoilt of [
+      sealed.map((byte, k) => byte ^ Number(k === 20)),
+      sealed.slice(0, 5),
+      new Uint8Array(),
+    ])
+      expect(await box.open(spoilt)).toBeUndefined();
+  });
+});
+
+test('amounts are written in whole coins', () => {
+  const written = [0n, 1n, 500_000n, 1_000_000_000n].map((amount) =>
+    formatAmount(amount, { decimals: 8, symbol: 'BTC' }),
+  );
+  expect(written).toEqual(['0 BTC', '0.00000001 BTC', '0.005 BTC', '10 BTC']);
+});

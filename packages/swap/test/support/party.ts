@@ -1,0 +1,156 @@
+import type { Wallet } from '@quorate/sdk';
+
+import { shelves, type SwapRecords } from '../../../sdk/src/wallet/swaps.js';
+import type { Chain, Transaction } from '../../src/chain.js';
+import { Swaps, type Payment, type SwapsOptions, type SwapStatus } from '../../src/index.js';
+import type { SwapState } from '../../src/state.js';
+import type { RunningSwap } from '../../src/swap.js';
+import type { Node, World } from './world.js';
+
+export interface Traits {
+  wallet?: Wallet;
+  /** Other clients of the world's two chains. */
+  chains?: Chain[];
+  /** Sees each state before it is stored and acted on. A cheat changes it. */
+  onWrite?: (state: SwapState) => unknown;
+  /** What the user's wallet really pays. */
+  pays?: (payment: Payment) => bigint;
+  /** Replaces methods of a chain, for this party alone. */
+  bend?: (chain: Chain, party: Party) => Partial<Chain> | false;
+}
+
+/** Pre-signs, but never sends the result. */
+export const withholding = {
+  onWrite: ({ legs }) => legs[0].rounds.forEach((round) => delete round.released),
+};
+
+/** Keeps swaps as a wallet does, without the cost of deriving its key. */
+export function plainWallet(onWrite?: Traits['onWrite']): Wallet {
+  const wallet = {};
+  let text = JSON.stringify({ records: {} });
+  let last = Promise.resolve();
+  const write = async (change: (held: SwapRecords) => SwapRecords) => {
+    const held = JSON.parse(text);
+    const next = change(held);
+    for (const [id, state] of Object.entries(next.records))
+      if (state !== held.records[id]) await onWrite?.(state as SwapState);
+    text = JSON.stringify(next);
+  };
+  shelves.set(wallet, {
+    name: 'plain',
+    read: async () => JSON.parse(text),
+    update: (change) => (last = last.catch(() => undefined).then(() => write(change))),
+  });
+  return wallet as Wallet;
+}
+
+/** One user: an engine, a wallet that pays what it is asked to, and a record of all they did. */
+export class Party {
+  swaps!: Swaps;
+  wallet: Wallet;
+  readonly addresses: Record<string, string> = {};
+  /** The calls of the funding callback. */
+  readonly asked: Payment[] = [];
+  /** Each transaction that the engine tried to broadcast. */
+  readonly sent: Transaction[] = [];
+  readonly seen: SwapStatus[] = [];
+  /** The recovery file as it was before any funding. */
+  file = '';
+  /** Keeps broadcasts from reaching the node. */
+  muted = false;
+
+  constructor(
+    private readonly world: World,
+    readonly traits: Traits,
+  ) {
+    this.wallet = traits.wallet ?? plainWallet(traits.onWrite);
+  }
+
+  get swap(): RunningSwap {
+    return this.swaps.list().at(-1) as RunningSwap;
+  }
+
+  get state(): SwapState {
+    return this.swap.runner.state;
+  }
+
+  get stages(): string[] {
+    return this.swap.status.legs.map(({ stage }) => stage);
+  }
+
+  async open(options: Partial<SwapsOptions> = {}): Promise<void> {
+    const { chains = this.world.nodes.map(({ chain }) => chain), pays } = this.traits;
+    this.swaps = await Swaps.open({
+      wallet: this.wallet,
+      chains: chains.map((chain) => this.#observe(chain)),
+      // On Bitcoin, the blocks that concurrent swaps need would come near a day's deadlines.
+      timing: chains[1].pace.tick === 600 ? { lock: 2 * 86_400 } : undefined,
+      pollInterval: 20_000,
+      fund: (payment) => {
+        this.asked.push(payment);
+        return this.world.pay({ ...payment, amount: pays?.(payment) ?? payment.amount });
+      },
+      onChange: (status, swap) => {
+        this.seen.push(status);
+        if (status.next.action !== 'save-recovery') return;
+        this.file ||= swap.recoveryFile();
+        swap.confirmRecoverySaved().catch(() => undefined);
+      },
+      ...options,
+    });
+  }
+
+  close(): Promise<void> {
+    return this.swaps.close();
+  }
+
+  /** Loses the wallet, and goes on with a new one and a recovery file. */
+  async restore(file: string | Uint8Array = this.file): Promise<void> {
+    await this.close();
+    this.wallet = plainWallet();
+    await this.open();
+    await this.swaps.restore(file);
+  }
+
+  /** What reached the user's address, apart from the change of what they paid for fees. */
+  async received(node: Node): Promise<bigint> {
+    const { id } = node.chain;
+    let balance = await node.balance(this.addresses[id]);
+    for (const payment of this.asked.filter(({ chain }) => chain === id)) {
+      const paid = this.traits.pays?.(payment) ?? payment.amount;
+      const principal = payment.purpose === 'gas' ? 0n : 10n ** BigInt(node.chain.decimals);
+      if (paid > principal) balance -= paid - principal;
+    }
+    return balance;
+  }
+
+  #observe(chain: Chain): Chain {
+    const { id, symbol, decimals, mainnet, confirmations, pace, source } = chain;
+    const observed: Chain = {
+      ...{ id, symbol, decimals, mainnet, confirmations, pace, source },
+      checkAddress: (address) => chain.checkAddress(address),
+      minimum: () => chain.minimum(),
+      tip: () => chain.tip(),
+      digest: (...args) => chain.digest(...args),
+      due: (...args) => chain.due(...args),
+      prepare: async (escrow, intent, circumstances) => {
+        const transaction = await chain.prepare(escrow, intent, circumstances);
+        if (transaction && intent.kind === 'sweep') this.world.wantBlocks(id);
+        return transaction;
+      },
+      deposits: async (escrow) => {
+        const deposits = await chain.deposits(escrow);
+        if (deposits.some(({ depth, spend }) => (spend?.depth ?? depth) < confirmations))
+          this.world.wantBlocks(id);
+        return deposits;
+      },
+      broadcast: async (transaction) => {
+        this.sent.push(transaction);
+        if (this.muted) return;
+        await chain.broadcast(transaction);
+        this.world.wantBlocks(id);
+      },
+    };
+    return { ...observed, ...this.traits.bend?.(observed, this) };
+  }
+}
