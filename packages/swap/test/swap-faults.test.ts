@@ -313,7 +313,8 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
   test('a lock that is undone after the swap was given up comes back from the account', () =>
     world.run(async (table) => {
       const [evm] = world.nodes;
-      const [alice, bob] = await table.start({}, { pays: () => 0n });
+      const pays = ({ purpose, amount }) => (purpose === 'gas' ? amount : 0n);
+      const [alice, bob] = await table.start({}, { pays });
       await eventually(() => alice.state.legs[0].deposits.own);
       await world.pause();
       await Promise.all([alice.swap.cancel(), bob.close()]);
