@@ -7,7 +7,7 @@ import { startAnvil } from '../lib/anvil.mjs';
 
 const CHAINS = [
   { chainId: 31337, symbol: 'RED' },
-  { chainId: 31338, symbol: 'BLUE' },
+  { chainId: 1337, symbol: 'BLUE' },
 ];
 const PACE = { blockTime: 1, confirmations: 1 };
 /** In seconds, and short enough to wait for a refund. */

@@ -1,6 +1,15 @@
 import { startLocalCommittee } from '@quorate/issuer';
 import { Committee, defineCredential, memoryStore, Verifier, Wallet } from '@quorate/sdk';
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import {
+  afterAll,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+  vi,
+} from 'vitest';
 
 import {
   ada as attributes,

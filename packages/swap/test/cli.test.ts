@@ -62,7 +62,7 @@ describe('with two chains', { timeout: 180_000 }, () => {
   let red, blue, mining;
   let isMining = true;
   beforeAll(async () => {
-    [red, blue] = await Promise.all([31337, 31338].map((chainId) => startEvm({ chainId })));
+    [red, blue] = await Promise.all([31337, 1337].map((chainId) => startEvm({ chainId })));
     mining = (async () => {
       while (isMining) await Promise.all([red.mine(), blue.mine(), sleep(200)]);
     })();
@@ -144,7 +144,7 @@ describe('with two chains', { timeout: 180_000 }, () => {
     expect(await watcher.code, watcher.output).toBe(0);
     expect(await bob.coins()).toEqual([1, 0]);
     expect(watcher.output).toMatch(
-      /claim transaction 0x[^]*swapped: you give 2 ETH on eip155:31338/,
+      /claim transaction 0x[^]*swapped: you give 2 ETH on eip155:1337/,
     );
 
     // Every key, proof, deposit, pre-signature and address that either side knows.
@@ -198,7 +198,7 @@ describe('with two chains', { timeout: 180_000 }, () => {
     // The other chain's node shows that the address is used, since the watcher refuses it.
     const env = { QUORATE_SWAP_CHAINS: `eip155:31337=${blue.url.replace('//', '//me:hunter2@')}` };
     const misled = watch([alice.file], env);
-    await soon(() => misled.output).toMatch(/warning: .*31338/);
+    await soon(() => misled.output).toMatch(/warning: .*1337/);
     misled.child.kill('SIGKILL');
     expect(misled.output).not.toContain('hunter2');
 
