@@ -9,7 +9,7 @@ interface ValueOfType {
   bytes: Uint8Array;
 }
 
-export type AttributeType = keyof ValueOfType;
+export type AttributeType = 'string' | 'integer' | 'boolean' | 'date' | 'bytes';
 export type AttributeValue = ValueOfType[AttributeType];
 
 export interface AttributeOptions {
