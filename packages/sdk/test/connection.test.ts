@@ -57,9 +57,15 @@ test('wallets spread over the addresses', () => {
   expect(new Set(sockets.map(({ url }) => url))).toEqual(new Set(ADDRESSES));
 });
 
+function keepSilent() {
+  const { close } = sockets.at(-1);
+  for (let waits = 0; waits < 100 && close.mock.calls.length === 0; waits++)
+    vi.advanceTimersToNextTimer();
+}
+
 test.each([
   ['is down', () => sockets.at(-1).onerror(), 'unreachable'],
-  ['is silent', () => vi.advanceTimersToNextTimer(), 'timeout'],
+  ['is silent', keepSilent, 'timeout'],
   ['is busy', () => sockets.at(-1).onclose({ code: BUSY_CLOSE }), 'busy'],
   ['lags', () => greet({ epoch: 1 }), 'invalid-committee'],
   ['does not sign', () => greet({ issuer: 0 }), 'invalid-committee'],

@@ -106,6 +106,9 @@ describe.skipIf(!chromium)('IndexedDB in Chromium', () => {
     const before = await read(page);
     expect(await append(page, 'x'.repeat(1_000_000))).toMatch(/^storage-failed: .*quota is full/);
     expect(await read(page)).toEqual(before);
-    expect(await append(page, 'small')).toBe('stored');
+    // The refused write can count against the quota for a moment longer.
+    await expect
+      .poll(() => append(page, 'small'), { timeout: 45_000, interval: 500 })
+      .toBe('stored');
   });
 });
