@@ -39,8 +39,11 @@ function expectTrue(verdict) {
   if (verdict !== true) throw new Error('its result is wrong');
 }
 
-/** The calls of packages/swap/src/engine, which checks a lock for each use unless `keepsLocks`. */
-async function withAs2(chooser, legs, keepsLocks = false) {
+/**
+ * The calls of packages/swap/src/engine. It keeps the locks of `bindBatch`, and checks each once
+ * more only if it `restarts`.
+ */
+async function withAs2(chooser, legs, restarts = false) {
   const clock = new Clock();
   const { witness, statement } = await clock.time(() => adaptor.createStatement({ context }));
   const common = { statement, context };
@@ -48,9 +51,9 @@ async function withAs2(chooser, legs, keepsLocks = false) {
   const batch = await clock.time(() =>
     adaptor.bindBatch({ ...common, witness, publicKey: chooser.publicKey, counterparties }),
   );
-  const lock = keepsLocks
-    ? batch.lock
-    : await clock.time(() => adaptor.check({ ...common, ...chooser, binding: batch.binding }));
+  const lock = restarts
+    ? await clock.time(() => adaptor.check({ ...common, ...chooser, binding: batch.binding }))
+    : batch.lock;
   const preSignatures = [];
   for (const [k, { publicKey, secretKey, own, digest }] of legs.entries()) {
     const ours = await clock.time(() =>
@@ -58,11 +61,12 @@ async function withAs2(chooser, legs, keepsLocks = false) {
     );
     const { binding, lock: theirLock } = batch.counterparties[k];
     const preSignature = await adaptor.preSign({ lock: theirLock, secretKey, digest });
-    const check = () =>
-      keepsLocks ? theirLock : adaptor.check({ ...common, binding, publicKey, witness });
     const { signature } = await clock.time(async () => {
-      expectTrue(await adaptor.preVerify({ lock: await check(), digest, preSignature }));
-      return adaptor.adaptRecoverable({ lock: await check(), digest, preSignature, witness });
+      const kept = restarts
+        ? await adaptor.check({ ...common, binding, publicKey, witness })
+        : theirLock;
+      expectTrue(await adaptor.preVerify({ lock: kept, digest, preSignature }));
+      return adaptor.adaptRecoverable({ lock: kept, digest, preSignature, witness });
     });
     expectTrue(tiny.verify(digest, publicKey, signature, true));
     expectTrue(await adaptor.preVerify({ lock, digest: own, preSignature: ours }));
@@ -114,7 +118,7 @@ export const cases = [1, 10, 100].map((size) => ({
   targets: [{ figure: 'proofs of Z', atMost: 1 }],
   prepare: () => ({
     [OURS]: contender(withAs2, size),
-    'locks kept': contender((...all) => withAs2(...all, true), size),
+    'after a restart': contender((...all) => withAs2(...all, true), size),
     DLC: contender(withDlc, size),
   }),
 }));

@@ -58,10 +58,13 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
 
 async function seeThrough(swap) {
   try {
-    await swap.until(({ next }) => next.action === 'save-recovery');
-    // These coins are worth nothing. A wallet would first have its user save swap.recoveryFile().
-    await swap.confirmRecoverySaved();
-    await swap.until(({ legs }) => legs[0].stage === 'swapped');
+    const mustSave = ({ next }) => next.action === 'save-recovery';
+    const isDone = ({ legs }) => legs[0].stage === 'swapped';
+    while (mustSave(await swap.until((status) => mustSave(status) || isDone(status)))) {
+      // These coins are worth nothing. A wallet would have its user save this text.
+      swap.recoveryFile();
+      await swap.confirmRecoverySaved();
+    }
   } catch (error) {
     if (error.code !== 'closed') throw error;
     const { legs, problems } = swap.status;

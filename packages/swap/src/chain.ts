@@ -101,12 +101,15 @@ export interface Chain {
   deposits(escrow: Escrow): Promise<Deposit[]>;
   /** What `funder` signs to let a deposit be claimed. */
   digest(escrow: Escrow, deposit: Deposit): Uint8Array;
-  /** What must still be paid in before that step can be taken, if anything. */
+  /**
+   * What must still be paid in before that step can be taken, if anything. `pending` says that the
+   * fee of a claim is on its way: it is not asked for again, and not yet relied on.
+   */
   due(
     escrow: Escrow,
     step: 'lock' | 'claim' | 'refund',
     deposits: readonly Deposit[],
-  ): Promise<Due | undefined>;
+  ): Promise<Due | 'pending' | undefined>;
   /**
    * Gives the transaction that should be pending now: `previous`, or a replacement with a higher
    * fee. Gives `undefined` if there is nothing to send, which for a sweep means that it is final.

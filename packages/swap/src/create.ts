@@ -35,7 +35,7 @@ export type OfferOptions = AcceptOptions & {
   relay: string;
   /** Seconds in which the offers can be accepted: an hour unless given. */
   expiresIn?: number | undefined;
-  /** Seconds that a batch waits for one counterparty's pre-signature: 600 unless given. */
+  /** Seconds that a batch waits for one counterparty's pre-signature: 1,800 unless given. */
   patience?: number | undefined;
 } & (Trade | { /** Up to 100 trades, each with its own counterparty. */ legs: readonly Trade[] });
 
@@ -57,7 +57,7 @@ export async function createOffer(options: OfferOptions, policy: Policy): Promis
     addresses,
     relay,
     expiresIn = 3600,
-    patience = 600,
+    patience = 1800,
     ...rest
   } = expectOptions(options, 'options', known);
   const trades: unknown = 'legs' in rest ? rest.legs : [rest];
@@ -107,6 +107,10 @@ export async function createAcceptance(
   if (offer.timing.gap < timing.gap)
     throw unsafe(
       `The offer leaves you ${offer.timing.gap} s to claim, and your timing.gap asks for ${timing.gap} s.`,
+    );
+  if (offer.timing.margin < timing.margin)
+    throw unsafe(
+      `The offer has a margin of ${offer.timing.margin} s, and your timing.margin asks for ${timing.margin} s.`,
     );
   if (offer.timing.lock > 2 * timing.lock)
     throw unsafe(

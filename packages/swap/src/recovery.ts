@@ -24,6 +24,15 @@ export function encodeRecovery(state: SwapState, chains: readonly Chain[]): stri
   return `${JSON.stringify({ format: FORMAT, version: VERSION, note, ...body, checksum: checksum(body) }, undefined, 1)}\n`;
 }
 
+/**
+ * Grows whenever a recovery file must be saved again: it is the last round in which a counterparty
+ * holds both pre-signatures, and otherwise 0.
+ */
+export function editionOf({ role, legs }: SwapState): number {
+  const rounds = role === 'counterparty' ? (legs[0] as Leg).rounds : [];
+  return rounds.findLast(({ preSignatures }) => preSignatures.own)?.number ?? 0;
+}
+
 export function decodeRecovery(file: unknown): Recovery {
   if (typeof file !== 'string' && !isBytes(file))
     throw new QuorateError(

@@ -79,6 +79,10 @@ export interface Round {
   /** Z of the chooser's key with its proof, and Z of the counterparty's. */
   bindings: Record<Role, string>;
   preSignatures: Partial<Record<Side, string>>;
+  /** What the deposit of their pre-signature holds, so that a claim can be built without a back end. */
+  amount?: string;
+  /** Whether the counterparty has saved a recovery file with both pre-signatures. */
+  saved?: true;
   /** Whether our pre-signature may be sent. */
   released?: true;
 }
@@ -93,7 +97,8 @@ export interface Message {
   /** The sender's deposit, once it is final. */
   deposit?: string | undefined;
   round?:
-    (Omit<Round, 'preSignatures' | 'released'> & { preSignature?: string | undefined }) | undefined;
+    | (Pick<Round, 'number' | 'statement' | 'bindings'> & { preSignature?: string | undefined })
+    | undefined;
 }
 
 export function newLeg(offer: string): Leg {

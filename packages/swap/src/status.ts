@@ -193,8 +193,20 @@ function nextStep(state: SwapState, scene: Scene, leg: Leg): NextStep {
     return step('share-offer', 'Give the offer to one counterparty, and stay online.', expires);
   if (stage === 'agreeing') return step('stay', 'Stay online until the terms are fixed.', expires);
   if (!leg.locks) return step('stay', 'Nothing was paid. Wait a moment while the swap ends.');
-  if (stage === 'claiming')
-    return step('stay', 'Stay online until your claim is final.', dateIn(scene.left('theirs')));
+  if (stage === 'claiming') {
+    // A claim that is not out yet needs the margin to become final.
+    const isUnseen = role === 'chooser' && scene.pinned('theirs')?.spend?.kind !== 'claim';
+    const seconds = isUnseen ? scene.until('reveal') : scene.left('theirs');
+    return step('stay', 'Stay online until your claim is final.', dateIn(seconds));
+  }
+  const round = leg.rounds.at(-1);
+  const isUnsaved = role === 'counterparty' && round?.preSignatures.own && !round.saved;
+  if (stage === 'signing' && isUnsaved && !state.restored)
+    return step(
+      'save-recovery',
+      'Save the recovery file again: only this one can claim without the relay. The swap waits for that, but a batch soon goes on without you.',
+      dateIn(scene.until('reveal')),
+    );
   // Once it has pre-signed, a counterparty must be there to claim before the chooser's lock opens.
   if (role === 'counterparty' && (hasSigned(leg) || state.restored) && !scene.isPaid) {
     const text =

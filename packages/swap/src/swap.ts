@@ -1,7 +1,7 @@
 import { QuorateError } from '@quorate/sdk/internal';
 
 import type { Runner } from './engine/runner.js';
-import { encodeRecovery } from './recovery.js';
+import { editionOf, encodeRecovery } from './recovery.js';
 import { statusOf, type SwapStatus } from './status.js';
 
 /** One swap, or one batch of them under a single secret. */
@@ -15,7 +15,12 @@ export interface Swap {
    * there from the step `save-recovery` on, and a later one also holds the pre-signatures.
    */
   recoveryFile(): string;
-  /** Says that the recovery file is safe outside the wallet, which lets the funding begin. */
+  /**
+   * Says that the last `recoveryFile()` is safe outside the wallet. That lets the funding begin, and
+   * later lets a counterparty send its pre-signature.
+   *
+   * @throws `invalid-argument` if that file is out of date, or none was taken.
+   */
   confirmRecoverySaved(): Promise<void>;
   /** Gives up every leg whose secret is not out yet. What was paid is refunded when its lock opens. */
   cancel(): Promise<void>;
@@ -29,6 +34,8 @@ export class RunningSwap implements Swap {
   readonly #waiting = new Set<() => void>();
   #closed: QuorateError | undefined;
   #announced = '';
+  /** The edition of the last recovery file that was handed out. */
+  #handedOut: number | undefined;
 
   constructor(readonly runner: Runner) {}
 
@@ -46,6 +53,7 @@ export class RunningSwap implements Swap {
 
   recoveryFile(): string {
     this.#expectAgreed();
+    this.#handedOut = editionOf(this.runner.state);
     return encodeRecovery(
       this.runner.state,
       this.runner.terms.flatMap(({ chains }) => [chains.own, chains.theirs]),
@@ -54,7 +62,22 @@ export class RunningSwap implements Swap {
 
   async confirmRecoverySaved(): Promise<void> {
     this.#expectAgreed();
-    await this.runner.change((draft) => (draft.recoverySaved = true));
+    const edition = this.#handedOut;
+    await this.runner.change((draft) => {
+      if (edition !== editionOf(draft)) {
+        const fault =
+          edition === undefined
+            ? 'No recovery file has been taken since the swaps were opened.'
+            : 'The last recovery file lacks the newest pre-signatures, so it could not claim.';
+        throw new QuorateError(
+          'invalid-argument',
+          `${fault} Save recoveryFile(), and then confirm.`,
+        );
+      }
+      draft.recoverySaved = true;
+      const round = draft.legs[0]?.rounds.find(({ number }) => number === edition);
+      if (round) round.saved = true;
+    });
   }
 
   cancel(): Promise<void> {
@@ -86,7 +109,7 @@ export class RunningSwap implements Swap {
     this.#wakeAll();
     const { status } = this;
     const essence = JSON.stringify(
-      [status, status.problems.map(({ message }) => message)],
+      [status, status.problems.map(({ message }) => message), editionOf(this.runner.state)],
       (key, value: unknown) =>
         key === 'by' || key === 'opens' || key === 'cause'
           ? undefined

@@ -45,7 +45,7 @@ export interface SwapsOptions {
   timing?: Partial<Timing> | undefined;
   /** The code is unaudited, so main networks are refused without this. */
   allowMainnet?: boolean | undefined;
-  /** Milliseconds between looks at the chains: 30,000 unless given. */
+  /** Milliseconds between looks at the chains: 30,000 unless given. A large batch looks less often. */
   pollInterval?: number | undefined;
   /** Stops another tab or process that runs this wallet's swaps, instead of failing with `busy`. */
   takeOver?: boolean | undefined;

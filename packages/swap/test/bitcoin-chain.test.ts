@@ -399,9 +399,20 @@ describe.each([
         );
         await send('claim');
         await expectRevealed();
-        expect(busy.log).toHaveLength(2);
+        expect(busy.log.slice(1)).toEqual(['/block-height/0', '/tx']);
       },
     );
+
+    test('a claim does not wait for the pause that reads have earned', async () => {
+      const { prepare, expectRevealed } = await funded(node.chain);
+      const { url } = await proxyTo(node.esploraUrl, (path, forward) =>
+        path === '/tx' ? forward() : { status: 429, headers: { 'retry-after': '120' } },
+      );
+      const chain = await node.connect({ url, esplora: true });
+      await expect(chain.tip()).rejects.toMatchObject(failed(/429/));
+      await chain.broadcast(await prepare('claim'));
+      await expectRevealed();
+    });
 
     test('comes back after a short pause', async () => {
       let calls = 0;

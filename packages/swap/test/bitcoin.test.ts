@@ -191,7 +191,10 @@ describe('fees', () => {
     expect(fee({ previous: { fee: 1000n, waited: 6 } })).toBe(1250n);
     expect(fee({ previous: { fee: 10_000n, waited: 600 } })).toBe(10_000n);
     expect(fee({ previous: { fee: 10_000n, waited: 1 }, blocksLeft: 3 })).toBe(20_000n);
-    expect(fee({ previous: { fee: 400_000n, waited: 1 }, blocksLeft: 3 })).toBe(500_000n);
+    expect(fee({ previous: { fee: 150_000n, waited: 1 }, blocksLeft: 3 })).toBe(200_000n);
+    expect(fee({ previous: { fee: 200_000n, waited: 9 }, blocksLeft: -9 })).toBe(200_000n);
+    const small = { amount: 300_000n, blocksLeft: 3 };
+    expect(fee({ ...small, previous: { fee: 100_000n, waited: 1 } })).toBe(150_000n);
   });
 
   test('outbid a rival, unless that takes over half of the coins', () => {

@@ -116,6 +116,9 @@ describe('with two chains', { timeout: 180_000 }, () => {
     });
     const { alice, bob } = await begin(relay, { bobsChains: [red, blue].map(mute) });
     for (const { swap } of [alice, bob]) await swap.confirmRecoverySaved();
+    await bob.swap.until(({ next }) => next.action === 'save-recovery');
+    bob.swap.recoveryFile();
+    await bob.swap.confirmRecoverySaved();
     await alice.swap.until(({ legs }) => legs[0].stage === 'claiming');
     await bob.swaps.close();
     await alice.swap.finished();

@@ -25,8 +25,6 @@ test('an unknown chain counts as a main network', () => {
   const of = (chainId) => evm({ chainId, url: net.url });
   expect(of(424242)).toMatchObject({ id: 'eip155:424242', mainnet: true, confirmations: 64 });
   expect([1, 11155111, 31337].map((id) => of(id).mainnet)).toEqual([true, false, false]);
-  expect(of(31338).mainnet).toBe(false);
-  expect(evm({ chainId: 31338, url: 'https://node.invalid' }).mainnet).toBe(true);
 });
 
 test.each([
@@ -57,7 +55,7 @@ test('an address may be typed in any one case, but not mistyped', () => {
 });
 
 test('a node of another chain is refused', async () => {
-  const chain = await net.connect({ chainId: 31338 });
+  const chain = await net.connect({ chainId: 1337 });
   for (const ask of [chain.tip, chain.minimum])
     await expect(ask()).rejects.toMatchObject({
       code: 'chain-failed',

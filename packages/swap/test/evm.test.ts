@@ -152,6 +152,15 @@ describe('an escrow', () => {
     expect(await net.balance(swap.contract.claimer)).toBeLessThan(parseEther('0.0001'));
   });
 
+  test('is not ready for a claim while its gas is only pending', async () => {
+    const swap = await agree();
+    const { address, amount } = await swap.due('claim');
+    await net.pay(address, amount);
+    expect(await swap.due('claim')).toBe('pending');
+    await net.mine();
+    expect(await swap.due('claim')).toBeUndefined();
+  });
+
   test.each([0, 1])('takes a signature with recovery id %i', async (recovery) => {
     const swap = await funded();
     let signed;
@@ -189,7 +198,7 @@ describe('an escrow', () => {
           digest: chain.digest({ ...swap.escrow, account: keyPair().publicKey }),
         })
       ).claim,
-      (await adapted(swap, { digest: swap.contract.digest(31338) })).claim,
+      (await adapted(swap, { digest: swap.contract.digest(1337) })).claim,
     ];
     for (const claim of [...claims, { ...claims[0], signature: new Uint8Array(64) }]) {
       await expectRevert(swap.contract.claim(claim.signature, claim.recovery), 'wrong signature');

@@ -112,6 +112,9 @@ describe('stored swaps', () => {
       const [round] = leg.rounds;
       const deposit = { id: leg.deposits.theirs, amount: terms.coins.theirs.amount };
       const lock = await lockOf(scene, round, 'theirs', witness);
+      expect(await lockOf(scene, round, 'theirs', witness)).toBe(lock);
+      const other = { ...round, statement: round.statement.slice(0, -2) };
+      await expect(lockOf(scene, other, 'theirs', witness)).rejects.toThrow();
       const preSignature = round.preSignatures.theirs!;
       expect(await preVerify(scene, lock, deposit, preSignature)).toBe(true);
       const digest = digestOf(scene, 'theirs', deposit);

@@ -39,6 +39,36 @@ describe.skipIf(!findBitcoin()).concurrent('from a copy', PATIENT, () => {
       await table.expectSwapped(alice, bob);
     }));
 
+  test('a pre-signature waits for a second file, which claims with no relay', () =>
+    world.run(async (table) => {
+      const [alice, bob] = [await table.party(), await table.party()];
+      await bob.close();
+      await bob.open({ onChange: undefined });
+      const { offers } = await alice.swaps.offer(table.terms(alice));
+      const swap = await bob.swaps.accept(offers[0], { addresses: bob.addresses });
+      const mustSave = ({ next }) => next.action === 'save-recovery';
+      await swap.until(mustSave);
+      swap.recoveryFile();
+      await swap.confirmRecoverySaved();
+
+      const { next } = await swap.until(mustSave);
+      expect(next).toMatchObject({ text: expect.stringContaining('again'), by: expect.any(Date) });
+      await expect(swap.confirmRecoverySaved()).rejects.toEqual(
+        failure('invalid-argument', 'lacks'),
+      );
+      await Promise.all([passes(bob, 4), passes(alice, 4)]);
+      expect(alice.state.legs[0].heard!.round!.preSignature).toBeUndefined();
+
+      alice.muted = true;
+      const file = swap.recoveryFile();
+      await swap.confirmRecoverySaved();
+      await eventually(() => alice.sent.length > 0);
+      await table.relay.close();
+      await bob.restore(file);
+      alice.muted = false;
+      await table.expectSwapped(alice, bob);
+    }));
+
   test("the chooser's file holds no y, and finishes a batch whose first claim is out", () =>
     world.run(async (table) => {
       const [alice, bob, carol] = await table.start({}, [{}, {}]);

@@ -20,7 +20,8 @@ async function openSwaps(takeOver) {
     globalThis.swaps = await swap.Swaps.open({
       ...{ wallet: globalThis.wallet, chains, takeOver, pollInterval: 300 },
       fund: (payment) => globalThis.pay({ ...payment, amount: String(payment.amount) }),
-      onChange: ({ next }, each) => next.action === 'save-recovery' && each.confirmRecoverySaved(),
+      onChange: ({ next }, each) =>
+        next.action === 'save-recovery' && each.recoveryFile() && each.confirmRecoverySaved(),
       onClose: ({ code }) => (globalThis.closedWith = code),
     });
     return undefined;

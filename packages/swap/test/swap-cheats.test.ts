@@ -92,6 +92,7 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         );
         const { revealed, rounds } = bob.state.legs[0];
         expect([revealed!.round, rounds.length]).toEqual([2, 2]);
+        expect(bob.lastFile).toContain(rounds[1].preSignatures.theirs);
         expect(JSON.stringify(alice.state)).not.toContain(burnt);
 
         // With the y that is now public, the pre-signature that it holds makes a claim that the node refuses.

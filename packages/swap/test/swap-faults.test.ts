@@ -3,6 +3,7 @@
 import { memoryStore, QuorateError, Wallet } from '@quorate/sdk';
 import { describe, expect, test, vi } from 'vitest';
 
+import { pollDelay } from '../src/engine/pacing.js';
 import { findBitcoin, startBitcoin } from './support/bitcoin.js';
 import { startEvm } from './support/evm.js';
 import { withholding } from './support/party.js';
@@ -16,6 +17,14 @@ const hasProblem =
   (pattern) =>
   ({ problems }) =>
     problems.some(({ message }) => pattern.test(message));
+
+test('a batch looks less often, unless a claim is to be made', () => {
+  const legs = (length, margin = 21_600) =>
+    Array(length).fill({ leg: {}, broadcasts: [], terms: { offer: { timing: { margin } } } });
+  expect([1, 4, 10, 100].map((n) => pollDelay(30_000, legs(n)) / 1000)).toEqual([30, 30, 90, 600]);
+  expect(pollDelay(30_000, legs(100, 1200))).toBe(60_000);
+  expect(pollDelay(30_000, [...legs(99), { ...legs(1)[0], leg: { revealed: {} } }])).toBe(30_000);
+});
 
 describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
   const world = useWorld(startBitcoin, startEvm);
@@ -104,6 +113,53 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
       isFull.chooser = false;
       await eventually(async () => (await bob.received(world.nodes[0])) > 0n);
       isFull.counterparty = false;
+      await table.expectSwapped(alice, bob);
+    }));
+
+  test('y stays secret until every claim of a batch is prepared', () =>
+    world.run(async (table) => {
+      let broken;
+      const bend = (chain) => ({
+        prepare: async (escrow, intent, circumstances) => {
+          if (intent.kind === 'claim' && (broken ??= intent.deposit.id) === intent.deposit.id)
+            throw new Error('503');
+          return chain.prepare(escrow, intent, circumstances);
+        },
+      });
+      const [alice, ...others] = await table.start({ bend }, [{}, {}]);
+      await alice.swap.until(hasProblem(/could not be prepared/));
+      await passes(alice);
+      expect([alice.sent, alice.stages]).toEqual([[], ['signing', 'signing']]);
+      expect(JSON.stringify(alice.state)).not.toContain('"claim ');
+      expect(alice.swap.recoveryFile()).not.toContain(alice.state.witness);
+      broken = 'none';
+      await table.expectEnd(alice, ['swapped', 'swapped'], [0, 2]);
+      for (const bob of others) await table.expectEnd(bob, 'swapped', [1, 0]);
+    }));
+
+  test('a claim is built and sent while its chain cannot be read', () =>
+    world.run(async (table) => {
+      let isBlind = false;
+      const read = (chain, name) => (argument) =>
+        isBlind ? Promise.reject(new Error('429')) : chain[name](argument);
+      const bend = (chain) =>
+        chain.id === world.nodes[0].chain.id && {
+          tip: read(chain, 'tip'),
+          deposits: read(chain, 'deposits'),
+        };
+      let isOver = false;
+      const onWrite = ({ legs }) => (isBlind = legs[0].revealed !== undefined && !isOver);
+      const [alice, bob] = await table.start({ onWrite }, { bend });
+      await eventually(() => bob.state.legs[0].deposits.own);
+      bob.muted = true;
+      await eventually(() => isBlind && bob.sent.some(({ fee }) => fee));
+      await passes(bob, 1);
+      expect(bob.swap.status.legs[0].take.state).toBe('unknown');
+      // The first broadcast was lost, so only the stored claim can pay it now.
+      bob.muted = false;
+      bob.sent.length = 0;
+      await eventually(async () => (await bob.received(world.nodes[0])) > 0n);
+      [isBlind, isOver] = [false, true];
       await table.expectSwapped(alice, bob);
     }));
 
@@ -203,6 +259,38 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
   const bitcoin = () => world.nodes[1];
   const spendOf = ({ swap }, side) => swap.runner.scenes[0].pinned(side)?.spend;
 
+  test('stored claims go out before any read, and the legs take turns at being read', () =>
+    world.run(async (table) => {
+      const log = [];
+      let isLimited = false;
+      const bend = (chain) =>
+        chain.id === bitcoin().chain.id && {
+          deposits: (escrow) => {
+            log.push(String(escrow.claimer));
+            return isLimited ? Promise.reject(new Error('429')) : chain.deposits(escrow);
+          },
+          broadcast: async (transaction) => {
+            log.push('broadcast');
+            if (!isLimited) await chain.broadcast(transaction);
+          },
+        };
+      const onWrite = ({ legs }) => (isLimited ||= legs[0].revealed && !log.includes('broadcast'));
+      const [alice, ...others] = await table.start({ bend, onWrite }, [{}, {}]);
+      await eventually(() => log.includes('broadcast'));
+      const { next, legs } = alice.swap.status;
+      expect(legs[0].take.opens - next.by).toBeGreaterThan(5.9 * 3_600_000);
+      await alice.close();
+      log.length = 0;
+      await alice.open();
+      await eventually(() => log.length >= 8);
+      const [first, second] = log.slice(2);
+      const sends = ['broadcast', 'broadcast'];
+      expect(log.slice(0, 8)).toEqual([...sends, first, second, ...sends, second, first]);
+      isLimited = false;
+      await table.expectEnd(alice, ['swapped', 'swapped'], [0, 2]);
+      for (const bob of others) await table.expectEnd(bob, 'swapped', [1, 0]);
+    }));
+
   describe.concurrent('at the deadline', () => {
     test('a claim beats the refund, and the counterparty claims in the gap', () =>
       world.run(async (table) => {
@@ -278,6 +366,51 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
       await bob.open();
       await table.expectSwapped(alice, bob);
     }));
+
+  test('a replacement whose broadcast failed is sent again while the old claim is pending', () =>
+    world.run(async (table) => {
+      const [alice, bob] = await aboutToClaim(table);
+      await world.pause();
+      alice.muted = false;
+      await eventually(() => spendOf(alice, 'theirs'));
+      const { chain } = bitcoin();
+      const [old] = idsOf(alice);
+      const broadcast = vi.spyOn(chain, 'broadcast').mockRejectedValue(new Error('503'));
+      await bitcoin().spikeFees(20);
+      await eventually(() => idsOf(alice).length > 1);
+      await passes(alice);
+      const { id } = alice.sent.at(-1);
+      expect(id).not.toBe(old);
+      broadcast.mockRestore();
+      alice.sent.length = 0;
+      await passes(alice, 4);
+      expect(alice.sent.map((each) => each.id)).toEqual([id]);
+      await bitcoin().spikeFees(1);
+      world.mining = true;
+      await table.expectSwapped(alice, bob);
+    }));
+
+  test.for([
+    ['never released', withholding, false],
+    ['released', {}, true],
+  ])('a refund is in a hurry only if a pre-signature is out: %s', ([, traits, isContested]) =>
+    world.run(async (table) => {
+      const deadlines = [];
+      const bend = (chain) => ({
+        prepare: (escrow, intent, circumstances) => {
+          if (intent.kind === 'refund') deadlines.push(circumstances.secondsLeft);
+          return chain.prepare(escrow, intent, circumstances);
+        },
+      });
+      const idle = (chain) => chain.id === bitcoin().chain.id && { prepare: async () => undefined };
+      const [alice, bob] = await table.start({ bend: idle }, { ...traits, bend });
+      await eventually(() => bob.state.legs[0].rounds[0]?.[isContested ? 'released' : 'saved']);
+      await alice.close();
+      await table.lockOpens(bob);
+      await table.expectEnd(bob, 'refunded', [0, 1]);
+      expect(new Set(deadlines.map(Number.isFinite))).toEqual(new Set([isContested]));
+    }),
+  );
 
   test('a refund whose fee is too low is bumped', () =>
     world.run(async (table) => {

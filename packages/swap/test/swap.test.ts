@@ -67,6 +67,10 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
         failure('invalid-argument', 'not ended'),
       );
 
+      await expect(swap.confirmRecoverySaved()).rejects.toEqual(
+        failure('invalid-argument', 'No recovery file'),
+      );
+      swap.recoveryFile();
       await swap.confirmRecoverySaved();
       const { next } = await swap.until((status) => status.next.action === 'pay');
       expect(next.text).toBe(
@@ -113,6 +117,7 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
       await expect(alice.swaps.accept(text, { addresses })).rejects.toEqual(failure('replayed'));
       for (const [timing, words] of [
         [{ gap: 86_400 }, 'to claim'],
+        [{ margin: 7 * 3600 }, 'timing.margin'],
         [{ lock: 40_000 }, 'locks your coins'],
       ] as const) {
         await bob.close();

@@ -1,6 +1,6 @@
 // One Esplora server, which is left alone for a while after it fails or asks for a pause.
 
-import { checkGenesis, failure, type Expectations } from './backend.js';
+import { checkGenesis, failure, hashText, type Expectations } from './backend.js';
 import { quote, request, type Endpoint, type Reply } from './http.js';
 
 const MAX_REPLY = 2 ** 20;
@@ -9,12 +9,30 @@ const FIRST_PAUSE = 250;
 const MAX_WAIT = 2000;
 const MAX_PAUSE = { fault: 8000, overload: 60_000, asked: 600_000 };
 
+class Pause {
+  until = 0;
+  reason = '';
+  failures = 0;
+
+  get isOn(): boolean {
+    return performance.now() < this.until;
+  }
+
+  extend(reason: string, most: number, asked = 0): void {
+    // Requests that were under way together count as one failure.
+    if (!this.isOn) this.failures++;
+    const length = Math.max(asked, Math.min(most, FIRST_PAUSE * 2 ** (this.failures - 1)));
+    this.until = Math.max(this.until, performance.now() + length);
+    this.reason = reason;
+  }
+}
+
 export class EsploraServer {
   readonly name: string;
   readonly #endpoint: Endpoint;
   #checked: Promise<void> | undefined;
-  #failures = 0;
-  #pause = { until: 0, reason: '' };
+  /** Apart, so that a claim never waits for what reads have earned. */
+  readonly #pauses = { get: new Pause(), post: new Pause() };
 
   constructor(
     endpoint: Endpoint,
@@ -25,7 +43,7 @@ export class EsploraServer {
   }
 
   get isPaused(): boolean {
-    return performance.now() < this.#pause.until;
+    return this.#pauses.get.isOn;
   }
 
   async get<Result>(path: string, limit = MAX_REPLY): Promise<Result> {
@@ -33,9 +51,9 @@ export class EsploraServer {
     return JSON.parse(await this.#ask(path, limit)) as Result;
   }
 
-  async post(path: string, body: string): Promise<void> {
-    await this.#check();
-    await this.#ask(path, MAX_REPLY, body);
+  /** Needs no read first: a server of another chain refuses the transaction. */
+  async broadcast(raw: string): Promise<void> {
+    hashText((await this.#ask('/tx', MAX_REPLY, raw)).trim());
   }
 
   #check(): Promise<void> {
@@ -49,8 +67,9 @@ export class EsploraServer {
 
   async #ask(path: string, limit: number, body?: string): Promise<string> {
     const latest = performance.now() + MAX_WAIT;
-    while (this.isPaused) {
-      const { until, reason } = this.#pause;
+    const pause = this.#pauses[body === undefined ? 'get' : 'post'];
+    while (pause.isOn) {
+      const { until, reason } = pause;
       const left = until - performance.now();
       if (until > latest)
         throw failure(`${reason} It is asked again in ${Math.ceil(left / 1000)} s.`);
@@ -61,26 +80,19 @@ export class EsploraServer {
       reply = await request(this.#endpoint, { path, body, limit });
     } catch (error) {
       // In a browser, a 429 without CORS headers looks like this too.
-      this.#rest((error as Error).message, MAX_PAUSE.fault);
+      pause.extend((error as Error).message, MAX_PAUSE.fault);
       throw error;
     }
     const { status, text, headers } = reply;
     if (status === 200) {
-      this.#failures = 0;
+      pause.failures = 0;
       return text;
     }
     const reason = `${this.name} answered ${status}${quote(text).replace(/\.$/, '')}.`;
     if (status === 429 || status === 503)
-      this.#rest(reason, MAX_PAUSE.overload, delayOf(headers.get('retry-after')));
-    else if (status >= 500) this.#rest(reason, MAX_PAUSE.fault);
+      pause.extend(reason, MAX_PAUSE.overload, delayOf(headers.get('retry-after')));
+    else if (status >= 500) pause.extend(reason, MAX_PAUSE.fault);
     throw failure(reason);
-  }
-
-  #rest(reason: string, most: number, asked = 0): void {
-    // Requests that were under way together count as one failure.
-    if (!this.isPaused) this.#failures++;
-    const pause = Math.max(asked, Math.min(most, FIRST_PAUSE * 2 ** (this.#failures - 1)));
-    this.#pause = { until: Math.max(this.#pause.until, performance.now() + pause), reason };
   }
 }
 

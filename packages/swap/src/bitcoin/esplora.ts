@@ -82,7 +82,7 @@ class EsploraClient implements Client {
   async broadcast(raw: string): Promise<void> {
     const send = ({ server }: Provider): Promise<void> =>
       server
-        .post('/tx', raw)
+        .broadcast(raw)
         .catch((error: unknown) => Promise.reject(asFailure(error, server.name)));
     try {
       await Promise.any(this.#providers.map(send));

@@ -7,8 +7,8 @@ import type { Coin } from './networks.js';
 export const TARGETS = [2, 6, 12] as const;
 /** Nodes refuse to send what pays over 10,000 for a virtual byte. */
 const MAX_RATE = 9000;
-/** While there is time, waiting raises a fee to at most this many times the estimate. */
-const MAX_OVERBID = 10n;
+/** Waiting alone raises a fee to at most this many times the stage's market fee. */
+const MAX_OVERBID = { early: 10n, urgent: 25n };
 
 /**
  * By the blocks that are left: the estimate's target and what it is multiplied by, how many blocks
@@ -58,7 +58,7 @@ export function feeFor(coin: Coin, situation: Situation): bigint {
   const bids = [market];
   if (previous && previous.waited >= stage.patience) {
     const raised = max((previous.fee * stage.raise) / 100n, previous.fee + step);
-    bids.push(min(raised, half, stage.isUrgent ? half : MAX_OVERBID * market));
+    bids.push(min(raised, half, MAX_OVERBID[stage.isUrgent ? 'urgent' : 'early'] * market));
   }
   if (outbid) {
     const rival = pendingFee ?? max(market, previous?.fee ?? 0n);

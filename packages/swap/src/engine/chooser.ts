@@ -11,7 +11,7 @@ import { listKeys, publicKeysOf, type PublicKeys } from '../keys.js';
 import { MAX_ROUNDS, type Round, type SwapState } from '../state.js';
 import { lockTicks } from '../timing.js';
 import { fund, pinDeposits, provideForClaim } from './funding.js';
-import { contextOf, lockOf, preSign, preVerify } from './locks.js';
+import { contextOf, keepLock, lockOf, preSign, preVerify } from './locks.js';
 import type { Scene } from './scene.js';
 
 /** By what factor fees may have risen since an amount was just worth an escrow. */
@@ -61,6 +61,23 @@ export async function advanceChooser(swap: SwapState, scenes: readonly Scene[]):
     for (const { leg } of live()) leg.revealed = { round: number, witness: swap.witness };
     swap.witness = undefined;
   }
+}
+
+/**
+ * For the pass that would reveal y. One claim lets every counterparty take our coins, so y stays
+ * secret unless we have a claim for each of them.
+ */
+export function revealAllOrNone(swap: SwapState, scenes: readonly Scene[]): void {
+  const revealing = scenes.filter(({ leg }) => leg.revealed);
+  const lacking = revealing.find(({ storedClaim }) => !storedClaim);
+  if (!lacking) return;
+  swap.witness = lacking.leg.revealed?.witness;
+  for (const scene of revealing) {
+    delete scene.leg.revealed;
+    scene.discardClaim();
+  }
+  const message = `A claim on ${lacking.terms.chains.theirs.id} could not be prepared. None is sent until all can be.`;
+  lacking.problems.push(new QuorateError('chain-failed', message));
 }
 
 /** Takes each leg's first acceptance, until the offers expire. */
@@ -113,12 +130,13 @@ async function beginRound(
     counterparties,
     context,
   });
-  for (const [k, { leg }] of scenes.entries()) {
-    const bindings = {
-      chooser: toHex(batch.binding),
-      counterparty: toHex((batch.counterparties[k] as adaptor.BoundKey).binding),
-    };
-    leg.rounds.push({ number, statement: toHex(statement), bindings, preSignatures: {} });
+  for (const [k, scene] of scenes.entries()) {
+    const theirs = batch.counterparties[k] as adaptor.BoundKey;
+    const bindings = { chooser: toHex(batch.binding), counterparty: toHex(theirs.binding) };
+    const round = { number, statement: toHex(statement), bindings, preSignatures: {} };
+    scene.leg.rounds.push(round);
+    keepLock(scene, round, 'own', batch.lock);
+    keepLock(scene, round, 'theirs', theirs.lock);
   }
   swap.witness = toHex(witness);
 }
@@ -158,9 +176,10 @@ async function advanceLeg(swap: SwapState, scene: Scene): Promise<void> {
   )
     return;
   const lock = await lockOf(scene, round, 'theirs', swap.witness);
-  if (await preVerify(scene, lock, deposit, answer.preSignature))
-    round.preSignatures.theirs = answer.preSignature;
-  else scene.drop('The counterparty sent a false pre-signature.');
+  if (!(await preVerify(scene, lock, deposit, answer.preSignature)))
+    return scene.drop('The counterparty sent a false pre-signature.');
+  round.preSignatures.theirs = answer.preSignature;
+  round.amount = String(deposit.amount);
 }
 
 async function preSignAll(swap: SwapState, scenes: readonly Scene[]): Promise<void> {

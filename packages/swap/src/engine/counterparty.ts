@@ -52,9 +52,10 @@ export async function advanceCounterparty(swap: SwapState, scene: Scene): Promis
   const offered = heard?.round?.number === round.number ? heard.round.preSignature : undefined;
   if (!own || !offered) return;
   if (round.preSignatures.own) {
-    // Without the chooser's pre-signature ours is a gift, so the watcher must be able to find both.
-    if (scene.post.isBackedUp(leg)) round.released = true;
+    // Without the chooser's pre-signature ours is a gift, and the chooser picked the relay.
+    if (round.saved && scene.post.isBackedUp(leg)) round.released = true;
   } else if (await preVerify(scene, await lockOf(scene, round, 'theirs'), theirs, offered)) {
+    round.amount = String(theirs.amount);
     round.preSignatures = {
       theirs: offered,
       own: await preSign(scene, await lockOf(scene, round, 'own'), own),

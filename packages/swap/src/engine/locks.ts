@@ -11,11 +11,37 @@ export function contextOf(batch: string, round: number): Uint8Array {
   return new TextEncoder().encode(`quorate-swap-v1/${batch}/${round}`);
 }
 
+/** A leg's checked locks by side and round, each with the public values that it vouches for. */
+export type KeptLocks = Map<string, { source: string; lock: adaptor.Lock }>;
+
+/** A lock holds no secret, and is kept only in memory: after a restart it is checked again. */
+export function keepLock(scene: Scene, round: Round, side: Side, lock: adaptor.Lock): void {
+  scene.keptLocks.set(`${side} ${round.number}`, { source: sourceOf(scene, round), lock });
+}
+
+export async function lockOf(
+  scene: Scene,
+  round: Round,
+  side: Side,
+  witness?: string,
+): Promise<adaptor.Lock> {
+  const kept = scene.keptLocks.get(`${side} ${round.number}`);
+  if (kept?.source === sourceOf(scene, round)) return kept.lock;
+  const lock = await checkLock(scene, round, side, witness);
+  keepLock(scene, round, side, lock);
+  return lock;
+}
+
+/** A round that could not be stored is begun again under the same number. */
+function sourceOf({ leg }: Scene, { statement, bindings }: Round): string {
+  return [statement, bindings.chooser, bindings.counterparty, leg.peerKeys?.funder].join();
+}
+
 /**
  * Checks the proof of y and the Z of that side's funder. The chooser's Z has a proof, and ours is
  * checked with our key. The chooser computed the counterparty's itself, so `witness` checks that.
  */
-export function lockOf(
+function checkLock(
   { terms, leg }: Scene,
   round: Round,
   side: Side,

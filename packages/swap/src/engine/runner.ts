@@ -1,14 +1,16 @@
 import { QuorateError } from '@quorate/sdk/internal';
 
-import type { Chain, Tip } from '../chain.js';
+import type { Chain, Tip, Transaction } from '../chain.js';
 import { keysOf, type LegKeys } from '../keys.js';
 import { connectRelay } from '../relay/client.js';
 import type { Mailboxes } from '../relay/mailboxes.js';
 import type { SwapState } from '../state.js';
-import { advanceChooser } from './chooser.js';
+import { advanceChooser, revealAllOrNone } from './chooser.js';
 import { advanceCounterparty } from './counterparty.js';
+import type { KeptLocks } from './locks.js';
+import { pollDelay, rotated } from './pacing.js';
 import { Post } from './post.js';
-import { Scene, type Payment } from './scene.js';
+import { Scene, type Broadcast, type Payment } from './scene.js';
 import { learnWitness, settle } from './settle.js';
 import { termsOf, type Terms } from './terms.js';
 
@@ -38,7 +40,12 @@ export class Runner {
   /** What kept the last pass from finishing. */
   failure: QuorateError | undefined;
   readonly #posts: readonly Post[];
+  readonly #keptLocks: readonly KeptLocks[];
   readonly #relay: Mailboxes;
+  /** The transactions that a back end has taken from this process. */
+  readonly #accepted = new Set<string>();
+  /** Which of the open legs is served first. */
+  #turn = 0;
   readonly #paymentFaults = new Map<number, QuorateError>();
   #lastInLine: Promise<unknown> = Promise.resolve();
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -57,6 +64,7 @@ export class Runner {
     this.#posts = state.legs.map(
       ({ offer }, k) => new Post(this.#relay, this.terms[k] as Terms, offer, state.seed),
     );
+    this.#keptLocks = state.legs.map((): KeptLocks => new Map());
     this.scenes = this.#scenesOf(state);
     if (this.isFinished) this.#relay.close();
   }
@@ -121,19 +129,28 @@ export class Runner {
     }
     if (this.#stopped) return;
     if (this.isFinished) this.#relay.close();
-    this.wake(this.state === before ? this.surroundings.pollInterval : GATHERING);
+    const open = this.scenes.filter(({ leg }) => leg.outcome === undefined);
+    this.wake(this.state === before ? pollDelay(this.surroundings.pollInterval, open) : GATHERING);
     this.surroundings.onPass(this);
   }
 
   async #pass(): Promise<void> {
     const draft = structuredClone(this.state);
     const all = this.#scenesOf(draft);
-    const scenes = all.filter(({ leg }) => leg.outcome === undefined);
+    const scenes = rotated(
+      all.filter(({ leg }) => leg.outcome === undefined),
+      this.#turn,
+    );
+    const resent = await this.#resendClaims();
     for (const { post, leg } of scenes)
       await (draft.restored ? post.catchUp(leg) : post.receive(leg));
     await survey(scenes);
+    // A back end that answers only so many requests must not leave out the same legs every time.
+    const read = scenes.filter(({ deposits }) => deposits.own && deposits.theirs).length;
+    this.#turn += read % scenes.length || 1;
 
     await learnWitness(all);
+    const isPublic = all.some(({ leg }) => leg.revealed);
     if (!draft.restored) {
       const [first] = scenes as [Scene];
       await first.attempt(() =>
@@ -142,12 +159,17 @@ export class Runner {
       for (const { post, leg } of scenes) post.revise(leg);
     }
     for (const scene of scenes) await settle(draft, scene);
+    if (!isPublic) revealAllOrNone(draft, all);
+    for (const scene of scenes)
+      scene.broadcasts = scene.broadcasts.filter(
+        ({ transaction: { id }, isSeen }) => !resent.has(id) && !(isSeen && this.#accepted.has(id)),
+      );
 
     if (this.#stopped) return;
     try {
       await this.#commit(draft);
     } catch (error) {
-      await this.#rescue(all);
+      await this.#rescue(scenes, isPublic);
       throw error;
     }
     this.scenes = all.map((scene, k) =>
@@ -169,19 +191,53 @@ export class Runner {
    * A full disk must not cost a deadline. A refund depends on nothing unstored, and nor does a
    * claim, unless it would be the first to show y.
    */
-  async #rescue(scenes: readonly Scene[]): Promise<void> {
-    const isSecret = this.state.witness !== undefined && !this.state.restored;
+  async #rescue(scenes: readonly Scene[], isPublic: boolean): Promise<void> {
     for (const scene of scenes) {
-      for (const { chain, transaction, kind } of scene.broadcasts) {
-        if (!this.#stopped && (kind === 'refund' || (kind === 'claim' && !isSecret)))
-          await scene.attempt(() => chain.broadcast(transaction));
+      for (const broadcast of scene.broadcasts) {
+        const { kind } = broadcast;
+        if (!this.#stopped && (kind === 'refund' || (kind === 'claim' && isPublic)))
+          await scene.attempt(() => this.#broadcast(broadcast));
       }
     }
   }
 
+  /**
+   * Sends the stored claims that may not be out, before reads can use up what a back end allows.
+   * Gives those that were taken. The rest of the pass tries the others again, and reports faults.
+   */
+  async #resendClaims(): Promise<Set<string>> {
+    const isAccepted = ({ id }: Transaction): boolean => this.#accepted.has(id);
+    const open = this.scenes.filter(({ leg }) => leg.outcome === undefined);
+    const claims = rotated(open, this.#turn).flatMap(
+      ({ storedClaim: transaction, deposits, broadcasts, terms }) => {
+        if (!transaction) return [];
+        const hasFailed =
+          broadcasts.some(({ kind }) => kind === 'claim') && !isAccepted(transaction);
+        return hasFailed || !deposits.theirs ? [{ chain: terms.chains.theirs, transaction }] : [];
+      },
+    );
+    claims.sort((a, b) => Number(isAccepted(a.transaction)) - Number(isAccepted(b.transaction)));
+    const resent = new Set<string>();
+    await inParallel(claims, async (claim) => {
+      if (this.#stopped) return;
+      await this.#broadcast(claim).then(
+        () => resent.add(claim.transaction.id),
+        () => undefined,
+      );
+    });
+    return resent;
+  }
+
+  async #broadcast({
+    chain,
+    transaction,
+  }: Pick<Broadcast, 'chain' | 'transaction'>): Promise<void> {
+    await chain.broadcast(transaction);
+    this.#accepted.add(transaction.id);
+  }
+
   async #act(scene: Scene, index: number): Promise<void> {
-    for (const { chain, transaction } of scene.broadcasts)
-      await scene.attempt(() => chain.broadcast(transaction));
+    for (const broadcast of scene.broadcasts) await scene.attempt(() => this.#broadcast(broadcast));
     if (!this.state.restored) await scene.post.send(scene.leg);
     const fault = scene.payments.length > 0 && this.#paymentFaults.get(index);
     if (fault) scene.problems.push(fault);
@@ -200,7 +256,10 @@ export class Runner {
   }
 
   #scenesOf({ legs }: SwapState): Scene[] {
-    return legs.map((leg, k) => new Scene(leg, this.terms[k] as Terms, this.#posts[k] as Post));
+    return legs.map(
+      (leg, k) =>
+        new Scene(leg, this.terms[k] as Terms, this.#posts[k] as Post, this.#keptLocks[k]),
+    );
   }
 }
 
@@ -208,9 +267,16 @@ async function survey(scenes: readonly Scene[]): Promise<void> {
   const tips = new Map<Chain, Promise<Tip>>();
   const tipOf = (chain: Chain): Promise<Tip> =>
     tips.get(chain) ?? (tips.set(chain, chain.tip()).get(chain) as Promise<Tip>);
-  const queue = scenes.values();
+  await inParallel(scenes, (scene) => scene.survey(tipOf));
+}
+
+async function inParallel<T>(
+  items: readonly T[],
+  serve: (item: T) => Promise<void>,
+): Promise<void> {
+  const queue = items.values();
   const work = async (): Promise<void> => {
-    for (const scene of queue) await scene.survey(tipOf);
+    for (const item of queue) await serve(item);
   };
   await Promise.all(Array.from({ length: SURVEYORS }, work));
 }

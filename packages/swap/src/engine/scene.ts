@@ -3,6 +3,7 @@ import { QuorateError } from '@quorate/sdk/internal';
 import type { Chain, Deposit, Due, Escrow, Intent, Tip, Transaction } from '../chain.js';
 import type { Leg, Side, TimeLock } from '../state.js';
 import { latest, soonest } from '../timing.js';
+import type { KeptLocks } from './locks.js';
 import type { Post } from './post.js';
 import { escrowsOf, type Terms } from './terms.js';
 
@@ -15,13 +16,21 @@ export interface Payment extends Due {
   by: Date | undefined;
 }
 
+export interface Broadcast {
+  chain: Chain;
+  transaction: Transaction;
+  kind: Intent['kind'];
+  /** Whether the chain shows a pending spend of this kind, which may be an earlier version. */
+  isSeen: boolean;
+}
+
 /** One leg in one pass: what the chains show of it, and what is to be done once the state is stored. */
 export class Scene {
   readonly tips: Partial<Record<Side, Tip>> = {};
   /** Missing for a chain that did not answer, which is not the same as empty. */
   readonly deposits: Partial<Record<Side, Deposit[]>> = {};
   readonly payments: { payment: Payment; isNew: boolean }[] = [];
-  readonly broadcasts: { chain: Chain; transaction: Transaction; kind: Intent['kind'] }[] = [];
+  broadcasts: Broadcast[] = [];
   readonly problems: QuorateError[] = [];
   /** Whether the fee of our claim is provided for. */
   canClaim = false;
@@ -30,6 +39,7 @@ export class Scene {
     readonly leg: Leg,
     readonly terms: Terms,
     readonly post: Post,
+    readonly keptLocks: KeptLocks = new Map(),
   ) {}
 
   async survey(tipOf: (chain: Chain) => Promise<Tip>): Promise<void> {
@@ -132,6 +142,15 @@ export class Scene {
     );
   }
 
+  get storedClaim(): Transaction | undefined {
+    return this.leg.transactions[`claim ${this.leg.deposits.theirs}`];
+  }
+
+  discardClaim(): void {
+    delete this.leg.transactions[`claim ${this.leg.deposits.theirs}`];
+    this.broadcasts = this.broadcasts.filter(({ kind }) => kind !== 'claim');
+  }
+
   drop(reason: string): void {
     this.leg.dropped ??= reason;
   }
@@ -148,6 +167,7 @@ export class Scene {
     if (!deposits) return false;
     const due = await chain.due(this.escrow(side), step, deposits);
     if (!due) return true;
+    if (due === 'pending') return false;
     // The wallet is called once for each occasion, so that no crash or slow chain makes it pay twice.
     const isNew = !this.leg.asked.includes(occasion);
     if (isNew) this.leg.asked.push(occasion);
@@ -155,20 +175,21 @@ export class Scene {
     return false;
   }
 
-  /** Keeps a transaction pending, and gives whether there is one. `seen` says that the chain shows it. */
-  async pursue(side: Side, intent: Intent, secondsLeft: number, seen = false): Promise<boolean> {
+  /** Keeps a transaction pending, and gives whether there is one. */
+  async pursue(side: Side, intent: Intent, secondsLeft: number): Promise<boolean> {
     const chain = this.terms.chains[side];
     const name = [intent.kind, 'deposit' in intent ? intent.deposit.id : side].join(' ');
     const previous = this.leg.transactions[name];
     const transaction = await chain.prepare(this.escrow(side), intent, {
-      tip: this.tips[side] as Tip,
+      // A claim cannot wait for a back end that gives no tip.
+      tip: this.tips[side] ?? { ticks: this.escrow(side).since, stale: true },
       secondsLeft,
       previous,
     });
     if (!transaction) return false;
     this.leg.transactions[name] = transaction;
-    if (!seen || transaction.id !== previous?.id)
-      this.broadcasts.push({ chain, transaction, kind: intent.kind });
+    const isSeen = 'deposit' in intent && intent.deposit.spend?.kind === intent.kind;
+    this.broadcasts.push({ chain, transaction, kind: intent.kind, isSeen });
     return true;
   }
 }

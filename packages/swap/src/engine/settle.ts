@@ -74,13 +74,23 @@ export async function settle(swap: SwapState, scene: Scene): Promise<void> {
 
 async function claim(swap: SwapState, scene: Scene): Promise<void> {
   const { leg, terms } = scene;
-  const [deposit, round] = [
-    scene.pinned('theirs'),
-    leg.rounds.find(({ number }) => number === leg.revealed?.round),
-  ];
-  if (!leg.revealed || !round?.preSignatures.theirs || !deposit || isConfirmed(deposit)) return;
+  const round = leg.rounds.find(({ number }) => number === leg.revealed?.round);
+  if (!leg.revealed || !round?.preSignatures.theirs) return;
+  const isUnread = scene.deposits.theirs === undefined;
+  const deposit = isUnread ? rememberedDeposit(scene, round) : scene.pinned('theirs');
+  if (!deposit || isConfirmed(deposit)) return;
   // With our own coins back for good, theirs are not ours to take.
   if (isSpent(scene, 'own', scene.pinned('own'), 'refund')) return;
+  const transaction = scene.storedClaim;
+  if (isUnread && transaction) {
+    scene.broadcasts.push({
+      chain: terms.chains.theirs,
+      transaction,
+      kind: 'claim',
+      isSeen: false,
+    });
+    return;
+  }
   const { witness } = leg.revealed;
   const signed = await adaptor.adaptRecoverable({
     lock: await lockOf(scene, round, 'theirs', witness),
@@ -98,14 +108,24 @@ async function claim(swap: SwapState, scene: Scene): Promise<void> {
   await scene.attempt(
     async () => void (await scene.provide('theirs', 'claim', 'claim', scene.left('theirs'))),
   );
-  await scene.pursue('theirs', intent, scene.left('theirs'), deposit.spend?.kind === 'claim');
+  await scene.pursue('theirs', intent, scene.left('theirs'));
+}
+
+/** Their deposit as it was when we took their pre-signature. */
+function rememberedDeposit({ leg, terms }: Scene, round: Round): Deposit | undefined {
+  const id = leg.deposits.theirs;
+  if (id === undefined) return undefined;
+  const amount = BigInt(round.amount ?? terms.coins.theirs.amount);
+  return { id, amount, depth: terms.chains.theirs.confirmations, spend: undefined };
 }
 
 async function refund(swap: SwapState, scene: Scene, deposit: Deposit): Promise<void> {
   const { leg, terms } = scene;
   if (!scene.isOpen || isConfirmed(deposit) || isOwed(scene, deposit)) return;
   // Until the refund is final a pre-signature of ours can be used, and then we need time to claim.
-  const isContested = terms.role === 'counterparty' || leg.revealed !== undefined;
+  const mayBeReleased = swap.restored === true || leg.rounds.some(({ released }) => released);
+  const isContested =
+    (terms.role === 'counterparty' && mayBeReleased) || leg.revealed !== undefined;
   const seconds = isContested ? scene.left('theirs') - terms.offer.timing.margin : Infinity;
   const { funder, account } = terms.keys;
   const intent = {
@@ -116,7 +136,7 @@ async function refund(swap: SwapState, scene: Scene, deposit: Deposit): Promise<
     to: addressOf(swap, scene, 'own'),
   } as const;
   await scene.attempt(async () => void (await scene.provide('own', 'refund', 'refund', seconds)));
-  await scene.pursue('own', intent, seconds, deposit.spend?.kind === 'refund');
+  await scene.pursue('own', intent, seconds);
 }
 
 /** Whether this deposit is the peer's by now, because we have their coins or are sure to get them. */

@@ -20,28 +20,34 @@ export async function dueFor(
   contract: Contract,
   step: keyof typeof RESERVES,
   [deposit]: readonly Deposit[],
-): Promise<Due | undefined> {
+): Promise<Due | 'pending' | undefined> {
   const isLock = step === 'lock';
   if (isLock ? deposit : deposit?.spend?.depth) return undefined;
   if (step === 'refund' && !deposit) return undefined;
   const address = step === 'claim' ? contract.claimer : contract.funder;
-  const [balance, cost] = await Promise.all([
+  const [{ confirmed, balance }, cost] = await Promise.all([
     fundsOf(node, address),
     market.quote(step).then(costOf),
   ]);
   const principal = isLock ? contract.amount : 0n;
   const { asked, enough } = RESERVES[step];
-  if (balance >= principal + enough * cost) return undefined;
+  const needed = principal + enough * cost;
+  // A payment that is not mined can still be taken back, and y is revealed on the strength of this one.
+  if (balance >= needed) return step === 'claim' && confirmed < needed ? 'pending' : undefined;
   // Read after the balance, which a lock that was mined a moment ago has emptied.
   if (isLock && (await node.nonce(address)) > 0) return undefined;
   const amount = principal + roundedUp(asked * cost) - balance;
   return { purpose: isLock ? 'escrow' : 'gas', address, amount };
 }
 
-/** With payments on their way in, where the node shows them, but not less ours on their way out. */
-async function fundsOf(node: Node, address: Address): Promise<bigint> {
+/** `balance` is with payments on their way in, where the node shows them, but not less ours on their way out. */
+async function fundsOf(
+  node: Node,
+  address: Address,
+): Promise<{ confirmed: bigint; balance: bigint }> {
   const pending = await node.balance(address, 'pending').catch(() => 0n);
-  return most(pending, await node.balance(address));
+  const confirmed = await node.balance(address);
+  return { confirmed, balance: most(pending, confirmed) };
 }
 
 /** To two digits, so that the sum on the user's screen does not change with every block. */

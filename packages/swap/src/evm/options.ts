@@ -29,18 +29,13 @@ const OPTIONS = ['chainId', 'url', 'symbol', 'confirmations', 'blockTime', 'maxT
 
 /** The defaults of geth and anvil. */
 const DEVELOPMENT_CHAINS = [1337, 31337];
-/** Usual for a second anvil, but a public chain has it too. So it counts only on this machine. */
-const SECOND_LOCAL_CHAIN = 31338;
-const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 /** Sepolia, Holesky and Hoodi; Sepolia's OP, Base, Arbitrum and Scroll; Amoy, Fuji and BNB's. */
 const TEST_CHAINS = [11155111, 17000, 560048, 11155420, 84532, 421614, 534351, 80002, 43113, 97];
 
 export function settingsOf(options: EvmOptions): Settings {
   const { chainId } = expectOptions(options, 'options', OPTIONS);
   const url = urlOf(options.url);
-  const isLocal =
-    DEVELOPMENT_CHAINS.includes(chainId) ||
-    (chainId === SECOND_LOCAL_CHAIN && LOOPBACK.includes(url.hostname));
+  const isLocal = DEVELOPMENT_CHAINS.includes(chainId);
   const mainnet = !isLocal && !TEST_CHAINS.includes(chainId);
   const {
     symbol = 'ETH',

@@ -56,6 +56,8 @@ export class Party {
   readonly seen: SwapStatus[] = [];
   /** The recovery file as it was before any funding. */
   file = '';
+  /** The last one that the user was told to save. */
+  lastFile = '';
   /** Keeps broadcasts from reaching the node. */
   muted = false;
 
@@ -93,7 +95,8 @@ export class Party {
       onChange: (status, swap) => {
         this.seen.push(status);
         if (status.next.action !== 'save-recovery') return;
-        this.file ||= swap.recoveryFile();
+        this.lastFile = swap.recoveryFile();
+        this.file ||= this.lastFile;
         swap.confirmRecoverySaved().catch(() => undefined);
       },
       ...options,
