@@ -48,7 +48,7 @@ test(`${WALLETS * EACH} requests from ${WALLETS} wallets, amid bad ones`, async 
     const ask = async (wallet, k) => {
       const [token, tally] = k < GREEDY ? ['greedy', greedy] : [`account ${k}`, modest];
       for (let made = 0; made < requests; made++)
-        count(tally, await outcomeOf(sign(wallet, file, { token, timeout })));
+        count(tally, await outcomeOf(sign(wallet, file, { token, timeout }), { explain: true }));
     };
     nuisances.push(await amidNuisances(file, () => Promise.all(wallets.map(ask))));
     await idle(nodes);

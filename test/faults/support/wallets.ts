@@ -24,9 +24,13 @@ export async function signOnce(file, options = {}) {
   return sign(committee, file, options).finally(() => committee.close());
 }
 
-/** `signed`, or the code of the failure. A signature that is wrong still throws. */
-export const outcomeOf = (signing) =>
+/** `signed`, or the code of the failure, with the message if it is unexpected. A signature that is wrong still throws. */
+export const outcomeOf = (signing, { explain = false } = {}) =>
   signing.then(
     () => 'signed',
-    (error) => (error.name === 'QuorateError' ? error.code : Promise.reject(error)),
+    (error) => {
+      if (error.name !== 'QuorateError') throw error;
+      if (error.code === 'no-quorum' && explain) return error.message;
+      return error.code;
+    },
   );
