@@ -106,9 +106,9 @@ describe.skipIf(!chromium)('IndexedDB in Chromium', () => {
     const before = await read(page);
     expect(await append(page, 'x'.repeat(1_000_000))).toMatch(/^storage-failed: .*quota is full/);
     expect(await read(page)).toEqual(before);
-    // The refused write can count against the quota for a moment longer.
-    await expect
-      .poll(() => append(page, 'small'), { timeout: 45_000, interval: 500 })
-      .toBe('stored');
+    // Chromium may go on refusing even small writes, until there is room again.
+    await devtools.send('Storage.overrideQuotaForOrigin', { origin: browser.origin });
+    expect(await append(page, 'small')).toBe('stored');
+    expect(await read(page)).toEqual([...before, 'small']);
   });
 });
