@@ -58,3 +58,13 @@ export function prove(options: ProveOptions): Promise<Uint8Array> {
 export function verifyProof(options: VerifyProofOptions): Promise<boolean> {
   return operations.verifyProof('bbs-plus', options);
 }
+
+/**
+ * What {@link verifyProof} answers for each of up to 1,024 proofs, in their order. Keys, headers
+ * and suites may differ. Many proofs under one key take about half the time of single calls.
+ *
+ * @throws what `verifyProof` would for any one entry, with that entry's index in the message.
+ */
+export function verifyProofs(proofs: readonly VerifyProofOptions[]): Promise<boolean[]> {
+  return operations.verifyProofs('bbs-plus', proofs);
+}

@@ -37,7 +37,7 @@ describe.each([
   });
 
   test('exports the documented names and no others', () => {
-    const names = [...calls, 'generateKeyPair', 'init', 'QuorateError'];
+    const names = [...calls, 'verifyProofs', 'generateKeyPair', 'init', 'QuorateError'];
     expect(Object.keys(scheme).sort()).toEqual(names.sort());
   });
 

@@ -18,6 +18,7 @@
 //! nonce that they shared would reveal its message. To show that two signatures hold one value,
 //! link both to one commitment.
 
+mod batch;
 mod prover;
 
 pub use prover::Prover;
@@ -137,7 +138,11 @@ pub struct PendingPairing {
 impl PendingPairing {
     /// Runs the check.
     pub fn verify(self) -> Result<(), Error> {
-        self.key.cancels(&self.a_bar, &-self.b_bar).then_some(()).ok_or(Error::InvalidProof)
+        self.holds().then_some(()).ok_or(Error::InvalidProof)
+    }
+
+    fn holds(&self) -> bool {
+        self.key.cancels(&self.a_bar, &-self.b_bar)
     }
 }
 

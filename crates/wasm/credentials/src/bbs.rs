@@ -3,13 +3,17 @@
 //! `setting` is the scheme's code, the suite's code, the public key and the header.
 
 use quorate_bbs::{
-    Context, Error, MAX_MESSAGES, Proof, Prover, PublicKey, Scheme, SecretKey, Signature, Suite,
+    Context, Error, MAX_MESSAGES, PendingPairing, Proof, Prover, PublicKey, Scheme, SecretKey,
+    Signature, Suite,
 };
 use quorate_curve::Scalar;
 use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
 use quorate_wire::{Reader, Writer};
 use wasm_bindgen::prelude::wasm_bindgen;
 use zeroize::Zeroizing;
+
+/// The most proofs that one call verifies.
+const MAX_PROOFS: usize = 1024;
 
 /// The `QuorateError` for an error of the signature crate.
 pub(crate) fn failure(error: Error) -> Failure {
@@ -74,17 +78,59 @@ pub fn verify_proof(
     disclosed: &[u8],
     presentation_header: &[u8],
 ) -> Outcome<bool> {
-    let setting = Setting::read(setting)?;
-    let disclosed = Reader::whole(disclosed, |reader| {
-        reader.list(MAX_MESSAGES, |reader| Outcome::Ok((reader.count()?, reader.bytes()?)))
+    let claim = Claim::read(Setting::read(setting)?, proof, disclosed, presentation_header)?;
+    Ok(claim.verify_relations().and_then(PendingPairing::verify).is_ok())
+}
+
+/// A flag for each entry of a list: whether its proof is valid. An entry is the arguments of
+/// `bbsVerifyProof`, each as a field of variable length.
+#[wasm_bindgen(js_name = bbsVerifyProofs)]
+pub fn verify_proofs(list: &[u8]) -> Outcome<Vec<u8>> {
+    let entries = Reader::whole(list, |reader| {
+        reader.list(MAX_PROOFS, |reader| {
+            Outcome::Ok([reader.bytes()?, reader.bytes()?, reader.bytes()?, reader.bytes()?])
+        })
     })?;
-    let verdict = Proof::message_count(setting.scheme, proof, disclosed.len()).and_then(|count| {
+    // Every key is read first, so that an unusable one is reported before any proof costs time.
+    let mut claims = Vec::with_capacity(entries.len());
+    for (index, [setting, proof, disclosed, header]) in entries.into_iter().enumerate() {
+        let bad_key =
+            |error| Failure::sentence("invalid-key", format_args!("in proofs[{index}], {error}"));
+        claims.push(Claim::read(Setting::read_or(setting, &bad_key)?, proof, disclosed, header)?);
+    }
+    let pending = claims.into_iter().map(|claim| claim.verify_relations().ok()).collect();
+    Ok(PendingPairing::verify_all(pending, &mut system_rng()).into_iter().map(u8::from).collect())
+}
+
+/// The bytes of a proof, and all that it is to be checked against.
+struct Claim<'a> {
+    setting: Setting<'a>,
+    proof: &'a [u8],
+    disclosed: Vec<(usize, &'a [u8])>,
+    presentation_header: &'a [u8],
+}
+
+impl<'a> Claim<'a> {
+    fn read(
+        setting: Setting<'a>,
+        proof: &'a [u8],
+        disclosed: &'a [u8],
+        presentation_header: &'a [u8],
+    ) -> Outcome<Self> {
+        let disclosed = Reader::whole(disclosed, |reader| {
+            reader.list(MAX_MESSAGES, |reader| Outcome::Ok((reader.count()?, reader.bytes()?)))
+        })?;
+        Ok(Self { setting, proof, disclosed, presentation_header })
+    }
+
+    fn verify_relations(self) -> Result<PendingPairing, Error> {
+        let Self { setting, proof, disclosed, presentation_header } = self;
+        let count = Proof::message_count(setting.scheme, proof, disclosed.len())?;
         let context = setting.context(count)?;
         let hash = |(position, message)| (position, context.message_scalar(message));
         let disclosed: Vec<_> = disclosed.into_iter().map(hash).collect();
-        Proof::parse(&context, &disclosed, proof)?.verify(presentation_header)
-    });
-    Ok(verdict.is_ok())
+        Proof::parse(&context, &disclosed, proof)?.verify_relations(presentation_header)
+    }
 }
 
 /// A [`Context`] but for its message count.
@@ -97,11 +143,15 @@ struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     fn read(bytes: &'a [u8]) -> Outcome<Self> {
+        Self::read_or(bytes, &failure)
+    }
+
+    fn read_or(bytes: &'a [u8], bad_key: &dyn Fn(Error) -> Failure) -> Outcome<Self> {
         Reader::whole(bytes, |reader| {
             Ok(Self {
                 scheme: Scheme::from_code(reader.u8()?)?,
                 suite: Suite::from_code(reader.u8()?)?,
-                key: PublicKey::from_bytes(reader.bytes()?).map_err(failure)?,
+                key: PublicKey::from_bytes(reader.bytes()?).map_err(bad_key)?,
                 header: reader.bytes()?,
             })
         })

@@ -18,6 +18,9 @@ export const MAX_MESSAGES = 2048;
 /** For all the messages of one call together. */
 export const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
 export const MAX_HEADER_BYTES = 2 ** 20;
+const MAX_PROOFS = 1024;
+/** For all the entries of one batch together. The largest single entry fits. */
+const MAX_BATCH_BYTES = 32 * 2 ** 20;
 
 export function schemeCode(scheme: unknown): number {
   return code(SCHEMES, scheme, 'scheme');
@@ -71,6 +74,38 @@ export function encodeDisclosed(value: unknown = new Map()): Uint8Array {
   const writer = new Writer().count(positions.length);
   messages.forEach((message, index) => writer.count(positions[index] as number).bytes(message));
   return writer.finish();
+}
+
+/** A list whose entries are the fields that `encode` gives for each item. */
+export function encodeBatch<T>(
+  proofs: readonly T[],
+  encode: (item: T) => Uint8Array[],
+): Uint8Array {
+  if (!Array.isArray(proofs)) {
+    const message = 'proofs must be an array, with the options of verifyProof for each proof.';
+    throw new QuorateError('invalid-argument', message);
+  }
+  const remedy = 'Verify them in several calls.';
+  limit(proofs.length, MAX_PROOFS, 'proofs', 'entries', remedy);
+  let total = 0;
+  const batch = new Writer().list(proofs.entries(), (list, [index, item]: [number, T]) => {
+    for (const field of naming(`proofs[${index}]`, () => encode(item))) {
+      total += field.length;
+      list.bytes(field);
+    }
+    limit(total, MAX_BATCH_BYTES, 'proofs', `bytes up to proofs[${index}]`, remedy);
+  });
+  return batch.finish();
+}
+
+/** Adds to an error of `work` which entry it is about. */
+function naming<T>(entry: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof QuorateError)) throw error;
+    throw new QuorateError(error.code, `In ${entry}, ${error.message}`);
+  }
 }
 
 /** Unlike `instanceof`, this also knows a Map from another realm. */

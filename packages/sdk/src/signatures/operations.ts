@@ -5,6 +5,7 @@ import { expectBytes, expectOptions } from '../bytes.js';
 import { credentials } from '../wasm/credentials.js';
 import { Reader, Writer } from '../wire.js';
 import {
+  encodeBatch,
   encodeDisclosed,
   encodeMessages,
   encodePositions,
@@ -79,11 +80,27 @@ export async function prove(scheme: Scheme, options: ProveOptions): Promise<Uint
 }
 
 export async function verifyProof(scheme: Scheme, options: VerifyProofOptions): Promise<boolean> {
-  const setting = encodeSetting(scheme, options);
-  const proof = copy(options.proof, 'proof');
-  const disclosed = encodeDisclosed(options.disclosed);
-  const header = copyPresentationHeader(options);
-  return credentials.call('bbsVerifyProof', setting, proof, disclosed, header);
+  return credentials.call('bbsVerifyProof', ...encodeClaim(scheme, options));
+}
+
+export async function verifyProofs(
+  scheme: Scheme,
+  proofs: readonly VerifyProofOptions[],
+): Promise<boolean[]> {
+  const batch = encodeBatch(proofs, (options) => encodeClaim(scheme, options));
+  return Array.from(await credentials.call('bbsVerifyProofs', batch), (flag) => flag === 1);
+}
+
+function encodeClaim(
+  scheme: Scheme,
+  options: VerifyProofOptions,
+): [setting: Uint8Array, proof: Uint8Array, disclosed: Uint8Array, header: Uint8Array] {
+  return [
+    encodeSetting(scheme, options),
+    copy(options.proof, 'proof'),
+    encodeDisclosed(options.disclosed),
+    copyPresentationHeader(options),
+  ];
 }
 
 function encodeSetting(scheme: Scheme, options: CommonOptions): Uint8Array {
