@@ -1,4 +1,4 @@
-// Usage: node bench/main.mjs [filter] [--json]
+// Usage: node bench/main.mjs [filter] [--json] [--chromium]
 //
 // Each file in suites/ exports `packages`, the peers it times, and `cases`; see support/harness.mjs.
 
@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { runCase } from './support/harness.mjs';
 import { describeSetting, formatResult, formatSetting } from './support/report.mjs';
 
-const USAGE = 'Usage: npm run bench -- [filter] [--json]';
+const USAGE = 'Usage: npm run bench -- [filter] [--json] [--chromium]';
 
 function refuse(message) {
   console.error(message);
@@ -16,21 +16,30 @@ function refuse(message) {
 }
 
 function readArguments() {
+  const options = { json: { type: 'boolean' }, chromium: { type: 'boolean' } };
   try {
-    return parseArgs({ allowPositionals: true, options: { json: { type: 'boolean' } } });
+    return parseArgs({ allowPositionals: true, options });
   } catch (error) {
     return refuse(`${error.message.split('. ')[0]}. ${USAGE}`);
   }
+}
+
+async function openChromium() {
+  const { startChromium } = await import('./chromium/runner.mjs');
+  return (await startChromium()) ?? refuse('Without Chromium, leave out --chromium.');
 }
 
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}+]+/gu) ?? [];
 
 const { values, positionals } = readArguments();
 const filter = words(positionals.join(' '));
-const isChosen = ({ name }) => filter.every((word) => words(name).includes(word));
+const isChosen = ({ name, onRequest }) =>
+  filter.length === 0 ? !onRequest : filter.every((word) => words(name).includes(word));
 
 const folder = new URL('suites/', import.meta.url);
-const files = readdirSync(folder).filter((file) => file.endsWith('.mjs'));
+const files = values.chromium
+  ? ['bbs.mjs']
+  : readdirSync(folder).filter((file) => file.endsWith('.mjs'));
 const suites = await Promise.all(files.sort().map((file) => import(new URL(file, folder))));
 const chosen = suites.filter(({ cases }) => cases.some(isChosen));
 if (chosen.length === 0) {
@@ -41,15 +50,21 @@ if (chosen.length === 0) {
 }
 
 const setting = describeSetting(chosen.flatMap(({ packages }) => packages));
+const browser = values.chromium ? await openChromium() : undefined;
+setting.machine.chromium = browser?.version;
 if (!values.json) console.log(formatSetting(setting));
 const results = [];
-for (const benchmark of chosen.flatMap(({ cases }) => cases).filter(isChosen)) {
-  const result = await runCase(benchmark);
-  results.push(result);
-  if (!values.json) console.log(formatResult(result));
+try {
+  for (const benchmark of chosen.flatMap(({ cases }) => cases).filter(isChosen)) {
+    const result = await (browser?.runCase ?? runCase)(benchmark);
+    results.push(result);
+    if (!values.json) console.log(formatResult(result));
+  }
+} finally {
+  await browser?.close();
 }
 
 const targets = results.flatMap((result) => result.targets);
 const met = targets.filter((target) => target.met).length;
 if (values.json) console.log(JSON.stringify({ ...setting, results }, null, 2));
-else console.log(`${met} of ${targets.length} targets met.`);
+else if (targets.length > 0) console.log(`${met} of ${targets.length} targets met.`);

@@ -4,6 +4,9 @@
 // under `OURS`. A contender does the work once, throws if the result is wrong, and resolves to its
 // figures: `ms` and any others. A target is `{ against, speedup }`, `{ against, atMost }` for our
 // time as a share of theirs, or `{ figure, atMost }`.
+//
+// A case that is no race has `measure` in place of `prepare`, which resolves to the rows of a table.
+// A long case sets `onRequest`, and then runs only when a filter names it.
 
 export const OURS = 'quorate';
 
@@ -13,19 +16,28 @@ const WARM_UP = { runs: 20, ms: 500 };
 const BUDGET_MS = 3000;
 const FEWEST_SAMPLES = 3;
 
-/** A contender that times `run`, then has `isRight` judge its result off the clock. */
-export function timed(run, isRight) {
+export const wallTime = () => performance.now();
+
+/** Milliseconds that this process has spent on a core. Waiting for one does not count. */
+export function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** A contender that times `run`, per one of its `calls`, and has `isRight` judge it off the clock. */
+export function timed(run, isRight, { clock = wallTime, calls = 1 } = {}) {
   return async () => {
-    const start = performance.now();
+    const start = clock();
     const result = await run();
-    const ms = performance.now() - start;
+    const ms = (clock() - start) / calls;
     if ((await isRight(result)) !== true) throw new Error('its result is wrong');
     return { ms };
   };
 }
 
 /** The median figures of each contender, and how ours stand against the targets. */
-export async function runCase({ name, prepare, targets = [] }) {
+export async function runCase({ name, prepare, measure, targets = [] }) {
+  if (measure) return { name, rows: await measure(), targets: [] };
   const entrants = [];
   for (const [contender, once] of Object.entries(await prepare())) {
     const run = () =>
@@ -59,7 +71,8 @@ async function warmUp(run) {
   }
 }
 
-function summarise(samples) {
+/** The median of each figure. */
+export function summarise(samples) {
   const figure = (name) => [name, median(samples.map((sample) => sample[name]))];
   return { ...Object.fromEntries(Object.keys(samples[0]).map(figure)), samples: samples.length };
 }

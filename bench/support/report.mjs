@@ -23,14 +23,16 @@ export function describeSetting(packages) {
 }
 
 export function formatSetting({ machine, peers }) {
+  const runtime = machine.chromium ? `Chromium ${machine.chromium}` : `Node ${machine.node}`;
   return [
-    `${machine.cpu}, ${machine.cores} cores, load ${number(machine.load)}, Node ${machine.node}`,
+    `${machine.cpu}, ${machine.cores} cores, load ${number(machine.load)}, ${runtime}`,
     ...Object.entries(peers).map(([name, version]) => `${name} ${version}`),
     'Medians of interleaved runs, in WebAssembly or JavaScript unless marked native. Every result is checked.\n',
   ].join('\n');
 }
 
-export function formatResult({ name, contenders, targets }) {
+export function formatResult({ name, rows, contenders, targets }) {
+  if (rows) return [name, ...table(rows), ''].join('\n');
   const row = ([contender, { ms, samples, ...others }]) => {
     const ratio = contender === OURS ? '' : `${(ms / contenders[OURS].ms).toFixed(1)}x`;
     const notes = Object.entries(others).map(([figure, value]) => `${figure} ${number(value)}`);
@@ -38,6 +40,14 @@ export function formatResult({ name, contenders, targets }) {
     return `  ${contender.padEnd(16)}${time}   ${[`${samples} runs`, ...notes].join(', ')}`;
   };
   return [name, ...Object.entries(contenders).map(row), ...targets.map(verdict), ''].join('\n');
+}
+
+function table(rows) {
+  const headings = [...new Set(rows.flatMap(Object.keys))];
+  const text = (value = '') => (typeof value === 'number' ? number(value) : value);
+  const lines = [headings, ...rows.map((row) => headings.map((heading) => text(row[heading])))];
+  const widths = headings.map((_, k) => Math.max(...lines.map((line) => line[k].length)));
+  return lines.map((line) => line.map((cell, k) => cell.padStart(widths[k] + 2)).join(''));
 }
 
 function verdict({ against, speedup, figure, atMost, measured, met }) {
