@@ -4,4 +4,5 @@ mod ceremony;
 mod certificate;
 mod channel;
 mod enrolment;
+mod kernel;
 mod signing;
