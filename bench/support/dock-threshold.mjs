@@ -29,8 +29,7 @@ function generateKeys(threshold, size, params) {
   };
 }
 
-function runBaseOt(count) {
-  const base = new dock.PublicKeyBase(dock.BBSSignatureParams.generate(1, label).value.g1);
+function runBaseOt(count, base) {
   const parties = numbers(count).map((id) => new dock.BaseOTParticipant(id, others(count, id)));
   const openings = parties.map((party) => party.start(base));
   for (const sender of parties) {
@@ -45,13 +44,20 @@ function runBaseOt(count) {
   return parties.map((party) => party.outputs);
 }
 
-/** Sets up a committee. Its `sign` gives the mean time per signer and mean bytes sent per peer. */
+/**
+ * Sets up a committee, at the cost per party in `setup`. Its `sign` gives the mean time per signer
+ * and mean bytes sent per peer.
+ */
 export async function prepareDockCommittee({ threshold, size, messageCount }) {
   await dock.initializeWasm();
   const params = dock.BBSSignatureParams.generate(messageCount, label);
   const gadget = dock.GadgetVector.generate(label);
+  const base = new dock.PublicKeyBase(params.value.g1);
+  const begun = performance.now();
   const { shares, publicKey } = generateKeys(threshold, size, params);
-  const baseOt = runBaseOt(threshold);
+  const keyed = performance.now();
+  const baseOt = runBaseOt(size, base);
+  const [keysMs, otMs] = [(keyed - begun) / size, (performance.now() - keyed) / size];
 
   function sign(messages) {
     let bytes = 0;
@@ -93,5 +99,5 @@ export async function prepareDockCommittee({ threshold, size, messageCount }) {
       bytesPerPeer: bytes / pairs.length,
     };
   }
-  return { sign };
+  return { setup: { ms: keysMs + otMs, keysMs, otMs }, sign };
 }

@@ -3,9 +3,10 @@
 
 import { randomBytes } from 'node:crypto';
 
-import { credentials, packMessages, Reader, readStep, Writer } from '@quorate/sdk/internal';
+import { packMessages, Reader, readStep, SCHEMES, Writer } from '@quorate/sdk/internal';
 
-import { issuerArea } from '../../packages/issuer/dist/engine.js';
+import { backends } from './backends.mjs';
+import { wallTime } from './harness.mjs';
 
 const now = () => Math.floor(Date.now() / 1000);
 
@@ -36,7 +37,9 @@ function generateKeys(engine, threshold, size) {
     read(engine.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0)),
   );
   const secrets = [];
+  let bytesPerPeer = 0;
   while (!steps[0].certificate) {
+    bytesPerPeer += steps[0].outbox.get(2).length;
     steps = steps.map(({ handle }, k, all) => {
       const senders = [...all.keys()].filter((from) => from !== k);
       const inbox = new Writer().list(senders, (writer, from) =>
@@ -49,9 +52,11 @@ function generateKeys(engine, threshold, size) {
   return {
     signers: secrets.map((secret) => engine.call('signerOpen', steps[0].certificate, secret, 1)),
     certificate: steps[0].certificate,
+    bytesPerPeer,
   };
 }
 
+/** Links two signers, and gives the bytes that one of them sent. */
 function link(engine, signers, a, b) {
   const channel = randomBytes(32);
   const ends = [signers[a], signers[b]];
@@ -59,20 +64,33 @@ function link(engine, signers, a, b) {
     engine.call('linkOpen', ends[0], b + 1, 1, channel),
     engine.call('linkOpen', ends[1], a + 1, 1, channel),
   ].map(readStep);
+  let bytes = 0;
   while (steps[0].handle !== 0) {
+    bytes += steps[0].messages[0].length;
     steps = steps.map(({ handle }, k, sent) =>
       readStep(engine.call('linkReceive', ends[k], handle, sent[1 - k].messages[0])),
     );
   }
   for (const [k, { messages }] of steps.entries())
     engine.call('signerAttach', ends[k], messages[0]);
+  return bytes;
 }
 
-/** Generates keys and links. The first `threshold` issuers sign. */
-export async function prepareCommittee({ threshold, size }) {
-  const [engine, wallet] = [await issuerArea.instantiate(), await credentials.shared()];
-  const { signers, certificate } = generateKeys(engine, threshold, size);
-  for (let b = 0; b < size; b++) for (let a = 0; a < b; a++) link(engine, signers, a, b);
+/** Generates keys and links, at the cost per issuer in `setup`. The first `threshold` issuers sign. */
+export async function prepareCommittee({
+  threshold,
+  size,
+  backend = backends.WebAssembly,
+  clock = wallTime,
+}) {
+  const [engine, wallet] = [await backend.issuer(), await backend.wallet()];
+  const begun = clock();
+  const { signers, certificate, bytesPerPeer: keyBytes } = generateKeys(engine, threshold, size);
+  const keyed = clock();
+  let linkBytes;
+  for (let b = 0; b < size; b++)
+    for (let a = 0; a < b; a++) linkBytes = link(engine, signers, a, b);
+  const [keysMs, otMs] = [(keyed - begun) / size, (clock() - keyed) / size];
   const committee = wallet.call('committeeOpen', certificate);
   const set = [...signers.keys()].slice(0, threshold);
   const inbox = (steps, to) =>
@@ -100,11 +118,11 @@ export async function prepareCommittee({ threshold, size }) {
 
   /** One request. The wallet's last step verifies the result, and throws if it is wrong. */
   function run(begin, finish, order, masked) {
-    const started = performance.now();
+    const started = clock();
     const greetings = masked
       ? set.map((k) => readStep(engine.call('greetingNew', signers[k])))
       : [];
-    const greeted = performance.now();
+    const greeted = clock();
     const route = new Writer().u64(now()).list(set, (writer, k) =>
       writer
         .u32(k + 1)
@@ -113,22 +131,25 @@ export async function prepareCommittee({ threshold, size }) {
         .optional(greetings[k], (_, { messages }) => writer.bytes(messages[0])),
     );
     const request = readStep(wallet.call(begin, committee, order, route.finish()));
-    const asked = performance.now();
+    const asked = clock();
     const { replies, messages } = answer(request.messages, greetings);
-    const answered = performance.now();
+    const answered = clock();
     wallet.call(finish, request.handle, packMessages(replies));
+    const payloadPerPeer = messages.reduce((sum, { length }) => sum + length, 0);
     return {
       signerMs: (greeted - started + answered - asked) / threshold,
-      walletMs: asked - greeted + performance.now() - answered,
-      bytesPerPeer: messages.reduce((sum, { length }) => sum + length + FRAMING, 0),
+      walletMs: asked - greeted + clock() - answered,
+      payloadPerPeer,
+      bytesPerPeer: payloadPerPeer + messages.length * FRAMING,
       bytesToSigner: request.messages[0].length,
       bytesFromSigner: replies[0].length + (greetings[0]?.messages[0].length ?? 0),
     };
   }
 
   return {
-    async sign({ messages, hidden = [], hideSignature = false }) {
-      const order = new Writer().u8(0).u8(0).bytes(new Uint8Array());
+    setup: { ms: keysMs + otMs, keysMs, otMs, keyBytes, linkBytes },
+    async sign({ messages, scheme = 'bbs', hidden = [], hideSignature = false }) {
+      const order = new Writer().u8(SCHEMES.indexOf(scheme)).u8(0).bytes(new Uint8Array());
       order
         .array(packMessages(messages))
         .list(hidden, (writer, position) => writer.count(position))
