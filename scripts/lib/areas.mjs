@@ -75,7 +75,8 @@ async function buildArea(name) {
   const folder = join(root, 'packages', name === 'issuer' ? 'issuer' : 'sdk', 'src/generated');
   const files = [`${name}.wasm`, `${name}.ts`];
   const optimise = process.env.QUORATE_QUICK !== '1';
-  const recipe = ['Cargo.toml', 'Cargo.lock', 'scripts/lib/areas.mjs', 'scripts/lib/glue.mjs'];
+  const scripts = ['areas', 'glue', 'pack'].map((file) => `scripts/lib/${file}.mjs`);
+  const recipe = ['Cargo.toml', 'Cargo.lock', ...scripts];
   const settings = [optimise, output('rustc', ['-V']), process.env.CC_wasm32_unknown_unknown];
 
   await buildIfStale({

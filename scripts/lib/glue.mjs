@@ -1,5 +1,6 @@
 // Turns wasm-bindgen's output into one TypeScript module that the SDK's loader can use.
 
+import { pack } from './pack.mjs';
 import { Stop } from './process.mjs';
 
 const EXPORTED_FUNCTION = /^export (function (\w+))/gm;
@@ -39,7 +40,7 @@ return {
 
 export const build: { name: string; binary: string; createGlue: (host: unknown) => any } = {
   name: '${name}',
-  binary: '${binary.toString('base64')}',
+  binary: '${pack(binary)}',
   createGlue,
 };
 `;

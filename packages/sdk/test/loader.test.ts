@@ -11,6 +11,7 @@ const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
 const generateKeyPair = (area) => area.call('bbsGenerateKeyPair', 0);
+const hideZlib = () => vi.spyOn(process, 'getBuiltinModule').mockReturnValue(undefined);
 
 afterEach(() => {
   vi.unstubAllGlobals();
@@ -38,6 +39,36 @@ describe('loading', () => {
   ])('takes %s in place of the embedded binary', async (_, source) => {
     const area = new Area({ ...build, binary: '' });
     await area.init(source());
+    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+  });
+
+  describe.each([
+    ['zlib', () => vi.stubGlobal('DecompressionStream', undefined)],
+    ['DecompressionStream', hideZlib],
+  ])('with only %s', (_, hideOther) => {
+    test('unpacks the very binary that ships as a file', async () => {
+      hideOther();
+      const compile = vi.spyOn(WebAssembly, 'compile');
+      await new Area(build).init();
+      expect(binary.equals(new Uint8Array(compile.mock.calls[0][0]))).toBe(true);
+    });
+
+    test('refuses an embedded binary that is cut short', async () => {
+      hideOther();
+      const area = new Area({ ...build, binary: build.binary.slice(0, 40_000) });
+      await expect(area.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
+    });
+  });
+
+  test('with no way to unpack, asks for the file and works with it', async () => {
+    hideZlib();
+    vi.stubGlobal('DecompressionStream', undefined);
+    const area = new Area(build);
+    await expect(area.init()).rejects.toMatchObject({
+      code: 'wasm-load-failed',
+      message: expect.stringMatching(/credentials\.wasm.*DecompressionStream.*init\(\)/),
+    });
+    await area.init(binary);
     expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
   });
 

@@ -1,12 +1,12 @@
-import { fromBase64 } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
 import { Engine, type Bindings, type GlueFactory } from './engine.js';
+import { unpack } from './unpack.js';
 
 /** What the build generates for each crate in crates/wasm. */
 export interface AreaBuild<B extends Bindings> {
   name: string;
-  /** The binary, in base64. */
+  /** The binary, compressed and in base64. */
   binary: string;
   createGlue: GlueFactory<B>;
 }
@@ -72,7 +72,7 @@ export class Area<B extends Bindings> {
     checkRuntime();
     const { name, binary, createGlue } = this.#build;
     try {
-      const module = await compile(source ?? fromBase64(binary));
+      const module = await compile(source ?? (await unpack(binary)));
       return { module, engine: await Engine.create(module, createGlue) };
     } catch (cause) {
       const reason = cause instanceof Error ? cause.message : String(cause);

@@ -1,0 +1,53 @@
+// Restores an embedded binary. scripts/lib/pack.mjs describes the format.
+
+import { fromBase64 } from '../bytes.js';
+
+const OPCODES = 256;
+const STREAMS = 9;
+const HEADER = OPCODES + 4 * STREAMS;
+const OFFSETS = 1;
+const SIMD_PREFIX = 0xfd;
+const LAST_SIMD_ACCESS = 0x0b;
+
+export async function unpack(embedded: string): Promise<Uint8Array> {
+  return interleave(await inflate(embedded));
+}
+
+async function inflate(base64: string): Promise<Uint8Array> {
+  // Node has the streams too, but is slow to load them. This is no import, so that a bundler for
+  // browsers has nothing to resolve.
+  const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
+  if (zlib) {
+    const { Buffer } = globalThis.process.getBuiltinModule('node:buffer');
+    return zlib.inflateSync(Buffer.from(base64, 'base64'), { chunkSize: 2 ** 20 });
+  }
+  if (typeof DecompressionStream !== 'function') {
+    throw new Error('this runtime lacks DecompressionStream, so give init() that file');
+  }
+  const stream = new Response(fromBase64(base64)).body;
+  const inflated = new Response(stream?.pipeThrough(new DecompressionStream('deflate')));
+  return new Uint8Array(await inflated.arrayBuffer());
+}
+
+function interleave(packed: Uint8Array): Uint8Array {
+  const header = new DataView(packed.buffer, packed.byteOffset, HEADER);
+  const next = new Int32Array(STREAMS).fill(HEADER);
+  for (let stream = 1; stream < STREAMS; stream++) {
+    next[stream] = next[stream - 1]! + header.getUint32(OPCODES + 4 * (stream - 1), true);
+  }
+  const binary = new Uint8Array(packed.length - HEADER);
+  const end = next[1]!;
+  let written = 0;
+  for (let at = HEADER; at < end;) {
+    const opcode = (binary[written++] = packed[at++]!);
+    let stream = packed[opcode]!;
+    if (opcode === SIMD_PREFIX && (binary[written++] = packed[at++]!) <= LAST_SIMD_ACCESS) {
+      stream = OFFSETS;
+    }
+    if (stream === 0) continue;
+    if (stream === OFFSETS) binary[written++] = packed[at++]!;
+    while ((binary[written++] = packed[next[stream]!++]!) >= 0x80);
+  }
+  binary.set(packed.subarray(next[STREAMS - 1]), written);
+  return binary;
+}

@@ -1,0 +1,76 @@
+// Compresses a binary for embedding. packages/sdk/src/wasm/unpack.ts is the way back.
+//
+// Base64 hides a binary's repetitions from a server's gzip, so the binary is deflated first.
+// Deflate has one code for all bytes, and gains a fifth if opcodes and each kind of operand are
+// kept apart. Before deflation the format is:
+//
+//   [256]   for each opcode, the stream of its operand, or 0 if it has none
+//   u32 x9  the lengths of the streams, little-endian
+//   streams the opcodes, seven kinds of operand, and what follows the code section
+//
+// This is no parser: a byte that is mistaken for an opcode costs some space and nothing else.
+
+import { deflateSync } from 'node:zlib';
+
+const range = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
+
+const OPERANDS = [
+  range(0x28, 0x3e), // loads and stores
+  [0x20], // local.get
+  [0x21, 0x22], // local.set, local.tee
+  [0x41], // i32.const
+  [0x42], // i64.const
+  [0x10], // call
+  [0x0c, 0x0d], // br, br_if
+];
+const OFFSETS = 1;
+const SIMD_PREFIX = 0xfd;
+const LAST_SIMD_ACCESS = 0x0b;
+const CODE_SECTION = 10;
+
+/** The embedded form of `binary`. */
+export function pack(binary) {
+  const streamOf = new Uint8Array(256);
+  for (const [index, opcodes] of OPERANDS.entries()) {
+    for (const opcode of opcodes) streamOf[opcode] = index + 1;
+  }
+  const streams = split(binary, streamOf);
+  const lengths = Buffer.alloc(4 * streams.length);
+  for (const [index, { length }] of streams.entries()) lengths.writeUInt32LE(length, 4 * index);
+  const whole = Buffer.concat([streamOf, lengths, ...streams]);
+  // `memLevel` sets the length of a block, and the best one depends on the binary.
+  const candidates = [5, 6, 7].map((memLevel) => deflateSync(whole, { level: 9, memLevel }));
+  return candidates.sort((a, b) => a.length - b.length)[0].toString('base64');
+}
+
+function split(binary, streamOf) {
+  const streams = [[], ...OPERANDS.map(() => [])];
+  let at = 0;
+  const move = (stream) => {
+    const byte = binary.readUInt8(at++);
+    streams[stream].push(byte);
+    return byte;
+  };
+  for (const end = endOfCode(binary); at < end;) {
+    const opcode = move(0);
+    const stream =
+      opcode === SIMD_PREFIX && move(0) <= LAST_SIMD_ACCESS ? OFFSETS : streamOf[opcode];
+    // An alignment follows from its opcode, and so stays beside it.
+    if (stream === OFFSETS) move(0);
+    if (stream !== 0) while (move(stream) >= 0x80);
+  }
+  return [...streams.map((bytes) => Buffer.from(bytes)), binary.subarray(at)];
+}
+
+function endOfCode(binary) {
+  for (let at = 8; ;) {
+    const section = binary.readUInt8(at++);
+    let length = 0;
+    for (let shift = 0, more = true; more; shift += 7) {
+      length += (binary[at] & 0x7f) << shift;
+      more = binary[at++] >= 0x80;
+    }
+    at += length;
+    if (section === CODE_SECTION) return at;
+  }
+}
