@@ -47,24 +47,26 @@ async function contenders(name, messages) {
   };
 }
 
-function casesFor(count, targets) {
+function casesFor(count, speedup) {
   const messages = randomMessages(count);
   const prepared = {};
-  return ['sign', 'verify', 'prove', 'verifyProof'].map((operation) => ({
-    name: `bbs ${operation}, ${count} messages`,
-    targets,
+  const race = (title, ours, theirs, peers) => ({
+    name: `bbs ${title}, ${count} messages`,
+    // To lead the fastest peer is to lead each.
+    targets: peers.map((against) => ({ against, speedup })),
     async prepare() {
-      const names = Object.keys(libraries);
-      for (const name of names) prepared[name] ??= await contenders(name, messages);
-      const entries = names.map((name) => [name, prepared[name][operation]]);
-      // Our prover checks a signature that it has not yet seen verify. The peers never do here.
-      if (operation === 'prove') entries.push([`${OURS}, unseen`, prepared[OURS].proveUnseen]);
-      return Object.fromEntries(entries);
+      for (const name of [OURS, ...peers]) prepared[name] ??= await contenders(name, messages);
+      const entries = peers.map((name) => [name, prepared[name][theirs]]);
+      return { [OURS]: prepared[OURS][ours], ...Object.fromEntries(entries) };
     },
-  }));
+  });
+  const peers = Object.keys(libraries).filter((name) => name !== OURS);
+  return [
+    ...['sign', 'verify', 'prove', 'verifyProof'].map((call) => race(call, call, call, peers)),
+    // Our prover checks a signature that it has not yet seen verify. The peers never do here, so
+    // only the fastest of their provers runs again.
+    race('prove, unseen signature', 'proveUnseen', 'prove', ['pairing-crypto']),
+  ];
 }
 
-export const cases = [
-  ...casesFor(10, [{ against: 'pairing-crypto', speedup: 2 }]),
-  ...casesFor(100, []),
-];
+export const cases = [...casesFor(10, 3.5), ...casesFor(100, 4.5)];
