@@ -17,8 +17,7 @@ async function load() {
   await mcl.init(mcl.BLS12_381);
   mcl.setETHserialization(true);
   const { backends } = await import('../support/backends.mjs');
-  const { wallet, issuer } = backends.WebAssembly;
-  return { wallet: await wallet(), issuer: await issuer() };
+  return backends.WebAssembly.issuer();
 }
 
 function decode(type, bytes) {
@@ -34,12 +33,12 @@ function mclChain(group, { point, scalars, isRight }) {
 }
 
 /** Each side repeats one product of pairings, and counts how often it is one. */
-function pairings(wallet, pairs, { mclProduct, isOne }) {
+function pairings(engine, pairs, { mclProduct, isOne }) {
   const [first, second = new Uint8Array()] = pairs.map((pair) => concat(...pair));
   const contender = (run) =>
     timed(run, (ones) => ones === (isOne ? PAIRINGS : 0), { calls: PAIRINGS });
   return {
-    [OURS]: contender(() => wallet.call('probePairings', first, second, PAIRINGS)),
+    [OURS]: contender(() => engine.call('probePairings', first, second, PAIRINGS)),
     mcl: contender(
       () => Array.from({ length: PAIRINGS }, mclProduct).filter((value) => value.isOne()).length,
     ),
@@ -53,33 +52,33 @@ const benchmark = (name, contenders) => ({
 });
 
 export const cases = [
-  benchmark('pairing', ({ wallet }) => {
+  benchmark('pairing', (engine) => {
     const [pair] = cancellingPairs();
     const [p, q] = [decode('G1', pair[0]), decode('G2', pair[1])];
     const mclProduct = () => mcl.pairing(p, q);
-    return pairings(wallet, [pair], { mclProduct, isOne: false });
+    return pairings(engine, [pair], { mclProduct, isOne: false });
   }),
-  benchmark('pairing check, two pairs with kept lines', ({ wallet }) => {
+  benchmark('pairing check, two pairs with kept lines', (engine) => {
     const pairs = cancellingPairs();
     const operands = pairs.flatMap(([p, q]) => [
       decode('G1', p),
       new mcl.PrecomputedG2(decode('G2', q)),
     ]);
     const mclProduct = () => mcl.finalExp(mcl.precomputedMillerLoop2(...operands));
-    return pairings(wallet, pairs, { mclProduct, isOne: true });
+    return pairings(engine, pairs, { mclProduct, isOne: true });
   }),
-  benchmark('G1 multiplication', ({ wallet }) => {
+  benchmark('G1 multiplication', (engine) => {
     const chain = chainOfProducts('G1');
     return {
-      [OURS]: chainContender(chain, (bytes) => wallet.call('probeG1', bytes, false)),
-      [`${OURS}, public`]: chainContender(chain, (bytes) => wallet.call('probeG1', bytes, true)),
+      [OURS]: chainContender(chain, (bytes) => engine.call('probeG1', bytes, false)),
+      [`${OURS}, public`]: chainContender(chain, (bytes) => engine.call('probeG1', bytes, true)),
       mcl: mclChain('G1', chain),
     };
   }),
-  benchmark('G2 multiplication', ({ issuer }) => {
+  benchmark('G2 multiplication', (engine) => {
     const chain = chainOfProducts('G2');
     return {
-      [OURS]: chainContender(chain, (bytes) => issuer.call('probeG2', bytes)),
+      [OURS]: chainContender(chain, (bytes) => engine.call('probeG2', bytes)),
       mcl: mclChain('G2', chain),
     };
   }),

@@ -1,4 +1,4 @@
-// Work on BLS12-381 for the shipped binaries, with answers from noble. One call of a binding does
+// Work on BLS12-381 for the issuer's binary, with answers from noble. One call of a binding does
 // many operations, so that decoding its input adds only a percent or two.
 
 import { bls12_381 as curve } from '@noble/curves/bls12-381.js';

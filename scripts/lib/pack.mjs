@@ -10,7 +10,7 @@
 //
 // This is no parser: a byte that is mistaken for an opcode costs some space and nothing else.
 
-import { deflateSync } from 'node:zlib';
+import { constants, deflateRawSync, deflateSync } from 'node:zlib';
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 
@@ -37,10 +37,21 @@ export function pack(binary) {
   const streams = split(binary, streamOf);
   const lengths = Buffer.alloc(4 * streams.length);
   for (const [index, { length }] of streams.entries()) lengths.writeUInt32LE(length, 4 * index);
-  const whole = Buffer.concat([streamOf, lengths, ...streams]);
-  // `memLevel` sets the length of a block, and the best one depends on the binary.
-  const candidates = [5, 6, 7].map((memLevel) => deflateSync(whole, { level: 9, memLevel }));
-  return candidates.sort((a, b) => a.length - b.length)[0].toString('base64');
+  return deflateApart([Buffer.concat([streamOf, lengths]), ...streams]).toString('base64');
+}
+
+/** The parts as one stream in zlib's format, in which no two of them share a block and its code. */
+function deflateApart(parts) {
+  const blocks = parts.map((part, index) => {
+    const finishFlush = index === parts.length - 1 ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+    // `memLevel` sets the length of a block, and the best one depends on the bytes.
+    return [4, 5, 6, 7, 8]
+      .map((memLevel) => deflateRawSync(part, { level: 9, memLevel, finishFlush }))
+      .sort((a, b) => a.length - b.length)[0];
+  });
+  // Neither the header nor the checksum depends on the blocks between them.
+  const frame = deflateSync(Buffer.concat(parts), { level: 0 });
+  return Buffer.concat([frame.subarray(0, 2), ...blocks, frame.subarray(-4)]);
 }
 
 function split(binary, streamOf) {

@@ -1,11 +1,6 @@
-//! Lets tests check, and benchmarks time, the arithmetic of the very binary that ships.
+//! Lets tests check the field arithmetic of the very binary that ships.
 
-use quorate_curve::{
-    G1Affine, G1Projective, PreparedG2, decode_g1, decode_g2, decode_scalar,
-    pairing_product_is_one, sum_public, sum_secret,
-};
 use quorate_wasm_shared::{Failure, Outcome};
-use quorate_wire::Reader;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Runs one of blst's field routines on two operands of 96 bytes; see [`quorate_curve::probe_field`].
@@ -14,40 +9,4 @@ pub fn probe_field(routine: &str, a: &[u8], b: &[u8]) -> Outcome<Vec<u8>> {
     let run = || quorate_curve::probe_field(routine, a.try_into().ok()?, b.try_into().ok()?);
     let advice = "Name a field routine and give it two operands of 96 bytes.";
     run().map(Vec::from).ok_or_else(|| Failure::new("invalid-argument", advice))
-}
-
-/// Multiplies a point of G1 by each of a list of scalars in turn, in constant time unless `vartime`.
-#[wasm_bindgen(js_name = probeG1)]
-pub fn probe_g1(chain: &[u8], vartime: bool) -> Outcome<Vec<u8>> {
-    Reader::whole(chain, |reader| {
-        let mut point = G1Projective::from(decode_g1(reader.array()?)?);
-        for _ in 0..reader.count()? {
-            let term = [(point.into(), decode_scalar(reader.array()?)?)];
-            point = if vartime { sum_public(term) } else { sum_secret(term) };
-        }
-        Ok(G1Affine::from(point).to_compressed().to_vec())
-    })
-}
-
-/// Repeats a product of pairings, and counts how often it is one. `pair` is a point of G1 and one
-/// of G2. Alone it is prepared anew in each round; with a `second` pair, both are prepared once.
-#[wasm_bindgen(js_name = probePairings)]
-pub fn probe_pairings(pair: &[u8], second: &[u8], rounds: u8) -> Outcome<u8> {
-    let read = |bytes| {
-        Reader::whole(bytes, |r| Outcome::Ok((decode_g1(r.array()?)?, decode_g2(r.array()?)?)))
-    };
-    let (p, q) = read(pair)?;
-    let mut ones = 0;
-    if second.is_empty() {
-        for _ in 0..rounds {
-            ones += u8::from(pairing_product_is_one(&[(&p, &PreparedG2::new(&q))]));
-        }
-    } else {
-        let (r, s) = read(second)?;
-        let (q, s) = (PreparedG2::new(&q), PreparedG2::new(&s));
-        for _ in 0..rounds {
-            ones += u8::from(pairing_product_is_one(&[(&p, &q), (&r, &s)]));
-        }
-    }
-    Ok(ones)
 }

@@ -1,9 +1,25 @@
-//! Lets benchmarks time the arithmetic of the very binary that ships.
+//! Lets benchmarks time the curve's arithmetic. It is here so that wallets do not download it.
 
-use quorate_curve::{G2Affine, G2Projective, decode_g2, decode_scalar};
+use quorate_curve::{
+    G1Affine, G1Projective, G2Affine, G2Projective, PreparedG2, decode_g1, decode_g2,
+    decode_scalar, pairing_product_is_one, sum_public, sum_secret,
+};
 use quorate_wasm_shared::Outcome;
 use quorate_wire::Reader;
 use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Multiplies a point of G1 by each of a list of scalars in turn, in constant time unless `vartime`.
+#[wasm_bindgen(js_name = probeG1)]
+pub fn probe_g1(chain: &[u8], vartime: bool) -> Outcome<Vec<u8>> {
+    Reader::whole(chain, |reader| {
+        let mut point = G1Projective::from(decode_g1(reader.array()?)?);
+        for _ in 0..reader.count()? {
+            let term = [(point.into(), decode_scalar(reader.array()?)?)];
+            point = if vartime { sum_public(term) } else { sum_secret(term) };
+        }
+        Ok(G1Affine::from(point).to_compressed().to_vec())
+    })
+}
 
 /// Multiplies a point of G2 by each of a list of scalars in turn.
 #[wasm_bindgen(js_name = probeG2)]
@@ -15,4 +31,27 @@ pub fn probe_g2(chain: &[u8]) -> Outcome<Vec<u8>> {
         }
         Ok(G2Affine::from(point).to_compressed().to_vec())
     })
+}
+
+/// Repeats a product of pairings, and counts how often it is one. `pair` is a point of G1 and one
+/// of G2. Alone it is prepared anew in each round; with a `second` pair, both are prepared once.
+#[wasm_bindgen(js_name = probePairings)]
+pub fn probe_pairings(pair: &[u8], second: &[u8], rounds: u8) -> Outcome<u8> {
+    let read = |bytes| {
+        Reader::whole(bytes, |r| Outcome::Ok((decode_g1(r.array()?)?, decode_g2(r.array()?)?)))
+    };
+    let (p, q) = read(pair)?;
+    let mut ones = 0;
+    if second.is_empty() {
+        for _ in 0..rounds {
+            ones += u8::from(pairing_product_is_one(&[(&p, &PreparedG2::new(&q))]));
+        }
+    } else {
+        let (r, s) = read(second)?;
+        let (q, s) = (PreparedG2::new(&q), PreparedG2::new(&s));
+        for _ in 0..rounds {
+            ones += u8::from(pairing_product_is_one(&[(&p, &q), (&r, &s)]));
+        }
+    }
+    Ok(ones)
 }

@@ -1,0 +1,44 @@
+// A committee whose issuers each have a process and a SQLite file.
+
+import { fork } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+function startProcess() {
+  const child = fork(new URL('issuer-process.mjs', import.meta.url));
+  const exited = once(child, 'exit');
+  return {
+    async ask(message) {
+      child.send(message);
+      const [answer] = await Promise.race([once(child, 'message'), exited.then(() => [])]);
+      if (!answer) throw new Error("An issuer's process ended early.");
+      return answer;
+    },
+    stop() {
+      child.kill();
+      return exited;
+    },
+  };
+}
+
+/** Runs `work` with the file of a new committee. `issuers` holds further options for each. */
+export async function withCommittee({ threshold, issuers }, work) {
+  const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'));
+  const processes = issuers.map(startProcess);
+  const listen = ({ ask }, k) => {
+    const storage = { database: join(folder, `${k}.db`), secret: randomUUID() };
+    // The issuers share one machine's cores, so worker threads would only add hand-overs.
+    return ask({ rawSigning: true, threads: 0, storage, ...issuers[k] });
+  };
+  try {
+    const terms = { threshold, issuers: await Promise.all(processes.map(listen)) };
+    const [file] = await Promise.all(processes.map(({ ask }) => ask(terms)));
+    return await work(file);
+  } finally {
+    await Promise.all(processes.map(({ stop }) => stop()));
+    rmSync(folder, { recursive: true });
+  }
+}
