@@ -1,17 +1,20 @@
 // node scripts/build.mjs [AREA...]   builds the WebAssembly of those areas, or of all
-// node scripts/build.mjs --packages  also builds the npm packages and the wallet page
+// node scripts/build.mjs --addons    also builds the native addons
+// node scripts/build.mjs --packages  also builds those, the npm packages and the wallet page
 // QUORATE_QUICK=1 skips wasm-opt.
 
 import { parseArgs } from 'node:util';
 
+import { buildAddons } from './lib/addons.mjs';
 import { buildAreas } from './lib/areas.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
 
 await main(async () => {
-  const options = { packages: { type: 'boolean' } };
+  const options = { addons: { type: 'boolean' }, packages: { type: 'boolean' } };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   await setUp();
   await (values.packages && positionals.length === 0 ? buildEverything() : buildAreas(positionals));
+  if (values.addons) await buildAddons();
 });

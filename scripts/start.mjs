@@ -33,7 +33,8 @@ await main(async () => {
   const port = parsePort(values.port);
   exitWithNpm();
   await setUp();
-  await buildEverything();
+  // The demo is quick enough on WebAssembly.
+  await buildEverything({ addons: false });
 
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE });
   // Imported late, because they need the build.

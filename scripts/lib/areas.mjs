@@ -46,21 +46,35 @@ export async function buildAreas(names = []) {
   await together((names.length > 0 ? names : known).map(buildArea));
 }
 
-/** The environment in which cargo compiles for wasm32. */
-export function wasmEnvironment() {
+/** Where an area's binaries go. */
+export function generatedFolder(name) {
+  return join(root, 'packages', name === 'issuer' ? 'issuer' : 'sdk', 'src/generated');
+}
+
+/** Identifies an area's Rust sources, so that the loader can tell whether an addon has the same. */
+export function revisionOf(name) {
+  return fingerprint(['Cargo.lock', ...localDependencies(join(crates, name))]).slice(0, 16);
+}
+
+/** The flags that keep this machine's folders out of a binary. */
+export function pathRemaps() {
   const prefixes = [
     [process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'cargo'],
     [root, 'quorate'],
     [output('rustc', ['--print', 'sysroot']), 'rust'],
   ];
-  const remaps = prefixes.map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
+  return prefixes.map(([from, to]) => `--remap-path-prefix=${from}=${to}`);
+}
+
+/** The environment in which cargo compiles for wasm32. */
+export function wasmEnvironment() {
   const header = join(root, 'crates/curve/weak.h');
   // The header makes blst's field routines replaceable. Cargo does not watch it, but it does watch
   // these flags, so they carry its digest.
   const digest = fingerprint([header]).slice(0, 16);
   return {
     ...process.env,
-    CARGO_ENCODED_RUSTFLAGS: [...RUSTFLAGS, ...remaps].join('\x1f'),
+    CARGO_ENCODED_RUSTFLAGS: [...RUSTFLAGS, ...pathRemaps()].join('\x1f'),
     CC_SHELL_ESCAPED_FLAGS: '1',
     CFLAGS_wasm32_unknown_unknown: `-include ${shellQuote(header)} -DQUORATE_WEAK_H=x${digest}`,
   };
@@ -72,7 +86,7 @@ function shellQuote(text) {
 
 async function buildArea(name) {
   const crate = join(crates, name);
-  const folder = join(root, 'packages', name === 'issuer' ? 'issuer' : 'sdk', 'src/generated');
+  const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}.ts`];
   const optimise = process.env.QUORATE_QUICK !== '1';
   const scripts = ['areas', 'glue', 'pack'].map((file) => `scripts/lib/${file}.mjs`);
@@ -86,6 +100,7 @@ async function buildArea(name) {
     async build(scratch) {
       step(`Building ${name}.wasm`);
       const binary = join(scratch, `${name}.wasm`);
+      const revision = `export const revision = '${revisionOf(name)}';\n`;
       await compile(crate, name, scratch);
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
       if (optimise) {
@@ -98,7 +113,7 @@ async function buildArea(name) {
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
         declarations: readFileSync(join(scratch, `${name}.d.ts`), 'utf8'),
       });
-      writeFileSync(join(scratch, `${name}.ts`), source);
+      writeFileSync(join(scratch, `${name}.ts`), source + revision);
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
     },

@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { root, step } from './process.mjs';
@@ -25,7 +25,8 @@ export function fingerprint(paths, settings = []) {
   const hash = createHash('sha256').update(JSON.stringify(settings));
   const add = (path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile()) hash.update(`${path}\0${stats.size}\0`).update(readFileSync(path));
+    const name = relative(root, path);
+    if (stats?.isFile()) hash.update(`${name}\0${stats.size}\0`).update(readFileSync(path));
     if (!stats?.isDirectory()) return;
     const names = readdirSync(path).filter((name) => !NOT_INPUTS.has(name));
     for (const name of names.sort()) add(join(path, name));

@@ -3,23 +3,24 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { buildAddons } from './addons.mjs';
 import { buildAreas } from './areas.mjs';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { buildContracts } from './contracts.mjs';
-import { root, runInstalled, step } from './process.mjs';
+import { root, runInstalled, step, together } from './process.mjs';
 
 const RECIPE = ['package-lock.json', 'tsconfig.base.json', 'scripts/lib/packages.mjs'];
 
-/** Builds the WebAssembly and the contract, then the packages. */
-export async function buildPackages() {
-  await buildAreas();
+/** Builds the WebAssembly, the native addons and the contract, then the packages. */
+export async function buildPackages({ addons = true } = {}) {
+  await together([buildAreas(), addons && buildAddons()]);
   await buildContracts();
   for (const workspace of workspaces('packages')) await buildWorkspace(workspace, compile);
 }
 
 /** Builds the packages, then the apps. */
-export async function buildEverything() {
-  await buildPackages();
+export async function buildEverything(options) {
+  await buildPackages(options);
   for (const workspace of workspaces('apps')) await buildWorkspace(workspace, bundle);
 }
 

@@ -5,15 +5,14 @@ use quorate_threshold::committee::{Committee, Purpose};
 use quorate_threshold::enrolment::{self, Certificate, Enrolment};
 use quorate_threshold::issuance::{Error, credential};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
-use quorate_wasm_shared::{Outcome, Secret, handles, messages, step, system_rng};
+use quorate_wasm_shared::{Outcome, Secret, binding, handles, messages, step, system_rng};
 use quorate_wire::{Malformed, Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::issuance::{failure, read_addressees, read_route};
 
 /// Starts a request for a credential. `order` is the holder's seed, the type, the seed of the
 /// blinding, the contents, an optional certificate, and a question for each signer. Gives a step.
-#[wasm_bindgen(js_name = credentialRequest)]
+#[binding(credentialRequest)]
 pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
     let route = read_route(route)?;
     let request = |committee: &mut Committee| {
@@ -36,20 +35,20 @@ pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcom
 }
 
 /// Combines the replies to a request for a credential into a verified signature.
-#[wasm_bindgen(js_name = credentialFinish)]
+#[binding(credentialFinish)]
 pub fn credential_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
     let pending: credential::Pending = handles::take(pending)?;
     Ok(pending.finish(&messages(packed)?).map_err(failure)?.to_bytes())
 }
 
 /// How many issuers must acknowledge an enrolment.
-#[wasm_bindgen(js_name = enrolmentQuorum)]
+#[binding(enrolmentQuorum)]
 pub fn enrolment_quorum(committee: u32) -> Outcome<usize> {
     handles::with(committee, |committee: &mut Committee| enrolment::quorum(committee))
 }
 
 /// Starts an enrolment of the holder's secret at the time that `issuers` gives. Gives a step.
-#[wasm_bindgen(js_name = enrolmentRequest)]
+#[binding(enrolmentRequest)]
 pub fn enrolment_request(
     committee: u32,
     seed: Secret,
@@ -69,7 +68,7 @@ pub fn enrolment_request(
 }
 
 /// The certificate, if these replies make one. Each follows its issuer's number.
-#[wasm_bindgen(js_name = enrolmentCertify)]
+#[binding(enrolmentCertify)]
 pub fn enrolment_certify(
     committee: u32,
     enrolment: u32,

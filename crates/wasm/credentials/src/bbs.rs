@@ -7,9 +7,8 @@ use quorate_bbs::{
     Signature, Suite,
 };
 use quorate_curve::Scalar;
-use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, system_rng};
 use quorate_wire::{Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 use zeroize::Zeroizing;
 
 /// The most proofs that one call verifies.
@@ -32,14 +31,14 @@ pub(crate) fn failure(error: Error) -> Failure {
 }
 
 /// A new secret key and its public key, each as a field of variable length.
-#[wasm_bindgen(js_name = bbsGenerateKeyPair)]
+#[binding(bbsGenerateKeyPair)]
 pub fn generate_key_pair(suite: u8) -> Outcome<Vec<u8>> {
     let key = SecretKey::generate(Suite::from_code(suite)?, &mut system_rng()).map_err(failure)?;
     Ok(Writer::new().bytes(key.to_bytes()).bytes(key.public_key().to_bytes()).finish())
 }
 
 /// Signs a list of messages.
-#[wasm_bindgen(js_name = bbsSign)]
+#[binding(bbsSign)]
 pub fn sign(setting: &[u8], secret_key: Secret, messages: Secret) -> Outcome<Vec<u8>> {
     let key = SecretKey::from_bytes(&secret_key).map_err(failure)?;
     let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
@@ -47,7 +46,7 @@ pub fn sign(setting: &[u8], secret_key: Secret, messages: Secret) -> Outcome<Vec
 }
 
 /// Whether `signature` is valid for a list of messages.
-#[wasm_bindgen(js_name = bbsVerify)]
+#[binding(bbsVerify)]
 pub fn verify(setting: &[u8], signature: Secret, messages: Secret) -> Outcome<bool> {
     let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
     let signature = Signature::from_bytes(context.scheme(), &signature);
@@ -55,7 +54,7 @@ pub fn verify(setting: &[u8], signature: Secret, messages: Secret) -> Outcome<bo
 }
 
 /// A proof of `signature` that discloses a list of positions.
-#[wasm_bindgen(js_name = bbsProve)]
+#[binding(bbsProve)]
 pub fn prove(
     setting: &[u8],
     signature: Secret,
@@ -71,7 +70,7 @@ pub fn prove(
 }
 
 /// Whether `proof` is valid for `disclosed`, a list of positions each followed by its message.
-#[wasm_bindgen(js_name = bbsVerifyProof)]
+#[binding(bbsVerifyProof)]
 pub fn verify_proof(
     setting: &[u8],
     proof: &[u8],
@@ -84,7 +83,7 @@ pub fn verify_proof(
 
 /// A flag for each entry of a list: whether its proof is valid. An entry is the arguments of
 /// `bbsVerifyProof`, each as a field of variable length.
-#[wasm_bindgen(js_name = bbsVerifyProofs)]
+#[binding(bbsVerifyProofs)]
 pub fn verify_proofs(list: &[u8]) -> Outcome<Vec<u8>> {
     let entries = Reader::whole(list, |reader| {
         reader.list(MAX_PROOFS, |reader| {

@@ -1,17 +1,16 @@
 //! Committee certificates.
 
 use quorate_threshold::committee::{Committee, Error};
-use quorate_wasm_shared::{Failure, Outcome, handles};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{Failure, Outcome, binding, handles};
 
 /// Checks a certificate completely, and returns a handle of its `Committee`.
-#[wasm_bindgen(js_name = committeeOpen)]
+#[binding(committeeOpen)]
 pub fn committee_open(certificate: &[u8]) -> Outcome<u32> {
     Committee::decode(certificate).map(handles::insert).map_err(refused)
 }
 
 /// Checks a certificate completely, also as the successor of a trusted one, and returns its digest.
-#[wasm_bindgen(js_name = certificateCheck)]
+#[binding(certificateCheck)]
 pub fn certificate_check(certificate: &[u8], parent: Option<Vec<u8>>) -> Outcome<Vec<u8>> {
     let committee = Committee::decode_after(certificate, parent.as_deref()).map_err(refused)?;
     Ok(committee.digest().to_vec())

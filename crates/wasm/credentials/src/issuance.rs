@@ -4,9 +4,8 @@ use quorate_bbs::{MAX_MESSAGES, Scheme, Suite};
 use quorate_threshold::committee::{Committee, Purpose};
 use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Replica, Route, raw};
 use quorate_threshold::sharing::MAX_PARTIES;
-use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, handles, messages, step, system_rng};
 use quorate_wire::{Malformed, Reader};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
@@ -51,13 +50,13 @@ pub(crate) fn read_route(bytes: &[u8]) -> Result<Route<'_>, Malformed> {
 }
 
 /// The digest of a committee's certificate, which its issuers greet with.
-#[wasm_bindgen(js_name = committeeDigest)]
+#[binding(committeeDigest)]
 pub fn committee_digest(committee: u32) -> Outcome<Vec<u8>> {
     handles::with(committee, |committee: &mut Committee| committee.digest().to_vec())
 }
 
 /// A committee's public key for one purpose.
-#[wasm_bindgen(js_name = committeeKey)]
+#[binding(committeeKey)]
 pub fn committee_key(committee: u32, purpose: u8) -> Outcome<Vec<u8>> {
     let purpose = Purpose::from_code(purpose)?;
     handles::with(committee, |c: &mut Committee| c.public_key(purpose).to_compressed().to_vec())
@@ -65,7 +64,7 @@ pub fn committee_key(committee: u32, purpose: u8) -> Outcome<Vec<u8>> {
 
 /// Starts a request for raw messages. `order` is the scheme, suite, header, messages, hidden
 /// positions and the seed of the blinding. Gives a handle, then the request for each signer.
-#[wasm_bindgen(js_name = rawRequest)]
+#[binding(rawRequest)]
 pub fn raw_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
     let route = read_route(route)?;
     Reader::whole(&order, |reader| {
@@ -86,7 +85,7 @@ pub fn raw_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u
 }
 
 /// Combines the replies to a request for raw messages into a verified signature.
-#[wasm_bindgen(js_name = rawFinish)]
+#[binding(rawFinish)]
 pub fn raw_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
     let pending: raw::Pending = handles::take(pending)?;
     Ok(pending.finish(&messages(packed)?).map_err(failure)?.to_bytes())

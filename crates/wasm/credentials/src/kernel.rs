@@ -1,10 +1,9 @@
 //! Lets tests check the field arithmetic of the very binary that ships.
 
-use quorate_wasm_shared::{Failure, Outcome};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{Failure, Outcome, binding};
 
 /// Runs one of blst's field routines on two operands of 96 bytes; see [`quorate_curve::probe_field`].
-#[wasm_bindgen(js_name = probeField)]
+#[binding(probeField)]
 pub fn probe_field(routine: &str, a: &[u8], b: &[u8]) -> Outcome<Vec<u8>> {
     let run = || quorate_curve::probe_field(routine, a.try_into().ok()?, b.try_into().ok()?);
     let advice = "Name a field routine and give it two operands of 96 bytes.";

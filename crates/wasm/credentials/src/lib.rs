@@ -1,4 +1,4 @@
-//! WebAssembly bindings for wallets and verifiers.
+//! Bindings for wallets and verifiers.
 
 mod application;
 mod bbs;

@@ -3,9 +3,8 @@
 use quorate_bbs::Signature;
 use quorate_credential::presentation::{Held, Query, Revealed};
 use quorate_credential::{Contents, Error, HolderSecret};
-use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, system_rng};
 use quorate_wire::{Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 /// The `QuorateError` for an error of the credential crate.
 pub(crate) fn failure(error: Error) -> Failure {
@@ -39,13 +38,13 @@ fn holdings(query: &Query, bytes: &[u8]) -> Result<(HolderSecret, Vec<Held>), Er
 }
 
 /// Fails if the query makes no sense for its definitions.
-#[wasm_bindgen(js_name = queryCheck)]
+#[binding(queryCheck)]
 pub fn query_check(query: &[u8]) -> Outcome<()> {
     Query::decode(query).map(drop).map_err(failure)
 }
 
 /// What a presentation of these credentials would reveal.
-#[wasm_bindgen(js_name = presentationPreview)]
+#[binding(presentationPreview)]
 pub fn presentation_preview(query: &[u8], credentials: Secret) -> Outcome<Vec<u8>> {
     let query = Query::decode(query).map_err(failure)?;
     let (secret, held) = holdings(&query, &credentials).map_err(failure)?;
@@ -53,7 +52,7 @@ pub fn presentation_preview(query: &[u8], credentials: Secret) -> Outcome<Vec<u8
 }
 
 /// The proof for what `presentationPreview` gives.
-#[wasm_bindgen(js_name = presentationProve)]
+#[binding(presentationProve)]
 pub fn presentation_prove(query: &[u8], credentials: Secret) -> Outcome<Vec<u8>> {
     let query = Query::decode(query).map_err(failure)?;
     let (secret, held) = holdings(&query, &credentials).map_err(failure)?;
@@ -62,7 +61,7 @@ pub fn presentation_prove(query: &[u8], credentials: Secret) -> Outcome<Vec<u8>>
 
 /// Checks a proof of what is `revealed`. Gives the presentation header of the CFRG proofs in it,
 /// then the header of each.
-#[wasm_bindgen(js_name = presentationVerify)]
+#[binding(presentationVerify)]
 pub fn presentation_verify(query: &[u8], revealed: &[u8], proof: &[u8]) -> Outcome<Vec<u8>> {
     let query = Query::decode(query).map_err(failure)?;
     let revealed =

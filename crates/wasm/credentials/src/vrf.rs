@@ -4,13 +4,12 @@ use quorate_curve::decode_g2;
 use quorate_threshold::committee::Committee;
 use quorate_threshold::issuance::evaluation;
 use quorate_threshold::vrf::Evaluation;
-use quorate_wasm_shared::{Outcome, Secret, handles, messages, step, system_rng};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{Outcome, Secret, binding, handles, messages, step, system_rng};
 
 use crate::issuance::{failure, read_route};
 
 /// Starts an evaluation, and gives a step.
-#[wasm_bindgen(js_name = evaluationRequest)]
+#[binding(evaluationRequest)]
 pub fn evaluation_request(committee: u32, input: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
     let route = read_route(route)?;
     let request = |committee: &mut Committee| {
@@ -20,7 +19,7 @@ pub fn evaluation_request(committee: u32, input: Secret, route: &[u8]) -> Outcom
 }
 
 /// Combines the replies. Gives the output, then its verified proof.
-#[wasm_bindgen(js_name = evaluationFinish)]
+#[binding(evaluationFinish)]
 pub fn evaluation_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
     let pending: evaluation::Pending = handles::take(pending)?;
     let Evaluation { output, proof } = pending.finish(&messages(packed)?).map_err(failure)?;
@@ -28,7 +27,7 @@ pub fn evaluation_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
 }
 
 /// Whether `output` and `proof` are the evaluation of `input`.
-#[wasm_bindgen(js_name = vrfVerify)]
+#[binding(vrfVerify)]
 pub fn verify(key: &[u8], input: Secret, output: &[u8], proof: &[u8]) -> Outcome<bool> {
     let key = key.try_into().ok().and_then(|key| decode_g2(key).ok());
     let key = key.ok_or_else(|| crate::bbs::failure(quorate_bbs::Error::InvalidPublicKey))?;

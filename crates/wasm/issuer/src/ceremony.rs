@@ -13,9 +13,8 @@ use quorate_threshold::committee::Committee;
 use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_threshold::{keygen, reshare};
-use quorate_wasm_shared::{Failure, Outcome, Secret, handles, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, handles, system_rng};
 use quorate_wire::{Malformed, Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 enum Ceremony {
     Keygen(keygen::Ceremony),
@@ -23,7 +22,7 @@ enum Ceremony {
 }
 
 /// Checks a `Plan`. Returns its digest, and the list of the participants' URLs and identities.
-#[wasm_bindgen(js_name = planCheck)]
+#[binding(planCheck)]
 pub fn plan_check(plan: &[u8]) -> Outcome<Vec<u8>> {
     let plan = read_plan(plan)?;
     let mut writer = Writer::new();
@@ -35,7 +34,7 @@ pub fn plan_check(plan: &[u8]) -> Outcome<Vec<u8>> {
 
 /// Starts a `Plan` as the participant with this number. Only a resharing uses the last three
 /// arguments: a dealer's stored secret of the parent epoch, and the fields of `Epochs`.
-#[wasm_bindgen(js_name = ceremonyBegin)]
+#[binding(ceremonyBegin)]
 pub fn ceremony_begin(
     identity: u32,
     plan: &[u8],
@@ -60,7 +59,7 @@ pub fn ceremony_begin(
 }
 
 /// Moves on by one round, given one message from each peer. Spends `ceremony` even on failure.
-#[wasm_bindgen(js_name = ceremonyAdvance)]
+#[binding(ceremonyAdvance)]
 pub fn ceremony_advance(ceremony: u32, identity: u32, inbox: Secret) -> Outcome<Vec<u8>> {
     let ceremony = handles::take::<Ceremony>(ceremony)?;
     let inbox = Reader::whole(&inbox, |reader| reader.list(MAX_PARTIES, read_message))?;

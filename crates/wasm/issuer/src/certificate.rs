@@ -1,11 +1,10 @@
 //! Committee certificates, and the secrets stored beside them.
 
 use quorate_threshold::committee::{Committee, Error};
-use quorate_wasm_shared::{Failure, Outcome};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{Failure, Outcome, binding};
 
 /// Checks a certificate completely, also as the successor of a trusted one, and returns its digest.
-#[wasm_bindgen(js_name = certificateCheck)]
+#[binding(certificateCheck)]
 pub fn certificate_check(certificate: &[u8], parent: Option<Vec<u8>>) -> Outcome<Vec<u8>> {
     let committee = Committee::decode_after(certificate, parent.as_deref()).map_err(refused)?;
     Ok(committee.digest().to_vec())

@@ -4,15 +4,14 @@
 use quorate_channel::{Answering, Channel, Dialling, Endpoint, Error, Identity, PublicIdentity};
 use quorate_threshold::committee;
 use quorate_threshold::sharing::MAX_PARTIES;
-use quorate_wasm_shared::{Failure, Outcome, Secret, handles, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, handles, system_rng};
 use quorate_wire::{Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::certificate::unusable_secret;
 
 /// Derives a node's keys from a seed of 32 bytes, and returns the handle of its `Identity`. With
 /// the stored secret of an epoch, the link key is that epoch's.
-#[wasm_bindgen(js_name = identityOpen)]
+#[binding(identityOpen)]
 pub fn identity_open(seed: Secret, secret: Option<Secret>) -> Outcome<u32> {
     let seed = <&[u8; 32]>::try_from(&*seed)
         .map_err(|_| Failure::new("invalid-key", "An identity's seed must have 32 bytes."))?;
@@ -25,13 +24,13 @@ pub fn identity_open(seed: Secret, secret: Option<Secret>) -> Outcome<u32> {
 }
 
 /// The 64 bytes by which other nodes know an identity.
-#[wasm_bindgen(js_name = identityPublic)]
+#[binding(identityPublic)]
 pub fn identity_public(identity: u32) -> Outcome<Vec<u8>> {
     handles::with(identity, |identity: &mut Identity| identity.public().to_bytes().to_vec())
 }
 
 /// Checks a list of public identities, each after its length, and returns an `Endpoint`.
-#[wasm_bindgen(js_name = endpointOpen)]
+#[binding(endpointOpen)]
 pub fn endpoint_open(identity: u32, roster: &[u8], number: usize) -> Outcome<u32> {
     let members = Reader::whole(roster, |reader| reader.list(MAX_PARTIES, Reader::bytes))?;
     let roster = members.into_iter().zip(1..).map(read_member).collect::<Outcome<Vec<_>>>()?;
@@ -40,26 +39,26 @@ pub fn endpoint_open(identity: u32, roster: &[u8], number: usize) -> Outcome<u32
 }
 
 /// Returns a `Dialling` and the first frame.
-#[wasm_bindgen(js_name = channelDial)]
+#[binding(channelDial)]
 pub fn channel_dial(endpoint: u32, peer: usize) -> Outcome<Vec<u8>> {
     step(handles::with(endpoint, |endpoint: &mut Endpoint| endpoint.dial(peer, &mut system_rng()))?)
 }
 
 /// Reads the first frame. Returns an `Answering` and the second frame.
-#[wasm_bindgen(js_name = channelAnswer)]
+#[binding(channelAnswer)]
 pub fn channel_answer(endpoint: u32, frame: &[u8]) -> Outcome<Vec<u8>> {
     let rng = &mut system_rng();
     step(handles::with(endpoint, |endpoint: &mut Endpoint| endpoint.answer(frame, rng))?)
 }
 
 /// Spends a `Dialling` on the second frame. Returns a `Channel` and the third frame.
-#[wasm_bindgen(js_name = channelFinish)]
+#[binding(channelFinish)]
 pub fn channel_finish(dialling: u32, frame: &[u8]) -> Outcome<Vec<u8>> {
     step(handles::take::<Dialling>(dialling)?.finish(frame))
 }
 
 /// Spends an `Answering` on the third frame, and returns a `Channel`.
-#[wasm_bindgen(js_name = channelAccept)]
+#[binding(channelAccept)]
 pub fn channel_accept(endpoint: u32, answering: u32, frame: &[u8]) -> Outcome<u32> {
     let answering = handles::take::<Answering>(answering)?;
     let channel =
@@ -68,25 +67,25 @@ pub fn channel_accept(endpoint: u32, answering: u32, frame: &[u8]) -> Outcome<u3
 }
 
 /// The number of the issuer at the other end.
-#[wasm_bindgen(js_name = channelPeer)]
+#[binding(channelPeer)]
 pub fn channel_peer(channel: u32) -> Outcome<usize> {
     handles::with(channel, |channel: &mut Channel| channel.peer())
 }
 
 /// The handshake hash.
-#[wasm_bindgen(js_name = channelBinding)]
+#[binding(channelBinding)]
 pub fn channel_binding(channel: u32) -> Outcome<Vec<u8>> {
     handles::with(channel, |channel: &mut Channel| channel.binding().to_vec())
 }
 
 /// The frame that carries a message.
-#[wasm_bindgen(js_name = channelSeal)]
+#[binding(channelSeal)]
 pub fn channel_seal(channel: u32, topic: u8, message: &[u8]) -> Outcome<Vec<u8>> {
     handles::with(channel, |channel: &mut Channel| channel.seal(topic, message))?.map_err(failure)
 }
 
 /// The topic of the peer's next frame, and then its message.
-#[wasm_bindgen(js_name = channelOpen)]
+#[binding(channelOpen)]
 pub fn channel_open(channel: u32, frame: &[u8]) -> Outcome<Vec<u8>> {
     let join = |topic, message: &[u8]| [&[topic], message].concat();
     handles::with(channel, |channel: &mut Channel| channel.open(frame, join))?.map_err(failure)

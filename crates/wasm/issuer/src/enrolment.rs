@@ -2,14 +2,13 @@
 
 use quorate_channel::Identity;
 use quorate_threshold::enrolment::Enrolment;
-use quorate_wasm_shared::{Outcome, handles};
+use quorate_wasm_shared::{Outcome, binding, handles};
 use quorate_wire::{Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::signing::with_signer;
 
 /// Checks a request. Gives the token, then the enrolment: its commitment and its end.
-#[wasm_bindgen(js_name = enrolmentAdmit)]
+#[binding(enrolmentAdmit)]
 pub fn enrolment_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> {
     let (enrolment, token) =
         with_signer(signer, |s| Enrolment::admit(s.committee(), request, now as u64))?;
@@ -17,7 +16,7 @@ pub fn enrolment_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>
 }
 
 /// The reply to an enrolment that the caller has recorded for `account`.
-#[wasm_bindgen(js_name = enrolmentAcknowledge)]
+#[binding(enrolmentAcknowledge)]
 pub fn enrolment_acknowledge(
     signer: u32,
     identity: u32,

@@ -4,12 +4,11 @@ use quorate_curve::{
     G1Affine, G1Projective, G2Affine, G2Projective, PreparedG2, decode_g1, decode_g2,
     decode_scalar, pairing_product_is_one, sum_public, sum_secret,
 };
-use quorate_wasm_shared::Outcome;
+use quorate_wasm_shared::{Outcome, binding};
 use quorate_wire::Reader;
-use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Multiplies a point of G1 by each of a list of scalars in turn, in constant time unless `vartime`.
-#[wasm_bindgen(js_name = probeG1)]
+#[binding(probeG1)]
 pub fn probe_g1(chain: &[u8], vartime: bool) -> Outcome<Vec<u8>> {
     Reader::whole(chain, |reader| {
         let mut point = G1Projective::from(decode_g1(reader.array()?)?);
@@ -22,7 +21,7 @@ pub fn probe_g1(chain: &[u8], vartime: bool) -> Outcome<Vec<u8>> {
 }
 
 /// Multiplies a point of G2 by each of a list of scalars in turn.
-#[wasm_bindgen(js_name = probeG2)]
+#[binding(probeG2)]
 pub fn probe_g2(chain: &[u8]) -> Outcome<Vec<u8>> {
     Reader::whole(chain, |reader| {
         let mut point = G2Projective::from(decode_g2(reader.array()?)?);
@@ -35,7 +34,7 @@ pub fn probe_g2(chain: &[u8]) -> Outcome<Vec<u8>> {
 
 /// Repeats a product of pairings, and counts how often it is one. `pair` is a point of G1 and one
 /// of G2. Alone it is prepared anew in each round; with a `second` pair, both are prepared once.
-#[wasm_bindgen(js_name = probePairings)]
+#[binding(probePairings)]
 pub fn probe_pairings(pair: &[u8], second: &[u8], rounds: u8) -> Outcome<u8> {
     let read = |bytes| {
         Reader::whole(bytes, |r| Outcome::Ok((decode_g1(r.array()?)?, decode_g2(r.array()?)?)))

@@ -1,4 +1,4 @@
-//! WebAssembly bindings for issuers.
+//! Bindings for issuers.
 
 mod ceremony;
 mod certificate;

@@ -7,9 +7,8 @@ use quorate_threshold::issuance::{
 };
 use quorate_threshold::link::{self, AwaitingBaseOt, AwaitingHello, AwaitingTrees};
 use quorate_threshold::sharing::Party;
-use quorate_wasm_shared::{Failure, Outcome, Secret, handles, messages, step, system_rng};
+use quorate_wasm_shared::{Failure, Outcome, Secret, binding, handles, messages, step, system_rng};
 use quorate_wire::Writer;
-use wasm_bindgen::prelude::wasm_bindgen;
 
 enum LinkStage {
     Hello(AwaitingHello),
@@ -56,7 +55,7 @@ pub(crate) fn with_signer<T>(
 }
 
 /// Opens one replica's signer, from a certificate and the member's stored secret for it.
-#[wasm_bindgen(js_name = signerOpen)]
+#[binding(signerOpen)]
 pub fn signer_open(certificate: &[u8], secret: Secret, replica: u8) -> Outcome<u32> {
     let refused = |error| Failure::sentence("invalid-committee", error);
     let committee = Committee::decode(certificate).map_err(refused)?;
@@ -67,20 +66,20 @@ pub fn signer_open(certificate: &[u8], secret: Secret, replica: u8) -> Outcome<u
 }
 
 /// The digest of the signer's committee certificate.
-#[wasm_bindgen(js_name = signerCommittee)]
+#[binding(signerCommittee)]
 pub fn signer_committee(signer: u32) -> Outcome<Vec<u8>> {
     with_signer(signer, |signer| Ok(signer.committee().digest().to_vec()))
 }
 
 /// Erases the link to a peer's replica.
-#[wasm_bindgen(js_name = signerUnlink)]
+#[binding(signerUnlink)]
 pub fn signer_unlink(signer: u32, peer: usize, replica: u8) -> Outcome<()> {
     let peer = Replica { party: Party::new(peer)?, number: replica };
     handles::with(signer, |signer: &mut Signer| signer.unlink(peer))
 }
 
 /// Starts a link, and gives a step with the first flight.
-#[wasm_bindgen(js_name = linkOpen)]
+#[binding(linkOpen)]
 pub fn link_open(signer: u32, peer: usize, replica: u8, channel: &[u8]) -> Outcome<Vec<u8>> {
     let peer = Replica { party: Party::new(peer)?, number: replica };
     let (stage, hello) = with_signer(signer, |s| link::open(s, peer, channel, &mut system_rng()))?;
@@ -89,7 +88,7 @@ pub fn link_open(signer: u32, peer: usize, replica: u8, channel: &[u8]) -> Outco
 
 /// Takes a flight, and gives a step with the next one. After the last flight the handle is 0, and
 /// the message is the finished link: a secret, for `signerAttach` alone.
-#[wasm_bindgen(js_name = linkReceive)]
+#[binding(linkReceive)]
 pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Vec<u8>> {
     let rng = &mut system_rng();
     let (stage, flight) = match handles::take(stage)? {
@@ -110,13 +109,13 @@ pub fn link_receive(signer: u32, stage: u32, flight: &[u8]) -> Outcome<Vec<u8>> 
 }
 
 /// Gives a signer a link that was finished on this thread or another.
-#[wasm_bindgen(js_name = signerAttach)]
+#[binding(signerAttach)]
 pub fn signer_attach(signer: u32, link: Secret) -> Outcome<()> {
     with_signer(signer, |signer| signer.attach(&link))
 }
 
 /// Gives a step with a new greeting, for one request that keeps e secret.
-#[wasm_bindgen(js_name = greetingNew)]
+#[binding(greetingNew)]
 pub fn greeting_new(signer: u32) -> Outcome<Vec<u8>> {
     let (greeting, message) = with_signer(signer, |s| Ok(Greeting::new(s, &mut system_rng())))?;
     Ok(step((greeting, vec![message])))
@@ -124,7 +123,7 @@ pub fn greeting_new(signer: u32) -> Outcome<Vec<u8>> {
 
 /// Checks a request's envelope. Gives its digest, ticket, expiry, kind, key, signers with their
 /// replicas, token and handle.
-#[wasm_bindgen(js_name = requestAdmit)]
+#[binding(requestAdmit)]
 pub fn request_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> {
     let addressed = with_signer(signer, |signer| signer.admit(request, now as u64))?;
     let request = &addressed.request;
@@ -137,14 +136,14 @@ pub fn request_admit(signer: u32, request: &[u8], now: f64) -> Outcome<Vec<u8>> 
 }
 
 /// Marks an admitted request as used. Signers that share links must all claim on the same one.
-#[wasm_bindgen(js_name = requestClaim)]
+#[binding(requestClaim)]
 pub fn request_claim(signer: u32, admitted: u32, now: f64) -> Outcome<()> {
     let addressed: Addressed = handles::take(admitted)?;
     with_signer(signer, |signer| signer.claim(&addressed.request, now as u64))
 }
 
 /// Checks an admitted request's subject and proofs. Gives a handle, then what the policy may see.
-#[wasm_bindgen(js_name = requestCheck)]
+#[binding(requestCheck)]
 pub fn request_check(
     signer: u32,
     admitted: u32,
@@ -181,7 +180,7 @@ pub fn request_check(
 }
 
 /// Starts on a checked request, and gives a step with exchange 1.
-#[wasm_bindgen(js_name = sessionStart)]
+#[binding(sessionStart)]
 pub fn session_start(
     signer: u32,
     checked: u32,
@@ -196,14 +195,14 @@ pub fn session_start(
 }
 
 /// Takes exchange 1, and gives a step with exchange 2.
-#[wasm_bindgen(js_name = sessionOpen)]
+#[binding(sessionOpen)]
 pub fn session_open(signer: u32, session: u32, received: &[u8]) -> Outcome<Vec<u8>> {
     let (session, received) = (handles::take::<Committed>(session)?, messages(received)?);
     with_signer(signer, |signer| session.open(signer, &received, &mut system_rng())).map(step)
 }
 
 /// Takes exchange 2, and gives the reply to the wallet.
-#[wasm_bindgen(js_name = sessionFinish)]
+#[binding(sessionFinish)]
 pub fn session_finish(signer: u32, session: u32, received: &[u8]) -> Outcome<Vec<u8>> {
     let (session, received) = (handles::take::<Opened>(session)?, messages(received)?);
     with_signer(signer, |signer| session.finish(signer, &received))

@@ -34,6 +34,14 @@ impl Failure {
     pub fn by(self, issuer: usize) -> Self {
         Self { issuer: Some(issuer), ..self }
     }
+
+    /// The string `code:issuer:message` that it is thrown as. The runtime and the glue throw only
+    /// objects, so the loader can tell an orderly return from a trap.
+    pub(crate) fn encode(self) -> String {
+        let Self { code, message, issuer } = self;
+        let issuer = issuer.map(|number| number.to_string()).unwrap_or_default();
+        format!("{code}:{issuer}:{message}")
+    }
 }
 
 impl From<Malformed> for Failure {
@@ -42,11 +50,8 @@ impl From<Malformed> for Failure {
     }
 }
 
-/// Thrown as the string `code:issuer:message`. The runtime and the glue throw only objects, so the
-/// loader can tell an orderly return from a trap.
 impl From<Failure> for JsValue {
-    fn from(Failure { code, message, issuer }: Failure) -> Self {
-        let issuer = issuer.map(|number| number.to_string()).unwrap_or_default();
-        Self::from_str(&format!("{code}:{issuer}:{message}"))
+    fn from(failure: Failure) -> Self {
+        Self::from_str(&failure.encode())
     }
 }

@@ -12,9 +12,16 @@ use crate::{Failure, Outcome, host};
 
 /// Empty while its value is lent out.
 type Slot = Option<Box<dyn Any>>;
+pub(crate) type Table = BTreeMap<u32, Slot>;
 
 thread_local! {
-    static SLOTS: RefCell<BTreeMap<u32, Slot>> = const { RefCell::new(BTreeMap::new()) };
+    static SLOTS: RefCell<Table> = const { RefCell::new(Table::new()) };
+}
+
+/// The instances of an addon share a thread, so each brings its own table to a call.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn swap(table: &mut Table) {
+    SLOTS.with_borrow_mut(|slots| std::mem::swap(slots, table));
 }
 
 /// Keeps `value` until it is taken or released.

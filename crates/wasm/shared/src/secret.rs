@@ -8,6 +8,13 @@ use zeroize::Zeroizing;
 /// A `Uint8Array` argument that is wiped on drop and redacted when printed.
 pub struct Secret(Zeroizing<Vec<u8>>);
 
+#[cfg(not(target_arch = "wasm32"))]
+impl Secret {
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        Self(Zeroizing::new(bytes))
+    }
+}
+
 impl Deref for Secret {
     type Target = [u8];
 

@@ -5,8 +5,9 @@ use wasm_bindgen::prelude::wasm_bindgen;
 const DEPTH: usize = 128 * 1024;
 
 /// Overwrites what the last call left on the stack: the copies of secrets that moves and
-/// arithmetic make, which no destructor sees. The loader calls it after every binding.
+/// arithmetic make, which no destructor sees. It runs after every binding.
 #[wasm_bindgen(js_name = wipeStack)]
+#[cfg_attr(not(target_arch = "wasm32"), inline(never))]
 pub fn wipe_stack() {
     zeroize::optimization_barrier(&[std::hint::black_box(0_u8); DEPTH]);
 }

@@ -1,0 +1,59 @@
+//! What a WebAssembly instance gives for free: handles of its own, and an end to a panic.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, set_hook};
+
+use super::{Fault, Value};
+use crate::handles::{self, Table};
+use crate::stack::wipe_stack;
+
+thread_local! {
+    static PANICKED_AT: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// Notes where a panic happens. Its message stays behind, since it could quote a secret. Each addon
+/// has its own copy of the standard library, so no other's hook is replaced.
+pub fn report_panics() {
+    set_hook(Box::new(|panic| {
+        let Some(location) = panic.location() else { return };
+        let place = format!("{}:{}", location.file(), location.line());
+        // Fails only while the thread ends.
+        let _ = PANICKED_AT.try_with(|noted| noted.set(place));
+    }));
+}
+
+/// The values behind one engine's handles. A fatal fault drops them, and ends the instance.
+pub struct Instance(Cell<Option<Table>>);
+
+impl Instance {
+    pub fn new() -> Self {
+        Self(Cell::new(Some(Table::new())))
+    }
+
+    pub fn run(&self, work: impl FnOnce() -> Result<Value, Fault>) -> Result<Value, Fault> {
+        let mut table = self.0.take().ok_or_else(|| Fault::Fatal("it has ended".into()))?;
+        handles::swap(&mut table);
+        let result = contain(work);
+        handles::swap(&mut table);
+        self.0.set(Some(table));
+        if let Err(Fault::Fatal(_)) = result {
+            self.end();
+        }
+        wipe_stack();
+        result
+    }
+
+    pub fn end(&self) {
+        let _ = contain(|| {
+            drop(self.0.take());
+            Ok(Value::Absent)
+        });
+    }
+}
+
+/// Not inlined, so that all of `work` uses the part of the stack that `wipe_stack` reaches.
+#[inline(never)]
+fn contain(work: impl FnOnce() -> Result<Value, Fault>) -> Result<Value, Fault> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Fault::Fatal(format!("a panic at {}", PANICKED_AT.take()))))
+}

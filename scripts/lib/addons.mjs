@@ -1,0 +1,59 @@
+// Builds the areas that servers use as Node addons for this machine, beside their WebAssembly.
+
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+
+import { generatedFolder, pathRemaps, revisionOf } from './areas.mjs';
+import { buildIfStale, fingerprint } from './cache.mjs';
+import { output, root, run, step, Stop } from './process.mjs';
+
+const AREAS = ['credentials', 'issuer'];
+const LIBRARY = { darwin: 'lib*.dylib', win32: '*.dll' }[process.platform] ?? 'lib*.so';
+
+const stemOf = (area) => join(generatedFolder(area), `${area}.${process.platform}-${process.arch}`);
+
+/** Each addon, and the label that the loader checks before it runs any of its code. */
+export const addonFiles = AREAS.flatMap((area) => [`${stemOf(area)}.node`, `${stemOf(area)}.json`]);
+
+/** WebAssembly can serve instead, so outside CI a failure is only a warning. */
+export async function buildAddons() {
+  const recipe = ['Cargo.toml', 'scripts/lib/addons.mjs'];
+  try {
+    await buildIfStale({
+      name: 'addons',
+      inputs: () => fingerprint(recipe, [output('rustc', ['-V']), ...AREAS.map(revisionOf)]),
+      outputs: addonFiles,
+      build,
+    });
+  } catch (error) {
+    if (process.env.CI === 'true' || !(error instanceof Stop)) throw error;
+    console.error(`${error.message}\nWarning: no native addon was built. WebAssembly will serve.`);
+  }
+}
+
+async function build(scratch) {
+  step('Building the native addons');
+  const revisions = AREAS.map(revisionOf);
+  const target = join(root, 'target');
+  const crates = AREAS.flatMap((area) => ['--package', `quorate-wasm-${area}`]);
+  // These flags replace the caller's, which could tie the binary to this machine's processor.
+  const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: pathRemaps().join('\x1f') };
+  const how = ['--profile', 'addon', '--target-dir', target];
+  await run('cargo', ['build', ...how, ...crates], { quiet: true, env });
+
+  // Renamed into place, since writing over a library crashes the processes that have it loaded.
+  const install = (path, contents) => {
+    writeFileSync(join(scratch, 'next'), contents);
+    renameSync(join(scratch, 'next'), path);
+  };
+  for (const [index, area] of AREAS.entries()) {
+    const binary = readFileSync(
+      join(target, 'addon', LIBRARY.replace('*', `quorate_wasm_${area}`)),
+    );
+    const label = { revision: revisions[index], crc32: crc32(binary) };
+    mkdirSync(generatedFolder(area), { recursive: true });
+    install(`${stemOf(area)}.node`, binary);
+    install(`${stemOf(area)}.json`, `${JSON.stringify(label)}\n`);
+  }
+}
