@@ -1,12 +1,42 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 
 import { defineConfig } from 'vitest/config';
+
+import { addonFiles } from './scripts/lib/addons.mjs';
+import { missing } from './test/support/missing.js';
+
+const ALL = ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'];
+const ABOUT_WASM = ['packages/sdk/test/{caches,kernel,loader}.test.ts'];
+const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/backends.test.ts'];
+/** Quick files that between them make the bindings' calls, with honest parties and cheats. */
+const ON_BOTH = [
+  'packages/sdk/test/{bbs,bbs-batch,bbs-interop,bbs-vectors}.test.ts',
+  'packages/sdk/test/{committee-file,credential-accounts,credential-presentations}.test.ts',
+  'packages/issuer/test/{ceremony,masked,signing,threads}.test.ts',
+];
+
+function on(backend: string, include: string[], exclude: string[] = []) {
+  const env = { QUORATE_BACKEND: backend };
+  return { extends: true as const, test: { name: backend, include, exclude, env } };
+}
+
+/** Each names its backend, so that no test falls back to the other unnoticed. */
+function projects(wanted = process.env.QUORATE_BACKEND) {
+  if (!wanted && !addonFiles.every((file) => existsSync(file))) {
+    missing('The native addons are not built, so the tests run on WebAssembly alone.');
+    wanted = 'wasm';
+  }
+  if (wanted === 'wasm') return [on('wasm', ALL, ABOUT_ADDONS)];
+  if (wanted && wanted !== 'native') throw new Error('QUORATE_BACKEND must be native or wasm.');
+  return [on('native', ALL, ABOUT_WASM), on('wasm', [...ABOUT_WASM, ...(wanted ? [] : ON_BOTH)])];
+}
 
 export default defineConfig({
   // Resolves `@quorate/*` to the sources, so that tests need no tsc build.
   ssr: { resolve: { conditions: ['quorate-source', 'node'] } },
   test: {
-    include: ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
+    projects: projects(),
     // Many tests wait on sockets and timers, so even two cores keep three workers busy.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 120_000,

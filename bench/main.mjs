@@ -10,6 +10,10 @@ import { describeSetting, formatResult, formatSetting } from './support/report.m
 
 const USAGE = 'Usage: npm run bench -- [filter] [--json] [--chromium]';
 
+// The peers are WebAssembly, so ours is too, here and in every process that a case starts. A case
+// that times the native addon asks for it by name.
+process.env.QUORATE_BACKEND = 'wasm';
+
 function refuse(message) {
   console.error(message);
   process.exit(2);

@@ -10,9 +10,10 @@ const SIZE = 3;
 
 export const packages = ['@docknetwork/crypto-wasm-ts'];
 
-async function prepareOurs(threshold) {
+async function prepareOurs(threshold, build = 'WebAssembly') {
+  const { backends } = await import('../support/backends.mjs');
   const { prepareCommittee } = await import('../support/threshold.mjs');
-  return prepareCommittee({ threshold, size: SIZE });
+  return prepareCommittee({ threshold, size: SIZE, backend: backends[build] });
 }
 
 const prepareDock = (threshold) =>
@@ -39,6 +40,18 @@ const signing = (threshold) => ({
   },
 });
 
+const natively = (threshold) => ({
+  name: `native threshold signing, per signer, ${threshold} signers`,
+  targets: [{ against: `${OURS}, WebAssembly`, speedup: 2.5 }],
+  async prepare() {
+    const [native, wasm] = [await prepareOurs(threshold, 'Native'), await prepareOurs(threshold)];
+    return {
+      [OURS]: contender((messages) => native.sign({ messages })),
+      [`${OURS}, WebAssembly`]: contender((messages) => wasm.sign({ messages })),
+    };
+  },
+});
+
 // Each new committee must then make a valid signature, off the clock.
 const settingUp = {
   name: 'threshold setup, per issuer, 2 of 3',
@@ -58,4 +71,4 @@ const settingUp = {
   }),
 };
 
-export const cases = [signing(2), signing(3), settingUp];
+export const cases = [signing(2), signing(3), natively(2), natively(3), settingUp];

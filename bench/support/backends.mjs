@@ -1,15 +1,35 @@
 // The builds of our Rust core. The paper's evaluation gives each a column and a line in its plots.
+// Each has areas of its own, so that QUORATE_BACKEND cannot put one under the other's name.
 
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
-import { credentials } from '@quorate/sdk/internal';
+import { Area, chooseAddon, credentials } from '@quorate/sdk/internal';
 
-import { issuerArea } from '../../packages/issuer/dist/engine.js';
+import * as issuerBuild from '../../packages/issuer/dist/generated/issuer.js';
+import * as walletBuild from '../../packages/sdk/dist/generated/credentials.js';
+
+const ISSUER_MODULE = new URL('../../packages/issuer/dist/engine.js', import.meta.url).href;
+
+function backend(wanted) {
+  const area = ({ build, revision }, beside) =>
+    new Area(build, () => chooseAddon(build.name, revision, { beside, wanted }));
+  const [issuer, wallet] = [area(issuerBuild, ISSUER_MODULE), area(walletBuild)];
+  // The public API has one area for the whole process, so each call borrows ours while it runs.
+  const redirect = (name) => async (options) => {
+    credentials.call = (...args) => wallet.call(...args);
+    try {
+      return await bbsPlus[name](options);
+    } finally {
+      delete credentials.call;
+    }
+  };
+  return {
+    issuer: () => issuer.instantiate(),
+    wallet: () => wallet.shared(),
+    bbsPlus: Object.fromEntries(
+      ['generateKeyPair', 'sign', 'verify'].map((name) => [name, redirect(name)]),
+    ),
+  };
+}
 
 /** `issuer` and `wallet` resolve to something with the `call` of those bindings. */
-export const backends = {
-  WebAssembly: {
-    issuer: () => issuerArea.instantiate(),
-    wallet: () => credentials.shared(),
-    bbsPlus,
-  },
-};
+export const backends = { WebAssembly: backend('wasm'), Native: backend('native') };

@@ -37,7 +37,7 @@ async function amidNuisances(file, work) {
 test(`${WALLETS * EACH} requests from ${WALLETS} wallets, amid bad ones`, async () => {
   // Without a worker, the first node's WebAssembly memory shows exactly, as `external`.
   const nodes = await startNodes(3, (index) => ({
-    threads: index === 0 ? 0 : 1,
+    ...(index === 0 ? { threads: 0, env: { QUORATE_BACKEND: 'wasm' } } : { threads: 1 }),
     accounts: true,
     quotas: { messages: { limit: EACH } },
   }));

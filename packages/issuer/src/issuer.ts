@@ -40,11 +40,13 @@ export type ResharingOptions = KeyGenerationOptions & {
   dealers: readonly number[];
 };
 
+type Runtime = Pick<IssuerStatus, 'threads' | 'backend'>;
+
 /** One node of a committee. */
 export class Issuer {
   readonly #options: IssuerOptions;
   readonly #parts: NodeParts;
-  readonly #threads: number;
+  readonly #runtime: Runtime;
   readonly #closed = new AbortController();
   readonly #standing: Standing;
   readonly #catchUp: CatchUp;
@@ -56,13 +58,13 @@ export class Issuer {
 
   private constructor(
     options: IssuerOptions,
-    threads: number,
+    runtime: Runtime,
     held: Pick<NodeParts, 'engine' | 'store' | 'threads'>,
   ) {
     const { replica = 1, refresh = {} } = options;
     setMaxListeners(0, this.#closed.signal);
     this.#options = options;
-    this.#threads = threads;
+    this.#runtime = runtime;
     this.#parts = {
       ...held,
       replica,
@@ -83,12 +85,13 @@ export class Issuer {
   static async listen(options: IssuerOptions = {}): Promise<Issuer> {
     const { threads: count, server } = checkOptions(options);
     const engine = await issuerArea.instantiate();
+    const runtime = { threads: count, backend: await issuerArea.backend() };
     const store = await openStore(options.storage);
     const threads = await startThreads(count, engine).catch(async (error: unknown) => {
       await store.close();
       throw error;
     });
-    const node = new Issuer({ ...options }, count, { engine, store, threads });
+    const node = new Issuer({ ...options }, runtime, { engine, store, threads });
     try {
       // The port comes first: if another process has it, this one must not touch links or orders.
       node.#server = await listen(server, node.#desk());
@@ -124,7 +127,8 @@ export class Issuer {
       links: seat?.links ?? [],
       sessions: this.#server?.sessions ?? 0,
       connections: this.#server?.connections ?? 0,
-      threads: this.#threads,
+      threads: this.#runtime.threads,
+      backend: { ...this.#runtime.backend },
     };
   }
 

@@ -1,4 +1,5 @@
 import type { ErrorCode } from '@quorate/sdk';
+import type { Backend } from '@quorate/sdk/node';
 
 import type { CeremonyProgress, Order } from './ceremony/order.js';
 import type { PolicyRequest } from './policy.js';
@@ -23,6 +24,7 @@ export interface IssuerStatus {
   /** Wallets' open sockets. */
   connections: number;
   threads: number;
+  backend: Backend;
 }
 
 /** What a node tells its log and metrics. No event holds an attribute, a message or a token. */

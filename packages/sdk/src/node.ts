@@ -1,3 +1,17 @@
 // The parts of the SDK that need Node.
 
+import type { Backend } from './wasm/area.js';
+import { credentials } from './wasm/credentials.js';
+
 export { fileStore } from './vault/file.js';
+export type { Backend };
+
+/**
+ * Whether credentials and BBS run on the native addon or on WebAssembly, and why if on the latter.
+ * It loads the one or the other.
+ *
+ * @throws `wasm-load-failed` if `QUORATE_BACKEND` is `native` and the addon does not load.
+ */
+export function backend(): Promise<Backend> {
+  return credentials.backend();
+}

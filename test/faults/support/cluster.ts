@@ -27,6 +27,7 @@ export class Node {
   constructor(
     public root,
     public options,
+    public env = {},
   ) {
     this.folder = this.newFolder();
   }
@@ -44,7 +45,7 @@ export class Node {
 
   #spawn(fileBlocks) {
     this.child = spawn('sh', ['-c', `ulimit -f ${fileBlocks} && exec "$@"`, 'sh', ...PROGRAM], {
-      env: { ...process.env, FAULTS_FOLDER: this.root },
+      env: { ...process.env, ...this.env, FAULTS_FOLDER: this.root },
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
     });
     this.child.on('message', ({ id, ...answer }) => {
@@ -91,7 +92,8 @@ export async function startNodes(count, optionsOf = (_index, _port) => ({})) {
   const nodes = await Promise.all(
     times(count, async (index) => {
       const port = await freePort();
-      return new Node(root, { port, ...(await optionsOf(index, port)) });
+      const { env, ...options } = await optionsOf(index, port);
+      return new Node(root, { port, ...options }, env);
     }),
   );
   onTestFinished(async () => {

@@ -56,9 +56,9 @@ export async function serve(config: Config): Promise<void> {
       for (const warning of secretWarnings(config)) log.warn('%s', warning);
       const follow = follower(config, node, log);
       await follow();
-      const { url } = config;
+      const [{ url }, { backend }] = [config, node.status()];
       log.info(
-        { url, listen: formatAddress(config.listen), monitoring: monitor?.url },
+        { url, listen: formatAddress(config.listen), monitoring: monitor?.url, backend },
         'listening',
       );
 

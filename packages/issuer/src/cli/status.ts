@@ -1,6 +1,7 @@
 import type { CommitteeFile } from '@quorate/sdk';
 
 import type { Order } from '../ceremony/order.js';
+import { issuerArea } from '../engine.js';
 import { cardOf, signingKey } from '../member/card.js';
 import type { Quota } from '../options.js';
 import type { IssuerStatus } from '../status.js';
@@ -26,6 +27,8 @@ interface Report {
   threshold: number | undefined;
   members: { issuer: number; url: string; replicas: string[]; key: string }[];
   replicas: ({ replica: number; running: boolean } & Partial<IssuerStatus>)[];
+  /** This replica's, or if it is not running, what it would use in the command's environment. */
+  backend: IssuerStatus['backend'];
   ceremony: Pick<Order, 'kind' | 'state' | 'fingerprint' | 'progress' | 'failure'> | undefined;
   bans: ListedBan[];
   issued: Record<string, number>;
@@ -53,6 +56,7 @@ async function gather(config: Config, store: Store): Promise<Report> {
   const running = await runningReplicas(store);
   const issuer = numberAmong(file?.issuers ?? [], card) || undefined;
   const hasShare = shares.some(({ digest }) => digest === head?.digest);
+  const own = running.find(({ replica }) => replica === config.replica);
   return {
     state: !head ? 'new' : !issuer ? 'retired' : hasShare ? 'member' : 'lost-share',
     key: signingKey(card.identity),
@@ -70,6 +74,7 @@ async function gather(config: Config, store: Store): Promise<Report> {
       const reported = running.find(({ replica }) => replica === index + 1);
       return { replica: index + 1, running: reported !== undefined, ...reported };
     }),
+    backend: own?.backend ?? (await issuerArea.backend()),
     ceremony: order && {
       kind: order.kind,
       state: order.state,
@@ -95,13 +100,25 @@ function quotasOf({ quotas = {} }: Config, file: CommitteeFile): Report['quotas'
 }
 
 function render(report: Report): string[] {
-  const { state, key, issuer, epoch, since, threshold = 1, members, bans, quotas } = report;
+  const {
+    state,
+    key,
+    issuer,
+    epoch,
+    since,
+    threshold = 1,
+    members,
+    backend,
+    bans,
+    quotas,
+  } = report;
   const age = since && formatDuration((Date.now() - Date.parse(since)) / 1000);
   const rows: Record<string, string[]> = {
     Node: [`${issuer ? `issuer ${issuer}, ` : ''}${STATES[state]}`, `key ${key}`],
     Epoch: age ? [`${epoch}, for ${age}; any ${threshold} of ${members.length} sign`] : [],
     Members: members.map((member) => `${member.issuer}  ${addressesOf(member)}`),
     Replicas: report.replicas.flatMap(describeReplica),
+    Backend: [backend.name === 'native' ? 'native' : `wasm. ${backend.reason}`],
     Ceremony: describeCeremony(report),
     Bans: bans.length > 0 ? bans.map(describeBan) : ['none'],
     Issued: [

@@ -59,11 +59,14 @@ export class WorkerThread implements Thread {
     });
   }
 
-  static async start(module: WebAssembly.Module): Promise<WorkerThread> {
+  /** Runs `module`, or without one the native addon. */
+  static async start(module: WebAssembly.Module | undefined): Promise<WorkerThread> {
     // The parent's flags may be ones that a worker refuses, such as --input-type.
     const worker = new Worker(new URL(PROGRAM, import.meta.url), {
       workerData: module,
       execArgv: [],
+      // A worker must not fall back by itself, or the node's status would be untrue.
+      env: { ...process.env, QUORATE_BACKEND: module ? 'wasm' : 'native' },
     });
     try {
       await once(worker, 'message');

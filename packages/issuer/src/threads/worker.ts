@@ -8,7 +8,7 @@ import { issuerArea } from '../engine.js';
 import type { Call, Return } from './thread.js';
 
 const port = parentPort as MessagePort;
-await issuerArea.init(workerData as WebAssembly.Module);
+await issuerArea.init(workerData as WebAssembly.Module | undefined);
 const engine = await issuerArea.shared();
 
 port.on('message', (call: Call | undefined) => {

@@ -44,7 +44,9 @@ export class Run {
   exited;
 
   constructor(args, cwd, env = {}) {
-    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('QUORATE_'));
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => !/^QUORATE_(?!BACKEND$)/.test(name),
+    );
     this.child = spawn(process.execPath, [COMMAND, ...args], {
       cwd,
       env: { ...Object.fromEntries(inherited), ...env },

@@ -17,7 +17,7 @@ export type {
 
 /**
  * Loads the WebAssembly now instead of on first use, from `source` if given. It is shared with
- * `@quorate/sdk`, so one call serves both.
+ * `@quorate/sdk`, so one call serves both. Without `source`, Node prefers the native addon.
  *
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */

@@ -11,24 +11,34 @@ export interface AreaBuild<B extends Bindings> {
   createGlue: GlueFactory<B>;
 }
 
+/** Which build of the Rust code is in use, and why if it is not the native one. */
+export type Backend = { name: 'native' } | { name: 'wasm'; reason: string };
+
+/** An addon, of which `open` starts an instance, or why there is none. */
+export type NativeChoice = { open: () => Bindings } | { reason: string };
+
+type Code = { open: () => Bindings } | { module: WebAssembly.Module; reason: string };
+
 interface Loaded<B extends Bindings> {
-  module: WebAssembly.Module;
+  code: Code;
   engine: Engine<B>;
 }
 
-/** One WebAssembly binary, loaded on first use, and an instance of it that callers share. */
+/** One binary, loaded on first use, and an instance of it that callers share. */
 export class Area<B extends Bindings> {
   readonly #build: AreaBuild<B>;
+  readonly #chooseNative: () => NativeChoice;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
 
-  constructor(build: AreaBuild<B>) {
+  constructor(build: AreaBuild<B>, chooseNative = (): NativeChoice => ({ reason: 'No addon.' })) {
     this.#build = build;
+    this.#chooseNative = chooseNative;
   }
 
   /**
-   * Loads the binary now, from `source` or else from the embedded copy. Once a load has succeeded
-   * this does nothing, and after a failure it may be called again.
+   * Loads the binary now: `source`, or else the addon, or else the embedded copy. Once a load has
+   * succeeded this does nothing, and after a failure it may be called again.
    */
   async init(source?: WasmSource): Promise<void> {
     await this.#load(source);
@@ -49,31 +59,42 @@ export class Area<B extends Bindings> {
     return (await this.#load()).engine;
   }
 
-  /** The compiled binary, for another thread to load. */
-  async module(): Promise<WebAssembly.Module> {
-    return (await this.#load()).module;
+  async backend(): Promise<Backend> {
+    const { code } = await this.#load();
+    return 'open' in code ? { name: 'native' } : { name: 'wasm', reason: code.reason };
   }
 
-  /** A new instance that shares no memory with any other. */
+  /** The compiled WebAssembly, for another thread to load, unless the addon is in use. */
+  async module(): Promise<WebAssembly.Module | undefined> {
+    const { code } = await this.#load();
+    return 'open' in code ? undefined : code.module;
+  }
+
+  /** A new instance that shares no handles with any other. */
   async instantiate(): Promise<Engine<B>> {
-    const { module } = await this.#load();
-    return (await this.#start(module)).engine;
+    return (await this.#start((await this.#load()).code)).engine;
   }
 
   async #load(source?: WasmSource): Promise<Loaded<B>> {
     if (this.#loaded?.engine.trapped === false) return this.#loaded;
-    this.#loading ??= this.#start(this.#loaded?.module ?? source)
+    const given = source === undefined ? undefined : { source, reason: 'init() got a binary.' };
+    this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.#chooseNative())
       .then((loaded) => (this.#loaded = loaded))
       .finally(() => (this.#loading = undefined));
     return this.#loading;
   }
 
-  async #start(source: WasmSource | undefined): Promise<Loaded<B>> {
+  async #start(
+    code: Code | { source?: WasmSource; module?: undefined; reason: string },
+  ): Promise<Loaded<B>> {
+    if ('open' in code) return { code, engine: Engine.native(code.open() as B) };
     checkRuntime();
     const { name, binary, createGlue } = this.#build;
+    const source = 'source' in code ? code.source : code.module;
     try {
       const module = await compile(source ?? (await unpack(binary)));
-      return { module, engine: await Engine.create(module, createGlue) };
+      const engine = await Engine.create(module, createGlue);
+      return { code: { module, reason: code.reason }, engine };
     } catch (cause) {
       const reason = cause instanceof Error ? cause.message : String(cause);
       const check = source === undefined ? '' : `Give init() the ${name}.wasm of this release. `;

@@ -1,8 +1,12 @@
-import { build, type Bindings } from '../generated/credentials.js';
+import { chooseAddon } from '#addon';
+
+import { build, revision, type Bindings } from '../generated/credentials.js';
 import { Area } from './area.js';
 import type { Engine } from './engine.js';
 
 export type CredentialsEngine = Engine<Bindings>;
 
-/** The WebAssembly of wallets and verifiers. */
-export const credentials: Area<Bindings> = /* @__PURE__ */ new Area(build);
+/** The Rust code of wallets and verifiers. */
+export const credentials: Area<Bindings> = /* @__PURE__ */ new Area(build, () =>
+  chooseAddon(build.name, revision),
+);

@@ -21,12 +21,19 @@ export type GlueFactory<B extends Bindings> = (host: Host) => Glue<B>;
 // Shared by all instances, so that a handle means nothing to any but the one that gave it out.
 let lastHandle = 0;
 
-/** One instance of an area, with its own memory and handles. */
+/** One instance of an area, with its own handles, and in WebAssembly its own memory. */
 export class Engine<B extends Bindings> {
   #bindings: B | undefined;
   #panic = '';
 
-  private constructor() {}
+  private constructor(private readonly isNative = false) {}
+
+  /** An instance of an addon, which wipes its stack by itself and throws where it panicked. */
+  static native<B extends Bindings>(bindings: B): Engine<B> {
+    const engine = new Engine<B>(true);
+    engine.#bindings = bindings;
+    return engine;
+  }
 
   static async create<B extends Bindings>(
     module: WebAssembly.Module,
@@ -55,20 +62,23 @@ export class Engine<B extends Bindings> {
     if (this.#bindings === undefined) {
       // The instance's values are gone already, so clean-up after a trap has nothing left to do.
       if (name === 'release') return undefined as ReturnType<B[Name]>;
-      const message = 'An earlier fault ended this WebAssembly instance. Start a new one.';
+      const message = 'An earlier fault ended this instance. Start a new one.';
       throw new QuorateError('wasm-trap', message);
     }
     const binding = this.#bindings[name];
     if (binding === undefined) {
-      throw new QuorateError('internal', `The WebAssembly module has no ${String(name)}.`);
+      throw new QuorateError('internal', `The binary has no ${String(name)}.`);
     }
     try {
       return binding(...args) as ReturnType<B[Name]>;
     } catch (thrown) {
       if (typeof thrown === 'string') throw parseFailure(thrown);
-      // Rust frames were abandoned without running their destructors: no state can be trusted.
+      // Rust stopped halfway through its work: no state can be trusted.
       this.#bindings = undefined;
-      const message = `WebAssembly stopped in ${String(name)}${this.#panic}, and its instance was discarded. This says nothing about whether the input is valid. Unless memory ran out, it is a bug in Quorate: please report it.`;
+      const [what, why] = this.isNative
+        ? ['The native addon', ` (${(thrown as Error).message})`]
+        : ['WebAssembly', this.#panic];
+      const message = `${what} stopped in ${String(name)}${why}, and its instance was discarded. This says nothing about whether the input is valid. Unless memory ran out, it is a bug in Quorate: please report it.`;
       throw new QuorateError('wasm-trap', message, { cause: thrown });
     } finally {
       this.#bindings?.wipeStack?.();

@@ -1,0 +1,214 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { crc32 } from 'node:zlib';
+
+import { bls12_381 } from '@noble/curves/bls12-381.js';
+import { numberToBytesLE } from '@noble/curves/utils.js';
+import { build as bundle } from 'vite';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+
+import { build, revision } from '../src/generated/credentials.js';
+import { Area, chooseAddon, Reader } from '../src/internal.js';
+import { backend } from '../src/node.js';
+
+const STEM = `credentials.${process.platform}-${process.arch}`;
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const binary = fs.readFileSync(here(`../src/generated/${STEM}.node`));
+const label = { revision, crc32: crc32(binary) };
+
+const areaWith = (options = {}) =>
+  new Area(build, () => chooseAddon(build.name, revision, options));
+const generateKeyPair = (area) => area.call('bbsGenerateKeyPair', 0);
+
+function newFolder() {
+  const folder = fs.mkdtempSync(join(tmpdir(), 'quorate-addon-'));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** An area of a package whose `generated` folder holds these files. */
+function installed(files) {
+  const folder = newFolder();
+  fs.mkdirSync(join(folder, 'generated'));
+  for (const [ending, contents] of Object.entries(files)) {
+    const bytes = contents instanceof Uint8Array ? contents : JSON.stringify(contents);
+    fs.writeFileSync(join(folder, 'generated', `${STEM}.${ending}`), bytes);
+  }
+  return areaWith({ beside: pathToFileURL(join(folder, 'addon.js')).href });
+}
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
+
+describe('the choice', () => {
+  test('is the addon, on first use, and no WebAssembly is compiled', async () => {
+    vi.stubEnv('QUORATE_BACKEND', undefined);
+    const [dlopen, compile] = [vi.spyOn(process, 'dlopen'), vi.spyOn(WebAssembly, 'compile')];
+    vi.resetModules();
+    const fresh = await import('../src/node.js');
+    expect(dlopen).not.toHaveBeenCalled();
+    expect(await fresh.backend()).toEqual({ name: 'native' });
+    expect(dlopen).toHaveBeenCalledOnce();
+    expect(compile).not.toHaveBeenCalled();
+  });
+
+  test('is WebAssembly if QUORATE_BACKEND says so, or if init() gets a binary', async () => {
+    const given = areaWith();
+    await given.init(fs.readFileSync(here('../src/generated/credentials.wasm')));
+    expect(await given.backend()).toEqual({ name: 'wasm', reason: 'init() got a binary.' });
+    vi.stubEnv('QUORATE_BACKEND', 'wasm');
+    expect(await areaWith().backend()).toEqual({
+      name: 'wasm',
+      reason: 'QUORATE_BACKEND is wasm.',
+    });
+  });
+
+  test('refuses any other QUORATE_BACKEND', async () => {
+    vi.stubEnv('QUORATE_BACKEND', 'Native');
+    await expect(generateKeyPair(areaWith())).rejects.toMatchObject({
+      code: 'invalid-argument',
+      message: expect.stringContaining('"Native". Set it to native or wasm'),
+    });
+  });
+
+  const text = Buffer.from('Not a library for this system.'.repeat(10));
+  test.each([
+    ['absent', {}, 'no such file'],
+    ['unlabelled', { node: binary }, `${STEM}.json`],
+    ['stale', { node: binary, json: { ...label, revision: '0' } }, 'other sources'],
+    ['cut short', { node: binary.subarray(0, 50_000), json: label }, 'damaged'],
+    ['for another system', { node: text, json: { revision, crc32: crc32(text) } }, 'generated'],
+  ])('is WebAssembly, or on request an error, if the addon is %s', async (_, files, why) => {
+    const area = installed(files);
+    const reason = expect.stringContaining(why);
+    await expect(area.init()).rejects.toMatchObject({ code: 'wasm-load-failed', message: reason });
+    vi.stubEnv('QUORATE_BACKEND', undefined);
+    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+    expect(await area.backend()).toEqual({ name: 'wasm', reason });
+  });
+});
+
+test('the addon has the bindings of the WebAssembly', () => {
+  const names = (bindings, extra) => Object.keys(bindings).filter((name) => name !== extra);
+  expect(names(chooseAddon(build.name, revision).open(), 'probePanic').sort()).toEqual(
+    names(build.createGlue({}).bindings, 'wipeStack').sort(),
+  );
+});
+
+test('the addon names no folder of the machine that built it', () => {
+  expect(binary.includes('crates/wasm/shared/src')).toBe(true);
+  for (const folder of [process.cwd(), `${process.env.HOME}/.`]) {
+    expect(binary.includes(folder)).toBe(false);
+  }
+});
+
+test('a panic gives wasm-trap without its message, and the next call a new instance', async () => {
+  const area = areaWith();
+  const [doomed, other] = [await area.shared(), await area.instantiate()];
+  const error = await area.call('probePanic').catch((thrown) => thrown);
+  expect(error.code).toBe('wasm-trap');
+  expect(error.message).toMatch(/addon stopped in probePanic \(a panic at crates\S+\.rs:\d+\),/);
+  expect(error.cause.message).not.toContain('must not leave');
+  expect(() => generateKeyPair(doomed)).toThrow(expect.objectContaining({ code: 'wasm-trap' }));
+  expect(generateKeyPair(other)).toBeInstanceOf(Uint8Array);
+  expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+});
+
+describe('arguments', () => {
+  const operand = randomBytes(96).fill(0, 47, 96);
+  const shared = new Uint8Array(new SharedArrayBuffer(100), 3, 96);
+  shared.set(operand);
+  const detached = new Uint8Array(96);
+  structuredClone(detached, { transfer: [detached.buffer] });
+  const add = (bytes) => ['probeField', 'fp-add', bytes, operand];
+
+  test.each([
+    ['a view of shared memory', add(shared), undefined],
+    ['a view into a pool', add(Buffer.concat([operand, operand]).subarray(96)), undefined],
+    ['empty bytes', add(new Uint8Array()), 'invalid-argument'],
+    ['missing bytes', add(undefined), 'wasm-trap'],
+    ['a lone surrogate', ['probeField', '\ud800', operand, operand], 'invalid-argument'],
+    ['a number out of range', ['bbsGenerateKeyPair', 2 ** 32 + 7], 'malformed'],
+    ['a missing handle', ['committeeDigest'], 'closed'],
+    ['a BigInt', ['committeeDigest', 1n], 'wasm-trap'],
+  ])('%s: both backends answer alike', async (_, call, code) => {
+    const outcome = (area) => area.call(...call).catch((error) => ({ code: error.code }));
+    const native = await outcome(areaWith());
+    expect(native.code).toBe(code);
+    expect(native).toEqual(await outcome(new Area(build)));
+  });
+
+  test('a detached buffer counts as empty', async () => {
+    await expect(areaWith().call(...add(detached))).rejects.toMatchObject({
+      code: 'invalid-argument',
+    });
+  });
+});
+
+test.skipIf(process.platform !== 'linux')('a process keeps no copy of a secret key', async () => {
+  const program = `
+    const { credentials } = await import(${JSON.stringify(here('../dist/internal.js'))});
+    const pair = await credentials.call('bbsGenerateKeyPair', 0);
+    const printed = pair.join();
+    globalThis.publicKey = pair.slice(-96);
+    pair.fill(0);
+    process.stdin.on('data', () => {});
+    console.log(printed);`;
+  const child = spawn(process.execPath, ['--input-type=module', '--eval', program]);
+  onTestFinished(() => void child.kill());
+  const pair = Uint8Array.from(String(await once(child.stdout, 'data')).split(','), Number);
+  const [secretKey, publicKey] = Reader.whole(pair, (reader) => [reader.bytes(), reader.bytes()]);
+  const { Fr } = bls12_381.fields;
+  const montgomery = numberToBytesLE(Fr.create(Fr.fromBytes(secretKey) << 256n), 32);
+
+  const memory = fs.openSync(`/proc/${child.pid}/mem`);
+  onTestFinished(() => fs.closeSync(memory));
+  const maps = fs.readFileSync(`/proc/${child.pid}/maps`, 'utf8');
+  const regions = [...maps.matchAll(/^(\w+)-(\w+) rw-p/gm)].map(([, start, end]) => {
+    const region = Buffer.alloc(Number(`0x${end}`) - Number(`0x${start}`));
+    fs.readSync(memory, region, 0, region.length, BigInt(`0x${start}`));
+    return region;
+  });
+  const holds = (bytes) => regions.some((region) => region.includes(bytes));
+  expect(holds(publicKey)).toBe(true);
+  // The allocator writes over the first 16 bytes of a freed block, wiped or not.
+  for (const form of [secretKey, secretKey.toReversed(), montgomery]) {
+    expect(holds(form.subarray(16))).toBe(false);
+  }
+});
+
+describe('a bundle', () => {
+  async function bundled(options) {
+    const { output } = await bundle({
+      configFile: false,
+      logLevel: 'silent',
+      ssr: { noExternal: true },
+      build: { write: false, ...options },
+    }).then((result) => [result].flat()[0]);
+    expect(output).toHaveLength(1);
+    return output[0].code;
+  }
+
+  test('for servers leaves the addon behind, and falls back', async () => {
+    expect(await backend()).toEqual({ name: 'native' });
+    const path = join(newFolder(), 'server.mjs');
+    fs.writeFileSync(path, await bundled({ ssr: here('../dist/node.js') }));
+    const program = `import(process.argv[1]).then((sdk) => sdk.backend()).then(console.log)`;
+    const env = { ...process.env, QUORATE_BACKEND: '' };
+    const printed = execFileSync(process.execPath, ['--eval', program, path], { env });
+    expect(String(printed)).toMatch(/'wasm'[^]*no such file/);
+  });
+
+  test('for browsers has none of its loader', async () => {
+    const code = await bundled({ lib: { entry: here('../dist/bbs.js'), formats: ['es'] } });
+    expect(code).toContain('bbsVerifyProof');
+    expect(code).not.toMatch(/dlopen|import\.meta/);
+  });
+});
