@@ -30,6 +30,13 @@ const FEATURES = [
 // secp256k1 is more than twice as fast, and the binary is smaller.
 const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 
+// For the areas whose download has a target, the crates that are compiled for size. They hold the
+// protocols, and spend nearly all their time in the arithmetic of other crates.
+const SMALL_CRATES = {
+  adaptor: ['adaptor-bindings'],
+  credentials: ['bbs', 'channel', 'credential', 'credentials-bindings', 'threshold', 'zk'],
+};
+
 const crates = join(root, 'crates/wasm');
 
 function allAreas() {
@@ -125,7 +132,10 @@ function compile(crate, name, scratch) {
   const how = ['--release', '--mode', 'no-install', '--target', 'bundler', '--no-pack', '--no-opt'];
   const where = ['--out-dir', scratch, '--out-name', name];
   const options = { quiet: true, env: wasmEnvironment() };
-  return run('wasm-pack', ['build', crate, ...how, ...where], options);
+  const levels = (SMALL_CRATES[name] ?? []).map(
+    (small) => `--config=profile.release.package.quorate-${small}.opt-level="s"`,
+  );
+  return run('wasm-pack', ['build', crate, ...how, ...where, '--', ...levels], options);
 }
 
 /** The folders of `crate` and of the workspace crates that go into it. */

@@ -42,6 +42,10 @@ pub trait Curve:
 
     /// Where [`Table::generator`] keeps its table, since a static cannot be generic.
     fn generator_cell() -> &'static OnceLock<Table<Self>>;
+
+    /// [`mul_secret`] with a table. Generic code would be compiled with its caller, for size, and
+    /// its look-ups would be a third slower.
+    fn mul_fixed(table: &Table<Self>, scalar: &Scalar<Self>) -> Point<Self>;
 }
 
 impl Curve for k256::Secp256k1 {
@@ -51,6 +55,11 @@ impl Curve for k256::Secp256k1 {
         static CELL: OnceLock<Table<k256::Secp256k1>> = OnceLock::new();
         &CELL
     }
+
+    #[inline(never)]
+    fn mul_fixed(table: &Table<Self>, scalar: &Scalar<Self>) -> Point<Self> {
+        table.mul_secret(scalar)
+    }
 }
 
 impl Curve for p256::NistP256 {
@@ -59,6 +68,11 @@ impl Curve for p256::NistP256 {
     fn generator_cell() -> &'static OnceLock<Table<Self>> {
         static CELL: OnceLock<Table<p256::NistP256>> = OnceLock::new();
         &CELL
+    }
+
+    #[inline(never)]
+    fn mul_fixed(table: &Table<Self>, scalar: &Scalar<Self>) -> Point<Self> {
+        table.mul_secret(scalar)
     }
 }
 
@@ -82,7 +96,7 @@ impl<C: Curve> Base<'_, C> {
 #[inline(never)]
 pub fn mul_secret<C: Curve>(base: Base<C>, scalar: &Scalar<C>) -> Point<C> {
     match base {
-        Base::Fixed(table) => table.mul_secret(scalar),
+        Base::Fixed(table) => C::mul_fixed(table, scalar),
         Base::Variable(point) => point * scalar,
     }
 }

@@ -1,9 +1,6 @@
-//! Bindings for wallets and verifiers.
+//! Links the bindings into one binary.
+//!
+//! They are a crate apart so that they can be compiled for size. This crate's level governs the
+//! link-time optimiser, which vectorises the arithmetic only when it optimises for speed.
 
-mod application;
-mod bbs;
-mod committee;
-mod issuance;
-mod kernel;
-mod presentation;
-mod vrf;
+use quorate_credentials_bindings as _;

@@ -1,0 +1,9 @@
+//! Bindings for wallets and verifiers.
+
+mod application;
+mod bbs;
+mod committee;
+mod issuance;
+mod kernel;
+mod presentation;
+mod vrf;
