@@ -15,6 +15,7 @@
 //! could repeat points to make keys equal. "Endemic" means that a cheater can bias his own keys,
 //! which is enough to seed an extension and not enough for other uses.
 
+use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
 use curve25519_dalek::traits::IsIdentity;
 use curve25519_dalek::{RistrettoPoint, Scalar};
@@ -96,7 +97,8 @@ pub fn send(
     }
 
     let z = random_scalar(rng);
-    let sender_point = RistrettoPoint::mul_base(&z).compress().0;
+    // `mul_base` would add a table of 30 kB to the wallet's download for this one product.
+    let sender_point = (RISTRETTO_BASEPOINT_POINT * *z).compress().0;
     let transcript = transcript(pair, &sender_point, points);
     let keys = sums
         .iter()
