@@ -8,6 +8,8 @@ const HEADER = OPCODES + 4 * STREAMS;
 const OFFSETS = 1;
 const SIMD_PREFIX = 0xfd;
 const LAST_SIMD_ACCESS = 0x0b;
+/** An engine optimises a function that is called often sooner than one long loop. */
+const OPCODES_PER_CALL = 256;
 
 export async function unpack(embedded: string): Promise<Uint8Array> {
   return interleave(await inflate(embedded));
@@ -24,7 +26,9 @@ async function inflate(base64: string): Promise<Uint8Array> {
   if (typeof DecompressionStream !== 'function') {
     throw new Error('this runtime lacks DecompressionStream, so give init() that file');
   }
-  const stream = new Response(fromBase64(base64)).body;
+  // An engine's own decoder is many times faster than a loop that runs once.
+  const decode = (Uint8Array as { fromBase64?: typeof fromBase64 }).fromBase64 ?? fromBase64;
+  const stream = new Response(decode(base64)).body;
   const inflated = new Response(stream?.pipeThrough(new DecompressionStream('deflate')));
   return new Uint8Array(await inflated.arrayBuffer());
 }
@@ -38,7 +42,23 @@ function interleave(packed: Uint8Array): Uint8Array {
   const binary = new Uint8Array(packed.length - HEADER);
   const end = next[1]!;
   let written = 0;
-  for (let at = HEADER; at < end;) {
+  while (next[0]! < end) {
+    written = copyCode(packed, next, Math.min(end, next[0]! + OPCODES_PER_CALL), binary, written);
+  }
+  binary.set(packed.subarray(next[STREAMS - 1]), written);
+  return binary;
+}
+
+/** Copies the instructions whose opcodes start before `end`. Gives the new count of bytes written. */
+function copyCode(
+  packed: Uint8Array,
+  next: Int32Array,
+  end: number,
+  binary: Uint8Array,
+  written: number,
+): number {
+  let at = next[0]!;
+  while (at < end) {
     const opcode = (binary[written++] = packed[at++]!);
     let stream = packed[opcode]!;
     if (opcode === SIMD_PREFIX && (binary[written++] = packed[at++]!) <= LAST_SIMD_ACCESS) {
@@ -48,6 +68,6 @@ function interleave(packed: Uint8Array): Uint8Array {
     if (stream === OFFSETS) binary[written++] = packed[at++]!;
     while ((binary[written++] = packed[next[stream]!++]!) >= 0x80);
   }
-  binary.set(packed.subarray(next[STREAMS - 1]), written);
-  return binary;
+  next[0] = at;
+  return written;
 }
