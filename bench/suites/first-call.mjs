@@ -1,5 +1,5 @@
-// The first BBS call of a new process, from before the library is imported until the result. The
-// start of Node itself is off the clock.
+// The first BBS call of a new process or page, from before the library is imported until the
+// result. The start of Node or of the page itself is off the clock.
 
 import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
@@ -15,25 +15,54 @@ const CHILD = resolve(import.meta.dirname, '../support/first-call.mjs');
 
 export const packages = ['@mattrglobal/pairing-crypto'];
 
-const hex = (bytes) => Buffer.from(bytes).toString('hex');
+async function inNode(library, operation, inputs) {
+  const hex = inputs.map((bytes) => Buffer.from(bytes).toString('hex'));
+  const args = [CHILD, library, operation, ...hex];
+  return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+}
 
-export const cases = ['sign', 'verify'].map((operation) => ({
-  name: `first call, ${operation}, 10 messages`,
+/** Contenders that make their call by `firstCall`, which resolves to its figures and `result`. */
+async function contenders(operation, firstCall) {
+  const { secretKey, publicKey } = await bbs.generateKeyPair();
+  const [header, ...messages] = randomMessages(11);
+  const signature = await bbs.sign({ secretKey, publicKey, header, messages });
+  const inputs = [secretKey, publicKey, header, signature, ...messages];
+  // The libraries derive e differently, but accept each other's signatures.
+  const isRight = (result) =>
+    operation === 'sign'
+      ? bbs.verify({ publicKey, header, messages, signature: new Uint8Array(result) })
+      : result;
+  const contender = (library) => async () => {
+    const { result, ...figures } = await firstCall(library, operation, inputs);
+    if ((await isRight(result)) !== true) throw new Error('its result is wrong');
+    return figures;
+  };
+  return { [OURS]: contender(OURS), [PEER]: contender(PEER) };
+}
+
+const benchmark = (runtime, operation) => ({
+  name: `first call in ${runtime}, ${operation}, 10 messages`,
   targets: [{ against: PEER, atMost: 1 }],
-  async prepare() {
-    const { secretKey, publicKey } = await bbs.generateKeyPair();
-    const [header, ...messages] = randomMessages(11);
-    const signature = await bbs.sign({ secretKey, publicKey, header, messages });
-    const inputs = [secretKey, publicKey, header, signature, ...messages].map(hex);
-    // Signing is deterministic, and both libraries follow the same draft.
-    const expected = operation === 'sign' ? hex(signature) : true;
-    const contender = (library) => async () => {
-      const args = [CHILD, library, operation, ...inputs];
-      const { stdout } = await promisify(execFile)(process.execPath, args);
-      const { result, ...figures } = JSON.parse(stdout);
-      if (result !== expected) throw new Error('its result is wrong');
-      return figures;
-    };
-    return { [OURS]: contender(OURS), [PEER]: contender(PEER) };
-  },
-}));
+});
+
+const nodeCase = (operation) => ({
+  ...benchmark('Node', operation),
+  prepare: () => contenders(operation, inNode),
+});
+
+function chromiumCase(operation) {
+  let pages;
+  return {
+    ...benchmark('Chromium', operation),
+    onRequest: true,
+    // Most of a run is the start of a page.
+    budgetMs: 15_000,
+    async prepare() {
+      pages = await (await import('../chromium/first-call.mjs')).startPages();
+      return contenders(operation, pages.firstCall);
+    },
+    close: () => pages?.close(),
+  };
+}
+
+export const cases = [nodeCase, chromiumCase].flatMap((make) => ['sign', 'verify'].map(make));

@@ -14,12 +14,15 @@ const load = {
 };
 const given = operation === 'sign' ? { secretKey } : { signature };
 
+const cpuAtStart = process.cpuUsage();
 const start = performance.now();
 const bbs = await load[library]();
 const importMs = performance.now() - start;
 const answer = await bbs[operation]({ ...given, publicKey, header, messages });
 const ms = performance.now() - start;
+// This includes the engine's own threads, and leaves out any wait for a core.
+const { user, system } = process.cpuUsage(cpuAtStart);
+const cpuMs = (user + system) / 1000;
 
-const result =
-  operation === 'sign' ? Buffer.from(answer).toString('hex') : (answer.verified ?? answer);
-console.log(JSON.stringify({ ms, importMs, result }));
+const result = operation === 'sign' ? [...answer] : (answer.verified ?? answer);
+console.log(JSON.stringify({ ms, importMs, cpuMs, result }));

@@ -6,7 +6,8 @@
 // time as a share of theirs, or `{ figure, atMost }`.
 //
 // A case that is no race has `measure` in place of `prepare`, which resolves to the rows of a table.
-// A long case sets `onRequest`, and then runs only when a filter names it.
+// A long case sets `onRequest`, and then runs only when a filter names it. A case may also set
+// its own `budgetMs`, and have a `close` that is called when it ends.
 
 export const OURS = 'quorate';
 
@@ -36,7 +37,11 @@ export function timed(run, isRight, { clock = wallTime, calls = 1 } = {}) {
 }
 
 /** The median figures of each contender, and how ours stand against the targets. */
-export async function runCase({ name, prepare, measure, targets = [] }) {
+export function runCase(benchmark) {
+  return race(benchmark).finally(benchmark.close);
+}
+
+async function race({ name, prepare, measure, targets = [], budgetMs = BUDGET_MS }) {
   if (measure) return { name, rows: await measure(), targets: [] };
   const entrants = [];
   for (const [contender, once] of Object.entries(await prepare())) {
@@ -44,7 +49,7 @@ export async function runCase({ name, prepare, measure, targets = [] }) {
       once().catch((cause) => {
         throw new Error(`${contender} failed in "${name}"`, { cause });
       });
-    const affordable = Math.max(FEWEST_SAMPLES, BUDGET_MS / (await warmUp(run)));
+    const affordable = Math.max(FEWEST_SAMPLES, budgetMs / (await warmUp(run)));
     entrants.push({ contender, run, stride: Math.ceil(ROUNDS / affordable), samples: [] });
   }
   for (let round = 0; round < ROUNDS; round++) {
