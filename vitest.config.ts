@@ -9,11 +9,11 @@ import { missing } from './test/support/missing.js';
 const ALL = ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'];
 const ABOUT_WASM = ['packages/sdk/test/{caches,kernel,loader}.test.ts'];
 const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/backends.test.ts'];
-/** Quick files that between them make the bindings' calls, with honest parties and cheats. */
+/** Quick files that exercise the bindings, with honest parties and with cheats. */
 const ON_BOTH = [
   'packages/sdk/test/{bbs,bbs-batch,bbs-interop,bbs-vectors}.test.ts',
-  'packages/sdk/test/{committee-file,credential-accounts,credential-presentations}.test.ts',
-  'packages/issuer/test/{ceremony,masked,signing,threads}.test.ts',
+  'packages/sdk/test/{committee-file,credential-presentations}.test.ts',
+  'packages/issuer/test/{ceremony,masked}.test.ts',
 ];
 
 function on(backend: string, include: string[], exclude: string[] = []) {

@@ -11,8 +11,8 @@ import { agree, Operators, together } from './support/operators.js';
 
 const code = (code) => expect.objectContaining({ code });
 const openIdentity = (engine) => engine.call('identityOpen', randomBytes(32));
-const openBindings = () =>
-  chooseAddon(build.name, revision, { beside: new URL('../src/', import.meta.url) + 'x' }).open();
+const beside = new URL('../src/engine.ts', import.meta.url).href;
+const openBindings = () => chooseAddon(build.name, revision, { beside }).open();
 
 test('a native and a WebAssembly process make keys and sign, and each says which it is', async () => {
   const operators = new Operators();
@@ -25,7 +25,7 @@ test('a native and a WebAssembly process make keys and sign, and each says which
   await together(both, 'keygen');
   await Promise.all(both.map((operator) => operator.ready()));
   expect(await signWith(native.file)).toEqual([1, 2]);
-  expect(await signWith(native.file, { scheme: 'bbs', hideSignature: true })).toEqual([1, 2]);
+  expect(await signWith(native.file, { hideSignature: true })).toEqual([1, 2]);
 
   const backends = [{ name: 'native' }, { name: 'wasm', reason: 'QUORATE_BACKEND is wasm.' }];
   const logged = ({ server }) => server.log.find(({ msg }) => msg === 'listening').backend;
