@@ -43,6 +43,8 @@ async function contenders(operation, firstCall) {
 const benchmark = (runtime, operation) => ({
   name: `first call in ${runtime}, ${operation}, 10 messages`,
   targets: [{ against: PEER, atMost: 1 }],
+  // Most of a run is the start of a process or page, and first calls vary much.
+  budgetMs: 10_000,
 });
 
 const nodeCase = (operation) => ({
@@ -55,8 +57,6 @@ function chromiumCase(operation) {
   return {
     ...benchmark('Chromium', operation),
     onRequest: true,
-    // Most of a run is the start of a page.
-    budgetMs: 15_000,
     async prepare() {
       pages = await (await import('../chromium/first-call.mjs')).startPages();
       return contenders(operation, pages.firstCall);
