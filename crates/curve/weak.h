@@ -17,3 +17,5 @@
 #pragma weak mul_mont_sparse_256
 #pragma weak sqr_mont_sparse_256
 #pragma weak from_mont_256
+#pragma weak ct_inverse_mod_384
+#pragma weak ct_inverse_mod_256

@@ -21,4 +21,4 @@ pub use hash::map_to_g1;
 pub use pairing::{PreparedG2, pairing_product_is_one};
 pub use probe::probe_field;
 pub use scalar::{challenge_scalar, random_nonzero_scalar, random_scalar, scalar_from_wide_be};
-pub use sum::{Base, FixedBase, sum_public, sum_secret};
+pub use sum::{Base, FixedBase, g2_times, generator_g2_times, sum_public, sum_secret};

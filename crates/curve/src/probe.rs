@@ -35,6 +35,7 @@ pub fn probe_field(routine: &str, a: &[u8; 96], b: &[u8; 96]) -> Option<[u8; 96]
             "fr-sub" => blst::blst_fr_sub(out_r, a_r, b_r),
             "fr-mul" => blst::blst_fr_mul(out_r, a_r, b_r),
             "fr-square" => blst::blst_fr_sqr(out_r, a_r),
+            "fr-invert" => blst::blst_fr_inverse(out_r, a_r),
             "fr-leave" => blst::blst_fr_from(out_r, a_r),
             _ => return None,
         }

@@ -23,6 +23,12 @@ function probePair(routine: string, a: bigint[], b: bigint[] = []): bigint[] {
 
 const probe = (routine: string, a: bigint, b = 0n) => probePair(routine, [a], [b])[0] as bigint;
 
+/** The integers whose 30-bit limbs are largest once centred, positive and negative. */
+function heaviest(bits: bigint): bigint[] {
+  const units = (2n ** ((bits / 30n) * 30n) - 1n) / (2n ** 30n - 1n);
+  return [units * (2n ** 29n - 1n), units * 2n ** 29n];
+}
+
 /** Integers of `bits` bits that fill limbs and words, or make a carry run from end to end. */
 function extremes(bits: bigint): bigint[] {
   const ones = 2n ** bits - 1n;
@@ -33,7 +39,9 @@ function extremes(bits: bigint): bigint[] {
 
 /** The worst cases among the elements of a field. */
 function worst(modulus: bigint, bits: bigint): bigint[] {
-  const below = [...extremes(bits), modulus / 2n].filter((value) => value < modulus);
+  const below = [...extremes(bits), ...heaviest(bits), modulus / 2n].filter(
+    (value) => value < modulus,
+  );
   const topLimb = (bits / 30n) * 30n;
   const fullLimbs = ((modulus >> topLimb) << topLimb) - 1n;
   return [fullLimbs, ...below, ...below.map((value) => modulus - 1n - value)];
@@ -85,30 +93,31 @@ describe.each([
     });
   });
 
-  test("is the kernel's, not blst's own", () => {
-    // The two agree on every operand that blst passes. Far outside that range the quotient
-    // overflows: blst keeps the extra bit and subtracts the modulus, while the kernel drops it.
-    // With all ones blst would lose that bit too, so one high bit is clear.
-    const a = radix - 1n - (radix >> 16n);
-    const q = (((radix * overRadix - 1n) / modulus) * a * a) % radix;
-    const overflowing = (a * a + q * modulus) / radix;
-    expect(overflowing).toBeGreaterThanOrEqual(radix);
-    expect(run('mul', a, a)).toBe(overflowing - radix);
+  test('loses no carry in the product of two unreduced operands', () => {
+    const a = radix - 1n;
+    const q = (radix - ((((radix * overRadix - 1n) / modulus) * a * a) % radix)) % radix;
+    expect(run('mul', a, a) * radix).toBe(a * a - q * modulus);
+  });
+
+  test('inverts as BigInt does', () => {
+    const check = (a: bigint) => {
+      expect(run('invert', a)).toBe(a && field.div(field.create(radix * radix), a));
+    };
+    elements[0].forEach(check);
+    fc.assert(fc.property(uniform(modulus), check), { seed: 1, numRuns: 200 });
   });
 });
 
-const radix = 2n ** 384n % Fp.ORDER;
-const overRadix = Fp.inv(radix);
+const overRadix = Fp.inv(2n ** 384n % Fp.ORDER);
 const coordinate = fc.oneof(fc.constantFrom(...worst(Fp.ORDER, 384n)), uniform(Fp.ORDER));
 
-test('the small routines, inverses and roots of fp agree with BigInt', () => {
+test('the small routines and roots of fp agree with BigInt', () => {
   const check = (a: bigint) => {
     const square = Fp.create(a * a * overRadix);
     expect(probe('fp-keep', a)).toBe(a);
     expect(probe('fp-negate', a)).toBe(Fp.neg(a));
     expect(probe('fp-triple', a)).toBe(Fp.mul(a, 3n));
     expect(probe('fp-times-8', a)).toBe(Fp.mul(a, 8n));
-    expect(probe('fp-invert', a)).toBe(a && Fp.div(Fp.sqr(radix), a));
     expect([a, Fp.neg(a)]).toContain(probe('fp-root', square));
   };
   worst(Fp.ORDER, 384n).forEach(check);
@@ -132,8 +141,8 @@ test('fp2 agrees with noble', () => {
     expect(probePair('fp2-mul', a, b)).toEqual(product(a, b));
     expect(probePair('fp2-square', a)).toEqual(product(a, a));
   });
-  const top = Fp.ORDER - 1n;
-  const corners = [0n, top].flatMap((c0) => [0n, top].map((c1): [bigint, bigint] => [c0, c1]));
+  const ends = [0n, Fp.ORDER - 1n, ...heaviest(384n)];
+  const corners = ends.flatMap((c0) => ends.map((c1): [bigint, bigint] => [c0, c1]));
   const examples = corners.flatMap((a) => corners.map((b): [typeof a, typeof b] => [a, b]));
   fc.assert(agrees, { seed: 1, numRuns: 3000, examples });
 });
@@ -165,11 +174,20 @@ describe.each([
       const callees = [...body.matchAll(/\(call \$(\S+)/g)].map((match) => match[1] as string);
       return [body, ...callees.map(text)].join('\n');
     };
-    const branches = (routine: string) =>
-      /\((select|if|br_if|br_table)\b/.test(
-        text(binaryen.getExportInfo(module.getExport(routine)).value),
+    const using = (instructions: RegExp) =>
+      routines.filter((routine) =>
+        instructions.test(text(binaryen.getExportInfo(module.getExport(routine)).value)),
       );
-    expect(routines.filter(branches)).toEqual(['lshift_mod_384', 'sqr_n_mul_mont_383']);
+    expect(using(/\((select|br_table)\b/)).toEqual([]);
+    expect(using(/\((if|br_if)\b/)).toEqual([
+      'lshift_mod_384',
+      'sqr_n_mul_mont_383',
+      'ct_inverse_mod_384',
+      'ct_inverse_mod_256',
+    ]);
+    // An inversion may branch only to repeat a loop.
+    const inversion = text(binaryen.getExportInfo(module.getExport('ct_inverse_mod_384')).value);
+    expect(inversion.match(/\((if|br_if)\b/g)).toHaveLength(inversion.split('(loop').length - 1);
     module.dispose();
   });
 });

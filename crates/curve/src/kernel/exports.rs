@@ -12,8 +12,8 @@ use crate::mask::Mask;
 type Fp = [u64; 6];
 type Fr = [u64; 4];
 
-/// A pointer from blst, which is valid for a `T` but aligned for 32-bit words only. Nothing in
-/// Rust constructs one.
+/// A pointer from blst, which is valid for a `T` but aligned for 32-bit words only. Rust
+/// constructs one only for a live local variable, or for a part of what blst passed.
 #[repr(transparent)]
 struct Pointer<T>(*mut T);
 
@@ -28,6 +28,16 @@ impl<T> Pointer<T> {
     fn set(self, value: T) {
         // SAFETY: blst passes room for the result, and no reference to it exists.
         unsafe { self.0.write_unaligned(value) }
+    }
+}
+
+impl Pointer<Fp2> {
+    /// Writing both at once would compile to `memory.copy`, which engines run as a call.
+    #[inline(always)]
+    fn set_parts(self, [real, imaginary]: Fp2) {
+        let parts = self.0.cast::<Fp>();
+        Pointer(parts).set(real);
+        Pointer(parts.wrapping_add(1)).set(imaginary);
     }
 }
 
@@ -60,11 +70,13 @@ extern "C" fn lshift_mod_384(out: Pointer<Fp>, a: Pointer<Fp>, count: usize, _: 
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn mul_mont_384(out: Pointer<Fp>, a: Pointer<Fp>, b: Pointer<Fp>, _: usize, _: u32) {
     out.set(P::mul(&a.get(), &b.get()));
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn sqr_mont_384(out: Pointer<Fp>, a: Pointer<Fp>, _: usize, _: u32) {
     out.set(P::square(&a.get()));
 }
@@ -78,17 +90,23 @@ extern "C" fn sqr_n_mul_mont_383(
     _: u32,
     b: Pointer<Fp>,
 ) {
-    out.set(P::mul(&(0..count).fold(a.get(), |a, _| P::square(&a)), &b.get()));
+    // Calls, so that the binary holds one copy of each unrolled routine.
+    let mut power = a.get();
+    let power = &raw mut power;
+    for _ in 0..count {
+        sqr_mont_384(Pointer(power), Pointer(power), 0, 0);
+    }
+    mul_mont_384(out, Pointer(power), b, 0, 0);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn mul_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, b: Pointer<Fp2>, _: usize, _: u32) {
-    out.set(quadratic::mul(&a.get(), &b.get()));
+    out.set_parts(quadratic::mul(&a.get(), &b.get()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn sqr_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, _: usize, _: u32) {
-    out.set(quadratic::square(&a.get()));
+    out.set_parts(quadratic::square(&a.get()));
 }
 
 #[unsafe(no_mangle)]
@@ -120,4 +138,16 @@ extern "C" fn sqr_mont_sparse_256(out: Pointer<Fr>, a: Pointer<Fr>, _: usize, _:
 #[unsafe(no_mangle)]
 extern "C" fn from_mont_256(out: Pointer<Fr>, a: Pointer<Fr>, _: usize, _: u32) {
     out.set(R::leave_montgomery(&a.get()));
+}
+
+/// blst wants a double-length number that is congruent to `2^768 / a`.
+#[unsafe(no_mangle)]
+extern "C" fn ct_inverse_mod_384(out: Pointer<[Fp; 2]>, a: Pointer<Fp>, _: usize, _: usize) {
+    out.set([P::invert(&a.get()), [0; 6]]);
+}
+
+/// The same for `2^512 / a`.
+#[unsafe(no_mangle)]
+extern "C" fn ct_inverse_mod_256(out: Pointer<[Fr; 2]>, a: Pointer<Fr>, _: usize, _: usize) {
+    out.set([R::invert(&a.get()), [0; 4]]);
 }

@@ -6,6 +6,7 @@
 
 #[cfg(target_arch = "wasm32")]
 mod exports;
+mod inverse;
 mod limbs;
 mod prime;
 mod quadratic;

@@ -16,10 +16,25 @@ fn stock(routine: &str, a: &[u64], b: &[u64]) -> Vec<u64> {
     result.as_chunks().0.iter().take(a.len()).copied().map(u64::from_le_bytes).collect()
 }
 
+/// The number whose limbs are all `limb`, but for the top one, which is zero.
+fn repeated<const W: usize>(limb: i64) -> [u64; W] {
+    let mut words = [0; W];
+    for index in 0..64 * W / limbs::BITS {
+        limbs::place(&mut words, limb, index * limbs::BITS);
+    }
+    words
+}
+
+/// Numbers whose limbs are as large as they get: centred and positive, centred and negative, plain.
+fn heaviest<const W: usize>() -> Vec<[u64; W]> {
+    [(1 << 29) - 1, 1 << 29, limbs::LIMB].map(repeated).into()
+}
+
 /// Any words, with long runs of ones and zeros far more often than chance gives them.
 fn full<const W: usize>() -> impl Strategy<Value = [u64; W]> {
     let word = prop_oneof![Just(0), Just(1), Just(u64::MAX), Just(u64::MAX), any::<u64>()];
-    prop_oneof![prop::array::uniform(word), any::<[u64; W]>(), Just([u64::MAX; W])]
+    let heavy = prop::sample::select(heaviest());
+    prop_oneof![prop::array::uniform(word), any::<[u64; W]>(), Just([u64::MAX; W]), heavy]
 }
 
 /// Field elements, many of them next to zero or the modulus.
@@ -47,6 +62,7 @@ fn agrees<F: Prime<W, L>, const W: usize, const L: usize>(field: &str, a: [u64; 
     assert_eq!(stock("sub", &a, &b), F::sub(&a, &b));
     assert_eq!(stock("mul", &a, &b), F::mul(&a, &b));
     assert_eq!(stock("square", &a, &b), F::square(&a));
+    assert_eq!(stock("invert", &a, &b), F::invert(&a));
 }
 
 proptest! {
@@ -86,24 +102,68 @@ proptest! {
 
     #[test]
     fn squares_of_any_size_are_products(a in full::<6>()) {
-        prop_assert_eq!(limbs::square::<6, 13>(&a), limbs::product(&a, &a));
+        let a = limbs::centre::<6, 13>(&a);
+        prop_assert_eq!(limbs::square(&a), limbs::product(&a, &a));
     }
 }
 
 #[test]
 fn the_moduli_meet_what_the_bounds_assume() {
     fn check<F: Prime<W, L>, const W: usize, const L: usize>() {
-        assert!(F::LIMBS.iter().sum::<u64>() < 7 << 30);
+        for sign in [1, -1] {
+            assert!(
+                F::LIMBS.iter().map(|limb| (limb * sign).max(0)).sum::<i64>() < (17 << 30) / 10
+            );
+        }
         assert_eq!(F::MODULUS[W - 1] >> 63, 0);
-        assert_eq!((F::LIMBS[0] * F::FACTOR + 1) % (1 << 30), 0);
+        assert_eq!((F::LIMBS[0] * F::FACTOR) & limbs::LIMB, 1);
     }
     check::<P, 6, 13>();
     check::<R, 4, 9>();
 }
 
 #[test]
-fn reduction_survives_the_largest_quotient() {
-    // For the modulus itself q is R - 1, so every limb of q is as large as it gets.
+fn the_heaviest_operands_meet_in_every_order() {
+    let elements: Vec<_> =
+        heaviest().into_iter().flat_map(|a| heaviest().into_iter().map(move |b| [a, b])).collect();
+    for a in &elements {
+        agrees::<P, 6, 13>("fp", a[0], a[1]);
+        assert_eq!(stock("fp2-square", a.as_flattened(), &[]), quadratic::square(a).concat());
+        for b in &elements {
+            let expected = stock("fp2-mul", a.as_flattened(), b.as_flattened());
+            assert_eq!(expected, quadratic::mul(a, b).concat());
+        }
+    }
+}
+
+#[test]
+fn reduction_survives_the_largest_columns_with_the_worst_quotients() {
+    // A multiple of the modulus has that factor for its q. Each of these has full limbs just where
+    // they push column 11, the longest, one way. Opposite amounts in columns 11 and 12 cancel.
+    for sign in [1, -1] {
+        let pushes = |i: usize| i < 12 && P::LIMBS[11 - i] * sign < 0;
+        let q = std::array::from_fn(|i| if pushes(i) { limbs::LIMB } else { 0 });
+        let mut wide = limbs::product(&q, &P::LIMBS);
+        let shift = (sign * (25 << 58) - wide[0][11]) >> limbs::BITS;
+        wide[0][11] += shift << limbs::BITS;
+        wide[0][12] -= shift;
+        assert_eq!(P::reduce(&wide), [0; 6]);
+    }
     assert_eq!(P::leave_montgomery(&P::MODULUS), [0; 6]);
     assert_eq!(R::leave_montgomery(&R::MODULUS), [0; 4]);
+}
+
+#[test]
+fn powers_of_two_and_their_negatives_are_inverted() {
+    // These take the longest runs of steps without a swap, and so the largest matrix entries.
+    fn check<F: Prime<W, L>, const W: usize, const L: usize>(routine: &str, bits: usize) {
+        for bit in 0..bits {
+            let power = std::array::from_fn(|i| u64::from(i == bit / 64) << (bit % 64));
+            for a in [power, F::sub(&[0; W], &power)] {
+                assert_eq!(stock(routine, &a, &[]), F::invert(&a));
+            }
+        }
+    }
+    check::<P, 6, 13>("fp-invert", 381);
+    check::<R, 4, 9>("fr-invert", 255);
 }

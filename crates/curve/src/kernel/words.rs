@@ -44,3 +44,9 @@ pub fn subtract_once<const W: usize>(a: &[u64; W], carry: u64, modulus: &[u64; W
     let (difference, borrow) = sub(a, modulus);
     Mask::from_bit(borrow & !carry).select(a, &difference)
 }
+
+/// Adds the modulus to `a`, which is in two's complement, if `negative` is 1.
+#[inline(always)]
+pub fn add_if<const W: usize>(a: &[u64; W], negative: u64, modulus: &[u64; W]) -> [u64; W] {
+    add(a, &Mask::from_bit(negative).select(modulus, &[0; W])).0
+}

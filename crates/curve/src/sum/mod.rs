@@ -1,4 +1,4 @@
-//! Multi-scalar products in G1.
+//! Multi-scalar products in G1, and single products in G2.
 //!
 //! Each scalar becomes two halves of 128 bits, and each half a row of odd signed digits. A digit
 //! picks a point from its base's table for the column of its bit position. The columns shrink by
@@ -7,6 +7,8 @@
 mod base;
 mod columns;
 mod digits;
+mod g2;
+mod multiples;
 mod table;
 
 use blstrs::{G1Projective, Scalar};
@@ -17,6 +19,7 @@ use zeroize::Zeroizing;
 pub use self::base::{Base, FixedBase};
 use self::columns::POSITIONS;
 use self::digits::{OddHalves, ShortHalves};
+pub use self::g2::{g2_times, generator_g2_times};
 use self::table::Table;
 use crate::fp::wipe;
 
@@ -92,7 +95,7 @@ fn secret_part(terms: &[Term]) -> G1Projective {
         points
     };
     let columns = |tables: &[&Table]| (0..POSITIONS).map(|at| column(tables, at)).collect();
-    columns::total::<true>(with_tables(terms, |_| PASSING_WIDTH, columns))
+    columns::total::<_, true>(with_tables(terms, |_| PASSING_WIDTH, columns))
 }
 
 fn public_part(terms: &[Term]) -> G1Projective {
@@ -114,5 +117,5 @@ fn public_part(terms: &[Term]) -> G1Projective {
         }
         columns
     };
-    columns::total::<false>(with_tables(terms, width, columns))
+    columns::total::<_, false>(with_tables(terms, width, columns))
 }

@@ -1,12 +1,12 @@
 //! Tables of odd multiples.
 
-use blstrs::{G1Affine, G1Projective};
-use group::Group;
+use blstrs::G1Projective;
 use zeroize::Zeroize;
 
 use super::digits::Digit;
-use crate::affine::{Affine, normalize};
-use crate::fp::{Fp, wipe};
+use super::multiples::{count, odd_multiples};
+use crate::affine::Affine;
+use crate::fp::{Coordinate, Fp, wipe};
 use crate::mask::Mask;
 
 /// The cube root of one for which `mu * (x, y) = (BETA * x, -y)`.
@@ -32,27 +32,15 @@ pub struct Table(Vec<Entry>);
 impl Table {
     /// One table for each point and width, all with one inversion. Constant time.
     pub fn build_all(requests: &[(G1Projective, usize)]) -> Vec<Self> {
-        let length = |width: usize| 1 << (width - 1);
-        let mut multiples = Vec::with_capacity(requests.iter().map(|(_, w)| length(*w)).sum());
-        for &(mut multiple, width) in requests {
-            let twice = multiple.double();
-            multiples.push(multiple);
-            for _ in 1..length(width) {
-                multiple += twice;
-                multiples.push(multiple);
-            }
-        }
-        let mut affine = normalize(&multiples);
-        let mut entries =
-            affine.iter().map(Affine::from).map(|Affine { x, y }| Entry { x: [x, x * BETA], y });
+        let mut multiples = odd_multiples(requests);
+        let mut entries = multiples.iter().map(|&Affine { x, y }| Entry { x: [x, x * BETA], y });
         let table = |(_, width): &(_, usize)| {
-            let mut table = Vec::with_capacity(length(*width));
-            table.extend(entries.by_ref().take(length(*width)));
+            let mut table = Vec::with_capacity(count(*width));
+            table.extend(entries.by_ref().take(count(*width)));
             Self(table)
         };
         let tables = requests.iter().map(table).collect();
-        wipe(&mut multiples, G1Projective::identity());
-        wipe(&mut affine, G1Affine::default());
+        wipe(&mut multiples, Affine::default());
         tables
     }
 
@@ -62,7 +50,7 @@ impl Table {
 
     /// The base times a secret digit, and times `mu` if `half` is 1. Reads every entry.
     pub fn select(&self, half: usize, digit: Digit) -> Affine {
-        let mut point = Affine::default();
+        let mut point = Affine::<Fp>::default();
         for (index, entry) in self.0.iter().enumerate() {
             let wanted = Mask::if_zero((index ^ digit.index) as u64);
             point.x.replace_if(wanted, &entry.x[half]);

@@ -2,7 +2,7 @@
 
 use quorate_curve::{
     G1Affine, G1Projective, G2Affine, G2Projective, PreparedG2, decode_g1, decode_g2,
-    decode_scalar, pairing_product_is_one, sum_public, sum_secret,
+    decode_scalar, g2_times, pairing_product_is_one, sum_public, sum_secret,
 };
 use quorate_wasm_shared::{Outcome, binding};
 use quorate_wire::Reader;
@@ -26,7 +26,7 @@ pub fn probe_g2(chain: &[u8]) -> Outcome<Vec<u8>> {
     Reader::whole(chain, |reader| {
         let mut point = G2Projective::from(decode_g2(reader.array()?)?);
         for _ in 0..reader.count()? {
-            point *= decode_scalar(reader.array()?)?;
+            point = g2_times(&point, &decode_scalar(reader.array()?)?);
         }
         Ok(G2Affine::from(point).to_compressed().to_vec())
     })
