@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use quorate_curve::{Field, G2Projective, Group, Scalar, random_scalar};
+use quorate_curve::{Field, G2Projective, Group, Scalar, generator_g2_times, random_scalar};
 use quorate_wire::Malformed;
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
@@ -101,7 +101,7 @@ impl Polynomial {
 
     /// Feldman's commitments: each coefficient times the generator, lowest first.
     pub(crate) fn public(&self) -> Vec<G2Projective> {
-        self.0.iter().map(|coefficient| G2Projective::generator() * coefficient).collect()
+        self.0.iter().map(generator_g2_times).collect()
     }
 
     /// The share of one party.

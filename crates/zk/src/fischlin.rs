@@ -40,12 +40,22 @@ impl<G: Group<Scalar: Zeroize> + GroupEncoding> Proof<G> {
     ///
     /// `context` must name the protocol run and the prover, or others can copy the proof.
     pub fn create(context: &Digest, secret: &G::Scalar, rng: &mut impl CryptoRng) -> (G, Self) {
-        let point = G::mul_by_generator(secret);
+        Self::create_with(context, secret, G::mul_by_generator, rng)
+    }
+
+    /// [`Proof::create`] with a faster way to multiply the generator, which must be constant time.
+    pub fn create_with(
+        context: &Digest,
+        secret: &G::Scalar,
+        times_generator: impl Fn(&G::Scalar) -> G,
+        rng: &mut impl CryptoRng,
+    ) -> (G, Self) {
+        let point = times_generator(secret);
         // An attempt runs out of challenges with probability below 2^-360.
         loop {
             let nonces: Zeroizing<[G::Scalar; REPETITIONS]> =
                 Zeroizing::new(array::from_fn(|_| G::Scalar::random(rng)));
-            let common = common_hash(context, &point, nonces.iter().map(G::mul_by_generator));
+            let common = common_hash(context, &point, nonces.iter().map(&times_generator));
             let answers = nonces.iter().enumerate().map(|(repetition, nonce)| {
                 ChallengeOrder::new(rng).find_map(|challenge| {
                     // Two responses for one nonce reveal the secret, so rejected ones are wiped.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use quorate_curve::{G2Affine, G2Projective, Group, Scalar};
+use quorate_curve::{G2Affine, Scalar, generator_g2_times};
 use zeroize::Zeroizing;
 
 use super::{Committee, Error, Purpose, Secret};
@@ -22,8 +22,8 @@ impl Membership {
     pub fn restore(committee: Committee, secret: &[u8]) -> Result<Self, Error> {
         let secret = Secret::decode(secret)?;
         let link = secret.link_key().public();
-        let points = Purpose::ALL
-            .map(|purpose| G2Affine::from(G2Projective::generator() * secret.share(purpose)));
+        let points =
+            Purpose::ALL.map(|purpose| G2Affine::from(generator_g2_times(secret.share(purpose))));
         let roster = committee.roster();
         let holder = roster.parties().zip(roster.members()).find(|&(party, member)| {
             let matches = |(purpose, point)| committee.public_share(purpose, party) == Some(point);

@@ -3,7 +3,9 @@
 //! That key names the committee to wallets and verifiers. Without these signatures, anyone could
 //! copy it into a certificate of their own and go by another committee's name.
 
-use quorate_curve::{G2Affine, G2Projective, Group, Scalar, challenge_scalar, decode_scalar};
+use quorate_curve::{
+    G2Affine, G2Projective, Group, Scalar, challenge_scalar, decode_scalar, generator_g2_times,
+};
 use quorate_wire::{Digest, Transcript};
 use zeroize::Zeroizing;
 
@@ -16,7 +18,7 @@ pub(super) fn prove(digest: &Digest, share: &Scalar) -> Possession {
     let nonce = Zeroizing::new(challenge_scalar(
         nonce.field(Zeroizing::new(share.to_bytes_be())).field(digest),
     ));
-    let [point, first_message] = [share, &nonce].map(|scalar| G2Projective::generator() * scalar);
+    let [point, first_message] = [share, &nonce].map(generator_g2_times);
     let challenge = challenge(digest, &point, &first_message);
     [challenge, *nonce + challenge * share].map(|scalar| scalar.to_bytes_be())
 }

@@ -24,7 +24,6 @@ mod ceremony;
 mod local;
 mod opening;
 mod rounds;
-mod table;
 
 pub use ceremony::Ceremony;
 #[cfg(any(test, feature = "testing"))]

@@ -1,11 +1,10 @@
 //! The commit-and-prove functionality of Protocol 9.1: a salted hash of Fischlin proofs.
 
-use quorate_curve::{G2Affine, G2Projective, decode_g2};
+use quorate_curve::{G2Affine, decode_g2, generator_g2_times};
 use quorate_wire::{Digest, Reader, Transcript, Writer};
-use quorate_zk::fischlin::{Proof, REPETITIONS};
+use quorate_zk::fischlin::Proof;
 use rand_core::CryptoRng;
 
-use super::table::GeneratorTable;
 use crate::ceremony::Fault;
 use crate::committee::{Purpose, Shares};
 use crate::sharing::Party;
@@ -28,7 +27,8 @@ pub(super) fn create(
     writer.array(salt);
     let points = Purpose::ALL.map(|purpose| {
         let context = proof_context(context, purpose, party);
-        let (point, proof) = Proof::<G2Projective>::create(&context, &shares[purpose.index()], rng);
+        let share = &shares[purpose.index()];
+        let (point, proof) = Proof::create_with(&context, share, generator_g2_times, rng);
         let point = G2Affine::from(point);
         proof.write(writer.array(point.to_compressed()));
         point
@@ -42,41 +42,28 @@ pub(super) fn commitment(context: &Digest, party: Party, opening: &[u8]) -> Dige
     transcript.field(context).number(party.number()).field(opening).digest()
 }
 
-/// Checks the openings of one ceremony.
-pub(super) struct Checker<'a> {
-    context: &'a Digest,
-    table: GeneratorTable,
-}
-
-impl<'a> Checker<'a> {
-    pub(super) fn new(context: &'a Digest, openings: usize) -> Self {
-        let products = openings * Purpose::ALL.len() * REPETITIONS;
-        Self { context, table: GeneratorTable::sized_for(products) }
+/// Checks an opening against its commitment, then its points and their proofs.
+pub(super) fn check(
+    context: &Digest,
+    party: Party,
+    opening: &[u8],
+    committed: &Digest,
+) -> Result<PublicShares, Fault> {
+    if commitment(context, party, opening) != *committed {
+        return Err(Fault::Opening);
     }
-
-    /// Checks an opening against its commitment, then its points and their proofs.
-    pub(super) fn check(
-        &self,
-        party: Party,
-        opening: &[u8],
-        committed: &Digest,
-    ) -> Result<PublicShares, Fault> {
-        if commitment(self.context, party, opening) != *committed {
-            return Err(Fault::Opening);
-        }
-        Reader::whole(opening, |reader| {
-            reader.take(SALT_BYTES)?;
-            let points = Purpose::ALL.into_iter().map(|purpose| {
-                let point = decode_g2(reader.array()?)?;
-                let context = proof_context(self.context, purpose, party);
-                Proof::read(reader)?
-                    .verify_with(&context, &point.into(), |scalar| self.table.times(scalar))
-                    .then_some(point)
-                    .ok_or(Fault::Proof(purpose))
-            });
-            points.collect()
-        })
-    }
+    Reader::whole(opening, |reader| {
+        reader.take(SALT_BYTES)?;
+        let points = Purpose::ALL.into_iter().map(|purpose| {
+            let point = decode_g2(reader.array()?)?;
+            let context = proof_context(context, purpose, party);
+            Proof::read(reader)?
+                .verify_with(&context, &point.into(), generator_g2_times)
+                .then_some(point)
+                .ok_or(Fault::Proof(purpose))
+        });
+        points.collect()
+    })
 }
 
 fn proof_context(context: &Digest, purpose: Purpose, prover: Party) -> Digest {

@@ -154,10 +154,8 @@ impl Opened {
         if let Some(&(peer, ..)) = openings.iter().find(|(_, theirs, _)| **theirs != echo) {
             return Err(Error::SplitBroadcast(peer));
         }
-        let checker = opening::Checker::new(&session.context, openings.len());
         let points = openings.into_iter().map(|(peer, _, opening)| {
-            checker
-                .check(peer, opening, &commitments[peer.index()])
+            opening::check(&session.context, peer, opening, &commitments[peer.index()])
                 .map_err(|fault| Error::Cheated(peer, fault))
         });
         let points = session.seat.with_own(points.collect::<Result<_, _>>()?, public_shares);

@@ -1,7 +1,8 @@
 //! One dealer's contribution: Feldman sharings of its parts of the keys.
 
 use quorate_curve::{
-    G2_BYTES, G2Affine, G2Projective, Group, SCALAR_BYTES, decode_g2, decode_scalar,
+    G2_BYTES, G2Affine, G2Projective, Group, SCALAR_BYTES, decode_g2, decode_scalar, g2_times,
+    generator_g2_times,
 };
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 use rand_core::CryptoRng;
@@ -96,12 +97,12 @@ impl Tally {
             let weight = lagrange_at_zero(plan.dealers(), dealer);
             for (purpose, coefficients) in Purpose::ALL.into_iter().zip(opened) {
                 let old = plan.parent().public_share(purpose, dealer);
-                if old.map(|share| share * weight) != Some(coefficients[0]) {
+                if old.map(|share| g2_times(&share.into(), &weight)) != Some(coefficients[0]) {
                     return Err(Fault::ConstantTerm(purpose));
                 }
                 if let Some((member, shares)) = &mut self.own {
                     let point = Zeroizing::new(decode_scalar(reader.array()?)?);
-                    if G2Projective::generator() * *point != evaluate(&coefficients, *member) {
+                    if generator_g2_times(&point) != evaluate(&coefficients, *member) {
                         return Err(Fault::Point(purpose));
                     }
                     shares[purpose.index()] += &*point;
