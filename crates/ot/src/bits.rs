@@ -15,7 +15,7 @@ pub type Column = [u128; PIECES + 1];
 /// The length of an encoded [`Column`].
 pub const COLUMN_BYTES: usize = size_of::<Column>();
 
-/// Room for the 96 bytes that each use of `X` needs. BLAKE3 fills whole blocks of 64 faster.
+/// Room for the 96 bytes of a [`Column`]. BLAKE3 fills whole blocks of 64 faster.
 pub type Stream = [u8; 128];
 
 pub fn random_bytes<const N: usize>(rng: &mut impl CryptoRng) -> Zeroizing<[u8; N]> {

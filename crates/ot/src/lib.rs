@@ -56,6 +56,7 @@ mod extension;
 mod field;
 mod messages;
 mod multiplier;
+mod pads;
 mod setup;
 mod transfer;
 mod tree;

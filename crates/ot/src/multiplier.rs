@@ -6,7 +6,7 @@
 //! 1. Bob runs the extension, which draws his bits `w_j`, and adds `delta = b - sum g_j*w_j`.
 //! 2. Alice checks the extension and draws a salt, so that her pads are fresh even if Bob repeats
 //!    himself. With `pk = H("pad-key", nonce, Bob's message, salt)`, a row gives two scalars,
-//!    `pad(j, row) = X(pk, j || row)`. She has `(p_j, p'_j) = pad(j, W_j)` and
+//!    `pad(j, row)`, by a hash keyed with `pk`. She has `(p_j, p'_j) = pad(j, W_j)` and
 //!    `(o_j, o'_j) = pad(j, W_j ^ Delta)`. Bob has the first pair if `w_j = 0`, and else the second.
 //! 3. She draws a mask `a'` and sends `tau_j = p_j - o_j + a` and `tau'_j = p'_j - o'_j + a'`.
 //! 4. With `theta = H("mul-theta", pk, all tau)` she sends `eta = a' + theta*a` and
@@ -35,9 +35,9 @@ use rand_core::CryptoRng;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::bits::{Column, Stream, bit, random_bytes};
+use crate::bits::{Column, bit, random_bytes};
 use crate::field::{Encoded, Factor, Residue, Wide, inner_product, subset_sum};
-use crate::{Alice, Bob, Check, Extension, OTS, Response, extension};
+use crate::{Alice, Bob, Check, Extension, OTS, Response, extension, pads};
 
 static GADGET: LazyLock<Vec<Residue>> = LazyLock::new(|| {
     let entry = |j| challenge_scalar(Transcript::new("gadget").number(OTS).number(j));
@@ -80,14 +80,13 @@ impl Alice {
         let correlation = extension::send(self, sid, &message.transfers)?;
         let salt = *random_bytes(rng);
         let mask = Zeroizing::new(random_scalar(rng));
-        let mut key = PadKey::new(pad_key_prefix(&correlation.nonce, &message.encode()), &salt);
+        let key = PadKey::new(pad_key_prefix(&correlation.nonce, &message.encode()), &salt);
 
         let inputs = Zeroizing::new([Residue::from(a), Residue::from(&*mask)]);
-        let mut pads = zeroed_pads();
+        let pads = pads::expand(&key.0, |j| correlation.rows[j]);
+        let others = pads::expand(&key.0, |j| correlation.rows[j] ^ *self.delta);
         let mut tau = Vec::with_capacity(OTS);
-        for (j, (p, &row)) in pads.iter_mut().zip(correlation.rows.iter()).enumerate() {
-            *p = key.pad(j, row);
-            let o = key.pad(j, row ^ *self.delta);
+        for (p, o) in pads.iter().zip(others.iter()) {
             tau.push([0, 1].map(|n| p[n].minus(&o[n]).plus(&inputs[n]).reduce()));
         }
 
@@ -101,15 +100,14 @@ impl Alice {
 impl Multiplication {
     /// Steps 5 and 6: checks the response and returns Bob's share `d` of `a*b`.
     pub fn finish(self, response: &Response) -> Result<Zeroizing<Scalar>, Check> {
-        let mut key = PadKey::new(self.pad_key_prefix, &response.salt);
+        let key = PadKey::new(self.pad_key_prefix, &response.salt);
         let minus_eta = Residue::from(&-response.eta);
 
-        // Each entry is `z_j` and `z'_j - w_j*eta`.
-        let mut shares = zeroed_pads();
+        // Each pad becomes `z_j` and `z'_j - w_j*eta`.
+        let mut shares = pads::expand(&key.0, |j| self.rows[j]);
         for (j, (share, tau)) in shares.iter_mut().zip(&response.tau).enumerate() {
             let w = choice(&self.choices, j);
-            let pad = key.pad(j, self.rows[j]);
-            let [z, z_mask] = [0, 1].map(|n| pad[n].plus(&Residue::from(&tau[n]).masked(w)));
+            let [z, z_mask] = [0, 1].map(|n| share[n].plus(&Residue::from(&tau[n]).masked(w)));
             *share = [z, z_mask.plus(&minus_eta.masked(w))];
         }
 
@@ -121,41 +119,24 @@ impl Multiplication {
     }
 }
 
-/// `pk`, and the three hashes that it keys.
-struct PadKey {
-    key: Digest,
-    hasher: Zeroizing<blake3::Hasher>,
-    stream: Zeroizing<Stream>,
-}
+/// `pk`, which keys the pads and two more hashes.
+struct PadKey(Digest);
 
 impl PadKey {
     fn new(mut prefix: Transcript, salt: &[u8; 32]) -> Self {
-        let key = prefix.field(salt).digest();
-        let hasher = Zeroizing::new(blake3::Hasher::new());
-        Self { key, hasher, stream: Zeroizing::new([0; _]) }
-    }
-
-    /// Both scalars of a row come from one OT, so that Bob cannot use two different bits in them.
-    fn pad(&mut self, j: usize, row: u128) -> [Wide; 2] {
-        let mut input = [0; 20];
-        input[..4].copy_from_slice(&(j as u32).to_le_bytes());
-        input[4..].copy_from_slice(&row.to_le_bytes());
-        *self.hasher = blake3::Hasher::new_keyed(&self.key);
-        self.hasher.update(&input).finalize_xof().fill(&mut *self.stream);
-        let (halves, _) = self.stream.as_chunks();
-        [Wide::from(&halves[0]), Wide::from(&halves[1])]
+        Self(prefix.field(salt).digest())
     }
 
     fn theta(&self, tau: &[[Encoded; 2]]) -> Scalar {
         let tau = tau.as_flattened().as_flattened();
-        challenge_scalar(Transcript::new("mul-theta").field(self.key).field(tau))
+        challenge_scalar(Transcript::new("mul-theta").field(self.0).field(tau))
     }
 
     fn mu(&self, theta: &Scalar, pads: &[[Wide; 2]]) -> Digest {
         let theta = Factor::new(theta);
         let values = pads.iter().map(|[value, mask]| theta.times_plus(value, mask));
         let values = Zeroizing::new(values.collect::<Box<[Encoded]>>());
-        Transcript::new("mul-check").field(self.key).field(values.as_flattened()).digest()
+        Transcript::new("mul-check").field(self.0).field(values.as_flattened()).digest()
     }
 }
 
@@ -167,8 +148,4 @@ fn pad_key_prefix(nonce: &Digest, bob_message: &[u8]) -> Transcript {
 
 fn choice(choices: &Column, j: usize) -> subtle::Choice {
     bit(choices[j / 128], j % 128)
-}
-
-fn zeroed_pads() -> Zeroizing<Box<[[Wide; 2]]>> {
-    Zeroizing::new(vec![[Wide::default(); 2]; OTS].into())
 }

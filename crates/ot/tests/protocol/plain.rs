@@ -180,7 +180,9 @@ impl Setup {
         let (mut c, mut d) = (a * start.delta, Scalar::ZERO);
         for (j, v) in start.rows.iter().enumerate() {
             let pad = |row: &[u8]| {
-                let bytes = stream(&pk, &[&int(j), row].concat());
+                let block = |n: u8| [&int(j), row, &[n], &[0; 43]].concat();
+                let part = |n| *blake3::keyed_hash(&fixed(&pk), &block(n)).as_bytes();
+                let bytes = [0, 1, 2].map(part).concat();
                 [scalar(&bytes[..48]), scalar(&bytes[48..])]
             };
             let w = if start.choice(j) { xor(&[v, &self.delta]) } else { v.clone() };
