@@ -15,14 +15,15 @@ const CHILD = resolve(import.meta.dirname, '../support/first-call.mjs');
 
 export const packages = ['@mattrglobal/pairing-crypto'];
 
-async function inNode(library, operation, inputs) {
+async function inNode(library, operation, inputs, backend = 'wasm') {
   const hex = inputs.map((bytes) => Buffer.from(bytes).toString('hex'));
   const args = [CHILD, library, operation, ...hex];
-  return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+  const env = { ...process.env, QUORATE_BACKEND: backend };
+  return JSON.parse((await promisify(execFile)(process.execPath, args, { env })).stdout);
 }
 
 /** Contenders that make their call by `firstCall`, which resolves to its figures and `result`. */
-async function contenders(operation, firstCall) {
+async function contenders(operation, firstCall, withNative = false) {
   const { secretKey, publicKey } = await bbs.generateKeyPair();
   const [header, ...messages] = randomMessages(11);
   const signature = await bbs.sign({ secretKey, publicKey, header, messages });
@@ -32,24 +33,25 @@ async function contenders(operation, firstCall) {
     operation === 'sign'
       ? bbs.verify({ publicKey, header, messages, signature: new Uint8Array(result) })
       : result;
-  const contender = (library) => async () => {
-    const { result, ...figures } = await firstCall(library, operation, inputs);
+  const contender = (library, backend) => async () => {
+    const { result, ...figures } = await firstCall(library, operation, inputs, backend);
     if ((await isRight(result)) !== true) throw new Error('its result is wrong');
     return figures;
   };
-  return { [OURS]: contender(OURS), [PEER]: contender(PEER) };
+  const native = withNative && { [`${OURS}, native`]: contender(OURS, 'native') };
+  return { [OURS]: contender(OURS), ...native, [PEER]: contender(PEER) };
 }
 
 const benchmark = (runtime, operation) => ({
   name: `first call in ${runtime}, ${operation}, 10 messages`,
   targets: [{ against: PEER, atMost: 1 }],
   // Most of a run is the start of a process or page, and first calls vary much.
-  budgetMs: 10_000,
+  budgetMs: 5000,
 });
 
 const nodeCase = (operation) => ({
   ...benchmark('Node', operation),
-  prepare: () => contenders(operation, inNode),
+  prepare: () => contenders(operation, inNode, true),
 });
 
 function chromiumCase(operation) {

@@ -47,13 +47,19 @@ async function drive(file, count, duration) {
   }
 }
 
-const underLoad = () =>
-  withCommittee({ threshold: THRESHOLD, issuers: times(SIZE, () => ({})) }, async (file) => {
-    await drive(file, SIZE, WARM_UP_MS);
-    const rows = [];
-    for (const wallets of WALLETS) rows.push({ wallets, ...(await drive(file, wallets, LOAD_MS)) });
-    return rows;
-  });
+async function underLoad() {
+  const rows = [];
+  for (const backend of ['wasm', 'native']) {
+    const issuers = times(SIZE, () => ({}));
+    await withCommittee({ threshold: THRESHOLD, issuers, backend }, async (file) => {
+      await drive(file, SIZE, WARM_UP_MS);
+      for (const wallets of WALLETS) {
+        rows.push({ issuers: backend, wallets, ...(await drive(file, wallets, LOAD_MS)) });
+      }
+    });
+  }
+  return rows;
+}
 
 async function overDelayedLinks() {
   let delayMs = 0;

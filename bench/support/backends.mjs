@@ -2,17 +2,16 @@
 // Each has areas of its own, so that QUORATE_BACKEND cannot put one under the other's name.
 
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
-import { Area, chooseAddon, credentials } from '@quorate/sdk/internal';
+import { Area, chooseAddon, credentials, credentialsBuild } from '@quorate/sdk/internal';
 
 import * as issuerBuild from '../../packages/issuer/dist/generated/issuer.js';
-import * as walletBuild from '../../packages/sdk/dist/generated/credentials.js';
 
 const ISSUER_MODULE = new URL('../../packages/issuer/dist/engine.js', import.meta.url).href;
 
 function backend(wanted) {
   const area = ({ build, revision }, beside) =>
     new Area(build, () => chooseAddon(build.name, revision, { beside, wanted }));
-  const [issuer, wallet] = [area(issuerBuild, ISSUER_MODULE), area(walletBuild)];
+  const [issuer, wallet] = [area(issuerBuild, ISSUER_MODULE), area(credentialsBuild)];
   // The public API has one area for the whole process, so each call borrows ours while it runs.
   const redirect = (name) => async (options) => {
     credentials.call = (...args) => wallet.call(...args);

@@ -7,8 +7,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-function startProcess() {
-  const child = fork(new URL('issuer-process.mjs', import.meta.url));
+function startProcess(backend) {
+  const env = { ...process.env, QUORATE_BACKEND: backend };
+  const child = fork(new URL('issuer-process.mjs', import.meta.url), { env });
   const exited = once(child, 'exit');
   return {
     async ask(message) {
@@ -25,9 +26,9 @@ function startProcess() {
 }
 
 /** Runs `work` with the file of a new committee. `issuers` holds further options for each. */
-export async function withCommittee({ threshold, issuers }, work) {
+export async function withCommittee({ threshold, issuers, backend = 'wasm' }, work) {
   const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'));
-  const processes = issuers.map(startProcess);
+  const processes = issuers.map(() => startProcess(backend));
   const listen = ({ ask }, k) => {
     const storage = { database: join(folder, `${k}.db`), secret: randomUUID() };
     // The issuers share one machine's cores, so worker threads would only add hand-overs.

@@ -10,6 +10,8 @@ import { output, root, run, step, Stop } from './process.mjs';
 
 const AREAS = ['credentials', 'issuer'];
 const LIBRARY = { darwin: 'lib*.dylib', win32: '*.dll' }[process.platform] ?? 'lib*.so';
+/** Node unloads an addon with the last thread that used it, which would abandon its caches. */
+const STAY_LOADED = process.platform === 'linux' ? ['-Clink-arg=-Wl,-z,nodelete'] : [];
 
 const stemOf = (area) => join(generatedFolder(area), `${area}.${process.platform}-${process.arch}`);
 
@@ -38,7 +40,8 @@ async function build(scratch) {
   const target = join(root, 'target');
   const crates = AREAS.flatMap((area) => ['--package', `quorate-wasm-${area}`]);
   // These flags replace the caller's, which could tie the binary to this machine's processor.
-  const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: pathRemaps().join('\x1f') };
+  const flags = [...pathRemaps(), ...STAY_LOADED];
+  const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') };
   const how = ['--profile', 'addon', '--target-dir', target];
   await run('cargo', ['build', ...how, ...crates], { quiet: true, env });
 

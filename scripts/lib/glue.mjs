@@ -1,5 +1,7 @@
 // Turns wasm-bindgen's output into one TypeScript module that the SDK's loader can use.
 
+import { crc32 } from 'node:zlib';
+
 import { pack } from './pack.mjs';
 import { Stop } from './process.mjs';
 
@@ -38,9 +40,10 @@ return {
 };
 }
 
-export const build: { name: string; binary: string; createGlue: (host: unknown) => any } = {
+export const build: { name: string; binary: string; crc32: number; createGlue: (host: unknown) => any } = {
   name: '${name}',
   binary: '${pack(binary)}',
+  crc32: ${crc32(binary)},
   createGlue,
 };
 `;

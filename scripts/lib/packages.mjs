@@ -1,7 +1,7 @@
 // Compiles the npm packages and bundles the apps, each into its dist/.
 
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
 import { buildAddons } from './addons.mjs';
 import { buildAreas } from './areas.mjs';
@@ -9,7 +9,12 @@ import { buildIfStale, fingerprint } from './cache.mjs';
 import { buildContracts } from './contracts.mjs';
 import { root, runInstalled, step, together } from './process.mjs';
 
-const RECIPE = ['package-lock.json', 'tsconfig.base.json', 'scripts/lib/packages.mjs'];
+const RECIPE = [
+  'package-lock.json',
+  'tsconfig.base.json',
+  'scripts/lib/packages.mjs',
+  'scripts/lib/chunks.mjs',
+];
 
 /** Builds the WebAssembly, the native addons and the contract, then the packages. */
 export async function buildPackages({ addons = true } = {}) {
@@ -60,7 +65,10 @@ function buildWorkspace({ name, folder, sources }, emit) {
 
 async function compile(folder, outDir) {
   const project = join(folder, 'tsconfig.build.json');
-  await runInstalled('tsc', ['--project', project, '--outDir', outDir], { quiet: true });
+  const isSdk = basename(folder) === 'sdk';
+  const only = isSdk ? ['--emitDeclarationOnly'] : [];
+  await runInstalled('tsc', ['--project', project, '--outDir', outDir, ...only], { quiet: true });
+  if (isSdk) await (await import('./chunks.mjs')).writeChunks(folder, outDir);
   const generated = join(folder, 'src/generated');
   if (!existsSync(generated)) return;
   const filter = (path) => !path.endsWith('.ts');

@@ -1,4 +1,4 @@
-// Loads an area's native addon in Node. Elsewhere `#addon` is no-addon.ts.
+// Loads an area's files in Node, above all its native addon. Elsewhere `#addon` is no-addon.ts.
 //
 // Nothing here is an import or a `new URL`, so a bundler for servers finds no file to resolve. The
 // addon is looked for below the module that asks, so a bundle without it just uses WebAssembly.
@@ -32,8 +32,7 @@ export function chooseAddon(
   revision: string,
   options: AddonOptions = {},
 ): NativeChoice {
-  // Deno would ask for a permission at each step below.
-  if ('Deno' in globalThis || !globalThis.process?.getBuiltinModule) {
+  if (!isNode()) {
     return { reason: 'This runtime is not Node 20.19 or later.' };
   }
   const { beside = import.meta.url, wanted = process.env.QUORATE_BACKEND } = options;
@@ -55,22 +54,52 @@ export function chooseAddon(
   }
 }
 
-function load(stem: string, revision: string, beside: string | undefined): Addon {
-  const fs = process.getBuiltinModule('node:fs');
-  const paths = process.getBuiltinModule('node:path');
-  const urls = process.getBuiltinModule('node:url');
-  if (!beside?.startsWith('file:')) throw new Error('the package has been bundled');
-  const path = paths.join(paths.dirname(urls.fileURLToPath(beside)), 'generated', stem);
-  if (!fs.existsSync(`${path}.node`)) throw new Error('there is no such file');
+/** An area's WebAssembly, if this package has the file. That is quicker than unpacking the copy. */
+export function readInstalled(name: string, crc32: number): Uint8Array | undefined {
+  if (!isNode()) return undefined;
+  try {
+    const [, bytes] = readGenerated(`${name}.wasm`, import.meta.url);
+    return checksum(bytes) === crc32 ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
-  const label = JSON.parse(fs.readFileSync(`${path}.json`, 'utf8')) as Label | null;
+/** Deno would ask for a permission at each step. */
+function isNode(): boolean {
+  return !('Deno' in globalThis) && globalThis.process?.getBuiltinModule !== undefined;
+}
+
+/**
+ * Reads a file of the package. A bundle may lie in a shared folder, or name a path that is gone, so
+ * the file and its folder must belong to root, to this user or to whoever owns the program.
+ */
+function readGenerated(name: string, beside: string | undefined): [path: string, bytes: Buffer] {
+  if (!beside?.startsWith('file:')) throw new Error('the package has been bundled');
+  const fs = process.getBuiltinModule('node:fs');
+  const { dirname, join } = process.getBuiltinModule('node:path');
+  const here = dirname(process.getBuiltinModule('node:url').fileURLToPath(beside));
+  const path = join(here, 'generated', name);
+  if (!fs.existsSync(path)) throw new Error(`there is no such file as ${name}`);
+  const program = fs.statSync(process.argv[1] ?? '', { throwIfNoEntry: false });
+  const trusted = [0, process.geteuid?.(), program?.uid];
+  if (![dirname(path), path].every((each) => trusted.includes(fs.lstatSync(each).uid))) {
+    throw new Error('it belongs to another user');
+  }
+  return [path, fs.readFileSync(path)];
+}
+
+const checksum = (bytes: Uint8Array): number => process.getBuiltinModule('node:zlib').crc32(bytes);
+
+function load(stem: string, revision: string, beside: string | undefined): Addon {
+  const [path, binary] = readGenerated(`${stem}.node`, beside);
+  const label = JSON.parse(String(readGenerated(`${stem}.json`, beside)[1])) as Label | null;
   if (label?.revision !== revision) throw new Error('it was built from other sources');
   // Loading a library that is cut short kills the process, with no error to catch.
-  const checksum = process.getBuiltinModule('node:zlib').crc32(fs.readFileSync(`${path}.node`));
-  if (label.crc32 !== checksum) throw new Error('the file is damaged');
+  if (label.crc32 !== checksum(binary)) throw new Error('the file is damaged');
 
   const module = { exports: {} };
-  process.dlopen(module, paths.toNamespacedPath(`${path}.node`));
+  process.dlopen(module, process.getBuiltinModule('node:path').toNamespacedPath(path));
   return module.exports as Addon;
 }
 

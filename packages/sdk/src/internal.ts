@@ -11,6 +11,7 @@ export * from './credential/question.js';
 export * from './credential/schemas.js';
 export * from './credential/values.js';
 export * from './errors.js';
+export * as credentialsBuild from './generated/credentials.js';
 export { SCHEMES, SUITES } from './signatures/arguments.js';
 export { checkPresentation } from './verifier/check.js';
 export * from './wire.js';

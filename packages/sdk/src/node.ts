@@ -10,7 +10,7 @@ export type { Backend };
  * Whether credentials and BBS run on the native addon or on WebAssembly, and why if on the latter.
  * It loads the one or the other.
  *
- * @throws `wasm-load-failed` if `QUORATE_BACKEND` is `native` and the addon does not load.
+ * @throws `wasm-load-failed` in Node, if `QUORATE_BACKEND` is `native` and the addon does not load.
  */
 export function backend(): Promise<Backend> {
   return credentials.backend();

@@ -32,13 +32,14 @@ function newFolder() {
 }
 
 /** An area of a package whose `generated` folder holds these files. */
-function installed(files) {
+function installed(files, owner = undefined) {
   const folder = newFolder();
   fs.mkdirSync(join(folder, 'generated'));
   for (const [ending, contents] of Object.entries(files)) {
     const bytes = contents instanceof Uint8Array ? contents : JSON.stringify(contents);
     fs.writeFileSync(join(folder, 'generated', `${STEM}.${ending}`), bytes);
   }
+  if (owner) fs.chownSync(join(folder, 'generated'), owner, owner);
   return areaWith({ beside: pathToFileURL(join(folder, 'addon.js')).href });
 }
 
@@ -75,6 +76,14 @@ describe('the choice', () => {
     await expect(generateKeyPair(areaWith())).rejects.toMatchObject({
       code: 'invalid-argument',
       message: expect.stringContaining('"Native". Set it to native or wasm'),
+    });
+  });
+
+  // Only root can give a folder away.
+  test.runIf(process.geteuid() === 0)('refuses an addon that another user put there', async () => {
+    await installed({ node: binary, json: label }).init();
+    await expect(installed({ node: binary, json: label }, 4321).init()).rejects.toMatchObject({
+      message: expect.stringContaining('belongs to another user'),
     });
   });
 

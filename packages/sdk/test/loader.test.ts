@@ -4,9 +4,11 @@ import { createServer } from 'node:http';
 
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { build } from '../src/generated/credentials.js';
+import { build as installed } from '../src/generated/credentials.js';
 import { Area, QuorateError, Reader } from '../src/internal.js';
 
+// With another checksum, the file beside the package is passed over, as it is in a browser.
+const build = { ...installed, crc32: 0 };
 const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.meta.url));
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
@@ -57,6 +59,13 @@ describe('loading', () => {
       hideOther();
       const area = new Area({ ...build, binary: build.binary.slice(0, 40_000) });
       await expect(area.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
+    });
+  });
+
+  test('in Node, reads the installed file if its checksum is right', async () => {
+    await expect(new Area({ ...installed, binary: '' }).init()).resolves.toBeUndefined();
+    await expect(new Area({ ...build, binary: '' }).init()).rejects.toMatchObject({
+      code: 'wasm-load-failed',
     });
   });
 

@@ -1,3 +1,5 @@
+import { readInstalled } from '#addon';
+
 import { QuorateError } from '../errors.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
 import { Engine, type Bindings, type GlueFactory } from './engine.js';
@@ -8,6 +10,8 @@ export interface AreaBuild<B extends Bindings> {
   name: string;
   /** The binary, compressed and in base64. */
   binary: string;
+  /** Of the binary as a file. */
+  crc32: number;
   createGlue: GlueFactory<B>;
 }
 
@@ -89,10 +93,10 @@ export class Area<B extends Bindings> {
   ): Promise<Loaded<B>> {
     if ('open' in code) return { code, engine: Engine.native(code.open() as B) };
     checkRuntime();
-    const { name, binary, createGlue } = this.#build;
+    const { name, binary, crc32, createGlue } = this.#build;
     const source = 'source' in code ? code.source : code.module;
     try {
-      const module = await compile(source ?? (await unpack(binary)));
+      const module = await compile(source ?? readInstalled(name, crc32) ?? (await unpack(binary)));
       const engine = await Engine.create(module, createGlue);
       return { code: { module, reason: code.reason }, engine };
     } catch (cause) {

@@ -1,0 +1,35 @@
+// Joins a package's modules into a few readable files. Node takes about a millisecond to load each
+// file, which would otherwise be most of the time until the first result.
+
+import { readFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+
+import { build } from 'rolldown';
+
+/** What nearly every entry needs, and what all that use credentials.wasm do. */
+const GROUPS = [
+  { name: 'errors', test: /src\/errors\.ts$/, priority: 2 },
+  { name: 'core', test: /rolldown.runtime|src\/(bytes|wire|wasm\/area)\.ts$/, priority: 1 },
+  { name: 'credentials', test: /src\/(signatures\/\w+|wasm\/credentials)\.ts$/ },
+];
+
+/** Each entry keeps its path. Other modules share a chunk only if the same entries need them. */
+export async function writeChunks(folder, dir) {
+  const { exports, imports } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const entries = JSON.stringify([exports, imports]).matchAll(/"\.\/src\/([^"]+)\.ts"/g);
+  await build({
+    input: Object.fromEntries(
+      [...entries].map(([, name]) => [name, join(folder, 'src', `${name}.ts`)]),
+    ),
+    cwd: folder,
+    platform: 'neutral',
+    external: (id) => !id.startsWith('.') && !isAbsolute(id),
+    transform: { target: 'es2022' },
+    output: {
+      dir,
+      chunkFileNames: 'chunks/[name].js',
+      minifyInternalExports: false,
+      codeSplitting: { groups: GROUPS },
+    },
+  });
+}
