@@ -1,4 +1,4 @@
-// What swaps need: a relay, two local EVM chains, and a faucet for their worthless coins.
+// What swaps need: a relay, two local EVM chains, a faucet for their worthless coins, and a clock.
 
 import { startRelay } from '@quorate/swap/relay';
 import { createTestClient, http, isAddress, publicActions, walletActions } from 'viem';
@@ -10,8 +10,9 @@ const CHAINS = [
   { chainId: 1337, symbol: 'BLUE' },
 ];
 const PACE = { blockTime: 1, confirmations: 1 };
-/** In seconds, and short enough to wait for a refund. */
-const TIMING = { lock: 600, gap: 300, margin: 60 };
+/** In seconds. They leave one person time to play both sides, and `skip` saves the wait for a refund. */
+const TIMING = { lock: 3600, gap: 1800, margin: 600 };
+const MAX_SKIP = 24 * 3600;
 const MAX_GIFT = 100n * 10n ** 18n;
 
 export async function startNetwork() {
@@ -20,7 +21,7 @@ export async function startNetwork() {
     ...CHAINS.map(({ chainId }) => startAnvil({ chainId, blockTime: PACE.blockTime })),
   ]);
   const chains = CHAINS.map((chain, k) => ({ ...chain, url: nodes[k].url, ...PACE }));
-  const accounts = new Map(chains.map(({ chainId, url }) => [`eip155:${chainId}`, accountAt(url)]));
+  const byId = new Map(chains.map(({ chainId, url }) => [`eip155:${chainId}`, nodeAt(url)]));
 
   console.log('\nStarted a swap relay and two local chains:');
   console.log(`  relay              ${relay.url}`);
@@ -32,8 +33,8 @@ export async function startNetwork() {
     settings: { relay: relay.url, chains, timing: TIMING },
     /** Pays from the faucet. It throws a RangeError for a request at fault. */
     pay({ chain, address, amount }) {
-      if (!accounts.has(chain)) {
-        throw new RangeError(`chain must be ${[...accounts.keys()].join(' or ')}.`);
+      if (!byId.has(chain)) {
+        throw new RangeError(`chain must be ${[...byId.keys()].join(' or ')}.`);
       }
       if (typeof address !== 'string' || !isAddress(address)) {
         throw new RangeError('address must be an EVM address.');
@@ -41,15 +42,22 @@ export async function startNetwork() {
       if (!/^[1-9]\d{0,20}$/.test(amount) || BigInt(amount) > MAX_GIFT) {
         throw new RangeError(`amount must be from 1 to ${MAX_GIFT} wei, in decimal digits.`);
       }
-      return accounts.get(chain).pay(address, BigInt(amount));
+      return byId.get(chain).pay(address, BigInt(amount));
     },
-    balance: (chain, address) => accounts.get(chain).balance(address),
+    /** Moves the clocks of both chains on. It throws a RangeError for a request at fault. */
+    async skip({ seconds }) {
+      if (!Number.isInteger(seconds) || seconds < 1 || seconds > MAX_SKIP) {
+        throw new RangeError(`seconds must be a whole number from 1 to ${MAX_SKIP}.`);
+      }
+      await Promise.all([...byId.values()].map((node) => node.skip(seconds)));
+    },
+    balance: (chain, address) => byId.get(chain).balance(address),
     stop: () => Promise.all([relay, ...nodes].map((part) => part.close())),
   };
 }
 
-/** The first of anvil's own accounts. Payments go one at a time, so that each gets its own nonce. */
-function accountAt(url) {
+/** Pays from the first of anvil's own accounts, one at a time, so that each gets its own nonce. */
+function nodeAt(url) {
   const client = createTestClient({ mode: 'anvil', transport: http(url) })
     .extend(publicActions)
     .extend(walletActions);
@@ -64,6 +72,10 @@ function accountAt(url) {
       const sent = lastInLine.then(() => send(to, value));
       lastInLine = sent.catch(() => undefined);
       return sent;
+    },
+    async skip(seconds) {
+      await client.increaseTime({ seconds });
+      await client.mine({ blocks: 1 });
     },
     balance: (address) => client.getBalance({ address }),
   };

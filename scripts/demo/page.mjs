@@ -8,6 +8,7 @@ import { json } from 'node:stream/consumers';
 
 const HOST = '127.0.0.1';
 const FAUCET = '/faucet';
+const CLOCK = '/clock';
 const MAX_FAUCET_BYTES = 1024;
 const TYPES = {
   '.css': 'text/css; charset=utf-8',
@@ -41,15 +42,15 @@ function readFiles(folder) {
   return new Map(files.map((name) => [`/${name}`, readFileSync(join(folder, name))]));
 }
 
-/** Takes `{ chain, address, amount }` by POST, and gives a status and a body. */
-async function useFaucet(request, network) {
+/** Passes the JSON of a POST to the faucet or the clock, and gives a status and a body. */
+async function useNetwork(request, act) {
   const { 'content-type': type = '', 'content-length': length } = request.headers;
   // Another site cannot send JSON without asking first, and this server never agrees.
   if (!/^application\/json\b/i.test(type) || !(Number(length) <= MAX_FAUCET_BYTES)) {
     return [400, { error: `Send at most ${MAX_FAUCET_BYTES} bytes of application/json.` }];
   }
   try {
-    return [200, { transaction: await network.pay({ ...(await json(request)) }) }];
+    return [200, { transaction: await act({ ...(await json(request)) }) }];
   } catch (error) {
     const isRequestAtFault = error instanceof RangeError || error instanceof SyntaxError;
     return [isRequestAtFault ? 400 : 502, { error: error.shortMessage ?? error.message }];
@@ -60,7 +61,10 @@ async function useFaucet(request, network) {
 export async function servePage({ folder, file, network, port }) {
   const files = readFiles(folder)
     .set('/committee.json', JSON.stringify(file, undefined, 2))
-    .set('/demo.json', JSON.stringify({ ...network.settings, faucet: FAUCET }, undefined, 2));
+    .set(
+      '/demo.json',
+      JSON.stringify({ ...network.settings, faucet: FAUCET, clock: CLOCK }, undefined, 2),
+    );
   const headers = {
     'Cache-Control': 'no-store',
     'Content-Security-Policy': contentSecurityPolicy(file, network.settings),
@@ -69,8 +73,8 @@ export async function servePage({ folder, file, network, port }) {
   };
   const server = createServer(async (request, response) => {
     const path = request.url.split('?')[0].replace(/^\/$/, '/index.html');
-    if (path === FAUCET && request.method === 'POST') {
-      const [status, body] = await useFaucet(request, network);
+    if ((path === FAUCET || path === CLOCK) && request.method === 'POST') {
+      const [status, body] = await useNetwork(request, path === CLOCK ? network.skip : network.pay);
       response.writeHead(status, { ...headers, 'Content-Type': TYPES['.json'] });
       return response.end(JSON.stringify(body));
     }
