@@ -2,6 +2,7 @@
 
 import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal';
 
+import { formatAmount } from './amount.js';
 import type { Chain } from './chain.js';
 import { findChain } from './engine/terms.js';
 import { keysOf, randomHex, type LegKeys } from './keys.js';
@@ -15,7 +16,6 @@ import {
   type Offer,
 } from './offer.js';
 import { newLeg, STATE_VERSION, type Leg, type Role, type SwapState } from './state.js';
-import { formatAmount } from './status.js';
 import { checkTiming, expectSeconds, type Timing } from './timing.js';
 
 const MAX_LEGS = 100;

@@ -2,7 +2,7 @@
 
 import type { QuorateError } from '@quorate/sdk';
 
-import type { Chain } from './chain.js';
+import { formatAmount } from './amount.js';
 import type { Runner } from './engine/runner.js';
 import { dateIn, type Payment, type Scene } from './engine/scene.js';
 import type { Coins } from './offer.js';
@@ -104,16 +104,6 @@ export function statusOf({ state, scenes, failure, isFinished, hasRelay }: Runne
     problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()],
     relayConnected: hasRelay,
   };
-}
-
-/** An amount in whole coins, such as `0.005 BTC`. */
-export function formatAmount(
-  amount: bigint,
-  { decimals, symbol }: Pick<Chain, 'decimals' | 'symbol'>,
-): string {
-  const unit = 10n ** BigInt(decimals);
-  const fraction = (amount % unit).toString().padStart(decimals, '0').replace(/0+$/, '');
-  return `${amount / unit}${fraction && '.'}${fraction} ${symbol}`;
 }
 
 function stageOf({ role, restored }: SwapState, scene: Scene, leg: Leg): Stage {

@@ -1,6 +1,7 @@
+import { formatAmount } from '../amount.js';
 import type { Chain } from '../chain.js';
 import { findChain } from '../engine/terms.js';
-import { formatAmount, type EscrowStatus, type LegStatus, type SwapStatus } from '../status.js';
+import type { EscrowStatus, LegStatus, SwapStatus } from '../status.js';
 import { note, say } from './terminal.js';
 
 const NO_RELAY =
