@@ -12,7 +12,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 import { buildIfStale, fingerprint } from './cache.mjs';
-import { areaModule } from './glue.mjs';
+import { areaModule, glueModule } from './glue.mjs';
 import { output, root, run, runInstalled, step, Stop, together } from './process.mjs';
 
 // What rustc emits for wasm32 by default, and SIMD. Naming them keeps wasm-opt from adding more.
@@ -94,7 +94,7 @@ function shellQuote(text) {
 async function buildArea(name) {
   const crate = join(crates, name);
   const folder = generatedFolder(name);
-  const files = [`${name}.wasm`, `${name}.ts`];
+  const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
   const optimise = process.env.QUORATE_QUICK !== '1';
   const scripts = ['areas', 'glue', 'pack'].map((file) => `scripts/lib/${file}.mjs`);
   const recipe = ['Cargo.toml', 'Cargo.lock', ...scripts];
@@ -107,20 +107,22 @@ async function buildArea(name) {
     async build(scratch) {
       step(`Building ${name}.wasm`);
       const binary = join(scratch, `${name}.wasm`);
-      const revision = `export const revision = '${revisionOf(name)}';\n`;
+      const revision = revisionOf(name);
       await compile(crate, name, scratch);
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
       if (optimise) {
         const features = FEATURES.map((feature) => `--enable-${feature}`);
         await runInstalled('wasm-opt', [binary, '-O3', ...features, '-o', binary], { quiet: true });
       }
-      const source = areaModule({
+      const parts = {
         name,
+        revision,
         binary: readFileSync(binary),
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
         declarations: readFileSync(join(scratch, `${name}.d.ts`), 'utf8'),
-      });
-      writeFileSync(join(scratch, `${name}.ts`), source + revision);
+      };
+      writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
+      writeFileSync(join(scratch, `${name}.ts`), areaModule(parts));
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
     },

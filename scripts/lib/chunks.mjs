@@ -8,6 +8,12 @@ import { build } from 'rolldown';
 
 /** What nearly every entry needs, and what all that use credentials.wasm do. */
 const GROUPS = [
+  // A worker needs the glue without the binary.
+  {
+    debugName: 'glue',
+    name: (id) => /generated\/(\w+-glue)\.ts$/.exec(id)?.[1] ?? null,
+    priority: 3,
+  },
   { name: 'errors', test: /src\/errors\.ts$/, priority: 2 },
   { name: 'core', test: /rolldown.runtime|src\/(bytes|wire|wasm\/area)\.ts$/, priority: 1 },
   { name: 'credentials', test: /src\/(signatures\/\w+|wasm\/credentials)\.ts$/ },

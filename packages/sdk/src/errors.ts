@@ -40,6 +40,7 @@ export type ErrorCode =
   | 'unsupported-runtime'
   | 'wasm-load-failed'
   | 'wasm-trap'
+  | 'worker-failed'
   | 'internal';
 
 export interface ErrorDetails {

@@ -11,6 +11,7 @@ export type {
   RequestOptions,
   Token,
 } from './committee/options.js';
+export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
 export { defineCredential } from './credential/definition.js';

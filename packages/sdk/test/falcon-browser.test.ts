@@ -27,6 +27,7 @@ beforeAll(async () => {
 test('the module imports no other binary', () => {
   expect(imported.filter((id) => id.includes('/generated/'))).toEqual([
     expect.stringMatching(/generated\/falcon\.ts$/),
+    expect.stringMatching(/generated\/falcon-glue\.ts$/),
   ]);
 });
 

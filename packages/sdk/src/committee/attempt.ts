@@ -7,12 +7,14 @@ import { Writer } from '../wire.js';
 import type { Answer } from './connection.js';
 import { LEASE_BYTES, type RequestFrame } from './frames.js';
 import { encodeRoute, fetchTokens, type Token } from './options.js';
+import type { ProgressListener } from './progress.js';
 import type { Search, Signer } from './search.js';
 import { packMessages, readStep } from './step.js';
 
 export interface Job<T> {
   timeout: number;
   token: Token | undefined;
+  onProgress?: ProgressListener | undefined;
   /** Issuers that must be among the signers. */
   required?: readonly number[];
   /** Whether e stays secret from the signers, for which each must first send a greeting. */
@@ -48,6 +50,7 @@ export async function attempt<T>(
   if (!offers) return undefined;
   // An offer is the number by which the issuer will know its greeting, then the greeting.
   const greetings = offers.map((offer) => offer.subarray(LEASE_BYTES));
+  search.reporter.step('preparing');
   let step;
   try {
     step = readStep(await job.begin(encodeRoute(chosen, now, tokens, greetings), signers, now));
@@ -61,6 +64,7 @@ export async function attempt<T>(
       concat(offers[k]?.subarray(0, LEASE_BYTES) ?? new Uint8Array(), request);
     const replies = await ask(job.masked ? 'masked' : 'request', step.messages.map(leased));
     if (!replies) return undefined;
+    search.reporter.step('verifying');
     try {
       return { result: await job.finish(step.handle, packMessages(replies)) };
     } catch (error) {
@@ -100,9 +104,12 @@ async function askAll(
   let giveUp = (): void => undefined;
   const lost = new Promise<void>((resolve) => (giveUp = resolve));
   const answers = await Promise.all(
-    chosen.map(async ({ connection }, index) => {
+    chosen.map(async ({ issuer, connection }, index) => {
       const request = requests[index] ?? new Uint8Array();
+      search.reporter.asked(issuer);
       const answer = await connection.ask(type, request, patience, allowance - patience, lost);
+      // A greeting is not yet the issuer's answer.
+      if (type !== 'offer' || !('reply' in answer)) search.reporter.heard(issuer, answer);
       if (isConclusive(answer)) giveUp();
       return answer;
     }),

@@ -1,6 +1,7 @@
 import { QuorateError } from '../errors.js';
 import type { Closing } from './closing.js';
 import { reported, type Answer, type Connection } from './connection.js';
+import type { Reporter } from './progress.js';
 import { mayPass, settlingPauses } from './settling.js';
 
 /** One request to every issuer, each of which answers alone. */
@@ -19,6 +20,7 @@ export async function canvass<T>(
   needed: number,
   allowance: number,
   closed: Closing,
+  reporter: Reporter,
 ): Promise<T> {
   let stop = (): void => undefined;
   const stopped = new Promise<void>((resolve) => (stop = resolve));
@@ -45,6 +47,7 @@ export async function canvass<T>(
   const timer = setTimeout(stop, allowance + 1);
   const waiting = new Map(
     connections.map((connection, k) => {
+      reporter.asked(connection.issuer);
       const answer = ask(connection, round.requests[k] ?? new Uint8Array());
       return [connection.issuer, answer.then((answer) => ({ issuer: connection.issuer, answer }))];
     }),
@@ -55,6 +58,7 @@ export async function canvass<T>(
     while (waiting.size > 0) {
       const { issuer, answer } = await Promise.race(waiting.values());
       waiting.delete(issuer);
+      reporter.heard(issuer, answer);
       if ('reply' in answer) replies.set(issuer, answer.reply);
       else faults.push(answer instanceof QuorateError ? answer : reported(issuer, answer));
       const result = 'reply' in answer && replies.size >= needed && (await round.combine(replies));

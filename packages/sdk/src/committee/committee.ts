@@ -15,7 +15,13 @@ import type { Job } from './attempt.js';
 import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
 import { encodeCommitteeFile, type CommitteeFile } from './file.js';
 import { Follower } from './follower.js';
-import { expectFlag, expectTimeout, type ConnectOptions, type IssuanceOptions } from './options.js';
+import {
+  expectFlag,
+  expectListener,
+  expectTimeout,
+  type ConnectOptions,
+  type IssuanceOptions,
+} from './options.js';
 
 export interface CommitteeSignOptions extends IssuanceOptions {
   /** `'bbs'` unless given. Each scheme has its own key. */
@@ -49,7 +55,9 @@ const SIGN_OPTIONS = [
   'hideSignature',
   'token',
   'timeout',
+  'onProgress',
 ];
+const EVALUATE_OPTIONS = ['input', 'token', 'timeout', 'onProgress'];
 const VRF_KEY = 2;
 const OUTPUT_BYTES = 32;
 
@@ -95,8 +103,7 @@ export class Committee {
   ): Promise<Committee> {
     const { onUpdate, allowPlainWs } = expectOptions(options, 'options', CONNECT_OPTIONS);
     const timeout = expectTimeout(options.timeout);
-    if (onUpdate !== undefined && typeof onUpdate !== 'function')
-      throw new QuorateError('invalid-argument', 'onUpdate must be a function.');
+    expectListener(onUpdate, 'onUpdate');
     const follower = await Follower.open(encodeCommitteeFile(file), {
       allowPlainWs: expectFlag(allowPlainWs, 'allowPlainWs'),
       onMove: (newer) => {
@@ -143,6 +150,7 @@ export class Committee {
         {
           timeout: expectTimeout(timeout),
           token,
+          onProgress: expectListener(options.onProgress, 'onProgress'),
           masked: expectFlag(hideSignature, 'hideSignature'),
           finish: (handle, replies) => credentials.call('rawFinish', handle, replies),
         },
@@ -162,12 +170,13 @@ export class Committee {
    * @throws `misbehaviour` for a wrong result, or as `sign` does.
    */
   async evaluate(options: EvaluateOptions): Promise<Evaluation> {
-    const { token, timeout } = expectOptions(options, 'options', ['input', 'token', 'timeout']);
+    const { token, timeout } = expectOptions(options, 'options', EVALUATE_OPTIONS);
     const input = copyInput(options.input);
     try {
       const { result, publicKey, signers } = await this.#run(VRF_KEY, 'evaluationRequest', input, {
         timeout: expectTimeout(timeout),
         token,
+        onProgress: expectListener(options.onProgress, 'onProgress'),
         masked: true,
         once: true,
         finish: (handle, replies) => credentials.call('evaluationFinish', handle, replies),

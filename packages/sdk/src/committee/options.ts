@@ -1,6 +1,7 @@
 import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
 import type { CommitteeFile } from './file.js';
+import type { Progress } from './progress.js';
 
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
@@ -29,7 +30,10 @@ export interface ConnectOptions extends TimeoutOptions {
 }
 
 export interface RequestOptions extends TimeoutOptions {
+  /** For the issuers' policy, where it asks for a sign-in. */
   token?: Token | undefined;
+  /** Hears of each step, and of each issuer's part in it. An error from this function is ignored. */
+  onProgress?: ((progress: Progress) => unknown) | undefined;
 }
 
 export interface IssuanceOptions extends RequestOptions {
@@ -75,6 +79,11 @@ export function fetchTokens(
 export function expectFlag(value: unknown, name: string): boolean {
   if (value === undefined || typeof value === 'boolean') return value ?? false;
   throw new QuorateError('invalid-argument', `${name} must be true or false.`);
+}
+
+export function expectListener<T>(value: T, name: string): T {
+  if (value === undefined || typeof value === 'function') return value;
+  throw new QuorateError('invalid-argument', `${name} must be a function.`);
 }
 
 async function tokenFor(issuer: number, token: Token | undefined): Promise<string | undefined> {

@@ -8,6 +8,7 @@ import { Closing } from './closing.js';
 import { Connection, type Terms } from './connection.js';
 import { decodeCommitteeFile, type CommitteeFile } from './file.js';
 import { encodeRoute, fetchTokens, type Token } from './options.js';
+import { Reporter, type ProgressListener } from './progress.js';
 import { Search, type Field } from './search.js';
 import { Slots } from './slots.js';
 
@@ -47,15 +48,16 @@ export class Quorum {
 
   /** Resolves once enough issuers have greeted. */
   async connect(timeout: number): Promise<void> {
-    await this.#search(timeout).next();
+    await this.#search({ timeout }).next();
   }
 
   async run<T>(job: Job<T>): Promise<{ result: T; signers: number[] }> {
-    const search = this.#search(job.timeout, [...new Set(job.required)]);
+    const search = this.#search(job);
     const slot = await search.obtain(this.#slots.take(), stillQueued, (late) => late.release());
     try {
       return await this.#retry(job, search);
     } finally {
+      search.reporter.end();
       slot.release();
     }
   }
@@ -77,9 +79,12 @@ export class Quorum {
     timeout: number;
     needed: number;
     token: Token | undefined;
+    onProgress?: ProgressListener | undefined;
     begin(route: Uint8Array): Promise<Round<T>>;
   }): Promise<T> {
-    const search = this.#search(job.timeout);
+    const search = this.#search(job);
+    const { reporter } = search;
+    reporter.step('enrolling');
     const issuers = this.#connections.map(({ issuer }) => issuer);
     const tokens = await search.obtain(fetchTokens(issuers, job.token), noToken);
     const round = await job.begin(
@@ -87,7 +92,8 @@ export class Quorum {
     );
     try {
       this.#closed.throwIfClosed();
-      return await canvass(this.#connections, round, job.needed, search.remaining(), this.#closed);
+      const allowance = search.remaining();
+      return await canvass(this.#connections, round, job.needed, allowance, this.#closed, reporter);
     } catch (error) {
       this.#closed.throwIfClosed();
       throw error;
@@ -104,8 +110,9 @@ export class Quorum {
     return this.#connections.filter(({ dialling }) => dialling !== undefined);
   }
 
-  #search(timeout: number, required: readonly number[] = []): Search {
-    return new Search(this.#field, required, timeout);
+  #search(job: Pick<Job<unknown>, 'timeout' | 'required' | 'onProgress'>): Search {
+    const required = [...new Set(job.required)];
+    return new Search(this.#field, required, job.timeout, new Reporter(job.onProgress));
   }
 }
 

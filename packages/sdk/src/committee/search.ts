@@ -3,6 +3,7 @@ import { firstUntried, type Suspicion } from './choice.js';
 import type { Closing } from './closing.js';
 import { reported, type Answer, type Connection } from './connection.js';
 import type { FailureFrame } from './frames.js';
+import type { Reporter } from './progress.js';
 import { mayPass, settlingPauses } from './settling.js';
 
 /** The pause before an issuer that was down is dialled again while others can do the work. */
@@ -57,6 +58,7 @@ export class Search {
     private readonly field: Field,
     private readonly required: readonly number[],
     private readonly timeout: number,
+    readonly reporter: Reporter,
   ) {
     // A little early, so that the verdict itself comes within the time-out.
     this.#deadline = performance.now() + timeout * 0.96;
@@ -81,6 +83,7 @@ export class Search {
           this.#dialled.add(connection);
           connection.dial();
         }
+        this.reporter.passedOver(connection);
       }
       if (signers) {
         return candidates
@@ -236,6 +239,7 @@ export class Search {
 
   #exclude(issuer: number, fault: QuorateError): void {
     this.#faults.set(issuer, fault);
+    this.reporter.failed(issuer, fault);
     this.field.suspicion.add([issuer], 2);
   }
 
@@ -275,6 +279,7 @@ export class Search {
       (c) => this.#faults.get(c.issuer) ?? this.#silent.get(c.issuer) ?? c.fault ?? [],
     );
     const issuers = faults.flatMap(({ issuer }) => issuer ?? []);
+    for (const fault of faults) if (fault.issuer) this.reporter.failed(fault.issuer, fault);
     const details = [...faults.map(({ message }) => message), ...this.#disputes.slice(-3)];
     // When all name one cause that is no outage, that cause is the answer.
     const [cause, ...others] = new Set(faults.map(({ code }) => code));

@@ -48,12 +48,10 @@ export function freshKey(passphrase: string): Promise<Key> {
 
 export async function deriveKey(passphrase: string, derivation: Derivation): Promise<Key> {
   const { salt, memoryKib, passes, lanes } = derivation;
-  // An instance never shrinks, so the memory returns only if the whole instance is dropped.
-  const engine = await vaultArea.instantiate();
   const encoded = new TextEncoder().encode(passphrase);
   let raw: Uint8Array | undefined;
   try {
-    raw = engine.call('deriveKey', encoded, salt, memoryKib, passes, lanes);
+    raw = await vaultArea.callAlone('deriveKey', encoded, salt, memoryKib, passes, lanes);
     const uses: KeyUsage[] = ['encrypt', 'decrypt'];
     const secret = await subtle().importKey('raw', raw as BufferSource, 'AES-GCM', false, uses);
     return { derivation, secret };

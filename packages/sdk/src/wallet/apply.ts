@@ -3,7 +3,12 @@ import { followerOf, type Committee } from '../committee/committee.js';
 import type { CommitteeFile } from '../committee/file.js';
 import type { Follower } from '../committee/follower.js';
 import type { Quorum } from '../committee/quorum.js';
-import { expectFlag, expectTimeout, type IssuanceOptions } from '../committee/options.js';
+import {
+  expectFlag,
+  expectListener,
+  expectTimeout,
+  type IssuanceOptions,
+} from '../committee/options.js';
 import { readStep } from '../committee/step.js';
 import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
@@ -45,6 +50,7 @@ const OPTIONS = [
   'hideSignature',
   'token',
   'timeout',
+  'onProgress',
 ];
 
 /** The first half of an identity, in hex, which names the operator in every epoch. */
@@ -77,6 +83,7 @@ export class Application {
 
   constructor(options: WalletRequestOptions) {
     const { committee, show = {}, timeout } = expectOptions(options, 'options', OPTIONS);
+    expectListener(options.onProgress, 'onProgress');
     this.#options = { ...options };
     this.#follower = followerOf(committee);
     const { file } = this.#follower;
@@ -98,7 +105,7 @@ export class Application {
   }
 
   issue(seed: string, certificate: string | undefined, keep: KeepDraft): Promise<StoredCredential> {
-    const { token, hideSignature } = this.#options;
+    const { token, hideSignature, onProgress } = this.#options;
     // A certificate or a stored draft links requests, so they go only where a token does.
     const enrolment = token === undefined ? undefined : certificate;
     return this.#run(async (quorum, timeout, { schema, values, questions }) => {
@@ -108,6 +115,7 @@ export class Application {
         timeout,
         required: all.flatMap(({ owner }) => owner ?? []),
         token,
+        onProgress,
         masked: expectFlag(hideSignature, 'hideSignature'),
         begin: async (route, signers, now) => {
           this.draft ??=
@@ -146,13 +154,14 @@ export class Application {
   }
 
   async #enrol(quorum: Quorum, timeout: number, schema: Schema, seed: string): Promise<string> {
-    const { token } = this.#options;
+    const { token, onProgress } = this.#options;
     const { handle } = quorum;
     const seconds = validFor(schema.definition);
     const certificate = await quorum.canvass({
       timeout,
       needed: await credentials.call('enrolmentQuorum', handle),
       token,
+      onProgress,
       begin: async (route) => {
         const step = readStep(
           await credentials.call('enrolmentRequest', handle, fromBase64Url(seed), seconds, route),

@@ -3,6 +3,7 @@ import { readInstalled } from '#addon';
 import { QuorateError } from '../errors.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
 import { Engine, type Bindings, type GlueFactory } from './engine.js';
+import { remotes, startedHere, type Portable } from './remote.js';
 import { unpack } from './unpack.js';
 
 /** What the build generates for each crate in crates/wasm. */
@@ -29,13 +30,17 @@ interface Loaded<B extends Bindings> {
 }
 
 /** One binary, loaded on first use, and an instance of it that callers share. */
-export class Area<B extends Bindings> {
+export class Area<B extends Bindings> implements Portable {
+  readonly name: string;
+  readonly crc32: number;
   readonly #build: AreaBuild<B>;
   readonly #chooseNative: () => NativeChoice;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
 
   constructor(build: AreaBuild<B>, chooseNative = (): NativeChoice => ({ reason: 'No addon.' })) {
+    this.name = build.name;
+    this.crc32 = build.crc32;
     this.#build = build;
     this.#chooseNative = chooseNative;
   }
@@ -45,7 +50,7 @@ export class Area<B extends Bindings> {
    * succeeded this does nothing, and after a failure it may be called again.
    */
   async init(source?: WasmSource): Promise<void> {
-    await this.#load(source);
+    await (remotes.get(this.name)?.load(this, source) ?? this.#load(source));
   }
 
   /** Calls a binding on the shared instance, which is replaced if it has trapped. */
@@ -53,9 +58,21 @@ export class Area<B extends Bindings> {
     name: Name,
     ...args: Parameters<B[Name]>
   ): Promise<ReturnType<B[Name]>> {
+    const remote = remotes.get(this.name);
+    if (remote) return (await remote.call(this, String(name), args, false)) as ReturnType<B[Name]>;
     let engine = this.#loaded?.engine;
     while (engine === undefined || engine.trapped) engine = await this.shared();
     return engine.call(name, ...args);
+  }
+
+  /** Calls a binding on an instance of its own. An instance never shrinks, so this frees memory. */
+  async callAlone<Name extends keyof B>(
+    name: Name,
+    ...args: Parameters<B[Name]>
+  ): Promise<ReturnType<B[Name]>> {
+    const remote = remotes.get(this.name);
+    if (remote) return (await remote.call(this, String(name), args, true)) as ReturnType<B[Name]>;
+    return (await this.instantiate()).call(name, ...args);
   }
 
   /** The shared instance, for a caller whose handles tie it to one. */
@@ -64,6 +81,7 @@ export class Area<B extends Bindings> {
   }
 
   async backend(): Promise<Backend> {
+    if (remotes.has(this.name)) return { name: 'wasm', reason: 'A worker is in use.' };
     const { code } = await this.#load();
     return 'open' in code ? { name: 'native' } : { name: 'wasm', reason: code.reason };
   }
@@ -79,7 +97,19 @@ export class Area<B extends Bindings> {
     return (await this.#start((await this.#load()).code)).engine;
   }
 
+  /** Compiles `source`, or else the installed or embedded binary. */
+  async compile(source?: WasmSource): Promise<WebAssembly.Module> {
+    checkRuntime();
+    const { name, binary, crc32 } = this.#build;
+    try {
+      return await compile(source ?? readInstalled(name, crc32) ?? (await unpack(binary)));
+    } catch (cause) {
+      throw this.#notLoaded(cause, source);
+    }
+  }
+
   async #load(source?: WasmSource): Promise<Loaded<B>> {
+    startedHere.add(this.name);
     if (this.#loaded?.engine.trapped === false) return this.#loaded;
     const given = source === undefined ? undefined : { source, reason: 'init() got a binary.' };
     this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.#chooseNative())
@@ -92,18 +122,21 @@ export class Area<B extends Bindings> {
     code: Code | { source?: WasmSource; module?: undefined; reason: string },
   ): Promise<Loaded<B>> {
     if ('open' in code) return { code, engine: Engine.native(code.open() as B) };
-    checkRuntime();
-    const { name, binary, crc32, createGlue } = this.#build;
     const source = 'source' in code ? code.source : code.module;
+    const module = await this.compile(source);
     try {
-      const module = await compile(source ?? readInstalled(name, crc32) ?? (await unpack(binary)));
-      const engine = await Engine.create(module, createGlue);
+      const engine = await Engine.create(module, this.#build.createGlue);
       return { code: { module, reason: code.reason }, engine };
     } catch (cause) {
-      const reason = cause instanceof Error ? cause.message : String(cause);
-      const check = source === undefined ? '' : `Give init() the ${name}.wasm of this release. `;
-      const message = `Could not load ${name}.wasm (${reason}). ${check}A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`;
-      throw new QuorateError('wasm-load-failed', message, { cause });
+      throw this.#notLoaded(cause, source);
     }
+  }
+
+  #notLoaded(cause: unknown, source: WasmSource | undefined): QuorateError {
+    const { name } = this;
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const check = source === undefined ? '' : `Give init() the ${name}.wasm of this release. `;
+    const message = `Could not load ${name}.wasm (${reason}). ${check}A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`;
+    return new QuorateError('wasm-load-failed', message, { cause });
   }
 }

@@ -1,0 +1,64 @@
+import { QuorateError } from '../errors.js';
+import { reported, type Answer, type Connection } from './connection.js';
+
+/**
+ * What a request is doing. Steps repeat when other signers are tried, so show the latest for each
+ * issuer. One that was `asked` gets no further step if the request moves on without it.
+ */
+export type Progress =
+  | { step: 'enrolling' | 'preparing' | 'verifying' }
+  | { step: 'asked' | 'answered'; issuer: number }
+  | { step: 'failed'; issuer: number; error: QuorateError };
+
+export type ProgressListener = (progress: Progress) => unknown;
+
+/** Tells the app of one search for signers, and nothing once that has ended. */
+export class Reporter {
+  #listener: ProgressListener | undefined;
+  /** Several paths can learn of one failure. */
+  readonly #failed = new Set<number>();
+
+  constructor(listener?: ProgressListener) {
+    this.#listener = listener;
+  }
+
+  step(step: 'enrolling' | 'preparing' | 'verifying'): void {
+    this.#tell({ step });
+  }
+
+  asked(issuer: number): void {
+    this.#failed.delete(issuer);
+    this.#tell({ step: 'asked', issuer });
+  }
+
+  heard(issuer: number, answer: Answer): void {
+    if ('reply' in answer) this.#tell({ step: 'answered', issuer });
+    else this.failed(issuer, answer instanceof QuorateError ? answer : reported(issuer, answer));
+  }
+
+  failed(issuer: number, error: QuorateError): void {
+    // Neither is a failure of the issuer: we stopped waiting, or have yet to enrol.
+    if (error.code === 'closed' || error.code === 'not-enrolled' || this.#failed.has(issuer))
+      return;
+    this.#failed.add(issuer);
+    this.#tell({ step: 'failed', issuer, error });
+  }
+
+  /** Reports an issuer that cannot be asked, once any dial in progress has failed too. */
+  passedOver(connection: Connection): void {
+    if (!this.#listener || connection.ready) return;
+    const report = (): void => connection.fault && this.failed(connection.issuer, connection.fault);
+    if (connection.dialling) void connection.dialling.then(report);
+    else report();
+  }
+
+  end(): void {
+    this.#listener = undefined;
+  }
+
+  /** A listener that fails must not cost the holder a request that has been charged. */
+  #tell(progress: Progress): void {
+    const listener = this.#listener;
+    if (listener) new Promise((resolve) => resolve(listener(progress))).catch(() => undefined);
+  }
+}

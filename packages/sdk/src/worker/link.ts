@@ -1,0 +1,157 @@
+// The page's side: it sends each call to the worker, and notices when no answer can come.
+
+import { isBytes } from '../bytes.js';
+import { QuorateError } from '../errors.js';
+import type { WasmSource } from '../wasm/compile.js';
+import type { Portable, Remote } from '../wasm/remote.js';
+import {
+  fromFailure,
+  listen,
+  onMessage,
+  send,
+  wipe,
+  type Message,
+  type Order,
+  type WorkerPort,
+} from './messages.js';
+
+/** Seconds. A browser gives no event when a worker ends, so silence is the only sign of it. */
+const PATIENCE = { greeting: 20, answer: 60 };
+/** The number under which the greeting is awaited. Orders count from 1. */
+const GREETING = 0;
+const CHECK_SCRIPT =
+  'Check that its script is served, that it calls serveWorker(), and that the Content-Security-Policy allows it.';
+
+interface Waiter {
+  resolve(result: unknown): void;
+  reject(error: QuorateError): void;
+}
+
+export class Link implements Remote {
+  readonly #port: WorkerPort;
+  readonly #loads = new Map<string, Promise<void>>();
+  readonly #waiting = new Map<number, Waiter>();
+  #lastId = GREETING;
+  #greeting: Promise<unknown> | undefined;
+  #greeted = false;
+  #failed = false;
+  /** Why the worker will never answer again. */
+  #end: QuorateError | undefined;
+  #timer: ReturnType<typeof setInterval> | undefined;
+
+  constructor(port: WorkerPort) {
+    this.#port = port;
+    onMessage(port, (message) => this.#hear(message));
+    let cause: unknown;
+    listen(port, 'error', (error) => {
+      cause = error;
+      // Once it serves, an error is the app's own, and ends a worker only where 'exit' follows.
+      if (!this.#greeted) this.#close(`The worker did not load. ${CHECK_SCRIPT}`, cause);
+    });
+    for (const type of ['exit', 'close'])
+      listen(port, type, () => this.#close('The worker has ended. Restart the app.', cause));
+    send(port, { quorate: 'hello' });
+  }
+
+  /** Whether the worker failed before it could give out a handle, so that another may replace it. */
+  get replaceable(): boolean {
+    return this.#failed && !this.#greeted;
+  }
+
+  load(area: Portable, source?: WasmSource): Promise<void> {
+    let load = this.#loads.get(area.name);
+    if (!load) {
+      this.#loads.set(area.name, (load = this.#load(area, source)));
+      load.catch(() => this.#loads.delete(area.name));
+    }
+    return load;
+  }
+
+  async call(area: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown> {
+    await this.load(area);
+    // The caller may need its bytes again, and cloning a view would copy all of its buffer.
+    const copies = args.map((arg) => (isBytes(arg) ? new Uint8Array(arg) : arg));
+    const answer = this.#ask({ quorate: 'call', area: area.name, binding, args: copies, alone });
+    // Clean-up neither waits for a worker that is gone nor hides the error that says so.
+    return binding === 'release' ? void answer.catch(() => undefined) : answer;
+  }
+
+  async #load(area: Portable, source?: WasmSource): Promise<void> {
+    const [module] = await Promise.all([area.compile(source), this.#greet()]);
+    await this.#ask({ quorate: 'load', area: area.name, crc32: area.crc32, module });
+  }
+
+  async #greet(): Promise<void> {
+    if (this.#greeted) return;
+    this.#greeting ??= this.#await(GREETING).finally(() => (this.#greeting = undefined));
+    await this.#greeting;
+  }
+
+  #ask(order: Order): Promise<unknown> {
+    const id = ++this.#lastId;
+    const owned = order.quorate === 'call' ? order.args : [];
+    try {
+      if (!this.#end) send(this.#port, { ...order, id }, owned);
+    } catch (cause) {
+      const message = 'The worker cannot be sent its work. It must be a dedicated worker.';
+      return Promise.reject(new QuorateError('worker-failed', message, { cause }));
+    } finally {
+      // Bytes that were transferred are empty now.
+      wipe(owned.filter((value) => isBytes(value) && value.length > 0));
+    }
+    return this.#await(id);
+  }
+
+  #await(id: number): Promise<unknown> {
+    if (this.#end) return Promise.reject(this.#end);
+    return new Promise((resolve, reject) => {
+      this.#waiting.set(id, { resolve, reject });
+      if (this.#waiting.size === 1) this.#watch();
+    });
+  }
+
+  #hear(message: Message): void {
+    if (message.quorate === 'ready') {
+      this.#greeted = true;
+      this.#take(GREETING)?.resolve(undefined);
+    } else if (message.quorate === 'failure') {
+      this.#take(message.id)?.reject(fromFailure(message.failure));
+    } else if (message.quorate === 'result') {
+      const waiter = this.#take(message.id);
+      if (waiter) waiter.resolve(message.result);
+      else wipe([message.result]);
+    }
+  }
+
+  #take(id: number): Waiter | undefined {
+    const waiter = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    this.#watch();
+    return waiter;
+  }
+
+  /** Counts the silence anew, in ticks, so that a page that was frozen does not blame the worker. */
+  #watch(): void {
+    clearInterval(this.#timer);
+    if (this.#waiting.size === 0) return;
+    const [patience, advice] = this.#greeted
+      ? [PATIENCE.answer, 'It may have been terminated or run out of memory. Reload the page.']
+      : [PATIENCE.greeting, CHECK_SCRIPT];
+    const message = `The worker has not answered for ${patience} seconds. ${advice}`;
+    let ticks = 0;
+    this.#timer = setInterval(() => {
+      // It may only be slow, so later calls try again.
+      if (++ticks >= patience) this.#fail(new QuorateError('worker-failed', message));
+    }, 1000);
+  }
+
+  #close(message: string, cause: unknown): void {
+    this.#end ??= new QuorateError('worker-failed', message, { cause });
+    this.#fail(this.#end);
+  }
+
+  #fail(error: QuorateError): void {
+    this.#failed = true;
+    for (const id of [...this.#waiting.keys()]) this.#take(id)?.reject(error);
+  }
+}

@@ -1,0 +1,77 @@
+// What a page and its worker say to each other. Both come from one release, so this may change.
+
+import { isBytes } from '../bytes.js';
+import { QuorateError, type ErrorCode } from '../errors.js';
+
+/** The areas that a worker runs. */
+export const AREAS = ['credentials', 'vault', 'adaptor', 'falcon'] as const;
+
+export type Order =
+  | { quorate: 'load'; area: string; crc32: number; module: WebAssembly.Module }
+  | { quorate: 'call'; area: string; binding: string; args: unknown[]; alone: boolean };
+
+/** Cloning an error would drop its class and fields. */
+interface Failure {
+  code: ErrorCode;
+  message: string;
+  issuer: number | undefined;
+  cause: string | undefined;
+}
+
+/** The field `quorate` tells these from the app's own messages. */
+export type Message =
+  | { quorate: 'hello' | 'ready' }
+  | (Order & { id: number })
+  | { quorate: 'result'; id: number; result: unknown }
+  | { quorate: 'failure'; id: number; failure: Failure };
+
+/** One end of a channel: a worker, a worker's global scope or a port, of the web or of Node. */
+export interface WorkerPort {
+  postMessage(message: unknown, transfer: ArrayBuffer[]): void;
+}
+
+/** Node's objects are emitters, which pass a message itself, and the web's pass an event. */
+interface Source {
+  on?(type: string, listener: (value: unknown) => void): unknown;
+  addEventListener?(type: string, listener: (event: { data?: unknown }) => void): void;
+}
+
+export function isPort(value: unknown): value is WorkerPort {
+  const port = value as (Partial<WorkerPort> & Source) | null | undefined;
+  return typeof port?.postMessage === 'function' && !!(port.on ?? port.addEventListener);
+}
+
+export function listen(port: WorkerPort, type: string, listener: (value: unknown) => void): void {
+  const source = port as Source;
+  if (source.on) source.on(type, listener);
+  else source.addEventListener?.(type, (event) => listener(event.data ?? event));
+}
+
+export function onMessage(port: WorkerPort, listener: (message: Message) => void): void {
+  listen(port, 'message', (value) => {
+    if (typeof value === 'object' && value !== null && 'quorate' in value)
+      listener(value as Message);
+  });
+}
+
+/** Moves the buffers of `owned` to the other thread, so that this one keeps no copy. */
+export function send(port: WorkerPort, message: Message, owned: unknown[] = []): void {
+  const buffers = owned.filter(isBytes).map(({ buffer }) => buffer as ArrayBuffer);
+  port.postMessage(message, buffers);
+}
+
+export function wipe(values: unknown[]): void {
+  for (const value of values) if (isBytes(value)) value.fill(0);
+}
+
+export function toFailure(error: unknown): Failure {
+  const { code, message, issuer, cause } =
+    error instanceof QuorateError
+      ? error
+      : new QuorateError('internal', 'The worker failed. Please report this.', { cause: error });
+  return { code, message, issuer, cause: cause instanceof Error ? cause.message : undefined };
+}
+
+export function fromFailure({ code, message, issuer, cause }: Failure): QuorateError {
+  return new QuorateError(code, message, { issuer, cause: cause && new Error(cause) });
+}

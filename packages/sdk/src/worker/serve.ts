@@ -1,0 +1,83 @@
+// The worker's side. It holds each area's glue, and gets the compiled binary from the page.
+
+import { QuorateError } from '../errors.js';
+import * as adaptor from '../generated/adaptor-glue.js';
+import * as credentials from '../generated/credentials-glue.js';
+import * as falcon from '../generated/falcon-glue.js';
+import * as vault from '../generated/vault-glue.js';
+import { Area } from '../wasm/area.js';
+import type { Bindings, GlueFactory } from '../wasm/engine.js';
+import {
+  isPort,
+  onMessage,
+  send,
+  toFailure,
+  wipe,
+  type AREAS,
+  type Order,
+  type WorkerPort,
+} from './messages.js';
+
+type Glues = Record<(typeof AREAS)[number], { crc32: number; createGlue: GlueFactory<Bindings> }>;
+
+/**
+ * Does the cryptography of the page that passes this worker to `useWorker`. Call it once, in the
+ * worker's script. The app may exchange messages of its own with the same worker.
+ *
+ * @param port Where the page's messages arrive: this worker's own port unless given.
+ * @throws `invalid-argument` outside a worker.
+ */
+export function serveWorker(port: WorkerPort | undefined = ownPort()): void {
+  if (!isPort(port)) {
+    const message = "Call serveWorker() in the worker's script, and useWorker() on the page.";
+    throw new QuorateError('invalid-argument', message);
+  }
+  const areas = new Map<string, Area<Bindings>>();
+  onMessage(port, (message) => {
+    if (message.quorate === 'hello') send(port, { quorate: 'ready' });
+    if (message.quorate !== 'load' && message.quorate !== 'call') return;
+    const { id } = message;
+    carryOut(message, areas).then(
+      (result) => send(port, { quorate: 'result', id, result }, [result]),
+      (error) => send(port, { quorate: 'failure', id, failure: toFailure(error) }),
+    );
+  });
+  // The page's greeting is lost if this script awaited anything before now.
+  send(port, { quorate: 'ready' });
+}
+
+function ownPort(): WorkerPort | undefined {
+  if ('DedicatedWorkerGlobalScope' in globalThis) return globalThis as unknown as WorkerPort;
+  return globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? undefined;
+}
+
+async function carryOut(order: Order, areas: Map<string, Area<Bindings>>): Promise<unknown> {
+  if (order.quorate === 'load') {
+    const area = new Area({ name: order.area, binary: '', ...glueFor(order.area, order.crc32) });
+    await area.init(order.module);
+    return void areas.set(order.area, area);
+  }
+  try {
+    const area = areas.get(order.area) as Area<Bindings>;
+    const args = order.args as never[];
+    return await (order.alone
+      ? area.callAlone(order.binding, ...args)
+      : area.call(order.binding, ...args));
+  } finally {
+    wipe(order.args);
+  }
+}
+
+function glueFor(area: string, crc32: number): Glues[keyof Glues] {
+  const glues: Partial<Record<string, Glues[keyof Glues]>> = {
+    credentials,
+    vault,
+    adaptor,
+    falcon,
+  } satisfies Glues;
+  const glue = glues[area];
+  if (glue?.crc32 === crc32) return glue;
+  const message =
+    'The page and its worker hold different releases of Quorate. Build them together, and reload the page.';
+  throw new QuorateError('worker-failed', message);
+}

@@ -1,0 +1,27 @@
+import { QuorateError } from '../errors.js';
+import { remotes, startedHere } from '../wasm/remote.js';
+import { Link } from './link.js';
+import { AREAS, isPort, type WorkerPort } from './messages.js';
+
+/**
+ * Moves the SDK's cryptography into a worker whose script calls `serveWorker`. Call it once, before
+ * any other call, `init` included. If the worker does not load or stops answering, calls fail with
+ * `worker-failed`; one that never answered may then be replaced by calling this again.
+ *
+ * @param worker A `Worker` of the browser or of `node:worker_threads`. The app keeps owning it.
+ * @throws `invalid-argument` if the SDK has already run on this thread or has a worker.
+ */
+export function useWorker(worker: WorkerPort): void {
+  if (!isPort(worker)) throw refusal('useWorker takes a Worker.');
+  if (AREAS.some((area) => startedHere.has(area)))
+    throw refusal('The SDK already runs on this thread. Call useWorker before any other call.');
+  const current = remotes.get(AREAS[0]);
+  if (current instanceof Link && !current.replaceable)
+    throw refusal('The SDK already has a worker. Call useWorker once.');
+  const link = new Link(worker);
+  for (const area of AREAS) remotes.set(area, link);
+}
+
+function refusal(message: string): QuorateError {
+  return new QuorateError('invalid-argument', message);
+}
