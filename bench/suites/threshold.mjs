@@ -55,7 +55,6 @@ const natively = (threshold) => ({
 // Each new committee must then make a valid signature, off the clock.
 const settingUp = {
   name: 'threshold setup, per issuer, 2 of 3',
-  onRequest: true,
   targets: [{ against: 'dock', speedup: 3 }],
   prepare: async () => ({
     async [OURS]() {

@@ -14,7 +14,7 @@ export const OURS = 'quorate';
 const ROUNDS = 31;
 const WARM_UP = { runs: 20, ms: 500 };
 /** A contender that would take longer than this sits out some rounds, evenly spread. */
-const BUDGET_MS = 3000;
+const BUDGET_MS = 2000;
 const FEWEST_SAMPLES = 3;
 
 export const wallTime = () => performance.now();
