@@ -10,11 +10,18 @@ import { buildAreas } from './lib/areas.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
+import { buildRootPackage } from './pack/root-package.mjs';
 
 await main(async () => {
   const options = { addons: { type: 'boolean' }, packages: { type: 'boolean' } };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   await setUp();
-  await (values.packages && positionals.length === 0 ? buildEverything() : buildAreas(positionals));
+  if (values.packages && positionals.length === 0) {
+    await buildEverything();
+    // `npx quorate` in a clone runs the root package's command.
+    await buildRootPackage();
+  } else {
+    await buildAreas(positionals);
+  }
   if (values.addons) await buildAddons();
 });

@@ -1,0 +1,53 @@
+// Lays out a built package's files as users get them.
+
+import { cpSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+
+import { entriesOf, mapValues, omit, readManifest, workspace } from './manifest.mjs';
+import { relink } from './relink.mjs';
+
+const NOT_FOR_PAGES = ['./internal', './node', './postgres'];
+
+/** Copies the package `name` to `folder`, and gives its workspace's manifest. */
+export async function stage(name, folder) {
+  const manifest = readManifest(workspace(name));
+  for (const part of manifest.files) {
+    cpSync(join(workspace(name), part), join(folder, part), { recursive: true });
+  }
+  for (const file of Object.values(entriesOf(manifest))) writeCommonJs(join(folder, file));
+  if (name === 'sdk') {
+    const outsideNode = mapValues(manifest.imports, (target) => join(folder, target.default));
+    // Not every setting of TypeScript reads `imports`, and both sides of each have the same types.
+    await relink(folder, /\.d\.ts$/, outsideNode);
+    await writeBrowserFolder(folder, omit(entriesOf(manifest), ...NOT_FOR_PAGES), outsideNode);
+  }
+  return manifest;
+}
+
+/** Node can require an ES module, so `require` and `import` share one instance and its types. */
+function writeCommonJs(file) {
+  const [stem, specifier] = [file.replace(/\.js$/, ''), `./${basename(file)}`];
+  writeFileSync(`${stem}.cjs`, `module.exports = require('${specifier}');\n`);
+  writeFileSync(`${stem}.d.cts`, `export * from '${specifier}';\n`);
+}
+
+/** Modules that import only each other, since workers and extensions can have no import map. */
+async function writeBrowserFolder(folder, entries, alias) {
+  const { build } = await import('rolldown');
+  const input = Object.values(entries).map((file) => [
+    file.replace(/^\.\/dist\/|\.js$/g, ''),
+    join(folder, file),
+  ]);
+  await build({
+    input: Object.fromEntries(input),
+    cwd: folder,
+    platform: 'browser',
+    plugins: [{ name: 'outside-node', resolveId: (specifier) => alias[specifier] }],
+    output: {
+      dir: join(folder, 'browser'),
+      chunkFileNames: 'chunks/[name]-[hash].js',
+      minify: true,
+      keepNames: true,
+    },
+  });
+}

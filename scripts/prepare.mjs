@@ -1,0 +1,22 @@
+// Builds the root package when npm is about to pack this folder: for a git dependency, or for
+// `npm pack`. npm also runs `prepare` after each `npm ci` and `npm install` here, which build nothing.
+
+import { existsSync, realpathSync } from 'node:fs';
+
+import { buildPackages } from './lib/packages.mjs';
+import { main, root } from './lib/process.mjs';
+import { setUp } from './lib/setup.mjs';
+import { buildRootPackage } from './pack/root-package.mjs';
+
+// Only when it packs does npm put the folder's path here.
+const packed = process.env.npm_package_resolved;
+// `setUp` may run `npm ci`, whose own `prepare` would inherit it.
+delete process.env.npm_package_resolved;
+
+if (packed && existsSync(packed) && realpathSync(packed) === root) {
+  await main(async () => {
+    await setUp();
+    await buildPackages();
+    await buildRootPackage();
+  });
+}
