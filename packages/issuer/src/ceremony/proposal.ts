@@ -15,7 +15,7 @@ import {
 } from '@quorate/sdk/internal';
 
 import { issuerArea } from '../engine.js';
-import type { Member } from '../mesh/mesh.js';
+import type { Member } from '../mesh/member.js';
 
 const IDENTITY_BYTES = 64;
 const FIELDS = ['threshold', 'issuers', 'credentials', 'parent', 'dealers'];

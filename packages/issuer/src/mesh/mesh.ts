@@ -8,17 +8,11 @@ import { LiveChannel, type Channel, type Topic } from './channel.js';
 import { Connection, describe } from './connection.js';
 import { answer, dial } from './handshake.js';
 import { LIMITS, MAX_PEER_FRAME, type Limits } from './limits.js';
+import type { Member } from './member.js';
 import { Pacing } from './pacing.js';
 
 export { Topic, type Channel } from './channel.js';
 export { MAX_PEER_FRAME } from './limits.js';
-
-export interface Member {
-  url: string;
-  /** The addresses of its further replicas. */
-  replicas?: readonly string[] | undefined;
-  identity: Uint8Array;
-}
 
 export interface MeshOptions {
   engine: Engine;
