@@ -1,0 +1,29 @@
+// Installs the tarballs outside the checkout and uses them from each kind of host:
+// `npm run test:consumers -- [--keep] [FILTER...]`. `--keep` leaves the installed folders to look at.
+
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+
+import { main, run, runInstalled, step } from './lib/process.mjs';
+import { checkRootManifest } from './pack/root-manifest.mjs';
+import { writeTarballs } from './pack/tarballs.mjs';
+
+await main(async () => {
+  const options = { keep: { type: 'boolean' } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  checkRootManifest();
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'quorate-consumers-')));
+  try {
+    // This runs `prepare`, as a git install does, and so builds whatever is out of date.
+    await run('npm', ['pack', '--loglevel=warn', '--pack-destination', folder]);
+    await writeTarballs(folder);
+    const config = ['--config', 'test/consumers/vitest.config.ts'];
+    const env = { ...process.env, QUORATE_CONSUMERS: folder };
+    await runInstalled('vitest', ['run', ...config, ...positionals], { env });
+  } finally {
+    if (values.keep) step(`Kept ${folder}`);
+    else rmSync(folder, { recursive: true, force: true });
+  }
+});
