@@ -8,7 +8,8 @@ import { WebSocket, WebSocketServer } from 'ws';
 
 import { issuerArea } from '../../src/engine.js';
 import type { Limits } from '../../src/mesh/limits.js';
-import { MAX_PEER_FRAME, Mesh, type Member } from '../../src/mesh/mesh.js';
+import type { Member } from '../../src/mesh/member.js';
+import { MAX_PEER_FRAME, Mesh } from '../../src/mesh/mesh.js';
 
 export const engine = await issuerArea.instantiate();
 
