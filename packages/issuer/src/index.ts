@@ -1,3 +1,5 @@
+// One issuer of a committee, its policy, and a local committee for development. It runs in Node.
+
 export { QuorateError, type CommitteeFile } from '@quorate/sdk';
 export type { CeremonyProgress } from './ceremony/order.js';
 export type { IssuerCard } from './ceremony/proposal.js';

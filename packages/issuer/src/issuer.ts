@@ -28,13 +28,16 @@ const LINK_TIMEOUT = 120_000;
 /** Longer timers fire at once. */
 const MAX_TIMEOUT = 2 ** 31 - 1;
 
+/** The options of `issuer.refresh`, which every ceremony takes. */
 export interface CeremonyOptions {
   /** Milliseconds for the whole ceremony, including the wait for peers: 120,000 unless given. */
   timeout?: number | undefined;
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
 }
 
+/** The options of `issuer.generateKeys`. */
 export type KeyGenerationOptions = CeremonyOptions & Omit<Proposal, 'parent' | 'dealers'>;
+/** The options of `issuer.reshare`. */
 export type ResharingOptions = KeyGenerationOptions & {
   parent: CommitteeFile;
   dealers: readonly number[];
@@ -115,6 +118,7 @@ export class Issuer {
     return structuredClone(this.#standing.file);
   }
 
+  /** What the node is doing now, and whether it can issue. */
   status(): IssuerStatus {
     const { state, seat, head } = this.#standing;
     return {

@@ -4,6 +4,7 @@ import { expectOptions, MAX_ISSUERS, QuorateError } from '@quorate/sdk/internal'
 import { Issuer } from './issuer.js';
 import type { IssuerOptions } from './options.js';
 
+/** The options of `startLocalCommittee`. */
 export interface LocalCommitteeOptions extends Pick<
   IssuerOptions,
   'policy' | 'quotas' | 'onError'
@@ -16,6 +17,7 @@ export interface LocalCommitteeOptions extends Pick<
   credentials?: readonly CredentialDefinition[] | undefined;
 }
 
+/** What `startLocalCommittee` resolves to. */
 export interface LocalCommittee {
   /** The public committee file. */
   file: CommitteeFile;

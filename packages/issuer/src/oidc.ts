@@ -25,6 +25,7 @@ type Claims = Readonly<Record<string, unknown>>;
 /** From attributes to the name of a claim, or to a function that gives the value from all claims. */
 type ClaimMap = Readonly<Record<string, string | ((claims: Claims) => unknown)>>;
 
+/** The options of `oidcPolicy`. */
 export interface OidcPolicyOptions {
   /** The provider's identifier, exactly as in `iss`. */
   issuer: string;

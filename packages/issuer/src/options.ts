@@ -4,6 +4,7 @@ import type { ServerOptions } from './front/options.js';
 import type { Policy } from './policy.js';
 import type { IssuerEvent } from './status.js';
 
+/** Where a node keeps its identity, shares and records. */
 export interface StorageOptions {
   /** The path of a SQLite file, or a `postgres://` connection string. */
   database: string;
@@ -11,6 +12,7 @@ export interface StorageOptions {
   secret: string;
 }
 
+/** A limit for each account. */
 export interface Quota {
   /** How many one account gets from this issuer. */
   limit: number;
@@ -37,6 +39,7 @@ export interface Rules {
   quotas?: Quotas | undefined;
 }
 
+/** When a node's shares are replaced. */
 export interface RefreshOptions {
   /** Start a refresh when the shares are this many seconds old. Never, unless given. */
   every?: number | undefined;
@@ -44,6 +47,7 @@ export interface RefreshOptions {
   join?: boolean | undefined;
 }
 
+/** The options of `Issuer.listen`. */
 export interface IssuerOptions extends Rules, ServerOptions {
   /** The address by which others reach the issuer, if not `ws://host:port`: a TLS proxy's, say. */
   url?: string | undefined;

@@ -43,6 +43,7 @@ export interface EvaluationRequest extends CommonRequest {
   kind: 'evaluation';
 }
 
+/** What a policy decides on. `kind` tells which. */
 export type PolicyRequest = CredentialRequest | MessagesRequest | EvaluationRequest;
 
 /** The reason is shown to the wallet. */
@@ -51,11 +52,13 @@ export interface Refusal {
   reason: string;
 }
 
+/** Whether to sign. `false` refuses without a reason. */
 export type Decision = boolean | { allow: true } | Refusal;
 
 /** Decides on one request for one issuer. If it throws, the issuer does not sign. */
 export type Decide = (request: PolicyRequest) => Decision | Promise<Decision>;
 
+/** What `signIn` gives for a good token. */
 export interface SignedIn {
   /** Every issuer must give one person the same account. */
   account: string;
@@ -74,4 +77,5 @@ export interface AccountPolicy {
   decide?: Decide | undefined;
 }
 
+/** Who gets what from an issuer: a function, or with accounts a sign-in and a function. */
 export type Policy = Decide | AccountPolicy;

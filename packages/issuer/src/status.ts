@@ -1,9 +1,10 @@
 import type { ErrorCode } from '@quorate/sdk';
 import type { Backend } from '@quorate/sdk/node';
 
-import type { CeremonyProgress, Order } from './ceremony/order.js';
+import type { CeremonyKind, CeremonyProgress, OrderState } from './ceremony/order.js';
 import type { PolicyRequest } from './policy.js';
 
+/** What `issuer.status` gives. */
 export interface IssuerStatus {
   /**
    * `new` before key generation, `lost-share` for a member without its share of the current epoch,
@@ -45,8 +46,8 @@ export type IssuerEvent =
   | { type: 'epoch'; epoch: number; state: IssuerStatus['state'] }
   | {
       type: 'ceremony';
-      kind: Order['kind'];
-      state: Order['state'];
+      kind: CeremonyKind;
+      state: OrderState;
       progress?: CeremonyProgress;
       reason?: string;
     }

@@ -28,6 +28,14 @@ export function optionalBytes(value: unknown, name: string): Uint8Array {
   return value === undefined ? new Uint8Array() : expectBytes(value, name);
 }
 
+/** Copies bytes that may be of any kind, and for which a hash could stand in. */
+export function copyAtMost(limit: number, value: unknown, name: string): Uint8Array {
+  const bytes = expectBytes(value, name);
+  if (bytes.length <= limit) return new Uint8Array(bytes);
+  const message = `${name} has ${bytes.length} bytes, and the limit is ${limit}. Pass a hash of it instead.`;
+  throw new QuorateError('limit-exceeded', message);
+}
+
 export function expectBytesList(value: unknown, name: string): Uint8Array[] {
   if (!Array.isArray(value)) throw wrongType(name, 'an array of Uint8Array', value);
   return Array.from(value, (item, index) => expectBytes(item, `${name}[${index}]`));

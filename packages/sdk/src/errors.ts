@@ -51,7 +51,9 @@ export interface ErrorDetails {
 
 /** The only error that Quorate throws. It holds no secret and no hidden message. */
 export class QuorateError extends Error {
+  /** Tells it from other errors where `instanceof` cannot, as between two copies of the package. */
   override readonly name = 'QuorateError';
+  /** What to branch on. */
   readonly code: ErrorCode;
   /** The number of the issuer at fault, where there is one. */
   declare readonly issuer?: number;

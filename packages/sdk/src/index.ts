@@ -1,3 +1,5 @@
+// Credentials: wallets, their connection to a committee of issuers, and verifiers.
+
 export {
   Committee,
   type CommitteeSignature,
@@ -5,12 +7,7 @@ export {
 } from './committee/committee.js';
 export type { EvaluateOptions, Evaluation } from './committee/evaluation.js';
 export type { CommitteeFile } from './committee/file.js';
-export type {
-  ConnectOptions,
-  IssuanceOptions,
-  RequestOptions,
-  Token,
-} from './committee/options.js';
+export type { ConnectOptions, Token } from './committee/options.js';
 export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';

@@ -1,23 +1,69 @@
-// What the other Quorate packages, the tests and the benchmarks share with the SDK.
-// None of it is public API: any release may change it.
+/**
+ * **Not public API, and no promise: any release may change or remove any of this.** It is what the
+ * other Quorate packages, the tests and the benchmarks share with the SDK. Do not import it.
+ *
+ * @packageDocumentation
+ */
 
-export * from './bytes.js';
-export * from './committee/chain.js';
-export * from './committee/file.js';
-export * from './committee/frames.js';
-export * from './committee/step.js';
-export * from './credential/definition.js';
-export * from './credential/question.js';
-export * from './credential/schemas.js';
-export * from './credential/values.js';
-export * from './errors.js';
+export {
+  concat,
+  decodeText,
+  equalBytes,
+  expectBytes,
+  expectBytesList,
+  expectOptions,
+  expectPositions,
+  fromBase64Url,
+  fromHex,
+  isBytes,
+  toBase64Url,
+  toHex,
+  wiping,
+} from './bytes.js';
+export {
+  type AskCertificates,
+  type CheckCertificate,
+  checkEpoch,
+  type Epoch,
+  fetchPage,
+  followChain,
+  PAGE_LENGTH,
+} from './committee/chain.js';
+export { type CommitteeFile, decodeCommitteeFile, encodeCommitteeFile } from './committee/file.js';
+export {
+  BUSY_CLOSE,
+  decodeFrame,
+  encodeFrame,
+  type FailureFrame,
+  type Frame,
+  type GreetingFrame,
+  LEASE_BYTES,
+  MAX_ISSUER_FRAME,
+  MAX_ISSUERS,
+  MAX_WALLET_FRAME,
+  type RequestFrame,
+} from './committee/frames.js';
+export { packMessages, readStep, type Step } from './committee/step.js';
+export {
+  attributesOf,
+  defineCredential,
+  findDefinition,
+  quote,
+  TYPES,
+  validFor,
+  writeDefinition,
+  writeDefinitions,
+} from './credential/definition.js';
+export { indexOf, readQuestion } from './credential/question.js';
+export { schemasOf } from './credential/schemas.js';
+export { decodeValues, toJson } from './credential/values.js';
+export { type ErrorCode, type ErrorDetails, QuorateError } from './errors.js';
 export * as credentialsBuild from './generated/credentials.js';
 export { SCHEMES, SUITES } from './signatures/arguments.js';
 export { checkPresentation } from './verifier/check.js';
-export * from './wire.js';
-export { Area, type AreaBuild, type Backend } from './wasm/area.js';
-export type { WasmSource } from './wasm/compile.js';
-export { credentials, type CredentialsEngine } from './wasm/credentials.js';
+export { Reader, Writer } from './wire.js';
+export { Area, type Backend } from './wasm/area.js';
+export { credentials } from './wasm/credentials.js';
 export type { Engine } from './wasm/engine.js';
 export { swapRecordsOf, type SwapRecords, type SwapShelf } from './wallet/swaps.js';
 export { chooseAddon } from '#addon';

@@ -1,3 +1,5 @@
+// A store in PostgreSQL for a verifier's open requests.
+
 import { expectOptions } from './bytes.js';
 import { QuorateError } from './errors.js';
 import type { RequestStore } from './verifier/request-store.js';
@@ -7,6 +9,7 @@ export interface PostgresClient {
   query(text: string, values: unknown[]): Promise<{ rows: unknown[] }>;
 }
 
+/** The options of `postgresRequestStore`. */
 export interface PostgresRequestStoreOptions {
   /** `table` or `schema.table`, in lower case: `'quorate_requests'` unless given. */
   table?: string | undefined;

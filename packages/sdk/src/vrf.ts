@@ -6,6 +6,7 @@ import { credentials } from './wasm/credentials.js';
 
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
 
+/** The options of `verify`. */
 export interface VerifyOptions {
   /** The committee's VRF key, as bytes, or in hex as a committee file's `keys.vrf.publicKey`. */
   publicKey: Uint8Array | string;

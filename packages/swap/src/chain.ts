@@ -77,6 +77,7 @@ export interface Circumstances {
   previous: Transaction | undefined;
 }
 
+/** One blockchain, as `bitcoin`, `litecoin` and `evm` make it. Every method may be called again. */
 export interface Chain {
   /** Such as `bitcoin:regtest` or `eip155:31337`. Both parties must use the same. */
   readonly id: string;

@@ -20,16 +20,19 @@ import { checkTiming, expectSeconds, type Timing } from './timing.js';
 
 const MAX_LEGS = 100;
 
+/** What you give and take in one leg. */
 export interface Trade {
   give: Coins;
   take: Coins;
 }
 
+/** The options of `swaps.accept`. */
 export interface AcceptOptions {
   /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
   addresses: Readonly<Record<string, string>>;
 }
 
+/** The options of `swaps.offer`: one trade, or the `legs` of a batch. */
 export type OfferOptions = AcceptOptions & {
   /** The address of the relay through which the parties talk. */
   relay: string;

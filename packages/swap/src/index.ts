@@ -1,3 +1,5 @@
+// Atomic swaps between chains: the engine that runs a wallet's swaps.
+
 export { QuorateError } from '@quorate/sdk';
 export { formatAmount, parseAmount } from './amount.js';
 export type { Chain } from './chain.js';

@@ -23,6 +23,7 @@ const MAX_RELAY_LENGTH = 256;
 const MAX_AMOUNT = 2n ** 128n - 1n;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
+/** An amount on one chain. */
 export interface Coins {
   /** A chain's `id`. */
   chain: string;

@@ -21,6 +21,7 @@ const HANDSHAKE = 10_000;
 /** Each fragment of a frame costs memory beyond its bytes. */
 const MAX_FRAGMENTS = 64;
 
+/** The options of `startRelay`. */
 export interface RelayOptions {
   /** 127.0.0.1 unless given. Others reach it through a proxy that ends TLS. */
   host?: string | undefined;
@@ -31,6 +32,7 @@ export interface RelayOptions {
   trustProxy?: boolean | undefined;
 }
 
+/** What `startRelay` resolves to. */
 export interface Relay {
   readonly url: string;
   /** Drops every connection and every message. */

@@ -8,9 +8,11 @@ import { dateIn, type Payment, type Scene } from './engine/scene.js';
 import type { Coins } from './offer.js';
 import type { Leg, Outcome, Role, Side, SwapState } from './state.js';
 
+/** How far a leg has come, or how it ended. */
 export type Stage =
   'offered' | 'agreeing' | 'funding' | 'signing' | 'claiming' | 'refunding' | Outcome;
 
+/** The coins of one side of a leg, and where they stand. */
 export interface EscrowStatus extends Coins {
   /** `unknown` while its chain does not answer. `claimed` and `refunded` may still be unconfirmed. */
   state: 'unknown' | 'empty' | 'confirming' | 'funded' | 'claimed' | 'refunded';
@@ -18,6 +20,7 @@ export interface EscrowStatus extends Coins {
   opens: Date | undefined;
 }
 
+/** Where the trade with one counterparty stands. */
 export interface LegStatus {
   stage: Stage;
   /** The text to give to one counterparty. */
@@ -30,6 +33,7 @@ export interface LegStatus {
   transactions: { kind: string; id: string }[];
 }
 
+/** What the user must do next, and by when. */
 export interface NextStep {
   /**
    * `stay` means that the swap needs this engine running to go on, and `return` that it may be
@@ -43,6 +47,7 @@ export interface NextStep {
   payments: Payment[];
 }
 
+/** All that a user needs to see of a swap. */
 export interface SwapStatus {
   id: string;
   role: Role;

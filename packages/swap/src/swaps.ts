@@ -31,6 +31,7 @@ const OPTIONS = [
 ];
 const MAX_POLL_INTERVAL = 600_000;
 
+/** The options of `Swaps.open`. */
 export interface SwapsOptions {
   /** Its encrypted store keeps the swaps, and its backups include them. */
   wallet: Wallet;

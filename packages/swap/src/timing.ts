@@ -11,6 +11,7 @@ const GAP_RESERVE = 1.5;
 /** The counterparty's lock must leave time to fund both escrows before the margin begins. */
 const LOCK_IN_MARGINS = 2.5;
 
+/** The time locks of a swap, in seconds. */
 export interface Timing {
   /** Until the counterparty's refund: 24 hours unless given. */
   lock: number;

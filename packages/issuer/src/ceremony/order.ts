@@ -2,6 +2,7 @@ import type { ErrorCode } from '@quorate/sdk';
 
 import type { Proposal } from './proposal.js';
 
+/** Where a ceremony stands, and whom it waits for. */
 export interface CeremonyProgress {
   stage: 'greeting' | 'dealing' | 'committing' | 'opening' | 'acknowledging';
   /** The stage's number, from 1 to `rounds`. */
@@ -10,6 +11,9 @@ export interface CeremonyProgress {
   /** The issuers whose message for this stage has not arrived. */
   waitingFor: number[];
 }
+
+export type CeremonyKind = 'keygen' | 'refresh' | 'reshare';
+export type OrderState = 'approved' | 'ordered' | 'running' | 'done' | 'failed';
 
 /**
  * The latest ceremony that this node was told to take part in. Commands write it to the store, and
@@ -22,13 +26,13 @@ export interface CeremonyProgress {
 export interface Order {
   /** Differs for each run. */
   id: string;
-  kind: 'keygen' | 'refresh' | 'reshare';
+  kind: CeremonyKind;
   /** A refresh has none: it keeps the committee as it is. */
   proposal?: Proposal | undefined;
   fingerprint?: string | undefined;
   /** Whether a schedule or another member started it. */
   automatic?: boolean | undefined;
-  state: 'approved' | 'ordered' | 'running' | 'done' | 'failed';
+  state: OrderState;
   /** When a run gives up, in Unix milliseconds. */
   deadline?: number | undefined;
   /** The epoch that the node was in when the run began. */

@@ -1,7 +1,7 @@
 // Checks and copies arguments. Each call copies them before it first waits, so that the caller may
 // reuse or wipe them at once. Limits apply here because WebAssembly memory never shrinks.
 
-import { expectBytes, expectBytesList, expectOptions } from '../bytes.js';
+import { copyAtMost, expectBytes, expectBytesList, expectOptions } from '../bytes.js';
 import { QuorateError } from '../errors.js';
 import { Writer } from '../wire.js';
 
@@ -62,10 +62,7 @@ export function copyOptional(value: unknown, name: string): Uint8Array | undefin
 }
 
 export function copyContext(value: unknown): Uint8Array {
-  const context = expectBytes(value, 'context');
-  if (context.length <= MAX_CONTEXT_BYTES) return new Uint8Array(context);
-  const message = `context has ${context.length} bytes, and the limit is ${MAX_CONTEXT_BYTES}. Pass a hash of it instead.`;
-  throw new QuorateError('limit-exceeded', message);
+  return copyAtMost(MAX_CONTEXT_BYTES, value, 'context');
 }
 
 export function encodeCounterparties(value: unknown): Uint8Array {

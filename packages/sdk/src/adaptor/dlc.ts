@@ -7,6 +7,7 @@ import { copy } from './arguments.js';
 
 export { QuorateError, type ErrorCode } from '../errors.js';
 
+/** The options of `preSign`. */
 export interface PreSignOptions {
   /** 32 big-endian bytes. */
   secretKey: Uint8Array;
@@ -16,6 +17,7 @@ export interface PreSignOptions {
   point: Uint8Array;
 }
 
+/** The options of `preVerify`. */
 export interface PreVerifyOptions {
   /** The signer's key, in 33 compressed bytes. */
   publicKey: Uint8Array;
@@ -24,12 +26,14 @@ export interface PreVerifyOptions {
   preSignature: Uint8Array;
 }
 
+/** The options of `adapt`. */
 export interface AdaptOptions {
   preSignature: Uint8Array;
   /** The logarithm of the point, or decryption key, in 32 big-endian bytes. */
   witness: Uint8Array;
 }
 
+/** The options of `extract`. */
 export interface ExtractOptions {
   preSignature: Uint8Array;
   /** r and s in 64 bytes, or DER with no sighash byte. High s is accepted. */

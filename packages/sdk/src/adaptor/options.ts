@@ -1,11 +1,13 @@
 import type { Curve } from './arguments.js';
 import type { Lock } from './lock.js';
 
+/** The options of `generateKeyPair`, which every other call takes too. */
 export interface CurveOptions {
   /** Defaults to the curve that the other arguments name, or else to `'secp256k1'`. */
   curve?: Curve | undefined;
 }
 
+/** An ECDSA key pair. */
 export interface KeyPair {
   /** 32 big-endian bytes. */
   secretKey: Uint8Array;
@@ -13,15 +15,18 @@ export interface KeyPair {
   publicKey: Uint8Array;
 }
 
+/** The options of `getPublicKey`. */
 export interface PublicKeyOptions extends CurveOptions {
   secretKey: Uint8Array;
 }
 
+/** The options of `createStatement`. */
 export interface StatementOptions extends CurveOptions {
   /** Bytes that both sides agree on and that name this one exchange. Every proof is tied to them. */
   context: Uint8Array;
 }
 
+/** What `createStatement` resolves to. */
 export interface CreatedStatement {
   /** The secret y, in 32 big-endian bytes. */
   witness: Uint8Array;
@@ -47,8 +52,10 @@ export interface ChooserBindOptions extends StatementOptions {
   secretKey?: undefined;
 }
 
+/** The options of `bind`, for either party. */
 export type BindOptions = SignerBindOptions | ChooserBindOptions;
 
+/** The options of `bindBatch`. */
 export interface BindBatchOptions extends StatementOptions {
   statement: Uint8Array;
   witness: Uint8Array;
@@ -64,6 +71,7 @@ export interface BoundKey {
   lock: Lock;
 }
 
+/** What `bindBatch` resolves to: the chooser's own binding and lock, and each counterparty's. */
 export interface Batch extends BoundKey {
   /** In the order given. These bindings have no proof; each owner checks with its `secretKey`. */
   counterparties: BoundKey[];
@@ -78,12 +86,14 @@ interface LockOptions extends StatementOptions {
   witness?: Uint8Array | undefined;
 }
 
+/** The options of `check`. */
 export interface CheckOptions extends LockOptions {
   statement: Uint8Array;
   /** A binding or a self-contained pre-signature. With `secretKey` or `witness` it is optional. */
   binding?: Uint8Array | undefined;
 }
 
+/** The options of `restore`. */
 export interface RestoreOptions extends LockOptions {
   /** The statement that the lock must be for. */
   statement?: Uint8Array | undefined;
@@ -91,6 +101,7 @@ export interface RestoreOptions extends LockOptions {
   stored: Uint8Array | string;
 }
 
+/** The options of `preSign`. */
 export interface PreSignOptions extends CurveOptions {
   lock: Lock;
   secretKey: Uint8Array;
@@ -100,12 +111,14 @@ export interface PreSignOptions extends CurveOptions {
   selfContained?: boolean | undefined;
 }
 
+/** The options of `preVerify`. */
 export interface PreVerifyOptions extends CurveOptions {
   lock: Lock;
   digest: Uint8Array;
   preSignature: Uint8Array;
 }
 
+/** The options of `adapt`. */
 export interface AdaptOptions extends CurveOptions {
   /** With `lock`, has a pre-signature refused unless it pre-verifies. */
   digest?: Uint8Array | undefined;
@@ -115,10 +128,12 @@ export interface AdaptOptions extends CurveOptions {
   lock?: Lock | undefined;
 }
 
+/** The options of `adaptRecoverable`. */
 export interface AdaptRecoverableOptions extends PreVerifyOptions {
   witness: Uint8Array;
 }
 
+/** What `adaptRecoverable` resolves to. */
 export interface RecoverableSignature {
   /** r and s in 64 bytes, with low s. */
   signature: Uint8Array;
@@ -126,6 +141,7 @@ export interface RecoverableSignature {
   recovery: number;
 }
 
+/** The options of `extract`. */
 export interface ExtractOptions extends CurveOptions {
   lock: Lock;
   preSignature: Uint8Array;

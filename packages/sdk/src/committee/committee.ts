@@ -23,6 +23,7 @@ import {
   type IssuanceOptions,
 } from './options.js';
 
+/** The options of `committee.sign`. */
 export interface CommitteeSignOptions extends IssuanceOptions {
   /** `'bbs'` unless given. Each scheme has its own key. */
   scheme?: Scheme | undefined;
@@ -36,6 +37,7 @@ export interface CommitteeSignOptions extends IssuanceOptions {
   hidden?: readonly number[] | undefined;
 }
 
+/** What `committee.sign` resolves to. */
 export interface CommitteeSignature {
   /** An ordinary signature of the scheme, already verified. */
   signature: Uint8Array;

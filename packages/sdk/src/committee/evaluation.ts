@@ -1,14 +1,15 @@
-import { expectBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { copyAtMost } from '../bytes.js';
 import type { RequestOptions } from './options.js';
 
 const MAX_INPUT_BYTES = 2 ** 20;
 
+/** The options of `committee.evaluate`. */
 export interface EvaluateOptions extends RequestOptions {
   /** Up to 1 MiB. No issuer sees it. */
   input: Uint8Array;
 }
 
+/** What `committee.evaluate` resolves to. */
 export interface Evaluation {
   /** 32 bytes: the same for this input from any signers, and unpredictable without them. */
   output: Uint8Array;
@@ -21,8 +22,5 @@ export interface Evaluation {
 }
 
 export function copyInput(value: unknown): Uint8Array {
-  const input = expectBytes(value, 'input');
-  if (input.length <= MAX_INPUT_BYTES) return new Uint8Array(input);
-  const message = `input has ${input.length} bytes, and the limit is ${MAX_INPUT_BYTES}. Pass a hash of it instead.`;
-  throw new QuorateError('limit-exceeded', message);
+  return copyAtMost(MAX_INPUT_BYTES, value, 'input');
 }

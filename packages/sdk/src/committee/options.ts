@@ -19,6 +19,7 @@ interface TimeoutOptions {
   timeout?: number | undefined;
 }
 
+/** The options of `Committee.connect`. */
 export interface ConnectOptions extends TimeoutOptions {
   /**
    * Hears of each newer committee file, already checked. Store it and connect with it next time,
@@ -29,6 +30,7 @@ export interface ConnectOptions extends TimeoutOptions {
   allowPlainWs?: boolean | undefined;
 }
 
+/** What every request to a committee takes. */
 export interface RequestOptions extends TimeoutOptions {
   /** For the issuers' policy, where it asks for a sign-in. */
   token?: Token | undefined;
@@ -36,6 +38,7 @@ export interface RequestOptions extends TimeoutOptions {
   onProgress?: ((progress: Progress) => unknown) | undefined;
 }
 
+/** What every request for a signature or a credential takes. */
 export interface IssuanceOptions extends RequestOptions {
   /**
    * Strong blindness: the signers, even all together, learn no part of the signature. It costs

@@ -9,9 +9,12 @@ interface ValueOfType {
   bytes: Uint8Array;
 }
 
+/** What an attribute can hold. */
 export type AttributeType = 'string' | 'integer' | 'boolean' | 'date' | 'bytes';
+/** The value of an attribute of any type. A date is `'YYYY-MM-DD'`. */
 export type AttributeValue = ValueOfType[AttributeType];
 
+/** An attribute in full, where its type alone does not say enough. */
 export interface AttributeOptions {
   readonly type: AttributeType;
   /** It may be left out. An absent value meets no predicate. */
@@ -22,6 +25,7 @@ export interface AttributeOptions {
   readonly owner?: number | undefined;
 }
 
+/** A credential's attributes, by name. */
 export type AttributeSpecs = Readonly<Record<string, AttributeType | AttributeOptions>>;
 
 /** A type of credential. It is plain JSON, and the committee file holds a copy. */
@@ -53,6 +57,7 @@ export interface Predicate<Value = AttributeValue, Bound = number | string> {
   oneOf?: readonly Value[] | undefined;
 }
 
+/** What is proved of attributes without revealing them, by name. */
 export type Predicates<S extends AttributeSpecs = AttributeSpecs> = string extends keyof S
   ? Record<string, Predicate | undefined>
   : {

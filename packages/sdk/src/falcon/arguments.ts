@@ -1,8 +1,7 @@
 // Checks and copies arguments. Each call copies them before it first waits, so that the caller may
 // reuse or wipe them at once. Limits apply here because WebAssembly memory never shrinks.
 
-import { expectBytes, optionalBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { copyAtMost, expectBytes, optionalBytes } from '../bytes.js';
 
 const MAX_MESSAGE_BYTES = 2 ** 24;
 /** Longer than any key or signature. */
@@ -14,10 +13,7 @@ export function copy(value: unknown, name: string): Uint8Array {
 }
 
 export function copyMessage(value: unknown): Uint8Array {
-  const message = expectBytes(value, 'message');
-  if (message.length <= MAX_MESSAGE_BYTES) return new Uint8Array(message);
-  const fault = `message has ${message.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}. Pass a hash of it instead.`;
-  throw new QuorateError('limit-exceeded', fault);
+  return copyAtMost(MAX_MESSAGE_BYTES, value, 'message');
 }
 
 export function copyContext(value: unknown): Uint8Array {

@@ -3,7 +3,7 @@
 import { expectOptions, optionalBytes, toBase64Url } from '../bytes.js';
 import { expectOrigin, MAX_LIFETIME } from '../credential/query.js';
 import { QuorateError } from '../errors.js';
-import { memoryRequestStore, type RequestStore } from '../verifier/request-store.js';
+import { memoryRequestStore, usingStore, type RequestStore } from '../verifier/request-store.js';
 import { falconArea } from '../wasm/falcon.js';
 import { copy, copyMessage, withSecretKey } from './arguments.js';
 import {
@@ -15,6 +15,7 @@ import {
   type ChallengeResponse,
 } from './messages.js';
 
+/** The options of `new Authenticator`. */
 export interface AuthenticatorOptions {
   /** The verifier's own web origin, such as `'https://shop.example'`. */
   origin: string;
@@ -22,11 +23,13 @@ export interface AuthenticatorOptions {
   store?: RequestStore | undefined;
 }
 
+/** The options of `authenticator.createChallenge`. */
 export interface CreateChallengeOptions {
   /** Seconds for which the challenge can be answered: 300 unless given, and at most 600. */
   expiresIn?: number | undefined;
 }
 
+/** The options of `respond`. */
 export interface RespondOptions {
   secretKey: Uint8Array;
   /** As an object or JSON text. */
@@ -37,6 +40,7 @@ export interface RespondOptions {
   message?: Uint8Array | undefined;
 }
 
+/** The options of `authenticator.authenticate`. */
 export interface AuthenticateOptions {
   /** The key on record for the account, never one that came with the response. */
   publicKey: Uint8Array;
@@ -124,13 +128,8 @@ export class Authenticator {
     return `falcon ${this.#origin} ${toBase64Url(nonce)}`;
   }
 
-  async #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
-    try {
-      return await work(this.#store);
-    } catch (cause) {
-      if (cause instanceof QuorateError) throw cause;
-      throw new QuorateError('storage-failed', 'The store of open challenges failed.', { cause });
-    }
+  #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
+    return usingStore('challenges', () => work(this.#store));
   }
 }
 

@@ -7,6 +7,7 @@ import { copy, copyContext, copyMessage, withSecretKey } from './arguments.js';
 /** 512 aims at NIST's security category 1, and 1024 at category 5. */
 export type Degree = 512 | 1024;
 
+/** The options of `generateKeyPair`. */
 export interface GenerateKeyPairOptions {
   /** 1024 unless given. Keys record it, so no other call needs it. */
   degree?: Degree | undefined;
@@ -18,6 +19,7 @@ export interface KeyPair {
   publicKey: Uint8Array;
 }
 
+/** The options of `sign`. */
 export interface SignOptions {
   secretKey: Uint8Array;
   /** At most 16 MiB. */
@@ -26,6 +28,7 @@ export interface SignOptions {
   context?: Uint8Array | undefined;
 }
 
+/** The options of `verify`. */
 export interface VerifyOptions extends Omit<SignOptions, 'secretKey'> {
   publicKey: Uint8Array;
   signature: Uint8Array;

@@ -16,8 +16,8 @@ export type Suite = (typeof SUITES)[number];
 
 export const MAX_MESSAGES = 2048;
 /** For all the messages of one call together. */
-export const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
-export const MAX_HEADER_BYTES = 2 ** 20;
+const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
+const MAX_HEADER_BYTES = 2 ** 20;
 const MAX_PROOFS = 1024;
 /** For all the entries of one batch together. The largest single entry fits. */
 const MAX_BATCH_BYTES = 32 * 2 ** 20;
@@ -43,7 +43,7 @@ export function expectHeader(value: unknown, name = 'header'): Uint8Array {
   return header;
 }
 
-export function expectMessages(value: unknown, name = 'messages'): Uint8Array[] {
+function expectMessages(value: unknown, name = 'messages'): Uint8Array[] {
   if (Array.isArray(value)) limitCount(value.length, name);
   const messages = expectBytesList(value, name);
   limitTotalBytes(messages, name);

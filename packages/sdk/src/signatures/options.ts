@@ -8,6 +8,7 @@ export interface KeyPair {
   publicKey: Uint8Array;
 }
 
+/** The options of `generateKeyPair`. */
 export interface KeyPairOptions {
   /** The ciphersuite, `'BLS12-381-SHA-256'` unless given. All parties must use the same. */
   suite?: Suite | undefined;
@@ -21,6 +22,7 @@ export interface CommonOptions extends KeyPairOptions {
   header?: Uint8Array | undefined;
 }
 
+/** The options of `sign`. */
 export interface SignOptions extends CommonOptions {
   /** The secret key that belongs to `publicKey`. */
   secretKey: Uint8Array;
@@ -28,12 +30,14 @@ export interface SignOptions extends CommonOptions {
   messages: readonly Uint8Array[];
 }
 
+/** The options of `verify`. */
 export interface VerifyOptions extends CommonOptions {
   signature: Uint8Array;
   /** Every signed message, in the order of signing. */
   messages: readonly Uint8Array[];
 }
 
+/** The options of `prove`. */
 export interface ProveOptions extends VerifyOptions {
   /** The positions to reveal, counted from 0, in any order. None unless given. */
   disclose?: readonly number[] | undefined;
@@ -41,6 +45,7 @@ export interface ProveOptions extends VerifyOptions {
   presentationHeader?: Uint8Array | undefined;
 }
 
+/** The options of `verifyProof`, and one entry of `verifyProofs`. */
 export interface VerifyProofOptions extends CommonOptions {
   proof: Uint8Array;
   /** Exactly the revealed messages, by position. None unless given. */

@@ -11,6 +11,16 @@ export interface RequestStore {
   remove(key: string): Promise<boolean>;
 }
 
+/** Runs `work` on an app's store of open `things`, whose errors may be of any kind. */
+export async function usingStore<T>(things: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof QuorateError) throw cause;
+    throw new QuorateError('storage-failed', `The store of open ${things} failed.`, { cause });
+  }
+}
+
 export interface MemoryRequestStoreOptions {
   /** The most open requests: 100,000 unless given. */
   limit?: number | undefined;

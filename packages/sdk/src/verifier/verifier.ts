@@ -26,8 +26,9 @@ import type {
 import { QuorateError } from '../errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
-import { memoryRequestStore, type RequestStore } from './request-store.js';
+import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
 
+/** The options of `new Verifier`. */
 export interface VerifierOptions {
   /** The verifier's own web origin, such as `'https://shop.example'`. */
   origin: string;
@@ -37,6 +38,7 @@ export interface VerifierOptions {
   store?: RequestStore | undefined;
 }
 
+/** What a verifier asks of one credential. */
 export interface CredentialQuery<
   S extends AttributeSpecs = AttributeSpecs,
   N extends keyof S = keyof S,
@@ -45,11 +47,13 @@ export interface CredentialQuery<
   type: string | CredentialDefinition<S>;
 }
 
+/** What a verifier asks of a credential after the first. */
 export interface FurtherCredentialQuery extends CredentialQuery {
   /** From its own attributes to those of the first credential that they must equal, unseen. */
   equal?: Record<string, string> | undefined;
 }
 
+/** The options of `verifier.createRequest`. */
 export interface CreateRequestOptions<
   S extends AttributeSpecs = AttributeSpecs,
   N extends keyof S = keyof S,
@@ -62,6 +66,7 @@ export interface CreateRequestOptions<
   expiresIn?: number | undefined;
 }
 
+/** What `verifier.verify` resolves to: the first credential, and all else that was proved. */
 export interface Verified<Disclosed = Attributes> extends VerifiedCredential<Disclosed> {
   /** In hex, if it was asked for. */
   pseudonym: string | undefined;
@@ -211,13 +216,8 @@ export class Verifier {
     return (this.#schemas = schemas);
   }
 
-  async #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
-    try {
-      return await work(this.#store);
-    } catch (cause) {
-      if (cause instanceof QuorateError) throw cause;
-      throw new QuorateError('storage-failed', 'The store of open requests failed.', { cause });
-    }
+  #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
+    return usingStore('requests', () => work(this.#store));
   }
 }
 

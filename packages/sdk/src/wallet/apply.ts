@@ -28,6 +28,7 @@ import { Writer } from '../wire.js';
 import { newDraft, slotOf } from './draft.js';
 import { randomText, type Draft, type StoredCredential } from './state.js';
 
+/** The options of `wallet.request`. */
 export interface WalletRequestOptions<
   S extends AttributeSpecs = AttributeSpecs,
 > extends IssuanceOptions {

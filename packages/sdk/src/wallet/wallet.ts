@@ -25,6 +25,7 @@ import {
 } from './state.js';
 import { NO_SWAPS, shelves } from './swaps.js';
 
+/** The options of `Wallet.open`. */
 export interface WalletOptions {
   /** Encrypts the store. Without it the wallet cannot be opened, by anyone. */
   passphrase: string;
@@ -32,6 +33,7 @@ export interface WalletOptions {
   store?: WalletStore | undefined;
 }
 
+/** The options of `wallet.preview` and `wallet.present`. */
 export interface PresentOptions {
   /** The verifier's web origin, as the browser or TLS vouches for it. Never the verifier's word. */
   origin: string;

@@ -2,9 +2,6 @@ import { chooseAddon } from '#addon';
 
 import { build, revision, type Bindings } from '../generated/credentials.js';
 import { Area } from './area.js';
-import type { Engine } from './engine.js';
-
-export type CredentialsEngine = Engine<Bindings>;
 
 /** The Rust code of wallets and verifiers. */
 export const credentials: Area<Bindings> = /* @__PURE__ */ new Area(build, () =>

@@ -5,10 +5,11 @@ import { QuorateError } from '@quorate/sdk/internal';
 import type { Tip } from '../chain.js';
 import type { Movement } from './transaction.js';
 
-/** Where a chain is read from. Make one with `esplora` or `nodeRpc`. */
+/** Where a chain is read from. Make one with `esplora` or `nodeRpc`: its members are no promise. */
 export interface Backend {
-  /** JSON that names it, without any password. */
+  /** @internal JSON that names it, without any password. */
   readonly source: { kind: 'esplora'; urls: string[] } | { kind: 'node'; url: string };
+  /** @internal */
   connect(expected: Expectations): Client;
 }
 

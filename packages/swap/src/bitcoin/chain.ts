@@ -28,6 +28,7 @@ const FEES_LIFE = 30_000;
 const HEIGHT_LIFE = 1_800_000;
 const NO_FEES: Fees = { estimates: [], minimum: 0 };
 
+/** The options of `bitcoin` and `litecoin`. */
 export interface ChainOptions<Name> {
   network: Name;
   backend: Backend;
@@ -40,10 +41,12 @@ export interface ChainOptions<Name> {
   maxTipAge?: number | undefined;
 }
 
+/** A Bitcoin network, with an id such as `bitcoin:signet`. */
 export function bitcoin(options: ChainOptions<BitcoinNetwork>): Chain {
   return new UtxoChain(BITCOIN, BITCOIN_NETWORKS, options);
 }
 
+/** A Litecoin network, with an id such as `litecoin:testnet`. */
 export function litecoin(options: ChainOptions<LitecoinNetwork>): Chain {
   return new UtxoChain(LITECOIN, LITECOIN_NETWORKS, options);
 }

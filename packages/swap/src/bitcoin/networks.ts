@@ -50,7 +50,7 @@ export const LITECOIN: Coin = {
 const BITCOIN_TEST = { bech32: 'tb', pubKeyHash: 0x6f, scriptHash: 0xc4 };
 const LITECOIN_TEST = { bech32: 'tltc', pubKeyHash: 0x6f, scriptHash: 0x3a };
 
-export const BITCOIN_NETWORKS = {
+export const BITCOIN_NETWORKS: Record<BitcoinNetwork, Network> = {
   mainnet: {
     genesis: '000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f',
     bech32: 'bc',
@@ -74,9 +74,9 @@ export const BITCOIN_NETWORKS = {
     genesis: '0f9188f13cb7b2c71f2a335e3a4fc328bf5beb436012afca590b1a11466e2206',
     bech32: 'bcrt',
   },
-} satisfies Record<string, Network>;
+};
 
-export const LITECOIN_NETWORKS = {
+export const LITECOIN_NETWORKS: Record<LitecoinNetwork, Network> = {
   mainnet: {
     genesis: '12a765e31ffd4059bada1e25190f6e98c99d9714d334efa41a195a7e7e04bfe2',
     bech32: 'ltc',
@@ -93,7 +93,9 @@ export const LITECOIN_NETWORKS = {
     genesis: '530827f38f93b43ed12af0b3ad25a288dc02ed74d6d7857862df51fc56c416f9',
     bech32: 'rltc',
   },
-} satisfies Record<string, Network>;
+};
 
-export type BitcoinNetwork = keyof typeof BITCOIN_NETWORKS;
-export type LitecoinNetwork = keyof typeof LITECOIN_NETWORKS;
+/** The networks that `bitcoin` knows. */
+export type BitcoinNetwork = 'mainnet' | 'testnet3' | 'testnet4' | 'signet' | 'regtest';
+/** The networks that `litecoin` knows. */
+export type LitecoinNetwork = 'mainnet' | 'testnet' | 'regtest';

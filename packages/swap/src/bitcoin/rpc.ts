@@ -7,6 +7,7 @@ import { NO_TXID, type Described } from './transaction.js';
 /** A full block as JSON takes some tens of megabytes at worst. */
 const MAX_REPLY = 128 * 2 ** 20;
 
+/** What a node's RPC server asks for. */
 export interface Credentials {
   user: string;
   password: string;

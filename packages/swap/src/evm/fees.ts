@@ -124,7 +124,7 @@ function raised(fee: bigint, eighths: bigint): bigint {
   return fee + (fee * eighths) / 8n + 1n;
 }
 
-export function least(left: bigint, right: bigint): bigint {
+function least(left: bigint, right: bigint): bigint {
   return left < right ? left : right;
 }
 

@@ -1,5 +1,6 @@
 import { expectOptions, QuorateError } from '@quorate/sdk/internal';
 
+/** The options of `evm`. */
 export interface EvmOptions {
   /** Any id but those of known test and development chains counts as a main network. */
   chainId: number;
