@@ -2,14 +2,17 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { afterAll, describe, expect, it } from 'vitest';
+import pg from 'pg';
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 
+import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
 import { restore } from '../src/store/backup.js';
 import { openStore } from '../src/store/open.js';
 
 const secret = 'correct horse battery staple';
 const folder = fs.mkdtempSync(join(tmpdir(), 'quorate-formats-'));
 const fixture = (name) => fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url));
+const programs = findPostgres();
 const backup = fixture('backup-v1.bin');
 
 afterAll(() => fs.rmSync(folder, { recursive: true }));
@@ -42,6 +45,16 @@ describe('version 1', () => {
     const database = join(folder, 'opened.db');
     fs.writeFileSync(database, fixture('store-v1.sqlite'), { mode: 0o600 });
     await expectContents(database);
+  });
+
+  it.skipIf(!programs)('of the PostgreSQL tables opens', async () => {
+    const { connection, close } = await startPostgres(programs);
+    onTestFinished(close);
+    const client = new pg.Client(connection);
+    await client.connect();
+    await client.query(String(fixture('store-v1.sql'))).finally(() => client.end());
+    const { host, port, user, database } = connection;
+    await expectContents(`postgres://${user}@localhost/${database}?host=${host}&port=${port}`);
   });
 
   it('of the backup is restored', async () => {

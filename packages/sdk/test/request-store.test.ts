@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 import fc from 'fast-check';
 import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -143,6 +145,19 @@ describe.skipIf(!programs)('in PostgreSQL', () => {
   }
 
   keepsTheContract(() => postgresRequestStore(newPool(), { table: `contract_${tables++}` }));
+
+  test('closes a request in a table of version 1', async () => {
+    const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8');
+    const { committee, request, presentation } = JSON.parse(fixture('presentation-v1.json'));
+    const pool = newPool();
+    await pool.query(fixture('requests-v1.sql').replaceAll('quorate_requests', 'version_1'));
+    setClock(request.time * 1000);
+    const store = postgresRequestStore(pool, { table: 'version_1' });
+    const verifier = new Verifier({ origin: 'https://shop.example', trust: [committee], store });
+    expect((await verifier.verify(presentation)).attributes.name).toBe('Zoë');
+    await expect(verifier.verify(presentation)).rejects.toMatchObject({ code: 'unknown-request' });
+    await expect(verifier.createRequest({ type: 'ticket' })).resolves.toHaveProperty('nonce');
+  });
 
   test('lets many servers create the table at once', async () => {
     const pools = times(8, () => newPool({ max: 1 }));

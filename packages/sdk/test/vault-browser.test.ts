@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -40,6 +41,20 @@ describe.skipIf(!chromium)('IndexedDB in Chromium', () => {
     await Promise.all(tabs.map((tab) => open(tab)));
     return tabs;
   }
+
+  test('a database of version 1 opens', async () => {
+    const page = await browser.newPage();
+    const bytes = new Uint8Array(readFileSync(new URL('fixtures/wallet-v1.bin', import.meta.url)));
+    await page.evaluate(async (bytes) => {
+      const opening = globalThis.indexedDB.open('quorate', 1);
+      opening.onupgradeneeded = () =>
+        opening.result.createObjectStore('wallet').put(bytes, 'vault');
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      opening.result.close();
+    }, bytes);
+    await open(page, 'correct horse battery staple');
+    expect((await read(page)).credentials).toHaveLength(2);
+  });
 
   test('two tabs create one wallet, lose no write, and find it after a reload', async () => {
     const tabs = await twoTabs();

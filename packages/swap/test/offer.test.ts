@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { QuorateError, toHex } from '@quorate/sdk/internal';
 import fc from 'fast-check';
@@ -167,4 +169,16 @@ test('amounts are written in whole coins', () => {
     formatAmount(amount, { decimals: 8, symbol: 'BTC' }),
   );
   expect(written).toEqual(['0 BTC', '0.00000001 BTC', '0.005 BTC', '10 BTC']);
+});
+
+test('an offer of version 1 keeps its terms, and is written the same', () => {
+  const stored = readFileSync(new URL('fixtures/offer-v1.txt', import.meta.url), 'utf8');
+  expect(readOffer(stored)).toEqual({
+    give: { chain: 'eip155:31337', amount: 10n ** 18n },
+    take: { chain: 'bitcoin:regtest', amount: 10n ** 8n },
+    relay: 'ws://127.0.0.1:37019/',
+    expires: new Date('2026-12-25T11:12:28Z'),
+    timing: { lock: 345_600, gap: 43_200, margin: 21_600 },
+  });
+  expect(encodeOffer(decodeOffer(stored))).toBe(stored.trim());
 });
