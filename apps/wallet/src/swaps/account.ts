@@ -1,0 +1,90 @@
+// Stands in for the coin wallet that a real user would bring. The swap engine never sees this key.
+// It lies unencrypted in localStorage, which is good enough only for worthless coins.
+
+import type { Coins, Payment, Trade } from '@quorate/swap';
+import { BaseError, createClient, http, type Address, type Client, type Hex } from 'viem';
+import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
+import { getBalance, sendTransaction, waitForTransactionReceipt } from 'viem/actions';
+
+import type { Demo } from './demo.js';
+
+const KEY = 'quorate-demo-account';
+const RECEIPT_POLL_MS = 300;
+/** In whole coins, on each chain. */
+export const GIFT = 10n;
+
+/** The faucet is the remedy. */
+export class Shortfall extends Error {}
+
+export class Account {
+  readonly #signer = privateKeyToAccount(storedKey());
+  readonly address: Address = this.#signer.address;
+
+  constructor(private readonly demo: Demo) {}
+
+  /** Where a swap pays out, by chain. */
+  get addresses(): Record<string, string> {
+    return Object.fromEntries(this.demo.chains.map(({ id }) => [id, this.address]));
+  }
+
+  balance(chain: string, address: string = this.address): Promise<bigint> {
+    return this.#on(chain, (client) => getBalance(client, { address: address as Address }));
+  }
+
+  /** Resolves once the faucet's coins have arrived. */
+  async topUp(): Promise<void> {
+    await Promise.all(
+      this.demo.chains.map(async ({ id, decimals }) => {
+        const amount = GIFT * 10n ** BigInt(decimals);
+        const hash = await this.demo.requestCoins(this.address, { chain: id, amount });
+        await this.#on(id, (client) => waitForTransactionReceipt(client, { hash }));
+      }),
+    );
+  }
+
+  /** A swap needs the coins that it gives, and something for fees on both chains. */
+  expectFundsFor(trades: readonly Trade[]): Promise<void> {
+    return this.expectMoreThan(trades.flatMap(({ give, take }) => [give, { ...take, amount: 0n }]));
+  }
+
+  async expectMoreThan(needs: readonly Coins[]): Promise<void> {
+    for (const chain of new Set(needs.map((coins) => coins.chain))) {
+      const amount = total(needs, chain);
+      const balance = await this.balance(chain);
+      if (balance > amount) continue;
+      throw new Shortfall(
+        amount === 0n
+          ? `You need a little ${this.demo.chain(chain).symbol} for the fee of claiming, and have none.`
+          : `You need ${this.demo.format({ chain, amount })} and a little for fees, and have ${this.demo.format({ chain, amount: balance })}.`,
+      );
+    }
+  }
+
+  async pay({ chain, address, amount }: Payment): Promise<void> {
+    const { chainId } = this.demo.chain(chain);
+    const request = { account: this.#signer, to: address as Address, value: amount, chainId };
+    await this.#on(chain, (client) => sendTransaction(client, { ...request, chain: null }));
+  }
+
+  /** viem's own messages run to a page. */
+  async #on<T>(chain: string, call: (client: Client) => Promise<T>): Promise<T> {
+    const { url, symbol } = this.demo.chain(chain);
+    const transport = http(url, { retryCount: 0 });
+    try {
+      return await call(createClient({ transport, pollingInterval: RECEIPT_POLL_MS }));
+    } catch (cause) {
+      if (!(cause instanceof BaseError)) throw cause;
+      const reason = cause.details || cause.shortMessage;
+      throw new Error(`A request to the ${symbol} chain failed: ${reason}`, { cause });
+    }
+  }
+}
+
+export function total(coins: readonly Coins[], chain: string): bigint {
+  return coins.reduce((sum, each) => (each.chain === chain ? sum + each.amount : sum), 0n);
+}
+
+function storedKey(): Hex {
+  if (!localStorage.getItem(KEY)) localStorage.setItem(KEY, generatePrivateKey());
+  return localStorage.getItem(KEY) as Hex;
+}

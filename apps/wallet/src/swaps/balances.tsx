@@ -1,0 +1,97 @@
+import { formatAmount, type Chain } from '@quorate/swap';
+import type { ComponentChildren, VNode } from 'preact';
+
+import { DemoOnly, Failure, useAction } from '../ui/index.js';
+import { GIFT } from './account.js';
+import type { Services } from './engine.js';
+import { FaucetButton } from './faucet.js';
+import { useHoldings, type Holding } from './holdings.js';
+
+const SHOWN_DECIMALS = 4;
+const PLACES = [
+  ['available', 'Available'],
+  ['locked', 'In escrow'],
+  ['passing', 'In transit'],
+] as const satisfies [keyof Holding, string][];
+
+/** Puts the balances and the faucet beside a screen's content. */
+export function WithBalances(props: { services: Services; children: ComponentChildren }): VNode {
+  const { services, children } = props;
+  const action = useAction();
+  return (
+    <div class="swap-layout">
+      <div class="stack">{children}</div>
+      <div class="stack">
+        <Balances services={services} />
+        <DemoOnly title="Faucet">
+          <p class="small">
+            Gives you {String(GIFT)} worthless coins on each local chain. They go to an account that
+            this browser keeps, outside the wallet and its backup.
+          </p>
+          <FaucetButton account={services.account} action={action} />
+          <Failure error={action.error} />
+        </DemoOnly>
+      </div>
+    </div>
+  );
+}
+
+function Balances({ services }: { services: Services }): VNode {
+  const { holdings, error } = useHoldings(services);
+  const { chains } = services.demo;
+  return (
+    <section class="panel stack" aria-labelledby="balances">
+      <h2 id="balances">Balances</h2>
+      <table class="balances">
+        <thead>
+          <tr>
+            <th scope="col">
+              <span class="visually-hidden">Where</span>
+            </th>
+            {chains.map(({ symbol }) => (
+              <th scope="col">{symbol}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {PLACES.map(([place, name]) => (
+            <tr>
+              <th scope="row">{name}</th>
+              {chains.map((chain, k) => (
+                <td>
+                  <Figure amount={holdings?.[k]?.[place]} chain={chain} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Failure error={error} />
+      <details class="small">
+        <summary>Where these coins are</summary>
+        <div class="stack tight muted">
+          <p>
+            Available coins are at your address, <code>{services.account.address}</code>.
+          </p>
+          <p>An escrow is a contract that either the other side claims or you take back.</p>
+          <p>
+            Coins in transit are in a swap’s own accounts, as fee deposits or on their way to or
+            from an escrow. What fees leave of them comes to you.
+          </p>
+        </div>
+      </details>
+    </section>
+  );
+}
+
+/** Rounded down, so that it never shows more than there is. */
+function Figure({ amount, chain }: { amount: bigint | undefined; chain: Chain }): VNode {
+  if (amount === undefined) return <span class="muted">…</span>;
+  const step = 10n ** BigInt(chain.decimals - SHOWN_DECIMALS);
+  const digits = (value: bigint): string => formatAmount(value, { ...chain, symbol: '' }).trim();
+  return (
+    <data value={String(amount)} title={formatAmount(amount, chain)}>
+      {amount > 0n && amount < step ? `< ${digits(step)}` : digits(amount - (amount % step))}
+    </data>
+  );
+}

@@ -1,0 +1,51 @@
+import type { Wallet } from '@quorate/sdk';
+import type { VNode } from 'preact';
+
+import { Busy, Button, Empty, Failure, Screen, useHash } from '../ui/index.js';
+import { Accept } from './accept.js';
+import { useEngine } from './engine.js';
+import { MakeOffer } from './make-offer.js';
+import { Overview } from './overview.js';
+import { Restore } from './restore.js';
+import { ACCEPT, isWithin, OFFER, OVERVIEW, RESTORE } from './routes.js';
+import './swaps.css';
+
+/** Swaps go on for as long as this is mounted, whichever screen is shown. */
+export function SwapsScreen({ wallet }: { wallet: Wallet }): VNode | null {
+  const engine = useEngine(wallet);
+  const hash = useHash();
+  if (!isWithin(hash, OVERVIEW)) return null;
+
+  if (engine.phase === 'running') {
+    const { services } = engine;
+    if (hash === OFFER) return <MakeOffer services={services} />;
+    if (hash === RESTORE) return <Restore services={services} />;
+    if (isWithin(hash, ACCEPT))
+      return <Accept key={hash} services={services} linked={hash.slice(ACCEPT.length + 1)} />;
+    return <Overview services={services} />;
+  }
+  return (
+    <Screen title="Swaps">
+      {engine.phase === 'opening' && <Busy>Opening your swaps…</Busy>}
+      {engine.phase === 'elsewhere' && (
+        <Empty
+          icon="external"
+          title="Your swaps are running in another tab"
+          text="Only one tab runs them, so that nothing is signed or paid twice. This one carries on if you close the other."
+        >
+          <Button onClick={() => engine.reopen(true)}>Run them here instead</Button>
+        </Empty>
+      )}
+      {engine.phase === 'failed' && (
+        <div class="stack">
+          <Failure title="Your swaps could not be opened" error={engine.error} />
+          <div class="row">
+            <Button icon="renew" onClick={() => engine.reopen(false)}>
+              Try again
+            </Button>
+          </div>
+        </div>
+      )}
+    </Screen>
+  );
+}

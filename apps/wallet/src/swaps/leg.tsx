@@ -1,0 +1,54 @@
+import type { LegStatus, SwapStatus } from '@quorate/swap';
+import type { ComponentChildren, VNode } from 'preact';
+
+import { Facts, Notice } from '../ui/index.js';
+import type { Demo } from './demo.js';
+import { Share } from './share.js';
+import { Deadline } from './time.js';
+import { Timeline } from './timeline.js';
+import { ESCROW_STATES, outcomeOf, reasonOf, TRANSACTIONS } from './words.js';
+
+interface Props {
+  demo: Demo;
+  leg: LegStatus;
+  status: SwapStatus;
+}
+
+/** The swap with one counterparty. */
+export function Leg({ demo, leg, status }: Props): VNode {
+  const outcome = outcomeOf(demo, leg);
+  return (
+    <>
+      {leg.stage === 'offered' && <Share offer={leg.offer} />}
+      {outcome ? (
+        <Notice tone={outcome[0]} title={outcome[1]}>
+          {reasonOf(leg)}
+        </Notice>
+      ) : (
+        <Timeline leg={leg} role={status.role} isBrief={status.legs.length > 1} />
+      )}
+      {leg.give.opens && <Facts rows={escrowRows(leg, leg.give.opens)} />}
+      {leg.transactions.length > 0 && (
+        <details class="small">
+          <summary>Transactions</summary>
+          <Facts
+            rows={leg.transactions.map(({ kind, id }) => [
+              TRANSACTIONS[kind] ?? kind,
+              <code>{id}</code>,
+            ])}
+          />
+        </details>
+      )}
+    </>
+  );
+}
+
+function escrowRows({ give, take }: LegStatus, opens: Date): [string, ComponentChildren][] {
+  const rows: [string, ComponentChildren][] = [
+    ['Your coins', ESCROW_STATES.give[give.state]],
+    ['Their coins', ESCROW_STATES.take[take.state]],
+  ];
+  if (give.state !== 'claimed' && give.state !== 'refunded')
+    rows.push(['Your lock opens', <Deadline date={opens} />]);
+  return rows;
+}

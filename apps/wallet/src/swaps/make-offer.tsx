@@ -1,0 +1,142 @@
+import { parseAmount, type Chain, type Coins, type Trade } from '@quorate/swap';
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+
+import { Button, Field, Form, go, Input, Screen, useAction } from '../ui/index.js';
+import { WithBalances } from './balances.js';
+import type { Services } from './engine.js';
+import { FailureOrFaucet } from './faucet.js';
+import { BACK, OVERVIEW } from './routes.js';
+import { duration } from './time.js';
+
+/** Far below the engine's limit, since each link is passed on by hand. */
+const MAX_LEGS = 10;
+const OPEN_SECONDS = 3600;
+const SIDES = ['give', 'take'] as const;
+
+type Side = (typeof SIDES)[number];
+type Row = { id: number } & Record<Side, string>;
+
+/** A typed amount at fault. An edit replaces its row, and so ends the complaint. */
+class Mistake extends Error {
+  constructor(
+    readonly row: Row,
+    readonly side: Side,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function MakeOffer({ services }: { services: Services }): VNode {
+  const { demo, account, swaps } = services;
+  const [first, second] = demo.chains;
+  const [isReversed, setReversed] = useState(false);
+  const [rows, setRows] = useState<Row[]>([{ id: 0, give: '', take: '' }]);
+  const lastId = useRef(0);
+  const action = useAction();
+  const chains = isReversed ? { give: second, take: first } : { give: first, take: second };
+  const mistake = action.error instanceof Mistake ? action.error : undefined;
+  const isBatch = rows.length > 1;
+
+  const submit = async (): Promise<void> => {
+    const legs = rows.map((row) => tradeOf(row, chains));
+    await account.expectFundsFor(legs);
+    const { relay, timing } = demo.settings;
+    const { addresses } = account;
+    await swaps.offer({ legs, addresses, relay, expiresIn: OPEN_SECONDS, patience: timing.margin });
+    go(OVERVIEW);
+  };
+  const amounts = (row: Row): VNode => (
+    <div class="pair">
+      {SIDES.map((side) => (
+        <Input
+          label={`You ${side === 'give' ? 'give' : 'get'} (${chains[side].symbol})`}
+          inputMode="decimal"
+          value={row[side]}
+          error={mistake?.row === row && mistake.side === side ? mistake.message : undefined}
+          onValue={(text) =>
+            setRows((all) => all.map((one) => (one.id === row.id ? { ...one, [side]: text } : one)))
+          }
+        />
+      ))}
+    </div>
+  );
+
+  return (
+    <Screen
+      title="Make an offer"
+      back={BACK}
+      lead="Name your price, and get a link for the other side. Nothing is paid until they accept."
+    >
+      <WithBalances services={services}>
+        <Form class="panel stack" onSubmit={() => action.run(submit)}>
+          <Field label="Direction">
+            {(control) => (
+              <select
+                {...control}
+                onChange={(event) => setReversed(event.currentTarget.selectedIndex === 1)}
+              >
+                <option>{`Give ${first.symbol}, get ${second.symbol}`}</option>
+                <option>{`Give ${second.symbol}, get ${first.symbol}`}</option>
+              </select>
+            )}
+          </Field>
+          {rows.map((row, k) =>
+            isBatch ? (
+              <div key={row.id} class="leg stack tight" role="group" aria-label={`Swap ${k + 1}`}>
+                <div class="row apart">
+                  <strong>Swap {k + 1}</strong>
+                  <Button
+                    kind="quiet"
+                    small
+                    aria-label={`Remove swap ${k + 1}`}
+                    onClick={() => setRows(rows.filter((other) => other !== row))}
+                  >
+                    Remove
+                  </Button>
+                </div>
+                {amounts(row)}
+              </div>
+            ) : (
+              amounts(row)
+            ),
+          )}
+          <p class="hint">
+            {isBatch
+              ? `Each swap gets its own link, open for ${duration(OPEN_SECONDS)}. The batch starts when all are accepted or expired, and settles under one secret.`
+              : `The link is open for ${duration(OPEN_SECONDS)}. To swap with several people at once, add a counterparty for each.`}
+          </p>
+          {!mistake && <FailureOrFaucet account={account} action={action} />}
+          <div class="row">
+            <Button type="submit" busy={action.busy}>
+              {isBatch ? `Create ${rows.length} offers` : 'Create offer'}
+            </Button>
+            <Button
+              kind="quiet"
+              icon="plus"
+              disabled={rows.length >= MAX_LEGS}
+              onClick={() => setRows([...rows, { id: ++lastId.current, give: '', take: '' }])}
+            >
+              Add a counterparty
+            </Button>
+          </div>
+        </Form>
+      </WithBalances>
+    </Screen>
+  );
+}
+
+function tradeOf(row: Row, chains: Record<Side, Chain>): Trade {
+  const coinsOf = (side: Side): Coins => {
+    let amount: bigint;
+    try {
+      amount = parseAmount(row[side], chains[side]);
+    } catch (error) {
+      throw new Mistake(row, side, (error as Error).message);
+    }
+    if (amount === 0n) throw new Mistake(row, side, 'Type an amount above zero.');
+    return { chain: chains[side].id, amount };
+  };
+  return { give: coinsOf('give'), take: coinsOf('take') };
+}

@@ -1,0 +1,29 @@
+import type { VNode } from 'preact';
+
+import { Button, useAction } from '../ui/index.js';
+import { total } from './account.js';
+import type { SwapProps } from './card.js';
+import { FailureOrFaucet } from './faucet.js';
+import { payAll } from './payments.js';
+
+/** One press makes the payments that are due, and its label has their exact sum. */
+export function Pay({ services: { demo, account }, swap, status }: SwapProps): VNode {
+  const { payments } = status.next;
+  const action = useAction();
+  const sums = demo.chains
+    .map(({ id }) => ({ chain: id, amount: total(payments, id) }))
+    .filter(({ amount }) => amount > 0n);
+  return (
+    <>
+      <FailureOrFaucet account={account} action={action} />
+      <div class="row">
+        <Button
+          busy={action.busy}
+          onClick={() => action.run(() => payAll(account, swap, payments))}
+        >
+          Pay {sums.map((coins) => demo.format(coins)).join(' and ')}
+        </Button>
+      </div>
+    </>
+  );
+}

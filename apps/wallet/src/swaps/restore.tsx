@@ -1,0 +1,37 @@
+import type { VNode } from 'preact';
+
+import { Button, Failure, Form, go, Input, Screen, toast, useAction } from '../ui/index.js';
+import type { Services } from './engine.js';
+import { BACK, OVERVIEW } from './routes.js';
+
+export function Restore({ services }: { services: Services }): VNode {
+  const { busy, error, run } = useAction();
+  const restore = async (file: File): Promise<void> => {
+    await services.swaps.restore(new Uint8Array(await file.arrayBuffer()));
+    toast('The swap is restored.');
+    go(OVERVIEW);
+  };
+  return (
+    <Screen
+      title="Use a recovery file"
+      back={BACK}
+      lead="If the wallet that began a swap is lost, this one can claim or refund in its place. The coins go to the address that the swap began with."
+    >
+      <Form class="panel stack" onSubmit={(form) => run(() => restore(form.get('file') as File))}>
+        <Input
+          label="Recovery file"
+          name="file"
+          type="file"
+          required
+          hint="Take the last one that you saved for the swap."
+        />
+        <Failure error={error} />
+        <div class="row">
+          <Button type="submit" busy={busy}>
+            Restore the swap
+          </Button>
+        </div>
+      </Form>
+    </Screen>
+  );
+}

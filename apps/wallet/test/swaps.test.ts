@@ -1,0 +1,205 @@
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+
+import { findChromium } from '../../../test/support/index.js';
+import {
+  button,
+  checkScreen,
+  createWallet,
+  field,
+  heading,
+  link,
+  startStage,
+  unlockWallet,
+  type Stage,
+} from './support.js';
+import { connectChains, type Chains } from './swaps/chains.js';
+import {
+  addressOf,
+  expectBalances,
+  fund,
+  getCoins,
+  keepPaying,
+  offerLinks,
+  pasteOffer,
+  pay,
+  removeSwap,
+  saveRecovery,
+  text,
+  typeAmounts,
+} from './swaps/steps.js';
+
+const chromium = findChromium();
+let stage: Stage;
+let chains: Chains;
+
+/** A new profile with a new wallet, on the swap screen. */
+async function arrive(hash = '#/swaps'): Promise<Page> {
+  const page = await stage.openTab(await stage.newProfile(), hash);
+  // Five profiles share the machine, and a step may wait on two of them.
+  page.context().setDefaultTimeout(90_000);
+  await createWallet(page);
+  return page;
+}
+
+/** Gives the tabs of both sides. */
+async function singleSwap(): Promise<[Page, Page]> {
+  const alice = await arrive();
+  await heading(alice, 'No swaps yet');
+  await checkScreen(alice, 'swaps-empty');
+  await link(alice, 'Make an offer').click();
+  await typeAmounts(alice, 0, '1,500', '2');
+  await button(alice, 'Create offer').click();
+  await text(alice, '1,500 could mean 1500 or 1.500.');
+  await checkScreen(alice, 'swaps-offer');
+  await typeAmounts(alice, 0, ' 1,5 ', '2.000000000000000001');
+  await alice.keyboard.press('Enter');
+  await text(alice, 'You need 1.5 RED and a little for fees, and have 0 RED.');
+  await getCoins(alice);
+  await button(alice, 'Create offer').click();
+  const [offer] = await offerLinks(alice);
+
+  const bob = await arrive(new URL(offer).hash);
+  await heading(bob, 'Check the offer');
+  const terms = await bob.locator('.trade :is(dt, dd)').allTextContents();
+  expect(terms).toEqual(['You give', '2.000000000000000001 BLUE', 'You get', '1.5 RED']);
+  await Promise.all([checkScreen(alice, 'swaps-share'), checkScreen(bob, 'swaps-terms')]);
+  await getCoins(bob);
+  await button(bob, 'Accept offer').click();
+  await heading(bob, 'Save the recovery file');
+  await checkScreen(bob, 'swaps-save');
+  await Promise.all([
+    fund(alice),
+    saveRecovery(bob).then(() => pay(bob, 'Pay a deposit for fees')),
+  ]);
+  await heading(bob, 'Lock your coins');
+  await checkScreen(bob, 'swaps-pay');
+  await pay(bob, 'Lock your coins');
+
+  // Bob leaves with his coins paid in, and the swap waits for him.
+  await bob.close();
+  const back = await stage.openTab(bob.context(), '#/swaps');
+  await unlockWallet(back);
+  await heading(back, 'Save the recovery file again');
+  await expectBalances(back, chains, { RED: ['10'], BLUE: ['8', '2.000000000000000001'] });
+  await saveRecovery(back);
+  await text(alice, 'You got 2.000000000000000001 BLUE for 1.5 RED');
+  await text(back, 'You got 1.5 RED for 2.000000000000000001 BLUE');
+  await expectBalances(alice, chains, { RED: ['8.5'], BLUE: ['12'] });
+  await expectBalances(back, chains, { RED: ['11.5'], BLUE: ['8'] });
+  expect((await chains.BLUE.follow(await addressOf(back))).payments).toBe(1);
+  await checkScreen(alice, 'swaps-swapped');
+  await Promise.all([alice, back].map((page) => removeSwap(page, chains)));
+  return [alice, back];
+}
+
+async function batchOfTwo(): Promise<void> {
+  const [carol, dave, erin] = await Promise.all([arrive(), arrive(), arrive()]);
+  await Promise.all([carol, dave, erin].map(getCoins));
+  await link(carol, 'Make an offer').click();
+  await button(carol, 'Add a counterparty').click();
+  await typeAmounts(carol, 0, '1', '3');
+  await typeAmounts(carol, 1, '2', '5');
+  await checkScreen(carol, 'swaps-batch-offer');
+  await button(carol, 'Create 2 offers').click();
+  const offers = await offerLinks(carol);
+
+  await pasteOffer(dave, offers[0].slice(0, -9));
+  await text(dave, 'This is not a whole offer');
+  await checkScreen(dave, 'swaps-paste');
+  await pasteOffer(dave, offers[0]);
+  await button(dave, 'Accept offer').click();
+  await pasteOffer(erin, offers[1].slice(offers[1].indexOf('quorate-swap:')));
+  await checkScreen(carol, 'swaps-batch-share');
+  await button(erin, 'Accept offer').click();
+
+  await Promise.all([fund(dave), fund(erin), saveRecovery(carol).then(() => keepPaying(carol))]);
+  await heading(carol, 'Waiting for their signature');
+  await Promise.all([dave, erin].map((taker) => heading(taker, 'Save the recovery file again')));
+  await expectBalances(carol, chains, { RED: ['7', '3'], BLUE: ['10'] });
+  await checkScreen(carol, 'swaps-batch');
+  await Promise.all([dave, erin].map(saveRecovery));
+  await Promise.all([carol, dave, erin].map((page) => text(page, /^Swapped$/)));
+  await expectBalances(carol, chains, { RED: ['7'], BLUE: ['18'] });
+  for (const chain of [chains.RED, chains.BLUE])
+    expect((await chain.follow(await addressOf(carol))).payments).toBe(2);
+  await expectBalances(dave, chains, { RED: ['11'], BLUE: ['7'] });
+  await expectBalances(erin, chains, { RED: ['12'], BLUE: ['5'] });
+  await Promise.all([carol, dave, erin].map((page) => page.close()));
+}
+
+/** Gives the rest of the journey, which moves the clocks and so must wait for the other swaps. */
+async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>> {
+  await link(alice, 'Make an offer').click();
+  await typeAmounts(alice, 0, '4', '1');
+  await button(alice, 'Create offer').click();
+  const [offer] = await offerLinks(alice);
+
+  const tab = await stage.openTab(alice.context(), new URL(offer).hash);
+  await unlockWallet(tab);
+  await heading(tab, 'Your swaps are running in another tab');
+  await checkScreen(tab, 'swaps-second-tab');
+  await button(tab, 'Run them here instead').click();
+  await text(tab, 'This is your own offer');
+  await heading(alice, 'Your swaps are running in another tab');
+  await tab.close();
+
+  await pasteOffer(bob, offer);
+  await button(bob, 'Accept offer').click();
+  const [file] = await Promise.all([saveRecovery(bob), saveRecovery(alice)]);
+  await pay(bob, 'Pay a deposit for fees');
+  await pay(alice, 'Pay a deposit for fees');
+  await bob.close();
+  await pay(alice, 'Lock your coins');
+  await text(alice, 'Yours are locked, and now it is their turn.');
+  await button(alice, 'Call off').click();
+  await checkScreen(alice, 'swaps-call-off');
+  await button(alice, 'Call it off').click();
+  await heading(alice, 'Waiting for your lock to open');
+  expect(await alice.locator('.next-step time').textContent()).toMatch(/, in\s1\sh\s4\d\smin$/);
+  await checkScreen(alice, 'swaps-refunding');
+
+  return async () => {
+    await expectBalances(alice, chains, { RED: ['4.5', '4'], BLUE: ['12'] });
+    await button(alice, 'Skip ahead to the refund').click();
+    await text(alice, 'Your 4 RED came back');
+    await expectBalances(alice, chains, { RED: ['8.5'], BLUE: ['12'] });
+    await checkScreen(alice, 'swaps-refunded');
+
+    // Any wallet can settle Bob's side from his file, which sends him the deposit for fees.
+    await link(alice, 'Use a recovery file').click();
+    const buffer = Buffer.from(file);
+    await field(alice, 'Recovery file').setInputFiles({ name: 'swap.json', mimeType: '', buffer });
+    await checkScreen(alice, 'swaps-restore');
+    await button(alice, 'Restore the swap').click();
+    await text(alice, 'None of your coins were locked.');
+  };
+}
+
+describe.skipIf(!chromium)('the swap screen in Chromium', () => {
+  beforeAll(async () => {
+    stage = await startStage(chromium);
+    chains = await connectChains(stage.demo.url);
+  });
+  afterAll(() => stage?.close());
+
+  // One test, since the journeys mostly wait for blocks and can share that time.
+  test('a swap with a tab closed midway, a batch of two, and a refund', async () => {
+    const [refund] = await Promise.all([singleSwap().then(walkAway), batchOfTwo()]);
+    await refund();
+  }, 300_000);
+
+  test('the clock refuses a skip that is no whole number of seconds up to a day', async () => {
+    for (const seconds of [0, -5, 1.5, '60', 86_401]) {
+      const answer = await fetch(new URL('/clock', stage.demo.url), {
+        method: 'POST',
+        headers: { 'Content-Type': 'application/json' },
+        body: JSON.stringify({ seconds }),
+      });
+      expect([answer.status, (await answer.json()).error]).toEqual([
+        400,
+        'seconds must be a whole number from 1 to 86400.',
+      ]);
+    }
+  });
+});
