@@ -1,6 +1,7 @@
 // npm run pack              writes a tarball of each package to release/
 // npm run pack -- --update  first brings the root package.json in step with the packages'
 
+import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 
@@ -15,7 +16,8 @@ await main(async () => {
   await setUp();
   await (values.update ? updateRootManifest() : checkRootManifest());
   await buildPackages();
-  for (const tarball of await writeTarballs(join(root, 'release'))) {
-    console.log(relative(root, tarball));
-  }
+  const release = join(root, 'release');
+  // So that `release/*.tgz` names one version.
+  rmSync(release, { recursive: true, force: true });
+  for (const tarball of await writeTarballs(release)) console.log(relative(root, tarball));
 });

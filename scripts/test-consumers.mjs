@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { main, run, runInstalled, step } from './lib/process.mjs';
+import { main, root, run, runInstalled, step } from './lib/process.mjs';
 import { checkRootManifest } from './pack/root-manifest.mjs';
 import { writeTarballs } from './pack/tarballs.mjs';
 
@@ -16,7 +16,8 @@ await main(async () => {
   checkRootManifest();
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'quorate-consumers-')));
   try {
-    // This runs `prepare`, as a git install does, and so builds whatever is out of date.
+    // As in a git install, `prepare` has to build this, and whatever else is out of date.
+    rmSync(join(root, 'dist'), { recursive: true, force: true });
     await run('npm', ['pack', '--loglevel=warn', '--pack-destination', folder]);
     await writeTarballs(folder);
     const config = ['--config', 'test/consumers/vitest.config.ts'];

@@ -5,6 +5,7 @@ import { chromium, type BrowserContext } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 
 import { findChromium } from '../support/chromium.js';
+import { findFirefox, launchFirefox } from '../support/firefox.js';
 import { run, start } from './support/commands.js';
 import { copySamples, folders, inRootPackage } from './support/folders.js';
 import { OUTCOME } from './support/outcome.js';
@@ -15,7 +16,7 @@ const sdk = join(apps, 'node_modules/@quorate/sdk');
 const [page, plain, extension] = ['page', 'plain', 'extension'].map((name) => join(apps, name));
 const ADDRESS = /http:\/\/127\.0\.0\.1:\d+(?=\D)/;
 
-const executablePath = findChromium();
+const [executablePath, firefoxPath] = [findChromium(), findFirefox()];
 
 /** Copies the sample page, importing a copy of the SDK's `browser` folder by path. */
 function copyUnbundled(to: string) {
@@ -143,4 +144,14 @@ describe.skipIf(!executablePath)('in Chromium', () => {
     );
     expect(await tab.locator('body > pre').textContent()).toBe(OUTCOME);
   });
+});
+
+test.skipIf(!firefoxPath)('in Firefox, a page with no bundler', async () => {
+  const browser = await launchFirefox(firefoxPath);
+  onTestFinished(() => browser.close());
+  const tab = await browser.newPage();
+  await tab.goto(await served(plain));
+  const shown = () => tab.evaluate("document.querySelector('output')?.value");
+  await expect.poll(shown, { timeout: 120_000 }).toBeDefined();
+  expect(await shown()).toBe(OUTCOME);
 });

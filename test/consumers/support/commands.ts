@@ -39,6 +39,7 @@ export async function start(
 ) {
   const child = spawn(command, args, { ...options(cwd, env), stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(child, 'exit');
+  const giveUp = setTimeout(() => child.kill(), 90_000);
   let printed = '';
   const match = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
@@ -48,7 +49,7 @@ export async function start(
       });
     }
     exited.then(() => reject(new Error(`${command} ended early:\n${printed}`)), reject);
-  });
+  }).finally(() => clearTimeout(giveUp));
   const stop = async () => {
     child.kill();
     await exited;
