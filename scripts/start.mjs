@@ -1,13 +1,15 @@
 // npm start                 starts three issuers, a swap relay and two chains, gets a blind
-//                           signature and serves the wallet page
-// npm start -- --port N     serves the page on another port
+//                           signature and serves the wallet and an example shop
+// npm start -- --port N     serves the wallet on another port, and the shop on the next
 // npm start -- --once       also runs one swap, and exits
 
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
+import { idCard } from './demo/id-card.mjs';
 import { startIssuers } from './demo/issuers.mjs';
-import { servePage } from './demo/page.mjs';
+import { listenOnLoopback } from './demo/loopback.mjs';
+import { walletPage } from './demo/page.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main, root, Stop } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
@@ -36,21 +38,25 @@ await main(async () => {
   // The demo is quick enough on WebAssembly.
   await buildEverything({ addons: false });
 
-  const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE });
+  const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, credentials: [idCard] });
   // Imported late, because they need the build.
   const { showBlindSignature } = await import('./demo/signature.mjs');
   await showBlindSignature(issuers.file);
   const network = await (await import('./demo/network.mjs')).startNetwork();
   if (values.once) await (await import('./demo/swap.mjs')).showSwap(network);
 
-  const page = await servePage({
-    folder: join(root, 'apps/wallet/dist'),
-    file: issuers.file,
-    network,
-    port,
-  });
-  if (port !== 0 && page.port !== port) console.log(`\nPort ${port} is taken, so another is used.`);
-  console.log(`\nWallet page: ${page.url}`);
-  if (values.once) await Promise.all([page.close(), issuers.stop(), network.stop()]);
-  else console.log('Press Ctrl-C to stop. The keys and the chains exist only in memory.');
+  const page = await listenOnLoopback('127.0.0.1', port);
+  // Under another name, since cookies take no notice of ports.
+  const shop = await listenOnLoopback('localhost', port && (port + 1) % 65536);
+  const { createShop } = await import('../apps/shop/server.js');
+  const folder = join(root, 'apps/wallet/dist');
+  page.serve(walletPage({ folder, origin: page.origin, shop: shop.url, issuers, network }));
+  shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust: [issuers.file] }));
+
+  if (port !== 0 && page.port !== port) {
+    console.log(`\nPort ${port} is taken, so another is used. A browser keeps a wallet per port.`);
+  }
+  console.log(`\nWallet page: ${page.url}\nExample shop: ${shop.url}`);
+  if (values.once) await Promise.all([page.close(), shop.close(), issuers.stop(), network.stop()]);
+  else console.log('Press Ctrl-C to stop. The keys and the chains end with this run.');
 });

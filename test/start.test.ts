@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { request } from 'node:http';
 import { createServer } from 'node:net';
 
 import { createPublicClient, http } from 'viem';
@@ -22,6 +24,9 @@ function running(demo) {
     .map(([pid]) => Number(pid));
 }
 
+const leftovers = (demo) =>
+  readdirSync(demo.temporary).filter((name) => name.startsWith('quorate'));
+
 test('--once gets a signature from three processes, swaps coins and exits with 0', async () => {
   const demo = await start('--once', '--port', '0');
   expect(await demo.exited).toEqual([0, null]);
@@ -30,10 +35,11 @@ test('--once gets a signature from three processes, swaps coins and exits with 0
   // Each ends with the other's coins and a little unused gas, less fees.
   expect(demo.printed()).toMatch(/Alice +0(\.0\d+)? RED, (2|2\.0\d+|1\.99\d+) BLUE/);
   expect(demo.printed()).toMatch(/Bob +(1|1\.0\d+|0\.99\d+) RED, 0(\.0\d+)? BLUE/);
-  expect(running(demo)).toEqual([]);
+  expect(new URL(demo.shopUrl).hostname).not.toBe(new URL(demo.url).hostname);
+  expect([running(demo), leftovers(demo)]).toEqual([[], []]);
 }, 120_000);
 
-test('the page moves off a busy port, and comes with the committee file and a policy', async () => {
+test('the page moves off a busy port, and comes with a committee, a policy and guarded controls', async () => {
   const squatter = createServer().listen(0, '127.0.0.1');
   await once(squatter, 'listening');
   onTestFinished(() => void squatter.close());
@@ -42,10 +48,27 @@ test('the page moves off a busy port, and comes with the committee file and a po
   expect(new URL(demo.url).port).not.toBe(String(port));
 
   const page = await fetch(demo.url);
-  expect(page.headers.get('content-security-policy')).toContain("default-src 'none'");
+  expect(page.headers.get('content-security-policy')).toMatch(
+    /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval';.* trusted-types worker-url$/,
+  );
   const file = await (await fetch(`${demo.url}committee.json`)).json();
   expect([file.threshold, file.issuers.length]).toEqual([2, 3]);
   expect((await fetch(`${demo.url}..%2fpackage.json`)).status).toBe(404);
+
+  // The controls answer neither another site's page nor a name that was pointed at loopback.
+  const switchOff = async (headers, body = { issuer: 1, online: false }) => {
+    const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers } };
+    const sent = request(`${demo.url}demo/issuers`, options).end(JSON.stringify(body));
+    return (await once(sent, 'response'))[0].resume().statusCode;
+  };
+  expect(await switchOff({ origin: new URL(demo.shopUrl).origin })).toBe(403);
+  expect(await switchOff({ host: `rebound.example:${new URL(demo.url).port}` })).toBe(303);
+  expect(await switchOff({ 'content-type': 'text/plain' })).toBe(400);
+  for (const body of [{ issuer: 4, online: false }, { issuer: '1', online: false }, { issuer: 1 }])
+    expect(await switchOff({}, body)).toBe(400);
+  const online = async () => (await (await fetch(`${demo.url}demo/issuers`)).json()).online;
+  expect(await online()).toEqual([true, true, true]);
+  expect([await switchOff({}), await online()]).toEqual([200, [false, true, true]]);
 });
 
 test('the page is told of the relay and the chains, and its faucet pays', async () => {
@@ -82,11 +105,13 @@ test.each([
   ['SIGTERM to npm', (demo) => process.kill(demo.pid, 'SIGTERM')],
   ['SIGKILL to npm', (demo) => process.kill(demo.pid, 'SIGKILL')],
   ["SIGKILL to the issuers' parent", (demo) => process.kill(script(demo), 'SIGKILL')],
-])('%s leaves no process behind', async (_, end) => {
+])('%s leaves no process or share behind', async (_, end) => {
   const demo = await start('--port', '0');
   expect(running(demo)).toEqual(expect.arrayContaining([demo.pid, ...demo.issuerPids]));
+  expect(leftovers(demo)).toHaveLength(1);
   end(demo);
   await expect.poll(() => running(demo), { timeout: 15_000, interval: 200 }).toEqual([]);
+  expect(leftovers(demo)).toEqual([]);
 });
 
 test.each([

@@ -2,6 +2,13 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   base: './',
-  // The bundle embeds the WebAssembly binary, which is most of its size.
-  build: { chunkSizeWarningLimit: 2000, modulePreload: false },
+  oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },
+  worker: { format: 'es' },
+  build: {
+    // The policy allows no data: URL.
+    assetsInlineLimit: 0,
+    // The largest chunks are embedded WebAssembly binaries.
+    chunkSizeWarningLimit: 2000,
+    modulePreload: false,
+  },
 });

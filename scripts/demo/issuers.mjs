@@ -1,40 +1,128 @@
-// Runs a committee with each issuer in a process of its own.
+// Runs a committee with each issuer in a process of its own, which can be ended and started again.
 
 import { fork } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
 import { Stop } from '../lib/process.mjs';
 
-/** Starts the issuers and waits until they have generated their keys together. */
-export async function startIssuers({ threshold, size }) {
-  const program = new URL('issuer-process.mjs', import.meta.url);
-  const children = Array.from({ length: size }, () => fork(program));
-  const exits = children.map((child) => once(child, 'exit'));
-  const hearFromAll = () =>
-    Promise.all(
-      children.map(async (child, index) => {
-        const heard = once(child, 'message').then(([message]) => message);
-        const message = await Promise.race([heard, exits[index].then(() => undefined)]);
-        if (message === undefined) throw new Stop(`Issuer ${index + 1} stopped while starting.`);
-        return message;
-      }),
-    );
+const PROGRAM = new URL('issuer-process.mjs', import.meta.url);
+const PATIENCE_MS = 60_000;
+const MAX_REMEMBERED = 100;
 
-  const issuers = await hearFromAll();
+/** A folder that goes when this process does. */
+function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'quorate-demo-'));
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  process.once('exit', remove);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.once(signal, () => {
+      remove();
+      process.kill(process.pid, signal);
+    });
+  }
+  return folder;
+}
+
+class IssuerProcess {
+  /** Encrypts its share on disk, and ends with the demonstration. */
+  #secret = randomBytes(32).toString('hex');
+  #child;
+  #exited;
+  #port;
+  online = false;
+
+  constructor(number, folder, onSighting) {
+    this.number = number;
+    this.database = join(folder, `issuer-${number}.sqlite`);
+    this.onSighting = onSighting;
+  }
+
+  get pid() {
+    return this.#child.pid;
+  }
+
+  /** Gives its card once it is linked to `peers`. It keeps its port, which the committee file names. */
+  async start(peers = []) {
+    this.#child = fork(PROGRAM, [this.database]);
+    this.#child.on('message', (message) => message.sighting && this.onSighting(message));
+    this.#exited = once(this.#child, 'exit').then(() => void (this.online = false));
+    const card = await this.ask({ secret: this.#secret, port: this.#port, peers });
+    this.#port = Number(new URL(card.url).port);
+    this.online = true;
+    return card;
+  }
+
+  async ask(message) {
+    const child = this.#child;
+    const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
+    const heard = new Promise((resolve) =>
+      child.on('message', ({ answer }) => answer && resolve(answer)).send(message),
+    );
+    const answer = await Promise.race([heard, this.#exited]).finally(() => clearTimeout(timer));
+    if (answer === undefined) throw new Stop(`Issuer ${this.number} stopped while starting.`);
+    return answer;
+  }
+
+  stop() {
+    this.#child.kill('SIGKILL');
+    return this.#exited;
+  }
+}
+
+/** Starts the issuers and waits until they have generated their keys together. */
+export async function startIssuers({ threshold, size, credentials }) {
+  const folder = temporaryFolder();
+  const sightings = new Map();
+  const remember = ({ token, sighting }) => {
+    sightings.set(token, { ...sightings.get(token), [sighting.issuer]: sighting });
+    if (sightings.size > MAX_REMEMBERED) sightings.delete(sightings.keys().next().value);
+  };
+  const all = Array.from({ length: size }, (_, k) => new IssuerProcess(k + 1, folder, remember));
+
+  const issuers = await Promise.all(all.map((each) => each.start()));
   console.log(`Started ${size} issuers:`);
   for (const [index, { url }] of issuers.entries()) {
-    console.log(`  issuer ${index + 1}  ${url}  process ${children[index].pid}`);
+    console.log(`  issuer ${index + 1}  ${url}  process ${all[index].pid}`);
   }
 
   const began = performance.now();
-  for (const child of children) child.send({ threshold, issuers });
-  const [file] = await hearFromAll();
+  const [file] = await Promise.all(
+    all.map((each) => each.ask({ threshold, issuers, credentials })),
+  );
   const took = Math.round(performance.now() - began);
   console.log(`They generated a ${threshold}-of-${size} key in ${took} ms. Each holds one share.`);
 
-  async function stop() {
-    for (const child of children) child.kill();
-    await Promise.all(exits);
+  async function change(issuer, online) {
+    if (issuer.online === online) return;
+    const peers = all.filter((each) => each.online).map(({ number }) => number);
+    await (online ? issuer.start(peers) : issuer.stop());
+    console.log(
+      `Issuer ${issuer.number} is ${online ? `back: process ${issuer.pid}` : 'offline'}.`,
+    );
   }
-  return { file, stop };
+
+  let lastInLine = Promise.resolve();
+  return {
+    file,
+    online: () => all.map(({ online }) => online),
+    /** One change at a time, so that an issuer never waits for a peer that is leaving. */
+    setOnline(number, online) {
+      if (!Number.isInteger(number) || !all[number - 1] || typeof online !== 'boolean') {
+        throw new RangeError(`issuer must be from 1 to ${size}, and online true or false.`);
+      }
+      const changed = lastInLine.then(() => change(all[number - 1], online));
+      lastInLine = changed.catch(() => undefined);
+      return changed;
+    },
+    /** What the policies saw of the request that carried this token. */
+    sightings(token) {
+      if (typeof token !== 'string') throw new RangeError('token must be a string.');
+      return Object.values(sightings.get(token) ?? {});
+    },
+    stop: () => Promise.all(all.map((each) => each.stop())),
+  };
 }

@@ -1,15 +1,10 @@
-// Serves the built wallet page, the committee file, the swap settings and a faucet on loopback.
+// Serves the built wallet page, the committee file, the demo's settings and its controls.
 
-import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
-import { json } from 'node:stream/consumers';
 
-const HOST = '127.0.0.1';
-const FAUCET = '/faucet';
-const CLOCK = '/clock';
-const MAX_FAUCET_BYTES = 1024;
+import { controlsOf, PATHS, useControl } from './controls.mjs';
+
 const TYPES = {
   '.css': 'text/css; charset=utf-8',
   '.html': 'text/html; charset=utf-8',
@@ -32,6 +27,7 @@ function contentSecurityPolicy(file, { relay, chains }) {
     "form-action 'none'",
     "frame-ancestors 'none'",
     "require-trusted-types-for 'script'",
+    'trusted-types worker-url',
   ].join('; ');
 }
 
@@ -42,59 +38,29 @@ function readFiles(folder) {
   return new Map(files.map((name) => [`/${name}`, readFileSync(join(folder, name))]));
 }
 
-/** Passes the JSON of a POST to the faucet or the clock, and gives a status and a body. */
-async function useNetwork(request, act) {
-  const { 'content-type': type = '', 'content-length': length } = request.headers;
-  // Another site cannot send JSON without asking first, and this server never agrees.
-  if (!/^application\/json\b/i.test(type) || !(Number(length) <= MAX_FAUCET_BYTES)) {
-    return [400, { error: `Send at most ${MAX_FAUCET_BYTES} bytes of application/json.` }];
-  }
-  try {
-    return [200, { transaction: await act({ ...(await json(request)) }) }];
-  } catch (error) {
-    const isRequestAtFault = error instanceof RangeError || error instanceof SyntaxError;
-    return [isRequestAtFault ? 400 : 502, { error: error.shortMessage ?? error.message }];
-  }
-}
-
-/** Listens on `port`, or on a free one if that is taken. */
-export async function servePage({ folder, file, network, port }) {
+/** Gives a request handler. `origin` is the page's own, and `shop` the example shop's address. */
+export function walletPage({ folder, origin, shop, issuers, network }) {
+  const settings = { ...network.settings, ...PATHS, shop };
   const files = readFiles(folder)
-    .set('/committee.json', JSON.stringify(file, undefined, 2))
-    .set(
-      '/demo.json',
-      JSON.stringify({ ...network.settings, faucet: FAUCET, clock: CLOCK }, undefined, 2),
-    );
+    .set('/committee.json', JSON.stringify(issuers.file, undefined, 2))
+    .set('/demo.json', JSON.stringify(settings, undefined, 2));
+  const controls = controlsOf({ issuers, network });
   const headers = {
     'Cache-Control': 'no-store',
-    'Content-Security-Policy': contentSecurityPolicy(file, network.settings),
-    'Referrer-Policy': 'no-referrer',
+    'Content-Security-Policy': contentSecurityPolicy(issuers.file, network.settings),
+    'Referrer-Policy': 'same-origin',
     'X-Content-Type-Options': 'nosniff',
   };
-  const server = createServer(async (request, response) => {
+  return async (request, response) => {
     const path = request.url.split('?')[0].replace(/^\/$/, '/index.html');
-    if ((path === FAUCET || path === CLOCK) && request.method === 'POST') {
-      const [status, body] = await useNetwork(request, path === CLOCK ? network.skip : network.pay);
+    const control = controls.get(`${request.method} ${path}`);
+    if (control) {
+      const [status, body] = await useControl(control, request, origin);
       response.writeHead(status, { ...headers, 'Content-Type': TYPES['.json'] });
       return response.end(JSON.stringify(body));
     }
     if (!files.has(path)) return response.writeHead(404, headers).end();
     const type = TYPES[extname(path)] ?? 'application/octet-stream';
     response.writeHead(200, { ...headers, 'Content-Type': type }).end(files.get(path));
-  });
-
-  const listen = (chosen) => once(server.listen(chosen, HOST), 'listening');
-  await listen(port).catch((error) => {
-    if (error.code !== 'EADDRINUSE' && error.code !== 'EACCES') throw error;
-    return listen(0);
-  });
-  const bound = server.address().port;
-  return {
-    port: bound,
-    url: `http://${HOST}:${bound}/`,
-    async close() {
-      server.close().closeAllConnections();
-      await once(server, 'close');
-    },
   };
 }

@@ -5,7 +5,7 @@ import * as bbs from '@quorate/sdk/bbs';
 
 import { Stop } from '../lib/process.mjs';
 
-const TEXTS = ['secret: known only to the wallet', 'name: Alice', 'country: Portugal'];
+const TEXTS = ['secret: known only to the wallet', 'member: yes', 'country: Portugal'];
 const HIDDEN = [0];
 const DISCLOSED = 2;
 

@@ -7,13 +7,18 @@ import { missing } from './missing.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
+/** The program that `variable` names, or else the first of `names` on PATH. */
+export function findBrowser(title: string, names: string[], variable: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const chosen = process.env[variable];
+  const found = (chosen ? [chosen] : onPath).find((path) => existsSync(path));
+  return found ?? missing(`browser tests need ${title}; put it on PATH or set ${variable}`);
+}
+
 /** The path of a Chromium. Use with `describe.skipIf(!path)`. */
 export function findChromium(): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const chosen = process.env.QUORATE_CHROMIUM;
-  const found = (chosen ? [chosen] : onPath).find((path) => existsSync(path));
-  return found ?? missing('browser tests need Chromium; put it on PATH or set QUORATE_CHROMIUM');
+  return findBrowser('Chromium', NAMES, 'QUORATE_CHROMIUM');
 }
 
 export function launchChromium(executablePath: string | undefined): Promise<Browser> {

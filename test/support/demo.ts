@@ -1,28 +1,39 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 
 /** Runs `npm start` in a process group of its own, as a terminal would, until it serves the page. */
 export async function startDemo(...args: string[]) {
+  const temporary = mkdtempSync(join(tmpdir(), 'quorate-start-'));
+  const tidy = () => rmSync(temporary, { recursive: true, force: true, maxRetries: 3 });
   const npm = spawn('npm', ['start', '--', ...args], {
     cwd: resolve(import.meta.dirname, '../..'),
+    env: { ...process.env, TMPDIR: temporary },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const exited = once(npm, 'exit');
   let printed = '';
-  const url = await new Promise<string>((resolve, reject) => {
+  const [, url, shopUrl] = await new Promise<string[]>((resolve, reject) => {
     for (const stream of [npm.stdout, npm.stderr]) {
       stream.on('data', (chunk) => {
         printed += chunk;
-        const line = /Wallet page: (\S+)\n/.exec(printed);
-        if (line) resolve(line[1]);
+        const lines = /Wallet page: (\S+)\nExample shop: (\S+)\n/.exec(printed);
+        if (lines) resolve(lines);
       });
     }
     npm.on('close', () => reject(new Error(`npm start ended early:\n${printed}`)));
+  }).catch((error) => {
+    tidy();
+    throw error;
   });
   return {
     url,
+    shopUrl,
+    /** Its folder for temporary files. */
+    temporary,
     exited,
     pid: npm.pid as number,
     issuerPids: [...printed.matchAll(/process (\d+)/g)].map((match) => Number(match[1])),
@@ -34,6 +45,7 @@ export async function startDemo(...args: string[]) {
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
       }
+      tidy();
     },
   };
 }

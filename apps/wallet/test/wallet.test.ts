@@ -1,148 +1,441 @@
-// The built page in Chromium, against the three issuer processes of `npm start`.
+// The built wallet and shop in Chromium, against the three issuer processes of `npm start`.
 
+import { readFile } from 'node:fs/promises';
+
+import { startLocalCommittee } from '@quorate/issuer';
+import { Committee, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 
-import { findChromium, launchChromium, startDemo } from '../../../test/support/index.js';
+import { idCard } from '../../../scripts/demo/id-card.mjs';
+import { findChromium } from '../../../test/support/index.js';
+import {
+  closeWith,
+  DETAILS,
+  fillIn,
+  getCard,
+  linesOf,
+  restore,
+  signIn,
+  startOtherSite,
+  unlockPopup,
+} from './steps.js';
+import {
+  button,
+  checkScreen,
+  createWallet,
+  field,
+  heading,
+  link,
+  PASSPHRASE,
+  startStage,
+  unlockWallet,
+  type Stage,
+} from './support.js';
 
 const chromium = findChromium();
+const DAY_MS = 86_400_000;
 
-describe.skipIf(!chromium)('the wallet page', () => {
-  let browser, demo;
+describe.skipIf(!chromium)('the wallet', () => {
+  let stage: Stage;
+  beforeAll(async () => void (stage = await startStage(chromium)));
+  afterAll(() => stage?.close());
 
-  beforeAll(async () => {
-    demo = await startDemo('--port', '0');
-    browser = await launchChromium(chromium);
-  });
-
-  afterAll(async () => {
-    demo?.stop();
-    await browser?.close();
-  });
-
-  async function open({ url = demo.url, prepare = async (_page) => {}, ...options } = {}) {
-    const page = await browser.newPage(options);
-    onTestFinished(() => page.close());
-    const problems = [];
-    const [sent, received] = [[], []];
-    page.on('pageerror', (error) => problems.push(error.message));
-    page.on('console', (entry) => entry.type() === 'error' && problems.push(entry.text()));
-    page.on('websocket', (socket) => {
-      socket.on('framesent', ({ payload }) => sent.push(payload));
-      socket.on('framereceived', ({ payload }) => received.push(payload));
-    });
-    await prepare(page);
-    await page.goto(url);
-    return { page, problems, sent, received };
+  /** Its pages have no WebAssembly, so whatever works has run in the worker. */
+  async function openWallet(hash = '') {
+    const profile = await stage.newProfile();
+    await profile.addInitScript('delete self.WebAssembly');
+    return stage.openTab(profile, hash);
   }
 
-  /** Waits for a step to succeed or fail, and gives what it says. */
-  const verdict = (page, step) =>
-    page.locator(`#${step}-status:is([data-tone=good], [data-tone=bad])`).textContent();
-  const press = (page, name) => page.getByRole('button', { name }).click();
-  const message = (page, number) => page.getByLabel(`Message ${number}`, { exact: true });
+  async function openSite(wallet, url = stage.demo.shopUrl) {
+    const site = await wallet.context().newPage();
+    await site.goto(url);
+    return site;
+  }
 
-  test.each(['BBS', 'BBS+'])('gets a blind %s signature and shows part of it', async (label) => {
-    const { page, problems, sent } = await open();
-    await message(page, 1).fill('a secret that must stay here');
-    await page.getByLabel('Scheme').selectOption({ label });
-    await press(page, 'Request signature');
-    expect(await verdict(page, 'request')).toMatch(/^Issuers \d and \d signed/);
-    expect(await page.locator('#issuers .signed').count()).toBe(2);
-    expect(await page.locator('#signature').textContent()).toHaveLength(
-      label === 'BBS' ? 160 : 224,
+  const says = (page, text) => page.getByText(text).first().waitFor();
+  const focused = (page) => page.evaluate('document.activeElement.textContent');
+  const issuerPanels = (page) => page.locator('.issuers > li');
+  const states = (page) => issuerPanels(page).locator('.badge').allInnerTexts();
+
+  test('is created, locked, backed up and restored, and mistakes lose nothing', async () => {
+    const page = await openWallet();
+    await heading(page, 'Create your wallet');
+    await checkScreen(page, 'create');
+    await field(page, 'Passphrase').fill('short');
+    await button(page, 'Create wallet').click();
+    await says(page, 'Use at least 10 characters.');
+    await field(page, 'Passphrase').fill(PASSPHRASE);
+    await button(page, 'Create wallet').click();
+    await says(page, 'The two do not match.');
+    await createWallet(page);
+    await heading(page, 'No cards yet');
+    await checkScreen(page, 'no-cards');
+
+    await link(page, 'Get a card').click();
+    await getCard(page);
+    await link(page, 'Backup').click();
+    const downloading = page.waitForEvent('download');
+    await button(page, 'Download backup').click();
+    const backup = await readFile(await (await downloading).path(), 'utf8');
+    await checkScreen(page, 'backup');
+
+    // A deleted card comes back from the backup.
+    await link(page, 'Cards').click();
+    await button(page, 'Delete').click();
+    await button(page, 'Delete card').click();
+    await heading(page, 'No cards yet');
+    await link(page, 'Backup').click();
+    await restore(page, backup, PASSPHRASE);
+    await says(page, DETAILS.Name);
+
+    await button(page, 'Lock').click();
+    await unlockPopup(page, 'not the passphrase');
+    await says(page, 'That is not the passphrase.');
+    expect(await page.content()).not.toContain(DETAILS.Name);
+    await checkScreen(page, 'unlock');
+
+    await button(page, 'Restore a backup').click();
+    await field(page, 'Erase the wallet that is in this browser').check();
+    await restore(page, backup.slice(0, 200) + backup.slice(204), PASSPHRASE);
+    await says(page, 'This file is damaged');
+    await restore(page, backup, 'not the passphrase');
+    await says(page, 'That passphrase does not open it.');
+    await checkScreen(page, 'restore');
+    await page.reload();
+    await unlockWallet(page);
+    await says(page, DETAILS.Name);
+
+    // Starting over erases it, only with consent, and the backup undoes that.
+    await button(page, 'Lock').click();
+    await button(page, 'Start over').click();
+    await checkScreen(page, 'start-over');
+    const erase = field(page, 'Erase the wallet that is in this browser');
+    expect(await erase.evaluate((box) => box.validity.valueMissing)).toBe(true);
+    await erase.check();
+    await createWallet(page, 'another long passphrase');
+    await heading(page, 'No cards yet');
+    await button(page, 'Lock').click();
+    await button(page, 'Restore a backup').click();
+    await erase.check();
+    await restore(page, backup, PASSPHRASE);
+    await says(page, DETAILS.Name);
+  });
+
+  test('says truly what issuers see, goes on with one offline and stops with two', async () => {
+    const page = await openWallet('#/cards/new');
+    const sent: Buffer[] = [];
+    page.on('websocket', (socket) =>
+      socket.on('framesent', ({ payload }) => sent.push(Buffer.from(payload))),
     );
-    expect(await page.locator('#seen').textContent()).not.toContain('must stay here');
-    const traffic = Buffer.concat(sent.map((frame) => Buffer.from(frame)));
-    expect(traffic.includes('country: Portugal')).toBe(true);
-    expect(traffic.includes('must stay here')).toBe(false);
-
-    await page.getByRole('checkbox', { name: 'country: Portugal' }).check();
-    await press(page, 'Prove and verify');
-    expect(await verdict(page, 'verify')).toMatch(/^Valid/);
-    expect(await page.locator('#verify-messages .withheld').count()).toBe(3);
-
-    await page.getByLabel('Disclosed message 3').fill('country: Spain');
-    await press(page, 'Verify again');
-    expect(await verdict(page, 'verify')).toMatch(/^Refused/);
-    expect(problems).toEqual([]);
-  });
-
-  test.each([false, true])('says truly whether signers saw e, hiding it: %s', async (hide) => {
-    const { page, problems, sent, received } = await open();
-    await page.getByLabel('strong blindness').setChecked(hide);
-    await press(page, 'Request signature');
-    expect(await verdict(page, 'request')).toMatch(/^Issuers \d and \d signed/);
-    const e = Buffer.from(await page.locator('#signature').textContent(), 'hex').subarray(48);
-    expect([...sent, ...received].some((frame) => frame.includes(e))).toBe(!hide);
-    expect(await page.locator('#seen-signature').textContent()).toMatch(
-      hide ? /^No part/ : /^Its number e/,
-    );
-    await press(page, 'Prove and verify');
-    expect(await verdict(page, 'verify')).toMatch(/^Valid/);
-    expect(problems).toEqual([]);
-  });
-
-  test('keeps markup as text, and fits a phone', async () => {
-    const { page, problems } = await open({ viewport: { width: 320, height: 640 } });
-    const markup = `<img src=x onerror=alert(1)>${'ü'.repeat(200)}`;
-    await message(page, 2).fill(markup);
-    await press(page, 'Request signature');
-    await page.getByRole('checkbox', { name: markup }).check();
-    await press(page, 'Prove and verify');
-    expect(await verdict(page, 'verify')).toMatch(/^Valid/);
-    expect(await page.locator('#seen li').nth(1).textContent()).toBe(markup);
-    expect(await page.locator('main img').count()).toBe(0);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
-    expect(problems).toEqual([]);
-  });
-
-  test('works by keyboard alone', async () => {
-    const { page } = await open();
-    const tabTo = async (selector) => {
-      for (let tabs = 0; (await page.locator(`${selector}:focus`).count()) === 0; tabs++) {
-        expect(tabs).toBeLessThan(20);
-        await page.keyboard.press('Tab');
-      }
+    const flip = async (issuer, checked) => {
+      const name = `Issuer ${issuer}`;
+      await page.getByRole('switch', { name }).click();
+      await page.getByRole('switch', { name, checked }).waitFor();
     };
-    await page.locator('#request-button:enabled').waitFor();
-    await tabTo('#request-button');
-    await page.keyboard.press('Enter');
-    await verdict(page, 'request');
-    await tabTo('#disclose-messages input');
-    await page.keyboard.press('Space');
-    await tabTo('#disclose-form button');
-    await page.keyboard.press('Enter');
-    expect(await verdict(page, 'verify')).toMatch(/^Valid/);
-    expect(await page.getByLabel('Disclosed message 1').inputValue()).toMatch(/^secret/);
+    onTestFinished(async () => {
+      for (const issuer of [1, 3]) {
+        const [headers, body] = [{ 'content-type': 'application/json' }, { issuer, online: true }];
+        const init = { method: 'POST', headers, body: JSON.stringify(body) };
+        await fetch(`${stage.demo.url}demo/issuers`, init);
+      }
+    });
+    await createWallet(page);
+    await flip(1, false);
+    expect(() => process.kill(stage.demo.issuerPids[0], 0)).toThrow('ESRCH');
+    await checkScreen(page, 'get-card');
+    await getCard(page);
+    expect(await states(page)).toEqual(['No answer', 'Signed', 'Signed']);
+    const signer = issuerPanels(page).nth(1);
+    expect((await linesOf(signer.locator('.seen'))).join('|')).toMatch(
+      /^Saw\|Name\|Test Holder\|Country\|Portugal\|Birth date\|17 May 1990\|Expiry\|.+\|Signature\|One part of it$/,
+    );
+    expect(await signer.locator('.unseen li').allInnerTexts()).toEqual([
+      'Nickname',
+      'Your wallet’s secret',
+    ]);
+    await says(page, 'the issuers’ own reports');
+    const plain = Buffer.concat(sent.splice(0));
+    expect([plain.includes(DETAILS.Name), plain.includes(DETAILS.Nickname)]).toEqual([true, false]);
+    await checkScreen(page, 'card-ready');
+
+    await button(page, 'See your cards').click();
+    await link(page, 'Renew').click();
+    await flip(3, false);
+    await field(page, 'Use strong blindness').check();
+    await button(page, 'Renew card').click();
+    await heading(page, 'No card was issued');
+    expect(await page.getByRole('alert').innerText()).toContain(
+      'nothing came from issuers 1 and 3',
+    );
+    expect(await states(page)).toEqual(['No answer', 'Not asked', 'No answer']);
+    await checkScreen(page, 'no-quorum');
+
+    // The issuer comes back with its share. Its answer is held up, to see the wait.
+    await flip(1, true);
+    const pid = () => /Issuer 1 is back: process (\d+)/.exec(stage.demo.printed())?.[1];
+    await expect.poll(pid).toBeDefined();
+    process.kill(Number(pid()), 'SIGSTOP');
+    try {
+      await button(page, 'Try again').click();
+      await page.getByRole('progressbar').waitFor();
+      await page.getByRole('status').getByText('Reaching the issuers…').waitFor();
+      await checkScreen(page, 'progress');
+    } finally {
+      process.kill(Number(pid()), 'SIGCONT');
+    }
+    await heading(page, 'Your card is renewed');
+    expect(await states(page)).toEqual(['Signed', 'Signed', 'No answer']);
+    expect(await signer.locator('.unseen').innerText()).toContain('Any part of the signature');
+    // The oblivious transfer of strong blindness takes tens of kilobytes.
+    expect(Buffer.concat(sent).length).toBeGreaterThan(plain.length + 10_000);
+    await button(page, 'See your cards').click();
+    await heading(page, 'Your cards');
+    expect(await page.locator('.card').count()).toBe(1);
   });
 
-  test('signs with one issuer gone, and names the missing ones when two are', async () => {
-    const own = await startDemo('--port', '0');
-    onTestFinished(own.stop);
-    const { page } = await open({ url: own.url });
-    await page.locator('#request-button:enabled').waitFor();
+  test('takes a newcomer from the shop to a card and back, and is known again', async () => {
+    const wallet = await openWallet();
+    const shop = await openSite(wallet);
+    await heading(shop, /Adults only/);
+    await checkScreen(shop, 'shop');
+    let popup = await signIn(shop);
+    await field(popup, 'Passphrase').fill(PASSPHRASE);
+    await field(popup, 'Repeat the passphrase').fill(PASSPHRASE);
+    await button(popup, 'Create wallet').click();
+    await heading(popup, 'You need a card first');
+    await checkScreen(popup, 'need-card');
+    await button(popup, 'Get a card').click();
+    await getCard(popup);
+    await button(popup, 'Continue').click();
 
-    process.kill(own.issuerPids[0], 'SIGKILL');
-    await press(page, 'Request signature');
-    expect(await verdict(page, 'request')).toMatch(/^Issuers 2 and 3 signed/);
+    await heading(popup, 'Share with this site?');
+    expect(await popup.locator('.asker strong').innerText()).toBe(new URL(shop.url()).origin);
+    const consent = await linesOf(popup.locator('.consent'));
+    expect(consent).toEqual([
+      ...['It will see', 'Country', 'Portugal', 'Nickname', 'nickname-1'],
+      'It will get proof that',
+      'Your ID card is genuine and has not expired',
+      'It learns which group of issuers signed it, and not the expiry date.',
+      'You are 18 or older',
+      expect.stringMatching(/^Birth date is \d+ \w+ \d{4} or earlier\.$/),
+      'It will know you when you return',
+      expect.stringMatching(/^By the pseudonym [0-9a-f]{12}…, which no other site gets\.$/),
+      ...['It will learn nothing of', 'Name'],
+    ]);
+    const pseudonym = await popup.locator('.consent code').innerText();
+    await checkScreen(popup, 'consent');
+    const posted = shop.waitForRequest('**/api/presentation');
+    await closeWith(popup, 'Share');
+    await heading(shop, 'Welcome, nickname-1');
+    expect((await posted).postDataJSON().credentials[0].attributes).toEqual({
+      country: 'Portugal',
+      nickname: 'nickname-1',
+    });
+    expect(await shop.locator('code').innerText()).toBe(pseudonym);
+    await checkScreen(shop, 'shop-inside');
 
-    process.kill(own.issuerPids[2], 'SIGKILL');
-    await press(page, 'Request signature');
-    expect(await verdict(page, 'request')).toMatch(/issuer 1[^]*issuer 3[^]*\(no-quorum\)$/i);
-    expect(await page.locator('#issuers').isVisible()).toBe(false);
+    // With a new card, whose text is markup and would turn what follows it around.
+    const nickname = `<img src=x onerror=alert(1)>\u202e${'w'.repeat(80)}`;
+    await wallet.reload();
+    await unlockWallet(wallet);
+    await link(wallet, 'Renew').click();
+    await fillIn(wallet, { Nickname: nickname, Name: nickname });
+    await button(wallet, 'Renew card').click();
+    await heading(wallet, 'Your card is renewed');
+    await button(shop, 'Sign out').click();
+    popup = await signIn(shop);
+    await unlockPopup(popup, PASSPHRASE);
+    await heading(popup, 'Share with this site?');
+    const showsText = async (page, name, marker) => {
+      expect(await page.locator('main bdi').allTextContents()).toContain(
+        nickname.replace('\u202e', marker),
+      );
+      expect(await page.locator('main').textContent()).not.toContain('\u202e');
+      expect(await page.locator('main img').count()).toBe(0);
+      await checkScreen(page, name);
+    };
+    await showsText(wallet, 'markup-card', 'U+202E');
+    await showsText(popup, 'markup-consent', 'U+202E');
+    await closeWith(popup, 'Share');
+    await heading(shop, /^Welcome back, /);
+    await showsText(shop, 'markup-shop', '\ufffd');
+    expect(await shop.locator('code').innerText()).toBe(pseudonym);
+  });
+
+  test('takes the origin from the browser, and tells a site nothing unless it shares', async () => {
+    const wallet = await openWallet('#/cards/new');
+    await createWallet(wallet);
+    await getCard(wallet);
+    const origin = await startOtherSite(stage.demo.url);
+    const site = await openSite(wallet, origin);
+    const trust = [await (await fetch(`${stage.demo.url}committee.json`)).json()];
+    const shop = new URL(stage.demo.shopUrl).origin;
+    const verifier = new Verifier({ origin: shop, trust });
+    const ask = async (...queries) => {
+      const messages = [];
+      for (const query of queries) {
+        const request = await verifier.createRequest({ type: 'id-card', ...query });
+        messages.push({ type: 'quorate:request', request: JSON.stringify(request), origin: shop });
+      }
+      await site.evaluate(
+        (messages) => Object.assign(window, { messages, heard: [] }) && 0,
+        messages,
+      );
+      const popup = await signIn(site);
+      await unlockPopup(popup, PASSPHRASE);
+      return popup;
+    };
+    const ready = { type: 'quorate:ready' };
+
+    let popup = await ask({ prove: { birthDate: { max: '1950-01-01' } } });
+    await says(popup, 'Your card does not meet what the site asks for.');
+    await checkScreen(popup, 'cannot-answer');
+    await closeWith(popup, 'Close');
+    expect(await site.evaluate('heard')).toEqual([ready]);
+
+    popup = await ask({
+      prove: {
+        country: { oneOf: ['Portugal', '<b>\u2066Spain'] },
+        birthDate: { min: '1980-01-01' },
+      },
+      pseudonym: { scope: '<i>poll\u202e' },
+      also: [{ type: 'id-card', equal: { name: 'name' } }],
+    });
+    await heading(popup, 'Share with this site?');
+    expect(await linesOf(popup.locator('.consent'))).toEqual(
+      expect.arrayContaining([
+        'None of your details.',
+        'Country (card 1) is one of: “Portugal”, “<b>U+2066Spain”',
+        'Birth date (card 1) is 1 January 1980 or later',
+        'Name (card 2) is the same as Name (card 1)',
+        'These cards belong to one wallet',
+        expect.stringContaining('It is for “<i>pollU+202E” only.'),
+        'Nickname (card 1) and Nickname (card 2)',
+      ]),
+    );
+    await closeWith(popup, 'Decline');
+    expect(await site.evaluate('heard')).toEqual([ready]);
+
+    // The site claims to be the shop, and follows its request with a greedier one.
+    popup = await ask({ disclose: ['country'] }, { disclose: ['name'] });
+    await heading(popup, 'Share with this site?');
+    expect(await popup.locator('.asker strong').innerText()).toBe(origin);
+    await button(popup, 'Share').click();
+    await heading(popup, 'Shared');
+    await checkScreen(popup, 'shared');
+    await site.waitForFunction('heard.length === 2');
+    const { presentation } = await site.evaluate('heard[1]');
+    expect(presentation.credentials[0].attributes).toEqual({ country: 'Portugal' });
+    await expect(verifier.verify(presentation)).rejects.toMatchObject({ code: 'invalid-proof' });
+  });
+
+  test('marks cards of an earlier run and expired ones, and renews them', async () => {
+    const earlier = await startLocalCommittee({ threshold: 2, size: 2, credentials: [idCard] });
+    onTestFinished(earlier.close);
+    const committee = await Committee.connect(earlier.file);
+    const old = await Wallet.open({ passphrase: PASSPHRASE, store: memoryStore() });
+    const attributes = { name: 'Test Holder', country: 'Norway', birthDate: '1990-05-17' };
+    await old.request({ committee, type: idCard, attributes: { ...attributes, nickname: 'old' } });
+    committee.close();
+
+    const page = await openWallet();
+    await button(page, 'Restore a backup').click();
+    await restore(page, await old.export(), PASSPHRASE);
+    await says(page, 'From an earlier run');
+    expect(await link(page, 'Visit the shop').count()).toBe(0);
+
+    const shop = await openSite(page);
+    const popup = await signIn(shop);
+    await unlockPopup(popup, PASSPHRASE);
+    await says(popup, 'Your ID card is from an earlier run of the demo');
+    await button(popup, 'Get a card').waitFor();
+    await closeWith(popup, 'Close');
+    await says(shop, 'Nothing was shared.');
+
+    await link(page, 'Get a card').click();
+    await getCard(page);
+    await button(page, 'See your cards').click();
+    expect(await link(page, 'Visit the shop').getAttribute('href')).toBe(stage.demo.shopUrl);
+    await checkScreen(page, 'cards');
+    const cardStates = () => page.locator('.card-state').allInnerTexts();
+    expect(await cardStates()).toEqual(['Valid', 'From an earlier run']);
+
+    await link(page, 'Renew').last().click();
+    expect(await field(page, 'Country').inputValue()).toBe('Norway');
+    await button(page, 'Renew card').click();
+    await button(page, 'See your cards').click();
+    await expect.poll(cardStates).toEqual(['Valid', 'Valid']);
+
+    await page.clock.setFixedTime(Date.now() + 31 * DAY_MS);
+    await button(page, 'Delete').first().click();
+    await page.getByRole('dialog').getByText('Norway').waitFor();
+    await checkScreen(page, 'delete');
+    await button(page, 'Delete card').click();
+    await expect.poll(cardStates).toEqual(['Expired']);
+    expect(await page.locator('.card').innerText()).toMatch(/Portugal[^]*Expired on/);
+  });
+
+  test('works by keyboard alone, and keeps the focus in a useful place', async () => {
+    const page = await openWallet();
+    const tabTo = async (target, key = 'Tab') => {
+      await target.waitFor();
+      const hasFocus = () => target.evaluate((element) => element === document.activeElement);
+      for (let tabs = 0; !(await hasFocus()); tabs++) {
+        expect(tabs).toBeLessThan(12);
+        await target.page().keyboard.press(key);
+      }
+      return target.page().keyboard;
+    };
+    const press = async (target) => (await tabTo(target)).press('Enter');
+    const type = async (target, text) => (await tabTo(target)).type(text);
+    const isAt = (text, where = page) => expect.poll(() => focused(where)).toBe(text);
+
+    await type(field(page, 'Passphrase'), PASSPHRASE);
+    await type(field(page, 'Repeat the passphrase'), `${PASSPHRASE}\n`);
+    await heading(page, 'Your cards');
+    await isAt('Your cards');
+    await press(link(page, 'Get a card'));
+    await isAt('Get your ID card');
+    expect(await page.title()).toBe('Get your ID card · Quorate wallet');
+    for (const [label, text] of Object.entries({ ...DETAILS, 'Birth date': '01011990' }))
+      await type(field(page, label), text);
+    await type(field(page, 'Use strong blindness'), ' ');
+    await press(button(page, 'Get card'));
+    await says(page, 'Any part of the signature');
+    await heading(page, 'Your card is ready');
+    await isAt('Your card is ready');
+    await press(button(page, 'See your cards'));
+
+    const [shop] = await Promise.all([
+      page.context().waitForEvent('page'),
+      press(link(page, 'Visit the shop')),
+    ]);
+    const [popup] = await Promise.all([
+      shop.waitForEvent('popup'),
+      press(button(shop, 'Sign in with your wallet')),
+    ]);
+    await heading(popup, 'Unlock your wallet');
+    await popup.keyboard.type(`${PASSPHRASE}\n`);
+    await heading(popup, 'Share with this site?');
+    await (await tabTo(button(popup, 'Share'))).down('Enter');
+    await heading(shop, 'Welcome, nickname-1');
+    expect(await focused(shop)).toContain('Welcome');
+
+    await (await tabTo(button(page, 'Delete'), 'Shift+Tab')).press('Enter');
+    await isAt('Cancel');
+    await page.keyboard.press('Escape');
+    await isAt('Delete');
+    await page.keyboard.press('Enter');
+    await press(button(page, 'Delete card'));
+    await page.getByRole('status').getByText('Card deleted.').waitFor();
+    await isAt('Your cards');
   });
 
   test('says what to do when the committee file is missing', async () => {
-    const prepare = (page) =>
-      page.route('**/committee.json', (route) => route.fulfill({ status: 404 }));
-    const { page } = await open({ prepare });
-    expect(await verdict(page, 'committee')).toContain('Run npm start');
-  });
-
-  test('says so when the browser has no WebAssembly', async () => {
-    const { page } = await open({
-      prepare: (page) => page.addInitScript('delete self.WebAssembly'),
-    });
-    expect(await verdict(page, 'committee')).toMatch(/needs WebAssembly.*\(unsupported-runtime\)$/);
+    const profile = await stage.newProfile();
+    await profile.route('**/committee.json', (route) => route.fulfill({ status: 404 }));
+    const page = await stage.openTab(profile);
+    expect(await page.getByRole('alert').innerText()).toContain('Run npm start');
   });
 });

@@ -1,7 +1,7 @@
 import { formatAmount, type Chain } from '@quorate/swap';
 import type { ComponentChildren, VNode } from 'preact';
 
-import { DemoOnly, Failure, useAction } from '../ui/index.js';
+import { DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
 import { GIFT } from './account.js';
 import type { Services } from './engine.js';
 import { FaucetButton } from './faucet.js';
@@ -37,7 +37,7 @@ export function WithBalances(props: { services: Services; children: ComponentChi
 }
 
 function Balances({ services }: { services: Services }): VNode {
-  const { holdings, error } = useHoldings(services);
+  const { holdings, hasFailed } = useHoldings(services);
   const { chains } = services.demo;
   return (
     <section class="panel stack" aria-labelledby="balances">
@@ -66,7 +66,7 @@ function Balances({ services }: { services: Services }): VNode {
           ))}
         </tbody>
       </table>
-      <Failure error={error} />
+      {hasFailed && <Notice tone="bad">A chain does not answer. Is the demo still running?</Notice>}
       <details class="small">
         <summary>Where these coins are</summary>
         <div class="stack tight muted">

@@ -41,11 +41,15 @@ export function SwapCard({ services, swap }: Omit<SwapProps, 'status'>): VNode {
         </p>
       </div>
       {!finished && <NextStep {...props} />}
-      {problems.map(({ message }) => (
-        <Notice tone="warn" title="The wallet keeps trying">
-          <UserText text={message} />
+      {problems.length > 0 && (
+        <Notice tone="warn" title="Something failed, and the wallet keeps trying">
+          {problems.map(({ message }) => (
+            <p class="small">
+              <UserText text={message} />
+            </p>
+          ))}
         </Notice>
-      ))}
+      )}
       {legs.map((leg, k) =>
         legs.length > 1 ? (
           <div class="leg stack" role="group" aria-labelledby={`${id}-${k}`}>

@@ -19,7 +19,7 @@ export interface Holding {
 }
 
 /** Kept up to date. A failed reading leaves no old figures standing. */
-export function useHoldings(services: Services): { holdings?: Holding[]; error?: unknown } {
+export function useHoldings(services: Services): { holdings?: Holding[]; hasFailed?: true } {
   const [reading, setReading] = useState<ReturnType<typeof useHoldings>>({});
   useEffect(() => {
     let isMounted = true;
@@ -27,7 +27,7 @@ export function useHoldings(services: Services): { holdings?: Holding[]; error?:
       while (isMounted) {
         await Promise.all(services.demo.chains.map((chain) => read(services, chain))).then(
           (holdings) => setReading({ holdings }),
-          (error: unknown) => setReading({ error }),
+          () => setReading({ hasFailed: true }),
         );
         await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
       }

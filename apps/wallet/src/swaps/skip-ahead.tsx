@@ -9,8 +9,10 @@ const SPARE_SECONDS = 5;
 /** Offered while the user's coins wait for the other side or for their lock to open. */
 export function SkipAhead({ services, swap, status }: SwapProps): VNode | null {
   const { busy, error, run } = useAction();
-  const opens = status.legs.find(
-    ({ stage, give }) => stage === 'refunding' || (stage !== 'claiming' && give.state === 'funded'),
+  const opens = status.legs.find(({ stage, give }) =>
+    stage === 'refunding'
+      ? give.state !== 'unknown'
+      : stage !== 'claiming' && give.state === 'funded',
   )?.give.opens;
   const seconds = opens ? Math.ceil((opens.getTime() - Date.now()) / 1000) : 0;
   const isWaiting = status.next.action === 'stay' || status.next.action === 'return';

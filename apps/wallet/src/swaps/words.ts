@@ -31,7 +31,7 @@ export const TRANSACTIONS: Record<string, string> = {
   lock: 'Lock',
   claim: 'Claim',
   refund: 'Refund',
-  sweep: 'To your address',
+  sweep: 'Payout',
 };
 
 export function tradeText(demo: Demo, { give, take }: LegStatus): string {
@@ -92,14 +92,14 @@ export function explain(status: SwapStatus, paidFor: Payment['purpose'][]): Expl
         ? ['Fixing the terms', 'Your offer is accepted.']
         : [
             'Waiting for their wallet',
-            'It must be open and unlocked. A batch starts only when all of its offers are accepted.',
+            'It must be open and unlocked, and a batch starts only when all of its offers are accepted. An offer that was called off or taken gets no answer, and costs you nothing.',
           ];
     case 'funding':
       return explainFunding(behind, isFirst, paidFor);
     case 'signing':
       return isFirst
         ? ['Waiting for their signature', 'They must save their recovery file once more.']
-        : ['Waiting for their claim', 'Both sides sign, they claim, and then your wallet can.'];
+        : ['Waiting for their claim', 'They claim first, and then your wallet does.'];
     case 'claiming':
       return ['Claiming your coins', 'The secret is out, so the swap can no longer be called off.'];
     default:

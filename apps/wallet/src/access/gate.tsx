@@ -1,0 +1,100 @@
+import type { Wallet } from '@quorate/sdk';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+
+import { Button, Checkbox, Notice, Screen, toast } from '../ui/index.js';
+import { CreateForm } from './create-form.js';
+import { RestoreForm } from './restore-form.js';
+import { installWallet, unlockWallet } from './storage.js';
+import { UnlockForm } from './unlock-form.js';
+
+type Step = 'unlock' | 'create' | 'restore';
+
+interface Props {
+  exists: boolean;
+  /** A site is waiting for an answer. */
+  isAsked: boolean;
+  onOpen: (wallet: Wallet) => void;
+}
+
+/** The ways into a wallet: unlock it, create it or restore it. */
+export function Gate({ exists, isAsked, onOpen }: Props): VNode {
+  const first = exists ? 'unlock' : 'create';
+  const [step, setStep] = useState<Step>(first);
+  const to = (next: Step, label: string): VNode => (
+    <Button kind="quiet" onClick={() => setStep(next)}>
+      {label}
+    </Button>
+  );
+  const install = async (passphrase: string, backup?: Uint8Array): Promise<void> => {
+    onOpen(await installWallet({ passphrase, backup, replace: exists }));
+    toast(backup ? 'Wallet restored.' : 'Your wallet is ready.');
+  };
+  const consent = exists && <ReplaceConsent />;
+  const asked = isAsked && (
+    <Notice>A site is asking for a card. You will see what it wants before you share it.</Notice>
+  );
+
+  if (step === 'unlock') {
+    return (
+      <Screen key={step} title="Unlock your wallet">
+        {asked}
+        <div class="panel">
+          <UnlockForm onUnlock={async (passphrase) => onOpen(await unlockWallet(passphrase))} />
+        </div>
+        <div class="row centred">
+          {to('restore', 'Restore a backup')}
+          {to('create', 'Start over')}
+        </div>
+      </Screen>
+    );
+  }
+  if (step === 'restore') {
+    return (
+      <Screen
+        key={step}
+        title="Restore your wallet"
+        lead="The backup’s passphrase becomes this wallet’s passphrase."
+      >
+        <div class="panel">
+          <RestoreForm onRestore={(backup, passphrase) => install(passphrase, backup)}>
+            {consent}
+          </RestoreForm>
+        </div>
+        <div class="row centred">{to(first, 'Go back')}</div>
+      </Screen>
+    );
+  }
+  return (
+    <Screen
+      key={step}
+      title={exists ? 'Start over' : 'Create your wallet'}
+      lead={
+        exists
+          ? 'A forgotten passphrase cannot be recovered, but you can begin again with an empty wallet.'
+          : 'Prove things about yourself without giving the rest away, and swap coins with no middleman. It all stays in this browser.'
+      }
+    >
+      {asked}
+      <div class="panel">
+        <CreateForm onCreate={install}>{consent}</CreateForm>
+      </div>
+      <div class="row centred">
+        {exists ? to(first, 'Go back') : to('restore', 'Restore a backup')}
+      </div>
+    </Screen>
+  );
+}
+
+function ReplaceConsent(): VNode {
+  const [agreed, setAgreed] = useState(false);
+  return (
+    <Checkbox
+      required
+      label="Erase the wallet that is in this browser"
+      hint="Its cards, and any coins in its swaps, are lost unless a backup holds them."
+      checked={agreed}
+      onChange={setAgreed}
+    />
+  );
+}

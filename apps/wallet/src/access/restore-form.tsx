@@ -1,0 +1,51 @@
+import type { ErrorCode } from '@quorate/sdk';
+import type { ComponentChildren, VNode } from 'preact';
+
+import { codeOf } from '../errors.js';
+import { Button, Failure, Form, Input, useAction } from '../ui/index.js';
+
+/** The SDK's limit, checked here before the file is read. */
+const MAX_BYTES = 128 * 2 ** 20;
+const FILE_FAULTS: Partial<Record<ErrorCode, string>> = {
+  damaged: 'This file is damaged, or is not a backup. Nothing was changed.',
+  'unsupported-version': 'A newer wallet made this backup. Nothing was changed.',
+  'invalid-argument':
+    'This backup is of another wallet. To switch to it, lock this one and choose “Restore a backup”.',
+};
+
+interface Props {
+  kind?: 'primary' | 'secondary';
+  onRestore: (backup: Uint8Array, passphrase: string) => Promise<void>;
+  children?: ComponentChildren;
+}
+
+export function RestoreForm({ kind, onRestore, children }: Props): VNode {
+  const { busy, error, run } = useAction();
+  const code = codeOf(error);
+  const fileFault = code && FILE_FAULTS[code];
+  const isWrong = code === 'wrong-passphrase';
+  const restore = async (values: FormData): Promise<void> => {
+    const file = values.get('backup') as File;
+    if (file.size > MAX_BYTES) throw new Error('This file is too large to be a backup.');
+    await onRestore(new Uint8Array(await file.arrayBuffer()), values.get('passphrase') as string);
+  };
+  return (
+    <Form onSubmit={(values) => run(() => restore(values))}>
+      <Input required label="Backup file" name="backup" type="file" error={fileFault} />
+      <Input
+        required
+        label="The backup’s passphrase"
+        name="passphrase"
+        type="password"
+        autocomplete="current-password"
+        maxLength={1024}
+        error={isWrong ? 'That passphrase does not open it. Nothing was changed.' : undefined}
+      />
+      {children}
+      {!fileFault && !isWrong && <Failure error={error} />}
+      <Button type="submit" kind={kind} busy={busy}>
+        {busy ? 'Opening the backup…' : 'Restore'}
+      </Button>
+    </Form>
+  );
+}

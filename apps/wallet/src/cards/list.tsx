@@ -1,0 +1,108 @@
+import type { Credential } from '@quorate/sdk';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+
+import type { Site } from '../site.js';
+import {
+  Button,
+  Confirm,
+  DemoOnly,
+  Empty,
+  Facts,
+  focusHeading,
+  Icon,
+  Screen,
+  toast,
+} from '../ui/index.js';
+import { Card, standingOf } from './card.js';
+import { labelOf, rowsOf } from './words.js';
+
+interface Props {
+  site: Site;
+  cards: Credential[];
+  onDelete: (card: Credential) => Promise<void>;
+}
+
+export function CardList({ site, cards, onDelete }: Props): VNode {
+  const [doomed, setDoomed] = useState<Credential>();
+  const remove = async (card: Credential): Promise<void> => {
+    await onDelete(card);
+    toast('Card deleted.');
+    // The button that had the focus is gone, and the page is inert until the dialog has closed.
+    setTimeout(focusHeading);
+  };
+  const getCard = (
+    <a class="button" href="#/cards/new">
+      <Icon name="plus" />
+      Get a card
+    </a>
+  );
+  return (
+    <Screen title="Your cards" actions={cards.length > 0 && getCard}>
+      {cards.length === 0 ? (
+        <Empty
+          icon="card"
+          title="No cards yet"
+          text="A card holds facts about you, signed by independent issuers. You choose which facts a site gets, and the issuers never learn where you show it."
+        >
+          {getCard}
+        </Empty>
+      ) : (
+        <ul class="cards">
+          {cards.toReversed().map((card) => (
+            <Entry key={card.id} site={site} card={card} onDelete={() => setDoomed(card)} />
+          ))}
+        </ul>
+      )}
+      {site.demo && cards.some((card) => standingOf(card, site) === 'valid') && (
+        <DemoOnly title="Try your card">
+          <div class="row apart">
+            <p>The example shop lets adults in, and never learns their name or birth date.</p>
+            <a class="button secondary" href={site.demo.shop} target="_blank" rel="noreferrer">
+              Visit the shop
+              <Icon name="external" />
+            </a>
+          </div>
+        </DemoOnly>
+      )}
+      {doomed && (
+        <Confirm
+          title={`Delete this ${labelOf(doomed.type)}?`}
+          verb="Delete card"
+          onConfirm={() => remove(doomed)}
+          onClose={() => setDoomed(undefined)}
+        >
+          <Facts rows={rowsOf(doomed.attributes)} />
+          <p class="muted">To have it again, you would need a backup or a new card.</p>
+        </Confirm>
+      )}
+    </Screen>
+  );
+}
+
+function Entry(props: { site: Site; card: Credential; onDelete: () => void }): VNode {
+  const { site, card, onDelete } = props;
+  const isForeign = standingOf(card, site) === 'other-issuers';
+  const isIssuedHere = site.file.credentials[0]?.type === card.type;
+  return (
+    <li class="stack tight">
+      <Card card={card} site={site} />
+      {isForeign && site.demo && (
+        <p class="hint">
+          The demo makes new keys each time it starts, so the shop no longer accepts this card.
+        </p>
+      )}
+      <div class="row">
+        {isIssuedHere && (
+          <a class="button quiet" href={`#/cards/renew/${card.id}`}>
+            <Icon name="renew" />
+            Renew
+          </a>
+        )}
+        <Button kind="quiet" icon="trash" onClick={onDelete}>
+          Delete
+        </Button>
+      </div>
+    </li>
+  );
+}

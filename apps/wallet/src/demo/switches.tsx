@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+
+import type { Site } from '../site.js';
+import { announce, DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
+import { issuerStates, setOnline, type IssuerStates } from './api.js';
+import './switches.css';
+
+/** Stops and starts the demo's issuers. */
+export function IssuerSwitches({ site }: { site: Site }): VNode {
+  const [states, setStates] = useState<IssuerStates>();
+  const { error, run } = useAction();
+  useEffect(() => run(() => issuerStates().then(setStates)), []);
+  const { threshold, issuers } = site.file;
+  return (
+    <DemoOnly title="Take an issuer offline">
+      <p>
+        Each switch really stops or starts that issuer’s process. You can get a card while any{' '}
+        {threshold} of the {issuers.length} are online.
+      </p>
+      <Failure error={error} />
+      {states && states.committee !== site.committee ? (
+        <Notice tone="warn">The demo has started again with new issuers. Reload this page.</Notice>
+      ) : (
+        states?.online.map((online, index) => (
+          <Switch key={index} issuer={index + 1} online={online} onChanged={setStates} />
+        ))
+      )}
+    </DemoOnly>
+  );
+}
+
+interface SwitchProps {
+  issuer: number;
+  online: boolean;
+  onChanged: (states: IssuerStates) => void;
+}
+
+function Switch({ issuer, online, onChanged }: SwitchProps): VNode {
+  const { busy, error, run } = useAction();
+  const flip = async (): Promise<void> => {
+    onChanged(await setOnline(issuer, !online));
+    announce(`Issuer ${issuer} is ${online ? 'offline' : 'online'}.`);
+  };
+  const [steady, moving] = online ? ['Online', 'Stopping…'] : ['Offline', 'Starting…'];
+  return (
+    <div class="stack tight">
+      <button
+        type="button"
+        role="switch"
+        class="switch"
+        aria-checked={online}
+        aria-disabled={busy || undefined}
+        onClick={() => run(flip)}
+      >
+        <strong>Issuer {issuer}</strong>
+        <span class="switch-state" aria-hidden="true">
+          {busy && <span class="spinner" />}
+          {busy ? moving : steady}
+        </span>
+        <span class="switch-track" />
+      </button>
+      <Failure error={error} />
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import type { Wallet } from '@quorate/sdk';
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+
+import { BackupScreen } from './backup.js';
+import { CardsTab } from './cards/tab.js';
+import { Frame } from './frame.js';
+import type { Site } from './site.js';
+import { Busy, Button, Failure, focusHeading, Icon, Screen, useHash } from './ui/index.js';
+
+const TABS = [
+  { href: '#/cards', label: 'Cards', icon: 'card' },
+  { href: '#/swaps', label: 'Swaps', icon: 'swap' },
+  { href: '#/backup', label: 'Backup', icon: 'shield' },
+] as const;
+
+interface Props {
+  site: Site;
+  wallet: Wallet;
+  onLock: () => void;
+}
+
+/** The unlocked wallet. */
+export function Home({ site, wallet, onLock }: Props): VNode {
+  const hash = useHash();
+  const tab = TABS.find(({ href }) => hash.startsWith(href)) ?? TABS[0];
+  const [restores, setRestores] = useState(0);
+  useLayoutEffect(focusHeading, [tab]);
+
+  const controls = (
+    <>
+      <nav class="tabs" aria-label="Wallet">
+        {TABS.map(({ href, label, icon }) => (
+          <a href={href} aria-current={href === tab.href ? 'page' : undefined}>
+            <Icon name={icon} />
+            {label}
+          </a>
+        ))}
+      </nav>
+      <Button kind="quiet" icon="lock" onClick={onLock}>
+        Lock
+      </Button>
+    </>
+  );
+  return (
+    <Frame controls={controls}>
+      {tab.label === 'Cards' && <CardsTab site={site} wallet={wallet} />}
+      {tab.label === 'Backup' && (
+        <BackupScreen wallet={wallet} onRestored={() => setRestores(restores + 1)} />
+      )}
+      {/* Swaps go on behind the other tabs, and start afresh to take up those of a backup. */}
+      <div hidden={tab.label !== 'Swaps'}>
+        <Swaps key={restores} wallet={wallet} />
+      </div>
+    </Frame>
+  );
+}
+
+/** Loaded late, since the chains' code is most of the page's weight. */
+function Swaps({ wallet }: { wallet: Wallet }): VNode {
+  const [loaded, setLoaded] = useState<typeof import('./swaps/index.js')>();
+  const [error, setError] = useState<unknown>();
+  useEffect(() => void import('./swaps/index.js').then(setLoaded, setError), []);
+  if (loaded) return <loaded.SwapsScreen wallet={wallet} />;
+  return (
+    <Screen title="Swaps">
+      {error ? <Failure title="Reload to try again" error={error} /> : <Busy>Loading…</Busy>}
+    </Screen>
+  );
+}

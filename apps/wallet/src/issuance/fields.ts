@@ -1,0 +1,15 @@
+import type { CredentialDefinition } from '@quorate/sdk';
+
+export interface CardField {
+  name: string;
+  isDate: boolean;
+  isHidden: boolean;
+}
+
+/** The attributes that the committee file gives a type. This wallet asks for text and dates. */
+export function fieldsOf({ attributes }: CredentialDefinition): CardField[] {
+  return Object.entries(attributes).map(([name, spec]) => {
+    const { type, hidden } = typeof spec === 'string' ? { type: spec, hidden: false } : spec;
+    return { name, isDate: type === 'date', isHidden: hidden === true };
+  });
+}

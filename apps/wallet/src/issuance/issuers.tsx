@@ -1,0 +1,109 @@
+import type { VNode } from 'preact';
+
+import { formatDate, labelOf, rowsOf } from '../cards/words.js';
+import { Badge, Facts, Icon } from '../ui/index.js';
+import type { CardField } from './fields.js';
+import type { Issuance, IssuerPart, Order } from './issue.js';
+
+interface Props {
+  issuance: Issuance;
+  order: Order;
+  fields: CardField[];
+}
+
+/** Each issuer's part in a request, and what it did and did not get to see. */
+export function Issuers(props: Props): VNode {
+  const { step, issuers } = props.issuance;
+  const isOver = step === 'done' || step === 'failed';
+  return (
+    <section class="stack">
+      <h2>What each issuer saw</h2>
+      <ul class="issuers">
+        {issuers.map((part, index) => (
+          <li class={part.wasAsked ? 'panel stack' : 'panel stack unasked'}>
+            <div class="row apart">
+              <h3>Issuer {index + 1}</h3>
+              <State part={part} step={step} />
+            </div>
+            {part.wasAsked ? (
+              <View {...props} part={part} />
+            ) : (
+              <p class="muted small">
+                {isOver ? 'It was sent none of your details.' : 'Nothing so far.'}
+              </p>
+            )}
+          </li>
+        ))}
+      </ul>
+      {issuers.some(({ sighting }) => sighting) && (
+        <p class="hint">
+          <span class="badge demo">Demo only</span> The values above are the issuers’ own reports of
+          what reached them. Like any server, they also see your network address.
+        </p>
+      )}
+    </section>
+  );
+}
+
+function State({ part, step }: { part: IssuerPart; step: Issuance['step'] }): VNode {
+  if (part.state === 'failed') {
+    return (
+      <Badge tone="bad" icon="cross">
+        {part.wasAsked ? 'Did not sign' : 'No answer'}
+      </Badge>
+    );
+  }
+  if (part.state === 'answered') {
+    return (
+      <Badge tone="good" icon="check">
+        Signed
+      </Badge>
+    );
+  }
+  if (step === 'done') return <Badge>Not needed</Badge>;
+  if (step === 'failed') return <Badge>{part.wasAsked ? 'Did not finish' : 'Not asked'}</Badge>;
+  return part.state === 'asked' ? <Badge tone="warn">Signing…</Badge> : <Badge>Waiting</Badge>;
+}
+
+function View({
+  part: { sighting },
+  issuance,
+  order,
+  fields,
+}: Props & { part: IssuerPart }): VNode {
+  const sent = fields.filter(({ isHidden }) => !isHidden);
+  const seen =
+    sighting?.attributes ??
+    Object.fromEntries(sent.map(({ name }) => [name, order.attributes[name]]));
+  const expires = sighting ? new Date(sighting.expires) : issuance.card?.expires;
+  const rows: [string, VNode | string][] = rowsOf(seen);
+  if (expires) rows.push(['Expiry', formatDate(expires)]);
+  if (!order.hideSignature) rows.push(['Signature', 'One part of it']);
+  const unseen = [
+    ...fields.filter(({ name }) => !(name in seen)).map(({ name }) => labelOf(name)),
+    'Your wallet’s secret',
+    ...(order.hideSignature ? ['Any part of the signature'] : []),
+  ];
+  return (
+    <>
+      <div class="small seen">
+        <h4 class="group-title">
+          <Icon name="eye" />
+          Saw
+        </h4>
+        <Facts rows={rows} />
+      </div>
+      <div class="small stack tight unseen">
+        <h4 class="group-title">
+          <Icon name="hidden" />
+          Did not see
+        </h4>
+        <ul>
+          {unseen.map((text) => (
+            <li>{text}</li>
+          ))}
+        </ul>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import type { Credential, Predicate, Preview, PreviewedCredential } from '@quorate/sdk';
+import type { ComponentChildren, VNode } from 'preact';
+
+import { formatDay, labelOf, listOf, rowsOf, Value } from '../cards/words.js';
+import { Facts, Icon, UserText, type IconName } from '../ui/index.js';
+
+/** All that a preview holds, in plain words. */
+export function Consent({ preview, cards }: { preview: Preview; cards: Credential[] }): VNode {
+  const { credentials, pseudonym } = preview;
+  const named = (part: PreviewedCredential, name: string): string =>
+    credentials.length > 1
+      ? `${labelOf(name)} (card ${credentials.indexOf(part) + 1})`
+      : labelOf(name);
+  const revealed = credentials.flatMap((part) =>
+    rowsOf(
+      { ...part.attributes, ...Object.fromEntries(part.absent.map((name) => [name, undefined])) },
+      (name) => named(part, name),
+    ),
+  );
+  const first = credentials[0] as PreviewedCredential;
+  // A value that anything is proved of is not promised to stay private: bounds can pin it down.
+  const kept = credentials.flatMap((part) => {
+    const touched = [
+      ...credentials.filter(({ id }) => id === part.id).flatMap(namesIn),
+      ...(part.id === first.id ? credentials.flatMap(({ equal }) => Object.values(equal)) : []),
+    ];
+    const all = Object.keys(cards.find(({ id }) => id === part.id)?.attributes ?? {});
+    return all.filter((name) => !touched.includes(name)).map((name) => named(part, name));
+  });
+
+  return (
+    <div class="panel consent">
+      <Part icon="eye" title="It will see">
+        {revealed.length > 0 ? <Facts rows={revealed} /> : <p>None of your details.</p>}
+      </Part>
+      <Part icon="check" title="It will get proof that">
+        <ul class="stack tight">
+          {credentials.map((part, k) => (
+            <>
+              <li>
+                Your {labelOf(part.type)}
+                {credentials.length > 1 && ` (card ${k + 1})`} is genuine and has not expired
+                <span class="hint">
+                  It learns which group of issuers signed it, and not the expiry date.
+                </span>
+              </li>
+              {Object.entries(part.predicates).map(([name, predicate]) => (
+                <Proved name={name} label={named(part, name)} predicate={predicate ?? {}} />
+              ))}
+              {Object.entries(part.equal).map(([own, other]) => (
+                <li>
+                  {named(part, own)} is the same as {named(first, other)}
+                </li>
+              ))}
+            </>
+          ))}
+          {credentials.length > 1 && <li>These cards belong to one wallet</li>}
+        </ul>
+      </Part>
+      {pseudonym && (
+        <Part icon="return" title="It will know you when you return">
+          <p>
+            By the pseudonym <code>{pseudonym.value.slice(0, 12)}…</code>, which no other site gets.
+            {pseudonym.scope !== '' && (
+              <>
+                {' '}
+                It is for “<UserText text={pseudonym.scope} />” only.
+              </>
+            )}
+          </p>
+        </Part>
+      )}
+      {kept.length > 0 && (
+        <Part icon="hidden" title="It will learn nothing of">
+          <p>{listOf(kept)}</p>
+        </Part>
+      )}
+    </div>
+  );
+}
+
+function namesIn({ attributes, predicates, equal }: PreviewedCredential): string[] {
+  return Object.keys({ ...attributes, ...predicates, ...equal });
+}
+
+function Part(props: { icon: IconName; title: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="stack tight" aria-label={props.title}>
+      <h2 class="group-title">
+        <Icon name={props.icon} />
+        {props.title}
+      </h2>
+      {props.children}
+    </section>
+  );
+}
+
+function Proved(props: { name: string; label: string; predicate: Predicate }): VNode {
+  const { name, label, predicate } = props;
+  const { min, max, oneOf } = predicate;
+  const bound = (value: number | string, ofDay: string, ofNumber: string): string =>
+    `${label} is ${typeof value === 'string' ? `${formatDay(value)} or ${ofDay}` : `${value} or ${ofNumber}`}`;
+  const age = name === 'birthDate' && typeof max === 'string' ? yearsSince(max) : 0;
+  return (
+    <>
+      {min !== undefined && <li>{bound(min, 'later', 'more')}</li>}
+      {max !== undefined && age <= 0 && <li>{bound(max, 'earlier', 'less')}</li>}
+      {max !== undefined && age > 0 && (
+        <li>
+          You are {age} or older
+          <span class="hint">{bound(max, 'earlier', 'less')}.</span>
+        </li>
+      )}
+      {oneOf && (
+        <li>
+          {label} is one of:{' '}
+          {oneOf.map((value, k) => (
+            <>
+              {k > 0 && ', '}“<Value name={name} value={value} />”
+            </>
+          ))}
+        </li>
+      )}
+    </>
+  );
+}
+
+function yearsSince(day: string): number {
+  const today = new Date().toISOString().slice(0, 10);
+  const years = Number(today.slice(0, 4)) - Number(day.slice(0, 4));
+  return today.slice(5) < day.slice(5) ? years - 1 : years;
+}

@@ -1,0 +1,154 @@
+import type { Credential, PresentationRequest, Preview, Wallet } from '@quorate/sdk';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+
+import { standingOf } from '../cards/card.js';
+import { labelOf } from '../cards/words.js';
+import { codeOf } from '../errors.js';
+import { IssuanceScreen } from '../issuance/screen.js';
+import type { Site } from '../site.js';
+import { Busy, Button, Failure, Notice, Screen, useAction } from '../ui/index.js';
+import { Consent } from './consent.js';
+import type { Visit } from './opener.js';
+import './present.css';
+
+type State =
+  | { step: 'reading' | 'issuing' | 'shared' }
+  | { step: 'consent'; visit: Visit; cards: Credential[]; preview: Preview }
+  | { step: 'unable'; visit: Visit; cards: Credential[]; error: unknown };
+
+interface Props {
+  site: Site;
+  wallet: Wallet;
+  visit: Promise<Visit>;
+}
+
+/** Every way of not sharing ends alike, with the user closing the window and no message. */
+const leave = (): void => window.close();
+
+export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
+  const [state, setState] = useState<State>({ step: 'reading' });
+  const { busy, error, run } = useAction();
+  const read = async (): Promise<void> => {
+    const visit = await asking;
+    let cards: Credential[] = [];
+    try {
+      cards = await wallet.credentials();
+      const preview = await wallet.preview(visit.request, { origin: visit.origin });
+      setState({ step: 'consent', visit, cards, preview });
+    } catch (error) {
+      setState({ step: 'unable', visit, cards, error });
+    }
+  };
+  useEffect(() => void (state.step === 'reading' && read()), [state.step]);
+  const close = (
+    <Button kind="secondary" onClick={leave}>
+      Close
+    </Button>
+  );
+
+  switch (state.step) {
+    case 'reading':
+      return (
+        <Screen title="One moment">
+          <Busy>Reading the site’s request…</Busy>
+        </Screen>
+      );
+    case 'issuing': {
+      const next = { label: 'Continue', onClick: () => setState({ step: 'reading' }) };
+      return <IssuanceScreen site={site} wallet={wallet} next={next} />;
+    }
+    case 'shared':
+      return (
+        <Screen title="Shared" lead="Your answer has been sent. You can close this window.">
+          {close}
+        </Screen>
+      );
+    case 'unable': {
+      const { reason, canGetCard } = explain(site, state);
+      return (
+        <Screen title={canGetCard ? 'You need a card first' : 'Your wallet cannot answer'}>
+          <Asker origin={state.visit.origin} />
+          {reason ? <Notice tone="warn">{reason}</Notice> : <Failure error={state.error} />}
+          <p class="muted">
+            The site has been told nothing. If you close this window, it will not learn why.
+          </p>
+          <div class="choice">
+            {close}
+            {canGetCard && (
+              <Button onClick={() => setState({ step: 'issuing' })}>Get a card</Button>
+            )}
+          </div>
+        </Screen>
+      );
+    }
+    case 'consent': {
+      const { visit, preview, cards } = state;
+      const share = async (): Promise<void> => {
+        const credentials = preview.credentials.map(({ id }) => id);
+        visit.answer(await wallet.present(visit.request, { origin: visit.origin, credentials }));
+        setState({ step: 'shared' });
+      };
+      return (
+        <Screen title="Share with this site?">
+          <div class="stack">
+            <Asker origin={preview.origin} />
+            <Consent preview={preview} cards={cards} />
+            <Failure error={error} />
+            <div class="choice">
+              <Button kind="secondary" onClick={leave}>
+                Decline
+              </Button>
+              <Button busy={busy} onClick={() => run(share)}>
+                {busy ? 'Proving…' : 'Share'}
+              </Button>
+            </div>
+          </div>
+        </Screen>
+      );
+    }
+  }
+}
+
+function Asker({ origin }: { origin: string }): VNode {
+  return (
+    <p class="asker">
+      <span class="muted small">Your browser says the request comes from</span>
+      <strong>{origin}</strong>
+    </p>
+  );
+}
+
+function explain(
+  site: Site,
+  { visit, cards, error }: Extract<State, { step: 'unable' }>,
+): { reason?: string; canGetCard?: boolean } {
+  const code = codeOf(error);
+  if (code === 'unsatisfied') return { reason: 'Your card does not meet what the site asks for.' };
+  if (code === 'malformed')
+    return { reason: 'The site’s request is not one that a wallet can read.' };
+  if (code !== 'no-credential' && code !== 'expired') return {};
+
+  // With these codes, the SDK has found the request well formed.
+  const { credentials: asked } = JSON.parse(visit.request) as PresentationRequest;
+  const type = site.file.credentials[0]?.type ?? '';
+  if (!asked.every((each) => each.type === type && each.committees.includes(site.committee))) {
+    return code === 'expired'
+      ? {}
+      : { reason: 'The site asks for a card that you do not have, and these issuers do not give.' };
+  }
+  const standings = cards
+    .filter((card) => card.type === type)
+    .map((each) => standingOf(each, site));
+  const label = labelOf(type);
+  if (code === 'expired') {
+    return standings.includes('valid')
+      ? { reason: 'The request is out of date. Close this window and try again on the site.' }
+      : { reason: `Your ${label} has expired.`, canGetCard: true };
+  }
+  const reason =
+    standings.length > 0 && site.demo
+      ? `Your ${label} is from an earlier run of the demo, whose keys are gone. A new one takes a moment.`
+      : `The site asks for your ${label}, and you have none that it accepts.`;
+  return { reason, canGetCard: true };
+}

@@ -1,0 +1,3 @@
+import { serveWorker } from '@quorate/sdk/worker';
+
+serveWorker();

@@ -1,0 +1,116 @@
+// Drives the built wallet in Chromium, against what `npm start` runs.
+
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+import axe from 'axe-core';
+import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+
+import { launchChromium, startDemo } from '../../../test/support/index.js';
+
+export const PASSPHRASE = 'plum anchor violin moss';
+const DESKTOP = { width: 1100, height: 800 };
+const PHONE = { width: 360, height: 740 };
+/** What Chromium logs by itself when a server is down or says no. */
+const NETWORK_NOISE = /^(WebSocket connection to|Failed to load resource)/;
+
+/** One demo and one browser, for all the tests of a file. */
+export async function startStage(chromium: string | undefined) {
+  const demo = await startDemo('--port', '0');
+  const browser = await launchChromium(chromium).catch((error) => {
+    demo.stop();
+    throw error;
+  });
+  return {
+    demo,
+    /**
+     * A browser profile with storage of its own, closed when the test ends. The test fails if any
+     * of its pages throws, logs an error or breaks the content security policy.
+     */
+    async newProfile(options: BrowserContextOptions = {}): Promise<BrowserContext> {
+      const profile = await browser.newContext({ viewport: DESKTOP, ...options });
+      const problems: string[] = [];
+      profile.setDefaultTimeout(30_000);
+      profile.on('weberror', (event) => problems.push(String(event.error())));
+      profile.on('console', (entry) => {
+        if (entry.type() === 'error' && !NETWORK_NOISE.test(entry.text()))
+          problems.push(entry.text());
+      });
+      await profile.addInitScript(() =>
+        addEventListener('securitypolicyviolation', (event) =>
+          console.error(`Violated ${event.violatedDirective}: ${event.blockedURI}`),
+        ),
+      );
+      onTestFinished(async () => {
+        await profile.close();
+        expect(problems).toEqual([]);
+      });
+      return profile;
+    },
+    /** A new tab of the wallet, at a hash such as `#/swaps`. */
+    async openTab(profile: BrowserContext, hash = ''): Promise<Page> {
+      const page = await profile.newPage();
+      await page.goto(demo.url + hash);
+      return page;
+    },
+    async close(): Promise<void> {
+      demo.stop();
+      await browser.close();
+    },
+  };
+}
+
+export type Stage = Awaited<ReturnType<typeof startStage>>;
+
+export const button = (page: Page, name: string | RegExp) =>
+  page.getByRole('button', { name, exact: true });
+export const link = (page: Page, name: string | RegExp) =>
+  page.getByRole('link', { name, exact: true });
+export const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
+export const heading = (page: Page, name: string | RegExp) =>
+  page.getByRole('heading', { name, exact: true }).waitFor();
+
+/** From the welcome screen to an unlocked wallet. The hash stays as it was. */
+export async function createWallet(page: Page, passphrase = PASSPHRASE): Promise<void> {
+  await field(page, 'Passphrase').fill(passphrase);
+  await field(page, 'Repeat the passphrase').fill(passphrase);
+  await button(page, 'Create wallet').click();
+  await button(page, 'Lock').waitFor();
+}
+
+export async function unlockWallet(page: Page, passphrase = PASSPHRASE): Promise<void> {
+  await field(page, 'Passphrase').fill(passphrase);
+  await button(page, 'Unlock').click();
+  await button(page, 'Lock').waitFor();
+}
+
+/**
+ * Checks what is on the screen with axe, light on a desktop and dark on a phone, and that it does
+ * not scroll sideways. If QUORATE_SCREENSHOTS names a folder, both views are saved there.
+ */
+export async function checkScreen(page: Page, name: string): Promise<void> {
+  const before = page.viewportSize() ?? DESKTOP;
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  for (const [colorScheme, viewport] of [
+    ['dark', PHONE],
+    ['light', before],
+  ] as const) {
+    await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
+    const faults = await page.evaluate(async () => {
+      // Preloading would fetch the style sheets again, which a policy may forbid.
+      const options = { resultTypes: ['violations' as const], preload: false };
+      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run(options);
+      const { scrollWidth, clientWidth } = document.documentElement;
+      return violations
+        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))
+        .concat(scrollWidth > clientWidth ? [`${scrollWidth} px wide in ${clientWidth}`] : []);
+    });
+    const folder = process.env.QUORATE_SCREENSHOTS;
+    if (folder) {
+      mkdirSync(folder, { recursive: true });
+      await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: true });
+    }
+    expect(faults, `${name}, ${colorScheme}`).toEqual([]);
+  }
+}

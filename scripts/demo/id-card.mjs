@@ -1,0 +1,12 @@
+/** The one type of credential that the demonstration issues. */
+export const idCard = {
+  type: 'id-card',
+  attributes: {
+    name: 'string',
+    country: 'string',
+    birthDate: 'date',
+    // Nobody needs to vouch for a name that the holder makes up.
+    nickname: { type: 'string', hidden: true },
+  },
+  validFor: 30 * 24 * 60 * 60,
+};
