@@ -1,6 +1,6 @@
 // An example to copy: a site that lets adults in, and knows them again by pseudonym.
-// In production, serve it over HTTPS, limit the rate of /api/request, and keep the sessions and
-// the customers in a database.
+// In production, serve it over HTTPS (behind a proxy, set Express's `trust proxy`), limit the rate
+// of /api/request, and keep the sessions and the customers in a database.
 
 import { randomBytes } from 'node:crypto';
 import { fileURLToPath } from 'node:url';

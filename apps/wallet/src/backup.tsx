@@ -42,7 +42,10 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
         </section>
         <section class="panel stack">
           <h2>Restore a backup</h2>
-          <p class="muted">Adds what is missing here. Nothing is removed.</p>
+          <p class="muted">
+            A backup of this wallet adds what is missing. If you have no cards, another wallet’s
+            backup replaces this one’s secret, and so your pseudonyms.
+          </p>
           <RestoreForm kind="secondary" onRestore={restore} />
         </section>
       </div>

@@ -6,7 +6,8 @@ import { BackupScreen } from './backup.js';
 import { CardsTab } from './cards/tab.js';
 import { Frame } from './frame.js';
 import type { Site } from './site.js';
-import { Busy, Button, Failure, focusHeading, Icon, Screen, useHash } from './ui/index.js';
+import type { SwapsProps } from './swaps/index.js';
+import { Busy, Button, Confirm, Failure, focusHeading, Icon, Screen, useHash } from './ui/index.js';
 
 const TABS = [
   { href: '#/cards', label: 'Cards', icon: 'card' },
@@ -23,21 +24,25 @@ interface Props {
 /** The unlocked wallet. */
 export function Home({ site, wallet, onLock }: Props): VNode {
   const hash = useHash();
-  const tab = TABS.find(({ href }) => hash.startsWith(href)) ?? TABS[0];
+  // Only the demo supplies chains.
+  const tabs = TABS.filter(({ label }) => label !== 'Swaps' || site.demo);
+  const tab = tabs.find(({ href }) => hash.startsWith(href)) ?? TABS[0];
   const [restores, setRestores] = useState(0);
+  const [isSwapping, setSwapping] = useState(false);
+  const [isLocking, setLocking] = useState(false);
   useLayoutEffect(focusHeading, [tab]);
 
   const controls = (
     <>
       <nav class="tabs" aria-label="Wallet">
-        {TABS.map(({ href, label, icon }) => (
+        {tabs.map(({ href, label, icon }) => (
           <a href={href} aria-current={href === tab.href ? 'page' : undefined}>
             <Icon name={icon} />
             {label}
           </a>
         ))}
       </nav>
-      <Button kind="quiet" icon="lock" onClick={onLock}>
+      <Button kind="quiet" icon="lock" onClick={isSwapping ? () => setLocking(true) : onLock}>
         Lock
       </Button>
     </>
@@ -50,18 +55,31 @@ export function Home({ site, wallet, onLock }: Props): VNode {
       )}
       {/* Swaps go on behind the other tabs, and start afresh to take up those of a backup. */}
       <div hidden={tab.label !== 'Swaps'}>
-        <Swaps key={restores} wallet={wallet} />
+        {site.demo && <Swaps key={restores} wallet={wallet} onRunning={setSwapping} />}
       </div>
+      {isLocking && (
+        <Confirm
+          title="Lock during a swap?"
+          verb="Lock anyway"
+          onConfirm={() => Promise.resolve(onLock())}
+          onClose={() => setLocking(false)}
+        >
+          <p>
+            A locked wallet cannot claim or refund. Unlock it before the swap’s deadline, or you may
+            lose your coins.
+          </p>
+        </Confirm>
+      )}
     </Frame>
   );
 }
 
 /** Loaded late, since the chains' code is most of the page's weight. */
-function Swaps({ wallet }: { wallet: Wallet }): VNode {
+function Swaps(props: SwapsProps): VNode {
   const [loaded, setLoaded] = useState<typeof import('./swaps/index.js')>();
   const [error, setError] = useState<unknown>();
   useEffect(() => void import('./swaps/index.js').then(setLoaded, setError), []);
-  if (loaded) return <loaded.SwapsScreen wallet={wallet} />;
+  if (loaded) return <loaded.SwapsScreen {...props} />;
   return (
     <Screen title="Swaps">
       {error ? <Failure title="Reload to try again" error={error} /> : <Busy>Loading…</Busy>}

@@ -152,6 +152,9 @@ async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>
   await bob.close();
   await pay(alice, 'Lock your coins');
   await text(alice, 'Yours are locked, and now it is their turn.');
+  await button(alice, 'Lock').click();
+  await heading(alice, 'Lock during a swap?');
+  await button(alice, 'Cancel').click();
   await button(alice, 'Call off').click();
   await checkScreen(alice, 'swaps-call-off');
   await button(alice, 'Call it off').click();

@@ -296,7 +296,7 @@ describe.skipIf(!chromium)('the wallet', () => {
 
     popup = await ask({
       prove: {
-        country: { oneOf: ['Portugal', '<b>\u2066Spain'] },
+        country: { oneOf: ['Portugal', '<b>\u2066Spain\u200b, Italy'] },
         birthDate: { min: '1980-01-01' },
       },
       pseudonym: { scope: '<i>poll\u202e' },
@@ -306,16 +306,33 @@ describe.skipIf(!chromium)('the wallet', () => {
     expect(await linesOf(popup.locator('.consent'))).toEqual(
       expect.arrayContaining([
         'None of your details.',
-        'Country (card 1) is one of: “Portugal”, “<b>U+2066Spain”',
+        expect.stringContaining('Country (card 1) is one of:'),
         'Birth date (card 1) is 1 January 1980 or later',
         'Name (card 2) is the same as Name (card 1)',
         'These cards belong to one wallet',
-        expect.stringContaining('It is for “<i>pollU+202E” only.'),
         'Nickname (card 1) and Nickname (card 2)',
       ]),
     );
+    expect(await popup.locator('.exact').allTextContents()).toEqual([
+      'Portugal',
+      '<b>U+2066SpainU+200B, Italy',
+      '<i>pollU+202E',
+    ]);
+    await checkScreen(popup, 'consent-lists');
     await closeWith(popup, 'Decline');
     expect(await site.evaluate('heard')).toEqual([ready]);
+
+    // Predicates that leave no choice are as good as disclosure.
+    const day = DETAILS['Birth date'];
+    popup = await ask({
+      prove: { country: { oneOf: ['Portugal'] }, birthDate: { min: day, max: day } },
+    });
+    await heading(popup, 'Share with this site?');
+    expect((await popup.locator('.consent dd').allInnerTexts()).sort()).toEqual([
+      '17 May 1990',
+      'Portugal',
+    ]);
+    await closeWith(popup, 'Decline');
 
     // The site claims to be the shop, and follows its request with a greedier one.
     popup = await ask({ disclose: ['country'] }, { disclose: ['name'] });

@@ -92,7 +92,7 @@ function ReplaceConsent(): VNode {
     <Checkbox
       required
       label="Erase the wallet that is in this browser"
-      hint="Its cards, and any coins in its swaps, are lost unless a backup holds them."
+      hint="Its cards, and any coins in its swaps, are lost unless a backup holds them. To add a backup to it instead, unlock it and choose Backup."
       checked={agreed}
       onChange={setAgreed}
     />

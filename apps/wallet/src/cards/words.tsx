@@ -40,9 +40,15 @@ function textOf(name: string, value: AttributeValue): string {
   return Array.from(value, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-export function Value({ name, value }: { name: string; value: AttributeValue | undefined }): VNode {
+interface ValueProps {
+  name: string;
+  value: AttributeValue | undefined;
+  exact?: boolean;
+}
+
+export function Value({ name, value, exact }: ValueProps): VNode {
   if (value === undefined || value === '') return <i>{value === '' ? 'empty' : 'not given'}</i>;
-  return <UserText text={textOf(name, value)} />;
+  return <UserText text={textOf(name, value)} exact={exact} />;
 }
 
 /** Rows for `<Facts>`. */

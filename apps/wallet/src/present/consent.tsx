@@ -1,4 +1,4 @@
-import type { Credential, Predicate, Preview, PreviewedCredential } from '@quorate/sdk';
+import type { Attributes, Credential, Predicate, Preview, PreviewedCredential } from '@quorate/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 
 import { formatDay, labelOf, listOf, rowsOf, Value } from '../cards/words.js';
@@ -13,7 +13,11 @@ export function Consent({ preview, cards }: { preview: Preview; cards: Credentia
       : labelOf(name);
   const revealed = credentials.flatMap((part) =>
     rowsOf(
-      { ...part.attributes, ...Object.fromEntries(part.absent.map((name) => [name, undefined])) },
+      {
+        ...part.attributes,
+        ...pinnedBy(part),
+        ...Object.fromEntries(part.absent.map((name) => [name, undefined])),
+      },
       (name) => named(part, name),
     ),
   );
@@ -64,7 +68,7 @@ export function Consent({ preview, cards }: { preview: Preview; cards: Credentia
             {pseudonym.scope !== '' && (
               <>
                 {' '}
-                It is for “<UserText text={pseudonym.scope} />” only.
+                It is for <UserText exact text={pseudonym.scope} /> only.
               </>
             )}
           </p>
@@ -77,6 +81,16 @@ export function Consent({ preview, cards }: { preview: Preview; cards: Credentia
       )}
     </div>
   );
+}
+
+/** The values that a predicate leaves no choice for. */
+function pinnedBy({ predicates }: PreviewedCredential): Attributes {
+  return Object.fromEntries(
+    Object.entries(predicates).flatMap(([name, { min, max, oneOf = [] } = {}]) => {
+      if (min !== undefined && min === max) return [[name, min]];
+      return new Set(oneOf.map(String)).size === 1 ? [[name, oneOf[0]]] : [];
+    }),
+  ) as Attributes;
 }
 
 function namesIn({ attributes, predicates, equal }: PreviewedCredential): string[] {
@@ -116,9 +130,11 @@ function Proved(props: { name: string; label: string; predicate: Predicate }): V
           {label} is one of:{' '}
           {oneOf.map((value, k) => (
             <>
-              {k > 0 && ', '}“<Value name={name} value={value} />”
+              {k > 0 && ', '}
+              <Value exact name={name} value={value} />
             </>
           ))}
+          <span class="hint">If only one of these could be yours, the site learns it.</span>
         </li>
       )}
     </>

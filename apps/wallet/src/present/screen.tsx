@@ -26,6 +26,8 @@ interface Props {
 /** Every way of not sharing ends alike, with the user closing the window and no message. */
 const leave = (): void => window.close();
 
+const idsOf = ({ credentials }: Preview): string[] => credentials.map(({ id }) => id);
+
 export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
   const [state, setState] = useState<State>({ step: 'reading' });
   const { busy, error, run } = useAction();
@@ -85,8 +87,12 @@ export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
     case 'consent': {
       const { visit, preview, cards } = state;
       const share = async (): Promise<void> => {
-        const credentials = preview.credentials.map(({ id }) => id);
-        visit.answer(await wallet.present(visit.request, { origin: visit.origin, credentials }));
+        const options = { origin: visit.origin, credentials: idsOf(preview) };
+        const presentation = await wallet.present(visit.request, options);
+        // If another tab has removed one of two cards meanwhile, the other may have taken its place.
+        if (String(idsOf(await wallet.preview(visit.request, options))) !== String(idsOf(preview)))
+          return setState({ step: 'reading' });
+        visit.answer(presentation);
         setState({ step: 'shared' });
       };
       return (

@@ -1,19 +1,32 @@
 import type { Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 
 import { Busy, Button, Empty, Failure, Screen, useHash } from '../ui/index.js';
 import { Accept } from './accept.js';
-import { useEngine } from './engine.js';
+import { isStranded, useEngine } from './engine.js';
 import { MakeOffer } from './make-offer.js';
 import { Overview } from './overview.js';
 import { Restore } from './restore.js';
 import { ACCEPT, isWithin, OFFER, OVERVIEW, RESTORE } from './routes.js';
 import './swaps.css';
 
+export interface SwapsProps {
+  wallet: Wallet;
+  /** Hears whether this tab is running a swap that has not ended. */
+  onRunning: (isRunning: boolean) => void;
+}
+
 /** Swaps go on for as long as this is mounted, whichever screen is shown. */
-export function SwapsScreen({ wallet }: { wallet: Wallet }): VNode | null {
+export function SwapsScreen({ wallet, onRunning }: SwapsProps): VNode | null {
   const engine = useEngine(wallet);
   const hash = useHash();
+  const isRunning =
+    engine.phase === 'running' &&
+    engine.services.swaps
+      .list()
+      .some((swap) => !swap.status.finished && !isStranded(engine.services, swap));
+  useEffect(() => onRunning(isRunning), [isRunning]);
   if (!isWithin(hash, OVERVIEW)) return null;
 
   if (engine.phase === 'running') {

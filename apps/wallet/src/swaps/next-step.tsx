@@ -10,7 +10,7 @@ import { explain, isUsersTurn } from './words.js';
 
 const DEADLINE_LABELS: Record<string, string> = {
   'share-offer': 'Open until',
-  return: 'Come back at',
+  return: 'Be back by',
 };
 
 /** What is happening, what the user must do, and by when. */

@@ -4,10 +4,13 @@ import type { Payment, Swap, SwapStatus } from '@quorate/swap';
 
 import type { Account } from './account.js';
 
-/** After this long, a payment that the engine still asks for is offered again. */
+/** How long the button waits for the engine to see a payment. */
 const PATIENCE_MS = 15_000;
 
-export type Destination = Pick<Payment, 'chain' | 'address' | 'purpose'>;
+export interface Destination extends Pick<Payment, 'chain' | 'address' | 'purpose'> {
+  /** The last amount that the chain has accepted for it. */
+  sent?: string;
+}
 
 const keyOf = (swapId: string): string => `quorate-demo-paid-${swapId}`;
 const isSame = (a: Destination, b: Destination): boolean =>
@@ -22,15 +25,20 @@ export function forgetDestinations(swapId: string): void {
   localStorage.removeItem(keyOf(swapId));
 }
 
-/** Resolves once the engine has seen the payments, so that a second press cannot repeat them. */
+/** Resolves once the engine has seen the payments. If it is slow to, a second press repeats none. */
 export async function payAll(account: Account, swap: Swap, payments: Payment[]): Promise<void> {
-  await account.expectMoreThan(payments);
+  const isUnsent = (payment: Payment): boolean =>
+    !destinationsOf(swap.id).some(
+      (each) => isSame(each, payment) && each.sent === String(payment.amount),
+    );
+  await account.expectMoreThan(payments.filter(isUnsent));
   const isDue = (payment: Payment, { next }: SwapStatus): boolean =>
     next.payments.some((due) => isSame(due, payment));
   for (const payment of payments) {
-    if (!isDue(payment, swap.status)) continue;
+    if (!isDue(payment, swap.status) || !isUnsent(payment)) continue;
     remember(swap.id, payment);
     await account.pay(payment);
+    remember(swap.id, payment, String(payment.amount));
   }
   await Promise.race([
     swap.until((status) => !payments.some((payment) => isDue(payment, status))),
@@ -38,9 +46,12 @@ export async function payAll(account: Account, swap: Swap, payments: Payment[]):
   ]);
 }
 
-function remember(swapId: string, { chain, address, purpose }: Payment): void {
-  const destination = { chain, address, purpose };
+function remember(swapId: string, payment: Payment, sent?: string): void {
   const known = destinationsOf(swapId);
-  if (!known.some((each) => isSame(each, destination)))
-    localStorage.setItem(keyOf(swapId), JSON.stringify([...known, destination]));
+  const { chain, address, purpose } = known.find((each) => isSame(each, payment)) ?? payment;
+  const others = known.filter((each) => !isSame(each, payment));
+  localStorage.setItem(
+    keyOf(swapId),
+    JSON.stringify([...others, { chain, address, purpose, sent }]),
+  );
 }

@@ -15,7 +15,7 @@ export function Restore({ services }: { services: Services }): VNode {
     <Screen
       title="Use a recovery file"
       back={BACK}
-      lead="If the wallet that began a swap is lost, this one can claim or refund in its place. The coins go to the address that the swap began with."
+      lead="If the wallet that began a swap is lost, this one can claim or refund in its place. The coins go to the address that the swap began with. In this demo, only the first browser has that address’s key."
     >
       <Form class="panel stack" onSubmit={(form) => run(() => restore(form.get('file') as File))}>
         <Input

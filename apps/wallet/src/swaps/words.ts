@@ -103,9 +103,13 @@ export function explain(status: SwapStatus, paidFor: Payment['purpose'][]): Expl
     case 'claiming':
       return ['Claiming your coins', 'The secret is out, so the swap can no longer be called off.'];
     default:
-      return next.action === 'return'
-        ? ['Waiting for your lock to open', 'The swap has stopped, and you may close this tab.']
-        : ['Taking back what you paid', 'The swap has stopped.'];
+      if (next.action !== 'return') return ['Taking back what you paid', 'You have left the swap.'];
+      return [
+        'Waiting for your lock to open',
+        isFirst
+          ? 'The swap has stopped, and you may close this tab.'
+          : 'You have left the swap. If you had signed, they can still claim, and then you must too.',
+      ];
   }
 }
 
@@ -129,7 +133,7 @@ function explainSaving(isAgain: boolean): Explanation {
       ]
     : [
         'Save the recovery file',
-        'It gets your coins out if this browser is lost, so nothing is paid before you have it. It is not encrypted: keep it to yourself.',
+        'If this wallet is lost, it still gets your coins to your payout address, so nothing is paid before you have it. It is not encrypted: keep it to yourself.',
       ];
 }
 

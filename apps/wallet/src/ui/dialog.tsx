@@ -13,7 +13,7 @@ interface DialogProps {
 }
 
 /** Modal for as long as it is rendered. The focus then returns to where it was. */
-export function Dialog({ title, onClose, children }: DialogProps): VNode {
+function Dialog({ title, onClose, children }: DialogProps): VNode {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {

@@ -68,16 +68,15 @@ export function Field(props: Labelled & { children: (control: ControlProps) => V
 
 interface InputProps extends Labelled {
   name?: string;
-  type?: 'text' | 'password' | 'date' | 'number' | 'file';
+  type?: 'text' | 'password' | 'date' | 'file';
   value?: string;
   onValue?: (value: string) => void;
   required?: boolean;
   /** Takes the focus in place of the screen's heading. */
   autofocus?: boolean;
   autocomplete?: string;
-  inputMode?: 'decimal' | 'numeric';
+  inputMode?: 'decimal';
   maxLength?: number;
-  min?: string | number;
   max?: string | number;
 }
 

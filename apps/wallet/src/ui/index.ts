@@ -1,7 +1,7 @@
 export { useAction, type Action } from './action.js';
 export { announce, toast } from './announce.js';
 export { Button } from './button.js';
-export { Confirm, Dialog } from './dialog.js';
+export { Confirm } from './dialog.js';
 export { Badge, Busy, DemoOnly, Empty, Facts, Failure, Notice, type Tone } from './display.js';
 export { Checkbox, Field, Form, Input } from './form.js';
 export { Icon, type IconName } from './icon.js';
