@@ -10,7 +10,7 @@ export async function preparePresentation({ definition, attributes, disclose, pr
   const local = await startLocalCommittee({ threshold: 2, size: 3, credentials: [definition] });
   const committee = await Committee.connect(local.file);
   await wallet.request({ committee, type: definition, attributes });
-  await committee.close();
+  committee.close();
   await local.close();
   const verifier = new Verifier({ origin, trust: [local.file] });
   return {

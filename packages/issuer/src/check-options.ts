@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions } from '@quorate/sdk/internal';
 
+import { expectWhole, invalid } from './errors.js';
 import { SERVER_OPTIONS, type ServerOptions } from './front/options.js';
 import type { IssuerOptions, Quota, Quotas } from './options.js';
 import { expectPolicy } from './signing/decide.js';
@@ -84,13 +85,4 @@ function checkQuotas(quotas: Quotas): number {
     expectWhole(period, `quotas.${name}.period`, 1);
   }
   return all.length;
-}
-
-function expectWhole(value: number, name: string, least: number, most: number = 2 ** 31 - 1): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw invalid(`${name} must be a whole number from ${least} to ${most}.`);
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

@@ -5,6 +5,7 @@ import {
   equalBytes,
   expectOptions,
   isBytes,
+  LOOPBACK,
   QuorateError,
   toBase64Url,
 } from '@quorate/sdk/internal';
@@ -19,6 +20,7 @@ import {
   type JWTVerifyOptions,
 } from 'jose';
 
+import { invalid } from './errors.js';
 import type { AccountPolicy, CredentialRequest, Decide, Refusal } from './policy.js';
 
 type Claims = Readonly<Record<string, unknown>>;
@@ -70,7 +72,6 @@ const CLOCK_TOLERANCE_SECONDS = 30;
 const MAX_SUBJECT_LENGTH = 255;
 /** In milliseconds: keys are kept ten minutes, and an unknown one is looked up at most every five seconds. */
 const FETCHING = { cacheMaxAge: 600_000, cooldownDuration: 5_000, timeoutDuration: 5_000 };
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const CLAIM_REASONS = new Map([
   ['iss', 'The token is from another provider.'],
   ['aud', 'The token is for another audience. Get one for this issuer.'],
@@ -303,8 +304,4 @@ function expectClaimMap(value: unknown): ClaimMap | undefined {
 
 function refusal(reason: string): Refusal {
   return { allow: false, reason };
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

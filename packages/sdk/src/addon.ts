@@ -19,7 +19,7 @@ interface Label {
   crc32?: unknown;
 }
 
-export interface AddonOptions {
+interface AddonOptions {
   /** The URL of a module beside the folder `generated`: this package's, unless given. */
   beside?: string;
   /** In place of `QUORATE_BACKEND`. */
@@ -77,13 +77,13 @@ function isNode(): boolean {
 function readGenerated(name: string, beside: string | undefined): [path: string, bytes: Buffer] {
   if (!beside?.startsWith('file:')) throw new Error('the package has been bundled');
   const fs = process.getBuiltinModule('node:fs');
-  const { dirname, join } = process.getBuiltinModule('node:path');
-  const here = dirname(process.getBuiltinModule('node:url').fileURLToPath(beside));
-  const path = join(here, 'generated', name);
+  const paths = process.getBuiltinModule('node:path');
+  const here = paths.dirname(process.getBuiltinModule('node:url').fileURLToPath(beside));
+  const path = paths.join(here, 'generated', name);
   if (!fs.existsSync(path)) throw new Error(`there is no such file as ${name}`);
   const program = fs.statSync(process.argv[1] ?? '', { throwIfNoEntry: false });
   const trusted = [0, process.geteuid?.(), program?.uid];
-  if (![dirname(path), path].every((each) => trusted.includes(fs.lstatSync(each).uid))) {
+  if (![paths.dirname(path), path].every((each) => trusted.includes(fs.lstatSync(each).uid))) {
     throw new Error('it belongs to another user');
   }
   return [path, fs.readFileSync(path)];

@@ -9,17 +9,14 @@ export {
   concat,
   decodeText,
   equalBytes,
-  expectBytes,
-  expectBytesList,
   expectOptions,
-  expectPositions,
   fromBase64Url,
   fromHex,
   isBytes,
   toBase64Url,
   toHex,
-  wiping,
 } from './bytes.js';
+export { LOOPBACK } from './committee/addresses.js';
 export {
   type AskCertificates,
   type CheckCertificate,
@@ -29,7 +26,7 @@ export {
   followChain,
   PAGE_LENGTH,
 } from './committee/chain.js';
-export { type CommitteeFile, decodeCommitteeFile, encodeCommitteeFile } from './committee/file.js';
+export { decodeCommitteeFile, encodeCommitteeFile } from './committee/file.js';
 export {
   BUSY_CLOSE,
   decodeFrame,
@@ -43,26 +40,24 @@ export {
   MAX_WALLET_FRAME,
   type RequestFrame,
 } from './committee/frames.js';
-export { packMessages, readStep, type Step } from './committee/step.js';
+export { packMessages, readStep } from './committee/step.js';
 export {
   attributesOf,
-  defineCredential,
   findDefinition,
-  quote,
   TYPES,
   validFor,
   writeDefinition,
   writeDefinitions,
 } from './credential/definition.js';
-export { indexOf, readQuestion } from './credential/question.js';
+export { readQuestion } from './credential/question.js';
 export { schemasOf } from './credential/schemas.js';
-export { decodeValues, toJson } from './credential/values.js';
+export { decodeValues } from './credential/values.js';
 export { type ErrorCode, type ErrorDetails, QuorateError } from './errors.js';
 export * as credentialsBuild from './generated/credentials.js';
 export { SCHEMES, SUITES } from './signatures/arguments.js';
 export { checkPresentation } from './verifier/check.js';
 export { Reader, Writer } from './wire.js';
-export { Area, type Backend } from './wasm/area.js';
+export { Area } from './wasm/area.js';
 export { credentials } from './wasm/credentials.js';
 export type { Engine } from './wasm/engine.js';
 export { swapRecordsOf, type SwapRecords, type SwapShelf } from './wallet/swaps.js';

@@ -39,11 +39,6 @@ export class Reader {
     return this.#bytes.subarray(start, start + length);
   }
 
-  /** The same as `array`, as in Rust. */
-  take(length: number): Uint8Array {
-    return this.array(length);
-  }
-
   /** Everything that is left. */
   rest(): Uint8Array {
     return this.array(this.#bytes.length - this.#offset);

@@ -3,9 +3,10 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import * as sdk from '../src/internal.js';
+import * as sdk from '../src/bytes.js';
+import { Reader, Writer } from '../src/wire.js';
 
-const { Reader, Writer, fromHex } = sdk;
+const { fromHex } = sdk;
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });
 

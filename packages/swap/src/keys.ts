@@ -13,7 +13,7 @@ export interface PublicKeys {
   account: string;
 }
 
-export interface KeyPair {
+interface KeyPair {
   secretKey: Uint8Array;
   publicKey: Uint8Array;
 }

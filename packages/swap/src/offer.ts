@@ -4,6 +4,7 @@ import {
   equalBytes,
   fromBase64Url,
   fromHex,
+  LOOPBACK,
   QuorateError,
   Reader,
   toBase64Url,
@@ -21,7 +22,6 @@ export const BATCH_ID_BYTES = 16;
 const MAX_TEXT_LENGTH = 4096;
 const MAX_RELAY_LENGTH = 256;
 const MAX_AMOUNT = 2n ** 128n - 1n;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** An amount on one chain. */
 export interface Coins {

@@ -8,7 +8,7 @@ const FORMAT = 'quorate-swap-recovery';
 const VERSION = 1;
 const MAX_LENGTH = 16 * 2 ** 20;
 
-export interface Recovery {
+interface Recovery {
   /** The `source` of each chain. */
   chains: Chain['source'][];
   swap: SwapState;

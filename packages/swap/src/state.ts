@@ -104,3 +104,8 @@ export interface Message {
 export function newLeg(offer: string): Leg {
   return { offer, revision: 0, asked: [], deposits: {}, rounds: [], transactions: {} };
 }
+
+/** Whether we have pre-signed in any round. */
+export function hasSigned({ rounds }: Leg): boolean {
+  return rounds.some(({ preSignatures }) => preSignatures.own);
+}

@@ -6,7 +6,14 @@ import { formatAmount } from './amount.js';
 import type { Runner } from './engine/runner.js';
 import { dateIn, type Payment, type Scene } from './engine/scene.js';
 import type { Coins } from './offer.js';
-import type { Leg, Outcome, Role, Side, SwapState } from './state.js';
+import {
+  hasSigned,
+  type Leg,
+  type Outcome,
+  type Role,
+  type Side,
+  type SwapState,
+} from './state.js';
 
 /** How far a leg has come, or how it ended. */
 export type Stage =
@@ -123,10 +130,6 @@ function stageOf({ role, restored }: SwapState, scene: Scene, leg: Leg): Stage {
   return hasSigned(leg) || (scene.secured('own') && scene.secured('theirs'))
     ? 'signing'
     : 'funding';
-}
-
-function hasSigned({ rounds }: Leg): boolean {
-  return rounds.some(({ preSignatures }) => preSignatures.own);
 }
 
 function escrowStatus(scene: Scene, leg: Leg, side: Side): EscrowStatus {

@@ -14,6 +14,7 @@ import {
 } from '@quorate/sdk/internal';
 import type { WebSocket } from 'ws';
 
+import { invalid } from '../errors.js';
 import { signingKey, withSecrets } from '../member/card.js';
 import type { CatchUp } from '../member/catch-up.js';
 import { checkerOf, type NodeParts } from '../member/parts.js';
@@ -37,7 +38,7 @@ const LAST_LOOK = 2_000;
 
 export type NewOrder = Pick<Order, 'kind' | 'proposal' | 'fingerprint' | 'automatic'>;
 
-export interface Attempt {
+interface Attempt {
   order: Order;
   /** The latest stage. */
   progress: CeremonyProgress | undefined;
@@ -336,8 +337,4 @@ export class Conductor {
         ...(failure && { reason: failure.message }),
       });
   }
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

@@ -7,7 +7,6 @@ import {
   expectOptions,
   fromHex,
   MAX_ISSUERS,
-  QuorateError,
   Reader,
   toHex,
   writeDefinitions,
@@ -15,6 +14,7 @@ import {
 } from '@quorate/sdk/internal';
 
 import { issuerArea } from '../engine.js';
+import { invalid } from '../errors.js';
 import type { Member } from '../mesh/member.js';
 
 const IDENTITY_BYTES = 64;
@@ -123,8 +123,4 @@ export async function checkProposal(value: unknown): Promise<Plan> {
 export function refreshOf(parent: CommitteeFile): Proposal {
   const { threshold, issuers, credentials } = parent;
   return { threshold, issuers, credentials, parent, dealers: issuers.map((_, index) => index + 1) };
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

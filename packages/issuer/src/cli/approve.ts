@@ -5,9 +5,9 @@ import { toHex } from '@quorate/sdk/internal';
 
 import type { Order } from '../ceremony/order.js';
 import type { IssuerCard, Plan, Proposal } from '../ceremony/proposal.js';
+import { invalid } from '../errors.js';
 import { cardOf } from '../member/card.js';
 import type { Config } from './config.js';
-import { invalid } from './failure.js';
 import { isUnderWay } from './orders.js';
 import { parseFingerprint, readProposal } from './proposal-file.js';
 import { numberAmong } from './roster.js';

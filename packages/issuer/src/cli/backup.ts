@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 
+import { invalid } from '../errors.js';
 import { backUp, restore as restoreStore } from '../store/backup.js';
 import { updateCopy } from './committee.js';
 import type { Config } from './config.js';
-import { invalid } from './failure.js';
 import { createFile, fileError, OWNER_ONLY, replaceFile } from './files.js';
 import { committeeOf, storageOf, withStore } from './storage.js';
 import { say, warn } from './terminal.js';

@@ -1,7 +1,7 @@
+import { invalid } from '../errors.js';
 import { signingKey } from '../member/card.js';
 import type { Store } from '../store/types.js';
 import type { Config } from './config.js';
-import { invalid } from './failure.js';
 import { committeeOf, withStore } from './storage.js';
 import { say, sayJson } from './terminal.js';
 

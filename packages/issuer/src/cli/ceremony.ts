@@ -6,10 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { QuorateError } from '@quorate/sdk/internal';
 
 import type { Order } from '../ceremony/order.js';
+import { invalid } from '../errors.js';
 import type { Store } from '../store/types.js';
 import { updateCopy } from './committee.js';
 import { isPostgres, type Config } from './config.js';
-import { invalid } from './failure.js';
 import { describeProgress, isUnderWay } from './orders.js';
 import { StandIn } from './stand-in.js';
 import { requireCommittee, runningReplicas, withStore } from './storage.js';

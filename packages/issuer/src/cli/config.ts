@@ -5,7 +5,7 @@ import type { CredentialDefinition } from '@quorate/sdk';
 import { isNode, LineCounter, parse, parseDocument } from 'yaml';
 import type { z } from 'zod';
 
-import { invalid } from './failure.js';
+import { invalid } from '../errors.js';
 import { isMapping } from './fields.js';
 import { readText } from './files.js';
 import { definitions, FIELDS, SECTIONS, settings, type Settings } from './schema.js';

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 
 import { QuorateError } from '@quorate/sdk/internal';
 
-import { invalid } from './failure.js';
+import { invalid } from '../errors.js';
 
 const MAX_TEXT_BYTES = 4 << 20;
 export const OWNER_ONLY = 0o600;

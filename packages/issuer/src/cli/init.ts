@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 
 import { QuorateError } from '@quorate/sdk/internal';
 
+import { invalid } from '../errors.js';
 import { cardOf, signingKey } from '../member/card.js';
 import { openStore } from '../store/open.js';
 import { isPostgres, loadConfig, parseConfig, type Config } from './config.js';
-import { invalid } from './failure.js';
 import { createFile, fileError, OWNER_ONLY, replaceFile, toJson } from './files.js';
 import { hasSecret, storageOf, withStore } from './storage.js';
 import { template, type Choices } from './template.js';

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
+import { invalid } from '../errors.js';
 import type { IssuerStatus } from '../status.js';
 import type { Summary } from '../store/types.js';
-import { invalid } from './failure.js';
 import { formatAddress, type Address } from './fields.js';
 import type { Metrics } from './metrics.js';
 

@@ -3,13 +3,14 @@ import { pathToFileURL } from 'node:url';
 
 import type { JSONWebKeySet } from 'jose';
 
+import { invalid } from '../errors.js';
 import { oidcPolicy } from '../oidc.js';
 import type { Policy } from '../policy.js';
 import { expectPolicy } from '../signing/decide.js';
 import { isWebAddress, type Config } from './config.js';
-import { invalid, within } from './failure.js';
 import { readJson } from './files.js';
 import { messageOf } from './terminal.js';
+import { within } from './within.js';
 
 /** Gives `undefined` only where the operator has asked to accept everyone. */
 export async function loadPolicy({ path, policy }: Config): Promise<Policy | undefined> {

@@ -1,10 +1,11 @@
 import { expectOptions, QuorateError } from '@quorate/sdk/internal';
 
 import { checkProposal, readCard, type IssuerCard, type Plan } from '../ceremony/proposal.js';
-import { invalid, within } from './failure.js';
+import { invalid } from '../errors.js';
 import { isMapping } from './fields.js';
 import { readJson, replaceFile, toJson } from './files.js';
 import { UsageError } from './terminal.js';
+import { within } from './within.js';
 
 const VERSION = 1;
 

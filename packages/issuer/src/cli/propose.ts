@@ -1,8 +1,8 @@
 import { checkProposal, type IssuerCard, type Proposal } from '../ceremony/proposal.js';
+import { invalid } from '../errors.js';
 import { cardOf } from '../member/card.js';
 import type { Store } from '../store/types.js';
 import type { Config } from './config.js';
-import { invalid } from './failure.js';
 import { formatFingerprint, readCardFile, writeProposal } from './proposal-file.js';
 import { changeRoster } from './roster.js';
 import { committeeOf, withStore } from './storage.js';

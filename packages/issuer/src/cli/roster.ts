@@ -3,10 +3,10 @@
 import type { CommitteeFile } from '@quorate/sdk';
 
 import type { IssuerCard } from '../ceremony/proposal.js';
+import { invalid } from '../errors.js';
 import { signingKey } from '../member/card.js';
-import { invalid } from './failure.js';
 
-export interface Changes {
+interface Changes {
   add: readonly IssuerCard[];
   remove: readonly number[];
   replace: readonly (readonly [number, IssuerCard])[];

@@ -8,7 +8,6 @@ import type { IssuerCard } from '../ceremony/proposal.js';
 import { Issuer } from '../issuer.js';
 import { updateCopy } from './committee.js';
 import type { Config } from './config.js';
-import { within } from './failure.js';
 import { formatAddress } from './fields.js';
 import { logError, logEvent, openLog } from './log.js';
 import { Metrics } from './metrics.js';
@@ -20,6 +19,7 @@ import { numberAmong } from './roster.js';
 import { secretWarnings, withStore } from './storage.js';
 import { addressesOf, differingTypes } from './summary.js';
 import { interruption, messageOf } from './terminal.js';
+import { within } from './within.js';
 
 const GRACE = 10_000;
 const TICK = 250;

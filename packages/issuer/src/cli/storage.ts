@@ -3,12 +3,12 @@ import { existsSync, statSync } from 'node:fs';
 import type { CommitteeFile } from '@quorate/sdk';
 import { decodeCommitteeFile } from '@quorate/sdk/internal';
 
+import { invalid } from '../errors.js';
 import type { StorageOptions } from '../options.js';
 import type { IssuerStatus } from '../status.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/types.js';
 import { isPostgres, type Config } from './config.js';
-import { invalid } from './failure.js';
 import { readText } from './files.js';
 
 const MIN_SECRET_LENGTH = 16;

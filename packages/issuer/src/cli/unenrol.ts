@@ -1,5 +1,5 @@
+import { invalid } from '../errors.js';
 import type { Config } from './config.js';
-import { invalid } from './failure.js';
 import { withStore } from './storage.js';
 import { say, warn } from './terminal.js';
 

@@ -19,7 +19,7 @@ const CHUNK_OVERHEAD = 256;
 /** Of a client's ping or pong (RFC 6455, section 5.2). */
 const CONTROL_HEADER_BYTES = 6;
 
-export interface FlowEvents {
+interface FlowEvents {
   message(bytes: Buffer, isBinary: boolean): void;
   /** At most once: the socket is being ended for this reason. */
   fault(cause: 'bad-frame' | 'slow'): void;

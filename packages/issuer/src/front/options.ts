@@ -1,5 +1,6 @@
-import { expectOptions, MAX_WALLET_FRAME, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, MAX_WALLET_FRAME } from '@quorate/sdk/internal';
 
+import { expectWhole, invalid } from '../errors.js';
 import { isLoopback } from './address.js';
 import { readOrigins } from './origins.js';
 
@@ -161,13 +162,4 @@ function checkLimits(
   }
   const unmetered = given.rate === undefined && given.burst === undefined ? { rate: Infinity } : {};
   return { limits, loopbackLimits: { ...limits, ...LOOPBACK_DEFAULTS, ...unmetered, ...given } };
-}
-
-function expectWhole(value: number, name: string, least: number, most: number): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw invalid(`${name} must be a whole number from ${least} to ${most}.`);
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

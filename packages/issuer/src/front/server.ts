@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BUSY_CLOSE, QuorateError } from '@quorate/sdk/internal';
 import { WebSocketServer, type WebSocket } from 'ws';
 
+import { describe } from '../errors.js';
 import { MAX_PEER_FRAME } from '../mesh/limits.js';
 import { forwardedAddress, isLoopback, networkOf } from './address.js';
 import { Backlog } from './backlog.js';
@@ -201,10 +202,6 @@ function endpoint(maxPayload: number): WebSocketServer {
 function refuseUpgrade(stream: Socket, status: number): void {
   const response = `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`;
   stream.on('error', ignore).end(response, () => stream.destroy());
-}
-
-function describe(cause: unknown): string {
-  return cause instanceof Error ? cause.message : String(cause);
 }
 
 function ignore(): void {}

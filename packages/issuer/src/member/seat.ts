@@ -21,7 +21,7 @@ import { Crew } from '../threads/crew.js';
 import { signingKey } from './card.js';
 import type { NodeParts } from './parts.js';
 
-export interface SeatOptions {
+interface SeatOptions {
   head: Epoch;
   file: CommitteeFile;
   /** This node's number in the file. */

@@ -18,7 +18,7 @@ export interface Channel {
   close(reason: string): void;
 }
 
-export interface ChannelEvents {
+interface ChannelEvents {
   message(topic: Topic, bytes: Uint8Array): void;
   close(reason: string): void;
 }

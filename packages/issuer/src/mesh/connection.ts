@@ -1,11 +1,8 @@
 import type { WebSocket } from 'ws';
 
 import type { Engine } from '../engine.js';
+import { describe } from '../errors.js';
 import { MAX_PEER_FRAME } from './limits.js';
-
-export function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 /** A socket and the Noise state behind it. Whatever goes wrong with either closes both, once. */
 export class Connection {

@@ -4,8 +4,9 @@ import { QuorateError, Writer } from '@quorate/sdk/internal';
 import { WebSocket } from 'ws';
 
 import type { Engine } from '../engine.js';
+import { describe } from '../errors.js';
 import { LiveChannel, type Channel, type Topic } from './channel.js';
-import { Connection, describe } from './connection.js';
+import { Connection } from './connection.js';
 import { answer, dial } from './handshake.js';
 import { LIMITS, MAX_PEER_FRAME, type Limits } from './limits.js';
 import type { Member } from './member.js';
@@ -14,7 +15,7 @@ import { Pacing } from './pacing.js';
 export { Topic, type Channel } from './channel.js';
 export { MAX_PEER_FRAME } from './limits.js';
 
-export interface MeshOptions {
+interface MeshOptions {
   engine: Engine;
   /** The handle of this node's identity. It stays the caller's. */
   identity: number;
@@ -28,7 +29,7 @@ export interface MeshOptions {
   limits?: Partial<Limits>;
 }
 
-export interface MeshEvents {
+interface MeshEvents {
   /** Comes before any message of the channel, and after the `close` of the one that it replaces. */
   open: [channel: Channel];
   message: [channel: Channel, topic: Topic, bytes: Uint8Array];

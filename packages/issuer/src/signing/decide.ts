@@ -6,7 +6,7 @@ import type { Policy, PolicyRequest } from '../policy.js';
 
 const MAX_ACCOUNT_LENGTH = 1024;
 
-export type Caller = Pick<PolicyRequest, 'account' | 'claims'>;
+type Caller = Pick<PolicyRequest, 'account' | 'claims'>;
 
 export function expectPolicy(policy: unknown): void {
   const { signIn, decide } = (policy ?? {}) as Record<string, unknown>;

@@ -67,10 +67,10 @@ export async function createNode(seed: number) {
   return { url, server, identity: engine.call('identityPublic', identity), join };
 }
 
-export type Joined = ReturnType<Awaited<ReturnType<typeof createNode>>['join']>;
+type Joined = ReturnType<Awaited<ReturnType<typeof createNode>>['join']>;
 
 /** Forwards frames to `url`. `forward` says what to pass on in place of each of the caller's. */
-export async function createProxy(url: string) {
+async function createProxy(url: string) {
   const proxy = {
     url: '',
     seen: [] as Buffer[],

@@ -36,7 +36,7 @@ export async function freePort() {
 }
 
 /** One run of the command. */
-export class Run {
+class Run {
   stdout = '';
   stderr = '';
   code = undefined;
@@ -85,7 +85,7 @@ export class Run {
   }
 }
 
-export class Operator {
+class Operator {
   /** Added to the environment of each command. */
   env = {};
   /** The latest `serve`. */

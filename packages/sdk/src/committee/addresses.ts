@@ -1,6 +1,7 @@
 import type { CommitteeFile } from './file.js';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+/** Matches a URL's `hostname` if it names this machine, where traffic needs no TLS. */
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** An issuer's addresses, in the order of its replicas' numbers. */
 export function addressesOf({ url, replicas = [] }: CommitteeFile['issuers'][number]): string[] {

@@ -6,8 +6,9 @@ import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../wire.js';
 import type { Answer } from './connection.js';
 import { LEASE_BYTES, type RequestFrame } from './frames.js';
-import { encodeRoute, fetchTokens, type Token } from './options.js';
+import type { Token } from './options.js';
 import type { ProgressListener } from './progress.js';
+import { encodeRoute, fetchTokens } from './route.js';
 import type { Search, Signer } from './search.js';
 import { packMessages, readStep } from './step.js';
 

@@ -1,4 +1,4 @@
-/** Which signers to ask next. */
+// Which signers to ask next.
 
 /**
  * The first set of `size` in order of preference that holds the `required` and is not among

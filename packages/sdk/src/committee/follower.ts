@@ -6,7 +6,7 @@ import type { Connection } from './connection.js';
 import { decodeCommitteeFile, type CommitteeFile } from './file.js';
 import { Quorum } from './quorum.js';
 
-export interface FollowerOptions {
+interface FollowerOptions {
   allowPlainWs: boolean;
   onMove(file: CommitteeFile): void;
 }

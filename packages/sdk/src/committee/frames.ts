@@ -1,4 +1,4 @@
-/** The WebSocket frames between a wallet and an issuer. What they carry is Rust's to judge. */
+// The WebSocket frames between a wallet and an issuer. What they carry is Rust's to judge.
 
 import { QuorateError, type ErrorCode } from '../errors.js';
 import { Reader, Writer } from '../wire.js';

@@ -25,7 +25,7 @@ export interface Loss {
   cause?: unknown;
 }
 
-export interface LineListener {
+interface LineListener {
   greeted(greeting: GreetingFrame): void;
   answered(answer: ReplyFrame | FailureFrame): void;
   lost(loss: Loss): void;

@@ -1,11 +1,9 @@
 import { QuorateError } from '../errors.js';
-import { Writer } from '../wire.js';
 import type { CommitteeFile } from './file.js';
 import type { Progress } from './progress.js';
 
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
-const MAX_TOKEN_LENGTH = 2 ** 14;
 
 /**
  * A sign-in token for the issuers' policy. An issuer can replay a token that it receives, so pass
@@ -53,32 +51,6 @@ export function expectTimeout(timeout: unknown = DEFAULT_TIMEOUT): number {
   throw new QuorateError('invalid-argument', message);
 }
 
-/** The time, then each issuer's number, replica, token and optional greeting, as the bindings read them. */
-export function encodeRoute(
-  issuers: readonly { issuer: number; replica: number }[],
-  now: number,
-  tokens: readonly string[],
-  greetings: readonly Uint8Array[] = [],
-): Uint8Array {
-  const writer = new Writer().u64(now);
-  writer.list(issuers.entries(), (_, [k, { issuer, replica }]) => {
-    writer
-      .u32(issuer)
-      .u8(replica)
-      .text(tokens[k] ?? '')
-      .optional(greetings[k], (_, greeting) => writer.bytes(greeting));
-  });
-  return writer.finish();
-}
-
-/** Each issuer's token, empty where there is none. */
-export function fetchTokens(
-  issuers: readonly number[],
-  token: Token | undefined,
-): Promise<string[]> {
-  return Promise.all(issuers.map(async (issuer) => (await tokenFor(issuer, token)) ?? ''));
-}
-
 export function expectFlag(value: unknown, name: string): boolean {
   if (value === undefined || typeof value === 'boolean') return value ?? false;
   throw new QuorateError('invalid-argument', `${name} must be true or false.`);
@@ -87,21 +59,4 @@ export function expectFlag(value: unknown, name: string): boolean {
 export function expectListener<T>(value: T, name: string): T {
   if (value === undefined || typeof value === 'function') return value;
   throw new QuorateError('invalid-argument', `${name} must be a function.`);
-}
-
-async function tokenFor(issuer: number, token: Token | undefined): Promise<string | undefined> {
-  let text: unknown;
-  try {
-    text = typeof token === 'function' ? await token(issuer) : token;
-  } catch (cause) {
-    const message = `The token function failed for issuer ${issuer}.`;
-    throw new QuorateError('invalid-argument', message, { cause });
-  }
-  if (text === undefined) return undefined;
-  if (typeof text === 'string' && text.length > MAX_TOKEN_LENGTH) {
-    throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_LENGTH} bytes long.`);
-  }
-  if (typeof text === 'string') return text.trim();
-  const message = "token must be a string, or a function from an issuer's number to a string.";
-  throw new QuorateError('invalid-argument', message);
 }

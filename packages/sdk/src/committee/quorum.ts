@@ -7,8 +7,9 @@ import { Suspicion } from './choice.js';
 import { Closing } from './closing.js';
 import { Connection, type Terms } from './connection.js';
 import { decodeCommitteeFile, type CommitteeFile } from './file.js';
-import { encodeRoute, fetchTokens, type Token } from './options.js';
+import type { Token } from './options.js';
 import { Reporter, type ProgressListener } from './progress.js';
+import { encodeRoute, fetchTokens } from './route.js';
 import { Search, type Field } from './search.js';
 import { Slots } from './slots.js';
 

@@ -9,8 +9,10 @@ import { mayPass, settlingPauses } from './settling.js';
 /** The pause before an issuer that was down is dialled again while others can do the work. */
 const REDIAL_AFTER = 2_000;
 
-/** A signer can split a broadcast, pass the request on ahead of us, or lie about the time or
- * an enrolment. */
+/**
+ * A signer can split a broadcast, pass the request on ahead of us, or lie about the time or an
+ * enrolment.
+ */
 const CAUSED_BY_ANY_SIGNER: readonly ErrorCode[] = [
   'misbehaviour',
   'replayed',

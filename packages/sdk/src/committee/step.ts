@@ -2,7 +2,7 @@ import { Reader, Writer } from '../wire.js';
 import { MAX_ISSUERS } from './frames.js';
 
 /** What a round of a Rust state machine gives: its next state, and the messages to send. */
-export interface Step {
+interface Step {
   handle: number;
   messages: Uint8Array[];
 }

@@ -66,6 +66,11 @@ export function expectOrigin(origin: unknown): string {
   throw new QuorateError('invalid-argument', message);
 }
 
+export function expectLifetime(expiresIn: unknown): void {
+  if (typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME) return;
+  throw new QuorateError('invalid-argument', `expiresIn must be seconds, at most ${MAX_LIFETIME}.`);
+}
+
 /** One schema for each of the request's credentials. */
 export function encodeQuery(
   request: PresentationRequest<unknown>,

@@ -1,4 +1,5 @@
-// Converts between JavaScript values and the canonical encoding, which `value.rs` describes and checks.
+// Converts between JavaScript values and the canonical encoding, which `value.rs` in
+// quorate-credential describes and checks.
 
 import { concat, expectOptions, fromBase64Url, isBytes, toBase64Url } from '../bytes.js';
 import { QuorateError } from '../errors.js';
@@ -84,7 +85,7 @@ export function decodeValues(
   );
 }
 
-export function toJson(value: AttributeValue | undefined): JsonValue {
+function toJson(value: AttributeValue | undefined): JsonValue {
   return isBytes(value) ? toBase64Url(value) : (value ?? null);
 }
 

@@ -1,7 +1,7 @@
 // The exchange of Figure 1 in the NTRU blind signature paper, with a Falcon signature as the answer.
 
 import { expectOptions, optionalBytes, toBase64Url } from '../bytes.js';
-import { expectOrigin, MAX_LIFETIME } from '../credential/query.js';
+import { expectLifetime, expectOrigin } from '../credential/query.js';
 import { QuorateError } from '../errors.js';
 import { memoryRequestStore, usingStore, type RequestStore } from '../verifier/request-store.js';
 import { falconArea } from '../wasm/falcon.js';
@@ -84,10 +84,7 @@ export class Authenticator {
    */
   async createChallenge(options: CreateChallengeOptions = {}): Promise<Challenge> {
     const { expiresIn = 300 } = expectOptions(options, 'options', ['expiresIn']);
-    if (!(typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME)) {
-      const fault = `expiresIn must be seconds, at most ${MAX_LIFETIME}.`;
-      throw new QuorateError('invalid-argument', fault);
-    }
+    expectLifetime(expiresIn);
     const challenge = freshChallenge();
     const [key, text] = [this.#key(nonceOf(challenge)), JSON.stringify(challenge)];
     await this.#use((store) => store.add(key, text, Date.now() + expiresIn * 1000));

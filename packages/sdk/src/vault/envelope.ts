@@ -15,9 +15,9 @@ const CHECKSUM_LENGTH = 32;
 const OVERHEAD = HEADER_LENGTH + TAG_LENGTH + CHECKSUM_LENGTH;
 
 /** Where an envelope came from, for messages. */
-export type Source = 'stored wallet' | 'backup';
+type Source = 'stored wallet' | 'backup';
 
-export interface Envelope {
+interface Envelope {
   /** Random, and the same for the life of a vault, whatever its passphrase. */
   id: Uint8Array;
   derivation: Derivation;

@@ -10,7 +10,7 @@ import { Turns } from './turns.js';
 /** How often a store may refuse a write although nobody else has written. */
 const MAX_FALSE_CONFLICTS = 16;
 
-export interface VaultOptions {
+interface VaultOptions {
   passphrase: string;
   /** IndexedDB unless given. */
   store?: WalletStore | undefined;

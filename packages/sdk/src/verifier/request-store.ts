@@ -21,7 +21,7 @@ export async function usingStore<T>(things: string, work: () => Promise<T>): Pro
   }
 }
 
-export interface MemoryRequestStoreOptions {
+interface MemoryRequestStoreOptions {
   /** The most open requests: 100,000 unless given. */
   limit?: number | undefined;
   /** The most bytes that their text takes, at two per character: 64 MiB unless given. */

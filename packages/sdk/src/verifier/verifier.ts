@@ -3,11 +3,11 @@ import { decodeCommitteeFile, encodeCommitteeFile, type CommitteeFile } from '..
 import { findDefinition, unknownType } from '../credential/definition.js';
 import {
   encodeQuery,
+  expectLifetime,
   expectOrigin,
   expectPresentation,
   expectRequest,
   MAX_CREDENTIALS,
-  MAX_LIFETIME,
   MAX_SCOPE_LENGTH,
   NONCE_BYTES,
   VERSION,
@@ -116,12 +116,7 @@ export class Verifier {
       expiresIn = 300,
       ...first
     } = expectOptions(options, 'options', REQUEST_OPTIONS);
-    if (!(typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME)) {
-      throw new QuorateError(
-        'invalid-argument',
-        `expiresIn must be seconds, at most ${MAX_LIFETIME}.`,
-      );
-    }
+    expectLifetime(expiresIn);
     if (!(also instanceof Array) || also.length >= MAX_CREDENTIALS) {
       throw new QuorateError(
         'invalid-argument',

@@ -7,7 +7,7 @@ import { remotes, startedHere, type Portable } from './remote.js';
 import { unpack } from './unpack.js';
 
 /** What the build generates for each crate in crates/wasm. */
-export interface AreaBuild<B extends Bindings> {
+interface AreaBuild<B extends Bindings> {
   name: string;
   /** The binary, compressed and in base64. */
   binary: string;

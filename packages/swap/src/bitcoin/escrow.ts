@@ -14,7 +14,7 @@ const FIRST_DATE = 500_000_000;
 const SEQUENCE = 0xfffffffd;
 const FINAL_SEQUENCE = 0xffffffff;
 
-export type Payout = Extract<Intent, { kind: 'claim' | 'refund' }>;
+type Payout = Extract<Intent, { kind: 'claim' | 'refund' }>;
 
 export function witnessScript({ funder, claimer, locktime }: Escrow): Uint8Array {
   if (!Number.isInteger(locktime) || locktime < 1 || locktime >= FIRST_DATE) {

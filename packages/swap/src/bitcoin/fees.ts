@@ -21,7 +21,7 @@ const STAGES = [
 ] as const;
 const LAST_STAGE = { target: 2, factor: 2, patience: 1, raise: 200n, isUrgent: true };
 
-export interface Situation {
+interface Situation {
   amount: bigint;
   /** In virtual bytes. */
   size: number;

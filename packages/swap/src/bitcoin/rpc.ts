@@ -15,7 +15,7 @@ export interface Credentials {
 
 export type Call = [method: string, ...parameters: unknown[]];
 
-export interface Answer<Result> {
+interface Answer<Result> {
   id: number;
   result: Result;
   error?: { code: number; message: string } | null;

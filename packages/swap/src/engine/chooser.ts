@@ -8,7 +8,7 @@ import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
 
 import type { Deposit, Tip } from '../chain.js';
 import { listKeys, publicKeysOf, type PublicKeys } from '../keys.js';
-import { MAX_ROUNDS, type Round, type SwapState } from '../state.js';
+import { hasSigned, MAX_ROUNDS, type Round, type SwapState } from '../state.js';
 import { lockTicks } from '../timing.js';
 import { fund, pinDeposits, provideForClaim } from './funding.js';
 import { contextOf, keepLock, lockOf, preSign, preVerify } from './locks.js';
@@ -159,7 +159,7 @@ async function advanceLeg(swap: SwapState, scene: Scene): Promise<void> {
     await provideForClaim(scene, 'chooserPays');
     if (scene.canClaim && scene.isFresh) await fund(scene, 'chooserPays');
   }
-  const wasFunded = leg.rounds.some(({ preSignatures }) => preSignatures.own);
+  const wasFunded = hasSigned(leg);
   if (!round.preSignatures.own && !isFunded(scene) && scene.until('funded') <= 0) {
     return scene.drop(
       wasFunded ? 'A deposit was undone.' : 'The escrows were not both funded in time.',

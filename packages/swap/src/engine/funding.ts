@@ -1,4 +1,5 @@
 import type { Deposit } from '../chain.js';
+import { hasSigned } from '../state.js';
 import type { Scene } from './scene.js';
 
 type Step = 'chooserPays' | 'counterpartyPays';
@@ -6,7 +7,7 @@ type Step = 'chooserPays' | 'counterpartyPays';
 /** Follows the deposits until one is pre-signed for. Before that, a wallet may replace its payment. */
 export function pinDeposits(scene: Scene): void {
   const { leg, terms, deposits } = scene;
-  if (leg.rounds.some(({ preSignatures }) => preSignatures.own)) return;
+  if (hasSigned(leg)) return;
   leg.deposits.theirs = leg.heard?.deposit;
   if (!deposits.own || scene.pinned('own')) return;
   // A claim takes the whole deposit, so one of another amount is left for the refund.

@@ -7,7 +7,7 @@ import { Box } from '../box.js';
 import { isPublicKey, publicKeysOf, sharedSecret } from '../keys.js';
 import { decodeMessage, encodeMessage } from '../message.js';
 import type { Mailboxes } from '../relay/mailboxes.js';
-import type { Leg, Message } from '../state.js';
+import { hasSigned, type Leg, type Message } from '../state.js';
 import type { Terms } from './terms.js';
 
 /** What a recovery file from before the funding lacks. */
@@ -66,7 +66,7 @@ export class Post {
     if (leg.channel === undefined) return;
     const { role, keys } = this.terms;
     const version = String(leg.revision);
-    if (isSigned(leg))
+    if (hasSigned(leg))
       await this.#post(this.#backup, backupName(leg), () => encodeBackup(leg, leg.revision));
     await this.#post(this.#pairFor(leg.channel).outbox, version, () =>
       encodeMessage(this.#message(leg, leg.revision)),
@@ -121,10 +121,6 @@ export class Post {
     this.relay.post(box.name, await box.seal(plain()));
     this.#sent.set(box, version);
   }
-}
-
-function isSigned({ rounds }: Leg): boolean {
-  return rounds.some(({ preSignatures }) => preSignatures.own !== undefined);
 }
 
 function backupName({ deposits, rounds }: Leg): string {

@@ -19,7 +19,7 @@ const SURVEYORS = 8;
 /** News from the relay is gathered for this many milliseconds, so that a batch takes few passes. */
 const GATHERING = 50;
 
-export interface Surroundings {
+interface Surroundings {
   chains: readonly Chain[];
   pollInterval: number;
   /** Rejects unless the state is durable and this engine still holds the wallet. */

@@ -19,7 +19,7 @@ const STEPS = {
   refund: { bytes: 130, gas: 40_000n },
   sweep: { bytes: 130, gas: 0n },
 };
-export type Step = keyof typeof STEPS;
+type Step = keyof typeof STEPS;
 
 /** The contracts that quote the data fee on the OP Stack and on Scroll. */
 const DATA_FEE_ORACLES = [
@@ -38,7 +38,7 @@ export interface Quote {
 }
 type Sizing = Pick<Quote, 'gas' | 'dataFee'>;
 
-export interface Bid {
+interface Bid {
   maxFeePerGas: bigint;
   maxPriorityFeePerGas: bigint;
 }

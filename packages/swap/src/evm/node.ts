@@ -99,8 +99,8 @@ export class Node {
     return Number(BigInt(await this.#request({ method: 'eth_getTransactionCount', params })));
   }
 
-  code(address: Address, block: Block = 'latest'): Promise<Hex> {
-    return this.#request({ method: 'eth_getCode', params: [address, block] });
+  code(address: Address): Promise<Hex> {
+    return this.#request({ method: 'eth_getCode', params: [address, 'latest'] });
   }
 
   /** Gives `0x` where there is no contract. */

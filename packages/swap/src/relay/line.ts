@@ -9,7 +9,7 @@ import {
   type Request,
 } from './frames.js';
 
-export interface LineEvents {
+interface LineEvents {
   onWelcome(age: number): void;
   onAnswer(request: Request, accepted: boolean): void;
   onMessage(box: string, message: Uint8Array): void;

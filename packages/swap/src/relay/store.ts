@@ -10,7 +10,7 @@ interface Entry {
   expires: number;
 }
 
-export type Watcher = (box: string) => void;
+type Watcher = (box: string) => void;
 
 /** The latest message of each box, and who watches it. Only age removes a message. */
 export class Store {

@@ -15,7 +15,7 @@ import { credentials, findProgram, serve, startNode } from './bitcoin-node.js';
 import { startEsplora } from './esplora.js';
 
 /** The estimate, for a virtual byte, while there is no spike. */
-export const USUAL_RATE = 10;
+const USUAL_RATE = 10;
 const REWARD = 50n * 10n ** 8n;
 /** The faucet never spends its change, so that no payment depends on another. */
 const FAUCET = { rewards: 10, coins: 1000, coin: 49_000_000n };

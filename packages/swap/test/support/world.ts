@@ -132,7 +132,7 @@ export class World {
 }
 
 /** The parties of one test. */
-export class Table {
+class Table {
   readonly parties: Party[] = [];
 
   relay!: Relay;

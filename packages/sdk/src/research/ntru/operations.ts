@@ -1,8 +1,7 @@
 // Each call copies its arguments before it first waits, so that the caller may reuse them at once.
 // Limits apply here because WebAssembly memory never shrinks.
 
-import { expectBytes, expectOptions, wiping } from '../../bytes.js';
-import { QuorateError } from '../../errors.js';
+import { copyAtMost, expectBytes, expectOptions, wiping } from '../../bytes.js';
 import { ntruArea } from '../../wasm/ntru.js';
 import type { ForgeableNtru } from './types.js';
 
@@ -39,10 +38,8 @@ function copyExchange(options: {
   message: Uint8Array;
   challenge: Uint8Array;
 }): [message: Uint8Array, challenge: Uint8Array] {
-  const bytes = read(options, 'message');
-  if (bytes.length <= MAX_MESSAGE_BYTES) return [new Uint8Array(bytes), copy(options, 'challenge')];
-  const message = `message has ${bytes.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}. Pass a hash of it instead.`;
-  throw new QuorateError('limit-exceeded', message);
+  const message = copyAtMost(MAX_MESSAGE_BYTES, read(options, 'message'), 'message');
+  return [message, copy(options, 'challenge')];
 }
 
 export const operations: ForgeableNtru = {

@@ -1,9 +1,5 @@
 import { QuorateError } from '@quorate/sdk/internal';
 
-export function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
-}
-
 /** Puts the name of the file at fault before the message of whatever `work` throws. */
 export async function within<T>(file: string, work: () => T | Promise<T>): Promise<T> {
   try {
