@@ -77,7 +77,7 @@ export interface Circumstances {
   previous: Transaction | undefined;
 }
 
-/** One blockchain, as `bitcoin`, `litecoin` and `evm` make it. Every method may be called again. */
+/** One blockchain, for `Swaps.open`. Make one with `bitcoin`, `litecoin` or `evm`. */
 export interface Chain {
   /** Such as `bitcoin:regtest` or `eip155:31337`. Both parties must use the same. */
   readonly id: string;
@@ -87,24 +87,30 @@ export interface Chain {
   readonly mainnet: boolean;
   /** The depth at which a transaction counts as final. */
   readonly confirmations: number;
-  /** Typical seconds for a block and for a tick, and by what factor ticks may run fast or slow. */
+  /**
+   * Typical seconds for a block and for a tick, and by what factor ticks may run fast or slow.
+   *
+   * @internal
+   */
   readonly pace: { block: number; tick: number; drift: number };
-  /** JSON from which the command-line watcher builds this chain again. It holds no password. */
+  /** @internal JSON from which the watcher builds this chain again. It holds no password. */
   readonly source: Readonly<Record<string, unknown>>;
 
   /** Gives an address in its usual form, or throws `invalid-argument`. */
   checkAddress(address: string): string;
   /** The least amount that is worth an escrow at present fees. */
   minimum(): Promise<bigint>;
-  /** Rejects if the back end is of another chain. */
+  /** @internal Rejects if the back end is of another chain. */
   tip(): Promise<Tip>;
-  /** The escrow's deposits that are worth spending, each checked against the escrow's own script. */
+  /** @internal The deposits that are worth spending, each checked against the escrow's script. */
   deposits(escrow: Escrow): Promise<Deposit[]>;
-  /** What `funder` signs to let a deposit be claimed. */
+  /** @internal What `funder` signs to let a deposit be claimed. */
   digest(escrow: Escrow, deposit: Deposit): Uint8Array;
   /**
    * What must still be paid in before that step can be taken, if anything. `pending` says that the
    * fee of a claim is on its way: it is not asked for again, and not yet relied on.
+   *
+   * @internal
    */
   due(
     escrow: Escrow,
@@ -114,12 +120,14 @@ export interface Chain {
   /**
    * Gives the transaction that should be pending now: `previous`, or a replacement with a higher
    * fee. Gives `undefined` if there is nothing to send, which for a sweep means that it is final.
+   *
+   * @internal
    */
   prepare(
     escrow: Escrow,
     intent: Intent,
     circumstances: Circumstances,
   ): Promise<Transaction | undefined>;
-  /** A rejection proves nothing: the transaction may be known or mined already. */
+  /** @internal A rejection proves nothing: the transaction may be known or mined already. */
   broadcast(transaction: Transaction): Promise<void>;
 }
