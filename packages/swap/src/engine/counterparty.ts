@@ -14,6 +14,14 @@ import type { Scene } from './scene.js';
 const ANSWER_GRACE = 600;
 /** The chooser's back ends may be a little ahead of ours. */
 const LOCK_TOLERANCE = 1.1;
+/** A check that fails with one of these says nothing of the chooser, and is made again. */
+const OWN_FAULTS: readonly QuorateError['code'][] = [
+  'internal',
+  'unsupported-runtime',
+  'wasm-load-failed',
+  'wasm-trap',
+  'worker-failed',
+];
 
 export async function advanceCounterparty(swap: SwapState, scene: Scene): Promise<void> {
   const { leg, terms } = scene;
@@ -107,7 +115,7 @@ async function beginRound(
     await Promise.all([lockOf(scene, round, 'own'), lockOf(scene, round, 'theirs')]);
     scene.leg.rounds.push(round);
   } catch (error) {
-    if (!(error instanceof QuorateError) || error.code.startsWith('wasm-')) throw error;
+    if (!(error instanceof QuorateError) || OWN_FAULTS.includes(error.code)) throw error;
     scene.drop('The chooser sent a false proof.');
   }
 }
