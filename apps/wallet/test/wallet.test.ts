@@ -40,10 +40,12 @@ describe.skipIf(!chromium)('the wallet', () => {
   beforeAll(async () => void (stage = await startStage(chromium)));
   afterAll(() => stage?.close());
 
-  /** Its pages have no WebAssembly, so whatever works has run in the worker. */
+  /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
   async function openWallet(hash = '') {
     const profile = await stage.newProfile();
-    await profile.addInitScript('delete self.WebAssembly');
+    await profile.addInitScript(
+      'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
+    );
     return stage.openTab(profile, hash);
   }
 

@@ -3,7 +3,7 @@
 use quorate_wire::{Malformed, Reader};
 use zeroize::Zeroizing;
 
-use crate::arithmetic::{Curve, SCALAR_LENGTH, Scalar, encode_scalar, invert_secret};
+use crate::arithmetic::{Curve, Scalar, encode_scalar, invert_secret};
 use crate::binding::Prover;
 use crate::keys::read_scalar;
 use crate::{Binding, Error, Signature, Witness, format};
@@ -17,8 +17,6 @@ pub struct PreSignature<C: Curve> {
 }
 
 impl<C: Curve> PreSignature<C> {
-    /// The length of (r, ŝ), which has no header.
-    pub const SHORT_LENGTH: usize = 2 * SCALAR_LENGTH;
     /// The length of the header, r, ŝ, Z and πZ.
     pub const SELF_CONTAINED_LENGTH: usize = 164;
 

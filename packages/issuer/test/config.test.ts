@@ -102,6 +102,11 @@ test.each([
   expect(() => read(text)).toThrow(/^etc\/quorate.yaml, line \d: (?!.*hunter2)/s);
 });
 
+test('a connection string in capitals is not taken for a path', () => {
+  const database = 'POSTGRES://me:hunter2@db/quorate';
+  expect(read(`storage: { database: "${database}" }`).storage.database).toBe(database);
+});
+
 test('the environment overrides fields, and is named when it is at fault', () => {
   const database = 'postgres://me:a #b@db/quorate';
   const env = {

@@ -28,7 +28,8 @@ export function Gate({ exists, isAsked, onOpen }: Props): VNode {
   );
   const install = async (passphrase: string, backup?: Uint8Array): Promise<void> => {
     onOpen(await installWallet({ passphrase, backup, replace: exists }));
-    toast(backup ? 'Wallet restored.' : 'Your wallet is ready.');
+    // It would cover what the site asks.
+    if (!isAsked) toast(backup ? 'Wallet restored.' : 'Your wallet is ready.');
   };
   const consent = exists && <ReplaceConsent />;
   const asked = isAsked && (

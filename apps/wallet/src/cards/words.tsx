@@ -19,6 +19,13 @@ export function labelOf(name: string): string {
   return LABELS.get(name) ?? name;
 }
 
+/** The SDK sorts attributes by name. People expect the order of `LABELS`, and any others last. */
+export function entriesOf<T>(attributes: Record<string, T>): [string, T][] {
+  const known = [...LABELS.keys()];
+  const place = (name: string): number => (LABELS.has(name) ? known.indexOf(name) : known.length);
+  return Object.entries(attributes).sort(([a], [b]) => place(a) - place(b));
+}
+
 export function formatDate(date: Date, timeZone?: string): string {
   return date.toLocaleDateString('en-GB', { dateStyle: 'long', timeZone });
 }
@@ -56,7 +63,7 @@ export function rowsOf(
   attributes: Record<string, AttributeValue | undefined>,
   label = labelOf,
 ): [string, VNode][] {
-  return Object.entries(attributes).map(([name, value]) => [
+  return entriesOf(attributes).map(([name, value]) => [
     label(name),
     <Value name={name} value={value} />,
   ]);

@@ -1,5 +1,7 @@
 import type { CredentialDefinition } from '@quorate/sdk';
 
+import { entriesOf } from '../cards/words.js';
+
 export interface CardField {
   name: string;
   isDate: boolean;
@@ -8,7 +10,7 @@ export interface CardField {
 
 /** The attributes that the committee file gives a type. This wallet asks for text and dates. */
 export function fieldsOf({ attributes }: CredentialDefinition): CardField[] {
-  return Object.entries(attributes).map(([name, spec]) => {
+  return entriesOf(attributes).map(([name, spec]) => {
     const { type, hidden } = typeof spec === 'string' ? { type: spec, hidden: false } : spec;
     return { name, isDate: type === 'date', isHidden: hidden === true };
   });

@@ -1,3 +1,4 @@
+import type { SwapStatus } from '@quorate/swap';
 import type { VNode } from 'preact';
 
 import { Icon } from '../ui/index.js';
@@ -8,10 +9,11 @@ import { SaveRecovery } from './save-recovery.js';
 import { Deadline } from './time.js';
 import { explain, isUsersTurn } from './words.js';
 
-const DEADLINE_LABELS: Record<string, string> = {
-  'share-offer': 'Open until',
-  return: 'Be back by',
-};
+/** A chooser that returns late only gets its refund late, but a counterparty can lose its coins. */
+function deadlineLabel({ next, role }: SwapStatus): string {
+  if (next.action === 'return') return role === 'chooser' ? 'Come back at' : 'Be back by';
+  return next.action === 'share-offer' ? 'Open until' : 'Deadline:';
+}
 
 /** What is happening, what the user must do, and by when. */
 export function NextStep(props: SwapProps): VNode {
@@ -31,7 +33,7 @@ export function NextStep(props: SwapProps): VNode {
         <p class="due small">
           <Icon name="clock" />
           <span>
-            {DEADLINE_LABELS[action] ?? 'Deadline:'} <Deadline date={by} />
+            {deadlineLabel(status)} <Deadline date={by} />
           </span>
         </p>
       )}

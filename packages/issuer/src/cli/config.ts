@@ -6,6 +6,7 @@ import { isNode, LineCounter, parse, parseDocument } from 'yaml';
 import type { z } from 'zod';
 
 import { invalid } from '../errors.js';
+import { isPostgres } from '../store/driver.js';
 import { isMapping } from './fields.js';
 import { readText } from './files.js';
 import { definitions, FIELDS, SECTIONS, settings, type Settings } from './schema.js';
@@ -70,10 +71,6 @@ export function parseConfig(text: string, path: string, env = process.env): Conf
 export async function loadDefinitions(path: string): Promise<CredentialDefinition[]> {
   const source = parseYaml(await readText(path), path);
   return check(definitions, source, isMapping(source.value) ? 'credentials' : undefined);
-}
-
-export function isPostgres(database: string): boolean {
-  return /^postgres(ql)?:\/\//.test(database);
 }
 
 export function isWebAddress(text: string): boolean {

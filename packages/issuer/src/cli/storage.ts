@@ -8,7 +8,8 @@ import type { StorageOptions } from '../options.js';
 import type { IssuerStatus } from '../status.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/types.js';
-import { isPostgres, type Config } from './config.js';
+import { isPostgres } from '../store/driver.js';
+import type { Config } from './config.js';
 import { readText } from './files.js';
 
 const MIN_SECRET_LENGTH = 16;

@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { QuorateError } from '@quorate/sdk/internal';
 
 import type { StorageOptions } from '../options.js';
-import { notInitialised, type Driver, type Sql, type Work } from './driver.js';
+import { isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
 import { checkVersion, emptied, migrate, SCHEMA_VERSION, schemaVersion } from './schema.js';
 import { cleanSecret, deriveKey, SALT_BYTES, seal, unseal, wrongSecret } from './sealing.js';
 
@@ -30,10 +30,6 @@ export function checkStorage(storage: StorageOptions): StorageOptions {
     );
   }
   return { database: place, secret: cleanSecret(secret) };
-}
-
-function isPostgres(database: string): boolean {
-  return /^postgres(ql)?:\/\//i.test(database);
 }
 
 /** Loads only the library that is needed. */

@@ -40,3 +40,7 @@ export function notInitialised(): QuorateError {
     'storage.database holds no issuer yet. Run `quorate init` first, or correct the setting.',
   );
 }
+
+export function isPostgres(database: string): boolean {
+  return /^postgres(ql)?:\/\//i.test(database);
+}
