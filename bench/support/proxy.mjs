@@ -17,7 +17,8 @@ async function freePort() {
 
 /**
  * `carry({ way, bytes, deliver })` gets each message, and must deliver them in order. `way` is
- * `fromWallet`, `toWallet` or `betweenIssuers`. The issuer must listen with the `address` given.
+ * `fromWallet`, `toWallet`, `betweenIssuers`, or `catchUp` where an issuer asks for certificates
+ * as a wallet would. The issuer must listen with the `address` given.
  */
 export async function startProxy(carry) {
   const server = new WebSocketServer({ host: HOST, port: 0 });
@@ -27,11 +28,12 @@ export async function startProxy(carry) {
     const inner = new WebSocket(`ws://${HOST}:${port}${url}`);
     const opened = new Promise((resolve) => inner.on('open', resolve));
     const isWallet = url === '/' && headers['user-agent'] !== 'quorate-issuer';
+    const issuerWay = url === '/' ? 'catchUp' : 'betweenIssuers';
     for (const [from, to, walletWay] of [
       [outer, inner, 'fromWallet'],
       [inner, outer, 'toWallet'],
     ]) {
-      const way = isWallet ? walletWay : 'betweenIssuers';
+      const way = isWallet ? walletWay : issuerWay;
       from.on('message', (data) =>
         carry({ way, bytes: data.length, deliver: () => opened.then(() => to.send(data)) }),
       );

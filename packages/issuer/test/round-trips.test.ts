@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 
 import { startProxy } from '../../../bench/support/proxy.mjs';
 import { Issuer } from '../src/index.js';
-import { until } from './support/nodes.js';
+import { allLinked, until } from './support/nodes.js';
 
 const SIZE = 3;
 const messages = [new Uint8Array([1]), new Uint8Array([2])];
@@ -27,6 +27,7 @@ async function connectThroughProxies(threshold) {
   const nodes = [];
   while (nodes.length < SIZE) {
     const proxy = await startProxy((message) => {
+      if (message.way === 'catchUp') return message.deliver();
       network.carried.push(message);
       if (!network.holding) message.deliver();
     });
@@ -36,6 +37,11 @@ async function connectThroughProxies(threshold) {
   }
   const terms = { threshold, issuers: nodes.map(({ card }) => card) };
   const [file] = await Promise.all(nodes.map((node) => node.generateKeys(terms)));
+  // Or the last messages of their setup would be counted.
+  await allLinked(
+    nodes.map((issuer) => ({ issuer })),
+    file.epoch,
+  );
   const committee = await Committee.connect(file);
   onTestFinished(() => committee.close());
   // Connecting does not wait for the last issuer's greeting.

@@ -93,7 +93,8 @@ export async function recordFrames(file, work) {
   const send = WebSocket.prototype.send;
   const spy = vi.spyOn(WebSocket.prototype, 'send').mockImplementation(function (data, ...rest) {
     const index = file.issuers.findIndex(({ url }) => new URL(url).href === this.url);
-    frames[index]?.push(Buffer.from(data));
+    // The issuers, which share this process, ask each other for certificates with frames of type 7.
+    if (data[1] !== 7) frames[index]?.push(Buffer.from(data));
     return send.call(this, data, ...rest);
   });
   await work().finally(() => spy.mockRestore());
