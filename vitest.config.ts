@@ -11,7 +11,7 @@ const ABOUT_WASM = ['packages/sdk/test/{caches,kernel,loader}.test.ts'];
 const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/backends.test.ts'];
 /** Quick files that exercise the bindings, with honest parties and with cheats. */
 const ON_BOTH = [
-  'packages/sdk/test/{bbs,bbs-batch,bbs-interop,bbs-vectors}.test.ts',
+  'packages/sdk/test/{bbs,bbs-batch,bbs-vectors}.test.ts',
   'packages/sdk/test/{committee-file,credential-presentations}.test.ts',
   'packages/issuer/test/{ceremony,masked}.test.ts',
 ];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-import { chromium, type Browser } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 
 import { missing } from './missing.js';
 
@@ -21,6 +21,8 @@ export function findChromium(): string | undefined {
   return findBrowser('Chromium', NAMES, 'QUORATE_CHROMIUM');
 }
 
-export function launchChromium(executablePath: string | undefined): Promise<Browser> {
+export async function launchChromium(executablePath: string | undefined): Promise<Browser> {
+  // Imported late, since that takes a second and most test files need no browser.
+  const { chromium } = await import('playwright-core');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }

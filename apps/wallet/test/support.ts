@@ -29,7 +29,11 @@ export async function startStage(chromium: string | undefined) {
      * of its pages throws, logs an error or breaks the content security policy.
      */
     async newProfile(options: BrowserContextOptions = {}): Promise<BrowserContext> {
-      const profile = await browser.newContext({ viewport: DESKTOP, ...options });
+      const profile = await browser.newContext({
+        viewport: DESKTOP,
+        reducedMotion: 'reduce',
+        ...options,
+      });
       const problems: string[] = [];
       profile.setDefaultTimeout(30_000);
       profile.on('weberror', (event) => problems.push(String(event.error())));

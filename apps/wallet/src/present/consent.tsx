@@ -90,7 +90,7 @@ function pinnedBy({ predicates }: PreviewedCredential): Attributes {
       if (min !== undefined && min === max) return [[name, min]];
       return new Set(oneOf.map(String)).size === 1 ? [[name, oneOf[0]]] : [];
     }),
-  ) as Attributes;
+  );
 }
 
 function namesIn({ attributes, predicates, equal }: PreviewedCredential): string[] {

@@ -88,8 +88,7 @@ export function Input(props: InputProps): VNode {
         <input
           {...control}
           {...rest}
-          // Preact's types pair each input type with its roles, and take no union of them.
-          type={type as 'text'}
+          type={type}
           autocomplete={autocomplete}
           spellcheck={false}
           onInput={(event) => onValue?.(event.currentTarget.value)}
