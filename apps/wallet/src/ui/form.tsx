@@ -82,13 +82,15 @@ interface InputProps extends Labelled {
 
 export function Input(props: InputProps): VNode {
   const { label, hint, error, onValue, type = 'text', autocomplete = 'off', ...rest } = props;
+  // Preact's types pair each input type with its roles, and take no union of them.
+  const anyType = type as 'text';
   return (
     <Field label={label} hint={hint} error={error}>
       {(control) => (
         <input
           {...control}
           {...rest}
-          type={type}
+          type={anyType}
           autocomplete={autocomplete}
           spellcheck={false}
           onInput={(event) => onValue?.(event.currentTarget.value)}
