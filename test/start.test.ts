@@ -39,7 +39,7 @@ test('--once gets a signature from three processes, swaps coins and exits with 0
   expect([running(demo), leftovers(demo)]).toEqual([[], []]);
 }, 120_000);
 
-test('the page moves off a busy port, and comes with a committee, a policy and guarded controls', async () => {
+test('the page moves off a busy port, and comes with a committee, chains and guarded controls', async () => {
   const squatter = createServer().listen(0, '127.0.0.1');
   await once(squatter, 'listening');
   onTestFinished(() => void squatter.close());
@@ -69,10 +69,11 @@ test('the page moves off a busy port, and comes with a committee, a policy and g
   const online = async () => (await (await fetch(`${demo.url}demo/issuers`)).json()).online;
   expect(await online()).toEqual([true, true, true]);
   expect([await switchOff({}), await online()]).toEqual([200, [false, true, true]]);
+
+  await expectChainsAndFaucet(demo);
 });
 
-test('the page is told of the relay and the chains, and its faucet pays', async () => {
-  const demo = await start('--port', '0');
+async function expectChainsAndFaucet(demo) {
   const answer = await fetch(`${demo.url}demo.json`);
   const { relay, chains, faucet } = await answer.json();
   expect(chains).toHaveLength(2);
@@ -93,7 +94,7 @@ test('the page is told of the relay and the chains, and its faucet pays', async 
   expect(await Promise.all([ask(gift), ask(gift)])).toEqual([200, 200]);
   const node = createPublicClient({ transport: http(url) });
   await expect.poll(() => node.getBalance(gift), { timeout: 15_000 }).toBe(10n);
-});
+}
 
 const script = (demo) =>
   Number(

@@ -8,6 +8,8 @@ import { output, root, run, step, Stop, together } from './process.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 const WASM_PACK_VERSION = '0.15.1';
+/** One of these that is already installed serves too. */
+const USABLE_WASM_PACK = /^wasm-pack 0\.1[45]\./;
 const CONDA_RUST_VERSION = '1.96.0';
 const RUSTUP_TIMEOUT_MS = 90_000;
 
@@ -96,7 +98,8 @@ async function setUpBindingTools() {
         .filter((folder) => folder !== join(tools, 'rust/bin'))
         .join(delimiter);
   await cargoInstall('wasm-bindgen-cli', 'wasm-bindgen', bindgenVersion, scratch, PATH);
-  await cargoInstall('wasm-pack', 'wasm-pack', WASM_PACK_VERSION, scratch, PATH);
+  if (!USABLE_WASM_PACK.test(output('wasm-pack', ['--version']) ?? ''))
+    await cargoInstall('wasm-pack', 'wasm-pack', WASM_PACK_VERSION, scratch, PATH);
   rmSync(scratch, { recursive: true, force: true });
 }
 

@@ -69,7 +69,7 @@ export class Refresher {
     if (type === DECLINE && refreshing && attempt.progress?.stage === 'greeting') {
       const message = `The refresh failed: issuer ${channel.peer} declined, as ${REASONS[reason] ?? REASONS[0]}. Ask its operator to run the refresh too.`;
       attempt.cancel(new QuorateError('ceremony-failed', message, { issuers: [channel.peer] }));
-    } else if (type === CALL && !refreshing) {
+    } else if (type === CALL && !refreshing && !this.#isFinishing()) {
       this.#answer(channel);
     }
   }
@@ -86,6 +86,12 @@ export class Refresher {
     this.#joins.push(performance.now());
     this.#joined = true;
     void this.#start().finally(() => (this.#joined = false));
+  }
+
+  /** A ceremony has made the newest epoch, and its order is about to say so. The call comes again. */
+  #isFinishing(): boolean {
+    const { order, head } = this.standing.summary;
+    return order?.state === 'running' && order.parentEpoch !== head?.epoch;
   }
 
   /** A refresh would outdate a proposal that the operator has approved, or is about to try again. */
