@@ -13,7 +13,7 @@ const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/b
 const ON_BOTH = [
   'packages/sdk/test/{bbs,bbs-batch,bbs-vectors}.test.ts',
   'packages/sdk/test/{committee-file,credential-presentations}.test.ts',
-  'packages/issuer/test/{ceremony,masked}.test.ts',
+  'packages/issuer/test/ceremony.test.ts',
 ];
 
 function on(backend: string, include: string[], exclude: string[] = []) {

@@ -12,6 +12,9 @@ function clippy(args, env) {
 const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
 
 const CHECKS = {
+  tsc: () => runInstalled('tsc', []),
+  eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
+  prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   clippy: () => clippy(['--workspace', '--all-targets'], process.env),
   'clippy for wasm32': () =>
@@ -19,9 +22,6 @@ const CHECKS = {
   'rustfmt for fuzz/': () => run('cargo', ['fmt', ...FUZZ, '--check']),
   'clippy for fuzz/': () =>
     clippy([...FUZZ, '--no-default-features', '--target-dir', 'target'], process.env),
-  tsc: () => runInstalled('tsc', []),
-  eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
-  prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
 };
 
 await main(async () => {

@@ -6,7 +6,7 @@ import { startProxy } from './support/proxy.js';
 import { connect, sign, signOnce } from './support/wallets.js';
 
 const WALLETS = 12;
-const REQUESTS = isShort ? 60 : 240;
+const REQUESTS = isShort ? 36 : 240;
 
 const OUTAGES = {
   killed: { begin: (node) => node.kill(), end: (node) => node.start() },

@@ -175,23 +175,20 @@ test('one operator refreshes, and every copy of the file follows with the same k
   await vi.waitFor(() => expect([b.file, c.file]).toEqual([a.file, a.file]), 10_000);
 });
 
-test('a node restored from before the refresh has lost its share, and is repaired', async () => {
+test('a node restored from before the refresh has lost its share', async () => {
   await loseDatabase(c);
   await c.run('restore', 'node.backup');
   await (await c.serve()).prints('lost-share');
   await c.run('card', '--out', 'card.json');
-  const { path, run } = await agree([a, b, c], '--repair', `3=${c.card}`);
-  expect(run.stdout).toContain('is repaired');
-  expect(JSON.parse(readFileSync(path, 'utf8')).proposal.dealers).toEqual([1, 2]);
-  await together([a, b, c], 'reshare');
-  expect((await c.status()).state).toBe('member');
-  await settled([a, b, c], a.file.epoch);
 });
 
-test('2 of 3 becomes 3 of 5, and old credentials and the old file still work', async () => {
+test('it is repaired as 2 of 3 becomes 3 of 5, and old credentials and the old file work', async () => {
   [d, e] = await recruit(2);
   const all = [a, b, c, d, e];
-  await agree(all, '--add', d.card, '--add', e.card, '--threshold', '3');
+  const changes = ['--repair', `3=${c.card}`, '--add', d.card, '--add', e.card];
+  const { path, run } = await agree(all, ...changes, '--threshold', '3');
+  expect(run.stdout).toContain('is repaired');
+  expect(JSON.parse(readFileSync(path, 'utf8')).proposal.dealers).toEqual([1, 2]);
   expect((await a.attempt('refresh')).stderr).toContain('would outdate the approved proposal');
   await together(all, 'reshare');
   expect(e.file).toMatchObject({ threshold: 3, issuers: all.map(({ url }) => ({ url })) });

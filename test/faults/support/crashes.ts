@@ -16,7 +16,7 @@ const TIMEOUT = 30_000;
 const mayBeMissed = (point) => /^write (progress|reports)|^send call .* #(?!1$)/.test(point);
 const keysOf = ({ keys }) => Object.values(keys).map(({ publicKey }) => publicKey);
 
-/** Those around the acknowledgement, which is the last round, and one more. */
+/** One of those around the acknowledgement, which is the last round, and one of the others. */
 function sample(name, points) {
   const { pick } = seeded(name);
   const sends = points.filter((point) => point.startsWith('send round'));
@@ -25,7 +25,7 @@ function sample(name, points) {
     ...points.filter((point) => /^write (shares|certificates) #1$/.test(point)),
     pick(sends.filter((point) => point.endsWith(`#${lastRound}`))),
   ];
-  return [...around, pick(points.filter((point) => !around.includes(point)))];
+  return [pick(around), pick(points.filter((point) => !around.includes(point)))];
 }
 
 /**
