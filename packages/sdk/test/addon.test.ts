@@ -171,12 +171,17 @@ test.skipIf(process.platform !== 'linux')('a process keeps no copy of a secret k
     process.stdin.on('data', () => {});
     console.log(printed);`;
   const child = spawn(process.execPath, ['--input-type=module', '--eval', program]);
-  onTestFinished(() => void child.kill());
+  onTestFinished(() => void child.kill('SIGKILL'));
   const pair = Uint8Array.from(String(await once(child.stdout, 'data')).split(','), Number);
   const [secretKey, publicKey] = Reader.whole(pair, (reader) => [reader.bytes(), reader.bytes()]);
   const { Fr } = bls12_381.fields;
   const montgomery = numberToBytesLE(Fr.create(Fr.fromBytes(secretKey) << 256n), 32);
 
+  // Stopped, so that it unmaps nothing while it is read.
+  child.kill('SIGSTOP');
+  const threads = `/proc/${child.pid}/task`;
+  const isStopped = (id) => /\) T /.test(fs.readFileSync(`${threads}/${id}/stat`, 'utf8'));
+  await expect.poll(() => fs.readdirSync(threads).every(isStopped), { timeout: 30_000 }).toBe(true);
   const memory = fs.openSync(`/proc/${child.pid}/mem`);
   onTestFinished(() => fs.closeSync(memory));
   const maps = fs.readFileSync(`/proc/${child.pid}/maps`, 'utf8');
