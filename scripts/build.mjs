@@ -1,11 +1,11 @@
-// node scripts/build.mjs [AREA...]   builds the WebAssembly of those areas, or of all
+// node scripts/build.mjs [MODULE...]   builds the WebAssembly of those modules, or of all
 // node scripts/build.mjs --addons    also builds the native addons
 // node scripts/build.mjs --packages  also builds those, the npm packages and the wallet page
 
 import { parseArgs } from 'node:util';
 
 import { buildAddons } from './lib/addons.mjs';
-import { buildAreas } from './lib/areas.mjs';
+import { buildModules } from './lib/wasm.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
@@ -20,7 +20,7 @@ await main(async () => {
     // `npx quorate` in a clone runs the root package's command.
     await buildRootPackage();
   } else {
-    await buildAreas({ names: positionals });
+    await buildModules({ names: positionals });
   }
   if (values.addons) await buildAddons();
 });

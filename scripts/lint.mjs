@@ -1,6 +1,6 @@
 // Runs every formatter and linter in checking mode, and reports all that fail.
 
-import { buildAreas, wasmEnvironment } from './lib/areas.mjs';
+import { buildModules, wasmEnvironment } from './lib/wasm.mjs';
 import { buildContracts } from './lib/contracts.mjs';
 import { main, run, runInstalled, step, Stop } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
@@ -31,7 +31,7 @@ const CHECKS = {
 await main(async () => {
   await setUp();
   // The types of the bindings and the contract come from the build.
-  await buildAreas({ quick: true });
+  await buildModules({ quick: true });
   await buildContracts();
   const failed = [];
   for (const [name, check] of Object.entries(CHECKS)) {

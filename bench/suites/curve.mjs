@@ -1,7 +1,7 @@
 // The arithmetic beneath the public API, against mcl. Our time includes decoding the points and
 // checking their subgroup, once for each batch; mcl gets them decoded.
 
-import { concat } from '@quorate/sdk/internal';
+import { concat } from '@quorate/sdk/internal/runtime';
 import mcl from 'mcl-wasm';
 
 import { cancellingPairs, chainContender, chainOfProducts } from '../support/curve.mjs';
@@ -33,12 +33,12 @@ function mclChain(group, { point, scalars, isRight }) {
 }
 
 /** Each side repeats one product of pairings, and counts how often it is one. */
-function pairings(engine, pairs, { mclProduct, isOne }) {
+function pairings(instance, pairs, { mclProduct, isOne }) {
   const [first, second = new Uint8Array()] = pairs.map((pair) => concat(...pair));
   const contender = (run) =>
     timed(run, (ones) => ones === (isOne ? PAIRINGS : 0), { calls: PAIRINGS });
   return {
-    [OURS]: contender(() => engine.call('probePairings', first, second, PAIRINGS)),
+    [OURS]: contender(() => instance.call('probePairings', first, second, PAIRINGS)),
     mcl: contender(
       () => Array.from({ length: PAIRINGS }, mclProduct).filter((value) => value.isOne()).length,
     ),
@@ -52,33 +52,33 @@ const benchmark = (name, contenders) => ({
 });
 
 export const cases = [
-  benchmark('pairing', (engine) => {
+  benchmark('pairing', (instance) => {
     const [pair] = cancellingPairs();
     const [p, q] = [decode('G1', pair[0]), decode('G2', pair[1])];
     const mclProduct = () => mcl.pairing(p, q);
-    return pairings(engine, [pair], { mclProduct, isOne: false });
+    return pairings(instance, [pair], { mclProduct, isOne: false });
   }),
-  benchmark('pairing check, two pairs with kept lines', (engine) => {
+  benchmark('pairing check, two pairs with kept lines', (instance) => {
     const pairs = cancellingPairs();
     const operands = pairs.flatMap(([p, q]) => [
       decode('G1', p),
       new mcl.PrecomputedG2(decode('G2', q)),
     ]);
     const mclProduct = () => mcl.finalExp(mcl.precomputedMillerLoop2(...operands));
-    return pairings(engine, pairs, { mclProduct, isOne: true });
+    return pairings(instance, pairs, { mclProduct, isOne: true });
   }),
-  benchmark('G1 multiplication', (engine) => {
+  benchmark('G1 multiplication', (instance) => {
     const chain = chainOfProducts('G1');
     return {
-      [OURS]: chainContender(chain, (bytes) => engine.call('probeG1', bytes, false)),
-      [`${OURS}, public`]: chainContender(chain, (bytes) => engine.call('probeG1', bytes, true)),
+      [OURS]: chainContender(chain, (bytes) => instance.call('probeG1', bytes, false)),
+      [`${OURS}, public`]: chainContender(chain, (bytes) => instance.call('probeG1', bytes, true)),
       mcl: mclChain('G1', chain),
     };
   }),
-  benchmark('G2 multiplication', (engine) => {
+  benchmark('G2 multiplication', (instance) => {
     const chain = chainOfProducts('G2');
     return {
-      [OURS]: chainContender(chain, (bytes) => engine.call('probeG2', bytes)),
+      [OURS]: chainContender(chain, (bytes) => instance.call('probeG2', bytes)),
       mcl: mclChain('G2', chain),
     };
   }),

@@ -75,7 +75,7 @@ async function bytesSent(backend) {
 }
 
 async function singleSigner({ bbsPlus, issuer }) {
-  const engine = await issuer();
+  const instance = await issuer();
   const messages = randomMessages(MESSAGES);
   const keys = await bbsPlus.generateKeyPair();
   const sign = (pair) => bbsPlus.sign({ ...pair, messages });
@@ -94,8 +94,8 @@ async function singleSigner({ bbsPlus, issuer }) {
       () => verify(signature),
       (verdict) => verdict,
     ),
-    'G1 multiplication': chain('G1', (bytes) => engine.call('probeG1', bytes, false)),
-    'G2 multiplication': chain('G2', (bytes) => engine.call('probeG2', bytes)),
+    'G1 multiplication': chain('G1', (bytes) => instance.call('probeG1', bytes, false)),
+    'G2 multiplication': chain('G2', (bytes) => instance.call('probeG2', bytes)),
   });
   const { contenders } = await runCase({ name: 'table 7.3', prepare });
   return Object.fromEntries(Object.entries(contenders).map(([item, { ms }]) => [item, ms]));

@@ -1,18 +1,23 @@
 // The builds of our Rust core. The paper's evaluation gives each a column and a line in its plots.
-// Each has areas of its own, so that QUORATE_BACKEND cannot put one under the other's name.
+// Each has modules of its own, so that QUORATE_BACKEND cannot put one under the other's name.
 
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
-import { Area, chooseAddon, credentials, credentialsBuild } from '@quorate/sdk/internal';
+import {
+  WasmModule,
+  chooseAddon,
+  credentials,
+  credentialsBuild,
+} from '@quorate/sdk/internal/runtime';
 
 import * as issuerBuild from '../../packages/issuer/dist/generated/issuer.js';
 
-const ISSUER_MODULE = new URL('../../packages/issuer/dist/engine.js', import.meta.url).href;
+const ISSUER_MODULE = new URL('../../packages/issuer/dist/wasm.js', import.meta.url).href;
 
 function backend(wanted) {
-  const area = ({ build, revision }, beside) =>
-    new Area(build, () => chooseAddon(build.name, revision, { beside, wanted }));
-  const [issuer, wallet] = [area(issuerBuild, ISSUER_MODULE), area(credentialsBuild)];
-  // The public API has one area for the whole process, so each call borrows ours while it runs.
+  const wasm = ({ build, revision }, beside) =>
+    new WasmModule(build, () => chooseAddon(build.name, revision, { beside, wanted }));
+  const [issuer, wallet] = [wasm(issuerBuild, ISSUER_MODULE), wasm(credentialsBuild)];
+  // The public API has one module for the whole process, so each call borrows ours while it runs.
   const redirect = (name) => async (options) => {
     credentials.call = (...args) => wallet.call(...args);
     try {

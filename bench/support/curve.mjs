@@ -2,7 +2,7 @@
 // many operations, so that decoding its input adds only a percent or two.
 
 import { bls12_381 as curve } from '@noble/curves/bls12-381.js';
-import { Writer } from '@quorate/sdk/internal';
+import { Writer } from '@quorate/sdk/internal/runtime';
 
 import { timed } from './harness.mjs';
 

@@ -3,22 +3,23 @@
 
 import { randomBytes } from 'node:crypto';
 
-import { packMessages, Reader, readStep, SCHEMES, Writer } from '@quorate/sdk/internal';
+import { packMessages, readStep, SCHEMES } from '@quorate/sdk/internal/protocol';
+import { Reader, Writer } from '@quorate/sdk/internal/runtime';
 
 import { backends } from './backends.mjs';
 import { wallTime } from './harness.mjs';
 
 const now = () => Math.floor(Date.now() / 1000);
 
-function generateKeys(engine, threshold, size) {
+function generateKeys(instance, threshold, size) {
   const identities = Array.from({ length: size }, () =>
-    engine.call('identityOpen', randomBytes(32)),
+    instance.call('identityOpen', randomBytes(32)),
   );
   const plan = new Writer()
     .u8(2)
     .count(threshold)
     .list(identities, (writer, id) =>
-      writer.text(`ws://127.0.0.1/${id}`).count(0).array(engine.call('identityPublic', id)),
+      writer.text(`ws://127.0.0.1/${id}`).count(0).array(instance.call('identityPublic', id)),
     )
     .count(0)
     .count(0)
@@ -36,7 +37,7 @@ function generateKeys(engine, threshold, size) {
       certificate: reader.optional(() => reader.bytes()),
     }));
   let steps = identities.map((id, k) =>
-    read(engine.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0)),
+    read(instance.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0)),
   );
   const secrets = [];
   let bytesPerPeer = 0;
@@ -47,34 +48,34 @@ function generateKeys(engine, threshold, size) {
       const inbox = new Writer().list(senders, (writer, from) =>
         writer.count(from + 1).bytes(all[from].outbox.get(k + 1)),
       );
-      return read(engine.call('ceremonyAdvance', handle, identities[k], inbox.finish()));
+      return read(instance.call('ceremonyAdvance', handle, identities[k], inbox.finish()));
     });
     for (const [k, { share }] of steps.entries()) secrets[k] ??= share?.secret;
   }
   return {
-    signers: secrets.map((secret) => engine.call('signerOpen', steps[0].certificate, secret, 1)),
+    signers: secrets.map((secret) => instance.call('signerOpen', steps[0].certificate, secret, 1)),
     certificate: steps[0].certificate,
     bytesPerPeer,
   };
 }
 
 /** Links two signers, and gives the bytes that one of them sent. */
-function link(engine, signers, a, b) {
+function link(instance, signers, a, b) {
   const channel = randomBytes(32);
   const ends = [signers[a], signers[b]];
   let steps = [
-    engine.call('linkOpen', ends[0], b + 1, 1, channel),
-    engine.call('linkOpen', ends[1], a + 1, 1, channel),
+    instance.call('linkOpen', ends[0], b + 1, 1, channel),
+    instance.call('linkOpen', ends[1], a + 1, 1, channel),
   ].map(readStep);
   let bytes = 0;
   while (steps[0].handle !== 0) {
     bytes += steps[0].messages[0].length;
     steps = steps.map(({ handle }, k, sent) =>
-      readStep(engine.call('linkReceive', ends[k], handle, sent[1 - k].messages[0])),
+      readStep(instance.call('linkReceive', ends[k], handle, sent[1 - k].messages[0])),
     );
   }
   for (const [k, { messages }] of steps.entries())
-    engine.call('signerAttach', ends[k], messages[0]);
+    instance.call('signerAttach', ends[k], messages[0]);
   return bytes;
 }
 
@@ -85,13 +86,13 @@ export async function prepareCommittee({
   backend = backends.WebAssembly,
   clock = wallTime,
 }) {
-  const [engine, wallet] = [await backend.issuer(), await backend.wallet()];
+  const [instance, wallet] = [await backend.issuer(), await backend.wallet()];
   const begun = clock();
-  const { signers, certificate, bytesPerPeer: keyBytes } = generateKeys(engine, threshold, size);
+  const { signers, certificate, bytesPerPeer: keyBytes } = generateKeys(instance, threshold, size);
   const keyed = clock();
   let linkBytes;
   for (let b = 0; b < size; b++)
-    for (let a = 0; a < b; a++) linkBytes = link(engine, signers, a, b);
+    for (let a = 0; a < b; a++) linkBytes = link(instance, signers, a, b);
   const [keysMs, otMs] = [(keyed - begun) / size, (clock() - keyed) / size];
   const committee = wallet.call('committeeOpen', certificate);
   const set = [...signers.keys()].slice(0, threshold);
@@ -102,18 +103,18 @@ export async function prepareCommittee({
 
   function answer(requests, greetings) {
     const firsts = set.map((k) => {
-      const facts = engine.call('requestAdmit', signers[k], requests[k], now());
+      const facts = instance.call('requestAdmit', signers[k], requests[k], now());
       const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
-      const view = engine.call('requestCheck', signers[k], admitted, undefined, now());
+      const view = instance.call('requestCheck', signers[k], admitted, undefined, now());
       const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
       const greeting = greetings[k]?.handle;
-      return readStep(engine.call('sessionStart', signers[k], checked, greeting, now()));
+      return readStep(instance.call('sessionStart', signers[k], checked, greeting, now()));
     });
     const seconds = set.map((k) =>
-      readStep(engine.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
+      readStep(instance.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
     );
     const replies = set.map((k) =>
-      engine.call('sessionFinish', signers[k], seconds[k].handle, inbox(seconds, k)),
+      instance.call('sessionFinish', signers[k], seconds[k].handle, inbox(seconds, k)),
     );
     return { replies, messages: [firsts[0].messages[0], seconds[0].messages[0]] };
   }
@@ -122,7 +123,7 @@ export async function prepareCommittee({
   function run(begin, finish, order, masked) {
     const started = clock();
     const greetings = masked
-      ? set.map((k) => readStep(engine.call('greetingNew', signers[k])))
+      ? set.map((k) => readStep(instance.call('greetingNew', signers[k])))
       : [];
     const greeted = clock();
     const route = new Writer().u64(now()).list(set, (writer, k) =>

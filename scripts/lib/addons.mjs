@@ -1,22 +1,25 @@
-// Builds the areas that servers use as Node addons for this machine, beside their WebAssembly.
+// Builds the modules that servers use as Node addons for this machine, beside their WebAssembly.
 
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 
-import { generatedFolder, pathRemaps, revisionOf } from './areas.mjs';
+import { generatedFolder, pathRemaps, revisionOf } from './wasm.mjs';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { output, root, run, step, Stop } from './process.mjs';
 
-const AREAS = ['credentials', 'issuer'];
+const MODULES = ['credentials', 'issuer'];
 const LIBRARY = { darwin: 'lib*.dylib', win32: '*.dll' }[process.platform] ?? 'lib*.so';
 /** Node unloads an addon with the last thread that used it, which would abandon its caches. */
 const STAY_LOADED = process.platform === 'linux' ? ['-Clink-arg=-Wl,-z,nodelete'] : [];
 
-const stemOf = (area) => join(generatedFolder(area), `${area}.${process.platform}-${process.arch}`);
+const stemOf = (name) => join(generatedFolder(name), `${name}.${process.platform}-${process.arch}`);
 
 /** Each addon, and the label that the loader checks before it runs any of its code. */
-export const addonFiles = AREAS.flatMap((area) => [`${stemOf(area)}.node`, `${stemOf(area)}.json`]);
+export const addonFiles = MODULES.flatMap((name) => [
+  `${stemOf(name)}.node`,
+  `${stemOf(name)}.json`,
+]);
 
 /** WebAssembly can serve instead, so outside CI a failure is only a warning. */
 export async function buildAddons() {
@@ -24,7 +27,7 @@ export async function buildAddons() {
   try {
     await buildIfStale({
       name: 'addons',
-      inputs: () => fingerprint(recipe, [output('rustc', ['-V']), ...AREAS.map(revisionOf)]),
+      inputs: () => fingerprint(recipe, [output('rustc', ['-V']), ...MODULES.map(revisionOf)]),
       outputs: addonFiles,
       build,
     });
@@ -36,9 +39,9 @@ export async function buildAddons() {
 
 async function build(scratch) {
   step('Building the native addons');
-  const revisions = AREAS.map(revisionOf);
+  const revisions = MODULES.map(revisionOf);
   const target = join(root, 'target');
-  const crates = AREAS.flatMap((area) => ['--package', `quorate-wasm-${area}`]);
+  const crates = MODULES.flatMap((name) => ['--package', `quorate-wasm-${name}`]);
   // These flags replace the caller's, which could tie the binary to this machine's processor.
   const flags = [...pathRemaps(), ...STAY_LOADED];
   const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') };
@@ -50,13 +53,13 @@ async function build(scratch) {
     writeFileSync(join(scratch, 'next'), contents);
     renameSync(join(scratch, 'next'), path);
   };
-  for (const [index, area] of AREAS.entries()) {
+  for (const [index, name] of MODULES.entries()) {
     const binary = readFileSync(
-      join(target, 'addon', LIBRARY.replace('*', `quorate_wasm_${area}`)),
+      join(target, 'addon', LIBRARY.replace('*', `quorate_wasm_${name}`)),
     );
     const label = { revision: revisions[index], crc32: crc32(binary) };
-    mkdirSync(generatedFolder(area), { recursive: true });
-    install(`${stemOf(area)}.node`, binary);
-    install(`${stemOf(area)}.json`, `${JSON.stringify(label)}\n`);
+    mkdirSync(generatedFolder(name), { recursive: true });
+    install(`${stemOf(name)}.node`, binary);
+    install(`${stemOf(name)}.json`, `${JSON.stringify(label)}\n`);
   }
 }

@@ -14,8 +14,8 @@ const GROUPS = [
     name: (id) => /generated\/(\w+-glue)\.ts$/.exec(id)?.[1] ?? null,
     priority: 3,
   },
-  { name: 'errors', test: /src\/errors\.ts$/, priority: 2 },
-  { name: 'core', test: /rolldown.runtime|src\/(bytes|wire|wasm\/area)\.ts$/, priority: 1 },
+  { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 2 },
+  { name: 'core', test: /rolldown.runtime|src\/runtime\/(bytes|wire|module)\.ts$/, priority: 1 },
   { name: 'credentials', test: /src\/(signatures\/\w+|wasm\/credentials)\.ts$/ },
 ];
 

@@ -1,4 +1,4 @@
-// Compresses a binary for embedding. packages/sdk/src/wasm/unpack.ts is the way back.
+// Compresses a binary for embedding. packages/sdk/src/runtime/unpack.ts is the way back.
 //
 // Base64 hides a binary's repetitions from a server's gzip, so the binary is deflated first.
 // Deflate has one code for all bytes, and gains a fifth if opcodes and each kind of operand are
@@ -10,7 +10,7 @@
 //
 // This is no parser: a byte that is mistaken for an opcode costs some space and nothing else.
 
-import { constants, deflateRawSync, deflateSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 
@@ -28,8 +28,8 @@ const SIMD_PREFIX = 0xfd;
 const LAST_SIMD_ACCESS = 0x0b;
 const CODE_SECTION = 10;
 
-/** The embedded form of `binary`. */
-export function pack(binary) {
+/** The embedded form of `binary`. Zopfli saves a twentieth over zlib, and takes seconds. */
+export async function pack(binary, quick) {
   const streamOf = new Uint8Array(256);
   for (const [index, opcodes] of OPERANDS.entries()) {
     for (const opcode of opcodes) streamOf[opcode] = index + 1;
@@ -37,21 +37,11 @@ export function pack(binary) {
   const streams = split(binary, streamOf);
   const lengths = Buffer.alloc(4 * streams.length);
   for (const [index, { length }] of streams.entries()) lengths.writeUInt32LE(length, 4 * index);
-  return deflateApart([Buffer.concat([streamOf, lengths]), ...streams]).toString('base64');
-}
-
-/** The parts as one stream in zlib's format, in which no two of them share a block and its code. */
-function deflateApart(parts) {
-  const blocks = parts.map((part, index) => {
-    const finishFlush = index === parts.length - 1 ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
-    // `memLevel` sets the length of a block, and the best one depends on the bytes.
-    return [4, 5, 6, 7, 8]
-      .map((memLevel) => deflateRawSync(part, { level: 9, memLevel, finishFlush }))
-      .sort((a, b) => a.length - b.length)[0];
-  });
-  // Neither the header nor the checksum depends on the blocks between them.
-  const frame = deflateSync(Buffer.concat(parts), { level: 0 });
-  return Buffer.concat([frame.subarray(0, 2), ...blocks, frame.subarray(-4)]);
+  const whole = Buffer.concat([streamOf, lengths, ...streams]);
+  if (quick) return deflateSync(whole).toString('base64');
+  // Imported late: on a fresh clone, this file loads before npm has installed anything.
+  const { zlibAsync } = await import('@gfx/zopfli');
+  return Buffer.from(await zlibAsync(whole, { numiterations: 5 })).toString('base64');
 }
 
 function split(binary, streamOf) {

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:
 import { basename, join } from 'node:path';
 
 import { buildAddons } from './addons.mjs';
-import { buildAreas } from './areas.mjs';
+import { buildModules } from './wasm.mjs';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { buildContracts } from './contracts.mjs';
 import { root, runInstalled, step, together } from './process.mjs';
@@ -21,7 +21,7 @@ const RECIPE = [
  * no addons, and WebAssembly that may be unoptimised.
  */
 export async function buildPackages({ quick = false } = {}) {
-  await together([buildAreas({ quick }), !quick && buildAddons(), buildContracts()]);
+  await together([buildModules({ quick }), !quick && buildAddons(), buildContracts()]);
   // The others need the SDK's declarations.
   const [sdk, ...others] = workspaces('packages');
   await buildWorkspace(sdk, compile);

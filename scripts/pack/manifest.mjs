@@ -28,6 +28,12 @@ export function entriesOf({ exports }) {
   return Object.fromEntries(modules.map(([subpath, target]) => [subpath, target.default]));
 }
 
+/** The entries that users may import. */
+export const publicEntriesOf = (manifest) =>
+  Object.fromEntries(
+    Object.entries(entriesOf(manifest)).filter(([subpath]) => !subpath.startsWith('./internal/')),
+  );
+
 const commonJs = (file) => file.replace(/\.js$/, '.cjs');
 
 /** `imports` without the condition that leads to the sources, and with one for CommonJS. */

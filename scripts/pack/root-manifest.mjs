@@ -6,11 +6,11 @@ import { isDeepStrictEqual } from 'node:util';
 
 import { root, run, Stop } from '../lib/process.mjs';
 import {
-  entriesOf,
   entryFields,
   importsOf,
   omit,
   PACKAGES,
+  publicEntriesOf,
   readManifest,
   SDK,
   workspace,
@@ -25,7 +25,7 @@ function derivedFields() {
   for (const name of PACKAGES) {
     const manifest = readManifest(workspace(name));
     const prefix = name === 'sdk' ? '.' : `./${name}`;
-    for (const [subpath, file] of Object.entries(omit(entriesOf(manifest), './internal'))) {
+    for (const [subpath, file] of Object.entries(publicEntriesOf(manifest))) {
       entries[prefix + subpath.slice(1)] = inRoot(name, file);
     }
     for (const [command, file] of Object.entries(manifest.bin ?? {})) {

@@ -1,13 +1,23 @@
 // Lays out a built package's files as users get them.
 
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 
+import { root } from '../lib/process.mjs';
 import { refuseQuickBuild } from '../lib/quick.mjs';
-import { entriesOf, mapValues, omit, readManifest, workspace } from './manifest.mjs';
+import {
+  entriesOf,
+  mapValues,
+  omit,
+  publicEntriesOf,
+  readManifest,
+  workspace,
+} from './manifest.mjs';
 import { relink } from './relink.mjs';
 
-const NOT_FOR_PAGES = ['./internal', './node', './postgres'];
+/** ES modules that the CommonJS and browser builds hold a copy of. */
+const COPIED = ['@exodus/bytes', '@scure/base', 'p-limit', 'yocto-queue'];
+const NOT_FOR_PAGES = ['./node', './postgres'];
 
 /** Copies the package `name` to `folder`, and gives its workspace's manifest. */
 export async function stage(name, folder) {
@@ -18,11 +28,20 @@ export async function stage(name, folder) {
   refuseQuickBuild(folder);
   for (const file of Object.values(entriesOf(manifest))) writeCommonJs(join(folder, file));
   if (name === 'sdk') {
+    for (const copied of COPIED) {
+      const source = join(root, 'node_modules', copied);
+      const licence = readdirSync(source).find((file) => /^license/i.test(file));
+      cpSync(join(source, licence), join(folder, 'licenses', `${copied}.txt`));
+    }
     await bundleCommonJs(folder, manifest);
     const outsideNode = mapValues(manifest.imports, (target) => join(folder, target.default));
     // Not every setting of TypeScript reads `imports`, and both sides of each have the same types.
     await relink(folder, /\.d\.ts$/, outsideNode);
-    await writeBrowserFolder(folder, omit(entriesOf(manifest), ...NOT_FOR_PAGES), outsideNode);
+    await writeBrowserFolder(
+      folder,
+      omit(publicEntriesOf(manifest), ...NOT_FOR_PAGES),
+      outsideNode,
+    );
   }
   return manifest;
 }
@@ -45,7 +64,8 @@ async function bundleCommonJs(folder, manifest) {
     input: inputOf(folder, files),
     cwd: folder,
     platform: 'node',
-    external: (id) => !id.startsWith('.') && !isAbsolute(id),
+    external: (id) =>
+      !id.startsWith('.') && !isAbsolute(id) && !COPIED.some((name) => id.startsWith(name)),
     output: {
       dir: join(folder, 'dist'),
       format: 'cjs',

@@ -4,7 +4,6 @@ import { join, parse } from 'node:path';
 import { build } from 'rolldown';
 import { describe, expect, test } from 'vitest';
 
-import { pack } from '../../scripts/lib/pack.mjs';
 import { run } from './support/commands.js';
 import { entriesOf, folders, readJson, tarball } from './support/folders.js';
 
@@ -54,7 +53,11 @@ describe("no subpath pulls in another's WebAssembly", () => {
   const generated = join(sdk, 'dist/generated');
   const embedded = readdirSync(generated)
     .filter((name) => name.endsWith('.wasm'))
-    .map((name) => ({ area: parse(name).name, text: pack(readFileSync(join(generated, name))) }));
+    .map((file) => parse(file).name)
+    .map((name) => {
+      const source = new URL(`../../packages/sdk/src/generated/${name}.ts`, import.meta.url);
+      return { name, text: /binary: '(.+)'/.exec(readFileSync(source, 'utf8'))![1] };
+    });
 
   /** Those that load with a module, even where nothing is shaken out. */
   async function binariesOf(input: string) {
@@ -65,7 +68,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
       for (const chunk of chunks) if (imports.includes(chunk.fileName)) loaded.add(chunk);
     }
     const code = [...loaded].map((chunk) => chunk.code).join('');
-    return embedded.filter(({ text }) => code.includes(text)).map(({ area }) => area);
+    return embedded.filter(({ text }) => code.includes(text)).map(({ name }) => name);
   }
 
   test.each(Object.entries(BINARIES))('@quorate/sdk%s', async (subpath, binaries) => {
@@ -74,7 +77,11 @@ describe("no subpath pulls in another's WebAssembly", () => {
   });
 
   test('those are all the subpaths for browsers', () => {
-    const forNode = ['/internal', '/node', '/postgres'];
+    const forNode = [
+      '/node',
+      '/postgres',
+      ...['runtime', 'protocol', 'wallet', 'node'].map((job) => `/internal/${job}`),
+    ];
     const known = [...Object.keys(BINARIES), ...forNode].map((subpath) => `@quorate/sdk${subpath}`);
     expect(entriesOf(folders.apps, '@quorate/sdk').sort()).toEqual(known.sort());
   });

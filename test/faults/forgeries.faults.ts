@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 
-import { decodeFrame, encodeCommitteeFile, encodeFrame, Writer } from '@quorate/sdk/internal';
+import { decodeFrame, encodeCommitteeFile, encodeFrame } from '@quorate/sdk/internal/protocol';
+import { Writer } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 

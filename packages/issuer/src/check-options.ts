@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 
-import { expectOptions } from '@quorate/sdk/internal';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
 
 import { expectWhole, invalid } from './errors.js';
 import { SERVER_OPTIONS, type ServerOptions } from './front/options.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 export function invalid(message: string): QuorateError {
   return new QuorateError('invalid-argument', message);

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'no such file or folder',

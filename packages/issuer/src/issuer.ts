@@ -2,7 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { expectOptions, fromHex, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { Conductor, DEFAULT_TIMEOUT, type NewOrder } from './ceremony/conductor.js';
 import { checkLifetimes } from './ceremony/lifetimes.js';
@@ -11,7 +11,7 @@ import { checkProposal, type IssuerCard, type Proposal } from './ceremony/propos
 import { Refresher } from './ceremony/refresher.js';
 import { planResharing, type Changes } from './ceremony/resharing.js';
 import { checkOptions } from './check-options.js';
-import { issuerArea } from './engine.js';
+import { issuerModule } from './wasm.js';
 import { listen, type Desk, type LiveRequest, type Server } from './front/server.js';
 import { Backups } from './member/backups.js';
 import { toCard } from './member/card.js';
@@ -88,7 +88,7 @@ export class Issuer {
   private constructor(
     options: IssuerOptions,
     runtime: Runtime,
-    held: Pick<NodeParts, 'engine' | 'store' | 'threads'>,
+    held: Pick<NodeParts, 'instance' | 'store' | 'threads'>,
   ) {
     const { replica = 1, refresh = {} } = options;
     setMaxListeners(0, this.#closed.signal);
@@ -122,15 +122,15 @@ export class Issuer {
   /** Starts a node. With keys in its storage it serves at once, and otherwise after a ceremony. */
   static async listen(options: IssuerOptions): Promise<Issuer> {
     const { threads: count, server } = checkOptions(options ?? {});
-    const engine = await issuerArea.instantiate();
+    const instance = await issuerModule.instantiate();
     await loadMessageShapes();
-    const runtime = { threads: count, backend: await issuerArea.backend() };
+    const runtime = { threads: count, backend: await issuerModule.backend() };
     const store = await openStore(options.storage === 'memory' ? undefined : options.storage);
-    const threads = await startThreads(count, engine).catch(async (error: unknown) => {
+    const threads = await startThreads(count, instance).catch(async (error: unknown) => {
       await store.close();
       throw error;
     });
-    const node = new Issuer({ ...options }, runtime, { engine, store, threads });
+    const node = new Issuer({ ...options }, runtime, { instance, store, threads });
     try {
       // The port comes first: if another process has it, this one must not touch links or orders.
       node.#server = await listen(server, node.#desk());

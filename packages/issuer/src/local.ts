@@ -1,5 +1,6 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { expectOptions, MAX_ISSUERS, QuorateError } from '@quorate/sdk/internal';
+import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { addPolicyMarks } from './ceremony/marks.js';
 import { Issuer, type KeyGenerationOptions } from './issuer.js';

@@ -1,6 +1,6 @@
 // A policy that trusts an OpenID Connect provider for who the holder is and what is true of them.
 
-import { expectOptions } from '@quorate/sdk/internal';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
 import type { JSONWebKeySet } from 'jose';
 
 import { invalid } from './errors.js';

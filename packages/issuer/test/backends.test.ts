@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
 
-import { chooseAddon } from '@quorate/sdk/internal';
+import { chooseAddon } from '@quorate/sdk/internal/runtime';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { issuerArea } from '../src/engine.js';
+import { issuerModule } from '../src/wasm.js';
 import { build, revision } from '../src/generated/issuer.js';
 import { WorkerThread } from '../src/threads/thread.js';
 import { durableCommittee, signWith } from './support/nodes.js';
 import { agree, Operators, together } from './support/operators.js';
 
 const code = (code) => expect.objectContaining({ code });
-const openIdentity = (engine) => engine.call('identityOpen', randomBytes(32));
-const beside = new URL('../src/engine.ts', import.meta.url).href;
+const openIdentity = (instance) => instance.call('identityOpen', randomBytes(32));
+const beside = new URL('../src/wasm.ts', import.meta.url).href;
 const openBindings = () => chooseAddon(build.name, revision, { beside }).open();
 
 test('a native and a WebAssembly process make keys and sign, and each says which it is', async () => {
@@ -58,8 +58,8 @@ test('the addon has the bindings of the WebAssembly', () => {
 });
 
 describe('handles', () => {
-  test('belong to one engine, and outlive a panic in another', async () => {
-    const [owner, other] = [await issuerArea.instantiate(), await issuerArea.instantiate()];
+  test('belong to one instance, and outlive a panic in another', async () => {
+    const [owner, other] = [await issuerModule.instantiate(), await issuerModule.instantiate()];
     const identity = openIdentity(owner);
     expect(() => other.call('identityPublic', identity)).toThrow(code('closed'));
     other.call('release', identity);
@@ -86,18 +86,18 @@ describe('handles', () => {
 
   test('are all released when an issuer closes', async () => {
     // They are numbered in sequence, so two of another engine enclose all of the issuers'.
-    const marker = await issuerArea.instantiate();
+    const marker = await issuerModule.instantiate();
     const first = openIdentity(marker);
-    const instantiate = vi.spyOn(issuerArea, 'instantiate');
+    const instantiate = vi.spyOn(issuerModule, 'instantiate');
     onTestFinished(() => instantiate.mockRestore());
     const { nodes, file } = await durableCommittee({ size: 2 });
     await signWith(file, { hideSignature: true });
-    const engines = instantiate.mock.settledResults.map(({ value }) => value);
+    const instances = instantiate.mock.settledResults.map(({ value }) => value);
     const held = () =>
       Array.from({ length: openIdentity(marker) - first }, (_, k) => first + k).filter((handle) =>
-        engines.some((engine) => {
+        instances.some((instance) => {
           try {
-            return engine.call('identityPublic', handle);
+            return instance.call('identityPublic', handle);
           } catch (error) {
             return error.code !== 'closed';
           }

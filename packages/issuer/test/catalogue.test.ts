@@ -1,7 +1,7 @@
 // What a committee has said of a type stays true: its definition, its marks and its owners.
 
 import { Committee, memoryStore, Wallet } from '@quorate/sdk';
-import { selfAssertedOf } from '@quorate/sdk/internal';
+import { selfAssertedOf } from '@quorate/sdk/internal/protocol';
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { checkProposal } from '../src/ceremony/proposal.js';

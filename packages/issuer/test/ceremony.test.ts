@@ -3,37 +3,32 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
 import { bls12_381 } from '@noble/curves/bls12-381.js';
-import {
-  credentials,
-  decodeCommitteeFile,
-  encodeCommitteeFile,
-  QuorateError,
-  toHex,
-} from '@quorate/sdk/internal';
+import { decodeCommitteeFile, encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
+import { credentials, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 
 import type { CeremonyProgress } from '../src/ceremony/order.js';
 import { checkProposal } from '../src/ceremony/proposal.js';
 import { runCeremony, type CeremonyOptions } from '../src/ceremony/run.js';
-import { issuerArea } from '../src/engine.js';
+import { issuerModule } from '../src/wasm.js';
 import { MAX_PEER_FRAME, Mesh, Topic } from '../src/mesh/mesh.js';
 import { inlineThread } from '../src/threads/thread.js';
 
 /** An issuer on a loopback port. Each attempt gets a new mesh. */
 async function createNode(self: number) {
-  const engine = await issuerArea.instantiate();
+  const instance = await issuerModule.instantiate();
   const seed = randomBytes(32);
-  const identity = engine.call('identityOpen', seed);
+  const identity = instance.call('identityOpen', seed);
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0, maxPayload: MAX_PEER_FRAME });
   await once(server, 'listening');
   const url = `ws://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const node = {
-    engine,
+    instance,
     server,
-    member: { url, identity: engine.call('identityPublic', identity) },
+    member: { url, identity: instance.call('identityPublic', identity) },
     mesh: undefined as Mesh | undefined,
-    newMesh: () => (node.mesh = new Mesh({ engine, identity, roster: roster(), self })),
+    newMesh: () => (node.mesh = new Mesh({ instance, identity, roster: roster(), self })),
     async run({
       threshold = 2,
       members = roster(),
@@ -42,7 +37,7 @@ async function createNode(self: number) {
       const mesh = node.newMesh();
       const issuers = members.map(({ url, identity }) => ({ url, identity: toHex(identity) }));
       const certificate = await runCeremony({
-        thread: inlineThread(engine),
+        thread: inlineThread(instance),
         mesh,
         self,
         kind: 'keygen',
@@ -213,7 +208,7 @@ test('cancelling tells the peers and releases the state', async () => {
   const controller = new AbortController();
   const onProgress = ({ stage }: CeremonyProgress) =>
     stage === 'opening' && controller.abort('why');
-  const call = vi.spyOn(two.engine, 'call');
+  const call = vi.spyOn(two.instance, 'call');
   const errors = await failures(
     one.run(),
     two.run({ signal: controller.signal, onProgress }),
@@ -225,7 +220,7 @@ test('cancelling tells the peers and releases the state', async () => {
 
   const lastStep = call.mock.calls.findLastIndex(([name]) => name === 'ceremonyAdvance');
   const handle = Buffer.from(call.mock.results[lastStep]!.value).readUInt32LE();
-  expect(() => two.engine.call('ceremonyAdvance', handle, 0, new Uint8Array(4))).toThrow(
+  expect(() => two.instance.call('ceremonyAdvance', handle, 0, new Uint8Array(4))).toThrow(
     expect.objectContaining({ code: 'closed' }),
   );
 });

@@ -1,5 +1,5 @@
 import { Committee, defineCredential, memoryStore, Wallet } from '@quorate/sdk';
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 
 import { Metrics } from '../src/cli/metrics.js';

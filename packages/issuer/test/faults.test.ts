@@ -2,7 +2,7 @@ import { once } from 'node:events';
 
 import { Committee } from '@quorate/sdk';
 import * as bbs from '@quorate/sdk/bbs';
-import { decodeFrame, encodeFrame, MAX_WALLET_FRAME } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame, MAX_WALLET_FRAME } from '@quorate/sdk/internal/protocol';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 

@@ -1,7 +1,8 @@
 // A wallet keeps up with a committee that refreshes and reshares.
 
 import { Committee, defineCredential, memoryStore, Wallet } from '@quorate/sdk';
-import { encodeCommitteeFile, Reader, Writer } from '@quorate/sdk/internal';
+import { encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
+import { Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { allLinked, cardsOf, durableCommittee, durableNode } from './support/nodes.js';

@@ -3,14 +3,8 @@
 import { once } from 'node:events';
 import { cpSync, renameSync, rmSync } from 'node:fs';
 
-import {
-  decodeCommitteeFile,
-  decodeFrame,
-  encodeFrame,
-  fromHex,
-  Reader,
-  Writer,
-} from '@quorate/sdk/internal';
+import { decodeCommitteeFile, decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
+import { fromHex, Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 

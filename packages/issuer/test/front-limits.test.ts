@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 
-import { BUSY_CLOSE } from '@quorate/sdk/internal';
+import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { forwardedAddress, networkOf } from '../src/front/address.js';

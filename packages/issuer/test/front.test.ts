@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 
-import { BUSY_CLOSE, encodeFrame, MAX_WALLET_FRAME, QuorateError } from '@quorate/sdk/internal';
+import { BUSY_CLOSE, encodeFrame, MAX_WALLET_FRAME } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { describe, expect, test } from 'vitest';
 
 import { checkServerOptions } from '../src/front/options.js';

@@ -1,7 +1,7 @@
 import * as digitalBazaar from '@digitalbazaar/bbs-signatures';
 import { defineCredential, Verifier } from '@quorate/sdk';
 import * as bbs from '@quorate/sdk/bbs';
-import { LEASE_BYTES } from '@quorate/sdk/internal';
+import { LEASE_BYTES } from '@quorate/sdk/internal/protocol';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { dockAccepts, nobleAccepts } from '../../sdk/test/support/bbs-plus.js';

@@ -10,7 +10,7 @@ import {
   connectRaw,
   connectTrio,
   createNode,
-  engine,
+  instance,
   expectDelivery,
   listen,
   pause,
@@ -133,7 +133,7 @@ test('close leaves no timer, socket or handle', async () => {
   const nodes = await Promise.all([1, 2, 3, 4, 5].map(createNode));
   const mute = await listen((socket) => socket.on('error', () => undefined));
   const roster = nodes.map((node, index) => (index === 3 ? { ...node, url: mute.url } : node));
-  const nextHandle = () => engine.call('identityOpen', new Uint8Array(32));
+  const nextHandle = () => instance.call('identityOpen', new Uint8Array(32));
   const count = (kind: string) =>
     process.getActiveResourcesInfo().filter((resource) => resource === kind).length;
   await until(() => count('TCPSocketWrap') === 0);
@@ -155,7 +155,7 @@ test('close leaves no timer, socket or handle', async () => {
   await spin(() => [mute, ...nodes].every(({ server }) => server.clients.size === 0));
   expect(vi.getTimerCount()).toBe(0);
   for (let handle = nextHandle() - 1; handle >= firstHandle; handle--) {
-    expect(() => engine.call('channelPeer', handle)).toThrow(failure('closed'));
+    expect(() => instance.call('channelPeer', handle)).toThrow(failure('closed'));
   }
 });
 

@@ -1,10 +1,10 @@
 import { cpSync, rmSync } from 'node:fs';
 
 import { Committee, defineCredential, memoryStore, Verifier, Wallet } from '@quorate/sdk';
-import { encodeCommitteeFile } from '@quorate/sdk/internal';
+import { encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
 import { describe, expect, onTestFinished, test } from 'vitest';
 
-import { issuerArea } from '../src/engine.js';
+import { issuerModule } from '../src/wasm.js';
 import {
   allLinked,
   cardsOf,
@@ -43,7 +43,7 @@ describe('a refresh', () => {
       expect(await sharesOf(nodes[k])).toMatchObject([{ epoch: 2 }]);
     }
     await expect(
-      issuerArea.call('signerOpen', encodeCommitteeFile(next), oldShare, 1),
+      issuerModule.call('signerOpen', encodeCommitteeFile(next), oldShare, 1),
     ).rejects.toThrow(/share/);
     expect(await signWith(file)).toHaveLength(2);
     expect(nodes.flatMap(({ errors }) => errors)).toEqual([]);

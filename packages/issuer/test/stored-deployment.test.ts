@@ -7,7 +7,7 @@ import { join } from 'node:path';
 
 import { Issuer } from '@quorate/issuer';
 import { Committee, memoryStore, Wallet } from '@quorate/sdk';
-import { toHex } from '@quorate/sdk/internal';
+import { toHex } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { passphrase, setClock } from '../../sdk/test/support/credentials.js';

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 
 import { Committee } from '@quorate/sdk';
 import * as bbs from '@quorate/sdk/bbs';
-import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 
-import { Engine } from '../../sdk/src/wasm/engine.js';
+import { WasmInstance } from '../../sdk/src/runtime/instance.js';
 import { Exchange } from '../src/signing/exchange.js';
 import { Crew } from '../src/threads/crew.js';
 import { WorkerThread } from '../src/threads/thread.js';
@@ -19,7 +19,7 @@ afterEach(() => vi.restoreAllMocks());
 
 test('ceremonies, links and sessions run on the workers, and on all of them', async () => {
   const [inline, threaded] = [
-    vi.spyOn(Engine.prototype, 'call'),
+    vi.spyOn(WasmInstance.prototype, 'call'),
     vi.spyOn(WorkerThread.prototype, 'call'),
   ];
   const { file } = await durableCommittee({ size: 2, threads: 3 });

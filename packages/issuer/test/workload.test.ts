@@ -6,7 +6,7 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import { Committee, QuorateError } from '@quorate/sdk';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { Engine } from '../../sdk/src/wasm/engine.js';
+import { WasmInstance } from '../../sdk/src/runtime/instance.js';
 import { BusyError } from '../src/front/busy.js';
 import { Turns, Workload } from '../src/signing/workload.js';
 import { TurnQueue } from '../src/threads/turns.js';
@@ -169,7 +169,7 @@ test.each([false, true])(
           wait.call(this, turns, signal),
         );
       });
-    const calls = vi.spyOn(Engine.prototype, 'call');
+    const calls = vi.spyOn(WasmInstance.prototype, 'call');
     const failures = [];
     const onProgress = ({ error }) => error && failures.push(error.code);
     await committee.sign({ messages: [new Uint8Array(1)], hideSignature, onProgress });

@@ -5,16 +5,16 @@
  * @packageDocumentation
  */
 
-import { adaptorArea } from './wasm/adaptor.js';
-import type { WasmSource } from './wasm/compile.js';
+import { adaptorModule } from './wasm/adaptor.js';
+import type { WasmSource } from './runtime/compile.js';
 
 export type { Curve } from './adaptor/arguments.js';
 export type { Lock } from './adaptor/lock.js';
 export * from './adaptor/offline.js';
 export * from './adaptor/online.js';
 export type * from './adaptor/options.js';
-export { QuorateError, type ErrorCode } from './errors.js';
-export type { WasmSource } from './wasm/compile.js';
+export { QuorateError, type ErrorCode } from './runtime/errors.js';
+export type { WasmSource } from './runtime/compile.js';
 
 /**
  * Loads the WebAssembly now instead of on first use, from `source` if given. It is shared with
@@ -23,5 +23,5 @@ export type { WasmSource } from './wasm/compile.js';
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
 export function init(source?: WasmSource): Promise<void> {
-  return adaptorArea.init(source);
+  return adaptorModule.init(source);
 }

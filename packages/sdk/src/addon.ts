@@ -1,11 +1,11 @@
-// Loads an area's files in Node, above all its native addon. Elsewhere `#addon` is no-addon.ts.
+// Loads a module's files in Node, above all its native addon. Elsewhere `#addon` is no-addon.ts.
 //
 // Nothing here is an import or a `new URL`, so a bundler for servers finds no file to resolve. The
 // addon is looked for below the module that asks, so a bundle without it just uses WebAssembly.
 
-import { QuorateError } from './errors.js';
-import type { NativeChoice } from './wasm/area.js';
-import type { Bindings } from './wasm/engine.js';
+import { QuorateError } from './runtime/errors.js';
+import type { NativeChoice } from './runtime/module.js';
+import type { Bindings } from './runtime/instance.js';
 
 /** See `addon/node.rs` in quorate-wasm-shared. */
 interface Addon {
@@ -54,7 +54,7 @@ export function chooseAddon(
   }
 }
 
-/** An area's WebAssembly, if this package has the file. That is quicker than unpacking the copy. */
+/** A module's WebAssembly, if this package has the file. That is quicker than unpacking the copy. */
 export function readInstalled(name: string, crc32: number): Uint8Array | undefined {
   if (!isNode()) return undefined;
   try {

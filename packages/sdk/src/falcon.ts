@@ -5,15 +5,15 @@
  * @packageDocumentation
  */
 
-import type { WasmSource } from './wasm/compile.js';
-import { falconArea } from './wasm/falcon.js';
+import type { WasmSource } from './runtime/compile.js';
+import { falconModule } from './wasm/falcon.js';
 
-export { QuorateError, type ErrorCode } from './errors.js';
+export { QuorateError, type ErrorCode } from './runtime/errors.js';
 export * from './falcon/authentication.js';
 export type { Challenge, ChallengeResponse } from './falcon/messages.js';
 export * from './falcon/signatures.js';
 export { memoryRequestStore, type RequestStore } from './verifier/request-store.js';
-export type { WasmSource } from './wasm/compile.js';
+export type { WasmSource } from './runtime/compile.js';
 
 /**
  * Loads the WebAssembly now instead of on first use, from `source` if given.
@@ -21,5 +21,5 @@ export type { WasmSource } from './wasm/compile.js';
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
 export function init(source?: WasmSource): Promise<void> {
-  return falconArea.init(source);
+  return falconModule.init(source);
 }

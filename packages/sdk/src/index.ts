@@ -6,7 +6,7 @@ export {
   type CommitteeSignOptions,
 } from './committee/committee.js';
 export type { EvaluateOptions, Evaluation } from './committee/evaluation.js';
-export type { CommitteeFile } from './committee/file.js';
+export type { CommitteeFile } from './protocol/file.js';
 export type { ConnectOptions, Token } from './committee/options.js';
 export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';

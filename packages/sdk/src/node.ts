@@ -1,6 +1,6 @@
 // The parts of the SDK that need Node.
 
-import type { Backend } from './wasm/area.js';
+import type { Backend } from './runtime/module.js';
 import { credentials } from './wasm/credentials.js';
 
 export { fileStore } from './vault/file.js';

@@ -1,7 +1,7 @@
 // A store in PostgreSQL for a verifier's open requests.
 
-import { expectOptions } from './bytes.js';
-import { QuorateError } from './errors.js';
+import { expectOptions } from './runtime/bytes.js';
+import { QuorateError } from './runtime/errors.js';
 import type { RequestStore } from './verifier/request-store.js';
 
 /** What the store needs of a driver. A `Pool` of `pg` has it, and connects again after a restart. */

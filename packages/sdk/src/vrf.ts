@@ -1,6 +1,7 @@
 // Verifies what `committee.evaluate` gives, from the committee's public VRF key alone.
 
-import { expectBytes, expectOptions, fromHex } from './bytes.js';
+import { expectBytes, expectOptions } from './runtime/bytes.js';
+import { fromHex } from './runtime/text.js';
 import { copyInput } from './committee/evaluation.js';
 import { credentials } from './wasm/credentials.js';
 

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 
 import * as adaptor from '../src/adaptor.js';
-import { adaptorArea } from '../src/wasm/adaptor.js';
+import { adaptorModule } from '../src/wasm/adaptor.js';
 import { context, CURVES, digest, exchange, refuses, scalar } from './support/adaptor.js';
 
 describe.each(CURVES)('$curve', ({ curve, noble }) => {
@@ -119,8 +119,8 @@ describe.each(CURVES)('$curve', ({ curve, noble }) => {
 test('a lock outlives the cache and a discarded instance, and memory stays bounded', async () => {
   const { lock, secretKey, publicKey, statement, witness, preSignature } =
     await exchange('secp256k1');
-  const engine = await adaptorArea.shared();
-  expect(() => engine.call('extract', null as never, digest, digest)).toThrow('discarded');
+  const instance = await adaptorModule.shared();
+  expect(() => instance.call('extract', null as never, digest, digest)).toThrow('discarded');
   const instantiate = vi.spyOn(WebAssembly, 'instantiate');
   expect(await adaptor.preVerify({ lock, digest, preSignature })).toBe(true);
   const { exports } = (await instantiate.mock.results[0]!.value) as WebAssembly.Instance;

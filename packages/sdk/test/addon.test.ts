@@ -13,7 +13,7 @@ import { build as bundle } from 'vite';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { build, revision } from '../src/generated/credentials.js';
-import { Area, chooseAddon, Reader } from '../src/internal.js';
+import { WasmModule, chooseAddon, Reader } from '../src/internal/runtime.js';
 import { backend } from '../src/node.js';
 
 const STEM = `credentials.${process.platform}-${process.arch}`;
@@ -21,9 +21,9 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const binary = fs.readFileSync(here(`../src/generated/${STEM}.node`));
 const label = { revision, crc32: crc32(binary) };
 
-const areaWith = (options = {}) =>
-  new Area(build, () => chooseAddon(build.name, revision, options));
-const generateKeyPair = (area) => area.call('bbsGenerateKeyPair', 0);
+const moduleWith = (options = {}) =>
+  new WasmModule(build, () => chooseAddon(build.name, revision, options));
+const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 0);
 
 function newFolder() {
   const folder = fs.mkdtempSync(join(tmpdir(), 'quorate-addon-'));
@@ -31,7 +31,7 @@ function newFolder() {
   return folder;
 }
 
-/** An area of a package whose `generated` folder holds these files. */
+/** A module of a package whose `generated` folder holds these files. */
 function installed(files, owner = undefined) {
   const folder = newFolder();
   fs.mkdirSync(join(folder, 'generated'));
@@ -40,7 +40,7 @@ function installed(files, owner = undefined) {
     fs.writeFileSync(join(folder, 'generated', `${STEM}.${ending}`), bytes);
   }
   if (owner) fs.chownSync(join(folder, 'generated'), owner, owner);
-  return areaWith({ beside: pathToFileURL(join(folder, 'addon.js')).href });
+  return moduleWith({ beside: pathToFileURL(join(folder, 'addon.js')).href });
 }
 
 afterEach(() => {
@@ -61,11 +61,11 @@ describe('the choice', () => {
   });
 
   test('is WebAssembly if QUORATE_BACKEND says so, or if init() gets a binary', async () => {
-    const given = areaWith();
+    const given = moduleWith();
     await given.init(fs.readFileSync(here('../src/generated/credentials.wasm')));
     expect(await given.backend()).toEqual({ name: 'wasm', reason: 'init() got a binary.' });
     vi.stubEnv('QUORATE_BACKEND', 'wasm');
-    expect(await areaWith().backend()).toEqual({
+    expect(await moduleWith().backend()).toEqual({
       name: 'wasm',
       reason: 'QUORATE_BACKEND is wasm.',
     });
@@ -73,7 +73,7 @@ describe('the choice', () => {
 
   test('refuses any other QUORATE_BACKEND', async () => {
     vi.stubEnv('QUORATE_BACKEND', 'Native');
-    await expect(generateKeyPair(areaWith())).rejects.toMatchObject({
+    await expect(generateKeyPair(moduleWith())).rejects.toMatchObject({
       code: 'invalid-argument',
       message: expect.stringContaining('"Native". Set it to native or wasm'),
     });
@@ -95,12 +95,15 @@ describe('the choice', () => {
     ['cut short', { node: binary.subarray(0, 50_000), json: label }, 'damaged'],
     ['for another system', { node: text, json: { revision, crc32: crc32(text) } }, 'generated'],
   ])('is WebAssembly, or on request an error, if the addon is %s', async (_, files, why) => {
-    const area = installed(files);
+    const wasm = installed(files);
     const reason = expect.stringContaining(why);
-    await expect(area.init()).rejects.toMatchObject({ code: 'wasm-load-failed', message: reason });
+    await expect(wasm.init()).rejects.toMatchObject({
+      code: 'wasm-load-failed',
+      message: reason,
+    });
     vi.stubEnv('QUORATE_BACKEND', undefined);
-    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
-    expect(await area.backend()).toEqual({ name: 'wasm', reason });
+    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await wasm.backend()).toEqual({ name: 'wasm', reason });
   });
 });
 
@@ -119,15 +122,15 @@ test('the addon names no folder of the machine that built it', () => {
 });
 
 test('a panic gives wasm-trap without its message, and the next call a new instance', async () => {
-  const area = areaWith();
-  const [doomed, other] = [await area.shared(), await area.instantiate()];
-  const error = await area.call('probePanic').catch((thrown) => thrown);
+  const wasm = moduleWith();
+  const [doomed, other] = [await wasm.shared(), await wasm.instantiate()];
+  const error = await wasm.call('probePanic').catch((thrown) => thrown);
   expect(error.code).toBe('wasm-trap');
   expect(error.message).toMatch(/addon stopped in probePanic \(a panic at crates\S+\.rs:\d+\),/);
   expect(error.cause.message).not.toContain('must not leave');
   expect(() => generateKeyPair(doomed)).toThrow(expect.objectContaining({ code: 'wasm-trap' }));
   expect(generateKeyPair(other)).toBeInstanceOf(Uint8Array);
-  expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+  expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
 });
 
 describe('arguments', () => {
@@ -148,14 +151,14 @@ describe('arguments', () => {
     ['a missing handle', ['committeeDigest'], 'closed'],
     ['a BigInt', ['committeeDigest', 1n], 'wasm-trap'],
   ])('%s: both backends answer alike', async (_, call, code) => {
-    const outcome = (area) => area.call(...call).catch((error) => ({ code: error.code }));
-    const native = await outcome(areaWith());
+    const outcome = (wasm) => wasm.call(...call).catch((error) => ({ code: error.code }));
+    const native = await outcome(moduleWith());
     expect(native.code).toBe(code);
-    expect(native).toEqual(await outcome(new Area(build)));
+    expect(native).toEqual(await outcome(new WasmModule(build)));
   });
 
   test('a detached buffer counts as empty', async () => {
-    await expect(areaWith().call(...add(detached))).rejects.toMatchObject({
+    await expect(moduleWith().call(...add(detached))).rejects.toMatchObject({
       code: 'invalid-argument',
     });
   });
@@ -163,7 +166,7 @@ describe('arguments', () => {
 
 test.skipIf(process.platform !== 'linux')('a process keeps no copy of a secret key', async () => {
   const program = `
-    const { credentials } = await import(${JSON.stringify(here('../dist/internal.js'))});
+    const { credentials } = await import(${JSON.stringify(here('../dist/internal/runtime.js'))});
     const pair = await credentials.call('bbsGenerateKeyPair', 0);
     const printed = pair.join();
     globalThis.publicKey = pair.slice(-96);

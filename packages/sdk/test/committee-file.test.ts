@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { toHex } from '../src/bytes.js';
+import { toHex } from '../src/runtime/text.js';
 import {
   decodeCommitteeFile,
   encodeCommitteeFile,
   selfAssertedOf,
   type CommitteeFile,
-} from '../src/committee/file.js';
+} from '../src/protocol/file.js';
 import { credentials } from '../src/wasm/credentials.js';
 
 /** A 2-of-3 committee, and the epoch that its issuers 1 and 3 dealt. */

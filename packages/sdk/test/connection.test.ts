@@ -3,7 +3,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 
 import { Connection } from '../src/committee/connection.js';
-import { BUSY_CLOSE, encodeFrame } from '../src/committee/frames.js';
+import { BUSY_CLOSE, encodeFrame } from '../src/protocol/frames.js';
 
 const sockets = vi.hoisted(() => []);
 vi.mock('#websocket', () => ({

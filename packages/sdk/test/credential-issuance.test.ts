@@ -197,7 +197,7 @@ describe('coalescing', () => {
     name: 'Ada Example',
     born: '1990-05-17',
     degree: 'Mathematics',
-    employer: 'Engine Works',
+    employer: 'WasmInstance Works',
   };
   const owned = ['born', 'degree', 'employer'];
 

@@ -1,12 +1,7 @@
 import * as bazaar from '@digitalbazaar/bbs-signatures';
 import { defineCredential, memoryStore, Verifier } from '@quorate/sdk';
-import {
-  checkPresentation,
-  fromBase64Url,
-  fromHex,
-  Reader,
-  schemasOf,
-} from '@quorate/sdk/internal';
+import { checkPresentation, schemasOf } from '@quorate/sdk/internal/protocol';
+import { fromBase64Url, fromHex, Reader } from '@quorate/sdk/internal/runtime';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 
 import {

@@ -3,9 +3,11 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import * as sdk from '../src/bytes.js';
-import { Reader, Writer } from '../src/wire.js';
+import * as bytes from '../src/runtime/bytes.js';
+import * as text from '../src/runtime/text.js';
+import { Reader, Writer } from '../src/runtime/wire.js';
 
+const sdk = { ...bytes, ...text };
 const { fromHex } = sdk;
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import * as falcon from '@quorate/sdk/falcon';
 import { afterEach, beforeAll, expect, test, vi } from 'vitest';
 
-import { Writer } from '../src/wire.js';
+import { Writer } from '../src/runtime/wire.js';
 
 const origin = 'https://shop.example';
 const utf8 = (text) => new TextEncoder().encode(text);

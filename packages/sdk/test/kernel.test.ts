@@ -11,13 +11,13 @@ import { describe, expect, test } from 'vitest';
 import { credentials } from '../src/wasm/credentials.js';
 
 const { Fp, Fp2, Fr } = bls12_381.fields;
-const engine = await credentials.instantiate();
+const instance = await credentials.instantiate();
 const read = (path: string) => readFileSync(new URL(path, import.meta.url));
 
 function probePair(routine: string, a: bigint[], b: bigint[] = []): bigint[] {
   const encode = ([low = 0n, high = 0n]: bigint[]) =>
     concatBytes(numberToBytesLE(low, 48), numberToBytesLE(high, 48));
-  const result = engine.call('probeField', routine, encode(a), encode(b));
+  const result = instance.call('probeField', routine, encode(a), encode(b));
   return [result.subarray(0, 48), result.subarray(48)].map(bytesToNumberLE);
 }
 
@@ -149,8 +149,8 @@ test('fp2 agrees with noble', () => {
 
 test('the probe refuses an unknown routine and a short operand', () => {
   const operand = new Uint8Array(96);
-  expect(() => engine.call('probeField', 'fp-halve', operand, operand)).toThrow(/field routine/);
-  expect(() => engine.call('probeField', 'fp-add', operand, operand.subarray(1))).toThrow(/96/);
+  expect(() => instance.call('probeField', 'fp-halve', operand, operand)).toThrow(/field routine/);
+  expect(() => instance.call('probeField', 'fp-add', operand, operand.subarray(1))).toThrow(/96/);
 });
 
 describe.each([

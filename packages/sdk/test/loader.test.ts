@@ -2,18 +2,20 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 
+import * as platform from '#inflate';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { build as installed } from '../src/generated/credentials.js';
-import { Area, QuorateError, Reader } from '../src/internal.js';
+import * as browser from '../src/inflate/browser.js';
+import { WasmModule, QuorateError, Reader } from '../src/internal/runtime.js';
 
 // With another checksum, the file beside the package is passed over, as it is in a browser.
 const build = { ...installed, crc32: 0 };
 const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.meta.url));
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
-const generateKeyPair = (area) => area.call('bbsGenerateKeyPair', 0);
-const hideZlib = () => vi.spyOn(process, 'getBuiltinModule').mockReturnValue(undefined);
+const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 0);
+const inflateWith = (inflate) => vi.spyOn(platform, 'inflate').mockImplementation(inflate);
 
 afterEach(() => {
   vi.unstubAllGlobals();
@@ -23,11 +25,11 @@ afterEach(() => {
 describe('loading', () => {
   test('happens on first use, once, however many calls wait for it', async () => {
     const compile = vi.spyOn(WebAssembly, 'compile');
-    const area = new Area(build);
+    const wasm = new WasmModule(build);
     expect(compile).not.toHaveBeenCalled();
-    const [first, second] = await Promise.all([generateKeyPair(area), generateKeyPair(area)]);
-    await area.init();
-    await area.instantiate();
+    const [first, second] = await Promise.all([generateKeyPair(wasm), generateKeyPair(wasm)]);
+    await wasm.init();
+    await wasm.instantiate();
     expect(first).not.toEqual(second);
     expect(compile).toHaveBeenCalledOnce();
   });
@@ -39,46 +41,46 @@ describe('loading', () => {
     ['a response', () => new Response(binary)],
     ['a pending response', async () => new Response(binary)],
   ])('takes %s in place of the embedded binary', async (_, source) => {
-    const area = new Area({ ...build, binary: '' });
-    await area.init(source());
-    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+    const wasm = new WasmModule({ ...build, binary: '' });
+    await wasm.init(source());
+    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
   });
 
   describe.each([
-    ['zlib', () => vi.stubGlobal('DecompressionStream', undefined)],
-    ['DecompressionStream', hideZlib],
-  ])('with only %s', (_, hideOther) => {
+    ['zlib', () => undefined],
+    ['DecompressionStream', () => inflateWith(browser.inflate)],
+  ])('with %s', (_, choose) => {
     test('unpacks the very binary that ships as a file', async () => {
-      hideOther();
+      choose();
       const compile = vi.spyOn(WebAssembly, 'compile');
-      await new Area(build).init();
+      await new WasmModule(build).init();
       expect(binary.equals(new Uint8Array(compile.mock.calls[0][0]))).toBe(true);
     });
 
     test('refuses an embedded binary that is cut short', async () => {
-      hideOther();
-      const area = new Area({ ...build, binary: build.binary.slice(0, 40_000) });
-      await expect(area.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
+      choose();
+      const wasm = new WasmModule({ ...build, binary: build.binary.slice(0, 40_000) });
+      await expect(wasm.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
     });
   });
 
   test('in Node, reads the installed file if its checksum is right', async () => {
-    await expect(new Area({ ...installed, binary: '' }).init()).resolves.toBeUndefined();
-    await expect(new Area({ ...build, binary: '' }).init()).rejects.toMatchObject({
+    await expect(new WasmModule({ ...installed, binary: '' }).init()).resolves.toBeUndefined();
+    await expect(new WasmModule({ ...build, binary: '' }).init()).rejects.toMatchObject({
       code: 'wasm-load-failed',
     });
   });
 
   test('with no way to unpack, asks for the file and works with it', async () => {
-    hideZlib();
+    inflateWith(browser.inflate);
     vi.stubGlobal('DecompressionStream', undefined);
-    const area = new Area(build);
-    await expect(area.init()).rejects.toMatchObject({
+    const wasm = new WasmModule(build);
+    await expect(wasm.init()).rejects.toMatchObject({
       code: 'wasm-load-failed',
       message: expect.stringMatching(/credentials\.wasm.*DecompressionStream.*init\(\)/),
     });
-    await area.init(binary);
-    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+    await wasm.init(binary);
+    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
   });
 
   test('from a URL can be tried again after it fails', async () => {
@@ -88,13 +90,13 @@ describe('loading', () => {
     onTestFinished(() => server.close().closeAllConnections());
     const url = `http://127.0.0.1:${server.address().port}/credentials.wasm`;
 
-    const area = new Area({ ...build, binary: '' });
-    await expect(area.init(url)).rejects.toMatchObject({
+    const wasm = new WasmModule({ ...build, binary: '' });
+    await expect(wasm.init(url)).rejects.toMatchObject({
       code: 'wasm-load-failed',
       message: expect.stringContaining('503'),
     });
-    await area.init(new URL(url));
-    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+    await wasm.init(new URL(url));
+    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
   });
 
   test.each([
@@ -102,9 +104,9 @@ describe('loading', () => {
     ['another module', new Uint8Array(HEADER)],
     ['a number', 7],
   ])('refuses %s, and then uses the embedded binary', async (_, source) => {
-    const area = new Area(build);
-    await expect(area.init(source)).rejects.toMatchObject({ code: 'wasm-load-failed' });
-    expect(await generateKeyPair(area)).toBeInstanceOf(Uint8Array);
+    const wasm = new WasmModule(build);
+    await expect(wasm.init(source)).rejects.toMatchObject({ code: 'wasm-load-failed' });
+    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
   });
 
   test.each([
@@ -114,7 +116,7 @@ describe('loading', () => {
   ])('without %s the import succeeds and init() explains', async (feature, remove) => {
     remove();
     vi.resetModules();
-    const { credentials } = await import('../src/internal.js');
+    const { credentials } = await import('../src/internal/runtime.js');
     await expect(credentials.init()).rejects.toMatchObject({
       code: 'unsupported-runtime',
       message: expect.stringContaining(feature),
@@ -124,11 +126,11 @@ describe('loading', () => {
 
 describe('failures', () => {
   test('an error from Rust keeps its code and leaves the instance running', async () => {
-    const engine = await new Area(build).instantiate();
-    const open = () => engine.call('committeeOpen', new Uint8Array());
+    const instance = await new WasmModule(build).instantiate();
+    const open = () => instance.call('committeeOpen', new Uint8Array());
     expect(open).toThrow(QuorateError);
     expect(open).toThrow(expect.objectContaining({ code: 'invalid-committee' }));
-    expect(engine.trapped).toBe(false);
+    expect(instance.trapped).toBe(false);
   });
 
   test('an error keeps its issuer, and colons in its message', async () => {
@@ -139,7 +141,9 @@ describe('failures', () => {
       };
       return glue;
     };
-    await expect(new Area({ ...build, createGlue }).call('committeeOpen')).rejects.toMatchObject({
+    await expect(
+      new WasmModule({ ...build, createGlue }).call('committeeOpen'),
+    ).rejects.toMatchObject({
       code: 'misbehaviour',
       issuer: 2,
       message: 'A check failed: the row.',
@@ -153,11 +157,11 @@ describe('failures', () => {
     });
 
   test('a panic gives wasm-trap, and calls that were waiting get a new instance', async () => {
-    const area = new Area(build);
+    const wasm = new WasmModule(build);
     breakRandomnessOnce();
     const [trapped, next] = await Promise.allSettled([
-      generateKeyPair(area),
-      generateKeyPair(area),
+      generateKeyPair(wasm),
+      generateKeyPair(wasm),
     ]);
     expect(trapped.reason).toMatchObject({
       code: 'wasm-trap',
@@ -170,8 +174,8 @@ describe('failures', () => {
   });
 
   test('a trap ends a private instance for good, and no other', async () => {
-    const area = new Area(build);
-    const [doomed, other] = [await area.instantiate(), await area.instantiate()];
+    const wasm = new WasmModule(build);
+    const [doomed, other] = [await wasm.instantiate(), await wasm.instantiate()];
     breakRandomnessOnce();
     const trap = expect.objectContaining({ code: 'wasm-trap' });
     expect(() => generateKeyPair(doomed)).toThrow(trap);
@@ -189,9 +193,9 @@ describe('instances', () => {
       const glue = build.createGlue((seen.host = host));
       return { ...glue, attach: (exports) => glue.attach((seen.exports = exports)) };
     };
-    const engine = await new Area({ ...build, createGlue }).instantiate();
+    const instance = await new WasmModule({ ...build, createGlue }).instantiate();
     const holds = (bytes) => Buffer.from(seen.exports.memory.buffer).includes(bytes);
-    return { engine, holds, ...seen };
+    return { instance, holds, ...seen };
   }
 
   test('never give out the same handle', async () => {
@@ -200,27 +204,27 @@ describe('instances', () => {
   });
 
   test('keep no copy of an argument, even when the call fails', async () => {
-    const { engine, holds } = await observed();
+    const { instance, holds } = await observed();
     const argument = crypto.getRandomValues(new Uint8Array(256));
-    expect(() => engine.call('committeeOpen', argument)).toThrow(QuorateError);
+    expect(() => instance.call('committeeOpen', argument)).toThrow(QuorateError);
     expect(holds(Buffer.from('random.rs'))).toBe(true);
     expect(holds(argument.subarray(100, 132))).toBe(false);
   });
 
   test('leave nothing on the stack, which is the first MiB of memory', async () => {
-    const { engine, exports } = await observed();
+    const { instance, exports } = await observed();
     const stack = () => new Uint8Array(exports.memory.buffer, 0, 2 ** 20);
     const used = () => stack().reduce((count, byte) => count + (byte === 0 ? 0 : 1), 0);
     exports.bbsGenerateKeyPair(0);
     expect(used()).toBeGreaterThan(1000);
-    generateKeyPair(engine);
+    generateKeyPair(instance);
     // What is left is the wiping function's own pointer to its frame.
     expect(used()).toBeLessThanOrEqual(8);
   });
 
   test('keep no copy of a secret key that they return', async () => {
-    const { engine, holds } = await observed();
-    const [secretKey] = Reader.whole(generateKeyPair(engine), (pair) => [
+    const { instance, holds } = await observed();
+    const [secretKey] = Reader.whole(generateKeyPair(instance), (pair) => [
       pair.bytes(),
       pair.bytes(),
     ]);

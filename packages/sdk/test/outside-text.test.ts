@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
 import { toNfc } from '../src/credential/unicode.js';
-import { copyJson, parseJson } from '../src/json.js';
+import { copyJson, parseJson } from '../src/runtime/json.js';
 
 const ROOMY = { length: 2 ** 20, depth: 100, values: 2 ** 14 };
 const seeded = { seed: 1, numRuns: 300 };

@@ -4,15 +4,15 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { Suspicion } from '../src/committee/choice.js';
-import { cancellation, decodeFrame, encodeFrame } from '../src/committee/frames.js';
+import { cancellation, decodeFrame, encodeFrame } from '../src/protocol/frames.js';
 import { Quorum } from '../src/committee/quorum.js';
-import { packMessages } from '../src/committee/step.js';
-import { Reader } from '../src/wire.js';
+import { packMessages } from '../src/protocol/step.js';
+import { Reader } from '../src/runtime/wire.js';
 
 const net = vi.hoisted(() => ({}));
 vi.mock('#websocket', () => ({ openWebSocket: (url) => net.open(Number(url.at(-1))) }));
 vi.mock('../src/wasm/credentials.js', () => ({ credentials: { call: async () => undefined } }));
-vi.mock('../src/committee/file.js', () => ({ decodeCommitteeFile: () => net.file }));
+vi.mock('../src/protocol/file.js', () => ({ decodeCommitteeFile: () => net.file }));
 
 const REPLY = { type: 'reply', reply: new Uint8Array() };
 const busy = (wait) => ({ type: 'failure', code: 'busy', reason: 'full.', blamed: [], wait });

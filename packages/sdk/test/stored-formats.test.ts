@@ -5,7 +5,8 @@ import { readFileSync } from 'node:fs';
 import { memoryRequestStore, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import * as adaptor from '@quorate/sdk/adaptor';
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
-import { fromHex, swapRecordsOf } from '@quorate/sdk/internal';
+import { fromHex } from '@quorate/sdk/internal/runtime';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { context, CURVES, digest } from './support/adaptor.js';

@@ -1,7 +1,7 @@
 // What a wallet holds: restoring into it, its limits, and choosing among many credentials.
 
 import { defineCredential, memoryStore, Wallet } from '@quorate/sdk';
-import { credentials as bindings } from '@quorate/sdk/internal';
+import { credentials as bindings } from '@quorate/sdk/internal/runtime';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 
 import { toBackup } from '../src/vault/backup.js';

@@ -1,6 +1,6 @@
 // Amounts as people read and type them. No floating point is involved, so nothing is rounded.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from './chain.js';
 

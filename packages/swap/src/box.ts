@@ -1,4 +1,4 @@
-import { concat, toHex } from '@quorate/sdk/internal';
+import { concat, toHex } from '@quorate/sdk/internal/runtime';
 
 import { derive } from './keys.js';
 

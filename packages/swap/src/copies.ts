@@ -1,6 +1,6 @@
 // Takes the swaps of recovery files and of imported backups into a wallet's own.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from './chain.js';
 import { expectChains } from './engine/terms.js';

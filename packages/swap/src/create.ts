@@ -1,6 +1,6 @@
 // Checks what a user offers or accepts, and makes the first state of the swap.
 
-import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { formatAmount } from './amount.js';
 import type { Chain } from './chain.js';

@@ -4,7 +4,7 @@
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 /** What one party tells the other, in hex. */
 export interface PublicKeys {

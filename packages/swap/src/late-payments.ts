@@ -1,6 +1,6 @@
 // Looks for coins that were paid to a swap after it had ended.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, Stake } from './chain.js';
 import type { Runner } from './engine/runner.js';

@@ -1,10 +1,6 @@
 import type { Wallet } from '@quorate/sdk';
-import {
-  QuorateError,
-  swapRecordsOf,
-  type SwapRecords,
-  type SwapShelf,
-} from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { swapRecordsOf, type SwapRecords, type SwapStore } from '@quorate/sdk/internal/wallet';
 
 import { randomHex } from './keys.js';
 import { expectSwap, type SwapState } from './state.js';
@@ -17,7 +13,7 @@ const LEASE = 15_000;
  * holder, so one that was replaced can store nothing, and therefore sends nothing new.
  */
 export class Ledger {
-  readonly #shelf: SwapShelf;
+  readonly #shelf: SwapStore;
   readonly #holder = randomHex(16);
   #release: () => void = () => undefined;
   /** Resolves once the Web Lock is free, which is a little after its release. */

@@ -1,6 +1,6 @@
 // Joins two copies of one swap, whether they come from a wallet, a backup or a recovery file.
 
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { derive, listKeys } from './keys.js';
 import { isAhead, type Leg, type SwapState } from './state.js';

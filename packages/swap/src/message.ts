@@ -1,4 +1,4 @@
-import { fromHex, QuorateError, Reader, toHex, Writer } from '@quorate/sdk/internal';
+import { fromHex, QuorateError, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
 
 import { isPublicKey, listKeys } from './keys.js';
 import type { Message } from './state.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 /**
  * Reads the address of a back end. A password with an unescaped `/`, `?`, `#` or `\` can end up in

@@ -1,16 +1,16 @@
 import { sha256 } from '@noble/hashes/sha2.js';
+import { LOOPBACK } from '@quorate/sdk/internal/protocol';
 import {
   concat,
   equalBytes,
   fromBase64Url,
   fromHex,
-  LOOPBACK,
   QuorateError,
   Reader,
   toBase64Url,
   toHex,
   Writer,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/runtime';
 
 import { isPublicKey } from './keys.js';
 import { expectSeconds, type Timing } from './timing.js';

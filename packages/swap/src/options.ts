@@ -1,5 +1,5 @@
 import type { Wallet } from '@quorate/sdk';
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from './chain.js';
 import type { Policy } from './create.js';

@@ -1,6 +1,7 @@
 // The keys of recovery files.
 
-import { fromHex, QuorateError, toHex, type SwapShelf } from '@quorate/sdk/internal';
+import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+import { type SwapStore } from '@quorate/sdk/internal/wallet';
 
 import { derive, randomHex } from './keys.js';
 
@@ -19,7 +20,7 @@ export interface PassphraseKey extends FileKey {
 }
 
 /** Wrapped ahead of time, so that making a file need not wait. */
-export async function newPassphraseKey(shelf: SwapShelf): Promise<PassphraseKey> {
+export async function newPassphraseKey(shelf: SwapStore): Promise<PassphraseKey> {
   const key = randomHex(KEY_BYTES);
   return { key, ...(await shelf.wrap(key)) };
 }

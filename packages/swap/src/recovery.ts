@@ -12,9 +12,9 @@ import {
   QuorateError,
   toBase64Url,
   toHex,
-  unwrapKey,
   whyNotJson,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/runtime';
+import { unwrapKey } from '@quorate/sdk/internal/wallet';
 
 import type { Chain } from './chain.js';
 import { expectKey, type FileKey } from './recovery-key.js';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 import { WebSocketServer } from 'ws';
 
 import { Accounts, lastForwarded, type Account } from './relay/accounts.js';

@@ -1,4 +1,4 @@
-import { parseJson } from '@quorate/sdk/internal';
+import { parseJson } from '@quorate/sdk/internal/runtime';
 
 /** Anyone can fill a block with millions of empty witness items, and reading it must not fail. */
 const LIMITS = { length: Infinity, depth: 16, values: 2 ** 24 };

@@ -3,7 +3,7 @@
 // It holds what was agreed, said and signed. How far the coins have got is always read anew from
 // the chains, so a restart or a reorganisation needs no special case.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Transaction } from './chain.js';
 import type { PublicKeys } from './keys.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Runner } from './engine/runner.js';
 import { editionOf, encodeRecovery } from './recovery.js';

@@ -1,4 +1,5 @@
-import { expectOptions, QuorateError, swapRecordsOf } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 
 import { Copies } from './copies.js';
 import {

@@ -1,6 +1,6 @@
 // The time locks of a swap, and the rules that keep them safe. All spans are in seconds.
 
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from './chain.js';
 

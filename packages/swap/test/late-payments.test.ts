@@ -1,4 +1,4 @@
-import { swapRecordsOf } from '@quorate/sdk/internal';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { Swaps } from '../src/index.js';

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 
 import { memoryStore, Wallet } from '@quorate/sdk';
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, swapRecordsOf } from '@quorate/sdk/internal';
+import { fromHex } from '@quorate/sdk/internal/runtime';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
 import { bitcoin, nodeRpc } from '../src/bitcoin.js';

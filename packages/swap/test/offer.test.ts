@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 import { secp256k1 } from '@noble/curves/secp256k1.js';
-import { QuorateError, toHex } from '@quorate/sdk/internal';
+import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 

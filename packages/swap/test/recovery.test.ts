@@ -1,5 +1,5 @@
 import { memoryStore, Wallet } from '@quorate/sdk';
-import { swapRecordsOf } from '@quorate/sdk/internal';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { describe, expect, test, vi } from 'vitest';
 
 import { decodeRecovery } from '../src/recovery.js';

@@ -1,7 +1,7 @@
 // Real wallets: their backups, and recovery files under their passphrases.
 
 import { memoryStore, Wallet } from '@quorate/sdk';
-import { swapRecordsOf } from '@quorate/sdk/internal';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { Turns } from '../../sdk/src/vault/turns.js';

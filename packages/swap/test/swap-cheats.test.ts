@@ -1,7 +1,7 @@
 // A cheat is the real engine, with its state changed before it acts or with a chain that lies to it.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 import { describe, expect, test, vi } from 'vitest';
 
 import { contextOf } from '../src/engine/locks.js';

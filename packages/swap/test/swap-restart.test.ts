@@ -1,6 +1,6 @@
 // A stored claim may or may not have left. The chains decide whether it is sent again.
 
-import { swapRecordsOf } from '@quorate/sdk/internal';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 
 import { Thief } from './support/cheats.js';

@@ -1,5 +1,5 @@
 import * as adaptor from '@quorate/sdk/adaptor';
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { describe, expect, test, vi } from 'vitest';
 
 import { startEvm } from './support/evm.js';

@@ -21,7 +21,7 @@ export function readEntries() {
 function entriesOf(folder) {
   const { name, exports } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   return Object.entries(exports)
-    .filter(([subpath, target]) => subpath !== NO_PROMISE && target['quorate-source'])
+    .filter(([subpath, target]) => !subpath.startsWith(NO_PROMISE) && target['quorate-source'])
     .map(([subpath, target]) => ({
       name: name + subpath.slice(1),
       path: join(folder, target['quorate-source']),

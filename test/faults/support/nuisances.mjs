@@ -7,7 +7,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Committee, QuorateError } from '@quorate/sdk';
-import { MAX_WALLET_FRAME } from '@quorate/sdk/internal';
+import { MAX_WALLET_FRAME } from '@quorate/sdk/internal/protocol';
 
 import { seeded } from './form.mjs';
 import { askRaw, rawSocket } from './sockets.mjs';

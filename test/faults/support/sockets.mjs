@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 
-import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
 import WebSocket from 'ws';
 
 /** A greeted socket with no SDK behind it. */

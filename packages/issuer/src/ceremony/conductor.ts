@@ -7,12 +7,10 @@ import {
   checkEpoch,
   encodeCommitteeFile,
   marksOf,
-  QuorateError,
-  toHex,
   writeDefinitions,
-  Writer,
   type Epoch,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { QuorateError, toHex, Writer } from '@quorate/sdk/internal/runtime';
 import type { WebSocket } from 'ws';
 
 import { invalid } from '../errors.js';
@@ -215,7 +213,7 @@ export class Conductor {
     onProgress: (progress: CeremonyProgress) => void,
   ): Promise<void> {
     const { node, standing } = this;
-    const { engine, store } = node;
+    const { instance, store } = node;
     const deadline = order.deadline ?? Date.now() + DEFAULT_TIMEOUT;
     const plan = await (order.proposal
       ? checkProposal(order.proposal)
@@ -236,10 +234,10 @@ export class Conductor {
     };
     standing.on('changed', overtaken);
     const certificate = await withSecrets(store, parent?.digest, async (secrets) => {
-      const identity = engine.call('identityOpen', secrets.seed, secrets.share);
+      const identity = instance.call('identityOpen', secrets.seed, secrets.share);
       try {
         const mesh = (this.#mesh = new Mesh({
-          engine,
+          instance,
           identity,
           roster: plan.participants,
           self,
@@ -266,7 +264,7 @@ export class Conductor {
       } finally {
         this.#mesh?.close();
         this.#mesh = undefined;
-        engine.call('release', identity);
+        instance.call('release', identity);
       }
     }).finally(() => standing.off('changed', overtaken));
 

@@ -2,7 +2,7 @@
 //
 // A frame is ROUND and a message, or ABORT, a reason and the numbers of the issuers concerned.
 
-import { QuorateError, Writer, concat, type ErrorDetails } from '@quorate/sdk/internal';
+import { QuorateError, Writer, concat, type ErrorDetails } from '@quorate/sdk/internal/runtime';
 
 import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
 import type { CeremonyKind, CeremonyProgress } from './order.js';

@@ -1,5 +1,5 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { findDefinition, typesOf, validFor } from '@quorate/sdk/internal';
+import { findDefinition, typesOf, validFor } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
 

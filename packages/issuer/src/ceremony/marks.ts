@@ -4,9 +4,9 @@ import {
   checkMarks,
   marksOf,
   writeDefinitions,
-  Writer,
   type Marks,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { Writer } from '@quorate/sdk/internal/runtime';
 
 import { selfAssertedBy, type Policy } from '../policy.js';
 

@@ -1,7 +1,7 @@
 // Who gets which number in a resharing, and who deals.
 
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { attributesOf, findDefinition } from '@quorate/sdk/internal';
+import { attributesOf, findDefinition } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
 import { numberAmong } from '../member/card.js';

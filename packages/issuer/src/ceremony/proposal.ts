@@ -5,18 +5,14 @@ import {
   COMMITTEE_VERSION,
   decodeCommitteeFile,
   encodeCommitteeFile,
-  expectOptions,
-  fromHex,
   MAX_ISSUERS,
   packCertificates,
-  Reader,
-  toHex,
   writeAnnex,
   writeDefinitions,
-  Writer,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { expectOptions, fromHex, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
 
-import { issuerArea } from '../engine.js';
+import { issuerModule } from '../wasm.js';
 import { invalid } from '../errors.js';
 import type { Member } from '../mesh/member.js';
 
@@ -188,7 +184,7 @@ async function toPlan(
   }
 
   const encoding = writer.finish();
-  const checked = await issuerArea.call('planCheck', encoding, packCertificates(ancestors));
+  const checked = await issuerModule.call('planCheck', encoding, packCertificates(ancestors));
   return Reader.whole(checked, (reader) => ({
     proposal,
     encoding,

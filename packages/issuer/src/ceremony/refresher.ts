@@ -3,7 +3,7 @@
 // A frame is CALL, or DECLINE and a reason. A call proves nothing but that a member wants a
 // refresh: this node deals only if its own options allow it, and only to the present roster.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Backups } from '../member/backups.js';
 import type { Standing } from '../member/standing.js';

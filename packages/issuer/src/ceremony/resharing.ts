@@ -8,8 +8,8 @@ import {
   marksOf,
   typesOf,
   writeDefinitions,
-  Writer,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { Writer } from '@quorate/sdk/internal/runtime';
 
 import type { FindAncestors } from '../member/history.js';
 import { defaultDealers, keepOwners } from './numbering.js';

@@ -1,6 +1,7 @@
 // Carries the rounds of key generation or resharing. Rust makes and checks every message.
 
-import { MAX_ISSUERS, Reader, toHex } from '@quorate/sdk/internal';
+import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
+import { Reader, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Secrets } from '../member/card.js';
 import type { Share } from '../store/types.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { toHex } from '@quorate/sdk/internal';
+import { toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Order } from '../ceremony/order.js';
 import { checkProposal, type IssuerCard, type Plan, type Proposal } from '../ceremony/proposal.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 
 import type { CredentialDefinition } from '@quorate/sdk';
-import { checkMarks } from '@quorate/sdk/internal';
+import { checkMarks } from '@quorate/sdk/internal/protocol';
 import { isNode, LineCounter, parse, parseDocument } from 'yaml';
 import type { z } from 'zod';
 

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 
-import { parseJson, whyNotJson } from '@quorate/sdk/internal';
+import { parseJson, whyNotJson } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import { fileError } from '../file-error.js';

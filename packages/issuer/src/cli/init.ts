@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import { fileError } from '../file-error.js';

@@ -1,4 +1,4 @@
-import { marksOf, type Marks } from '@quorate/sdk/internal';
+import { marksOf, type Marks } from '@quorate/sdk/internal/protocol';
 
 import { addPolicyMarks } from '../ceremony/marks.js';
 import type { Proposal } from '../ceremony/proposal.js';

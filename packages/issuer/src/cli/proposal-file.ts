@@ -1,4 +1,4 @@
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { checkProposal, readCard, type IssuerCard, type Plan } from '../ceremony/proposal.js';
 import { invalid } from '../errors.js';

@@ -1,6 +1,6 @@
 import { checkProposal, type IssuerCard, type Plan } from '../ceremony/proposal.js';
 import { planResharing, type Changes } from '../ceremony/resharing.js';
-import { issuerArea } from '../engine.js';
+import { issuerModule } from '../wasm.js';
 import { invalid } from '../errors.js';
 import { cardOf, numberAmong } from '../member/card.js';
 import { ancestorsIn } from '../member/history.js';
@@ -86,7 +86,7 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
     repair: await read(repair),
   });
   const findAncestors = ancestorsIn(store, {
-    check: (...certificates) => issuerArea.call('certificateCheck', ...certificates),
+    check: (...certificates) => issuerModule.call('certificateCheck', ...certificates),
     closed: new AbortController().signal,
   });
   return planResharing(

@@ -1,5 +1,6 @@
 import type { CredentialDefinition } from '@quorate/sdk';
-import { MAX_ISSUERS, SCHEMES, TYPES, writeDefinition, Writer } from '@quorate/sdk/internal';
+import { MAX_ISSUERS, SCHEMES, TYPES, writeDefinition } from '@quorate/sdk/internal/protocol';
+import { Writer } from '@quorate/sdk/internal/runtime';
 import { z } from 'zod';
 
 import { DEFAULT_LIMITS } from '../front/options.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { Logger } from 'pino';
 
 import type { IssuerCard } from '../ceremony/proposal.js';

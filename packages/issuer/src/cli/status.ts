@@ -1,7 +1,7 @@
 import type { CommitteeFile } from '@quorate/sdk';
 
 import type { Order } from '../ceremony/order.js';
-import { issuerArea } from '../engine.js';
+import { issuerModule } from '../wasm.js';
 import { cardOf, numberAmong, signingKey } from '../member/card.js';
 import { describeOffset } from '../member/clocks.js';
 import type { Quota } from '../options.js';
@@ -76,7 +76,7 @@ async function gather(config: Config, store: Store): Promise<Report> {
       const reported = running.find(({ replica }) => replica === index + 1);
       return { replica: index + 1, running: reported !== undefined, ...reported };
     }),
-    backend: own?.backend ?? (await issuerArea.backend()),
+    backend: own?.backend ?? (await issuerModule.backend()),
     ceremony: order && {
       kind: order.kind,
       state: order.state,

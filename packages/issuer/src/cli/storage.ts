@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { decodeCommitteeFile } from '@quorate/sdk/internal';
+import { decodeCommitteeFile } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
 import type { StorageOptions } from '../options.js';

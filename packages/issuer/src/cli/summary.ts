@@ -1,7 +1,7 @@
 // Says in plain words what a proposal would do.
 
 import type { CredentialDefinition } from '@quorate/sdk';
-import { attributesOf, findDefinition, marksOf, validFor } from '@quorate/sdk/internal';
+import { attributesOf, findDefinition, marksOf, validFor } from '@quorate/sdk/internal/protocol';
 
 import { ownedIn } from '../ceremony/numbering.js';
 import {

@@ -2,7 +2,7 @@
 // one already keeps it, so they are refused only on their way into a committee.
 
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { findDefinition, typesOf } from '@quorate/sdk/internal';
+import { findDefinition, typesOf } from '@quorate/sdk/internal/protocol';
 
 import { looksLikeDays } from '../ceremony/lifetimes.js';
 import { invalid } from '../errors.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 /** Puts the name of the file at fault before the message of whatever `work` throws. */
 export async function within<T>(file: string, work: () => T | Promise<T>): Promise<T> {

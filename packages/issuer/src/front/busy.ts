@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 /** A refusal for want of room, which tells the wallet when to come back. */
 export class BusyError extends QuorateError {

@@ -1,4 +1,4 @@
-import type { GreetingFrame, RequestFrame } from '@quorate/sdk/internal';
+import type { GreetingFrame, RequestFrame } from '@quorate/sdk/internal/protocol';
 import type { WebSocket } from 'ws';
 
 import type { IssuerEvent } from '../status.js';

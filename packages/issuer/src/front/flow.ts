@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 
-import { BUSY_CLOSE } from '@quorate/sdk/internal';
+import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import type { WebSocket } from 'ws';
 
 import type { Backlog, Holder } from './backlog.js';

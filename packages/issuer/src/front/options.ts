@@ -1,4 +1,5 @@
-import { expectOptions, MAX_WALLET_FRAME } from '@quorate/sdk/internal';
+import { MAX_WALLET_FRAME } from '@quorate/sdk/internal/protocol';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
 
 import { expectWhole, invalid } from '../errors.js';
 import { isLoopback } from './address.js';

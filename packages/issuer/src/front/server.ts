@@ -4,7 +4,8 @@ import * as https from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { BUSY_CLOSE, QuorateError } from '@quorate/sdk/internal';
+import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { WebSocketServer, type WebSocket } from 'ws';
 
 import { describe } from '../errors.js';

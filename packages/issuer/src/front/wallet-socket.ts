@@ -5,10 +5,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   decodeFrame,
   encodeFrame,
-  QuorateError,
   type FailureFrame,
   type RequestFrame,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { WebSocket } from 'ws';
 
 import type { Backlog } from './backlog.js';

@@ -1,4 +1,4 @@
-import type { QuorateError } from '@quorate/sdk/internal';
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { fileError } from '../file-error.js';
 import type { StorageOptions } from '../options.js';

@@ -1,7 +1,7 @@
-import { toHex } from '@quorate/sdk/internal';
+import { toHex } from '@quorate/sdk/internal/runtime';
 
 import type { IssuerCard } from '../ceremony/proposal.js';
-import { issuerArea } from '../engine.js';
+import { issuerModule } from '../wasm.js';
 import type { Store } from '../store/types.js';
 
 /** The half of an identity that names its operator. The other half is renewed in each epoch. */
@@ -38,12 +38,12 @@ export async function withSecrets<T>(
 }
 
 export async function publicIdentity({ seed, share }: Secrets): Promise<string> {
-  const engine = await issuerArea.shared();
-  const handle = engine.call('identityOpen', seed, share);
+  const instance = await issuerModule.shared();
+  const handle = instance.call('identityOpen', seed, share);
   try {
-    return toHex(engine.call('identityPublic', handle));
+    return toHex(instance.call('identityPublic', handle));
   } finally {
-    engine.call('release', handle);
+    instance.call('release', handle);
   }
 }
 

@@ -3,10 +3,10 @@ import {
   encodeCommitteeFile,
   fetchPage,
   followChain,
-  QuorateError,
   type AskCertificates,
   type Epoch,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { signingKey } from './card.js';
 import { visit } from './certificates.js';

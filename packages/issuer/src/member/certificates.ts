@@ -8,12 +8,10 @@ import {
   encodeFrame,
   MAX_ISSUER_FRAME,
   PAGE_LENGTH,
-  QuorateError,
-  Reader,
-  Writer,
   type AskCertificates,
   type Frame,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { QuorateError, Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { WebSocket } from 'ws';
 
 import type { Store } from '../store/types.js';

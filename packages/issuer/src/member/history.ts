@@ -11,7 +11,7 @@ import {
   type AskCertificates,
   type CheckCertificate,
   type Epoch,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
 
 import type { Store } from '../store/types.js';
 import { visit } from './certificates.js';

@@ -1,6 +1,7 @@
-import type { CheckCertificate, QuorateError } from '@quorate/sdk/internal';
+import type { CheckCertificate } from '@quorate/sdk/internal/protocol';
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Engine } from '../engine.js';
+import type { WasmInstance } from '../wasm.js';
 import type { Rules } from '../options.js';
 import type { IssuerEvent } from '../status.js';
 import type { Store } from '../store/types.js';
@@ -9,7 +10,7 @@ import type { Thread } from '../threads/thread.js';
 /** What lasts as long as the node. */
 export interface NodeParts {
   /** The event loop's own instance, for channels and for the envelopes of requests. */
-  engine: Engine;
+  instance: WasmInstance;
   threads: readonly Thread[];
   store: Store;
   replica: number;

@@ -1,13 +1,8 @@
 import { EventEmitter } from 'node:events';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import {
-  fromHex,
-  LEASE_BYTES,
-  QuorateError,
-  type Epoch,
-  type RequestFrame,
-} from '@quorate/sdk/internal';
+import { LEASE_BYTES, type Epoch, type RequestFrame } from '@quorate/sdk/internal/protocol';
+import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { BusyError } from '../front/busy.js';
 import type { LiveRequest } from '../front/desk.js';
@@ -57,12 +52,12 @@ export class Seat extends EventEmitter<{ up: [] }> {
 
   private constructor(node: NodeParts, crew: Crew, options: SeatOptions) {
     super();
-    const { engine, replica } = node;
+    const { instance, replica } = node;
     const { head, file, issuer, seed, share } = options;
     const operators = file.issuers.map(({ identity }) => signingKey(identity));
     const roster = file.issuers.map((card) => ({ ...card, identity: fromHex(card.identity) }));
-    const identity = engine.call('identityOpen', seed, share);
-    const mesh = new Mesh({ engine, identity, roster, self: issuer, replica });
+    const identity = instance.call('identityOpen', seed, share);
+    const mesh = new Mesh({ instance, identity, roster, self: issuer, replica });
     const verdicts = new Verdicts((peer, verdict) =>
       options.convict(operators[peer - 1] as string, verdict),
     );
@@ -77,9 +72,9 @@ export class Seat extends EventEmitter<{ up: [] }> {
       });
       if (up) this.emit('up');
     });
-    const signer = engine.call('signerOpen', head.certificate, share, replica);
+    const signer = instance.call('signerOpen', head.certificate, share, replica);
     const exchanges = new Exchanges(mesh);
-    const quorum = engine.call('enrolmentQuorum', signer);
+    const quorum = instance.call('enrolmentQuorum', signer);
     this.#enrolmentQuorum = quorum;
     this.#parts = {
       ...node,
@@ -227,12 +222,12 @@ export class Seat extends EventEmitter<{ up: [] }> {
 
   /** Erases the shares and the links. Sessions in progress fail. */
   close(): void {
-    const { engine, signer, crew, links, closed } = this.#parts;
+    const { instance, signer, crew, links, closed } = this.#parts;
     clearInterval(this.#clockTimer);
     links.close();
     this.mesh.close(closed.aborted ? undefined : 'This issuer is renewing its links.');
     this.#greetings.close();
     crew.close();
-    for (const handle of [signer, this.#identity]) engine.call('release', handle);
+    for (const handle of [signer, this.#identity]) instance.call('release', handle);
   }
 }

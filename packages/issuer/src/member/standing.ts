@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { decodeCommitteeFile, type Epoch, type QuorateError } from '@quorate/sdk/internal';
+import { decodeCommitteeFile, type Epoch } from '@quorate/sdk/internal/protocol';
+import { type QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { IssuerStatus } from '../status.js';
 import type { Summary } from '../store/types.js';

@@ -1,4 +1,4 @@
-import { Reader, Writer } from '@quorate/sdk/internal';
+import { Reader, Writer } from '@quorate/sdk/internal/runtime';
 
 import type { Connection } from './connection.js';
 import type { Limits } from './limits.js';
@@ -48,8 +48,8 @@ export class LiveChannel implements Channel {
     this.replica = replica;
     this.#connection = connection;
     this.#limits = limits;
-    this.peer = connection.engine.call('channelPeer', connection.handle);
-    this.binding = connection.engine.call('channelBinding', connection.handle);
+    this.peer = connection.instance.call('channelPeer', connection.handle);
+    this.binding = connection.instance.call('channelBinding', connection.handle);
   }
 
   /** Takes over the connection. The first heartbeat tells a caller that it was accepted. */
@@ -63,7 +63,7 @@ export class LiveChannel implements Channel {
       events.close(reason);
     };
     connection.onFrame = (frame) => {
-      const opened = connection.engine.call('channelOpen', connection.handle, frame);
+      const opened = connection.instance.call('channelOpen', connection.handle, frame);
       this.#silentIntervals = 0;
       const topic = TOPICS.find((known) => known === opened[0]);
       if (topic !== undefined) events.message(topic, opened.subarray(1));
@@ -83,7 +83,7 @@ export class LiveChannel implements Channel {
   send(topic: Topic | typeof HEARTBEAT, bytes: Uint8Array): void {
     const connection = this.#connection;
     if (connection.closed || this.#overflowed) return;
-    connection.send(connection.engine.call('channelSeal', connection.handle, topic, bytes));
+    connection.send(connection.instance.call('channelSeal', connection.handle, topic, bytes));
     if (connection.buffered > this.#limits.bufferedBytes) {
       this.#overflowed = true;
       // Later, so that no listener tears down the state of whoever is sending.

@@ -1,12 +1,12 @@
 import type { WebSocket } from 'ws';
 
-import type { Engine } from '../engine.js';
+import type { WasmInstance } from '../wasm.js';
 import { describe } from '../errors.js';
 import { MAX_PEER_FRAME } from './limits.js';
 
 /** A socket and the Noise state behind it. Whatever goes wrong with either closes both, once. */
 export class Connection {
-  readonly engine: Engine;
+  readonly instance: WasmInstance;
   /** The handle of the handshake and later of the channel; 0 while there is neither. */
   handle = 0;
   /** The next step. If it throws, the connection closes. */
@@ -18,8 +18,8 @@ export class Connection {
   readonly #socket: WebSocket;
   #closed = false;
 
-  constructor(engine: Engine, socket: WebSocket, onClose: (reason: string) => void) {
-    this.engine = engine;
+  constructor(instance: WasmInstance, socket: WebSocket, onClose: (reason: string) => void) {
+    this.instance = instance;
     this.onClose = onClose;
     this.#socket = socket;
     socket.binaryType = 'nodebuffer';
@@ -66,7 +66,7 @@ export class Connection {
     if (this.#closed) return;
     this.#closed = true;
     this.#socket.terminate();
-    this.engine.call('release', this.handle);
+    this.instance.call('release', this.handle);
     this.onClose(reason);
   }
 }

@@ -1,7 +1,7 @@
 // Moves the frames of the Noise handshake. Each step runs as its frame arrives, without awaiting,
 // since the first messages of the channel can follow in the same turn of the event loop.
 
-import { Reader } from '@quorate/sdk/internal';
+import { Reader } from '@quorate/sdk/internal/runtime';
 
 import type { Connection } from './connection.js';
 
@@ -16,14 +16,14 @@ export function dial(
   replicas: { own: number; called: number },
   done: (heartbeat: Uint8Array) => void,
 ): void {
-  const { engine } = connection;
-  advance(connection, engine.call('channelDial', endpoint, peer));
+  const { instance } = connection;
+  advance(connection, instance.call('channelDial', endpoint, peer));
   connection.onFrame = (second) => {
-    advance(connection, engine.call('channelFinish', connection.handle, second));
+    advance(connection, instance.call('channelFinish', connection.handle, second));
     const introduction = Uint8Array.of(replicas.own, replicas.called);
-    connection.send(engine.call('channelSeal', connection.handle, REPLICAS, introduction));
+    connection.send(instance.call('channelSeal', connection.handle, REPLICAS, introduction));
     connection.onFrame = (heartbeat) => {
-      done(engine.call('channelOpen', connection.handle, heartbeat));
+      done(instance.call('channelOpen', connection.handle, heartbeat));
     };
   };
 }
@@ -35,13 +35,13 @@ export function answer(
   replica: number,
   done: (caller: number) => void,
 ): void {
-  const { engine } = connection;
+  const { instance } = connection;
   connection.onFrame = (first) => {
-    advance(connection, engine.call('channelAnswer', endpoint, first));
+    advance(connection, instance.call('channelAnswer', endpoint, first));
     connection.onFrame = (third) => {
-      connection.handle = engine.call('channelAccept', endpoint, connection.handle, third);
+      connection.handle = instance.call('channelAccept', endpoint, connection.handle, third);
       connection.onFrame = (fourth) => {
-        const [topic, caller = 0, called, extra] = engine.call(
+        const [topic, caller = 0, called, extra] = instance.call(
           'channelOpen',
           connection.handle,
           fourth,

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 
-import { QuorateError, Writer } from '@quorate/sdk/internal';
+import { QuorateError, Writer } from '@quorate/sdk/internal/runtime';
 import { WebSocket } from 'ws';
 
-import type { Engine } from '../engine.js';
+import type { WasmInstance } from '../wasm.js';
 import { describe } from '../errors.js';
 import { LiveChannel, type Channel, type Topic } from './channel.js';
 import { Connection } from './connection.js';
@@ -16,7 +16,7 @@ export { Topic, type Channel } from './channel.js';
 export { MAX_PEER_FRAME } from './limits.js';
 
 interface MeshOptions {
-  engine: Engine;
+  instance: WasmInstance;
   /** The handle of this node's identity. It stays the caller's. */
   identity: number;
   roster: readonly Member[];
@@ -54,7 +54,7 @@ interface Peer {
  * A listener that throws closes the channel that its event was about, and nothing else.
  */
 export class Mesh extends EventEmitter<MeshEvents> {
-  readonly #engine: Engine;
+  readonly #instance: WasmInstance;
   readonly #endpoint: number;
   readonly #limits: Limits;
   readonly #replica: number;
@@ -64,9 +64,17 @@ export class Mesh extends EventEmitter<MeshEvents> {
   readonly #pending = new Set<Connection>();
   #state: 'new' | 'running' | 'closed' = 'new';
 
-  constructor({ engine, identity, roster, self, replica = 1, path = 'peer', limits }: MeshOptions) {
+  constructor({
+    instance,
+    identity,
+    roster,
+    self,
+    replica = 1,
+    path = 'peer',
+    limits,
+  }: MeshOptions) {
     super();
-    this.#engine = engine;
+    this.#instance = instance;
     this.#limits = { ...LIMITS, ...limits };
     this.#replica = replica;
     for (const [index, { url, replicas = [] }] of roster.entries()) {
@@ -81,7 +89,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       this.#peers.set(number, ends);
     }
     const identities = new Writer().list(roster, (writer, member) => writer.bytes(member.identity));
-    this.#endpoint = engine.call('endpointOpen', identity, identities.finish(), self);
+    this.#endpoint = instance.call('endpointOpen', identity, identities.finish(), self);
   }
 
   /** Begins to dial and to accept. Add listeners first. */
@@ -93,7 +101,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** Takes over a socket that was upgraded at this mesh's path. */
   accept(socket: WebSocket): void {
-    const connection: Connection = new Connection(this.#engine, socket, () =>
+    const connection: Connection = new Connection(this.#instance, socket, () =>
       this.#pending.delete(connection),
     );
     if (this.#state !== 'running' || socket.extensions !== '') {
@@ -135,7 +143,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.#state = 'closed';
     for (const connection of this.#pending) connection.close(reason);
     for (const peer of this.#peers.keys()) this.#drop(peer, reason);
-    this.#engine.call('release', this.#endpoint);
+    this.#instance.call('release', this.#endpoint);
   }
 
   #drop(number: number, reason: string): void {
@@ -156,7 +164,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (!peer.address) return;
     const options = { perMessageDeflate: false, maxPayload: MAX_PEER_FRAME };
     const socket = new WebSocket(peer.address, options);
-    const connection = new Connection(this.#engine, socket, (reason) => {
+    const connection = new Connection(this.#instance, socket, (reason) => {
       this.#dialLater(peer);
       if (this.#isWanted(peer)) this.#announce('unreachable', peer.number, reason);
     });

@@ -1,7 +1,7 @@
 // Compares a credential's attributes with a token's claims.
 
 import type { AttributeValue } from '@quorate/sdk';
-import { equalBytes, isBytes, toBase64Url } from '@quorate/sdk/internal';
+import { equalBytes, isBytes, toBase64Url } from '@quorate/sdk/internal/runtime';
 
 import type { CredentialRequest } from '../policy.js';
 

@@ -1,6 +1,7 @@
 // Checks that a JWT is the provider's word that somebody has signed in at this issuer.
 
-import { LOOPBACK, QuorateError } from '@quorate/sdk/internal';
+import { LOOPBACK } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import {
   createLocalJWKSet,
   createRemoteJWKSet,

@@ -1,7 +1,7 @@
 // A bearer token that two issuers accept lets either of them act as its holder at the other. No
 // node can see that in its own configuration, so each tells the others its audience.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { termsOf, type Policy } from '../policy.js';
 import { rowKey } from '../store/row-key.js';

@@ -1,7 +1,7 @@
 // Gives the members of a new roster the enrolments and charges of the old one, before they
 // acknowledge it. docs/security.md has the argument.
 
-import { QuorateError, toHex } from '@quorate/sdk/internal';
+import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { enrolmentQuorum, honestHolders, type Plan } from '../ceremony/proposal.js';
 import { signingKey } from '../member/card.js';

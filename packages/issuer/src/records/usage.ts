@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { BusyError } from '../front/busy.js';
 import { endOfCharge, keysOf } from '../store/charges.js';

@@ -1,4 +1,5 @@
-import { MAX_ISSUERS, Reader } from '@quorate/sdk/internal';
+import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
+import { Reader } from '@quorate/sdk/internal/runtime';
 
 import type { PolicyRequest } from '../policy.js';
 import type { Charge } from '../store/types.js';

@@ -1,4 +1,4 @@
-import { QuorateError, toHex } from '@quorate/sdk/internal';
+import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { BusyError } from '../front/busy.js';
 import type { Quota, Quotas } from '../options.js';

@@ -1,6 +1,6 @@
 // Calls the operator's policy. Anything but a clear yes keeps the issuer from signing.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import type { Policy, PolicyRequest } from '../policy.js';

@@ -1,4 +1,5 @@
-import { QuorateError, Reader, toHex, validFor } from '@quorate/sdk/internal';
+import { validFor } from '@quorate/sdk/internal/protocol';
+import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Conflict } from '../store/types.js';
 import { throwIfBlocked } from './charge.js';
@@ -27,10 +28,10 @@ export class Enrolments {
   ) {}
 
   async answer(request: Uint8Array, gone: AbortSignal): Promise<Uint8Array> {
-    const { engine, signer, store, onFailure } = this.parts;
+    const { instance, signer, store, onFailure } = this.parts;
     try {
       const [step, text, reservation] = Reader.whole(
-        engine.call('enrolmentAdmit', signer, request, unixTime()),
+        instance.call('enrolmentAdmit', signer, request, unixTime()),
         (reader) => [STEPS[reader.u8() as 0 | 1 | 2], reader.text(), reader.rest()] as const,
       );
       const [commitment, until, lapses] = Reader.whole(
@@ -47,13 +48,13 @@ export class Enrolments {
       switch (step) {
         case 'reserve':
           await this.#reserve(account, commitment, lapses, gone);
-          return engine.call('enrolmentGrant', signer, this.identity, reservation, account);
+          return instance.call('enrolmentGrant', signer, this.identity, reservation, account);
         case 'release':
           await store.release(account, commitment);
           return new Uint8Array();
         case 'commit':
           await this.#commit(account, commitment, until);
-          return engine.call('enrolmentAcknowledge', signer, this.identity, reservation, account);
+          return instance.call('enrolmentAcknowledge', signer, this.identity, reservation, account);
       }
     } catch (error) {
       onFailure(error);

@@ -1,4 +1,4 @@
-import { concat, QuorateError, toHex } from '@quorate/sdk/internal';
+import { concat, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 
-import { concat, LEASE_BYTES, QuorateError, Reader, readStep, toHex } from '@quorate/sdk/internal';
+import { LEASE_BYTES, readStep } from '@quorate/sdk/internal/protocol';
+import { concat, QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Hand } from '../threads/crew.js';
 import { release } from '../threads/thread.js';

@@ -1,6 +1,7 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 
-import { QuorateError, readStep } from '@quorate/sdk/internal';
+import { readStep } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
 import type { Crew, Hand } from '../threads/crew.js';

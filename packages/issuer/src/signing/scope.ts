@@ -1,7 +1,8 @@
 // Refuses a request of which the policy would check less than a verifier will take for checked.
 
 import type { CredentialDefinition } from '@quorate/sdk';
-import { attributesOf, QuorateError, selfAssertedOf } from '@quorate/sdk/internal';
+import { attributesOf, selfAssertedOf } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import { selfAssertedBy, termsOf, type Policy, type PolicyRequest } from '../policy.js';

@@ -1,5 +1,5 @@
 import type { CommitteeFile } from '@quorate/sdk';
-import { QuorateError, type ErrorCode } from '@quorate/sdk/internal';
+import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
 import type { BusyError } from '../front/busy.js';
 import type { NodeParts } from '../member/parts.js';
@@ -14,7 +14,7 @@ import { unixTime } from './waiting.js';
 import { Turns, type Workload } from './workload.js';
 
 export interface SigningParts extends NodeParts {
-  /** The handle of the signer in `engine`. It admits requests and has no links. */
+  /** The handle of the signer in `instance`. It admits requests and has no links. */
   signer: number;
   crew: Crew;
   links: Links;
@@ -41,20 +41,20 @@ export class SigningService {
     gone: AbortSignal,
     greeting?: LentGreeting,
   ): Promise<Uint8Array> {
-    const { engine, signer, onFailure, onEvent } = this.parts;
+    const { instance, signer, onFailure, onEvent } = this.parts;
     const began = performance.now();
     let admission: Admission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
       gone.throwIfAborted();
-      admission = readAdmission(engine.call('requestAdmit', signer, request, unixTime()));
+      admission = readAdmission(instance.call('requestAdmit', signer, request, unixTime()));
       return await this.#run(new Session(this.parts, request, admission, greeting), patience, gone);
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
       onFailure(error);
       throw error;
     } finally {
-      if (admission) engine.call('release', admission.handle);
+      if (admission) instance.call('release', admission.handle);
       onEvent({
         type: 'request',
         kind: admission?.kind ?? 'unknown',
@@ -79,10 +79,10 @@ export class SigningService {
    * their places until they time out, and under load soon have none for requests that can succeed.
    */
   decline(request: Uint8Array): Admission['kind'] | undefined {
-    const { engine, signer, exchanges, onFailure } = this.parts;
+    const { instance, signer, exchanges, onFailure } = this.parts;
     try {
-      const admission = readAdmission(engine.call('requestAdmit', signer, request, unixTime()));
-      engine.call('release', admission.handle);
+      const admission = readAdmission(instance.call('requestAdmit', signer, request, unixTime()));
+      instance.call('release', admission.handle);
       exchanges.decline(...this.#routeOf(admission));
       return admission.kind;
     } catch (error) {

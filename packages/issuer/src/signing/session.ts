@@ -1,4 +1,5 @@
-import { packMessages, QuorateError, Reader, readStep, toHex } from '@quorate/sdk/internal';
+import { packMessages, readStep } from '@quorate/sdk/internal/protocol';
+import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { PolicyRequest } from '../policy.js';
 import type { Charge } from '../store/types.js';
@@ -128,14 +129,14 @@ export class Session {
 
   /** `confirm` runs once every signer has begun, and before any of them can finish. */
   async #sign(exchange: Exchange, turns: Turns, confirm: () => Promise<void>): Promise<Uint8Array> {
-    const { engine, links, verdicts } = this.parts;
+    const { instance, links, verdicts } = this.parts;
     const { thread, signer } = this.hand;
     const { peers, replicas, signal } = exchange;
     for (const [k, peer] of peers.entries())
       await links.expect(peer, replicas[k] as number, signal);
     await turns.next(signal);
     // All threads share the links' zero shares, so one signer must remember the requests of all.
-    engine.call('requestClaim', this.parts.signer, this.admission.handle, unixTime());
+    instance.call('requestClaim', this.parts.signer, this.admission.handle, unixTime());
 
     const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
       const { handle, messages } = readStep(packed);

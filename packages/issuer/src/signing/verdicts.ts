@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 /**
  * Lets out the results of OT checks in the order in which the checks began, and none after a

@@ -6,8 +6,8 @@ import {
   SCHEMES,
   selfAssertedOf,
   SUITES,
-  type Reader,
-} from '@quorate/sdk/internal';
+} from '@quorate/sdk/internal/protocol';
+import { type Reader } from '@quorate/sdk/internal/runtime';
 
 import type { PolicyRequest } from '../policy.js';
 

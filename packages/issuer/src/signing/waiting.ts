@@ -1,4 +1,4 @@
-import type { QuorateError } from '@quorate/sdk/internal';
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 export function unixTime(): number {
   return Math.floor(Date.now() / 1000);

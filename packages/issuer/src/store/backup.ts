@@ -6,7 +6,7 @@ import type { KeyObject } from 'node:crypto';
 import { isDeepStrictEqual, promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Order } from '../ceremony/order.js';
 import type { StorageOptions } from '../options.js';

@@ -3,7 +3,7 @@
 import { randomBytes, type KeyObject } from 'node:crypto';
 import { resolve } from 'node:path';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { StorageOptions } from '../options.js';
 import { isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';

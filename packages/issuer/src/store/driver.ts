@@ -1,6 +1,6 @@
 // What a database must offer. SQLite and PostgreSQL run the same statements on top of it.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 export type Value = string | number | Uint8Array | null;
 

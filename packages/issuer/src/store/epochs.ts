@@ -1,6 +1,6 @@
 // The chain of certificates. It is stored without gaps: each row is the parent of the next.
 
-import type { Epoch } from '@quorate/sdk/internal';
+import type { Epoch } from '@quorate/sdk/internal/protocol';
 
 import { record } from './audit.js';
 import type { Sql } from './driver.js';

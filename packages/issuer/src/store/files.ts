@@ -4,7 +4,7 @@
 import { mkdirSync, realpathSync, statSync, writeFileSync, type BigIntStats } from 'node:fs';
 import { dirname } from 'node:path';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { notInitialised } from './driver.js';
 

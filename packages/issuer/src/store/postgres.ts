@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import pg from 'pg';
 
 import { isLoopback } from '../front/address.js';

@@ -1,7 +1,7 @@
 // The tables, in SQL that both databases read. Users' text is stored only hashed or inside JSON,
 // since neither database gives a NUL back.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Driver, Sql } from './driver.js';
 

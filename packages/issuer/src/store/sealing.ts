@@ -12,7 +12,7 @@ import {
   type KeyObject,
 } from 'node:crypto';
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { checkVersion } from './schema.js';
 

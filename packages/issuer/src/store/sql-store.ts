@@ -1,4 +1,5 @@
-import { QuorateError, type Epoch } from '@quorate/sdk/internal';
+import { type Epoch } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Order } from '../ceremony/order.js';
 import type { IssuerStatus } from '../status.js';

@@ -3,7 +3,7 @@
 // A write is durable when its promise resolves. Any fault of the database is `storage-failed`, and
 // a later call tries again. Several processes may use one store at once.
 
-import type { Epoch } from '@quorate/sdk/internal';
+import type { Epoch } from '@quorate/sdk/internal/protocol';
 
 import type { Quota } from '../options.js';
 import type { Order } from '../ceremony/order.js';

@@ -1,10 +1,10 @@
-import { issuerArea, type Engine } from '../engine.js';
+import { issuerModule, type WasmInstance } from '../wasm.js';
 import { inlineThread, WorkerThread, type Thread } from './thread.js';
 
-/** Starts `count` workers, or for 0 one stand-in on `engine`. */
-export async function startThreads(count: number, engine: Engine): Promise<Thread[]> {
-  if (count === 0) return [inlineThread(engine)];
-  const module = await issuerArea.module();
+/** Starts `count` workers, or for 0 one stand-in on `instance`. */
+export async function startThreads(count: number, instance: WasmInstance): Promise<Thread[]> {
+  if (count === 0) return [inlineThread(instance)];
+  const module = await issuerModule.module();
   const results = await Promise.allSettled(
     Array.from({ length: count }, () => WorkerThread.start(module)),
   );

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 
-import { QuorateError, type ErrorCode } from '@quorate/sdk/internal';
+import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
-import type { Engine } from '../engine.js';
+import type { WasmInstance } from '../wasm.js';
 import type { Bindings } from '../generated/issuer.js';
 
 /** Runs bindings in the order in which they were called. Its handles mean nothing to another. */
@@ -32,10 +32,10 @@ export function release(thread: Thread, handle: number): void {
 }
 
 /** Stands in for a worker, on the thread that calls it. */
-export function inlineThread(engine: Engine): Thread {
+export function inlineThread(instance: WasmInstance): Thread {
   return {
     load: 0,
-    call: (name, ...args) => new Promise((resolve) => resolve(engine.call(name, ...args))),
+    call: (name, ...args) => new Promise((resolve) => resolve(instance.call(name, ...args))),
     nearlyIdle: () => Promise.resolve(),
     close: () => Promise.resolve(),
   };

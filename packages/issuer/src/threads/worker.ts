@@ -2,20 +2,20 @@
 
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 
-import type { QuorateError } from '@quorate/sdk/internal';
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { issuerArea } from '../engine.js';
+import { issuerModule } from '../wasm.js';
 import type { Call, Return } from './thread.js';
 
 const port = parentPort as MessagePort;
-await issuerArea.init(workerData as WebAssembly.Module | undefined);
-const engine = await issuerArea.shared();
+await issuerModule.init(workerData as WebAssembly.Module | undefined);
+const instance = await issuerModule.shared();
 
 port.on('message', (call: Call | undefined) => {
   if (!call) return port.close();
   const [name, args] = call;
   try {
-    const value: unknown = engine.call(name, ...(args as never));
+    const value: unknown = instance.call(name, ...(args as never));
     port.postMessage(
       { value } satisfies Return,
       value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : [],

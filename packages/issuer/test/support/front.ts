@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 
-import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
 import { onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 

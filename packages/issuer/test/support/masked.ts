@@ -3,11 +3,12 @@
 import { once } from 'node:events';
 
 import { Committee } from '@quorate/sdk';
-import { decodeFrame, encodeFrame, LEASE_BYTES, Writer } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame, LEASE_BYTES } from '@quorate/sdk/internal/protocol';
+import { Writer } from '@quorate/sdk/internal/runtime';
 import { onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 
-import { Engine } from '../../../sdk/src/wasm/engine.js';
+import { WasmInstance } from '../../../sdk/src/runtime/instance.js';
 
 /** Places in a reply, and in a masked request after its lease, version, length and committee. */
 export const REPLY_U = 113;
@@ -55,8 +56,11 @@ export const traffic = (net) =>
 
 /** Shows `see` the arguments of each call of a binding, until the result is called. */
 export function watchBinding(name, see) {
-  const { call } = Engine.prototype;
-  const spy = vi.spyOn(Engine.prototype, 'call').mockImplementation(function (called, ...args) {
+  const { call } = WasmInstance.prototype;
+  const spy = vi.spyOn(WasmInstance.prototype, 'call').mockImplementation(function (
+    called,
+    ...args
+  ) {
     if (called === name) see(...args);
     return call.call(this, called, ...args);
   });

@@ -6,12 +6,12 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 
-import { issuerArea } from '../../src/engine.js';
+import { issuerModule } from '../../src/wasm.js';
 import type { Limits } from '../../src/mesh/limits.js';
 import type { Member } from '../../src/mesh/member.js';
 import { MAX_PEER_FRAME, Mesh } from '../../src/mesh/mesh.js';
 
-export const engine = await issuerArea.instantiate();
+export const instance = await issuerModule.instantiate();
 
 export const pause = (milliseconds: number) =>
   new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -32,7 +32,7 @@ export async function listen(onSocket: (socket: WebSocket) => void, maxPayload =
 
 /** A listening node that has no mesh until it joins a roster. */
 export async function createNode(seed: number) {
-  const identity = engine.call('identityOpen', new Uint8Array(32).fill(seed));
+  const identity = instance.call('identityOpen', new Uint8Array(32).fill(seed));
   let current: Mesh | undefined;
   const { url, server } = await listen((socket) => {
     if (current) current.accept(socket);
@@ -40,7 +40,7 @@ export async function createNode(seed: number) {
   });
 
   function join(roster: Member[], self: number, limits: Partial<Limits> = {}) {
-    const mesh = new Mesh({ engine, identity, roster, self, limits });
+    const mesh = new Mesh({ instance, identity, roster, self, limits });
     const events: string[] = [];
     const received: [peer: number, topic: number, bytes: Buffer][] = [];
     const reasons: string[] = [];
@@ -64,7 +64,7 @@ export async function createNode(seed: number) {
     return { mesh, events, received, reasons, failures, channel };
   }
 
-  return { url, server, identity: engine.call('identityPublic', identity), join };
+  return { url, server, identity: instance.call('identityPublic', identity), join };
 }
 
 type Joined = ReturnType<Awaited<ReturnType<typeof createNode>>['join']>;

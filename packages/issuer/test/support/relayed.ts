@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 
-import { decodeFrame, encodeFrame } from '@quorate/sdk/internal';
+import { decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
 import WebSocket, { WebSocketServer } from 'ws';
 
 import { Issuer } from '../../src/index.js';

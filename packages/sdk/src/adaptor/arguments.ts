@@ -1,9 +1,9 @@
 // Checks and copies arguments. Each call copies them before it first waits, so that the caller may
 // reuse or wipe them at once. Limits apply here because WebAssembly memory never shrinks.
 
-import { copyAtMost, expectBytes, expectBytesList, expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { Writer } from '../wire.js';
+import { copyAtMost, expectBytes, expectBytesList, expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Writer } from '../runtime/wire.js';
 
 /** In the order of their codes; the first is the default. */
 export const CURVES = ['secp256k1', 'P-256'] as const;

@@ -1,11 +1,11 @@
 // ECDSA adaptor signatures as the Discreet Log Contract specification defines them.
 
-import { expectOptions, wiping } from '../bytes.js';
-import { adaptorArea } from '../wasm/adaptor.js';
-import type { WasmSource } from '../wasm/compile.js';
+import { expectOptions, wiping } from '../runtime/bytes.js';
+import { adaptorModule } from '../wasm/adaptor.js';
+import type { WasmSource } from '../runtime/compile.js';
 import { copy } from './arguments.js';
 
-export { QuorateError, type ErrorCode } from '../errors.js';
+export { QuorateError, type ErrorCode } from '../runtime/errors.js';
 
 /** The options of `preSign`. */
 export interface PreSignOptions {
@@ -59,7 +59,7 @@ function known<T>(options: T): T {
 
 /** Loads the WebAssembly now, from `source` or else from the embedded copy. This is optional. */
 export function init(source?: WasmSource): Promise<void> {
-  return adaptorArea.init(source);
+  return adaptorModule.init(source);
 }
 
 /**
@@ -73,7 +73,7 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
   const digest = copy(known(options).digest, 'digest');
   const point = copy(options.point, 'point');
   const secretKey = copy(options.secretKey, 'secretKey');
-  return wiping(secretKey, adaptorArea.call('dlcPreSign', secretKey, digest, point));
+  return wiping(secretKey, adaptorModule.call('dlcPreSign', secretKey, digest, point));
 }
 
 /**
@@ -87,7 +87,7 @@ export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
   const digest = copy(options.digest, 'digest');
   const point = copy(options.point, 'point');
   const preSignature = copy(options.preSignature, 'preSignature');
-  return adaptorArea.call('dlcPreVerify', publicKey, digest, point, preSignature);
+  return adaptorModule.call('dlcPreVerify', publicKey, digest, point, preSignature);
 }
 
 /**
@@ -100,7 +100,7 @@ export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
 export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
   const preSignature = copy(known(options).preSignature, 'preSignature');
   const witness = copy(options.witness, 'witness');
-  return wiping(witness, adaptorArea.call('dlcAdapt', preSignature, witness));
+  return wiping(witness, adaptorModule.call('dlcAdapt', preSignature, witness));
 }
 
 /**
@@ -112,5 +112,5 @@ export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
 export async function extract(options: ExtractOptions): Promise<Uint8Array> {
   const preSignature = copy(known(options).preSignature, 'preSignature');
   const signature = copy(options.signature, 'signature');
-  return adaptorArea.call('dlcExtract', preSignature, signature, copy(options.point, 'point'));
+  return adaptorModule.call('dlcExtract', preSignature, signature, copy(options.point, 'point'));
 }

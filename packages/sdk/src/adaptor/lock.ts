@@ -1,6 +1,7 @@
-import { equalBytes, expectBytes, toBase64Url } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { Reader } from '../wire.js';
+import { equalBytes, expectBytes } from '../runtime/bytes.js';
+import { toBase64Url } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Reader } from '../runtime/wire.js';
 import { CURVES, curveCode, type Curve } from './arguments.js';
 
 declare const checked: unique symbol;

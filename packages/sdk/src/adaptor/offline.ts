@@ -1,9 +1,10 @@
 // What is done once per exchange, before any digest is known.
 
-import { fromBase64Url, wiping } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { adaptorArea } from '../wasm/adaptor.js';
-import { Reader } from '../wire.js';
+import { wiping } from '../runtime/bytes.js';
+import { fromBase64Url } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { adaptorModule } from '../wasm/adaptor.js';
+import { Reader } from '../runtime/wire.js';
 import {
   copy,
   copyContext,
@@ -34,7 +35,7 @@ const SECRET_LENGTH = 32;
 /** Makes a random signing key. Use it for one exchange, and never for encryption or ECDH. */
 export async function generateKeyPair(options: CurveOptions = {}): Promise<KeyPair> {
   const curve = curveCode(known(options).curve) ?? 0;
-  const [secretKey, publicKey] = splitSecret(await adaptorArea.call('generateKeyPair', curve));
+  const [secretKey, publicKey] = splitSecret(await adaptorModule.call('generateKeyPair', curve));
   return { secretKey, publicKey };
 }
 
@@ -46,13 +47,13 @@ export async function generateKeyPair(options: CurveOptions = {}): Promise<KeyPa
 export async function getPublicKey(options: PublicKeyOptions): Promise<Uint8Array> {
   const curve = curveCode(known(options).curve) ?? 0;
   const secretKey = copy(options.secretKey, 'secretKey');
-  return wiping(secretKey, adaptorArea.call('getPublicKey', curve, secretKey));
+  return wiping(secretKey, adaptorModule.call('getPublicKey', curve, secretKey));
 }
 
 /** Draws a secret witness y, and makes the statement: Y with a proof that you know y. */
 export async function createStatement(options: StatementOptions): Promise<CreatedStatement> {
   const curve = curveCode(known(options).curve) ?? 0;
-  const both = await adaptorArea.call('createStatement', curve, copyContext(options.context));
+  const both = await adaptorModule.call('createStatement', curve, copyContext(options.context));
   const [witness, statement] = splitSecret(both);
   return { witness, statement };
 }
@@ -72,7 +73,7 @@ export async function bind(options: BindOptions): Promise<Uint8Array> {
     const message = 'bind needs the secretKey of the signer, or the witness and a publicKey.';
     throw new QuorateError('invalid-argument', message);
   }
-  return wiping(secret, adaptorArea.call('bind', ...setting, publicKey, secret, isWitness));
+  return wiping(secret, adaptorModule.call('bind', ...setting, publicKey, secret, isWitness));
 }
 
 /**
@@ -85,7 +86,7 @@ export async function bindBatch(options: BindBatchOptions): Promise<Batch> {
   const publicKey = copy(options.publicKey, 'publicKey');
   const keys = encodeCounterparties(options.counterparties);
   const witness = copy(options.witness, 'witness');
-  const locks = adaptorArea.call('bindBatch', ...setting, publicKey, witness, keys);
+  const locks = adaptorModule.call('bindBatch', ...setting, publicKey, witness, keys);
   return Reader.whole(await wiping(witness, locks), (reader) => {
     const own = readLock(reader);
     const counterparties: BoundKey[] = [];
@@ -104,7 +105,7 @@ export async function check(options: CheckOptions): Promise<Lock> {
   const publicKey = copy(options.publicKey, 'publicKey');
   const binding = copyOptional(options.binding, 'binding');
   const [secret, isWitness] = copySecret(options);
-  const lock = adaptorArea.call('check', ...setting, publicKey, binding, secret, isWitness);
+  const lock = adaptorModule.call('check', ...setting, publicKey, binding, secret, isWitness);
   return Reader.whole(await wiping(secret, lock), readLock).lock;
 }
 
@@ -121,7 +122,7 @@ export async function restore(options: RestoreOptions): Promise<Lock> {
   const publicKey = copy(options.publicKey, 'publicKey');
   const [secret, isWitness] = copySecret(options);
   const statement = copyOptional(options.statement, 'statement');
-  const restored = adaptorArea.call(
+  const restored = adaptorModule.call(
     'restore',
     curve,
     stored,

@@ -1,8 +1,8 @@
 // What is done for each digest.
 
-import { wiping } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { adaptorArea } from '../wasm/adaptor.js';
+import { wiping } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { adaptorModule } from '../wasm/adaptor.js';
 import { copy, copyOptional, curveCode, known } from './arguments.js';
 import { tokenOf } from './lock.js';
 import type {
@@ -31,7 +31,7 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
   }
   const digest = copy(options.digest, 'digest');
   const secretKey = copy(options.secretKey, 'secretKey');
-  const call = adaptorArea.call('preSign', lock, secretKey, digest, selfContained);
+  const call = adaptorModule.call('preSign', lock, secretKey, digest, selfContained);
   return wiping(secretKey, call);
 }
 
@@ -44,7 +44,7 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
 export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
   const lock = tokenOf(known(options));
   const digest = copy(options.digest, 'digest');
-  return adaptorArea.call('preVerify', lock, digest, copy(options.preSignature, 'preSignature'));
+  return adaptorModule.call('preVerify', lock, digest, copy(options.preSignature, 'preSignature'));
 }
 
 /**
@@ -67,8 +67,8 @@ export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
   const preSignature = copy(options.preSignature, 'preSignature');
   const witness = copy(options.witness, 'witness');
   const signature = lock
-    ? adaptorArea.call('adaptWithLock', lock, preSignature, witness, digest)
-    : adaptorArea.call('adapt', curve, preSignature, witness);
+    ? adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest)
+    : adaptorModule.call('adapt', curve, preSignature, witness);
   return (await wiping(witness, signature)).slice(0, SIGNATURE_LENGTH);
 }
 
@@ -84,7 +84,7 @@ export async function adaptRecoverable(
   const digest = copy(options.digest, 'digest');
   const preSignature = copy(options.preSignature, 'preSignature');
   const witness = copy(options.witness, 'witness');
-  const call = adaptorArea.call('adaptWithLock', lock, preSignature, witness, digest);
+  const call = adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest);
   const both = await wiping(witness, call);
   return { signature: both.slice(0, SIGNATURE_LENGTH), recovery: both[SIGNATURE_LENGTH] as number };
 }
@@ -98,5 +98,5 @@ export async function extract(options: ExtractOptions): Promise<Uint8Array> {
   const lock = tokenOf(known(options));
   const preSignature = copy(options.preSignature, 'preSignature');
   const signature = copy(options.signature, 'signature');
-  return adaptorArea.call('extract', lock, preSignature, signature);
+  return adaptorModule.call('extract', lock, preSignature, signature);
 }

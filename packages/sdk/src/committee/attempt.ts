@@ -1,16 +1,16 @@
 // One try at a request with one set of signers, with a nonce and proofs that no other try shares.
 
-import { concat } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { concat } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 import type { Answer } from './connection.js';
-import { LEASE_BYTES, type RequestFrame } from './frames.js';
+import { LEASE_BYTES, type RequestFrame } from '../protocol/frames.js';
 import type { Token } from './options.js';
 import type { ProgressListener } from './progress.js';
 import { encodeRoute, fetchTokens } from './route.js';
 import type { Search, Signer } from './search.js';
-import { packMessages, readStep } from './step.js';
+import { packMessages, readStep } from '../protocol/step.js';
 
 export interface Job<T> {
   timeout: number;

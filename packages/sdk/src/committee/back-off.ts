@@ -1,4 +1,4 @@
-import type { QuorateError } from '../errors.js';
+import type { QuorateError } from '../runtime/errors.js';
 
 /** For an issuer that names no wait. All are in milliseconds. */
 const DEFAULT_WAIT = 1_000;

@@ -1,4 +1,4 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 
 /** Whether a committee has been closed. An AbortSignal would warn of so many listeners in Node. */
 export class Closing {

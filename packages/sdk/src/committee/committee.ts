@@ -1,5 +1,5 @@
-import { expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import {
   encodeMessages,
   encodePositions,
@@ -10,10 +10,10 @@ import {
   type Suite,
 } from '../signatures/arguments.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 import type { Job } from './attempt.js';
 import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
-import { encodeCommitteeFile, type CommitteeFile } from './file.js';
+import { encodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Follower } from './follower.js';
 import {
   expectFlag,

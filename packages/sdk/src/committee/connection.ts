@@ -1,8 +1,8 @@
-import { toHex } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { isExposed } from './addresses.js';
+import { toHex } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { isExposed } from '../protocol/addresses.js';
 import { BackOff } from './back-off.js';
-import type { AskCertificates, Epoch } from './chain.js';
+import type { AskCertificates, Epoch } from '../protocol/chain.js';
 import { IssuerClock } from './clock.js';
 import { countDown } from './countdown.js';
 import {
@@ -11,7 +11,7 @@ import {
   type GreetingFrame,
   type ReplyFrame,
   type RequestFrame,
-} from './frames.js';
+} from '../protocol/frames.js';
 import { Line, type Loss } from './line.js';
 
 /** What an issuer said to a request, or what the wallet saw go wrong instead. */

@@ -1,4 +1,4 @@
-import { copyAtMost } from '../bytes.js';
+import { copyAtMost } from '../runtime/bytes.js';
 import type { RequestOptions } from './options.js';
 
 const MAX_INPUT_BYTES = 2 ** 20;

@@ -1,11 +1,16 @@
-import { toBase64Url, toHex } from '../bytes.js';
+import { toBase64Url, toHex } from '../runtime/text.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { typesOf } from './annex.js';
-import { followChain, type AskCertificates, type CheckCertificate, type Epoch } from './chain.js';
+import { typesOf } from '../protocol/annex.js';
+import {
+  followChain,
+  type AskCertificates,
+  type CheckCertificate,
+  type Epoch,
+} from '../protocol/chain.js';
 import type { Connection } from './connection.js';
-import { decodeCommitteeFile, type CommitteeFile } from './file.js';
+import { decodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Quorum } from './quorum.js';
 
 interface FollowerOptions {

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../errors.js';
+import type { ErrorCode } from '../runtime/errors.js';
 import { openWebSocket } from '#websocket';
 import { countDown } from './countdown.js';
 import {
@@ -11,7 +11,7 @@ import {
   type GreetingFrame,
   type ReplyFrame,
   type RequestFrame,
-} from './frames.js';
+} from '../protocol/frames.js';
 
 /** The code with which an issuer closes a socket until it has a certificate. */
 const NO_KEYS_CLOSE = 1013;

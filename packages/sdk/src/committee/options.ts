@@ -1,5 +1,5 @@
-import { QuorateError } from '../errors.js';
-import type { CommitteeFile } from './file.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { CommitteeFile } from '../protocol/file.js';
 import type { Progress } from './progress.js';
 
 const DEFAULT_TIMEOUT = 20_000;

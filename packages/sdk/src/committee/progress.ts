@@ -1,4 +1,4 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { reported, type Answer, type Connection } from './connection.js';
 
 /**

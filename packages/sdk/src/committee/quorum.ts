@@ -1,12 +1,12 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { addressesOf } from './addresses.js';
+import { addressesOf } from '../protocol/addresses.js';
 import { attempt, noToken, type Job } from './attempt.js';
 import { canvass, type Canvass } from './canvass.js';
 import { Suspicion } from './choice.js';
 import { Closing } from './closing.js';
 import { Connection, type Terms } from './connection.js';
-import { decodeCommitteeFile, type CommitteeFile } from './file.js';
+import { decodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import type { Token } from './options.js';
 import { Reporter, type ProgressListener } from './progress.js';
 import { encodeRoute, fetchTokens } from './route.js';

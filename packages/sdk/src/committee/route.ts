@@ -1,7 +1,7 @@
 // Whom a request goes to, and with which tokens.
 
-import { QuorateError } from '../errors.js';
-import { Writer } from '../wire.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Writer } from '../runtime/wire.js';
 import type { Token } from './options.js';
 
 const MAX_TOKEN_LENGTH = 2 ** 14;

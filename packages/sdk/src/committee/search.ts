@@ -1,8 +1,8 @@
-import { QuorateError, type ErrorCode } from '../errors.js';
+import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 import { firstUntried, type Suspicion } from './choice.js';
 import type { Closing } from './closing.js';
 import { reported, staleSocketFaults, type Answer, type Connection } from './connection.js';
-import type { FailureFrame } from './frames.js';
+import type { FailureFrame } from '../protocol/frames.js';
 import type { Reporter } from './progress.js';
 import { mayPass, settlingPauses } from './settling.js';
 

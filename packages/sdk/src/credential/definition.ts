@@ -1,10 +1,10 @@
 // Converts between a definition and its encoding. Only the shape is checked here: Rust checks the
 // rest when a committee takes the definition on.
 
-import { equalBytes, expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { equalBytes, expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import { schemeCode, SCHEMES } from '../signatures/arguments.js';
-import { Writer, type Reader } from '../wire.js';
+import { Writer, type Reader } from '../runtime/wire.js';
 import type {
   AttributeOptions,
   AttributeSpecs,

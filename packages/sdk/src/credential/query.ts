@@ -1,9 +1,10 @@
 // The JSON that verifier and wallet exchange, and the query that both build from it for Rust.
 
-import { expectOptions, fromBase64Url, fromHex } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { copyJson, type JsonLimits } from '../json.js';
-import { Writer } from '../wire.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { fromBase64Url, fromHex } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { copyJson, type JsonLimits } from '../runtime/json.js';
+import { Writer } from '../runtime/wire.js';
 import { attributesOf, MAX_ATTRIBUTES, writeDefinition } from './definition.js';
 import { indexOf, writeQuestion } from './question.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';

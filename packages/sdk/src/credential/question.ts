@@ -1,8 +1,8 @@
 // Converts between a question by attribute names and its encoding by index.
 
-import { expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import type { Reader, Writer } from '../wire.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { Reader, Writer } from '../runtime/wire.js';
 import { MAX_ATTRIBUTES, type Attribute } from './definition.js';
 import type { AttributeValue, Predicate, Predicates, Question } from './types.js';
 import { decodeValue, encodeValue, fromJson, unknownAttribute } from './values.js';

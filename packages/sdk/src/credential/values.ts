@@ -1,9 +1,10 @@
 // Converts between JavaScript values and the canonical encoding, which `value.rs` in
 // quorate-credential describes and checks.
 
-import { concat, expectOptions, fromBase64Url, isBytes, toBase64Url } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { Reader, Writer } from '../wire.js';
+import { concat, expectOptions, isBytes } from '../runtime/bytes.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { quote, TYPES, type Attribute } from './definition.js';
 import type { Attributes, AttributeValue } from './types.js';
 import { toNfc } from './unicode.js';

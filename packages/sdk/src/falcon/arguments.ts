@@ -1,7 +1,7 @@
 // Checks and copies arguments. Each call copies them before it first waits, so that the caller may
 // reuse or wipe them at once. Limits apply here because WebAssembly memory never shrinks.
 
-import { copyAtMost, expectBytes, optionalBytes } from '../bytes.js';
+import { copyAtMost, expectBytes, optionalBytes } from '../runtime/bytes.js';
 
 const MAX_MESSAGE_BYTES = 2 ** 24;
 /** Longer than any key or signature. */

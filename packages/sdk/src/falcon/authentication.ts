@@ -1,10 +1,11 @@
 // The exchange of Figure 1 in the NTRU blind signature paper, with a Falcon signature as the answer.
 
-import { expectOptions, optionalBytes, toBase64Url } from '../bytes.js';
+import { expectOptions, optionalBytes } from '../runtime/bytes.js';
+import { toBase64Url } from '../runtime/text.js';
 import { expectLifetime, expectOrigin } from '../credential/query.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { memoryRequestStore, usingStore, type RequestStore } from '../verifier/request-store.js';
-import { falconArea } from '../wasm/falcon.js';
+import { falconModule } from '../wasm/falcon.js';
 import { copy, copyMessage, withSecretKey } from './arguments.js';
 import {
   freshChallenge,
@@ -60,7 +61,7 @@ export async function respond(options: RespondOptions): Promise<ChallengeRespons
   const known = ['secretKey', 'challenge', 'origin', 'message'];
   const { secretKey, challenge, origin, message } = expectOptions(options, 'options', known);
   const signature = await withSecretKey(secretKey, (key) =>
-    falconArea.call('respond', key, expectOrigin(origin), nonceOf(challenge), approved(message)),
+    falconModule.call('respond', key, expectOrigin(origin), nonceOf(challenge), approved(message)),
   );
   return responseOf(signature);
 }
@@ -102,7 +103,7 @@ export class Authenticator {
     const known = ['publicKey', 'challenge', 'response', 'message'];
     const { publicKey, challenge, response, message } = expectOptions(options, 'options', known);
     const nonce = nonceOf(challenge);
-    const valid = await falconArea.call(
+    const valid = await falconModule.call(
       'verifyResponse',
       copy(publicKey, 'publicKey'),
       this.#origin,

@@ -1,7 +1,7 @@
 // The JSON that verifier and prover exchange.
 
-import { fromBase64Url, toBase64Url } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
 
 const VERSION = 1;
 const NONCE_BYTES = 32;

@@ -1,7 +1,7 @@
-import { expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { falconArea } from '../wasm/falcon.js';
-import { Reader } from '../wire.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { falconModule } from '../wasm/falcon.js';
+import { Reader } from '../runtime/wire.js';
 import { copy, copyContext, copyMessage, withSecretKey } from './arguments.js';
 
 /** 512 aims at NIST's security category 1, and 1024 at category 5. */
@@ -43,7 +43,7 @@ export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Pro
   if (![512, 1024].includes(degree)) {
     throw new QuorateError('invalid-argument', 'degree must be the number 512 or 1024.');
   }
-  const packed = await falconArea.call('generateKeyPair', degree === 1024);
+  const packed = await falconModule.call('generateKeyPair', degree === 1024);
   const pair = Reader.whole(packed, (reader) => ({
     secretKey: reader.bytes().slice(),
     publicKey: reader.bytes().slice(),
@@ -60,7 +60,7 @@ export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Pro
 export async function sign(options: SignOptions): Promise<Uint8Array> {
   const { secretKey, message, context } = expectOptions(options, 'options', KNOWN_OPTIONS);
   return withSecretKey(secretKey, (key) =>
-    falconArea.call('sign', key, copyMessage(message), copyContext(context)),
+    falconModule.call('sign', key, copyMessage(message), copyContext(context)),
   );
 }
 
@@ -75,7 +75,7 @@ export async function verify(options: VerifyOptions): Promise<boolean> {
     'options',
     KNOWN_OPTIONS,
   );
-  return falconArea.call(
+  return falconModule.call(
     'verify',
     copy(publicKey, 'publicKey'),
     copyMessage(message),

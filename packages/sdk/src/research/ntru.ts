@@ -6,12 +6,12 @@
  * @packageDocumentation
  */
 
-import { expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import { operations } from './ntru/operations.js';
 import type { ForgeableNtru } from './ntru/types.js';
 
-export { QuorateError, type ErrorCode } from '../errors.js';
+export { QuorateError, type ErrorCode } from '../runtime/errors.js';
 export type { ForgeableNtru } from './ntru/types.js';
 
 /**

@@ -1,9 +1,9 @@
 // Checks and encodes the arguments that every call on raw messages takes. The limits are applied
 // here so that oversized input is refused before it is copied: WebAssembly memory never shrinks.
 
-import { expectBytesList, expectPositions, optionalBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { Writer } from '../wire.js';
+import { expectBytesList, expectPositions, optionalBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Writer } from '../runtime/wire.js';
 
 // In the order of their codes; the first is the default.
 export const SCHEMES = ['bbs', 'bbs-plus'] as const;

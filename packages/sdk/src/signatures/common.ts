@@ -1,10 +1,10 @@
 // What `@quorate/sdk/bbs` and `@quorate/sdk/bbs-plus` both export.
 
-import type { WasmSource } from '../wasm/compile.js';
+import type { WasmSource } from '../runtime/compile.js';
 import { credentials } from '../wasm/credentials.js';
 
-export { QuorateError, type ErrorCode } from '../errors.js';
-export type { WasmSource } from '../wasm/compile.js';
+export { QuorateError, type ErrorCode } from '../runtime/errors.js';
+export type { WasmSource } from '../runtime/compile.js';
 export type { Suite } from './arguments.js';
 export type {
   KeyPair,

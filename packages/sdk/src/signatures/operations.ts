@@ -1,9 +1,9 @@
 // The calls behind both `@quorate/sdk/bbs` and `@quorate/sdk/bbs-plus`. Each copies its arguments
 // before it first waits, so that the caller may reuse or wipe them at once.
 
-import { expectBytes, expectOptions } from '../bytes.js';
+import { expectBytes, expectOptions } from '../runtime/bytes.js';
 import { credentials } from '../wasm/credentials.js';
-import { Reader, Writer } from '../wire.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import {
   encodeBatch,
   encodeDisclosed,

@@ -1,22 +1,19 @@
 // An envelope as text: base64 without padding, between two marker lines.
 
-import { fromBase64, isBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { base64 } from '@scure/base';
+
+import { isBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import { damaged } from './envelope.js';
 import { checkSize, MAX_BACKUP, MAX_BACKUP_DIGITS } from './limits.js';
 
 // No dashes, which word processors and chat programs rewrite.
 const BEGIN = 'BEGIN QUORATE WALLET BACKUP';
 const END = 'END QUORATE WALLET BACKUP';
-const BYTES_PER_LINE = 48;
 
 export function toBackup(blob: Uint8Array): string {
-  const lines = [BEGIN];
-  for (let start = 0; start < blob.length; start += BYTES_PER_LINE) {
-    const line = btoa(String.fromCharCode(...blob.subarray(start, start + BYTES_PER_LINE)));
-    lines.push(line.replaceAll('=', ''));
-  }
-  return `${lines.join('\n')}\n${END}\n`;
+  const lines = base64.encode(blob).match(/[^=]{1,64}/g) ?? [];
+  return [BEGIN, ...lines, END, ''].join('\n');
 }
 
 /** Ignores text around the markers. The envelope's checksum catches any digit lost or gained. */
@@ -38,8 +35,11 @@ export function fromBackup(backup: string | Uint8Array): Uint8Array {
   }
   const length = rest.indexOf(digitsOf(END));
   if (length < 0) throw damaged('backup', `lacks its last line, "${END}"`);
-  if (length % 4 === 1) throw damaged('backup', 'has lost or gained characters');
-  return fromBase64(rest.slice(0, length));
+  try {
+    return base64.decode(rest.slice(0, length).padEnd(4 * Math.ceil(length / 4), '='));
+  } catch {
+    throw damaged('backup', 'has lost or gained characters');
+  }
 }
 
 /**

@@ -1,9 +1,9 @@
 // The encrypted form of a wallet, as docs/storage.md lays it out.
 
-import { concat, equalBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { parseJson } from '../json.js';
-import { Reader, Writer } from '../wire.js';
+import { concat, equalBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { parseJson } from '../runtime/json.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { deriveKey, SALT_LENGTH, subtle, type Derivation, type Key } from './key.js';
 import { checkSize, CONTENTS_LIMITS, MAX_WALLET } from './limits.js';
 

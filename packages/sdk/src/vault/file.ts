@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 import { lock } from 'proper-lockfile';
 
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { checkSize, MAX_WALLET } from './limits.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
 

@@ -1,5 +1,5 @@
-import { isBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { isBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
 
 const TABLE = 'wallet';

@@ -1,5 +1,5 @@
-import { QuorateError } from '../errors.js';
-import { vaultArea } from '../wasm/vault.js';
+import { QuorateError } from '../runtime/errors.js';
+import { vaultModule } from '../wasm/vault.js';
 
 export const SALT_LENGTH = 16;
 
@@ -34,7 +34,7 @@ export async function deriveKey(passphrase: string, derivation: Derivation): Pro
   const encoded = new TextEncoder().encode(passphrase);
   let raw: Uint8Array | undefined;
   try {
-    raw = await vaultArea.callAlone('deriveKey', encoded, salt, memoryKib, passes, lanes);
+    raw = await vaultModule.callAlone('deriveKey', encoded, salt, memoryKib, passes, lanes);
     const uses: KeyUsage[] = ['encrypt', 'decrypt'];
     const secret = await subtle().importKey('raw', raw as BufferSource, 'AES-GCM', false, uses);
     return { derivation, secret };

@@ -1,5 +1,5 @@
-import { QuorateError } from '../errors.js';
-import type { JsonLimits } from '../json.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { JsonLimits } from '../runtime/json.js';
 
 const MIB = 1024 * 1024;
 

@@ -1,4 +1,4 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 
 const MAX_LENGTH = 1024;
 const MIN_LENGTH = 10;

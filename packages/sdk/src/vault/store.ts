@@ -1,5 +1,5 @@
-import { equalBytes, isBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { equalBytes, isBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 
 /** Keeps one encrypted wallet. It sees only ciphertext, and an app may implement its own. */
 export interface WalletStore {

@@ -1,5 +1,6 @@
-import { equalBytes, toHex } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { equalBytes } from '../runtime/bytes.js';
+import { toHex } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
 import { fromBackup, toBackup } from './backup.js';
 import { damaged, ID_LENGTH, parse, seal, unlock, unseal } from './envelope.js';
 import { indexedDbStore } from './indexed-db.js';

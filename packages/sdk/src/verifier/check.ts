@@ -1,4 +1,4 @@
-import { fromBase64Url, fromHex } from '../bytes.js';
+import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { attributesOf, quote } from '../credential/definition.js';
 import { disclosedBy } from '../credential/question.js';
 import {
@@ -11,9 +11,9 @@ import {
 import { differ, distinguishing } from '../credential/repeats.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, valuesToJson } from '../credential/values.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 
 /** What a presentation proved of one credential. */
 export interface VerifiedCredential<Disclosed = Attributes, SelfAsserted = Attributes> {

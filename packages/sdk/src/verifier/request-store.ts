@@ -1,5 +1,5 @@
-import { expectOptions } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
 
 /** Where a verifier keeps its open requests. A request is used once only if `remove` is atomic. */
 export interface RequestStore {

@@ -4,7 +4,7 @@ import { attributesOf, quote } from '../credential/definition.js';
 import type { PresentationRequest, RequestedCredential } from '../credential/query.js';
 import { indexOf } from '../credential/question.js';
 import { distinguishing, isRepeated } from '../credential/repeats.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import type { TrustedSchema } from './trust.js';
 
 type Request = PresentationRequest<unknown, unknown>;

@@ -1,17 +1,17 @@
 // Which committee a verifier believes for which type, and which values nobody has checked.
 
-import { expectOptions } from '../bytes.js';
+import { expectOptions } from '../runtime/bytes.js';
 import {
   decodeCommitteeFile,
   encodeCommitteeFile,
   selfAssertedOf,
   type CommitteeFile,
-} from '../committee/file.js';
+} from '../protocol/file.js';
 import { findDefinition, quote, unknownType } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
-import { schemasOf } from '../credential/schemas.js';
+import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 
 /** A committee that is trusted for some of its types, and for no others. */

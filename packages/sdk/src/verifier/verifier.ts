@@ -1,5 +1,6 @@
-import { expectOptions, isBytes, toBase64Url } from '../bytes.js';
-import type { CommitteeFile } from '../committee/file.js';
+import { expectOptions, isBytes } from '../runtime/bytes.js';
+import { toBase64Url } from '../runtime/text.js';
+import type { CommitteeFile } from '../protocol/file.js';
 import { findDefinition, unknownType } from '../credential/definition.js';
 import {
   encodeQuery,
@@ -23,7 +24,7 @@ import type {
   CredentialDefinition,
   Question,
 } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';

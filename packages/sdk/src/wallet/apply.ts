@@ -1,6 +1,7 @@
-import { expectOptions, fromBase64Url, toBase64Url } from '../bytes.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { followerOf, type Committee } from '../committee/committee.js';
-import type { CommitteeFile } from '../committee/file.js';
+import type { CommitteeFile } from '../protocol/file.js';
 import type { Follower } from '../committee/follower.js';
 import type { Quorum } from '../committee/quorum.js';
 import {
@@ -12,7 +13,7 @@ import {
 import { attributesOf, findDefinition, unknownType } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import { writeQuestion } from '../credential/question.js';
-import { schemasOf } from '../credential/schemas.js';
+import { schemasOf } from '../protocol/schemas.js';
 import type {
   Attributes,
   AttributeSpecs,
@@ -21,9 +22,9 @@ import type {
   Question,
 } from '../credential/types.js';
 import { encodeValues, valuesToJson } from '../credential/values.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 import { CLOCK_SLACK, newDraft, slotOf } from './draft.js';
 import { enrol } from './enrol.js';
 import { expectUnchanged } from './redefinition.js';

@@ -9,9 +9,9 @@ import {
   type RequestedCredential,
 } from '../credential/query.js';
 import { differ, distinguishing, isRepeated } from '../credential/repeats.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 import { writeContents, type StoredCredential } from './state.js';
 
 /** One entry of a request, and what could answer it. */

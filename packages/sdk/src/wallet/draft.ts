@@ -1,9 +1,9 @@
 // Issuers charge once for one set of signed messages, so a retry that repeats them is free.
 
-import { toHex } from '../bytes.js';
+import { toHex } from '../runtime/text.js';
 import { validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 import { randomText, type Draft, type WalletState } from './state.js';
 
 /** A retry yields a credential with at least this part of its type's validity. */

@@ -1,15 +1,15 @@
 // Reserves an account at a quorum of issuers, and only then binds it.
 
-import { fromBase64Url, toBase64Url } from '../bytes.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import type { Canvass } from '../committee/canvass.js';
 import type { IssuanceOptions } from '../committee/options.js';
 import { Reporter } from '../committee/progress.js';
 import type { Quorum } from '../committee/quorum.js';
-import { readStep } from '../committee/step.js';
+import { readStep } from '../protocol/step.js';
 import { validFor } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../wire.js';
+import { Writer } from '../runtime/wire.js';
 
 /** A reservation that is not released in this time lapses by itself. */
 const RELEASE_TIMEOUT = 1_000;

@@ -1,7 +1,8 @@
 // Adds a backup to a wallet.
 
-import { expectOptions, fromBase64Url } from '../bytes.js';
-import { QuorateError } from '../errors.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { fromBase64Url } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
 import { damaged } from '../vault/envelope.js';
 import {
   byIssue,

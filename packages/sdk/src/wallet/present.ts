@@ -1,4 +1,4 @@
-import { fromBase64Url, toBase64Url, toHex } from '../bytes.js';
+import { fromBase64Url, toBase64Url, toHex } from '../runtime/text.js';
 import { attributesOf, quote, type Attribute } from '../credential/definition.js';
 import {
   encodeQuery,
@@ -11,9 +11,9 @@ import {
 import { disclosedBy, readQuestion, writeQuestion } from '../credential/question.js';
 import type { Attributes, Predicates } from '../credential/types.js';
 import { decodeValues, valuesToJson } from '../credential/values.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Reader, Writer } from '../wire.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { choose } from './choose.js';
 import { writeHeld, type StoredCredential, type WalletState } from './state.js';
 

@@ -4,7 +4,7 @@
 import { attributesOf, findDefinition, quote } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 
 /** A definition that only this wallet was led to would mark its holder. */
 export function expectUnchanged(first: CredentialDefinition, now: CredentialDefinition): void {

@@ -3,7 +3,7 @@
 import { attributesOf, findDefinition } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { encodeValues, valuesToJson } from '../credential/values.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import { checkSize, MAX_WALLET } from '../vault/limits.js';
 import type { WalletRequestOptions } from './apply.js';
 import { MAX_CREDENTIALS } from './state.js';

@@ -1,12 +1,12 @@
 // What a wallet keeps in its vault. Bytes are in base64url.
 
-import { fromBase64Url, toBase64Url } from '../bytes.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { attributesOf, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, type JsonValue } from '../credential/values.js';
-import { QuorateError } from '../errors.js';
-import type { Writer } from '../wire.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { Writer } from '../runtime/wire.js';
 import type { SwapRecords } from './swaps.js';
 
 const VERSION = 1;

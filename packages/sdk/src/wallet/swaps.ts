@@ -1,6 +1,6 @@
 // The part of a wallet that @quorate/swap keeps its swaps in. Their contents are that package's.
 
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 
 export interface SwapRecords {
   /** By id. */
@@ -11,7 +11,7 @@ export interface SwapRecords {
   lease?: { holder: string; until: number } | undefined;
 }
 
-export interface SwapShelf {
+export interface SwapStore {
   /** The same in every tab that has this wallet open. */
   name: string;
   read(): Promise<SwapRecords>;
@@ -31,9 +31,9 @@ export interface ShelfListener {
 }
 
 export const NO_SWAPS: SwapRecords = { records: {} };
-export const shelves: WeakMap<object, SwapShelf> = /* @__PURE__ */ new WeakMap();
+export const shelves: WeakMap<object, SwapStore> = /* @__PURE__ */ new WeakMap();
 
-export function swapRecordsOf(wallet: object): SwapShelf {
+export function swapRecordsOf(wallet: object): SwapStore {
   const shelf = shelves.get(wallet);
   if (shelf) return shelf;
   throw new QuorateError('invalid-argument', 'wallet must be what Wallet.open() resolved to.');

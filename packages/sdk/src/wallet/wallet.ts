@@ -1,4 +1,4 @@
-import { expectOptions } from '../bytes.js';
+import { expectOptions } from '../runtime/bytes.js';
 import {
   expectOrigin,
   expectRequest,
@@ -6,11 +6,11 @@ import {
   type PresentationRequest,
 } from '../credential/query.js';
 import type { Attributes, AttributeSpecs } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
-import type { WasmSource } from '../wasm/compile.js';
-import { vaultArea } from '../wasm/vault.js';
+import type { WasmSource } from '../runtime/compile.js';
+import { vaultModule } from '../wasm/vault.js';
 import { Application, type KeepDraft, type WalletRequestOptions } from './apply.js';
 import { resumeDraft, withDraft, withoutDraft } from './draft.js';
 import { expectBackup, merge, type Imported } from './merge.js';
@@ -80,7 +80,7 @@ export class Wallet {
    * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
    */
   static init(source?: WasmSource): Promise<void> {
-    return vaultArea.init(source);
+    return vaultModule.init(source);
   }
 
   /**

@@ -1,5 +1,5 @@
 import { build, type Bindings } from '../generated/adaptor.js';
-import { Area } from './area.js';
+import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly of adaptor signatures. */
-export const adaptorArea: Area<Bindings> = /* @__PURE__ */ new Area(build);
+export const adaptorModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);

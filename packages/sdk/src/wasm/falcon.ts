@@ -1,5 +1,5 @@
 import { build, type Bindings } from '../generated/falcon.js';
-import { Area } from './area.js';
+import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly of Falcon signatures. */
-export const falconArea: Area<Bindings> = /* @__PURE__ */ new Area(build);
+export const falconModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);

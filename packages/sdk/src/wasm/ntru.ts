@@ -1,5 +1,5 @@
 import { build, type Bindings } from '../generated/ntru.js';
-import { Area } from './area.js';
+import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly of the forgeable NTRU scheme. Only `research/ntru` may import it. */
-export const ntruArea: Area<Bindings> = /* @__PURE__ */ new Area(build);
+export const ntruModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);

@@ -1,5 +1,5 @@
 import { build, type Bindings } from '../generated/vault.js';
-import { Area } from './area.js';
+import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly that derives a wallet's key from its passphrase. */
-export const vaultArea: Area<Bindings> = /* @__PURE__ */ new Area(build);
+export const vaultModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);

@@ -1,9 +1,9 @@
 // The page's side: it sends each call to the worker, and notices when no answer can come.
 
-import { isBytes } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import type { WasmSource } from '../wasm/compile.js';
-import type { Portable, Remote } from '../wasm/remote.js';
+import { isBytes } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { WasmSource } from '../runtime/compile.js';
+import type { Portable, Remote } from '../runtime/remote.js';
 import {
   fromFailure,
   listen,
@@ -58,27 +58,38 @@ export class Link implements Remote {
     return this.#failed && !this.#greeted;
   }
 
-  load(area: Portable, source?: WasmSource): Promise<void> {
-    let load = this.#loads.get(area.name);
+  load(wasm: Portable, source?: WasmSource): Promise<void> {
+    let load = this.#loads.get(wasm.name);
     if (!load) {
-      this.#loads.set(area.name, (load = this.#load(area, source)));
-      load.catch(() => this.#loads.delete(area.name));
+      this.#loads.set(wasm.name, (load = this.#load(wasm, source)));
+      load.catch(() => this.#loads.delete(wasm.name));
     }
     return load;
   }
 
-  async call(area: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown> {
-    await this.load(area);
+  async call(wasm: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown> {
+    await this.load(wasm);
     // The caller may need its bytes again, and cloning a view would copy all of its buffer.
     const copies = args.map((arg) => (isBytes(arg) ? new Uint8Array(arg) : arg));
-    const answer = this.#ask({ quorate: 'call', area: area.name, binding, args: copies, alone });
+    const answer = this.#ask({
+      quorate: 'call',
+      wasm: wasm.name,
+      binding,
+      args: copies,
+      alone,
+    });
     // Clean-up neither waits for a worker that is gone nor hides the error that says so.
     return binding === 'release' ? void answer.catch(() => undefined) : answer;
   }
 
-  async #load(area: Portable, source?: WasmSource): Promise<void> {
-    const [module] = await Promise.all([area.compile(source), this.#greet()]);
-    await this.#ask({ quorate: 'load', area: area.name, crc32: area.crc32, module });
+  async #load(wasm: Portable, source?: WasmSource): Promise<void> {
+    const [module] = await Promise.all([wasm.compile(source), this.#greet()]);
+    await this.#ask({
+      quorate: 'load',
+      wasm: wasm.name,
+      crc32: wasm.crc32,
+      module,
+    });
   }
 
   async #greet(): Promise<void> {

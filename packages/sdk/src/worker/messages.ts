@@ -1,14 +1,14 @@
 // What a page and its worker say to each other. Both come from one release, so this may change.
 
-import { isBytes } from '../bytes.js';
-import { QuorateError, type ErrorCode } from '../errors.js';
+import { isBytes } from '../runtime/bytes.js';
+import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 
-/** The areas that a worker runs. */
-export const AREAS = ['credentials', 'vault', 'adaptor', 'falcon'] as const;
+/** The modules that a worker runs. */
+export const MODULES = ['credentials', 'vault', 'adaptor', 'falcon'] as const;
 
 export type Order =
-  | { quorate: 'load'; area: string; crc32: number; module: WebAssembly.Module }
-  | { quorate: 'call'; area: string; binding: string; args: unknown[]; alone: boolean };
+  | { quorate: 'load'; wasm: string; crc32: number; module: WebAssembly.Module }
+  | { quorate: 'call'; wasm: string; binding: string; args: unknown[]; alone: boolean };
 
 /** Cloning an error would drop its class and fields. */
 interface Failure {

@@ -1,24 +1,24 @@
-// The worker's side. It holds each area's glue, and gets the compiled binary from the page.
+// The worker's side. It holds each module's glue, and gets the compiled binary from the page.
 
-import { QuorateError } from '../errors.js';
+import { QuorateError } from '../runtime/errors.js';
 import * as adaptor from '../generated/adaptor-glue.js';
 import * as credentials from '../generated/credentials-glue.js';
 import * as falcon from '../generated/falcon-glue.js';
 import * as vault from '../generated/vault-glue.js';
-import { Area } from '../wasm/area.js';
-import type { Bindings, GlueFactory } from '../wasm/engine.js';
+import { WasmModule } from '../runtime/module.js';
+import type { Bindings, GlueFactory } from '../runtime/instance.js';
 import {
   isPort,
   onMessage,
   send,
   toFailure,
   wipe,
-  type AREAS,
+  type MODULES,
   type Order,
   type WorkerPort,
 } from './messages.js';
 
-type Glues = Record<(typeof AREAS)[number], { crc32: number; createGlue: GlueFactory<Bindings> }>;
+type Glues = Record<(typeof MODULES)[number], { crc32: number; createGlue: GlueFactory<Bindings> }>;
 
 /**
  * Does the cryptography of the page that passes this worker to `useWorker`. Call it once, in the
@@ -32,12 +32,12 @@ export function serveWorker(port: WorkerPort | undefined = ownPort()): void {
     const message = "Call serveWorker() in the worker's script, and useWorker() on the page.";
     throw new QuorateError('invalid-argument', message);
   }
-  const areas = new Map<string, Area<Bindings>>();
+  const modules = new Map<string, WasmModule<Bindings>>();
   onMessage(port, (message) => {
     if (message.quorate === 'hello') send(port, { quorate: 'ready' });
     if (message.quorate !== 'load' && message.quorate !== 'call') return;
     const { id } = message;
-    carryOut(message, areas).then(
+    carryOut(message, modules).then(
       (result) => send(port, { quorate: 'result', id, result }, [result]),
       (error) => send(port, { quorate: 'failure', id, failure: toFailure(error) }),
     );
@@ -51,31 +51,38 @@ function ownPort(): WorkerPort | undefined {
   return globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? undefined;
 }
 
-async function carryOut(order: Order, areas: Map<string, Area<Bindings>>): Promise<unknown> {
+async function carryOut(
+  order: Order,
+  modules: Map<string, WasmModule<Bindings>>,
+): Promise<unknown> {
   if (order.quorate === 'load') {
-    const area = new Area({ name: order.area, binary: '', ...glueFor(order.area, order.crc32) });
-    await area.init(order.module);
-    return void areas.set(order.area, area);
+    const wasm = new WasmModule({
+      name: order.wasm,
+      binary: '',
+      ...glueFor(order.wasm, order.crc32),
+    });
+    await wasm.init(order.module);
+    return void modules.set(order.wasm, wasm);
   }
   try {
-    const area = areas.get(order.area) as Area<Bindings>;
+    const wasm = modules.get(order.wasm) as WasmModule<Bindings>;
     const args = order.args as never[];
     return await (order.alone
-      ? area.callAlone(order.binding, ...args)
-      : area.call(order.binding, ...args));
+      ? wasm.callAlone(order.binding, ...args)
+      : wasm.call(order.binding, ...args));
   } finally {
     wipe(order.args);
   }
 }
 
-function glueFor(area: string, crc32: number): Glues[keyof Glues] {
+function glueFor(wasm: string, crc32: number): Glues[keyof Glues] {
   const glues: Partial<Record<string, Glues[keyof Glues]>> = {
     credentials,
     vault,
     adaptor,
     falcon,
   } satisfies Glues;
-  const glue = glues[area];
+  const glue = glues[wasm];
   if (glue?.crc32 === crc32) return glue;
   const message =
     'The page and its worker hold different releases of Quorate. Build them together, and reload the page.';

@@ -1,7 +1,7 @@
-import { QuorateError } from '../errors.js';
-import { remotes, startedHere } from '../wasm/remote.js';
+import { QuorateError } from '../runtime/errors.js';
+import { remotes, startedHere } from '../runtime/remote.js';
 import { Link } from './link.js';
-import { AREAS, isPort, type WorkerPort } from './messages.js';
+import { MODULES, isPort, type WorkerPort } from './messages.js';
 
 /**
  * Moves the SDK's cryptography into a worker whose script calls `serveWorker`. Call it once, before
@@ -13,13 +13,13 @@ import { AREAS, isPort, type WorkerPort } from './messages.js';
  */
 export function useWorker(worker: WorkerPort): void {
   if (!isPort(worker)) throw refusal('useWorker takes a Worker.');
-  if (AREAS.some((area) => startedHere.has(area)))
+  if (MODULES.some((wasm) => startedHere.has(wasm)))
     throw refusal('The SDK already runs on this thread. Call useWorker before any other call.');
-  const current = remotes.get(AREAS[0]);
+  const current = remotes.get(MODULES[0]);
   if (current instanceof Link && !current.replaceable)
     throw refusal('The SDK already has a worker. Call useWorker once.');
   const link = new Link(worker);
-  for (const area of AREAS) remotes.set(area, link);
+  for (const wasm of MODULES) remotes.set(wasm, link);
 }
 
 function refusal(message: string): QuorateError {

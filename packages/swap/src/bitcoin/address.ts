@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { Address, OutScript } from '@scure/btc-signer';
 
 import type { Coin, Network } from './networks.js';

@@ -1,6 +1,6 @@
 // All that a chain asks of the server behind it.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Tip } from '../chain.js';
 import type { Funding, Movement } from './transaction.js';

@@ -1,4 +1,4 @@
-import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import type {
   Chain,

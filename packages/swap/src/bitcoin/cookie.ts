@@ -1,6 +1,6 @@
 // The cookie file of Bitcoin Core and Litecoin Core, which holds a login until the node restarts.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { failure } from './backend.js';
 

@@ -1,6 +1,6 @@
 // Turns what a back end has seen of an escrow into its deposits.
 
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 import { RawTx } from '@scure/btc-signer';
 
 import type { Deposit, Escrow, Spend, Transaction } from '../chain.js';

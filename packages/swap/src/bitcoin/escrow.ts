@@ -2,7 +2,7 @@
 
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import { concat, fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
+import { concat, fromHex, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 import { RawTx, Script, SigHash, Transaction } from '@scure/btc-signer';
 
 import type { Deposit, Escrow, Intent, Spend } from '../chain.js';

@@ -1,6 +1,6 @@
 // One Esplora server, which is left alone for a while after it fails or asks for a pause.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { parseReply } from '../reply.js';
 import { checkGenesis, failure, hashText, type Expectations } from './backend.js';

@@ -1,6 +1,6 @@
 // The back end for browsers: Esplora's REST API, from the first of several servers that answers.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Tip } from '../chain.js';
 import { asFailure, checkReached, failure, hashText, wholeNumber } from './backend.js';

@@ -1,6 +1,6 @@
 // Requests that are bounded in time and size, and errors that show no password.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { expectNodeUrl } from '../node-url.js';
 import { failure } from './backend.js';

@@ -1,6 +1,6 @@
 // The back end for a node of one's own.
 
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Tip } from '../chain.js';
 import {

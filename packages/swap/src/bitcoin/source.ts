@@ -1,4 +1,5 @@
-import { LOOPBACK, QuorateError } from '@quorate/sdk/internal';
+import { LOOPBACK } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from '../chain.js';
 import { savedUrl } from '../node-url.js';

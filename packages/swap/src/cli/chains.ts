@@ -1,6 +1,6 @@
 // Builds the chains of a recovery file again.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from '../chain.js';
 import { Failure } from './terminal.js';

@@ -4,7 +4,7 @@
 // are funded, reveal only with a pre-signature from each of them, and burn y if one falls away.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Deposit, Tip } from '../chain.js';
 import { listKeys, publicKeysOf, type PublicKeys } from '../keys.js';

@@ -1,5 +1,5 @@
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex } from '@quorate/sdk/internal';
+import { fromHex } from '@quorate/sdk/internal/runtime';
 
 import type { Deposit, Intent } from '../chain.js';
 import type { Revealed, SwapState } from '../state.js';

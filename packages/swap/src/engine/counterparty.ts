@@ -1,7 +1,7 @@
 // The counterparty's steps up to its pre-signature. It pays second and pre-signs second, each time
 // after it has checked the chooser's escrow and that its own lock opens well before that one.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { listKeys, publicKeysOf } from '../keys.js';
 import { MAX_ROUNDS, type Message, type Round, type SwapState } from '../state.js';

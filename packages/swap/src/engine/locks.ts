@@ -1,7 +1,7 @@
 // The adaptor signatures of a leg: the paper's ECDSA-AS2.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Deposit } from '../chain.js';
 import type { Round, Side } from '../state.js';

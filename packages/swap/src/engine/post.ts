@@ -1,7 +1,7 @@
 // One leg's traffic on the relay: the acceptance, both parties' messages, and our own backup.
 
 import { sha256 } from '@noble/hashes/sha2.js';
-import { concat, fromHex, toHex } from '@quorate/sdk/internal';
+import { concat, fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { Box } from '../box.js';
 import { isPublicKey, publicKeysOf, sharedSecret } from '../keys.js';

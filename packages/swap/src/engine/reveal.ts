@@ -3,7 +3,7 @@
 // Claims are stored before they are sent, so a stored claim may or may not have left. Until a chain
 // shows y, each send may be the one that reveals it, and must pass the same checks as the first.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Revealed, SwapState } from '../state.js';
 import { claimIntent } from './claim.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, Tip, Transaction } from '../chain.js';
 import { keysOf, type LegKeys } from '../keys.js';

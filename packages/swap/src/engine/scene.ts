@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, Deposit, Deposits, Due, Escrow, Intent, Tip, Transaction } from '../chain.js';
 import type { Leg, Side, SwapState, TimeLock } from '../state.js';

@@ -2,7 +2,7 @@
 // follow from the chains alone.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal';
+import { fromHex, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Deposit } from '../chain.js';
 import type { Outcome, Revealed, Round, Side, SwapState } from '../state.js';

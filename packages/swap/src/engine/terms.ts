@@ -1,4 +1,4 @@
-import { fromHex, QuorateError } from '@quorate/sdk/internal';
+import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, Escrow } from '../chain.js';
 import type { LegKeys } from '../keys.js';

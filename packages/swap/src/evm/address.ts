@@ -1,6 +1,6 @@
 // The user's own address, as typed or as the payment link (EIP-681) that a wallet shares.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { getAddress, type Address } from 'viem';
 
 /** The zero address and the precompiles lie below this, and coins sent there are gone. */

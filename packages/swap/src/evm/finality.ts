@@ -1,7 +1,7 @@
 // When a block is final. Depth alone says little, since 64 blocks of a fast chain are seconds.
 // It goes by headers, since most nodes drop the state of a block long before a rollup finalizes it.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { numberToHex } from 'viem';
 
 import { HEIGHT_CREATION } from '../generated/escrow.js';

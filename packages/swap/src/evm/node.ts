@@ -1,7 +1,7 @@
 // The questions that we ask a node. They are bare requests, so no contract can make us fetch a URL
 // of its choice, as it could through viem's `call` and CCIP-read.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import {
   BaseError,
   http,

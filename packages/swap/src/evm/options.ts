@@ -1,4 +1,4 @@
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { expectNodeUrl } from '../node-url.js';
 

@@ -1,7 +1,7 @@
 // Whether an address takes coins. One with code may not: a contract, or an account that has
 // delegated to one (EIP-7702).
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { parseEther, zeroAddress, type Address, type Hex } from 'viem';
 
 import { answerIn, NOBODY, type Node } from './node.js';

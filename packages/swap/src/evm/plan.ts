@@ -1,6 +1,6 @@
 // What the transaction for an intent must do, how much gas it needs and what it may spend.
 
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { recoverAddress, type Address } from 'viem';
 
 import type { Intent } from '../chain.js';

@@ -1,4 +1,4 @@
-import { QuorateError } from '@quorate/sdk/internal';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain } from '../chain.js';
 import { savedUrl } from '../node-url.js';

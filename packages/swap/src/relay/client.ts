@@ -1,4 +1,4 @@
-import { equalBytes } from '@quorate/sdk/internal';
+import { equalBytes } from '@quorate/sdk/internal/runtime';
 
 import { MAX_WATCHES, type Request } from './frames.js';
 import { Line } from './line.js';

@@ -3,7 +3,7 @@
 // The relay answers each request, in order. It keeps to its rate by answering late, and a client
 // leaves at most WINDOW requests unanswered, so no request is ever dropped for its speed.
 
-import { fromHex, QuorateError, Reader, toHex, Writer } from '@quorate/sdk/internal';
+import { fromHex, QuorateError, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
 
 import { MAX_MESSAGE_BYTES } from './mailboxes.js';
 

@@ -1,4 +1,4 @@
-import { expectOptions, QuorateError } from '@quorate/sdk/internal';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 /** An address is one of IPv4, or a /64 of IPv6. */
 export interface RelayLimits {

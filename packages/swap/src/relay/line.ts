@@ -1,4 +1,4 @@
-import { openWebSocket } from '@quorate/sdk/internal';
+import { openWebSocket } from '@quorate/sdk/internal/runtime';
 
 import {
   decodeFrame,

@@ -1,4 +1,4 @@
-import { equalBytes } from '@quorate/sdk/internal';
+import { equalBytes } from '@quorate/sdk/internal/runtime';
 
 import type { Account } from './accounts.js';
 import type { RelayLimits } from './limits.js';

@@ -1,7 +1,7 @@
 // A party that runs the real engine for its messages, and spends by itself to take both escrows.
 
 import * as adaptor from '@quorate/sdk/adaptor';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { MemoryWorld, User } from './memory-world.js';
 

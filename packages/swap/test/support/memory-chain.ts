@@ -2,7 +2,7 @@
 
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import { fromHex, toHex } from '@quorate/sdk/internal';
+import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, Deposit, Escrow } from '../../src/chain.js';
 

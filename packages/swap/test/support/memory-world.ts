@@ -1,7 +1,7 @@
 // Two chains, a relay and a clock in memory, and users whose engines can be killed at any effect.
 // Nothing happens by itself: `step` moves the clock, and gives each engine its passes.
 
-import { swapRecordsOf } from '@quorate/sdk/internal';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, vi } from 'vitest';
 
 import { Swaps, type SwapsOptions } from '../../src/index.js';

@@ -1,8 +1,8 @@
 // Each call copies its arguments before it first waits, so that the caller may reuse them at once.
 // Limits apply here because WebAssembly memory never shrinks.
 
-import { copyAtMost, expectBytes, expectOptions, wiping } from '../../bytes.js';
-import { ntruArea } from '../../wasm/ntru.js';
+import { copyAtMost, expectBytes, expectOptions, wiping } from '../../runtime/bytes.js';
+import { ntruModule } from '../../wasm/ntru.js';
 import type { ForgeableNtru } from './types.js';
 
 const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
@@ -43,46 +43,51 @@ function copyExchange(options: {
 }
 
 export const operations: ForgeableNtru = {
-  init: (source) => ntruArea.init(source),
+  init: (source) => ntruModule.init(source),
 
   async generateKeyPair() {
-    const both = await ntruArea.call('generateKeyPair');
+    const both = await ntruModule.call('generateKeyPair');
     const secretKey = both.slice(0, SECRET_KEY_BYTES);
     const publicKey = both.slice(SECRET_KEY_BYTES);
     both.fill(0);
     return { secretKey, publicKey };
   },
 
-  challenge: () => ntruArea.call('challenge'),
+  challenge: () => ntruModule.call('challenge'),
 
   async sign(options) {
     const exchange = copyExchange(options);
     const secretKey = copy(options, 'secretKey');
-    return wiping(secretKey, ntruArea.call('sign', secretKey, ...exchange));
+    return wiping(secretKey, ntruModule.call('sign', secretKey, ...exchange));
   },
 
   async verify(options) {
     const publicKey = copy(options, 'publicKey');
-    return ntruArea.call('verify', publicKey, ...copyExchange(options), copy(options, 'signature'));
+    return ntruModule.call(
+      'verify',
+      publicKey,
+      ...copyExchange(options),
+      copy(options, 'signature'),
+    );
   },
 
   async forge(options) {
-    return ntruArea.call('forge', ...copyExchange(options));
+    return ntruModule.call('forge', ...copyExchange(options));
   },
 
   async encrypt(options) {
     const key = copy(options, 'encryptionKey');
     const plaintext = copy(options, 'plaintext');
-    return wiping(key, wiping(plaintext, ntruArea.call('encrypt', key, plaintext)));
+    return wiping(key, wiping(plaintext, ntruModule.call('encrypt', key, plaintext)));
   },
 
   async decrypt(options) {
     const ciphertext = copy(options, 'ciphertext');
     const key = copy(options, 'decryptionKey');
-    return wiping(key, ntruArea.call('decrypt', key, ciphertext));
+    return wiping(key, ntruModule.call('decrypt', key, ciphertext));
   },
 
   async add(options) {
-    return ntruArea.call('add', copy(options, 'left'), copy(options, 'right'));
+    return ntruModule.call('add', copy(options, 'left'), copy(options, 'right'));
   },
 };

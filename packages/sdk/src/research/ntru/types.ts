@@ -1,4 +1,4 @@
-import type { WasmSource } from '../../wasm/compile.js';
+import type { WasmSource } from '../../runtime/compile.js';
 
 interface Exchange {
   /** M, of at most 16 MiB. */

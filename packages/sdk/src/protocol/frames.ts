@@ -1,7 +1,7 @@
 // The WebSocket frames between a wallet and an issuer. What they carry is Rust's to judge.
 
-import { QuorateError, type ErrorCode } from '../errors.js';
-import { Reader, Writer } from '../wire.js';
+import { QuorateError, type ErrorCode } from '../runtime/errors.js';
+import { Reader, Writer } from '../runtime/wire.js';
 
 const VERSION = 1;
 export const MAX_ISSUERS = 32;

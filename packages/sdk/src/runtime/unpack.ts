@@ -1,6 +1,6 @@
 // Restores an embedded binary. scripts/lib/pack.mjs describes the format.
 
-import { fromBase64 } from '../bytes.js';
+import { inflate } from '#inflate';
 
 const OPCODES = 256;
 const STREAMS = 9;
@@ -13,24 +13,6 @@ const OPCODES_PER_CALL = 256;
 
 export async function unpack(embedded: string): Promise<Uint8Array> {
   return interleave(await inflate(embedded));
-}
-
-async function inflate(base64: string): Promise<Uint8Array> {
-  // Node has the streams too, but is slow to load them. This is no import, so that a bundler for
-  // browsers has nothing to resolve.
-  const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
-  if (zlib) {
-    const { Buffer } = globalThis.process.getBuiltinModule('node:buffer');
-    return zlib.inflateSync(Buffer.from(base64, 'base64'), { chunkSize: 2 ** 20 });
-  }
-  if (typeof DecompressionStream !== 'function') {
-    throw new Error('this runtime lacks DecompressionStream, so give init() that file');
-  }
-  // An engine's own decoder is many times faster than a loop that runs once.
-  const decode = (Uint8Array as { fromBase64?: typeof fromBase64 }).fromBase64 ?? fromBase64;
-  const stream = new Response(decode(base64)).body;
-  const inflated = new Response(stream?.pipeThrough(new DecompressionStream('deflate')));
-  return new Uint8Array(await inflated.arrayBuffer());
 }
 
 function interleave(packed: Uint8Array): Uint8Array {

@@ -1,4 +1,4 @@
-import { Reader, Writer } from '../wire.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { MAX_ISSUERS } from './frames.js';
 
 /** What a round of a Rust state machine gives: its next state, and the messages to send. */

@@ -1,4 +1,4 @@
-import { QuorateError } from '../errors.js';
+import { QuorateError } from './errors.js';
 
 /** A WebAssembly binary: its address, its bytes, a response that carries it, or its module. */
 export type WasmSource =

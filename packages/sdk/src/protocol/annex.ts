@@ -1,11 +1,11 @@
 // What a committee file says beside its definitions: the types that it has retired, and the
 // attributes that nobody checks. Only the shape is checked here.
 
-import { expectOptions } from '../bytes.js';
+import { expectOptions } from '../runtime/bytes.js';
 import { attributesOf, quote, readDefinition, writeDefinition } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
-import type { Reader, Writer } from '../wire.js';
+import { QuorateError } from '../runtime/errors.js';
+import type { Reader, Writer } from '../runtime/wire.js';
 
 const MAX_RETIRED = 1024;
 

@@ -1,5 +1,5 @@
-import type { CommitteeFile } from '../committee/file.js';
-import type { Schema } from './query.js';
+import type { CommitteeFile } from './file.js';
+import type { Schema } from '../credential/query.js';
 
 /** The types of credential that a checked committee file offers. */
 export function schemasOf({ credentials, keys }: CommitteeFile): Schema[] {

@@ -1,4 +1,4 @@
-// Builds each crate in crates/wasm (an "area") into a package's src/generated/.
+// Builds each crate in crates/wasm into a package's src/generated/.
 
 import {
   existsSync,
@@ -12,7 +12,8 @@ import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 
 import { buildIfStale, fingerprint } from './cache.mjs';
-import { areaModule, glueModule } from './glue.mjs';
+import { binaryModule, glueModule } from './glue.mjs';
+import { pack } from './pack.mjs';
 import { output, root, run, runInstalled, step, Stop, together } from './process.mjs';
 import { markAsQuick } from './quick.mjs';
 import { setUpBindgen } from './setup/cargo-tools.mjs';
@@ -33,7 +34,7 @@ const FEATURES = [
 // secp256k1 is more than twice as fast, and the binary is smaller.
 const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 
-// For the areas whose download has a target, the crates that are compiled for size. They hold the
+// For the modules whose download has a target, the crates that are compiled for size. They hold the
 // protocols, and spend nearly all their time in the arithmetic of other crates.
 const SMALL_CRATES = {
   adaptor: ['adaptor-bindings'],
@@ -42,33 +43,33 @@ const SMALL_CRATES = {
 
 const crates = join(root, 'crates/wasm');
 
-function allAreas() {
-  const isArea = (name) => name !== 'shared' && existsSync(join(crates, name, 'Cargo.toml'));
-  return readdirSync(crates).filter(isArea);
+function allModules() {
+  const isModule = (name) => name !== 'shared' && existsSync(join(crates, name, 'Cargo.toml'));
+  return readdirSync(crates).filter(isModule);
 }
 
-/** Builds the named areas, or all of them. A `quick` build leaves a fresh optimised one alone. */
-export async function buildAreas({ names = [], quick = false } = {}) {
-  const known = allAreas();
+/** Builds the named modules, or all of them. A `quick` build leaves a fresh optimised one alone. */
+export async function buildModules({ names = [], quick = false } = {}) {
+  const known = allModules();
   const unknown = names.find((name) => !known.includes(name));
-  if (unknown) throw new Stop(`There is no area "${unknown}". Choose from: ${known.join(', ')}.`);
+  if (unknown) throw new Stop(`There is no module "${unknown}". Choose from: ${known.join(', ')}.`);
   let all;
-  // One run for all would give each area the features that any needs, and one level for a crate.
-  const compileArea = quick
+  // One run for all would give each module the features that any needs, and one level for a crate.
+  const compileModule = quick
     ? () => (all ??= compile(known, 'quick'))
     : (name) => compile([name], 'release', smallCrates(name));
   // Cargo compiles one at a time, while wasm-opt works on those that are done.
   await together(
-    (names.length > 0 ? names : known).map((name) => buildArea(name, quick, compileArea)),
+    (names.length > 0 ? names : known).map((name) => buildModule(name, quick, compileModule)),
   );
 }
 
-/** Where an area's binaries go. */
+/** Where a module's binaries go. */
 export function generatedFolder(name) {
   return join(root, 'packages', name === 'issuer' ? 'issuer' : 'sdk', 'src/generated');
 }
 
-/** Identifies an area's Rust sources, so that the loader can tell whether an addon has the same. */
+/** Identifies a module's Rust sources, so that the loader can tell whether an addon has the same. */
 export function revisionOf(name) {
   return fingerprint(['Cargo.lock', ...localDependencies(join(crates, name))]).slice(0, 16);
 }
@@ -101,10 +102,10 @@ function shellQuote(text) {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-async function buildArea(name, quick, compileArea) {
+async function buildModule(name, quick, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
-  const scripts = ['areas', 'glue', 'pack', 'quick'].map((file) => `scripts/lib/${file}.mjs`);
+  const scripts = ['wasm', 'glue', 'pack', 'quick'].map((file) => `scripts/lib/${file}.mjs`);
   const recipe = ['Cargo.toml', 'Cargo.lock', 'node_modules/binaryen/package.json', ...scripts];
   const sources = [...recipe, 'tools/src', ...localDependencies(join(crates, name))];
   const compilers = [
@@ -121,7 +122,7 @@ async function buildArea(name, quick, compileArea) {
       step(`Building ${name}.wasm${quick ? ', unoptimised' : ''}`);
       const binary = join(scratch, `${name}.wasm`);
       const revision = revisionOf(name);
-      const compiled = join(await compileArea(name), `quorate_wasm_${name}.wasm`);
+      const compiled = join(await compileModule(name), `quorate_wasm_${name}.wasm`);
       await run(await setUpBindgen(), [compiled, name, scratch], { quiet: true });
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
       await (quick ? markAsQuick(binary) : optimise(binary));
@@ -133,23 +134,26 @@ async function buildArea(name, quick, compileArea) {
         declarations: readFileSync(join(scratch, `${name}.d.ts`), 'utf8'),
       };
       writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
-      writeFileSync(join(scratch, `${name}.ts`), areaModule(parts));
+      writeFileSync(
+        join(scratch, `${name}.ts`),
+        binaryModule(parts, await pack(parts.binary, quick)),
+      );
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
     },
   });
 }
 
-function smallCrates(area) {
-  return (SMALL_CRATES[area] ?? []).map(
+function smallCrates(name) {
+  return (SMALL_CRATES[name] ?? []).map(
     (small) => `--config=profile.release.package.quorate-${small}.opt-level="s"`,
   );
 }
 
 /** Gives the folder that the binaries are in. */
-async function compile(areas, profile, settings = []) {
+async function compile(modules, profile, settings = []) {
   const target = join(root, 'target');
-  const what = areas.flatMap((area) => ['--package', `quorate-wasm-${area}`]);
+  const what = modules.flatMap((name) => ['--package', `quorate-wasm-${name}`]);
   const how = ['--locked', '--profile', profile, '--target', WASM_TARGET, '--target-dir', target];
   const options = { quiet: true, env: wasmEnvironment() };
   await run('cargo', ['build', ...what, ...how, ...settings], options);

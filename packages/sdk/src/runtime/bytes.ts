@@ -12,7 +12,7 @@ function typeName(value: unknown): string {
 }
 
 /** Names the type of a wrong argument, never its value, which could be secret. */
-function wrongType(name: string, wanted: string, value: unknown, remedy = ''): QuorateError {
+export function wrongType(name: string, wanted: string, value: unknown, remedy = ''): QuorateError {
   const found = value === undefined ? 'is missing' : `is of type ${typeName(value)}`;
   return new QuorateError('invalid-argument', `${name} must be ${wanted}, but ${found}.${remedy}`);
 }
@@ -70,51 +70,6 @@ export function expectOptions<T>(value: T, name = 'options', known?: readonly st
   return value;
 }
 
-export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-}
-
-/** Reads hex in either case, ignoring white space around it. Not for secrets: time varies. */
-export function fromHex(text: string, name = 'The text'): Uint8Array<ArrayBuffer> {
-  const digits = expectText(text, name);
-  if (digits.length % 2 !== 0 || /[^0-9a-f]/i.test(digits)) {
-    throw new QuorateError('malformed', `${name} must be pairs of hex digits.`);
-  }
-  return Uint8Array.from({ length: digits.length / 2 }, (_, index) =>
-    parseInt(digits.slice(2 * index, 2 * index + 2), 16),
-  );
-}
-
-/** Writes base64url without padding (RFC 4648, section 5). */
-export function toBase64Url(bytes: Uint8Array): string {
-  let binary = '';
-  for (const byte of bytes) binary += String.fromCharCode(byte);
-  return btoa(binary).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
-}
-
-/** Reads only what `toBase64Url` writes, ignoring white space around it. */
-export function fromBase64Url(text: string, name = 'The text'): Uint8Array<ArrayBuffer> {
-  const digits = expectText(text, name);
-  if (digits.length % 4 !== 1 && !/[^\w-]/.test(digits)) {
-    const bytes = fromBase64(digits.replaceAll('-', '+').replaceAll('_', '/'));
-    if (toBase64Url(bytes) === digits) return bytes;
-  }
-  throw new QuorateError('malformed', `${name} must be base64url without padding.`);
-}
-
-/** Decodes standard base64 that is known to be well formed. */
-export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}
-
-function expectText(value: unknown, name: string): string {
-  if (typeof value !== 'string') throw wrongType(name, 'a string', value);
-  return value.trim();
-}
-
 export function concat(...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
   let offset = 0;
@@ -137,10 +92,4 @@ export async function wiping<T>(secret: Uint8Array | undefined, call: Promise<T>
   } finally {
     secret?.fill(0);
   }
-}
-
-/** Editors and PowerShell save UTF-16 with a byte order mark, which names its order. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[toHex(bytes.subarray(0, 2))];
-  return new TextDecoder(encoding).decode(bytes);
 }

@@ -1,6 +1,6 @@
-import { QuorateError, type ErrorCode } from '../errors.js';
+import { QuorateError, type ErrorCode } from './errors.js';
 
-/** The functions that an area exports, as wasm-bindgen declares them. */
+/** The functions that a module exports, as wasm-bindgen declares them. */
 export type Bindings = Record<string, (...args: never[]) => unknown>;
 
 /** What the Rust side imports from us; see `host.rs` in quorate-wasm-shared. */
@@ -9,7 +9,7 @@ export interface Host {
   panicked(file: string, line: number): void;
 }
 
-/** One private copy of an area's wasm-bindgen glue. */
+/** One private copy of a module's wasm-bindgen glue. */
 export interface Glue<B extends Bindings> {
   bindings: B;
   imports: WebAssembly.Imports;
@@ -21,35 +21,35 @@ export type GlueFactory<B extends Bindings> = (host: Host) => Glue<B>;
 // Shared by all instances, so that a handle means nothing to any but the one that gave it out.
 let lastHandle = 0;
 
-/** One instance of an area, with its own handles, and in WebAssembly its own memory. */
-export class Engine<B extends Bindings> {
+/** One instance of a module, with its own handles, and in WebAssembly its own memory. */
+export class WasmInstance<B extends Bindings> {
   #bindings: B | undefined;
   #panic = '';
 
   private constructor(private readonly isNative = false) {}
 
   /** An instance of an addon, which wipes its stack by itself and throws where it panicked. */
-  static native<B extends Bindings>(bindings: B): Engine<B> {
-    const engine = new Engine<B>(true);
-    engine.#bindings = bindings;
-    return engine;
+  static native<B extends Bindings>(bindings: B): WasmInstance<B> {
+    const instance = new WasmInstance<B>(true);
+    instance.#bindings = bindings;
+    return instance;
   }
 
   static async create<B extends Bindings>(
     module: WebAssembly.Module,
     createGlue: GlueFactory<B>,
-  ): Promise<Engine<B>> {
-    const engine = new Engine<B>();
+  ): Promise<WasmInstance<B>> {
+    const instance = new WasmInstance<B>();
     const glue = createGlue({
       nextHandle: () => (lastHandle = (lastHandle + 1) >>> 0),
-      panicked: (file, line) => (engine.#panic = ` at ${file}:${line}`),
+      panicked: (file, line) => (instance.#panic = ` at ${file}:${line}`),
     });
     const { exports } = await WebAssembly.instantiate(module, glue.imports);
     const missing = Object.keys(glue.bindings).find((name) => !(name in exports));
     if (missing !== undefined) throw new WebAssembly.LinkError(`it does not export ${missing}`);
     glue.attach(exports);
-    engine.#bindings = glue.bindings;
-    return engine;
+    instance.#bindings = glue.bindings;
+    return instance;
   }
 
   /** Whether a trap has ended this instance. Its handles went with it. */

@@ -1,13 +1,13 @@
 import { readInstalled } from '#addon';
 
-import { QuorateError } from '../errors.js';
+import { QuorateError } from './errors.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
-import { Engine, type Bindings, type GlueFactory } from './engine.js';
+import { WasmInstance, type Bindings, type GlueFactory } from './instance.js';
 import { remotes, startedHere, type Portable } from './remote.js';
 import { unpack } from './unpack.js';
 
 /** What the build generates for each crate in crates/wasm. */
-interface AreaBuild<B extends Bindings> {
+interface ModuleBuild<B extends Bindings> {
   name: string;
   /** The binary, compressed and in base64. */
   binary: string;
@@ -26,19 +26,19 @@ type Code = { open: () => Bindings } | { module: WebAssembly.Module; reason: str
 
 interface Loaded<B extends Bindings> {
   code: Code;
-  engine: Engine<B>;
+  instance: WasmInstance<B>;
 }
 
 /** One binary, loaded on first use, and an instance of it that callers share. */
-export class Area<B extends Bindings> implements Portable {
+export class WasmModule<B extends Bindings> implements Portable {
   readonly name: string;
   readonly crc32: number;
-  readonly #build: AreaBuild<B>;
+  readonly #build: ModuleBuild<B>;
   readonly #chooseNative: () => NativeChoice;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
 
-  constructor(build: AreaBuild<B>, chooseNative = (): NativeChoice => ({ reason: 'No addon.' })) {
+  constructor(build: ModuleBuild<B>, chooseNative = (): NativeChoice => ({ reason: 'No addon.' })) {
     this.name = build.name;
     this.crc32 = build.crc32;
     this.#build = build;
@@ -60,9 +60,9 @@ export class Area<B extends Bindings> implements Portable {
   ): Promise<ReturnType<B[Name]>> {
     const remote = remotes.get(this.name);
     if (remote) return (await remote.call(this, String(name), args, false)) as ReturnType<B[Name]>;
-    let engine = this.#loaded?.engine;
-    while (engine === undefined || engine.trapped) engine = await this.shared();
-    return engine.call(name, ...args);
+    let instance = this.#loaded?.instance;
+    while (instance === undefined || instance.trapped) instance = await this.shared();
+    return instance.call(name, ...args);
   }
 
   /** Calls a binding on an instance of its own. An instance never shrinks, so this frees memory. */
@@ -76,8 +76,8 @@ export class Area<B extends Bindings> implements Portable {
   }
 
   /** The shared instance, for a caller whose handles tie it to one. */
-  async shared(): Promise<Engine<B>> {
-    return (await this.#load()).engine;
+  async shared(): Promise<WasmInstance<B>> {
+    return (await this.#load()).instance;
   }
 
   async backend(): Promise<Backend> {
@@ -93,8 +93,8 @@ export class Area<B extends Bindings> implements Portable {
   }
 
   /** A new instance that shares no handles with any other. */
-  async instantiate(): Promise<Engine<B>> {
-    return (await this.#start((await this.#load()).code)).engine;
+  async instantiate(): Promise<WasmInstance<B>> {
+    return (await this.#start((await this.#load()).code)).instance;
   }
 
   /** Compiles `source`, or else the installed or embedded binary. */
@@ -110,7 +110,7 @@ export class Area<B extends Bindings> implements Portable {
 
   async #load(source?: WasmSource): Promise<Loaded<B>> {
     startedHere.add(this.name);
-    if (this.#loaded?.engine.trapped === false) return this.#loaded;
+    if (this.#loaded?.instance.trapped === false) return this.#loaded;
     const given = source === undefined ? undefined : { source, reason: 'init() got a binary.' };
     this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.#chooseNative())
       .then((loaded) => (this.#loaded = loaded))
@@ -121,12 +121,12 @@ export class Area<B extends Bindings> implements Portable {
   async #start(
     code: Code | { source?: WasmSource; module?: undefined; reason: string },
   ): Promise<Loaded<B>> {
-    if ('open' in code) return { code, engine: Engine.native(code.open() as B) };
+    if ('open' in code) return { code, instance: WasmInstance.native(code.open() as B) };
     const source = 'source' in code ? code.source : code.module;
     const module = await this.compile(source);
     try {
-      const engine = await Engine.create(module, this.#build.createGlue);
-      return { code: { module, reason: code.reason }, engine };
+      const instance = await WasmInstance.create(module, this.#build.createGlue);
+      return { code: { module, reason: code.reason }, instance };
     } catch (cause) {
       throw this.#notLoaded(cause, source);
     }

@@ -1,8 +1,9 @@
 // Follows a committee from epoch to epoch. Rust judges each step.
 
-import { equalBytes, toHex } from '../bytes.js';
-import { QuorateError } from '../errors.js';
-import { Reader, Writer } from '../wire.js';
+import { equalBytes } from '../runtime/bytes.js';
+import { toHex } from '../runtime/text.js';
+import { QuorateError } from '../runtime/errors.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { decodeCommitteeFile, type CommitteeFile } from './file.js';
 
 /** The most certificates in one reply. */

@@ -1,7 +1,8 @@
 // Converts between the committee file that people handle and the certificate that Rust checks.
 // Only the shape is checked here: `committeeOpen` decides whether the contents are valid.
 
-import { decodeText, fromHex, isBytes, toHex } from '../bytes.js';
+import { isBytes } from '../runtime/bytes.js';
+import { decodeText, fromHex, toHex } from '../runtime/text.js';
 import {
   attributesOf,
   findDefinition,
@@ -9,9 +10,9 @@ import {
   writeDefinitions,
 } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../errors.js';
-import { parseJson, whyNotJson } from '../json.js';
-import { Reader, Writer } from '../wire.js';
+import { QuorateError } from '../runtime/errors.js';
+import { parseJson, whyNotJson } from '../runtime/json.js';
+import { Reader, Writer } from '../runtime/wire.js';
 import { marksOf, readAnnex, typesOf, writeAnnex, type Catalogue } from './annex.js';
 import { MAX_ISSUERS } from './frames.js';
 

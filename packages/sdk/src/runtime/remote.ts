@@ -1,0 +1,23 @@
+// Whether the modules run on this thread or in a worker. The worker's code is in its own entry.
+
+import type { WasmSource } from './compile.js';
+
+/** What another thread needs in order to run a module. */
+export interface Portable {
+  readonly name: string;
+  readonly crc32: number;
+  compile(source?: WasmSource): Promise<WebAssembly.Module>;
+}
+
+/** Another thread, which runs some of the modules in place of this one. */
+export interface Remote {
+  load(wasm: Portable, source?: WasmSource): Promise<void>;
+  /** With `alone`, on an instance that is dropped afterwards. */
+  call(wasm: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown>;
+}
+
+/** By the name of each module that runs elsewhere. */
+export const remotes: Map<string, Remote> = /* @__PURE__ */ new Map();
+
+/** The names of the modules that this thread has begun to run, whose handles no other would know. */
+export const startedHere: Set<string> = /* @__PURE__ */ new Set();
