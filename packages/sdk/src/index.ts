@@ -6,6 +6,7 @@ export {
   type CommitteeSignOptions,
 } from './committee/committee.js';
 export type { EvaluateOptions, Evaluation } from './committee/evaluation.js';
+export type { AbortOptions } from './runtime/abort.js';
 export type { CommitteeFile } from './protocol/file.js';
 export type { ConnectOptions, Token } from './committee/options.js';
 export type { Progress } from './committee/progress.js';
@@ -39,7 +40,7 @@ export {
   type VerifierOptions,
   type VerifyPresentationOptions,
 } from './verifier/verifier.js';
-export type { WalletRequestOptions } from './wallet/apply.js';
+export type { WalletRequestOptions } from './wallet/request.js';
 export type { Imported } from './wallet/merge.js';
 export type { Preview, PreviewedCredential } from './wallet/present.js';
 export type { Credential } from './wallet/state.js';

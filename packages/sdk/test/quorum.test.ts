@@ -1,11 +1,14 @@
 // A committee's calls under load, sleep and wrong clocks, on stand-ins for sockets and for time.
 
 import fc from 'fast-check';
+import pLimit from 'p-limit';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
+import { Call } from '../src/committee/call.js';
 import { Suspicion } from '../src/committee/choice.js';
 import { cancellation, decodeFrame, encodeFrame } from '../src/protocol/frames.js';
-import { Quorum } from '../src/committee/quorum.js';
+import { connect as awaitGreetings, issue } from '../src/committee/issue.js';
+import { Issuers } from '../src/committee/issuers.js';
 import { packMessages } from '../src/protocol/step.js';
 import { Reader } from '../src/runtime/wire.js';
 
@@ -58,19 +61,26 @@ async function connect(size) {
     return socket;
   };
   const epoch = { epoch: 1, digest: '00'.repeat(32) };
-  const quorum = new Quorum(0, { epoch, allowPlainWs: false, leads: () => [] });
-  await Promise.all([quorum.connect(1000), vi.runAllTimersAsync()]);
+  const follower = {
+    issuers: new Issuers(undefined, { epoch, allowPlainWs: false }),
+    queue: pLimit(32),
+    pending: () => [],
+  };
+  await Promise.all([
+    awaitGreetings(new Call(follower, { timeout: 1000 })),
+    vi.runAllTimersAsync(),
+  ]);
 
   /** Runs a call to its end, and gives its signers or error, and the time that it put in its request. */
   async function call(timeout = 20_000) {
     let skew;
-    const begin = async (_route, signers, now) => {
+    const begin = async (_recipients, signers, now) => {
       skew = Math.abs(now - time());
       return Uint8Array.of(0, 0, 0, 0, ...packMessages(signers.map(() => Uint8Array.of(1))));
     };
     const began = elapsed();
-    const outcome = quorum
-      .run({ timeout, masked: false, begin, finish: async () => 'signed' })
+    const job = { masked: false, begin, finish: async () => 'signed' };
+    const outcome = issue(new Call(follower, { timeout }), job)
       .catch((error) => ({ error }))
       .then((ended) => ({ ...ended, skew, took: elapsed() - began }));
     await vi.runAllTimersAsync();

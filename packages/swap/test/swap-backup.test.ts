@@ -4,7 +4,7 @@ import { memoryStore, Wallet } from '@quorate/sdk';
 import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
-import { Turns } from '../../sdk/src/vault/turns.js';
+import { WritePacer } from '../../sdk/src/vault/pacing.js';
 import { Swaps } from '../src/index.js';
 import { MemoryWorld, useFakeClock } from './support/memory-world.js';
 
@@ -13,7 +13,7 @@ let world;
 beforeEach(() => {
   world = new MemoryWorld();
   // A vault rests now and then, on a clock that stands still here.
-  vi.spyOn(Turns.prototype, 'attempt').mockImplementation((write) => write());
+  vi.spyOn(WritePacer.prototype, 'attempt').mockImplementation((write) => write());
 });
 afterEach(() => world.close());
 

@@ -1,4 +1,4 @@
-import { expectOptions } from '../runtime/bytes.js';
+import { abortable, expectAbortable } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';
 import {
   encodeMessages,
@@ -11,14 +11,17 @@ import {
 } from '../signatures/arguments.js';
 import { credentials } from '../wasm/credentials.js';
 import { Writer } from '../runtime/wire.js';
-import type { Job } from './attempt.js';
-import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
+import { fromHex } from '../runtime/text.js';
 import { encodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
-import { Follower } from './follower.js';
+import { Call } from './call.js';
+import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
+import { EpochFollower } from './follower.js';
+import { connect, issue } from './issue.js';
 import {
   expectFlag,
   expectListener,
   expectTimeout,
+  REQUEST_OPTIONS,
   type ConnectOptions,
   type IssuanceOptions,
 } from './options.js';
@@ -48,22 +51,10 @@ export interface CommitteeSignature {
 }
 
 const CONNECT_OPTIONS = ['timeout', 'onUpdate', 'allowPlainWs'];
-const SIGN_OPTIONS = [
-  'scheme',
-  'suite',
-  'header',
-  'messages',
-  'hidden',
-  'hideSignature',
-  'token',
-  'timeout',
-  'onProgress',
-];
-const EVALUATE_OPTIONS = ['input', 'token', 'timeout', 'onProgress'];
-const VRF_KEY = 2;
+const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'hideSignature'];
 const OUTPUT_BYTES = 32;
 
-const followers = new WeakMap<Committee, Follower>();
+const followers = new WeakMap<Committee, EpochFollower>();
 
 /** Jest's browser environment has no `structuredClone`. */
 function copyOf(file: CommitteeFile): CommitteeFile {
@@ -71,7 +62,7 @@ function copyOf(file: CommitteeFile): CommitteeFile {
 }
 
 /** What the rest of the SDK needs of a committee, and an app must not reach. */
-export function followerOf(committee: Committee): Follower {
+export function followerOf(committee: Committee): EpochFollower {
   const follower = followers.get(committee);
   if (follower) return follower;
   throw new QuorateError(
@@ -82,17 +73,15 @@ export function followerOf(committee: Committee): Follower {
 
 /** A wallet's connection to the issuers of one committee. It carries many requests at once. */
 export class Committee {
-  readonly #follower: Follower;
   #copy: CommitteeFile | undefined;
 
-  private constructor(follower: Follower) {
-    this.#follower = follower;
+  private constructor(follower: EpochFollower) {
     followers.set(this, follower);
   }
 
   /** The newest committee file, checked. Issuers' numbers are those of this file. */
   get file(): CommitteeFile {
-    const { file } = this.#follower;
+    const { file } = followerOf(this).issuers;
     if (this.#copy?.epoch !== file.epoch) this.#copy = copyOf(file);
     return this.#copy;
   }
@@ -108,12 +97,12 @@ export class Committee {
     file: CommitteeFile | string,
     options: ConnectOptions = {},
   ): Promise<Committee> {
-    const { onUpdate, allowPlainWs } = expectOptions(options, 'options', CONNECT_OPTIONS);
+    const { onUpdate, allowPlainWs, signal } = expectAbortable(options, CONNECT_OPTIONS);
     const timeout = expectTimeout(options.timeout);
     expectListener(onUpdate, 'onUpdate');
-    const follower = await Follower.open(encodeCommitteeFile(file), {
+    const opening = EpochFollower.open(encodeCommitteeFile(file), {
       allowPlainWs: expectFlag(allowPlainWs, 'allowPlainWs'),
-      onMove: (newer) => {
+      onUpdate: (newer) => {
         // An app that fails to store the file loses nothing: the chain can be followed again.
         Promise.resolve(copyOf(newer))
           .then(onUpdate)
@@ -121,12 +110,13 @@ export class Committee {
       },
     });
     try {
-      await follower.run(timeout, (quorum, left) => quorum.connect(left));
+      const follower = await abortable(opening, signal);
+      await connect(new Call(follower, { timeout, signal }));
+      return new Committee(follower);
     } catch (error) {
-      follower.close();
+      opening.then((follower) => follower.close()).catch(() => undefined);
       throw error;
     }
-    return new Committee(follower);
   }
 
   /**
@@ -137,8 +127,9 @@ export class Committee {
    * not answer.
    */
   async sign(options: CommitteeSignOptions): Promise<CommitteeSignature> {
-    const { scheme, suite, header, messages, hidden, hideSignature, token, timeout } =
-      expectOptions(options, 'options', SIGN_OPTIONS);
+    expectAbortable(options, [...SIGN_OPTIONS, ...REQUEST_OPTIONS]);
+    const { scheme, suite, header, messages, hidden } = options;
+    const call = new Call(followerOf(this), options);
     // All attempts share the blinding, so that issuers charge for the call once.
     const blinding = crypto.getRandomValues(new Uint8Array(32));
     const order = new Writer()
@@ -150,19 +141,13 @@ export class Committee {
       .array(blinding)
       .finish();
     try {
-      const { result: signature, ...rest } = await this.#run(
-        schemeCode(scheme),
-        'rawRequest',
-        order,
-        {
-          timeout: expectTimeout(timeout),
-          token,
-          onProgress: expectListener(options.onProgress, 'onProgress'),
-          masked: expectFlag(hideSignature, 'hideSignature'),
-          finish: (handle, replies) => credentials.call('rawFinish', handle, replies),
-        },
-      );
-      return { signature, ...rest };
+      const { result: signature, signers } = await issue(call, {
+        masked: expectFlag(options.hideSignature, 'hideSignature'),
+        begin: (to) => credentials.call('rawRequest', call.issuers.committee.id, order, to),
+        finish: (pending, replies) => credentials.call('rawFinish', pending, replies),
+      });
+      const publicKey = fromHex(call.issuers.file.keys[scheme ?? 'bbs'].publicKey);
+      return { signature, publicKey, signers };
     } finally {
       order.fill(0);
       blinding.fill(0);
@@ -177,23 +162,18 @@ export class Committee {
    * @throws `misbehaviour` for a wrong result, or as `sign` does.
    */
   async evaluate(options: EvaluateOptions): Promise<Evaluation> {
-    const { token, timeout } = expectOptions(options, 'options', EVALUATE_OPTIONS);
+    expectAbortable(options, ['input', ...REQUEST_OPTIONS]);
+    const call = new Call(followerOf(this), options);
     const input = copyInput(options.input);
     try {
-      const { result, publicKey, signers } = await this.#run(VRF_KEY, 'evaluationRequest', input, {
-        timeout: expectTimeout(timeout),
-        token,
-        onProgress: expectListener(options.onProgress, 'onProgress'),
+      const { result, signers } = await issue(call, {
         masked: true,
         once: true,
-        finish: (handle, replies) => credentials.call('evaluationFinish', handle, replies),
+        begin: (to) => credentials.call('evaluationRequest', call.issuers.committee.id, input, to),
+        finish: (pending, replies) => credentials.call('evaluationFinish', pending, replies),
       });
-      return {
-        output: result.slice(0, OUTPUT_BYTES),
-        proof: result.slice(OUTPUT_BYTES),
-        publicKey,
-        signers,
-      };
+      const [output, proof] = [result.slice(0, OUTPUT_BYTES), result.slice(OUTPUT_BYTES)];
+      return { output, proof, publicKey: fromHex(call.issuers.file.keys.vrf.publicKey), signers };
     } finally {
       input.fill(0);
     }
@@ -201,20 +181,6 @@ export class Committee {
 
   /** Closes the sockets. Requests in progress fail with `closed`. */
   close(): void {
-    this.#follower.close();
-  }
-
-  #run(
-    key: number,
-    binding: 'rawRequest' | 'evaluationRequest',
-    order: Uint8Array,
-    job: Omit<Job<Uint8Array>, 'begin'>,
-  ): Promise<{ result: Uint8Array; publicKey: Uint8Array; signers: number[] }> {
-    return this.#follower.run(job.timeout, async (quorum, timeout) => {
-      const publicKey = await credentials.call('committeeKey', quorum.handle, key);
-      const begin = (route: Uint8Array): Promise<Uint8Array> =>
-        credentials.call(binding, quorum.handle, order, route);
-      return { publicKey, ...(await quorum.run({ ...job, timeout, begin })) };
-    });
+    followerOf(this).close();
   }
 }

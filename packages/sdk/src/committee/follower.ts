@@ -1,3 +1,5 @@
+import pLimit from 'p-limit';
+
 import { toBase64Url, toHex } from '../runtime/text.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
@@ -11,21 +13,27 @@ import {
 } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
 import { decodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
-import { Quorum } from './quorum.js';
+import { Handle } from './handle.js';
+import { Issuers } from './issuers.js';
+
+/** More requests than this are queued, so that a burst does not look like silent issuers. */
+const MAX_RUNNING = 32;
 
 interface FollowerOptions {
   allowPlainWs: boolean;
-  onMove(file: CommitteeFile): void;
+  onUpdate(file: CommitteeFile): void;
 }
 
 /**
  * Keeps to a committee's newest epoch. Every issuer that claims a later one is asked for its chain
  * at once, so that none holds up another.
  */
-export class Follower {
+export class EpochFollower {
   /** By type, as the first epoch that we entered had it. */
   readonly firstDefinitions = new Map<string, CredentialDefinition>();
-  #quorum: Quorum;
+  readonly queue = pLimit(MAX_RUNNING);
+  /** Of the newest epoch. */
+  issuers: Issuers;
   /** The newest epoch, after its parent if we have seen that: the parent may have another child. */
   #known: Epoch[];
   /** Connections of earlier epochs that may still lead to a later one. */
@@ -33,67 +41,46 @@ export class Follower {
   /** Honest issuers hand out the same certificates, so the fetches in progress share the checks. */
   readonly #checks = new Map<string, Promise<Uint8Array>>();
   readonly #fetches = new Set<Promise<unknown>>();
-  #closed = false;
 
   private constructor(
     first: Epoch,
-    handle: number,
+    handle: Handle,
     private readonly options: FollowerOptions,
   ) {
     this.#known = [first];
-    this.#quorum = this.#enter(first, handle);
+    this.issuers = this.#enter(first, handle);
   }
 
   /** Checks the certificate, which is the root of trust. */
-  static async open(certificate: Uint8Array, options: FollowerOptions): Promise<Follower> {
-    const handle = await credentials.call('committeeOpen', certificate);
-    const digest = toHex(await credentials.call('committeeDigest', handle));
+  static async open(certificate: Uint8Array, options: FollowerOptions): Promise<EpochFollower> {
+    const handle = new Handle(await credentials.call('committeeOpen', certificate));
+    const digest = toHex(await credentials.call('committeeDigest', handle.id));
     const { epoch, parent } = decodeCommitteeFile(certificate);
-    return new Follower({ epoch, digest, parent, certificate }, handle, options);
+    return new EpochFollower({ epoch, digest, parent, certificate }, handle, options);
   }
 
-  get file(): CommitteeFile {
-    return this.#quorum.file;
-  }
-
-  /** Runs `work` in the current epoch, and again with the time that is left if that epoch ends. */
-  async run<T>(timeout: number, work: (quorum: Quorum, timeout: number) => Promise<T>): Promise<T> {
-    const deadline = performance.now() + timeout;
-    for (let left = timeout; left > 0; left = deadline - performance.now()) {
-      const quorum = this.#quorum;
-      try {
-        return await work(quorum, left);
-      } catch (error) {
-        // Only work that the move cut short starts again. A verdict stands, above all a wrong result.
-        const cutShort = error instanceof QuorateError && error.code === 'closed';
-        if (!cutShort || quorum === this.#quorum) throw error;
-      }
-    }
-    throw new QuorateError(
-      'timeout',
-      'The committee changed its epoch as time ran out. Try again.',
-    );
+  /** Work in progress that may end in a later epoch. */
+  pending(): Promise<unknown>[] {
+    return [...this.#fetches, ...[...this.#retired].flatMap(({ dialling }) => dialling ?? [])];
   }
 
   close(): void {
-    this.#closed = true;
-    for (const connection of [...this.#quorum.retire(), ...this.#retired]) connection.close();
+    for (const connection of [...this.issuers.retire(), ...this.#retired]) connection.close();
   }
 
-  #enter(epoch: Epoch, handle: number): Quorum {
-    const quorum = new Quorum(handle, {
+  #enter(epoch: Epoch, handle: Handle): Issuers {
+    const issuers = new Issuers(handle, {
       epoch,
       allowPlainWs: this.options.allowPlainWs,
       follow: (claimed, ask) => this.#follow(claimed, ask),
-      leads: () => [...this.#fetches, ...[...this.#retired].flatMap((c) => c.dialling ?? [])],
     });
-    for (const each of typesOf(quorum.file))
+    for (const each of typesOf(issuers.file))
       if (!this.firstDefinitions.has(each.type)) this.firstDefinitions.set(each.type, each);
-    return quorum;
+    return issuers;
   }
 
   async #follow(claimed: number, ask: AskCertificates): Promise<void> {
-    if (claimed <= this.file.epoch) return;
+    if (claimed <= this.issuers.file.epoch) return;
     const fetch = this.#fetch(ask);
     const ended = fetch
       .catch(() => undefined)
@@ -110,23 +97,24 @@ export class Follower {
     const found = await followChain(known, ask, this.#check);
     const newest = found.at(-1);
     if (!newest) throw new QuorateError('invalid-committee', 'It has no later certificate.');
-    const isNews = (): boolean => !this.#closed && newest.epoch > this.file.epoch;
-    if (!isNews()) return;
-    const handle = await credentials.call('committeeOpen', newest.certificate);
-    if (!isNews()) return credentials.call('release', handle);
+    const isNewer = (): boolean =>
+      !this.issuers.isRetired && newest.epoch > this.issuers.file.epoch;
+    if (!isNewer()) return;
+    const handle = new Handle(await credentials.call('committeeOpen', newest.certificate));
+    if (!isNewer()) return handle.release();
 
-    const previous = this.#quorum;
+    const previous = this.issuers;
     this.#known = [
       ...[...known, ...found].filter(({ digest }) => digest === newest.parent),
       newest,
     ];
-    this.#quorum = this.#enter(newest, handle);
+    this.issuers = this.#enter(newest, handle);
     for (const connection of previous.retire()) {
       this.#retired.add(connection);
       void connection.dialling?.then(() => this.#retired.delete(connection));
     }
-    this.#quorum.dial();
-    this.options.onMove(this.file);
+    for (const connection of this.issuers.connections) connection.dial();
+    this.options.onUpdate(this.issuers.file);
   }
 
   readonly #check: CheckCertificate = (...certificates) => {

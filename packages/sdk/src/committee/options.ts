@@ -1,9 +1,11 @@
+import type { AbortOptions } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import type { Progress } from './progress.js';
 
 const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
+export const REQUEST_OPTIONS = ['token', 'timeout', 'onProgress'];
 
 /**
  * A sign-in token for the issuers' policy. An issuer can replay a token that it receives, so pass
@@ -12,7 +14,7 @@ const MAX_TIMEOUT = 600_000;
  */
 export type Token = string | ((issuer: number) => string | undefined | Promise<string | undefined>);
 
-interface TimeoutOptions {
+interface TimeoutOptions extends AbortOptions {
   /** Milliseconds until the call gives up, retries included: 20,000 unless given. */
   timeout?: number | undefined;
 }

@@ -1,5 +1,5 @@
-import { QuorateError } from '../runtime/errors.js';
-import { reported, type Answer, type Connection } from './connection.js';
+import type { QuorateError } from '../runtime/errors.js';
+import type { Answer, Connection } from './connection.js';
 
 /**
  * What a request is doing. Steps repeat when other signers are tried, so show the latest for each
@@ -10,17 +10,14 @@ export type Progress =
   | { step: 'asked' | 'answered'; issuer: number }
   | { step: 'failed'; issuer: number; error: QuorateError };
 
-export type ProgressListener = (progress: Progress) => unknown;
+type ProgressListener = (progress: Progress) => unknown;
 
-/** Tells the app of one search for signers, and nothing once that has ended. */
+/** Tells the app of one call in one epoch, and nothing once that has ended. */
 export class Reporter {
-  #listener: ProgressListener | undefined;
   /** Several paths can learn of one failure. */
   readonly #failed = new Set<number>();
 
-  constructor(listener?: ProgressListener) {
-    this.#listener = listener;
-  }
+  constructor(private listener: ProgressListener | undefined) {}
 
   step(step: 'enrolling' | 'preparing' | 'verifying'): void {
     this.#tell({ step });
@@ -33,7 +30,7 @@ export class Reporter {
 
   heard(issuer: number, answer: Answer): void {
     if ('reply' in answer) this.#tell({ step: 'answered', issuer });
-    else this.failed(issuer, answer instanceof QuorateError ? answer : reported(issuer, answer));
+    else this.failed(issuer, answer.error);
   }
 
   failed(issuer: number, error: QuorateError): void {
@@ -46,19 +43,19 @@ export class Reporter {
 
   /** Reports an issuer that cannot be asked, once any dial in progress has failed too. */
   passedOver(connection: Connection): void {
-    if (!this.#listener || connection.ready) return;
+    if (!this.listener || connection.ready) return;
     const report = (): void => connection.fault && this.failed(connection.issuer, connection.fault);
     if (connection.dialling) void connection.dialling.then(report);
     else report();
   }
 
   end(): void {
-    this.#listener = undefined;
+    this.listener = undefined;
   }
 
   /** A listener that fails must not cost the holder a request that has been charged. */
   #tell(progress: Progress): void {
-    const listener = this.#listener;
+    const { listener } = this;
     if (listener) new Promise((resolve) => resolve(listener(progress))).catch(() => undefined);
   }
 }

@@ -3,7 +3,7 @@
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 import { Reader, Writer } from '../runtime/wire.js';
 
-const VERSION = 1;
+export const FRAME_VERSION = 1;
 export const MAX_ISSUERS = 32;
 const MAX_REASON_LENGTH = 500;
 
@@ -17,7 +17,7 @@ export const BUSY_CLOSE = 4429;
 
 export interface RequestFrame {
   /**
-   * An `offer` asks for a greeting, and a `masked` request starts with the number of its lease.
+   * An `offer` asks for a mask offer, and a `masked` request starts with the number of its lease.
    * `certificates` names an epoch, and asks for a page of those after it.
    */
   type: 'request' | 'enrolment' | 'offer' | 'masked' | 'certificates';
@@ -98,17 +98,11 @@ export function cancellation(id: number): RequestFrame {
 }
 
 export function encodeFrame(frame: Frame): Uint8Array {
-  const writer = new Writer().u8(VERSION).u8(TYPES.indexOf(frame.type));
+  const writer = new Writer().u8(FRAME_VERSION).u8(TYPES.indexOf(frame.type));
   switch (frame.type) {
     case 'greeting':
       writer.u32(frame.issuer).u8(frame.replica).u32(frame.epoch);
       return writer.array(frame.committee).u64(frame.time).finish();
-    case 'request':
-    case 'enrolment':
-    case 'offer':
-    case 'masked':
-    case 'certificates':
-      return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
     case 'reply':
       return writer.u32(frame.id).array(frame.reply).finish();
     case 'failure':
@@ -117,12 +111,14 @@ export function encodeFrame(frame: Frame): Uint8Array {
         .text(frame.code)
         .text(printable(reasonWithWait(frame)));
       return writer.list(frame.blamed, (_, issuer) => writer.u32(issuer)).finish();
+    default:
+      return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
   }
 }
 
 export function decodeFrame(bytes: Uint8Array): Frame {
   return Reader.whole(bytes, (reader): Frame => {
-    reader.version(VERSION);
+    reader.version(FRAME_VERSION);
     const type = TYPES[reader.u8()];
     switch (type) {
       case 'greeting': {
@@ -130,12 +126,6 @@ export function decodeFrame(bytes: Uint8Array): Frame {
         const committee = reader.array(32);
         return { type, issuer, replica, epoch, committee, time: Number(reader.u64()) };
       }
-      case 'request':
-      case 'enrolment':
-      case 'offer':
-      case 'masked':
-      case 'certificates':
-        return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
       case 'reply':
         return { type, id: reader.u32(), reply: reader.rest() };
       case 'failure': {
@@ -148,8 +138,10 @@ export function decodeFrame(bytes: Uint8Array): Frame {
           ? { ...frame, reason: reason.slice(0, wait.index), wait: Number(wait[1]) }
           : frame;
       }
-      default:
+      case undefined:
         throw new QuorateError('malformed', 'The frame is of an unknown type.');
+      default:
+        return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
     }
   });
 }

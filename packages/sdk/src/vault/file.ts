@@ -14,7 +14,7 @@ import { sameBlob, storing, type WalletStore } from './store.js';
 const STALE_MS = 2000;
 const PATIENCE_MS = 30_000;
 const POLL_MS = 10;
-const DRAFT_SUFFIX = /^\.[0-9a-f-]{36}\.tmp$/;
+const TEMPORARY_SUFFIX = /^\.[0-9a-f-]{36}\.tmp$/;
 
 // Node ignores this signal, so that a write past the limit on file size merely fails. The exit hook
 // of proper-lockfile makes it fatal unless somebody else listens.
@@ -29,12 +29,12 @@ export function fileStore(path: string | URL): WalletStore {
   const absolute = resolve(given);
   return {
     read: () => storing(`read ${absolute}`, () => read(absolute)),
-    replace: (expected, next) =>
+    replace: (expected, next, signal) =>
       storing(`save ${absolute}`, async () => {
         const file = await locate(absolute);
-        const release = await acquire(file);
+        const release = await acquire(file, signal);
         try {
-          return await swap(file, expected, next);
+          return await compareAndSwap(file, expected, next);
         } finally {
           // The outcome stands either way, and a lock left behind goes stale.
           await release().catch(() => undefined);
@@ -68,11 +68,12 @@ async function locate(path: string): Promise<string> {
   return target === undefined ? join(folder, basename(path)) : locate(resolve(folder, target));
 }
 
-async function acquire(file: string): Promise<() => Promise<void>> {
-  // `swap` is safe even if the lock is lost.
+async function acquire(file: string, signal?: AbortSignal): Promise<() => Promise<void>> {
+  // `compareAndSwap` is safe even if the lock is lost.
   const options = { realpath: false, stale: STALE_MS, onCompromised: () => undefined };
   const deadline = performance.now() + PATIENCE_MS;
   while (performance.now() < deadline) {
+    signal?.throwIfAborted();
     // ENOENT: another process took the same stale lock over at the same moment.
     const release = await unless(['ELOCKED', 'ENOENT'], lock(file, options));
     if (release !== undefined) return release;
@@ -83,39 +84,39 @@ async function acquire(file: string): Promise<() => Promise<void>> {
 
 /**
  * A suspended process can wake up believing that it still holds the lock. So each writer makes its
- * draft, then deletes all other drafts, then compares. Of two writers that overlap, one therefore
- * finds its draft gone or sees the other's write. This also clears what a killed writer left.
+ * temporary file, then deletes all others, then compares. Of two writers that overlap, one therefore
+ * finds its file gone or sees the other's write. This also clears what a killed writer left.
  */
-async function swap(
+async function compareAndSwap(
   file: string,
   expected: Uint8Array | undefined,
   next: Uint8Array,
 ): Promise<boolean> {
-  const draft = `${file}.${randomUUID()}.tmp`;
-  const handle = await open(draft, 'wx', 0o600);
+  const temporary = `${file}.${randomUUID()}.tmp`;
+  const handle = await open(temporary, 'wx', 0o600);
   try {
     try {
-      await removeOtherDrafts(file, draft);
+      await removeOtherTemporaries(file, temporary);
       if (!sameBlob(await read(file), expected)) return false;
       await handle.writeFile(next);
       await handle.sync();
     } finally {
       await handle.close();
     }
-    const renaming = rename(draft, file).then(() => true);
+    const renaming = rename(temporary, file).then(() => true);
     if (!(await unless(['ENOENT'], renaming))) return false;
     await syncFolder(dirname(file));
     return true;
   } finally {
-    await rm(draft, { force: true });
+    await rm(temporary, { force: true });
   }
 }
 
-async function removeOtherDrafts(file: string, own: string): Promise<void> {
+async function removeOtherTemporaries(file: string, own: string): Promise<void> {
   for (const name of await readdir(dirname(file))) {
     const path = join(dirname(file), name);
-    const isDraft = path.startsWith(file) && DRAFT_SUFFIX.test(path.slice(file.length));
-    if (isDraft && path !== own) await rm(path, { force: true });
+    const isTemporary = path.startsWith(file) && TEMPORARY_SUFFIX.test(path.slice(file.length));
+    if (isTemporary && path !== own) await rm(path, { force: true });
   }
 }
 

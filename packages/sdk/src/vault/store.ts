@@ -1,3 +1,4 @@
+import { throwIfAborted } from '../runtime/abort.js';
 import { equalBytes, isBytes } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
 
@@ -7,9 +8,14 @@ export interface WalletStore {
   read(): Promise<Uint8Array | undefined>;
   /**
    * In one atomic step: if the store holds exactly `expected`, stores `next` durably and answers
-   * `true`. Otherwise it changes nothing and answers `false`.
+   * `true`. Otherwise it changes nothing and answers `false`. The wallet waits for that answer
+   * even after `signal` aborts: a store may then throw, provided that it has changed nothing.
    */
-  replace(expected: Uint8Array | undefined, next: Uint8Array): Promise<boolean>;
+  replace(
+    expected: Uint8Array | undefined,
+    next: Uint8Array,
+    signal?: AbortSignal,
+  ): Promise<boolean>;
 }
 
 // By Node's `code`, or the `name` of a DOMException.
@@ -55,11 +61,15 @@ export function checkedStore(store: WalletStore): WalletStore {
         if (blob === undefined || isBytes(blob)) return blob;
         throw new TypeError('read() must give a Uint8Array or undefined');
       }),
-    replace: (expected, next) =>
+    replace: (expected, next, signal) =>
       storing('save the wallet', async () => {
-        const replaced = await store.replace(expected, next);
+        throwIfAborted(signal);
+        const replaced = await store.replace(expected, next, signal);
         if (typeof replaced === 'boolean') return replaced;
         throw new TypeError('replace() must answer true or false');
+      }).catch((error: unknown) => {
+        throwIfAborted(signal);
+        throw error;
       }),
   };
 }

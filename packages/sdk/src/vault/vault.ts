@@ -1,3 +1,6 @@
+import pLimit from 'p-limit';
+
+import { abortable, enqueue, type AbortOptions } from '../runtime/abort.js';
 import { equalBytes } from '../runtime/bytes.js';
 import { toHex } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
@@ -7,12 +10,12 @@ import { indexedDbStore } from './indexed-db.js';
 import { freshKey, subtle, type Key } from './key.js';
 import { expectNewPassphrase, expectPassphrase } from './passphrase.js';
 import { checkedStore, sameBlob, type WalletStore } from './store.js';
-import { Turns } from './turns.js';
+import { WritePacer } from './pacing.js';
 
 /** How often a store may refuse a write although nobody else has written. */
 const MAX_FALSE_CONFLICTS = 16;
 
-interface VaultOptions {
+interface VaultOptions extends AbortOptions {
   passphrase: string;
   /** IndexedDB unless given. */
   store?: WalletStore | undefined;
@@ -20,13 +23,17 @@ interface VaultOptions {
   create: () => unknown;
 }
 
-/** JSON, encrypted under a passphrase, in a store that other tabs or processes may share. */
+/**
+ * JSON, encrypted under a passphrase, in a store that other tabs or processes may share. A write
+ * that has reached the store is seen through, so a call that is aborted has changed nothing.
+ */
 export class Vault {
   /** Whether `open` made it. */
   readonly created: boolean;
   readonly #store: WalletStore;
   readonly #id: Uint8Array;
-  readonly #turns = new Turns();
+  readonly #queue = pLimit(1);
+  readonly #pacer = new WritePacer();
   #key: Key | undefined;
 
   private constructor(store: WalletStore, id: Uint8Array, key: Key, created: boolean) {
@@ -38,23 +45,24 @@ export class Vault {
 
   /** Opens the vault in a store, or creates one if the store is empty. */
   static async open(options: VaultOptions): Promise<Vault> {
+    const { signal } = options;
     const passphrase = expectPassphrase(options.passphrase);
     const store = checkedStore(options.store ?? indexedDbStore());
     // A missing WebCrypto is reported before any work is done.
     subtle();
-    let blob = await store.read();
+    let blob = await abortable(store.read(), signal);
     if (blob === undefined) {
       const id = crypto.getRandomValues(new Uint8Array(ID_LENGTH));
-      const key = await freshKey(expectNewPassphrase(passphrase));
+      const key = await abortable(freshKey(expectNewPassphrase(passphrase)), signal);
       const first = await seal(id, key, options.create());
       for (let conflicts = 0; blob === undefined; conflicts++) {
         if (conflicts > MAX_FALSE_CONFLICTS) throw refusesWrites();
-        if (await store.replace(undefined, first)) return new Vault(store, id, key, true);
+        if (await store.replace(undefined, first, signal)) return new Vault(store, id, key, true);
         // Another tab was first, and its wallet stands.
-        blob = await store.read();
+        blob = await abortable(store.read(), signal);
       }
     }
-    const { id, key } = await unlock(blob, passphrase, 'stored wallet');
+    const { id, key } = await abortable(unlock(blob, passphrase, 'stored wallet'), signal);
     return new Vault(store, id, key, false);
   }
 
@@ -64,13 +72,13 @@ export class Vault {
   }
 
   /** The latest contents in the store. */
-  read(): Promise<unknown> {
-    return this.#turns.run(async () => (await this.#load()).contents);
+  async read(signal?: AbortSignal): Promise<unknown> {
+    return (await this.measure(signal)).contents;
   }
 
   /** The latest contents, and how many bytes they take in the store. */
-  async measure(): Promise<{ contents: unknown; size: number }> {
-    const { blob, contents } = await this.#turns.run(() => this.#load());
+  async measure(signal?: AbortSignal): Promise<{ contents: unknown; size: number }> {
+    const { blob, contents } = await this.#inOrder(signal, () => this.#load(signal));
     return { contents, size: blob.length };
   }
 
@@ -78,27 +86,28 @@ export class Vault {
    * Stores what `change` makes of the latest contents. If another tab writes first, `change` runs
    * again on what that tab wrote, so it must be synchronous and have no other effect.
    */
-  update(change: (contents: unknown) => unknown): Promise<void> {
-    return this.#turns.run(() => this.#write(change, this.#currentKey()));
+  update(change: (contents: unknown) => unknown, signal?: AbortSignal): Promise<void> {
+    return this.#inOrder(signal, () => this.#write(change, this.#currentKey(), signal));
   }
 
   /** Encrypts the contents under a fresh key, which locks out every tab that has the old one. */
-  async changePassphrase(next: string): Promise<void> {
+  async changePassphrase(next: string, signal?: AbortSignal): Promise<void> {
     const passphrase = expectNewPassphrase(next);
-    await this.#turns.run(async () => {
+    await this.#inOrder(signal, async () => {
       this.#currentKey();
-      const key = await freshKey(passphrase);
-      await this.#write((contents) => contents, key);
+      const key = await abortable(freshKey(passphrase), signal);
+      await this.#write((contents) => contents, key, signal);
       // Unless the vault was closed meanwhile.
       this.#key &&= key;
     });
   }
 
   /** A backup as text, under the vault's passphrase unless another is given. */
-  async export(passphrase?: string): Promise<string> {
+  async export(passphrase?: string, signal?: AbortSignal): Promise<string> {
     const other = passphrase === undefined ? undefined : expectNewPassphrase(passphrase);
-    const { blob, contents } = await this.#turns.run(() => this.#load());
-    return toBackup(other ? await seal(this.#id, await freshKey(other), contents) : blob);
+    const { blob, contents } = await this.#inOrder(signal, () => this.#load(signal));
+    const key = other && (await abortable(freshKey(other), signal));
+    return toBackup(key ? await seal(this.#id, key, contents) : blob);
   }
 
   /** An envelope of its own under the vault's key, and a name that changes with that key. */
@@ -121,14 +130,18 @@ export class Vault {
     this.#key = undefined;
   }
 
+  #inOrder<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return enqueue(this.#queue, (place) => abortable(place, signal), work);
+  }
+
   #currentKey(): Key {
     if (this.#key !== undefined) return this.#key;
     throw new QuorateError('closed', 'The wallet is closed. Open it again.');
   }
 
-  async #load(): Promise<{ blob: Uint8Array; contents: unknown }> {
+  async #load(signal?: AbortSignal): Promise<{ blob: Uint8Array; contents: unknown }> {
     const key = this.#currentKey();
-    const blob = await this.#store.read();
+    const blob = await abortable(this.#store.read(), signal);
     if (blob === undefined) {
       const message = 'The wallet was deleted from its store. Open a new one and restore a backup.';
       throw new QuorateError('storage-failed', message);
@@ -150,20 +163,24 @@ export class Vault {
     return { blob, contents };
   }
 
-  async #write(change: (contents: unknown) => unknown, key: Key): Promise<void> {
+  async #write(
+    change: (contents: unknown) => unknown,
+    key: Key,
+    signal?: AbortSignal,
+  ): Promise<void> {
     let previous: Uint8Array | undefined;
     let falseConflicts = 0;
     const write = async (): Promise<boolean> => {
-      const { blob, contents } = await this.#load();
+      const { blob, contents } = await this.#load(signal);
       falseConflicts = sameBlob(blob, previous) ? falseConflicts + 1 : 0;
       if (falseConflicts > MAX_FALSE_CONFLICTS) throw refusesWrites();
       previous = blob;
       const next = await seal(this.#id, key, change(contents));
       this.#currentKey();
-      return this.#store.replace(blob, next);
+      return this.#store.replace(blob, next, signal);
     };
     // A true conflict means that another writer got through, so those need no limit.
-    while (!(await this.#turns.attempt(write)));
+    while (!(await this.#pacer.attempt(write, signal)));
   }
 }
 

@@ -21,21 +21,21 @@ export interface SwapStore {
   wrap(key: string): Promise<{ wrapped: Uint8Array; name: string }>;
   /** Opens what was wrapped under the present passphrase. */
   unwrap(wrapped: Uint8Array): Promise<unknown>;
-  listen(listener: ShelfListener, until: AbortSignal): void;
+  listen(listener: SwapStoreListener, until: AbortSignal): void;
 }
 
 /** The wallet's call that caused each of these waits for it. */
-export interface ShelfListener {
+export interface SwapStoreListener {
   onImport(): Promise<void>;
   onPassphrase(): Promise<void>;
 }
 
 export const NO_SWAPS: SwapRecords = { records: {} };
-export const shelves: WeakMap<object, SwapStore> = /* @__PURE__ */ new WeakMap();
+export const swapStores: WeakMap<object, SwapStore> = /* @__PURE__ */ new WeakMap();
 
 export function swapRecordsOf(wallet: object): SwapStore {
-  const shelf = shelves.get(wallet);
-  if (shelf) return shelf;
+  const store = swapStores.get(wallet);
+  if (store) return store;
   throw new QuorateError('invalid-argument', 'wallet must be what Wallet.open() resolved to.');
 }
 

@@ -1,4 +1,4 @@
-import { expectOptions } from '../runtime/bytes.js';
+import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import {
   expectOrigin,
   expectRequest,
@@ -11,26 +11,15 @@ import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
 import type { WasmSource } from '../runtime/compile.js';
 import { vaultModule } from '../wasm/vault.js';
-import { Application, type KeepDraft, type WalletRequestOptions } from './apply.js';
-import { resumeDraft, withDraft, withoutDraft } from './draft.js';
+import { Capacity } from './capacity.js';
 import { expectBackup, merge, type Imported } from './merge.js';
 import { Answer, type Preview } from './present.js';
-import { expectNothingExposed } from './redefinition.js';
-import { checkCount, Reservations, sizeOf } from './room.js';
-import {
-  describe,
-  expectState,
-  newState,
-  withCredential,
-  type Credential,
-  type Draft,
-  type StoredCredential,
-  type WalletState,
-} from './state.js';
-import { NO_SWAPS, shelves, type ShelfListener } from './swaps.js';
+import { requestCredential, type WalletRequestOptions } from './request.js';
+import { describe, expectState, newState, type Credential, type WalletState } from './state.js';
+import { NO_SWAPS, swapStores, type SwapStoreListener } from './swaps.js';
 
 /** The options of `Wallet.open`. */
-export interface WalletOptions {
+export interface WalletOptions extends AbortOptions {
   /** Encrypts the store. Without it nobody can open the wallet. A new one must be hard to guess. */
   passphrase: string;
   /** Where the wallet is kept. A browser defaults to IndexedDB. */
@@ -38,7 +27,7 @@ export interface WalletOptions {
 }
 
 /** The options of `wallet.preview` and `wallet.present`. */
-export interface PresentOptions {
+export interface PresentOptions extends AbortOptions {
   /** The verifier's web origin, as the browser or TLS vouches for it. Never the verifier's word. */
   origin: string;
   /** The ids of the credentials that may be used, such as those of a preview. All unless given. */
@@ -50,13 +39,13 @@ export class Wallet {
   /** Whether `open` found the store empty and made this wallet. If one was expected, offer a restore. */
   readonly created: boolean;
   readonly #vault: Vault;
-  readonly #reservations = new Reservations();
-  readonly #listeners = new Set<ShelfListener>();
+  readonly #capacity = new Capacity();
+  readonly #listeners = new Set<SwapStoreListener>();
 
   private constructor(vault: Vault) {
     this.created = vault.created;
     this.#vault = vault;
-    shelves.set(this, {
+    swapStores.set(this, {
       name: vault.name,
       read: async () => (await this.#state()).swaps ?? NO_SWAPS,
       update: (change) =>
@@ -90,9 +79,10 @@ export class Wallet {
    * passphrase is easy to guess. None changes the store.
    */
   static async open(options: WalletOptions): Promise<Wallet> {
-    const { passphrase, store } = expectOptions(options, 'options', ['passphrase', 'store']);
-    const wallet = new Wallet(await Vault.open({ passphrase, store, create: newState }));
-    await wallet.#state();
+    const { passphrase, store, signal } = expectAbortable(options, ['passphrase', 'store']);
+    const wallet = new Wallet(await Vault.open({ passphrase, store, signal, create: newState }));
+    // It is too late to abort once the store holds a new wallet.
+    await wallet.#state(wallet.created ? undefined : signal);
     return wallet;
   }
 
@@ -105,32 +95,18 @@ export class Wallet {
   async request<S extends AttributeSpecs = AttributeSpecs>(
     options: WalletRequestOptions<S>,
   ): Promise<Credential<Attributes<S>>> {
-    const application = new Application(options as WalletRequestOptions);
-    const bytes = sizeOf(options as WalletRequestOptions);
-    const { contents, size } = await this.#vault.measure();
-    const { seed, enrolments, credentials } = expectState(contents);
-    expectNothingExposed(credentials, application.schema);
-    const free = this.#reservations.reserve(bytes, credentials.length, size);
-    try {
-      const credential = await this.#obtain(application, seed, enrolments[application.committee]);
-      await this.#update(seed, (state) => {
-        // Another tab may have taken the room meanwhile.
-        checkCount(state.credentials.length + 1);
-        return withCredential(withoutDraft(state, application.draft), credential);
-      });
-      return describe(credential) as Credential<Attributes<S>>;
-    } finally {
-      free();
-    }
+    const untyped = options as WalletRequestOptions;
+    const credential = await requestCredential(this.#vault, this.#capacity, untyped);
+    return describe(credential) as Credential<Attributes<S>>;
   }
 
   /** Every credential, oldest first, expired ones included. */
-  async credentials(): Promise<Credential[]> {
-    return (await this.#state()).credentials.map(describe);
+  async credentials(options: AbortOptions = {}): Promise<Credential[]> {
+    return (await this.#state(expectAbortable(options).signal)).credentials.map(describe);
   }
 
   /** Deletes a credential, if it is there. */
-  async remove(id: string): Promise<void> {
+  async remove(id: string, options: AbortOptions = {}): Promise<void> {
     if (typeof id !== 'string') {
       throw new QuorateError(
         'invalid-argument',
@@ -140,7 +116,7 @@ export class Wallet {
     await this.#vault.update((contents) => {
       const state = expectState(contents);
       return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
-    });
+    }, expectAbortable(options).signal);
   }
 
   /** Says exactly what `present` would reveal, for a consent screen. It throws as `present` does. */
@@ -148,7 +124,7 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Preview> {
-    return (await this.#answer(request, options)).preview();
+    return this.#answer(request, options, (answer) => answer.preview());
   }
 
   /**
@@ -160,18 +136,19 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Presentation> {
-    return (await this.#answer(request, options)).present();
+    return this.#answer(request, options, (answer) => answer.present());
   }
 
   /** Encrypts the store under a new passphrase. Other tabs must then open the wallet again. */
-  async changePassphrase(passphrase: string): Promise<void> {
-    await this.#vault.changePassphrase(passphrase);
+  async changePassphrase(passphrase: string, options: AbortOptions = {}): Promise<void> {
+    await this.#vault.changePassphrase(passphrase, expectAbortable(options).signal);
     for (const listener of this.#listeners) await listener.onPassphrase();
   }
 
   /** An encrypted backup as text, under the wallet's passphrase unless another is given. */
-  async export(options: { passphrase?: string | undefined } = {}): Promise<string> {
-    return this.#vault.export(expectOptions(options, 'options', ['passphrase']).passphrase);
+  async export(options: { passphrase?: string | undefined } & AbortOptions = {}): Promise<string> {
+    const { passphrase, signal } = expectAbortable(options, ['passphrase']);
+    return this.#vault.export(passphrase, signal);
   }
 
   /**
@@ -181,11 +158,15 @@ export class Wallet {
    * @throws `wrong-passphrase`, `damaged`, or `invalid-argument` for another wallet's backup once this
    * one has had a credential. None of these changes the wallet.
    */
-  async import(backup: string | Uint8Array, options: { passphrase: string }): Promise<Imported> {
-    const { passphrase } = expectOptions(options, 'options', ['passphrase']);
-    const restored = expectBackup(await openBackup(backup, passphrase));
+  async import(
+    backup: string | Uint8Array,
+    options: { passphrase: string } & AbortOptions,
+  ): Promise<Imported> {
+    const { passphrase, signal } = expectAbortable(options, ['passphrase']);
+    const restored = expectBackup(await abortable(openBackup(backup, passphrase), signal));
     let merged: [WalletState, Imported] | undefined;
-    await this.#vault.update((contents) => (merged = merge(expectState(contents), restored))[0]);
+    const change = (own: unknown): WalletState => (merged = merge(expectState(own), restored))[0];
+    await this.#vault.update(change, signal);
     for (const listener of this.#listeners) await listener.onImport();
     return merged?.[1] as Imported;
   }
@@ -195,67 +176,21 @@ export class Wallet {
     this.#vault.close();
   }
 
-  /** Enrols where the issuers ask for it, once in each epoch: a new roster outdates a certificate. */
-  async #obtain(
-    application: Application,
-    seed: string,
-    stored: string | undefined,
-  ): Promise<StoredCredential> {
-    const { committee } = application;
-    const record = (certificate?: string): Promise<void> =>
-      this.#update(seed, (state) => ({
-        ...state,
-        enrolments: {
-          ...state.enrolments,
-          [committee]: certificate ?? state.enrolments[committee] ?? '',
-        },
-      }));
-    // In one update, so that concurrent requests and other tabs agree on the draft.
-    const keep: KeepDraft = async (slot, schema, now) => {
-      let draft: Draft | undefined;
-      await this.#update(seed, (state) =>
-        withDraft(state, slot, (draft = resumeDraft(state, slot, schema, now))),
-      );
-      return draft as Draft;
-    };
-    let certificate = stored || undefined;
-    let enrolledIn: number | undefined;
-    for (;;) {
-      try {
-        return await application.issue(seed, certificate, keep);
-      } catch (error) {
-        const isStale = error instanceof QuorateError && error.code === 'not-enrolled';
-        if (!isStale || enrolledIn === application.epoch) throw error;
-      }
-      enrolledIn = application.epoch;
-      // Once issuers may have bound the account to this secret, no import may replace it.
-      certificate = await application.enrol(seed, () => record());
-      await record(certificate);
-    }
+  async #state(signal?: AbortSignal): Promise<WalletState> {
+    return expectState(await this.#vault.read(signal));
   }
 
-  async #state(): Promise<WalletState> {
-    return expectState(await this.#vault.read());
-  }
-
-  async #update(seed: string, change: (state: WalletState) => WalletState): Promise<void> {
-    await this.#vault.update((contents) => {
-      const state = expectState(contents);
-      if (state.seed === seed) return change(state);
-      throw new QuorateError('closed', 'A backup was restored during the request. Ask again.');
-    });
-  }
-
-  async #answer(request: unknown, options: PresentOptions): Promise<Answer> {
-    const { origin, credentials } = expectOptions(options, 'options', ['origin', 'credentials']);
+  async #answer<T>(
+    request: unknown,
+    options: PresentOptions,
+    use: (answer: Answer) => T | Promise<T>,
+  ): Promise<T> {
+    const { origin, credentials, signal } = expectAbortable(options, ['origin', 'credentials']);
     if (credentials !== undefined && !Array.isArray(credentials)) {
       throw new QuorateError('invalid-argument', 'credentials must be a list of ids.');
     }
-    return Answer.choose(
-      expectRequest(request),
-      expectOrigin(origin),
-      await this.#state(),
-      credentials,
-    );
+    const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
+    const answer = Answer.choose(asked, verifier, await this.#state(signal), credentials);
+    return abortable(answer.then(use), signal);
   }
 }

@@ -1,6 +1,6 @@
 import type { Wallet } from '@quorate/sdk';
 
-import { mergeSwaps, shelves, type SwapRecords } from '../../../sdk/src/wallet/swaps.js';
+import { mergeSwaps, swapStores, type SwapRecords } from '../../../sdk/src/wallet/swaps.js';
 import { decodeRecovery } from '../../src/recovery.js';
 import type { SwapState } from '../../src/state.js';
 
@@ -35,7 +35,7 @@ export function plainWallet(beforeWrite?: Hook, afterWrite?: Hook): Wallet {
     for (const [, state] of written) await afterWrite?.(state as SwapState);
   };
   listeners.set(wallet, new Set());
-  shelves.set(wallet, {
+  swapStores.set(wallet, {
     name: 'plain',
     read: async () => JSON.parse(text),
     update: (change) => (last = last.catch(() => undefined).then(() => write(change))),
@@ -51,6 +51,6 @@ export function plainWallet(beforeWrite?: Hook, afterWrite?: Hook): Wallet {
 
 /** What `wallet.import` does with the swaps of a backup. */
 export async function importInto(wallet: Wallet, backup: SwapRecords): Promise<void> {
-  await shelves.get(wallet).update((own) => mergeSwaps(own, backup));
+  await swapStores.get(wallet).update((own) => mergeSwaps(own, backup));
   for (const listener of listeners.get(wallet)) await listener.onImport();
 }

@@ -1,10 +1,10 @@
 import type { ErrorCode } from '../runtime/errors.js';
 import { openWebSocket } from '#websocket';
-import { countDown } from './countdown.js';
 import {
   BUSY_CLOSE,
   decodeFrame,
   encodeFrame,
+  FRAME_VERSION,
   MAX_ISSUER_FRAME,
   type FailureFrame,
   type Frame,
@@ -28,9 +28,10 @@ const PROBE: RequestFrame = {
   patience: 0,
   request: Uint8Array.of(255, 255, 255, 255),
 };
+const TIMER_STEPS = 10;
 
 /** Why an address is of no use. */
-export interface Loss {
+export interface SocketFault {
   code: ErrorCode;
   /** Completes a sentence that starts with the issuer. */
   what: string;
@@ -41,43 +42,48 @@ export interface Loss {
   cause?: unknown;
 }
 
-interface LineListener {
+export const SILENT: SocketFault = { code: 'timeout', what: 'did not answer' };
+const UNREADABLE: SocketFault = { code: 'misbehaviour', what: 'sent a frame that cannot be read' };
+
+interface SocketListener {
   greeted(greeting: GreetingFrame): void;
   answered(answer: ReplyFrame | FailureFrame): void;
-  lost(loss: Loss): void;
+  failed(fault: SocketFault): void;
 }
 
 /** One socket, in frames. Once closed it tells its listener nothing more. */
-export class Line {
+export class FrameSocket {
   framesHeard = 0;
   /** When the last frame came, by `performance.now()`. */
   heardAt = performance.now();
   readonly #socket: WebSocket;
+  readonly #unreachable: SocketFault;
   #bytesSinceHeard = 0;
   #stopWatching: (() => void) | undefined;
 
   constructor(
-    private readonly url: string,
-    private readonly listener: LineListener,
+    url: string,
+    greetingTimeout: number,
+    private readonly listener: SocketListener,
   ) {
     this.#socket = openWebSocket(url, MAX_ISSUER_FRAME);
-    const unreachable: Loss = { code: 'unreachable', what: `did not answer at ${url}` };
-    this.#socket.onerror = () => listener.lost(unreachable);
+    this.#unreachable = { code: 'unreachable', what: `did not answer at ${url}` };
+    this.#stopWatching = startTimer(greetingTimeout, () => listener.failed(SILENT));
+    this.#socket.onerror = () => listener.failed(this.#unreachable);
     this.#socket.onclose = ({ code }) => {
-      if (code === BUSY_CLOSE) listener.lost({ code: 'busy', what: 'has too many connections' });
-      else if (code !== NO_KEYS_CLOSE) listener.lost(unreachable);
-      else listener.lost({ code: 'unreachable', what: 'has no keys yet', behind: true });
+      if (code === BUSY_CLOSE) listener.failed({ code: 'busy', what: 'has too many connections' });
+      else if (code !== NO_KEYS_CLOSE) listener.failed(this.#unreachable);
+      else listener.failed({ code: 'unreachable', what: 'has no keys yet', behind: true });
     };
     this.#socket.onmessage = ({ data }) => {
       const frame = readFrame(data);
       this.heardAt = performance.now();
       this.#endWatch();
       const isFirst = this.framesHeard++ === 0;
-      if (frame?.type === 'greeting') listener.greeted(frame);
-      else if (!isFirst && (frame?.type === 'reply' || frame?.type === 'failure'))
-        listener.answered(frame);
-      else
-        listener.lost({ code: 'misbehaviour', what: 'sent a frame that this version cannot read' });
+      if ('what' in frame) listener.failed(frame);
+      else if (frame.type === 'greeting') listener.greeted(frame);
+      else if (isFirst || 'request' in frame) listener.failed(UNREADABLE);
+      else listener.answered(frame);
     };
   }
 
@@ -87,20 +93,15 @@ export class Line {
   }
 
   /**
-   * Loses the line unless a frame comes soon. A socket that died in sleep or with its network gives
+   * Fails the socket unless a frame comes soon. A socket that died in sleep or with its network gives
    * no close event, and a page can neither send a ping nor see one.
    */
   watch(): void {
-    this.#stopWatching ??= countDown(PROBE_AFTER, () => {
+    this.#stopWatching ??= startTimer(PROBE_AFTER, () => {
       this.send(PROBE);
+      const stale = { ...this.#unreachable, stale: true };
       const patience = PROBE_PATIENCE + this.#bytesSinceHeard / BYTES_PER_MILLISECOND;
-      this.#stopWatching = countDown(patience, () =>
-        this.listener.lost({
-          code: 'unreachable',
-          what: `did not answer at ${this.url}`,
-          stale: true,
-        }),
-      );
+      this.#stopWatching = startTimer(patience, () => this.listener.failed(stale));
     });
   }
 
@@ -117,11 +118,29 @@ export class Line {
   }
 }
 
-function readFrame(data: unknown): Frame | undefined {
-  if (!(data instanceof ArrayBuffer) || data.byteLength > MAX_ISSUER_FRAME) return undefined;
-  try {
-    return decodeFrame(new Uint8Array(data));
-  } catch {
-    return undefined;
+function readFrame(data: unknown): Frame | SocketFault {
+  if (!(data instanceof ArrayBuffer) || data.byteLength > MAX_ISSUER_FRAME) return UNREADABLE;
+  const bytes = new Uint8Array(data);
+  if ((bytes[0] ?? 0) > FRAME_VERSION) {
+    const what = `uses version ${bytes[0]} of the protocol, and this release version ${FRAME_VERSION}. Update @quorate/sdk`;
+    return { code: 'unsupported-version', what };
   }
+  try {
+    return decodeFrame(bytes);
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+/**
+ * Calls `end` after `milliseconds`, and gives a function that prevents it. It waits in steps, so
+ * that a stall of this thread uses up one of them and blames no issuer.
+ */
+function startTimer(milliseconds: number, end: () => void): () => void {
+  let timer: ReturnType<typeof setTimeout>;
+  const wait = (left: number): void => {
+    timer = setTimeout(() => (left > 1 ? wait(left - 1) : end()), milliseconds / TIMER_STEPS);
+  };
+  wait(TIMER_STEPS);
+  return () => clearTimeout(timer);
 }

@@ -2,16 +2,17 @@
 
 import { QuorateError } from '../runtime/errors.js';
 import { Writer } from '../runtime/wire.js';
+import type { Call } from './call.js';
 import type { Token } from './options.js';
 
 const MAX_TOKEN_LENGTH = 2 ** 14;
 
-/** The time, then each issuer's number, replica, token and optional greeting, as the bindings read them. */
-export function encodeRoute(
+/** The time, then each issuer's number, replica, token and optional mask offer, as the bindings read them. */
+export function encodeRecipients(
   issuers: readonly { issuer: number; replica: number }[],
   now: number,
   tokens: readonly string[],
-  greetings: readonly Uint8Array[] = [],
+  maskOffers: readonly Uint8Array[] = [],
 ): Uint8Array {
   const writer = new Writer().u64(now);
   writer.list(issuers.entries(), (_, [k, { issuer, replica }]) => {
@@ -19,20 +20,20 @@ export function encodeRoute(
       .u32(issuer)
       .u8(replica)
       .text(tokens[k] ?? '')
-      .optional(greetings[k], (_, greeting) => writer.bytes(greeting));
+      .optional(maskOffers[k], (_, offer) => writer.bytes(offer));
   });
   return writer.finish();
 }
 
 /** Each issuer's token, empty where there is none. */
-export function fetchTokens(
-  issuers: readonly number[],
-  token: Token | undefined,
-): Promise<string[]> {
-  return Promise.all(issuers.map(async (issuer) => (await tokenFor(issuer, token)) ?? ''));
+export async function fetchTokens(call: Call, issuers: readonly number[]): Promise<string[]> {
+  const tokens = await call.wait(Promise.all(issuers.map((each) => tokenFor(each, call.token))));
+  call.throwIfInterrupted();
+  if (tokens) return tokens;
+  throw new QuorateError('timeout', 'The token function did not finish within the time-out.');
 }
 
-async function tokenFor(issuer: number, token: Token | undefined): Promise<string | undefined> {
+async function tokenFor(issuer: number, token: Token | undefined): Promise<string> {
   let text: unknown;
   try {
     text = typeof token === 'function' ? await token(issuer) : token;
@@ -40,7 +41,7 @@ async function tokenFor(issuer: number, token: Token | undefined): Promise<strin
     const message = `The token function failed for issuer ${issuer}.`;
     throw new QuorateError('invalid-argument', message, { cause });
   }
-  if (text === undefined) return undefined;
+  if (text === undefined) return '';
   if (typeof text === 'string' && text.length > MAX_TOKEN_LENGTH) {
     throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_LENGTH} bytes long.`);
   }

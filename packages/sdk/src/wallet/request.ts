@@ -1,0 +1,199 @@
+// A request for a credential: its arguments, and what the wallet stores before, during and after.
+
+import { Call } from '../committee/call.js';
+import { followerOf, type Committee } from '../committee/committee.js';
+import { enrol } from '../committee/enrolment.js';
+import type { EpochFollower } from '../committee/follower.js';
+import { issue } from '../committee/issue.js';
+import { expectFlag, REQUEST_OPTIONS, type IssuanceOptions } from '../committee/options.js';
+import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
+import type { Schema } from '../credential/query.js';
+import { writeQuestion } from '../credential/question.js';
+import type {
+  Attributes,
+  AttributeSpecs,
+  CredentialDefinition,
+  Predicates,
+  Question,
+} from '../credential/types.js';
+import { encodeValues, valuesToJson } from '../credential/values.js';
+import type { CommitteeFile } from '../protocol/file.js';
+import { schemasOf } from '../protocol/schemas.js';
+import { expectAbortable } from '../runtime/abort.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
+import { Writer } from '../runtime/wire.js';
+import type { Vault } from '../vault/vault.js';
+import { credentials } from '../wasm/credentials.js';
+import { checkCount, type Capacity } from './capacity.js';
+import { CLOCK_SLACK, newDraft, resumeDraft, slotOf, withDraft, withoutDraft } from './draft.js';
+import { expectNothingExposed, expectUnchanged } from './redefinition.js';
+import {
+  expectState,
+  randomText,
+  withCredential,
+  type Draft,
+  type StoredCredential,
+  type WalletState,
+} from './state.js';
+
+/** The options of `wallet.request`. */
+export interface WalletRequestOptions<
+  S extends AttributeSpecs = AttributeSpecs,
+> extends IssuanceOptions {
+  committee: Committee;
+  /** The type's name, or its definition, which lets TypeScript check the attributes. */
+  type: string | CredentialDefinition<S>;
+  attributes: NoInfer<Attributes<S>>;
+  /** What is proved to every signer's policy, of attributes that it does not see. */
+  prove?: NoInfer<Predicates<S>> | undefined;
+  /** By number in `committee.file`: what that one alone is shown besides. Its `prove` overrides by attribute. */
+  show?: NoInfer<Record<number, Question<S>>> | undefined;
+}
+
+const OPTIONS = ['committee', 'type', 'attributes', 'prove', 'show', 'hideSignature'];
+/** The first half of an identity, in hex, which names the operator in every epoch. */
+const OPERATOR_DIGITS = 64;
+
+/** A request's arguments, checked and encoded for one epoch. */
+interface Encoded {
+  file: CommitteeFile;
+  schema: Schema;
+  values: Uint8Array[];
+  /** For each issuer, the encoded question. */
+  questions: Uint8Array[];
+}
+
+export async function requestCredential(
+  vault: Vault,
+  capacity: Capacity,
+  options: WalletRequestOptions,
+): Promise<StoredCredential> {
+  const { committee, token, signal } = expectAbortable(options, [...OPTIONS, ...REQUEST_OPTIONS]);
+  const masked = expectFlag(options.hideSignature, 'hideSignature');
+  const call = new Call(followerOf(committee), options);
+  const encode = encoderOf(call.follower, options);
+  let encoded = encode(call.issuers.file);
+  const { definition, committee: key } = encoded.schema;
+  const all = attributesOf(definition);
+
+  const { contents, size } = await vault.measure(signal);
+  const { seed, enrolments, credentials: held } = expectState(contents);
+  expectNothingExposed(held, encoded.schema);
+  call.throwIfLate();
+  const update = (change: (state: WalletState) => WalletState): Promise<void> =>
+    vault.update((latest) => {
+      const state = expectState(latest);
+      if (state.seed === seed) return change(state);
+      throw new QuorateError('closed', 'A backup was restored during the request. Ask again.');
+    }, signal);
+  const storeEnrolment = (text?: string): Promise<void> =>
+    update((state) => ({
+      ...state,
+      enrolments: { ...state.enrolments, [key]: text ?? state.enrolments[key] ?? '' },
+    }));
+
+  // A certificate or a stored draft links requests, so they go only where a token does.
+  let certificate = enrolments[key] || undefined;
+  /** What all attempts repeat, from the first on. */
+  let draft: Draft | undefined;
+  let issued = 0;
+  const begin = async (recipients: Uint8Array, signers: readonly number[], now: number) => {
+    const { schema, values, questions } = encoded;
+    // Backups of several devices are merged by it, so a wrong clock must not set it.
+    issued = Math.abs(Date.now() / 1000 - now) < CLOCK_SLACK ? Date.now() : now * 1000;
+    if (!draft && token !== undefined) {
+      const slot = await slotOf(schema, values);
+      let stored: Draft | undefined;
+      // In one update, so that concurrent requests and other tabs agree on the draft.
+      await update((state) =>
+        withDraft(state, slot, (stored = resumeDraft(state, slot, schema, now))),
+      );
+      draft = stored;
+    }
+    draft ??= newDraft(schema, now);
+    const enrolment = token === undefined ? undefined : certificate;
+    const order = new Writer()
+      .array(fromBase64Url(seed))
+      .text(definition.type)
+      .array(fromBase64Url(draft.blinding))
+      .u64(draft.expires);
+    for (const value of values) order.bytes(value);
+    order.optional(enrolment, (_, text) => order.array(fromBase64Url(text)));
+    const { id } = call.issuers.committee;
+    const bytes = order
+      .list(signers, (_, issuer) => order.array(questions[issuer - 1] as Uint8Array))
+      .finish();
+    return credentials
+      .call('credentialRequest', id, bytes, recipients)
+      .finally(() => bytes.fill(0));
+  };
+
+  const free = capacity.reserve([definition, valuesToJson(all, encoded.values)], held.length, size);
+  try {
+    const { result: signature } = await issue(call, {
+      required: all.flatMap(({ owner }) => owner ?? []),
+      masked,
+      enterEpoch(file) {
+        if (file !== encoded.file) encoded = encode(file);
+      },
+      async enrol() {
+        // Once issuers may have bound the account to this secret, no import may replace it.
+        const made = await enrol(call, fromBase64Url(seed), validFor(definition), storeEnrolment);
+        await storeEnrolment((certificate = toBase64Url(made)));
+      },
+      begin,
+      finish: (pending, replies) => credentials.call('credentialFinish', pending, replies),
+    });
+    const credential = {
+      ...encoded.schema,
+      expires: (draft as Draft).expires,
+      issued,
+      signature: toBase64Url(signature),
+      id: randomText(12),
+      attributes: valuesToJson(all, encoded.values),
+    };
+    await update((state) => {
+      // Another tab may have taken the space meanwhile.
+      checkCount(state.credentials.length + 1);
+      return withCredential(withoutDraft(state, draft), credential);
+    });
+    return credential;
+  } finally {
+    free();
+  }
+}
+
+function encoderOf(
+  { issuers: first, firstDefinitions }: EpochFollower,
+  { type, attributes, prove = {}, show = {} }: WalletRequestOptions,
+): (file: CommitteeFile) => Encoded {
+  const numbers = first.connections.map(({ issuer }) => String(issuer));
+  expectOptions(show, 'show', numbers);
+  // By operator, since a resharing may give a number to somebody else.
+  const shown = new Map(
+    first.file.issuers.map((issuer, k) => [operatorOf(issuer), [k + 1, show[k + 1]] as const]),
+  );
+  return (file) => {
+    const schema = schemasOf(file).find(({ definition }) => findDefinition([definition], type));
+    if (!schema) throw unknownType(type, file.credentials);
+    const { definition } = schema;
+    expectUnchanged(firstDefinitions.get(definition.type) ?? definition, definition);
+    const all = attributesOf(definition);
+    expectOptions(prove, 'prove');
+    const questions = file.issuers.map((issuer) => {
+      const [number, question] = shown.get(operatorOf(issuer)) ?? [];
+      const own = expectOptions(question ?? {}, `show[${number}]`, ['disclose', 'prove']);
+      return writeQuestion(new Writer(), all, {
+        ...own,
+        prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${number}].prove`) },
+      }).finish();
+    });
+    return { file, schema, questions, values: encodeValues(all, attributes) };
+  };
+}
+
+function operatorOf({ identity }: { identity: string }): string {
+  return identity.slice(0, OPERATOR_DIGITS);
+}
