@@ -1,5 +1,7 @@
 // A committee's calls under load, sleep and wrong clocks, on stand-ins for sockets and for time.
 
+import { getEventListeners } from 'node:events';
+
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
@@ -87,7 +89,7 @@ async function connect(size) {
     return outcome;
   }
   const killSockets = () => world.sockets.forEach((socket) => (socket.isDead = true));
-  return { issuers, world, call, killSockets };
+  return { issuers, follower, world, call, killSockets };
 }
 
 describe('an issuer that is busy', () => {
@@ -134,6 +136,36 @@ describe('an issuer that is busy', () => {
     issuers[1].answer = vi.fn(() => REPLY).mockReturnValueOnce(undefined);
     await call();
     expect(issuers.map(({ cancelled }) => cancelled)).toEqual([[], [1], []]);
+  });
+});
+
+describe('an abort leaves no timer or listener', () => {
+  const never = () => new Promise(() => undefined);
+  const request = Uint8Array.of(1);
+  const begin = async () => Uint8Array.of(0, 0, 0, 0, ...packMessages([request, request]));
+
+  test.each([
+    ['in a back-off', ({ issuers }) => void (issuers[0].answer = () => busy(9_000))],
+    ['while a signer is silent', ({ issuers }) => void (issuers[0].answer = never)],
+    ['while the token function hangs', () => ({ token: never })],
+    ['in the queue', ({ follower }) => void follower.queue.map(Array(32), never)],
+  ])('%s', async (_, stall) => {
+    const committee = await connect(2);
+    const { follower, issuers } = committee;
+    const controller = new AbortController();
+    const call = new Call(follower, { signal: controller.signal, ...stall(committee) });
+    const ending = issue(call, { masked: false, begin }).catch((error) => error);
+    await vi.advanceTimersByTimeAsync(2_000);
+    expect(vi.getTimerCount()).toBe(1);
+    controller.abort('left');
+    expect(await ending).toMatchObject({ code: 'closed', cause: 'left' });
+    await vi.advanceTimersByTimeAsync(0);
+    expect(vi.getTimerCount()).toBe(0);
+    expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
+    expect(follower.issuers.listeners.size).toBe(0);
+    expect(issuers[0].cancelled).toEqual(issuers[0].answer === never ? [1] : []);
+    // An issuer that was not waited for is not suspected.
+    expect(follower.issuers.suspicion.rank([2, 3])).toEqual([2, 3]);
   });
 });
 

@@ -85,7 +85,8 @@ async function collectEnrolments<T>(
     const [{ issuer }, request] = [connection, requests[k]];
     if (!request) continue;
     reporter?.asked(issuer);
-    waiting.set(issuer, Promise.all([issuer, ask(call, connection, request, stopped)]));
+    const entry = (answer: Answer): [number, Answer] => [issuer, answer];
+    waiting.set(issuer, ask(call, connection, request, stopped).then(entry));
   }
   const faults: QuorateError[] = [];
   try {

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 import { lock } from 'proper-lockfile';
 
+import { throwIfAborted } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';
 import { checkSize, MAX_WALLET } from './limits.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
@@ -73,7 +74,7 @@ async function acquire(file: string, signal?: AbortSignal): Promise<() => Promis
   const options = { realpath: false, stale: STALE_MS, onCompromised: () => undefined };
   const deadline = performance.now() + PATIENCE_MS;
   while (performance.now() < deadline) {
-    signal?.throwIfAborted();
+    throwIfAborted(signal);
     // ENOENT: another process took the same stale lock over at the same moment.
     const release = await unless(['ELOCKED', 'ENOENT'], lock(file, options));
     if (release !== undefined) return release;
