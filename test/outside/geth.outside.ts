@@ -68,9 +68,9 @@ describe.each(['prepare', 'broadcast'] as const)(
     const bend = (chain) => {
       const node = world.nodes.find((each) => each.chain.id === chain.id);
       return {
-        async prepare(escrow, intent, circumstances) {
+        async prepare(escrow, intent, terms) {
           if (intent.kind === 'claim' && step === 'prepare') await node.fork();
-          const transaction = await chain.prepare(escrow, intent, circumstances);
+          const transaction = await chain.prepare(escrow, intent, terms);
           if (intent.kind === 'claim' && step === 'broadcast') await node.fork();
           return transaction;
         },
@@ -172,10 +172,10 @@ describe.each(ERAS)('%s, the driver', (_, forkIn) => {
 
   test('finds a payment among 120 old swaps', async () => {
     const [empty, paid] = [await agree(node), await funded(node)];
-    const stakes = [...Array(119).fill(empty), paid].map(({ escrow }) => ({
+    const queries = [...Array(119).fill(empty), paid].map(({ escrow }) => ({
       escrow,
       holder: 'funder',
     }));
-    expect(await node.chain.holdsCoins(stakes)).toEqual([...Array(119).fill(false), true]);
+    expect(await node.chain.holdsCoins(queries)).toEqual([...Array(119).fill(false), true]);
   });
 });

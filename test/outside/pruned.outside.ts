@@ -79,7 +79,7 @@ describe.skipIf(!findBitcoin() || !findLitecoin())('on a pruned node', () => {
     world.run(async (table) => {
       const [alice, bob] = await table.start();
       await table.expectSwapped(alice, bob);
-      const escrow = alice.swap.runner.scenes[0].escrow('own');
+      const escrow = alice.swap.runner.viewOf(0).escrow('own');
       await table.lockOpens(alice);
       await Promise.all([alice.close(), bob.close()]);
       await pruned.pay(alice.asked[0].address, coin(pruned) / 2n);
@@ -87,9 +87,9 @@ describe.skipIf(!findBitcoin() || !findLitecoin())('on a pruned node', () => {
       await pruned.prune();
 
       const unknown = await newClient().deposits(escrow);
-      expect([...unknown]).toMatchObject([{ amount: coin(pruned) / 2n, spend: undefined }]);
+      expect(unknown.found).toMatchObject([{ amount: coin(pruned) / 2n, spend: undefined }]);
       expect(unknown.gap.message).toMatch(/pruned.*claimed or refunded/);
-      expect(await newClient().deposits(escrow, bob.sent)).toContainEqual(
+      expect((await newClient().deposits(escrow, bob.sent)).found).toContainEqual(
         expect.objectContaining({
           amount: coin(pruned),
           spend: expect.objectContaining({ kind: 'claim' }),

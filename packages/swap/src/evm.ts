@@ -1,4 +1,4 @@
 // Swaps of the native coin of Ethereum and other EVM chains.
 
-export { evm } from './evm/chain.js';
-export type { EvmOptions } from './evm/options.js';
+export { evm } from './chains/evm/chain.js';
+export type { EvmOptions } from './chains/evm/options.js';

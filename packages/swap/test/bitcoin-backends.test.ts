@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { litecoin, nodeRpc } from '../src/bitcoin.js';
-import { chainFrom } from '../src/bitcoin/source.js';
+import { chainFrom } from '../src/chains/bitcoin/source.js';
 import { AMOUNT, failed, useDeals } from './support/bitcoin-deals.js';
 import { credentials, loginFor, serve } from './support/bitcoin-node.js';
 import { findLitecoin, startLitecoinWith } from './support/bitcoin.js';
@@ -19,7 +19,7 @@ const WHITELIST = [
 ];
 const chainOn = (...parameters) =>
   litecoin({ network: 'regtest', backend: nodeRpc(...parameters) });
-const stakeIn = (escrow) => ({ escrow, holder: 'funder', except: undefined });
+const queryFor = (escrow) => ({ escrow, holder: 'funder', except: undefined });
 const count = (log, method) => log.join().split(`"${method}"`).length - 1;
 
 describe.skipIf(!findLitecoin())('litecoind', () => {
@@ -44,7 +44,7 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       const { escrow, address, send, expectRevealed } = await funded(chain);
       await spam(address);
       await node.mine();
-      expect(await (await connect()).deposits(escrow)).toMatchObject([{ amount: AMOUNT }]);
+      expect((await (await connect()).deposits(escrow)).found).toMatchObject([{ amount: AMOUNT }]);
       await send('claim');
       await spam(address);
       await expectRevealed();
@@ -80,7 +80,7 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
           status === 400 && path.endsWith('/utxo') ? { status } : forward(),
         );
         const chain = await node.connect({ url, esplora: true });
-        expect(await chain.holdsCoins([stakeIn(escrow)])).toEqual([true]);
+        expect(await chain.holdsCoins([queryFor(escrow)])).toEqual([true]);
         if (status === 200)
           expect(log.filter((path) => path !== '/block-height/0')).toHaveLength(1);
       },
@@ -128,15 +128,15 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
     test('are scanned for together and once, and then followed in new blocks', async () => {
       const { escrow, address } = await agree(node.chain);
       await node.mine(10);
-      const stakes = Array.from({ length: 200 }, (_, k) =>
-        stakeIn({ ...escrow, locktime: escrow.locktime + k }),
+      const queries = Array.from({ length: 200 }, (_, k) =>
+        queryFor({ ...escrow, locktime: escrow.locktime + k }),
       );
       const { url, log } = await proxyTo(node.url);
       const chain = await node.connect({ url });
-      expect(await chain.holdsCoins(stakes)).not.toContain(true);
+      expect(await chain.holdsCoins(queries)).not.toContain(true);
       await node.pay(address, AMOUNT);
       await node.mine(2);
-      expect((await chain.holdsCoins(stakes)).lastIndexOf(true)).toBe(0);
+      expect((await chain.holdsCoins(queries)).lastIndexOf(true)).toBe(0);
       expect([count(log, 'scantxoutset'), count(log, 'getblock')]).toEqual([1, 2]);
     });
 
@@ -148,9 +148,11 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       await node.mine(200);
       const { url, log } = await proxyTo(node.url);
       const chain = await node.connect({ url });
-      expect(await chain.deposits(late.escrow)).toMatchObject([{ amount: AMOUNT, depth: 200 }]);
+      expect((await chain.deposits(late.escrow)).found).toMatchObject([
+        { amount: AMOUNT, depth: 200 },
+      ]);
       expect(count(log, 'getblock')).toBeLessThan(110);
-      expect(await chain.deposits(claimed.escrow)).toMatchObject([
+      expect((await chain.deposits(claimed.escrow)).found).toMatchObject([
         { spend: { kind: 'claim', depth: 200 } },
       ]);
     });
@@ -185,8 +187,8 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       await prune();
       await node.mine(2);
       const expectSame = async () =>
-        expect(await (await connect()).deposits(escrow)).toMatchObject([
-          { ...(await node.chain.deposits(escrow))[0], depth: expect.any(Number) },
+        expect((await (await connect()).deposits(escrow)).found).toMatchObject([
+          { ...(await node.chain.deposits(escrow)).found[0], depth: expect.any(Number) },
         ]);
       expect(await (await connect()).deposits(escrow)).toEqual(await node.chain.deposits(escrow));
       await send(kind);
@@ -202,7 +204,7 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       const { fee } = await send('claim');
       await node.mine();
       const deposits = await (await connect()).deposits({ ...escrow, amount: 2n * AMOUNT });
-      expect(deposits[0].amount).toBe(AMOUNT - BigInt(fee));
+      expect(deposits.found[0].amount).toBe(AMOUNT - BigInt(fee));
     });
 
     test('says that it cannot know a pruned spend, unless the payout is ours', async () => {
@@ -215,10 +217,10 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       await node.mine();
       for (const chain of [running, await connect()]) {
         const deposits = await chain.deposits(escrow, [{ id: '0x01', raw: '0x02' }]);
-        expect(deposits).toHaveLength(0);
+        expect(deposits.found).toHaveLength(0);
         expect(deposits.gap).toMatchObject(failed(/pruned.*claimed or refunded/));
         const known = await chain.deposits(escrow, [claim]);
-        expect(known).toMatchObject([{ amount: AMOUNT, spend: { kind: 'claim', depth: 2 } }]);
+        expect(known.found).toMatchObject([{ amount: AMOUNT, spend: { kind: 'claim', depth: 2 } }]);
         expect(known.gap).toBeUndefined();
       }
     });
@@ -230,9 +232,11 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       await send('claim');
       await node.mine();
       const chain = await connect();
-      expect((await chain.deposits(escrow))[0].spend.depth).toBe(1);
+      expect((await chain.deposits(escrow)).found[0].spend.depth).toBe(1);
       await node.reorg(1, { keepTransactions: false });
-      expect(await chain.deposits(escrow)).toMatchObject([{ amount: AMOUNT, spend: undefined }]);
+      expect((await chain.deposits(escrow)).found).toMatchObject([
+        { amount: AMOUNT, spend: undefined },
+      ]);
     });
 
     test('and cannot scan, is never taken to show an empty escrow', async () => {
@@ -244,7 +248,7 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
       await node.mine();
       const chain = await connect();
       await expect(chain.deposits(escrow)).rejects.toMatchObject(failed(/lacks scantxoutset/));
-      await expect(chain.holdsCoins([stakeIn(escrow)])).rejects.toMatchObject(failed(/pruned/));
+      await expect(chain.holdsCoins([queryFor(escrow)])).rejects.toMatchObject(failed(/pruned/));
     });
   });
 });

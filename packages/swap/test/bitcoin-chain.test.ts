@@ -1,10 +1,10 @@
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { beforeAll, describe, expect, test } from 'vitest';
 
-import { addressOf, scriptOf } from '../src/bitcoin/address.js';
-import { outputScript } from '../src/bitcoin/escrow.js';
-import { BITCOIN_NETWORKS, LITECOIN_NETWORKS } from '../src/bitcoin/networks.js';
-import { chainFrom } from '../src/bitcoin/source.js';
+import { addressOf, scriptOf } from '../src/chains/bitcoin/address.js';
+import { outputScript } from '../src/chains/bitcoin/escrow.js';
+import { BITCOIN_NETWORKS, LITECOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
+import { chainFrom } from '../src/chains/bitcoin/source.js';
 import { bitcoin, esplora, litecoin, nodeRpc } from '../src/bitcoin.js';
 import { AMOUNT, failed, rewriting, useDeals } from './support/bitcoin-deals.js';
 import { decode, encode } from './support/bitcoin-miner.js';
@@ -36,13 +36,14 @@ describe.each([
 
     test('asks for the exact amount until it is seen, and counts depth', async () => {
       const { escrow, address } = await agree(chain);
-      const due = async () => chain.due(escrow, 'lock', await chain.deposits(escrow));
+      const required = async () =>
+        chain.requiredPayment(escrow, 'lock', (await chain.deposits(escrow)).found);
       await node.pay(address, AMOUNT - 1n);
-      expect(await due()).toEqual({ purpose: 'escrow', address, amount: AMOUNT });
+      expect(await required()).toEqual({ purpose: 'escrow', address, amount: AMOUNT });
       await node.mine(2);
       await node.pay(address, AMOUNT);
-      expect(await due()).toBeUndefined();
-      expect(await chain.deposits(escrow)).toMatchObject([
+      expect(await required()).toBeUndefined();
+      expect((await chain.deposits(escrow)).found).toMatchObject([
         { amount: AMOUNT - 1n, depth: 2 },
         { amount: AMOUNT, depth: 0 },
       ]);
@@ -97,20 +98,20 @@ describe.each([
 
     test('an escrow holds coins from a payment until its spend', async () => {
       const { escrow, address, look, send } = await funded(chain);
-      const stake = { escrow, holder: 'funder', except: (await look()).id };
-      const stakes = [stake, { ...stake, except: undefined }, { escrow, holder: 'claimer' }];
+      const query = { escrow, holder: 'funder', except: (await look()).id };
+      const queries = [query, { ...query, except: undefined }, { escrow, holder: 'claimer' }];
       const fresh = await node.connect({ esplora: isEsplora });
-      expect(await fresh.holdsCoins(stakes)).toEqual([false, true, false]);
+      expect(await fresh.holdsCoins(queries)).toEqual([false, true, false]);
       await send('claim');
       await node.mine();
       await node.pay(address, 999n + (other === bitcoin ? 9000n : 0n));
-      expect(await fresh.holdsCoins(stakes)).toEqual([false, false, false]);
+      expect(await fresh.holdsCoins(queries)).toEqual([false, false, false]);
       await node.pay(address, AMOUNT);
-      expect(await fresh.holdsCoins(stakes)).toEqual([true, true, false]);
+      expect(await fresh.holdsCoins(queries)).toEqual([true, true, false]);
       await node.mine();
-      expect(await fresh.holdsCoins(stakes)).toEqual([true, true, false]);
+      expect(await fresh.holdsCoins(queries)).toEqual([true, true, false]);
       await node.reorg(1, { keepTransactions: false });
-      expect(await fresh.holdsCoins(stakes)).toEqual([false, false, false]);
+      expect(await fresh.holdsCoins(queries)).toEqual([false, false, false]);
     });
 
     test('follows reorgs', async () => {
@@ -239,13 +240,15 @@ describe.each([
         ...escrow,
         locktime: escrow.locktime + k,
       }));
-      const outputs = await Promise.all(escrows.map((one) => chain.due(one, 'lock', [])));
+      const outputs = await Promise.all(
+        escrows.map((one) => chain.requiredPayment(one, 'lock', [])),
+      );
       await node.payMany(outputs);
       await node.mine(3);
       await node.payMany(outputs);
       for (let pass = 0; pass < 2; pass++) {
         const all = await Promise.all(escrows.map((one) => chain.deposits(one)));
-        for (const deposits of all) expect(deposits).toMatchObject([{ depth: 3 }, { depth: 0 }]);
+        for (const { found } of all) expect(found).toMatchObject([{ depth: 3 }, { depth: 0 }]);
       }
       const count = (method) => log.join().split(`"${method}"`).length - 1;
       expect([count('getblock'), count('getrawtransaction')]).toEqual([6 + 3, 1]);
@@ -286,8 +289,8 @@ describe.each([
       const deposits = await fresh.deposits(escrow);
       expect(log.filter((path) => path.includes('/chain/'))).toHaveLength(3);
       // So small a payment is worth spending on Bitcoin, and not on Litecoin.
-      expect(deposits).toHaveLength(network.bech32 === 'bcrt' ? 61 : 1);
-      expect(deposits[0]).toMatchObject({ amount: AMOUNT, depth: 2 });
+      expect(deposits.found).toHaveLength(network.bech32 === 'bcrt' ? 61 : 1);
+      expect(deposits.found[0]).toMatchObject({ amount: AMOUNT, depth: 2 });
       log.length = 0;
       await fresh.tip();
       expect(await fresh.deposits(escrow)).toEqual(deposits);
@@ -310,7 +313,7 @@ describe.each([
       });
       const chain = await node.connect({ url, esplora: true });
       await expect(chain.deposits(escrow)).rejects.toMatchObject(failed(/changed its branch/));
-      expect((await chain.deposits(escrow))[0].amount).toBe(AMOUNT);
+      expect((await chain.deposits(escrow)).found[0].amount).toBe(AMOUNT);
       await node.mine();
     });
 

@@ -4,8 +4,8 @@ import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { afterEach, describe, expect, test } from 'vitest';
 
 import { bitcoin, esplora, nodeRpc } from '../src/bitcoin.js';
-import { addressOf } from '../src/bitcoin/address.js';
-import { BITCOIN_NETWORKS } from '../src/bitcoin/networks.js';
+import { addressOf } from '../src/chains/bitcoin/address.js';
+import { BITCOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
 import { failed } from './support/bitcoin-deals.js';
 import { serve } from './support/bitcoin-node.js';
 
@@ -37,11 +37,11 @@ const esploraWith = (network, routes) =>
 function payer(network, backend) {
   const chain = bitcoin({ network, backend });
   const to = addressOf(Uint8Array.of(0, 20, ...new Uint8Array(20)), BITCOIN_NETWORKS[network]);
-  const prepare = (kind, { amount = 1_000_000n, ...circumstances } = {}) =>
+  const prepare = (kind, { amount = 1_000_000n, ...terms } = {}) =>
     chain.prepare(
       escrow,
       { kind, deposit: { id: `${'ab'.repeat(32)}:1`, amount, depth: 3 }, to, ...keys },
-      { tip: { ticks: 1, stale: false }, secondsLeft: 86_400, ...circumstances },
+      { tip: { ticks: 1, stale: false }, secondsLeft: 86_400, ...terms },
     );
   return { chain, prepare };
 }

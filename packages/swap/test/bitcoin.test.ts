@@ -9,15 +9,20 @@ import { describe, expect, test, vi } from 'vitest';
 
 import { vectors } from '../../../test/support/vectors.js';
 import { bitcoin, esplora, litecoin, nodeRpc } from '../src/bitcoin.js';
-import { addressOf } from '../src/bitcoin/address.js';
-import { classify, digestOf, signPayout, sizeOf, witnessScript } from '../src/bitcoin/escrow.js';
-import { feeFor } from '../src/bitcoin/fees.js';
-import { endpointOf, request } from '../src/bitcoin/http.js';
-import { BITCOIN, LITECOIN, LITECOIN_NETWORKS } from '../src/bitcoin/networks.js';
-import { Recent } from '../src/bitcoin/recent.js';
-import { chainFrom } from '../src/bitcoin/source.js';
-import { parseReply } from '../src/reply.js';
-import { checkTiming, expectTiming } from '../src/timing.js';
+import { addressOf } from '../src/chains/bitcoin/address.js';
+import {
+  classify,
+  digestOf,
+  signPayout,
+  sizeOf,
+  witnessScript,
+} from '../src/chains/bitcoin/escrow.js';
+import { feeFor } from '../src/chains/bitcoin/fees.js';
+import { endpointOf, request } from '../src/chains/bitcoin/http.js';
+import { BITCOIN, LITECOIN, LITECOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
+import { chainFrom } from '../src/chains/bitcoin/source.js';
+import { parseReply } from '../src/chains/bitcoin/reply.js';
+import { checkTiming, expectTiming } from '../src/protocol/timing.js';
 import { decode } from './support/bitcoin-miner.js';
 import { serve } from './support/bitcoin-node.js';
 
@@ -334,12 +339,4 @@ test('a request to a silent server ends', async () => {
     message: expect.stringMatching(/in time/),
   });
   await server.close();
-});
-
-test('the cache forgets what was used longest ago', () => {
-  const recent = new Recent(5, (text) => text.length);
-  for (const key of ['a', 'b']) recent.add(key, key + key);
-  recent.get('a');
-  recent.add('c', 'cc');
-  expect(['a', 'b', 'c'].map((key) => recent.get(key))).toEqual(['aa', undefined, 'cc']);
 });

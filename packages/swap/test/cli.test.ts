@@ -52,9 +52,9 @@ test.each([
   [['relay', '--limit', 'speed=1'], 2, 'no option "speed"'],
   [['watch', 'missing.json'], 1, 'missing.json: ENOENT'],
   [['watch', COMMAND], 1, 'not a whole recovery file'],
-  [['relay', '--port', '\u001b[2J\n'], 2, "'\\u{1b}[2J\\u{a}'"],
-  [['\u009b\u202e'], 2, "unknown command '\\u{9b}\\u{202e}'"],
-  [['watch', '\u001b.json'], 1, '\\u{1b}.json: ENOENT'],
+  [['relay', '--port', '\u001b[2J\n'], 2, "'\\u001b[2J\\u000a'"],
+  [['\u009b\u202e'], 2, "unknown command '\\u009b\\u202e'"],
+  [['watch', '\u001b.json'], 1, '\\u001b.json: ENOENT'],
   [['relay', '--help'], 0, 'boxesPerAddress=4096'],
 ])('%j exits with %i', async (args, code, text) => {
   const command = run(args);
@@ -116,8 +116,8 @@ describe('with two chains', { timeout: 180_000 }, () => {
   async function beginAndLoseBob(relay) {
     const mute = ({ chain }) => ({
       ...chain,
-      prepare: async (escrow, intent, circumstances) =>
-        intent.kind === 'claim' ? undefined : chain.prepare(escrow, intent, circumstances),
+      prepare: async (escrow, intent, terms) =>
+        intent.kind === 'claim' ? undefined : chain.prepare(escrow, intent, terms),
     });
     const { alice, bob } = await begin(relay, { bobsChains: [red, blue].map(mute) });
     for (const { swap } of [alice, bob]) await swap.confirmRecoverySaved();
@@ -238,8 +238,12 @@ describe('with two chains', { timeout: 180_000 }, () => {
     // A chooser who denies having claimed takes its own escrow back as well.
     const denial = {
       ...blue.chain,
-      deposits: async (escrow) =>
-        (await blue.chain.deposits(escrow)).map((each) => ({ ...each, spend: undefined })),
+      deposits: async (escrow) => ({
+        found: (await blue.chain.deposits(escrow)).found.map((each) => ({
+          ...each,
+          spend: undefined,
+        })),
+      }),
     };
     for (const each of [red, blue]) await each.advanceTo(alice.leg().locks.own.locktime);
     const wallet = await Wallet.open({ passphrase, store: memoryStore() });

@@ -2,9 +2,9 @@ import { numberToHex, pad } from 'viem';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
 import { evm } from '../src/evm.js';
-import { chainFrom } from '../src/evm/source.js';
+import { chainFrom } from '../src/chains/evm/source.js';
 import { HEIGHT_CREATION } from '../src/generated/escrow.js';
-import { checkTiming, expectTiming } from '../src/timing.js';
+import { checkTiming, expectTiming } from '../src/protocol/timing.js';
 import { adapted, agree, AMOUNT, funded } from './support/evm-escrow.js';
 import { failure, withQuirk } from './support/evm-quirks.js';
 import { startEvm } from './support/evm.js';
@@ -32,7 +32,7 @@ beforeAll(async () => {
 afterAll(() => net?.close());
 
 async function finalsBy(chain) {
-  const [{ depth, spend }] = await chain.deposits(swap.escrow);
+  const [{ depth, spend }] = (await chain.deposits(swap.escrow)).found;
   return [depth, spend.depth].map((each) => each >= chain.confirmations);
 }
 

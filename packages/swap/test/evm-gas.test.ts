@@ -31,10 +31,10 @@ async function readyToClaim() {
   return { swap, ...(await adapted(swap)) };
 }
 
-test("the dues and the minimum follow the node's figures", async () => {
+test("the required payments and the minimum follow the node's figures", async () => {
   const figures = async () => {
     const swap = await agree(net, { chain: await net.connect() });
-    const [lock, claim] = [await swap.due('lock'), await swap.due('claim')];
+    const [lock, claim] = [await swap.requiredPayment('lock'), await swap.requiredPayment('claim')];
     return [lock.amount - swap.escrow.amount, claim.amount, await swap.chain.minimum()];
   };
   const before = await figures();
@@ -88,7 +88,7 @@ describe('a first claim', () => {
     const stored = await swap.prepareFirst(claim);
     await raise();
     await expect(swap.prepareFirst(claim, stored)).rejects.toThrow('for gas');
-    expect(await swap.due('claim')).toMatchObject({ purpose: 'gas' });
+    expect(await swap.requiredPayment('claim')).toMatchObject({ purpose: 'gas' });
     await swap.provide('claim');
     const fresh = await swap.prepareFirst(claim, stored);
     expect(fresh.id).not.toBe(stored.id);
@@ -155,7 +155,7 @@ describe('when the node gives no figure', () => {
     const chain = await net.connect();
     withQuirk(noGas);
     await expect(swap.prepare(swap.lock)).rejects.toThrow('busy');
-    await expect(chain.due(swap.escrow, 'claim', [])).rejects.toThrow('busy');
+    await expect(chain.requiredPayment(swap.escrow, 'claim', [])).rejects.toThrow('busy');
     await expect(chain.minimum()).rejects.toThrow('busy');
   });
 });

@@ -122,10 +122,10 @@ describe('the keys of a swap that has ended', () => {
 
   test('are looked at many at a time, even on a node with no pending state', async () => {
     const [empty, { swap }] = [await agree(net), await paid(AMOUNT)];
-    const swaps = [...Array(2 * net.chain.stakesPerLook - 1).fill(empty), swap];
+    const swaps = [...Array(2 * net.chain.queriesPerRequest - 1).fill(empty), swap];
     const asked = withQuirk(({ params }) => (params[1] === 'pending' ? failure('no') : undefined));
-    const stakes = swaps.map(({ escrow }) => ({ escrow, holder: 'claimer' }));
-    expect(await net.chain.holdsCoins(stakes)).toEqual(swaps.map((each) => each === swap));
+    const queries = swaps.map(({ escrow }) => ({ escrow, holder: 'claimer' }));
+    expect(await net.chain.holdsCoins(queries)).toEqual(swaps.map((each) => each === swap));
     expect(asked).toHaveLength(4);
   });
 });

@@ -6,7 +6,7 @@ import { keccak256 } from 'viem';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { evm } from '../src/evm.js';
-import { chainFrom } from '../src/evm/source.js';
+import { chainFrom } from '../src/chains/evm/source.js';
 import { ESCROW_CREATION, LAUNCHER_CREATION } from '../src/generated/escrow.js';
 import { startEvm } from './support/evm.js';
 

@@ -12,7 +12,7 @@ import {
 } from 'viem';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 
-import { Contract } from '../src/evm/contract.js';
+import { Contract } from '../src/chains/evm/contract.js';
 import { LAUNCHER_ABI, LAUNCHER_CREATION } from '../src/generated/escrow.js';
 import { adapted, agree, AMOUNT, funded, keyPair } from './support/evm-escrow.js';
 import { startEvm } from './support/evm.js';
@@ -45,14 +45,14 @@ async function expectRevert(call, reason) {
 describe('an escrow', () => {
   test('is paid for, locked, claimed and swept', async () => {
     const swap = await agree(net);
-    const due = await swap.due('lock');
-    expect(due).toMatchObject({ purpose: 'escrow', address: swap.contract.funder });
-    expect(await swap.due('claim')).toMatchObject({
+    const required = await swap.requiredPayment('lock');
+    expect(required).toMatchObject({ purpose: 'escrow', address: swap.contract.funder });
+    expect(await swap.requiredPayment('claim')).toMatchObject({
       purpose: 'gas',
       address: swap.contract.claimer,
     });
-    await net.pay(due.address, due.amount);
-    expect(await swap.due('lock')).toBeUndefined();
+    await net.pay(required.address, required.amount);
+    expect(await swap.requiredPayment('lock')).toBeUndefined();
     expect(await swap.prepare(swap.lock)).toBeUndefined();
     await swap.provide('claim');
 
@@ -60,7 +60,7 @@ describe('an escrow', () => {
     expect(await swap.deposit()).toMatchObject({ depth: 0 });
     await net.mine();
     expect(await swap.deposit()).toEqual({ id: swap.contract.address, amount: AMOUNT, depth: 1 });
-    expect(await chain.due(swap.escrow, 'lock', [])).toBeUndefined();
+    expect(await chain.requiredPayment(swap.escrow, 'lock', [])).toBeUndefined();
     expect(await swap.prepare(swap.lock, lock)).toBeUndefined();
     await chain.broadcast(lock);
 
@@ -90,11 +90,11 @@ describe('an escrow', () => {
 
   test('is not ready for a claim while its gas is only pending', async () => {
     const swap = await agree(net);
-    const { address, amount } = await swap.due('claim');
+    const { address, amount } = await swap.requiredPayment('claim');
     await net.pay(address, amount);
-    expect(await swap.due('claim')).toBe('pending');
+    expect(await swap.requiredPayment('claim')).toBe('pending');
     await net.mine();
-    expect(await swap.due('claim')).toBeUndefined();
+    expect(await swap.requiredPayment('claim')).toBeUndefined();
   });
 
   test.each([0, 1])('takes a signature with recovery id %i', async (recovery) => {
@@ -148,9 +148,9 @@ describe('an escrow', () => {
     await expectRevert(swap.contract.refund(), 'too early');
     expect(await swap.prepare(swap.refund)).toBeUndefined();
     await net.advanceTo(swap.escrow.locktime);
-    expect(await swap.due('refund')).toBeUndefined();
+    expect(await swap.requiredPayment('refund')).toBeUndefined();
     await net.spikeFees(1000);
-    expect(await swap.due('refund')).toMatchObject({
+    expect(await swap.requiredPayment('refund')).toMatchObject({
       purpose: 'gas',
       address: swap.contract.funder,
     });
@@ -206,7 +206,7 @@ describe('a look-alike', () => {
     await swap.provide('lock');
     const receipt = await force(deployment(swap.contract, swap.escrow), swap.contract.funder);
     expect(receipt.status).toBe(status);
-    expect(await chain.deposits(swap.escrow)).toEqual([]);
+    expect((await chain.deposits(swap.escrow)).found).toEqual([]);
   });
 
   test('that is deployed directly, with the true code and a false age, is no deposit', async () => {
@@ -216,7 +216,7 @@ describe('a look-alike', () => {
     await force({ data: forgery(runtime, '0x0100'), value: AMOUNT }, funder);
     const address = getCreateAddress({ from: funder, nonce: 0n });
     expect(await net.rpc('eth_getCode', address, 'latest')).toBe(runtime);
-    expect(await chain.deposits(swap.escrow)).toEqual([]);
+    expect((await chain.deposits(swap.escrow)).found).toEqual([]);
   });
 
   test('at the true address is known by its balance and its code', async () => {
@@ -237,7 +237,7 @@ describe('a transaction', () => {
     await net.spikeFees(6);
     await net.mine();
     expect((await swap.deposit()).spend).toBeUndefined();
-    expect(await swap.due('claim')).toBeUndefined();
+    expect(await swap.requiredPayment('claim')).toBeUndefined();
     const second = await swap.send(claim, first);
 
     await net.spikeFees(200);
@@ -354,10 +354,10 @@ describe('a sweep', () => {
       tip: await rollup.tip(),
       secondsLeft: Infinity,
     });
-    const due = await rollup.due(swap.escrow, 'claim', []);
+    const required = await rollup.requiredPayment(swap.escrow, 'claim', []);
     await net.rpc('anvil_setCode', oracle, '0x');
     const { value, gas, maxFeePerGas } = parseTransaction(raw);
     expect(AMOUNT - value - gas * maxFeePerGas).toBe(2n * fee);
-    expect(due.amount).toBeGreaterThan(10n * fee);
+    expect(required.amount).toBeGreaterThan(10n * fee);
   });
 });

@@ -2,7 +2,7 @@ import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { Swaps } from '../src/index.js';
-import { LatePayments } from '../src/late-payments.js';
+import { LatePayments } from '../src/api/late-payments.js';
 import { addressOf, AMOUNT, HOUR } from './support/memory-chain.js';
 import { MemoryWorld, useFakeClock } from './support/memory-world.js';
 
@@ -15,7 +15,7 @@ const POLL = 30_000;
 const failure = (code, text = '') =>
   expect.objectContaining({ code, message: expect.stringContaining(text) });
 const payAgain = ({ swap }, amount = AMOUNT) =>
-  world.chains[0].pay(addressOf(swap.runner.scenes[0].escrow('own')), amount);
+  world.chains[0].pay(addressOf(swap.runner.viewOf(0).escrow('own')), amount);
 
 async function ended(outcome = 'swapped') {
   const [alice, bob] = await world.start();
@@ -113,7 +113,7 @@ test('300 old swaps cost each chain two requests a round, and all get their turn
   const [oldest] = alice.swaps.list();
   payAgain({ swap: oldest });
   const calls = [];
-  alice.onEvent = (name, stakes) => name === 'holdsCoins' && calls.push(stakes.length);
+  alice.onEvent = (name, queries) => name === 'holdsCoins' && calls.push(queries.length);
   const search = new LatePayments();
   const runners = alice.swaps.list().map(({ runner }) => runner);
   for (let round = 0; round < 150; round++, world.sleep(POLL)) await search.search(runners);

@@ -5,10 +5,10 @@ import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import { Box } from '../src/box.js';
+import { Box } from '../src/protocol/box.js';
 import { formatAmount, readOffer } from '../src/index.js';
-import { decodeMessage, encodeMessage } from '../src/message.js';
-import { decodeOffer, encodeOffer, expectRelay } from '../src/offer.js';
+import { decodeMessage, encodeMessage } from '../src/protocol/message.js';
+import { decodeOffer, encodeOffer, expectRelay } from '../src/protocol/offer.js';
 
 fc.configureGlobal({ seed: 1, numRuns: 100 });
 

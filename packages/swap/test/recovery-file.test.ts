@@ -4,8 +4,8 @@ import { QuorateError } from '@quorate/sdk';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import { checksum, decodeRecovery, encodeRecovery, withPassphrase } from '../src/recovery.js';
-import { MAX_LEGS, MAX_ROUNDS } from '../src/state.js';
+import { checksum, decodeRecovery, encodeRecovery, withPassphrase } from '../src/recovery/file.js';
+import { MAX_LEGS, MAX_ROUNDS } from '../src/protocol/state.js';
 import { PLAIN_SECRETS } from './support/wallet.js';
 
 const KEY = 'ab'.repeat(32);

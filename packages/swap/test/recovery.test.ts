@@ -2,7 +2,7 @@ import { memoryStore, Wallet } from '@quorate/sdk';
 import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { describe, expect, test, vi } from 'vitest';
 
-import { decodeRecovery } from '../src/recovery.js';
+import { decodeRecovery } from '../src/recovery/file.js';
 import { findBitcoin, startBitcoin } from './support/bitcoin.js';
 import { startEvm } from './support/evm.js';
 import { withholding } from './support/party.js';

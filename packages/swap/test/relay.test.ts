@@ -10,7 +10,7 @@ import WebSocket, { WebSocketServer } from 'ws';
 import { startRelay } from '../src/relay.js';
 import { connectRelay } from '../src/relay/client.js';
 import { decodeFrame, encodeFrame, MAX_WATCHES, WINDOW } from '../src/relay/frames.js';
-import { MAX_MESSAGE_BYTES } from '../src/relay/mailboxes.js';
+import { MAX_MESSAGE_BYTES } from '../src/relay/frames.js';
 
 const name = (number) => number.toString(16).padStart(64, '0');
 const names = (count) => Array.from({ length: count }, (_, k) => name(k));
@@ -25,14 +25,14 @@ async function open(options) {
 }
 
 function client({ url }, heartbeat) {
-  const onNews = vi.fn();
-  const mailboxes = connectRelay(url, onNews, heartbeat);
-  onTestFinished(() => mailboxes.close());
-  return Object.assign(mailboxes, { onNews });
+  const onChange = vi.fn();
+  const relayClient = connectRelay(url, onChange, heartbeat);
+  onTestFinished(() => relayClient.close());
+  return Object.assign(relayClient, { onChange });
 }
 
 /** A bare socket, which keeps to no rule. It gives nothing if the relay turns it away. */
-async function visit({ url }, address) {
+async function rawClient({ url }, address) {
   const socket = new WebSocket(url, { headers: address ? { 'x-forwarded-for': address } : {} });
   onTestFinished(() => socket.terminate());
   const frames = [];
@@ -57,9 +57,9 @@ async function visit({ url }, address) {
 async function impostor(serve) {
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
-  const seen = { url: `ws://127.0.0.1:${server.address().port}`, dials: 0 };
+  const seen = { url: `ws://127.0.0.1:${server.address().port}`, connections: 0 };
   server.on('connection', (socket) => {
-    seen.dials++;
+    seen.connections++;
     serve(
       socket.on('error', () => undefined),
       (frame) => socket.send(encodeFrame(frame)),
@@ -111,13 +111,13 @@ describe('a client', () => {
     early.close();
     await soon(() => reader.read(BOX)).toEqual(bytes(2));
     await sleep(50);
-    reader.onNews.mockClear();
+    reader.onChange.mockClear();
     late.post(BOX, bytes(3));
-    await soon(() => reader.onNews.mock.calls.length).toBe(1);
+    await soon(() => reader.onChange.mock.calls.length).toBe(1);
     expect(reader.read(BOX)).toEqual(bytes(3));
   });
 
-  test('dials only when it has to, and lets a last post leave', async () => {
+  test('connects only when it has to, and lets a last post leave', async () => {
     const watched = await impostor(() => undefined);
     client(watched).isDelivered(BOX);
     const relay = await open();
@@ -126,8 +126,8 @@ describe('a client', () => {
     leaving.close();
     const reader = client(relay);
     await soon(() => reader.read(BOX)).toEqual(bytes(1));
-    expect(watched.dials).toBe(0);
-    expect(leaving.onNews).not.toHaveBeenCalled();
+    expect(watched.connections).toBe(0);
+    expect(leaving.onChange).not.toHaveBeenCalled();
   });
 
   test('posts and watches again when the relay restarts', async () => {
@@ -137,9 +137,9 @@ describe('a client', () => {
     reader.read(name(1));
     await soon(() => writer.isDelivered(BOX) && reader.connected).toBe(true);
     await sleep(50);
-    writer.onNews.mockClear();
+    writer.onChange.mockClear();
     await relay.close();
-    await soon(() => writer.onNews.mock.calls.length).toBe(1);
+    await soon(() => writer.onChange.mock.calls.length).toBe(1);
     expect([writer.connected, writer.isDelivered(BOX)]).toEqual([false, false]);
     writer.post(name(1), bytes(2));
 
@@ -150,16 +150,18 @@ describe('a client', () => {
 
   test('gets a batch through a low rate limit, on one connection', async () => {
     const relay = await open({ limits: { rate: 500, burst: 10 } });
-    const mailboxes = client(relay);
+    const relayClient = client(relay);
     const boxes = names(400);
     const began = performance.now();
-    for (const box of boxes) mailboxes.post(box, Buffer.from(box));
+    for (const box of boxes) relayClient.post(box, Buffer.from(box));
     let wasCut = false;
-    await soon(() => mailboxes.connected).toBe(true);
-    mailboxes.onNews.mockImplementation(() => (wasCut ||= !mailboxes.connected));
-    await soon(() => boxes.filter((box) => mailboxes.read(box)).length).toBe(400);
-    expect(boxes.filter((box) => Buffer.from(mailboxes.read(box)).toString() !== box)).toEqual([]);
-    expect(boxes.every((box) => mailboxes.isDelivered(box))).toBe(true);
+    await soon(() => relayClient.connected).toBe(true);
+    relayClient.onChange.mockImplementation(() => (wasCut ||= !relayClient.connected));
+    await soon(() => boxes.filter((box) => relayClient.read(box)).length).toBe(400);
+    expect(boxes.filter((box) => Buffer.from(relayClient.read(box)).toString() !== box)).toEqual(
+      [],
+    );
+    expect(boxes.every((box) => relayClient.isDelivered(box))).toBe(true);
     expect(wasCut).toBe(false);
     // 800 requests at 500 a second. A busy machine can only make it longer.
     expect(performance.now() - began).toBeGreaterThan(1500);
@@ -167,11 +169,11 @@ describe('a client', () => {
 
   test('renews its posts, while those of others grow old and free their room', async () => {
     const relay = await open({ limits: { age: 1, boxes: 2 } });
-    await (await visit(relay)).post(name(1));
+    await (await rawClient(relay)).post(name(1));
     const writer = client(relay);
     writer.post(BOX, bytes(1));
     await sleep(1600);
-    const [reader, late] = [client(relay), await visit(relay)];
+    const [reader, late] = [client(relay), await rawClient(relay)];
     await late.ask({ kind: 'watch', box: name(1) });
     expect(late.of('message')).toEqual([]);
     await soon(() => reader.read(BOX)).toEqual(bytes(1));
@@ -180,7 +182,7 @@ describe('a client', () => {
 
   test('tries a refused post again until there is room', async () => {
     const relay = await open({ limits: { bytes: 10 } });
-    const [hog, writer] = [await visit(relay), client(relay)];
+    const [hog, writer] = [await rawClient(relay), client(relay)];
     await hog.post(name(1), 10);
     writer.post(BOX, bytes(1));
     await soon(() => writer.read(name(1))).toHaveLength(10);
@@ -199,11 +201,11 @@ describe('a client', () => {
 
   test('forgets the boxes that it no longer reads', async () => {
     const relay = await open();
-    const [writer, reader] = [await visit(relay), client(relay)];
+    const [writer, reader] = [await rawClient(relay), client(relay)];
     await writer.post(BOX);
     await soon(() => reader.read(BOX)).toHaveLength(1);
     let wasCut = false;
-    reader.onNews.mockImplementation(() => (wasCut ||= !reader.connected));
+    reader.onChange.mockImplementation(() => (wasCut ||= !reader.connected));
     for (let k = 1; k <= 2 * MAX_WATCHES; k++) {
       reader.read(name(k));
       if (k % 256 > 0) continue;
@@ -221,10 +223,10 @@ describe('a hostile relay', () => {
   test.each([
     ['says nothing', () => undefined],
     ['falls silent', (_, send) => send(welcome)],
-  ])('that %s is dialled again', async (_, serve) => {
+  ])('that %s is connected to again', async (_, serve) => {
     const relay = await impostor(serve);
     client(relay, 100).read(BOX);
-    await soon(() => relay.dials).toBeGreaterThan(1);
+    await soon(() => relay.connections).toBeGreaterThan(1);
   });
 
   test.each([
@@ -238,9 +240,23 @@ describe('a hostile relay', () => {
     const reader = client(relay);
     reader.read(BOX);
     const began = performance.now();
-    await soon(() => relay.dials).toBeGreaterThan(3);
+    await soon(() => relay.connections).toBeGreaterThan(3);
     expect(performance.now() - began).toBeGreaterThan(340);
     expect(reader.read(BOX)).toBeUndefined();
+  });
+
+  test('of a later version is reported as that, until it is understood again', async () => {
+    let isLater = true;
+    const relay = await impostor((socket, send) =>
+      isLater ? socket.send(bytes(2, 4, 0, 0, 0, 1)) : send(welcome),
+    );
+    const reader = client(relay);
+    reader.read(BOX);
+    await soon(() => reader.onChange.mock.calls.length).toBeGreaterThan(0);
+    expect(reader.fault).toMatchObject({ code: 'unsupported-version' });
+    isLater = false;
+    await soon(() => reader.connected).toBe(true);
+    expect(reader.fault).toBeUndefined();
   });
 
   test('cannot fill boxes that are not watched, or wake the engine without end', async () => {
@@ -254,7 +270,7 @@ describe('a hostile relay', () => {
     });
     const reader = client(relay);
     await soon(() => reader.read(BOX)).toEqual(bytes(150));
-    expect(reader.onNews.mock.calls.length).toBeLessThanOrEqual(65);
+    expect(reader.onChange.mock.calls.length).toBeLessThanOrEqual(65);
     expect(reader.read(name(1))).toBeUndefined();
   });
 });
@@ -267,7 +283,7 @@ describe('the relay', () => {
     ['bytes', { bytes: 30, bytesPerAddress: 20 }],
   ])('refuses more %s for one address and in all, and evicts nothing', async (_, limits) => {
     const relay = await open({ limits, trustProxy: true });
-    const [a, b] = [await visit(relay, A), await visit(relay, B)];
+    const [a, b] = [await rawClient(relay, A), await rawClient(relay, B)];
     const answers = [];
     for (const [k, each] of [a, a, a, b, b].entries()) answers.push(await each.post(name(k), 10));
     expect(answers).toEqual([true, true, false, true, false]);
@@ -279,12 +295,12 @@ describe('the relay', () => {
   test('limits connections for one address and in all, and frees them', async () => {
     const limits = { connections: 2, connectionsPerAddress: 1 };
     const relay = await open({ limits, trustProxy: true });
-    const first = await visit(relay, A);
-    expect(await visit(relay, `${C}, ${A}:4711`)).toBeUndefined();
-    await soon(() => visit(relay, B)).toBeDefined();
-    expect(await visit(relay, C)).toBeUndefined();
+    const first = await rawClient(relay, A);
+    expect(await rawClient(relay, `${C}, ${A}:4711`)).toBeUndefined();
+    await soon(() => rawClient(relay, B)).toBeDefined();
+    expect(await rawClient(relay, C)).toBeUndefined();
     first.socket.terminate();
-    await soon(() => visit(relay, A)).toBeDefined();
+    await soon(() => rawClient(relay, A)).toBeDefined();
   });
 
   test.each([
@@ -294,16 +310,16 @@ describe('the relay', () => {
     [`::ffff:${A}`, `::ffff:${B}`, true],
   ])('counts %s and %s apart: %s', async (first, second, isApart) => {
     const relay = await open({ limits: { connectionsPerAddress: 1 }, trustProxy: true });
-    await visit(relay, first);
-    expect((await visit(relay, second)) !== undefined).toBe(isApart);
+    await rawClient(relay, first);
+    expect((await rawClient(relay, second)) !== undefined).toBe(isApart);
   });
 
   test('without a proxy, counts unfinished handshakes and believes no header', async () => {
     const relay = await open({ limits: { connectionsPerAddress: 2 } });
     const idle = connect(Number(new URL(relay.url).port), '127.0.0.1').on('error', () => undefined);
     await once(idle, 'connect');
-    expect(await visit(relay, A)).toBeDefined();
-    expect(await visit(relay, B)).toBeUndefined();
+    expect(await rawClient(relay, A)).toBeDefined();
+    expect(await rawClient(relay, B)).toBeUndefined();
   });
 
   test.each([
@@ -312,14 +328,23 @@ describe('the relay', () => {
     ['its own kind of frame', [encodeFrame({ kind: 'answer', accepted: true })], 1008],
     ['too much', [encodeFrame({ kind: 'post', box: BOX, message: new Uint8Array(20_000) })], 1009],
     ['more than its window', Array(WINDOW + 2).fill(encodeFrame({ kind: 'ping' })), 1008],
-  ])('dismisses a client that sends %s', async (_, frames, code) => {
-    const { socket, closed } = await visit(await open({ limits: { rate: 1, burst: 1 } }));
+  ])('closes on a client that sends %s', async (_, frames, code) => {
+    const { socket, closed } = await rawClient(await open({ limits: { rate: 1, burst: 1 } }));
     for (const frame of frames) socket.send(frame);
     expect(await closed).toBe(code);
   });
 
-  test('dismisses a client that watches too many boxes', async () => {
-    const { socket, closed, ask } = await visit(await open());
+  test.each([
+    ['unsupported-version', bytes(2, 3)],
+    ['malformed', bytes(1, 99)],
+  ])('gives %s as its reason for closing', async (code, frame) => {
+    const { socket } = await rawClient(await open());
+    socket.send(frame);
+    expect(String((await once(socket, 'close'))[1])).toBe(code);
+  });
+
+  test('closes on a client that watches too many boxes', async () => {
+    const { socket, closed, ask } = await rawClient(await open());
     for (const box of names(MAX_WATCHES)) await ask({ kind: 'watch', box });
     socket.send(encodeFrame({ kind: 'watch', box: name(MAX_WATCHES) }));
     expect(await closed).toBe(1008);
@@ -327,7 +352,7 @@ describe('the relay', () => {
 
   test('keeps only the latest message for a reader that has stalled', async () => {
     const relay = await open({ limits: { burst: 10_000 } });
-    const [writer, reader] = [await visit(relay), await visit(relay)];
+    const [writer, reader] = [await rawClient(relay), await rawClient(relay)];
     await reader.ask({ kind: 'watch', box: BOX });
     reader.socket.pause();
     // Far more than the system's own buffers hold.

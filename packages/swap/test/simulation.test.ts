@@ -2,8 +2,8 @@
 
 import { expect, test, vi } from 'vitest';
 
-import * as reveal from '../src/engine/reveal.js';
-import * as merge from '../src/merge.js';
+import * as reveal from '../src/engine/decide/reveal.js';
+import * as merge from '../src/recovery/merge.js';
 import { useFakeClock } from './support/memory-world.js';
 import { simulate } from './support/simulation.js';
 

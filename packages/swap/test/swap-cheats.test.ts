@@ -4,8 +4,8 @@ import * as adaptor from '@quorate/sdk/adaptor';
 import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 import { describe, expect, test, vi } from 'vitest';
 
-import { contextOf } from '../src/engine/locks.js';
-import { decodeOffer } from '../src/offer.js';
+import { contextOf } from '../src/engine/adaptor.js';
+import { decodeOffer } from '../src/protocol/offer.js';
 import { startRelay } from '../src/relay.js';
 import { findBitcoin, findLitecoin, startBitcoin, startLitecoin } from './support/bitcoin.js';
 import { withholding } from './support/party.js';
@@ -43,8 +43,12 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
     pays: ({ amount }) => amount / 2n,
     bend: (chain) =>
       isOn(chain, k) && {
-        deposits: async (escrow) =>
-          (await chain.deposits(escrow)).map((deposit) => ({ ...deposit, amount: escrow.amount })),
+        deposits: async (escrow) => ({
+          found: (await chain.deposits(escrow)).found.map((deposit) => ({
+            ...deposit,
+            amount: escrow.amount,
+          })),
+        }),
       },
   });
 
@@ -55,10 +59,10 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         await alice.swap.until(
           ({ legs }) => legs[0].stage === 'signing' && legs[1].give.state === 'funded',
         );
-        const { terms, scenes } = alice.swap.runner;
+        const { terms, state } = alice.swap.runner;
         const { pace } = world.nodes[1].chain;
         const ticksLeft = Math.floor((terms[1].schedule.funded * pace.drift) / pace.tick);
-        await world.reach(table, world.nodes[1], scenes[1].leg.locks!.theirs.locktime - ticksLeft);
+        await world.reach(table, world.nodes[1], state.legs[1].locks!.theirs.locktime - ticksLeft);
         expect(await reasonOf(alice)).toMatch(/not both funded/);
         await table.expectEnd(bob, 'swapped', [1, 0]);
         await alice.swap.until(({ legs }) => legs[0].stage === 'swapped');
@@ -97,9 +101,9 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         expect(JSON.stringify(alice.state)).not.toContain(burnt);
 
         // With the y that is now public, the pre-signature that it holds makes a claim that the node refuses.
-        const [scene] = mallory.swap.runner.scenes;
-        const { chains, keys } = scene.terms;
-        const preSignature = fromHex(scene.leg.rounds[0].preSignatures.theirs!);
+        const [view] = mallory.swap.runner.viewsOf();
+        const { chains, keys } = view.terms;
+        const preSignature = fromHex(view.leg.rounds[0].preSignatures.theirs!);
         const signature = await adaptor.adapt({
           curve: 'secp256k1',
           preSignature,
@@ -108,14 +112,14 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         const to = mallory.addresses[chains.theirs.id];
         const claim = {
           kind: 'claim',
-          deposit: scene.pinned('theirs')!,
+          deposit: view.pinned('theirs')!,
           claimerKey: keys.claimer.secretKey,
           signature,
           recovery: 0,
           to,
         } as const;
-        const circumstances = { tip: scene.tips.theirs!, secondsLeft: 3600, previous: undefined };
-        const theft = await chains.theirs.prepare(scene.escrow('theirs'), claim, circumstances);
+        const terms = { tip: view.seen.tips.theirs!, secondsLeft: 3600, previous: undefined };
+        const theft = await chains.theirs.prepare(view.escrow('theirs'), claim, terms);
         await expect(chains.theirs.broadcast(theft!)).rejects.toThrow(/failed to validate input/);
 
         await table.lockOpens(mallory);

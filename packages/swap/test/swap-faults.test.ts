@@ -3,7 +3,7 @@
 import { memoryStore, QuorateError, Wallet } from '@quorate/sdk';
 import { describe, expect, test, vi } from 'vitest';
 
-import { pollDelay } from '../src/engine/pacing.js';
+import { pollDelay } from '../src/engine/polling.js';
 import { findBitcoin, startBitcoin } from './support/bitcoin.js';
 import { startEvm } from './support/evm.js';
 import { withholding } from './support/party.js';
@@ -21,7 +21,7 @@ const hasProblem =
 
 test('a batch looks less often, unless a claim is to be made', () => {
   const legs = (length, margin = 21_600) =>
-    Array(length).fill({ leg: {}, broadcasts: [], terms: { offer: { timing: { margin } } } });
+    Array(length).fill({ leg: {}, terms: { offer: { timing: { margin } } } });
   expect([1, 4, 10, 100].map((n) => pollDelay(30_000, legs(n)) / 1000)).toEqual([30, 30, 90, 600]);
   expect(pollDelay(30_000, legs(100, 1200))).toBe(60_000);
   expect(pollDelay(30_000, [...legs(99), { ...legs(1)[0], leg: { revealed: {} } }])).toBe(30_000);
@@ -48,8 +48,8 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
       if (!life.armed) return store.replace(expected, next);
       if (moment === 'after its effects') {
         const { runner } = party.swap;
-        const { scenes } = runner;
-        void eventually(() => runner.scenes !== scenes).then(() => life.armed && die());
+        const { seen } = runner;
+        void eventually(() => runner.seen !== seen).then(() => life.armed && die());
         return store.replace(expected, next);
       }
       // The second try at each write gets through, or there would be no progress.
@@ -121,10 +121,10 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
     world.run(async (table) => {
       let broken;
       const bend = (chain) => ({
-        prepare: async (escrow, intent, circumstances) => {
+        prepare: async (escrow, intent, terms) => {
           if (intent.kind === 'claim' && (broken ??= intent.deposit.id) === intent.deposit.id)
             throw new Error('503');
-          return chain.prepare(escrow, intent, circumstances);
+          return chain.prepare(escrow, intent, terms);
         },
       });
       const [alice, ...others] = await table.start({ bend }, [{}, {}]);
@@ -192,7 +192,7 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
       let [calls, isFlaky] = [0, false];
       const bend = (chain) =>
         Object.fromEntries(
-          ['tip', 'deposits', 'due', 'prepare', 'broadcast'].map((name) => [
+          ['tip', 'deposits', 'requiredPayment', 'prepare', 'broadcast'].map((name) => [
             name,
             (...args) =>
               isFlaky && (calls = (calls * 1103 + 12_345) % 65_537) % 8 === 0
@@ -211,7 +211,7 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
       const view = { stale: false, forgets: false };
       const bend = (chain) => ({
         tip: async () => ({ ...(await chain.tip()), stale: view.stale }),
-        deposits: async (escrow) => (view.forgets ? [] : chain.deposits(escrow)),
+        deposits: async (escrow) => (view.forgets ? { found: [] } : chain.deposits(escrow)),
       });
       let isNew = true;
       const onWrite = ({ legs: [leg] }) => {
@@ -258,7 +258,7 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
   }
 
   const bitcoin = () => world.nodes[1];
-  const spendOf = ({ swap }, side) => swap.runner.scenes[0].pinned(side)?.spend;
+  const spendOf = ({ swap }, side) => swap.runner.viewOf(0).pinned(side)?.spend;
 
   test('once y is out, stored claims go before any read, and the legs take turns at being read', () =>
     world.run(async (table) => {
@@ -343,7 +343,8 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
         alice.muted = false;
         await table.expectEnd(alice, 'swapped', [0, 1]);
         // An honest engine leaves the deposit to its owner, so this one is kept from seeing its gain.
-        alice.traits.bend = ({ id }) => id === bitcoin().chain.id && { deposits: async () => [] };
+        alice.traits.bend = ({ id }) =>
+          id === bitcoin().chain.id && { deposits: async () => ({ found: [] }) };
         const file = alice.swap.recoveryFile();
         await table.lockOpens(alice);
         await alice.restore(file);
@@ -401,9 +402,9 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
     world.run(async (table) => {
       const deadlines = [];
       const bend = (chain) => ({
-        prepare: (escrow, intent, circumstances) => {
-          if (intent.kind === 'refund') deadlines.push(circumstances.secondsLeft);
-          return chain.prepare(escrow, intent, circumstances);
+        prepare: (escrow, intent, terms) => {
+          if (intent.kind === 'refund') deadlines.push(terms.secondsLeft);
+          return chain.prepare(escrow, intent, terms);
         },
       });
       const idle = (chain) => chain.id === bitcoin().chain.id && { prepare: async () => undefined };
@@ -455,7 +456,8 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
       await eventually(() => alice.state.legs[0].deposits.own);
       await world.pause();
       await Promise.all([alice.swap.cancel(), bob.close()]);
-      const [{ depth }] = await evm.chain.deposits(alice.swap.runner.scenes[0].escrow('own'));
+      const [{ depth }] = (await evm.chain.deposits(alice.swap.runner.viewOf(0).escrow('own')))
+        .found;
       await evm.reorg(depth, { keepTransactions: false });
       world.mining = true;
       await table.lockOpens(alice);
@@ -473,7 +475,7 @@ describe.skipIf(!hasBitcoin)('EVM to Bitcoin', PATIENT, () => {
       await world.pause();
       await Promise.all([alice.close(), bob.close()]);
       const depthOf = async (node, side) =>
-        (await node.chain.deposits(alice.swap.runner.scenes[0].escrow(side)))[0].depth;
+        (await node.chain.deposits(alice.swap.runner.viewOf(0).escrow(side))).found[0].depth;
       // The lock is lost for good, and only the chooser's engine can send it again.
       await evm.reorg(await depthOf(evm, 'own'), { keepTransactions: false });
       await bitcoin().reorg(await depthOf(bitcoin(), 'theirs'), { keepTransactions: true });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { checkTiming, expectTiming, lockTicks, schedule } from '../src/timing.js';
+import { checkTiming, expectTiming, lockTicks, schedule } from '../src/protocol/timing.js';
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 

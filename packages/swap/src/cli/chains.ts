@@ -1,9 +1,9 @@
 // Builds the chains of a recovery file again.
 
+import { UsageError } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Chain } from '../chain.js';
-import { Failure } from './terminal.js';
+import type { Chain, ChainDriver, ChainSource } from '../chains/driver.js';
 
 /** Reads entries of the form ID=URL. Of two for one chain, the later wins. */
 export function readAddresses(entries: readonly string[], origin: string): Map<string, string> {
@@ -11,26 +11,26 @@ export function readAddresses(entries: readonly string[], origin: string): Map<s
     entries.map((entry) => {
       const [, id, url = ''] = /^\s*([\w:-]+)\s*=\s*(https?:\/\/\S+)\s*$/i.exec(entry) ?? [];
       if (id && URL.canParse(url)) return [id.toLowerCase(), url];
-      throw new Failure(2, `${origin} takes ID=URL, as in eip155:31337=http://127.0.0.1:8545.`);
+      throw new UsageError(`${origin} takes ID=URL, as in eip155:31337=http://127.0.0.1:8545.`);
     }),
   );
 }
 
 export async function chainOf(
-  source: Chain['source'],
+  source: ChainSource,
   addresses: ReadonlyMap<string, string>,
-): Promise<Chain> {
+): Promise<ChainDriver> {
   const { chainFrom } = await familyOf(source);
   const chain = chainFrom(source);
   const url = addresses.get(chain.id);
-  return url === undefined ? chain : chainFrom(source, url);
+  return (url === undefined ? chain : chainFrom(source, url)) as ChainDriver;
 }
 
 function familyOf({
   kind,
-}: Chain['source']): Promise<{ chainFrom: (source: Chain['source'], url?: string) => Chain }> {
-  if (kind === 'evm') return import('../evm/source.js');
-  if (kind === 'bitcoin' || kind === 'litecoin') return import('../bitcoin/source.js');
+}: ChainSource): Promise<{ chainFrom: (source: ChainSource, url?: string) => Chain }> {
+  if (kind === 'evm') return import('../chains/evm/source.js');
+  if (kind === 'bitcoin' || kind === 'litecoin') return import('../chains/bitcoin/source.js');
   throw new QuorateError(
     'unknown-chain',
     'It names a kind of chain that this command lacks. Restore it in the program that wrote it.',

@@ -1,7 +1,7 @@
+import { messageOf, note, UsageError } from '@quorate/sdk/internal/node';
 import { CommanderError } from 'commander';
 
 import { buildProgram } from './program.js';
-import { Failure, messageOf, note } from './terminal.js';
 
 /** Runs the `quorate-swap` command, and ends the process. */
 export async function main(argv: readonly string[]): Promise<never> {
@@ -15,7 +15,7 @@ export async function main(argv: readonly string[]): Promise<never> {
       code = error.exitCode === 0 ? 0 : 2;
     } else {
       note(`error: ${messageOf(error)}`);
-      code = error instanceof Failure ? error.exitCode : 1;
+      code = error instanceof UsageError ? 2 : 1;
     }
   }
   for (const stream of [process.stdout, process.stderr])

@@ -1,12 +1,13 @@
 // The commands and their help. Each loads its code only when it runs, which keeps --help quick.
 
+import { once } from 'node:events';
 import { createRequire } from 'node:module';
 
+import { interruption, messageOf, printable, say } from '@quorate/sdk/internal/node';
 import { Command, InvalidArgumentError } from 'commander';
 
 import type { RelayOptions } from '../relay.js';
 import { DEFAULT_LIMITS, expectLimits, type RelayLimits } from '../relay/limits.js';
-import { interruption, messageOf, printable, say } from './terminal.js';
 import type { WatchOptions } from './watch.js';
 
 const RELAY_HELP = `
@@ -70,7 +71,7 @@ export function buildProgram(): Command {
 }
 
 async function relay({ limit, ...options }: RelayOptions & { limit?: RelayLimits }): Promise<void> {
-  const stopped = interruption();
+  const stopped = once(interruption(), 'abort');
   const { startRelay } = await import('../relay.js');
   const server = await startRelay({ ...options, limits: limit });
   say(`The relay listens on ${server.url}`);

@@ -1,8 +1,9 @@
-import { formatAmount } from '../amount.js';
-import type { Chain } from '../chain.js';
-import { findChain } from '../engine/terms.js';
-import type { EscrowStatus, LegStatus, SwapStatus } from '../status.js';
-import { note, say } from './terminal.js';
+import { note, say } from '@quorate/sdk/internal/node';
+
+import type { EscrowStatus, LegStatus, SwapStatus } from '../api/status.js';
+import { formatAmount } from '../chains/amount.js';
+import type { Chain } from '../chains/driver.js';
+import { findChain } from '../protocol/terms.js';
 
 const NO_RELAY =
   'The relay is out of reach. Refunds go on, but a claim needs the pre-signatures that this file lacks.';
@@ -15,7 +16,7 @@ export class Report {
   constructor(private readonly chains: readonly Chain[]) {}
 
   /** From now on, warns whenever the relay is not connected. */
-  insistOnRelay(status: SwapStatus): void {
+  warnOfRelay(status: SwapStatus): void {
     this.#missesRelay = true;
     this.show(status);
   }

@@ -3,8 +3,9 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 
-import { withPassphrase, type Secrets } from '../recovery.js';
-import { Failure, printable } from './terminal.js';
+import { printable } from '@quorate/sdk/internal/node';
+
+import { withPassphrase, type Secrets } from '../recovery/file.js';
 
 export function secretsFor(path: string): Secrets {
   const { QUORATE_SWAP_PASSPHRASE: passphrase, QUORATE_SWAP_KEYS: keys } = process.env;
@@ -19,7 +20,7 @@ export function secretsFor(path: string): Secrets {
 
 async function ask(what: string, path: string, variable: string): Promise<string> {
   if (!process.stdin.isTTY)
-    throw new Failure(1, `It needs its ${what}. Set ${variable}, or run this in a terminal.`);
+    throw new Error(`It needs its ${what}. Set ${variable}, or run this in a terminal.`);
   // What is typed is echoed to nowhere.
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({ input: process.stdin, output, terminal: true });
@@ -30,7 +31,7 @@ async function ask(what: string, path: string, variable: string): Promise<string
   try {
     return await lines.question('', { signal: closed.signal });
   } catch {
-    throw new Failure(1, `No ${what} was given.`);
+    throw new Error(`No ${what} was given.`);
   } finally {
     lines.close();
     process.stderr.write('\n');

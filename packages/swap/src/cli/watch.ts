@@ -1,26 +1,27 @@
+import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 
 import { memoryStore, Wallet } from '@quorate/sdk';
+import { interruption, messageOf, note, say, UsageError } from '@quorate/sdk/internal/node';
 
-import type { Chain } from '../chain.js';
-import { randomHex } from '../keys.js';
-import { mergeCopy, separated } from '../merge.js';
-import { decodeRecovery, encodeRecovery } from '../recovery.js';
-import { watcherKey } from '../recovery-key.js';
-import type { SwapState } from '../state.js';
-import type { SwapStatus } from '../status.js';
-import { Swaps } from '../swaps.js';
+import type { SwapStatus } from '../api/status.js';
+import { Swaps } from '../api/swaps.js';
+import type { ChainDriver } from '../chains/driver.js';
+import { randomHex } from '../protocol/keys.js';
+import type { SwapState } from '../protocol/state.js';
+import { decodeRecovery, encodeRecovery } from '../recovery/file.js';
+import { watcherKey } from '../recovery/key.js';
+import { mergeCopy, separated } from '../recovery/merge.js';
 import { chainOf, readAddresses } from './chains.js';
 import { Report } from './report.js';
 import { secretsFor } from './secrets.js';
-import { Failure, interruption, messageOf, note, say } from './terminal.js';
 
 const VARIABLE = 'QUORATE_SWAP_CHAINS';
 /** Just enough for `decodeRecovery` to see that a file is too large. */
 const MAX_READ = 16 * 2 ** 20;
 /** Milliseconds for the first connection to the relay. */
-const DIALLING = 3000;
+const CONNECT_TIME = 3000;
 
 export interface WatchOptions {
   chain?: string[];
@@ -32,7 +33,7 @@ interface Job {
   path: string;
   /** What all the files that were given for it know together. */
   swap: SwapState;
-  chains: Chain[];
+  chains: ChainDriver[];
 }
 
 /** A file at fault fails the command at the end, so that it does not leave the others unwatched. */
@@ -60,18 +61,18 @@ export async function watch(
   const ids = new Set([...jobs.values()].flatMap(({ chains }) => chains.map(({ id }) => id)));
   const stray = [...given.keys()].find((id) => !ids.has(id));
   if (stray !== undefined && faulty.size === 0)
-    throw new Failure(2, `No file has the chain ${stray}. They have: ${[...ids].join(', ')}.`);
+    throw new UsageError(`No file has the chain ${stray}. They have: ${[...ids].join(', ')}.`);
 
   const ends = await Promise.race([
     Promise.all([...jobs.values()].map((job) => attempt(job.path, follow(job, interval)))),
-    interruption(),
+    once(interruption(), 'abort').then(() => undefined),
   ]);
   if (!ends)
-    throw new Failure(1, 'Stopped before the end. The deadlines go on, so run this again soon.');
+    throw new Error('Stopped before the end. The deadlines go on, so run this again soon.');
   const lost = ends.flatMap((end) => end?.legs ?? []).filter(({ stage }) => stage === 'lost');
   if (lost.length > 0)
-    throw new Failure(1, `Legs lost: ${lost.length}. The other party took both escrows.`);
-  if (faulty.size > 0) throw new Failure(1, `Not settled: ${[...faulty].join(', ')}.`);
+    throw new Error(`Legs lost: ${lost.length}. The other party took both escrows.`);
+  if (faulty.size > 0) throw new Error(`Not settled: ${[...faulty].join(', ')}.`);
   say('Every swap has ended.');
 }
 
@@ -103,7 +104,7 @@ async function follow({ path, swap, chains }: Job, interval: number): Promise<Sw
   try {
     const fileKey = watcherKey(swap.seed);
     const watched = await swaps.restore(encodeRecovery(swap, chains, fileKey), fileKey);
-    if (!hasPreSignatures) setTimeout(() => report.insistOnRelay(watched.status), DIALLING);
+    if (!hasPreSignatures) setTimeout(() => report.warnOfRelay(watched.status), CONNECT_TIME);
     return await watched.finished();
   } finally {
     await swaps.close();

@@ -1,63 +1,79 @@
-import { equalBytes } from '@quorate/sdk/internal/runtime';
+import { equalBytes, type QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { MAX_WATCHES, type Request } from './frames.js';
-import { Line } from './line.js';
-import { MAX_MESSAGE_BYTES, type Mailboxes } from './mailboxes.js';
-import { News } from './news.js';
+import { MAX_MESSAGE_BYTES, MAX_WATCHES, type Request } from './frames.js';
+import { RelaySocket } from './socket.js';
+import { WakeThrottle } from './wake-throttle.js';
 
 // All in milliseconds.
 const HEARTBEAT = 15_000;
 const FIRST_BACK_OFF = 100;
 const MAX_BACK_OFF = 30_000;
-/** A line that lasted this long was sound, so the back-off starts afresh. */
-const SOUND_LINE = 5000;
+/** A socket that lasted this long was stable, so the back-off starts afresh. */
+const STABLE_AFTER = 5000;
 const RETRY_REFUSED = 2000;
 const MAX_RENEWAL = 6 * 3_600_000;
-const FAREWELL = 2000;
+const CLOSE_WAIT = 2000;
 
-type Occasion = 'dial' | 'renew' | 'retry' | 'farewell';
+type TimerName = 'connect' | 'renew' | 'retry' | 'close';
 
 /** `heartbeat` is how many milliseconds the relay may take to reply. */
-export function connectRelay(url: string, onNews: () => void, heartbeat = HEARTBEAT): Mailboxes {
-  return new Client(url, new News(onNews), heartbeat);
+export function connectRelay(
+  url: string,
+  onChange: () => void,
+  heartbeat = HEARTBEAT,
+): RelayClient {
+  return new RelayClient(url, new WakeThrottle(onChange), heartbeat);
 }
 
-class Client implements Mailboxes {
+/**
+ * A connection to a relay, which keeps the latest message of each box. A box is named by 32 bytes,
+ * in hex. No method throws or waits: the connection comes back by itself, and posts and watches again.
+ */
+export class RelayClient {
+  /** Set while the relay speaks a version that we do not. */
+  fault: QuorateError | undefined;
   readonly #posts = new Map<string, { message: Uint8Array; isDelivered: boolean }>();
   /** The box that was read longest ago comes first. */
   readonly #watched = new Map<string, Uint8Array | undefined>();
-  /** What the present line has been asked to watch, and what it has yet to be told. */
-  readonly #told = new Set<string>();
-  readonly #due = { unwatch: new Set<string>(), post: new Set<string>(), watch: new Set<string>() };
-  readonly #timers = new Map<Occasion, ReturnType<typeof setTimeout>>();
-  #line: Line | undefined;
+  /** What the present socket has been asked to watch, and what it has yet to be sent. */
+  readonly #requested = new Set<string>();
+  readonly #unsent = {
+    unwatch: new Set<string>(),
+    post: new Set<string>(),
+    watch: new Set<string>(),
+  };
+  readonly #timers = new Map<TimerName, ReturnType<typeof setTimeout>>();
+  #socket: RelaySocket | undefined;
   #backOff = FIRST_BACK_OFF;
   #closed = false;
 
   constructor(
     private readonly url: string,
-    private readonly news: News,
+    private readonly throttle: WakeThrottle,
     private readonly heartbeat: number,
   ) {}
 
   get connected(): boolean {
-    return !this.#closed && this.#line?.isOpen === true;
+    return !this.#closed && this.#socket?.isOpen === true;
   }
 
+  /** Makes this the box's message. */
   post(box: string, message: Uint8Array): void {
     if (this.#closed) return;
-    // One that is too large is never delivered. Sending it would cost every other box the line.
+    // One that is too large is never delivered. Sending it would cost every other box the socket.
     if (message.length > MAX_MESSAGE_BYTES) return void this.#posts.delete(box);
     this.#posts.set(box, { message: new Uint8Array(message), isDelivered: false });
-    this.#due.post.add(box);
-    this.news.expect();
-    this.#advance();
+    this.#unsent.post.add(box);
+    this.throttle.onPost();
+    this.#flush();
   }
 
+  /** Whether the relay has confirmed that it holds the message last posted. */
   isDelivered(box: string): boolean {
     return this.#posts.get(box)?.isDelivered === true;
   }
 
+  /** The latest message heard of. The first call starts watching the box. */
   read(box: string): Uint8Array | undefined {
     const message = this.#watched.get(box);
     if (this.#closed) return message;
@@ -67,12 +83,13 @@ class Client implements Mailboxes {
     return message;
   }
 
+  /** Gives unconfirmed posts a moment to leave, and closes. */
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.news.cancel();
-    if (!this.#line || this.#isAllDelivered) this.#hangUp();
-    else this.#after('farewell', FAREWELL, () => this.#hangUp());
+    this.throttle.cancel();
+    if (!this.#socket || this.#isAllDelivered) this.#disconnect();
+    else this.#after('close', CLOSE_WAIT, () => this.#disconnect());
   }
 
   get #isAllDelivered(): boolean {
@@ -81,50 +98,52 @@ class Client implements Mailboxes {
 
   /** Each false acceptance makes the chooser watch one more box, so old ones must give way. */
   #watch(box: string): void {
-    this.#due.watch.add(box);
+    this.#unsent.watch.add(box);
     if (this.#watched.size > MAX_WATCHES) {
       const oldest = this.#watched.keys().next().value as string;
       this.#watched.delete(oldest);
-      this.#due.watch.delete(oldest);
-      if (this.#told.has(oldest)) this.#due.unwatch.add(oldest);
+      this.#unsent.watch.delete(oldest);
+      if (this.#requested.has(oldest)) this.#unsent.unwatch.add(oldest);
     }
-    this.#advance();
+    this.#flush();
   }
 
-  #advance(): void {
-    const line = this.#line;
-    if (!line) return this.#timers.has('dial') ? undefined : this.#dial();
+  #flush(): void {
+    const socket = this.#socket;
+    if (!socket) return this.#timers.has('connect') ? undefined : this.#connect();
     for (const kind of ['unwatch', 'post', 'watch'] as const) {
-      for (const box of this.#due[kind]) {
-        if (!line.hasRoom) return;
-        this.#due[kind].delete(box);
-        if (kind === 'watch') this.#told.add(box);
-        if (kind === 'unwatch') this.#told.delete(box);
+      for (const box of this.#unsent[kind]) {
+        if (!socket.hasRoom) return;
+        this.#unsent[kind].delete(box);
+        if (kind === 'watch') this.#requested.add(box);
+        if (kind === 'unwatch') this.#requested.delete(box);
         const message = this.#posts.get(box)?.message;
-        if (kind !== 'post') line.send({ kind, box });
-        else if (message) line.send({ kind, box, message });
+        if (kind !== 'post') socket.send({ kind, box });
+        else if (message) socket.send({ kind, box, message });
       }
     }
   }
 
-  #dial(): void {
+  #connect(): void {
     const began = performance.now();
     let wasOpen = false;
-    const onEnd = (): void => {
-      if (wasOpen && performance.now() - began > SOUND_LINE) this.#backOff = FIRST_BACK_OFF;
-      this.#hangUp();
+    const onEnd = (fault?: QuorateError): void => {
+      const hasChanged = wasOpen || fault?.code !== this.fault?.code;
+      this.fault = fault;
+      if (wasOpen && performance.now() - began > STABLE_AFTER) this.#backOff = FIRST_BACK_OFF;
+      this.#disconnect();
       if (this.#closed) return;
-      if (wasOpen) this.news.announce();
-      this.#after('dial', this.#backOff * (0.5 + Math.random() / 2), () => this.#dial());
+      if (hasChanged) this.throttle.wake();
+      this.#after('connect', this.#backOff * (0.5 + Math.random() / 2), () => this.#connect());
       this.#backOff = Math.min(2 * this.#backOff, MAX_BACK_OFF);
     };
     try {
-      this.#line = new Line(this.url, this.heartbeat, {
+      this.#socket = new RelaySocket(this.url, this.heartbeat, {
         onWelcome: (age) => {
-          wasOpen = true;
-          this.#due.watch = new Set(this.#watched.keys());
+          [wasOpen, this.fault] = [true, undefined];
+          this.#unsent.watch = new Set(this.#watched.keys());
           this.#renew(Math.min((Math.max(age, 1) * 1000) / 4, MAX_RENEWAL));
-          this.#announce();
+          this.#wake();
         },
         onAnswer: (request, accepted) => this.#onAnswer(request, accepted),
         onMessage: (box, message) => this.#onMessage(box, message),
@@ -137,55 +156,55 @@ class Client implements Mailboxes {
 
   /** Posts everything again, now and at this interval. */
   #renew(interval: number): void {
-    for (const box of this.#posts.keys()) this.#due.post.add(box);
+    for (const box of this.#posts.keys()) this.#unsent.post.add(box);
     this.#after('renew', interval, () => this.#renew(interval));
-    this.#advance();
+    this.#flush();
   }
 
   #onAnswer(request: Request, accepted: boolean): void {
     const post = request.kind === 'post' ? this.#posts.get(request.box) : undefined;
     if (request.kind === 'post' && post?.message === request.message) {
-      if (accepted && !post.isDelivered) this.#announce();
+      if (accepted && !post.isDelivered) this.#wake();
       post.isDelivered = accepted;
       if (!accepted) this.#after('retry', RETRY_REFUSED, () => this.#retry());
     }
-    if (this.#closed && this.#isAllDelivered) this.#hangUp();
-    else this.#advance();
+    if (this.#closed && this.#isAllDelivered) this.#disconnect();
+    else this.#flush();
   }
 
   #retry(): void {
-    for (const [box, { isDelivered }] of this.#posts) if (!isDelivered) this.#due.post.add(box);
-    this.#advance();
+    for (const [box, { isDelivered }] of this.#posts) if (!isDelivered) this.#unsent.post.add(box);
+    this.#flush();
   }
 
   #onMessage(box: string, message: Uint8Array): void {
     const known = this.#watched.get(box);
     if (!this.#watched.has(box) || (known && equalBytes(known, message))) return;
     this.#watched.set(box, message);
-    this.#announce();
+    this.#wake();
   }
 
-  #announce(): void {
-    if (!this.#closed) this.news.announce();
+  #wake(): void {
+    if (!this.#closed) this.throttle.wake();
   }
 
   /** Does nothing if that timer is running already. */
-  #after(occasion: Occasion, delay: number, work: () => void): void {
-    if (this.#timers.has(occasion)) return;
+  #after(name: TimerName, delay: number, work: () => void): void {
+    if (this.#timers.has(name)) return;
     const timer = setTimeout(() => {
-      this.#timers.delete(occasion);
+      this.#timers.delete(name);
       work();
     }, delay);
-    this.#timers.set(occasion, timer);
+    this.#timers.set(name, timer);
   }
 
-  #hangUp(): void {
-    this.#line?.close();
-    this.#line = undefined;
+  #disconnect(): void {
+    this.#socket?.close();
+    this.#socket = undefined;
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
-    this.#told.clear();
-    this.#due.unwatch.clear();
+    this.#requested.clear();
+    this.#unsent.unwatch.clear();
     // The relay may have restarted, and it keeps messages only in memory.
     for (const post of this.#posts.values()) post.isDelivered = false;
   }

@@ -5,12 +5,11 @@
 
 import { fromHex, QuorateError, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
 
-import { MAX_MESSAGE_BYTES } from './mailboxes.js';
-
 const VERSION = 1;
 const NAME_BYTES = 32;
 const KINDS = ['post', 'watch', 'unwatch', 'ping', 'welcome', 'answer', 'message'] as const;
 
+export const MAX_MESSAGE_BYTES = 16_384;
 export const MAX_FRAME_BYTES = 2 + NAME_BYTES + MAX_MESSAGE_BYTES;
 export const WINDOW = 16;
 /** For one connection. A batch of 100 watches 200 boxes. */

@@ -1,4 +1,6 @@
-import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
+
+import { invalid } from '../common/errors.js';
 
 /** An address is one of IPv4, or a /64 of IPv6. */
 export interface RelayLimits {
@@ -43,10 +45,7 @@ export function expectLimits(given: Partial<RelayLimits> = {}): RelayLimits {
   for (const name of names) {
     const value = (limits[name] = given[name] ?? limits[name]);
     if (Number.isInteger(value) && value >= 1 && value <= MAX_LIMIT) continue;
-    throw new QuorateError(
-      'invalid-argument',
-      `limits.${name} must be a whole number from 1 to ${MAX_LIMIT}.`,
-    );
+    throw invalid(`limits.${name} must be a whole number from 1 to ${MAX_LIMIT}.`);
   }
   return limits;
 }

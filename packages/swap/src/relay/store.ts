@@ -1,19 +1,19 @@
 import { equalBytes } from '@quorate/sdk/internal/runtime';
 
-import type { Account } from './accounts.js';
 import type { RelayLimits } from './limits.js';
+import type { Usage } from './usage.js';
 
 interface Entry {
   message: Uint8Array;
   /** Whoever posted last. */
-  payer: Account;
+  poster: Usage;
   expires: number;
 }
 
 type Watcher = (box: string) => void;
 
 /** The latest message of each box, and who watches it. Only age removes a message. */
-export class Store {
+export class BoxStore {
   /** In the order in which they expire. */
   readonly #entries = new Map<string, Entry>();
   readonly #watchers = new Map<string, Set<Watcher>>();
@@ -27,14 +27,18 @@ export class Store {
   }
 
   /** Gives whether there was room. If not, the box keeps what it had. */
-  put(box: string, message: Uint8Array, payer: Account): boolean {
+  put(box: string, message: Uint8Array, poster: Usage): boolean {
     this.sweep();
     const old = this.#entries.get(box);
-    if (!this.#hasRoom(message.length, payer, old)) return false;
+    if (!this.#hasRoom(message.length, poster, old)) return false;
     if (old) this.#remove(box, old);
-    this.#entries.set(box, { message, payer, expires: performance.now() + this.limits.age * 1000 });
-    payer.boxes++;
-    payer.bytes += message.length;
+    this.#entries.set(box, {
+      message,
+      poster,
+      expires: performance.now() + this.limits.age * 1000,
+    });
+    poster.boxes++;
+    poster.bytes += message.length;
     this.#bytes += message.length;
     if (!old || !equalBytes(old.message, message))
       for (const watcher of this.#watchers.get(box) ?? []) watcher(box);
@@ -59,21 +63,21 @@ export class Store {
     }
   }
 
-  #hasRoom(size: number, payer: Account, old: Entry | undefined): boolean {
+  #hasRoom(size: number, poster: Usage, old: Entry | undefined): boolean {
     const { boxes, boxesPerAddress, bytes, bytesPerAddress } = this.limits;
-    const own = old?.payer === payer ? old : undefined;
+    const own = old?.poster === poster ? old : undefined;
     return (
       (old !== undefined || this.#entries.size < boxes) &&
-      (own !== undefined || payer.boxes < boxesPerAddress) &&
+      (own !== undefined || poster.boxes < boxesPerAddress) &&
       this.#bytes - (old?.message.length ?? 0) + size <= bytes &&
-      payer.bytes - (own?.message.length ?? 0) + size <= bytesPerAddress
+      poster.bytes - (own?.message.length ?? 0) + size <= bytesPerAddress
     );
   }
 
-  #remove(box: string, { message, payer }: Entry): void {
+  #remove(box: string, { message, poster }: Entry): void {
     this.#entries.delete(box);
-    payer.boxes--;
-    payer.bytes -= message.length;
+    poster.boxes--;
+    poster.bytes -= message.length;
     this.#bytes -= message.length;
   }
 }

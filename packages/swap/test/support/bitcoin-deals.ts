@@ -56,13 +56,13 @@ export function useDeals(start) {
       locktime: ticks + blocks,
       since: ticks,
     };
-    const { address } = await chain.due(escrow, 'lock', []);
+    const { address } = await chain.requiredPayment(escrow, 'lock', []);
     return {
       escrow,
       address,
       funder,
       claimer,
-      look: async () => (await chain.deposits(escrow))[0],
+      look: async () => (await chain.deposits(escrow)).found[0],
     };
   }
 

@@ -4,7 +4,7 @@ import { createHash, randomBytes, scryptSync } from 'node:crypto';
 
 import { CompactSize, RawTx, Script } from '@scure/btc-signer';
 
-import { idOf } from '../../src/bitcoin/transaction.js';
+import { idOf } from '../../src/chains/bitcoin/transaction.js';
 
 const BITS = 0x207fffff;
 const ZEROS = Buffer.alloc(32);

@@ -10,8 +10,8 @@ import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { missing } from '../../../../test/support/missing.js';
-import { endpointOf } from '../../src/bitcoin/http.js';
-import { Rpc } from '../../src/bitcoin/rpc.js';
+import { endpointOf } from '../../src/chains/bitcoin/http.js';
+import { Rpc } from '../../src/chains/bitcoin/node-rpc.js';
 
 export const credentials = { user: 'quorate', password: 'regtest-only' };
 const { user, password } = credentials;

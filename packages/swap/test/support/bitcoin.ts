@@ -7,11 +7,11 @@ import { randomBytes } from 'node:crypto';
 import { Script } from '@scure/btc-signer';
 
 import { bitcoin, esplora, litecoin, nodeRpc } from '../../src/bitcoin.js';
-import { addressOf, scriptOf } from '../../src/bitcoin/address.js';
-import { endpointOf } from '../../src/bitcoin/http.js';
-import { BITCOIN_NETWORKS, LITECOIN_NETWORKS } from '../../src/bitcoin/networks.js';
-import { Rpc } from '../../src/bitcoin/rpc.js';
-import { idOf } from '../../src/bitcoin/transaction.js';
+import { addressOf, scriptOf } from '../../src/chains/bitcoin/address.js';
+import { endpointOf } from '../../src/chains/bitcoin/http.js';
+import { BITCOIN_NETWORKS, LITECOIN_NETWORKS } from '../../src/chains/bitcoin/networks.js';
+import { Rpc } from '../../src/chains/bitcoin/node-rpc.js';
+import { idOf } from '../../src/chains/bitcoin/transaction.js';
 import { buildBlock, decode, encode, OPEN_SCRIPT, OPEN_WITNESS, WORK } from './bitcoin-miner.js';
 import { credentials, findProgram, serve, startNode } from './bitcoin-node.js';
 import { startEsplora } from './esplora.js';

@@ -20,9 +20,9 @@ export class Thief {
   }
 
   async act(): Promise<void> {
-    const { scenes, state } = this.user.swap.runner;
+    const { terms: all, state } = this.user.swap.runner;
     for (const [k, { own, theirs }] of this.user.deposits.entries()) {
-      const { terms } = scenes[k];
+      const terms = all[k];
       const submit = (side, spend): void => {
         const chain = this.user.chainOf(terms.chains[side]);
         const fee = Math.max(chain.fee, ...chain.mempool.map((each) => each.fee ?? 0)) + 1;

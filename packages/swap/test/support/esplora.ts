@@ -1,6 +1,6 @@
 // Esplora's REST API in front of a real node, with the server's page sizes and plain-text errors.
 
-import { scriptOf } from '../../src/bitcoin/address.js';
+import { scriptOf } from '../../src/chains/bitcoin/address.js';
 import { serve } from './bitcoin-node.js';
 
 const PAGE = 25;

@@ -5,7 +5,7 @@ import * as adaptor from '@quorate/sdk/adaptor';
 import { parseEther } from 'viem';
 import { expect } from 'vitest';
 
-import { Contract } from '../../src/evm/contract.js';
+import { Contract } from '../../src/chains/evm/contract.js';
 
 export const AMOUNT = parseEther('1');
 const context = new TextEncoder().encode('evm test');
@@ -29,8 +29,9 @@ export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
     contract: new Contract(escrow),
     lock: { kind: 'lock', accountKey: account.secretKey },
     refund: { kind: 'refund', accountKey: account.secretKey },
-    deposit: async () => (await chain.deposits(escrow))[0],
-    due: async (step) => chain.due(escrow, step, await chain.deposits(escrow)),
+    deposit: async () => (await chain.deposits(escrow)).found[0],
+    requiredPayment: async (step) =>
+      chain.requiredPayment(escrow, step, (await chain.deposits(escrow)).found),
     prepare: async (intent, previous, secondsLeft = Infinity) =>
       chain.prepare(escrow, intent, { tip: await chain.tip(), secondsLeft, previous }),
     prepareFirst: async (intent, previous) =>
@@ -47,8 +48,8 @@ export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
     },
     async provide(...steps) {
       for (const step of steps) {
-        const due = await swap.due(step);
-        await net.pay(due.address, due.amount);
+        const required = await swap.requiredPayment(step);
+        await net.pay(required.address, required.amount);
       }
       await net.mine();
     },

@@ -4,7 +4,7 @@ import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
-import type { Chain, Deposit, Escrow } from '../../src/chain.js';
+import type { ChainDriver, Deposit, Escrow } from '../../src/chains/driver.js';
 
 export const HOUR = 3_600_000;
 export const AMOUNT = 1_000_000n;
@@ -108,7 +108,7 @@ export class MemoryChain {
       });
   }
 
-  connect(view: View): Chain {
+  connect(view: View): ChainDriver {
     const call =
       (name, work) =>
       async (...args) => {
@@ -118,23 +118,23 @@ export class MemoryChain {
     return {
       ...{ id: this.id, symbol: 'COIN', decimals: 6, mainnet: false, confirmations: 2 },
       ...{ pace: { block: 3600, tick: 3600, drift: DRIFT }, source: { kind: 'memory' } },
-      stakesPerLook: 1,
+      queriesPerRequest: 1,
       checkAddress: (address) => address,
       checkPayee: async () => undefined,
       digest: (_, { id }) => digestOf(id),
       minimum: call('minimum', () => BigInt(this.fee) * 1000n),
       tip: call('tip', () => ({ ticks: Math.max(0, this.height - view.lag), stale: view.lag > 1 })),
       deposits: call('deposits', (escrow) =>
-        view.gap ? Object.assign([], { gap: view.gap }) : this.deposits(escrow, view),
+        view.gap ? { found: [], gap: view.gap } : { found: this.deposits(escrow, view) },
       ),
-      holdsCoins: call('holdsCoins', (stakes) =>
-        stakes.map(
+      holdsCoins: call('holdsCoins', (queries) =>
+        queries.map(
           ({ escrow, holder, except }) =>
             holder === 'funder' &&
             this.deposits(escrow, view).some(({ id, spend }) => id !== except && !spend?.depth),
         ),
       ),
-      due: call('due', (escrow, step, deposits) =>
+      requiredPayment: call('requiredPayment', (escrow, step, deposits) =>
         step === 'lock' && !deposits.some(({ amount }) => amount === escrow.amount)
           ? { purpose: 'escrow', address: addressOf(escrow), amount: escrow.amount }
           : undefined,

@@ -6,7 +6,7 @@ import { afterEach, beforeEach, vi } from 'vitest';
 
 import { Swaps, type SwapsOptions } from '../../src/index.js';
 import * as client from '../../src/relay/client.js';
-import type { RunningSwap } from '../../src/swap.js';
+import type { RunningSwap } from '../../src/api/swap.js';
 import { AMOUNT, HOUR, MemoryChain } from './memory-chain.js';
 import { importInto, plainWallet } from './wallet.js';
 
@@ -150,12 +150,12 @@ export class User {
 
   /** Each leg's deposits as they really are, in our escrow and in theirs. */
   get deposits() {
-    return this.swap.runner.scenes.map((scene) => this.#depositsOf(scene));
+    return this.swap.runner.viewsOf().map((view) => this.#depositsOf(view));
   }
 
   /** The same for each leg that the user has paid into, even if the engine has forgotten it. */
   get payments() {
-    return [...this.#paid.values()].map((scene) => this.#depositsOf(scene));
+    return [...this.#paid.values()].map((view) => this.#depositsOf(view));
   }
 
   chainOf({ id }): MemoryChain {
@@ -205,9 +205,10 @@ export class User {
     const { next } = (this.status = swap.status);
     for (const { chain, address, amount, by } of this.pays ? next.payments : []) {
       if (this.#paid.has(address) || by < Date.now()) continue;
-      const isAsking = ({ payments }) =>
-        payments.some(({ payment }) => payment.address === address);
-      this.#paid.set(address, swap.runner.scenes.find(isAsking));
+      const asking = swap.runner.actions.findIndex(({ payments }) =>
+        payments.some(({ payment }) => payment.address === address),
+      );
+      this.#paid.set(address, swap.runner.viewOf(asking));
       this.chainOf({ id: chain }).pay(address, amount);
     }
     if (next.action === 'save-recovery' && this.saves) {
@@ -217,9 +218,9 @@ export class User {
     return swap.runner.state !== state;
   }
 
-  #depositsOf(scene) {
+  #depositsOf(view) {
     const at = (side) =>
-      scene.leg.locks ? this.chainOf(scene.terms.chains[side]).deposits(scene.escrow(side)) : [];
+      view.leg.locks ? this.chainOf(view.terms.chains[side]).deposits(view.escrow(side)) : [];
     return { own: at('own'), theirs: at('theirs') };
   }
 

@@ -1,22 +1,22 @@
 import type { Wallet } from '@quorate/sdk';
 
-import type { Chain, Transaction } from '../../src/chain.js';
+import type { ChainDriver, Transaction } from '../../src/chains/driver.js';
 import { Swaps, type Payment, type SwapsOptions, type SwapStatus } from '../../src/index.js';
-import type { SwapState } from '../../src/state.js';
-import type { RunningSwap } from '../../src/swap.js';
+import type { SwapState } from '../../src/protocol/state.js';
+import type { RunningSwap } from '../../src/api/swap.js';
 import { plainWallet } from './wallet.js';
 import type { Node, World } from './world.js';
 
 export interface Traits {
   wallet?: Wallet;
   /** Other clients of the world's two chains. */
-  chains?: Chain[];
+  chains?: ChainDriver[];
   /** Sees each state before it is stored and acted on. A cheat changes it. */
   onWrite?: (state: SwapState) => unknown;
   /** What the user's wallet really pays. */
   pays?: (payment: Payment) => bigint;
   /** Replaces methods of a chain, for this party alone. */
-  bend?: (chain: Chain, party: Party) => Partial<Chain> | false;
+  bend?: (chain: ChainDriver, party: Party) => Partial<ChainDriver> | false;
 }
 
 /** Pre-signs, but never sends the result. */
@@ -107,25 +107,25 @@ export class Party {
     return balance;
   }
 
-  #observe(chain: Chain): Chain {
-    const { id, symbol, decimals, mainnet, confirmations, pace, source, stakesPerLook } = chain;
-    const observed: Chain = {
-      ...{ id, symbol, decimals, mainnet, confirmations, pace, source, stakesPerLook },
+  #observe(chain: ChainDriver): ChainDriver {
+    const { id, symbol, decimals, mainnet, confirmations, pace, source, queriesPerRequest } = chain;
+    const observed: ChainDriver = {
+      ...{ id, symbol, decimals, mainnet, confirmations, pace, source, queriesPerRequest },
       checkAddress: (address) => chain.checkAddress(address),
       checkPayee: (address) => chain.checkPayee(address),
-      holdsCoins: (stakes) => chain.holdsCoins(stakes),
+      holdsCoins: (queries) => chain.holdsCoins(queries),
       minimum: () => chain.minimum(),
       tip: () => chain.tip(),
       digest: (...args) => chain.digest(...args),
-      due: (...args) => chain.due(...args),
-      prepare: async (escrow, intent, circumstances) => {
-        const transaction = await chain.prepare(escrow, intent, circumstances);
+      requiredPayment: (...args) => chain.requiredPayment(...args),
+      prepare: async (escrow, intent, terms) => {
+        const transaction = await chain.prepare(escrow, intent, terms);
         if (transaction && intent.kind === 'sweep') this.world.wantBlocks(id);
         return transaction;
       },
       deposits: async (escrow, sent) => {
         const deposits = await chain.deposits(escrow, sent);
-        if (deposits.some(({ depth, spend }) => (spend?.depth ?? depth) < confirmations))
+        if (deposits.found.some(({ depth, spend }) => (spend?.depth ?? depth) < confirmations))
           this.world.wantBlocks(id);
         return deposits;
       },

@@ -1,10 +1,9 @@
+import pLimit from 'p-limit';
+
 /** Gives a wrapper under which all calls run one after another. */
 export function newQueue() {
-  let lastInLine = Promise.resolve();
+  const queue = pLimit(1);
   return (work) =>
-    (...args) => {
-      const done = lastInLine.then(() => work(...args));
-      lastInLine = done.catch(() => undefined);
-      return done;
-    };
+    (...args) =>
+      queue(work, ...args);
 }

@@ -1,8 +1,8 @@
 import type { Wallet } from '@quorate/sdk';
 
 import { mergeSwaps, swapStores, type SwapRecords } from '../../../sdk/src/wallet/swaps.js';
-import { decodeRecovery } from '../../src/recovery.js';
-import type { SwapState } from '../../src/state.js';
+import { decodeRecovery } from '../../src/recovery/file.js';
+import type { SwapState } from '../../src/protocol/state.js';
 
 type Hook = (state: SwapState) => unknown;
 

@@ -5,16 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { afterAll, beforeAll, expect } from 'vitest';
 
-import type { Chain } from '../../src/chain.js';
+import type { ChainDriver } from '../../src/chains/driver.js';
 import type { OfferOptions, Payment, SwapStatus } from '../../src/index.js';
 import { startRelay, type Relay } from '../../src/relay.js';
-import type { Side } from '../../src/state.js';
+import type { Side } from '../../src/protocol/state.js';
 import { Party, type Traits } from './party.js';
 
 export interface Node {
-  chain: Chain;
+  chain: ChainDriver;
   url: string;
-  connect(options: object): Promise<Chain>;
+  connect(options: object): Promise<ChainDriver>;
   newAddress(): Promise<string>;
   pay(address: string, amount: bigint): Promise<void>;
   balance(address: string): Promise<bigint>;
@@ -239,8 +239,8 @@ async function onePass({ swap }: Party): Promise<void> {
 /** Waits until the party has looked at the chains so many more times. */
 export async function passes({ swap: { runner } }: Party, count = 2): Promise<void> {
   for (let k = 0; k < count; k++) {
-    const { scenes } = runner;
-    await eventually(() => runner.scenes !== scenes || runner.isFinished);
+    const { seen } = runner;
+    await eventually(() => runner.seen !== seen || runner.isFinished);
   }
 }
 

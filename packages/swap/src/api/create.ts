@@ -1,0 +1,158 @@
+// Checks what a user offers or accepts, and makes the first state of the swap.
+
+import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+
+import { formatAmount } from '../chains/amount.js';
+import type { ChainDriver } from '../chains/driver.js';
+import type { WaitOptions } from '../common/abort.js';
+import { invalid, unsafe } from '../common/errors.js';
+import { keysOf, randomHex, type LegKeys } from '../protocol/keys.js';
+import {
+  BATCH_ID_BYTES,
+  decodeOffer,
+  encodeOffer,
+  expectAmount,
+  expectRelay,
+} from '../protocol/offer.js';
+import type { Coins, Offer } from '../protocol/offer.js';
+import { MAX_LEGS, newLeg, STATE_VERSION } from '../protocol/state.js';
+import type { Leg, Role, SwapState } from '../protocol/state.js';
+import { findChain } from '../protocol/terms.js';
+import { checkTiming, expectSeconds, type Timing } from '../protocol/timing.js';
+
+/** What you give and take in one leg. */
+export interface Trade {
+  give: Coins;
+  take: Coins;
+}
+
+/** The options of `swaps.accept`. */
+export interface AcceptOptions extends WaitOptions {
+  /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
+  addresses: Readonly<Record<string, string>>;
+}
+
+/** The options of `swaps.offer`: one trade, or the `legs` of a batch. */
+export type OfferOptions = AcceptOptions & {
+  /** The address of the relay through which the parties talk. */
+  relay: string;
+  /** Seconds in which the offers can be accepted: an hour unless given. */
+  expiresIn?: number | undefined;
+  /** Seconds that a batch waits for one counterparty's pre-signature: 1,800 unless given. */
+  patience?: number | undefined;
+} & (Trade | { /** Up to 100 trades, each with its own counterparty. */ legs: readonly Trade[] });
+
+export interface OfferRules {
+  chains: readonly ChainDriver[];
+  timing: Timing;
+  allowMainnet: boolean;
+}
+
+export async function createOffer(options: OfferOptions, rules: OfferRules): Promise<SwapState> {
+  const form = 'legs' in Object(options) ? ['legs'] : ['give', 'take'];
+  const known = ['addresses', 'relay', 'expiresIn', 'patience', 'signal', ...form];
+  expectOptions(options, 'options', known);
+  const { relay, expiresIn = 3600, patience = 1800 } = options;
+  const trades: unknown =
+    'legs' in options ? options.legs : [{ give: options.give, take: options.take }];
+  if (!Array.isArray(trades) || trades.length === 0 || trades.length > MAX_LEGS) {
+    throw new QuorateError(
+      Array.isArray(trades) && trades.length > 0 ? 'limit-exceeded' : 'invalid-argument',
+      `legs must be a list of 1 to ${MAX_LEGS} trades.`,
+    );
+  }
+  const seed = randomHex(32);
+  const keys = keysOf(seed, trades.length);
+  const common = {
+    batch: randomHex(BATCH_ID_BYTES),
+    relay: expectRelay(relay),
+    expires: Math.ceil(Date.now() / 1000) + expectSeconds(expiresIn, 'expiresIn'),
+    timing: rules.timing,
+  };
+  const offers = trades.map((trade: Trade, k): Offer => {
+    const { give, take } = expectOptions(trade, `legs[${k}]`, ['give', 'take']);
+    return {
+      ...common,
+      channel: toHex((keys[k] as LegKeys).channel.publicKey),
+      chooser: expectCoins(give, 'give'),
+      counterparty: expectCoins(take, 'take'),
+    };
+  });
+  const legs = offers.map((offer) => newLeg(encodeOffer(offer)));
+  const addresses = await checkTerms(offers, options, rules);
+  return newSwap('chooser', seed, legs, addresses, expectSeconds(patience, 'patience'));
+}
+
+export async function createAcceptance(
+  text: string,
+  options: AcceptOptions,
+  rules: OfferRules,
+): Promise<SwapState> {
+  expectOptions(options, 'options', ['addresses', 'signal']);
+  const offer = decodeOffer(text);
+  const { timing } = rules;
+  if (Date.now() >= offer.expires * 1000)
+    throw new QuorateError('expired', 'The offer has expired. Ask for a new one.');
+  if (offer.timing.gap < timing.gap)
+    throw unsafe(
+      `The offer leaves you ${offer.timing.gap} s to claim, and your timing.gap asks for ${timing.gap} s.`,
+    );
+  if (offer.timing.margin < timing.margin)
+    throw unsafe(
+      `The offer has a margin of ${offer.timing.margin} s, and your timing.margin asks for ${timing.margin} s.`,
+    );
+  if (offer.timing.lock > 2 * timing.lock)
+    throw unsafe(
+      `The offer locks your coins for ${offer.timing.lock} s, which is over twice your timing.lock.`,
+    );
+  const legs = [{ ...newLeg(encodeOffer(offer)), channel: offer.channel }];
+  return newSwap('counterparty', randomHex(32), legs, await checkTerms([offer], options, rules), 0);
+}
+
+/** Gives the addresses in their usual form. */
+async function checkTerms(
+  offers: readonly Offer[],
+  { addresses, signal }: AcceptOptions,
+  rules: OfferRules,
+): Promise<Record<string, string>> {
+  expectOptions(addresses, 'addresses');
+  const chainOf = ({ chain }: Coins): ChainDriver => findChain(rules.chains, chain);
+  const coins = offers.flatMap(({ chooser, counterparty }) => [chooser, counterparty]);
+  const checked: Record<string, string> = {};
+  for (const { timing, chooser, counterparty } of offers)
+    checkTiming(timing, chainOf(counterparty), chainOf(chooser));
+  for (const chain of new Set(coins.map(chainOf))) {
+    if (chain.mainnet && !rules.allowMainnet)
+      throw unsafe(
+        `${chain.id} may hold real money, and this code is unaudited. Pass allowMainnet: true to risk it.`,
+      );
+    const address = addresses[chain.id];
+    if (typeof address !== 'string') throw invalid(`addresses lacks your address on ${chain.id}.`);
+    checked[chain.id] = chain.checkAddress(address);
+    await chain.checkPayee(checked[chain.id] as string);
+    const minimum = await chain.minimum({ signal });
+    if (coins.some(({ chain: id, amount }) => id === chain.id && amount < minimum)) {
+      throw unsafe(
+        `Fees would eat an amount below ${formatAmount(minimum, chain)} on ${chain.id}.`,
+      );
+    }
+  }
+  return checked;
+}
+
+function expectCoins(coins: Coins, name: string): Coins {
+  const { chain, amount } = expectOptions(coins, name, ['chain', 'amount']);
+  if (typeof chain !== 'string') throw invalid(`${name}.chain must be a chain's id.`);
+  return { chain, amount: expectAmount(amount, `${name}.amount`) };
+}
+
+function newSwap(
+  role: Role,
+  seed: string,
+  legs: Leg[],
+  addresses: Record<string, string>,
+  patience: number,
+): SwapState {
+  const [id, created] = [randomHex(8), Date.now()];
+  return { version: STATE_VERSION, id, role, seed, created, addresses, patience, legs };
+}

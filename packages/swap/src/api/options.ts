@@ -1,0 +1,71 @@
+import type { Wallet } from '@quorate/sdk';
+import { expectOptions, type QuorateError } from '@quorate/sdk/internal/runtime';
+
+import type { Chain, ChainDriver } from '../chains/driver.js';
+import type { WaitOptions } from '../common/abort.js';
+import { invalid } from '../common/errors.js';
+import type { Payment } from '../engine/model/decision.js';
+import { expectTiming, type Timing } from '../protocol/timing.js';
+import type { OfferRules } from './create.js';
+import type { SwapStatus } from './status.js';
+import type { Swap } from './swap.js';
+
+const OPTIONS = [
+  'wallet',
+  'chains',
+  'fund',
+  'onChange',
+  'onClose',
+  'timing',
+  'allowMainnet',
+  'pollInterval',
+  'takeOver',
+  'signal',
+];
+/** Both in milliseconds. */
+export const POLL_INTERVAL = 30_000;
+const MAX_POLL_INTERVAL = 600_000;
+
+/** The options of `Swaps.open`. */
+export interface SwapsOptions extends WaitOptions {
+  /** Its encrypted store keeps the swaps, and its backups include them. */
+  wallet: Wallet;
+  chains: readonly Chain[];
+  /** Pays from the user's own wallet. It is called at most once for each payment. Without it, show `next.payments`. */
+  fund?: ((payment: Payment) => unknown) | undefined;
+  /** Hears of each change in a swap's status. */
+  onChange?: ((status: SwapStatus, swap: Swap) => void) | undefined;
+  /** Hears that another tab has taken over, and that this engine has stopped. */
+  onClose?: ((reason: QuorateError) => void) | undefined;
+  /** The times of your offers, and the bounds on those that you accept. */
+  timing?: Partial<Timing> | undefined;
+  /** The code is unaudited, so main networks are refused without this. */
+  allowMainnet?: boolean | undefined;
+  /** Milliseconds between looks at the chains: 30,000 unless given. A large batch looks less often. */
+  pollInterval?: number | undefined;
+  /** Stops another tab or process that runs this wallet's swaps, instead of failing with `busy`. */
+  takeOver?: boolean | undefined;
+}
+
+/** The options of `swaps.restore`. A file that this wallet made under its present passphrase needs none. */
+export interface RestoreOptions extends WaitOptions {
+  /** The one that the wallet had when the file was made. */
+  passphrase?: string | undefined;
+  /** For a file from `watcherFile`. */
+  key?: string | undefined;
+}
+
+/** Checks the options, and gives the bounds that they set on offers. */
+export function rulesOf(options: SwapsOptions): OfferRules {
+  expectOptions(options, 'options', OPTIONS);
+  const { chains, timing, allowMainnet, pollInterval = POLL_INTERVAL } = options;
+  const ids = Array.isArray(chains)
+    ? chains.map((chain: Partial<Chain> | undefined) => chain?.id)
+    : [undefined];
+  if (ids.includes(undefined) || new Set(ids).size < ids.length)
+    throw invalid('chains must be a list of different chains, as bitcoin() and evm() make them.');
+  if (!(typeof pollInterval === 'number' && pollInterval >= 1 && pollInterval <= MAX_POLL_INTERVAL))
+    throw invalid(`pollInterval must be from 1 to ${MAX_POLL_INTERVAL} milliseconds.`);
+  const drivers = [...chains] as ChainDriver[];
+  return { chains: drivers, timing: expectTiming(timing), allowMainnet: allowMainnet === true };
+}

@@ -1,0 +1,254 @@
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
+import pLimit from 'p-limit';
+
+import { abortable, waitOptions, type WaitOptions } from '../common/abort.js';
+import { engineClosed, invalid } from '../common/errors.js';
+import { repeat } from '../common/repeat.js';
+import { Runner } from '../engine/runner.js';
+import { hasEnded, type SwapState } from '../protocol/state.js';
+import { decodeRecovery, withPassphrase, type Secrets } from '../recovery/file.js';
+import { newPassphraseKey, type PassphraseKey } from '../recovery/key.js';
+import { createAcceptance, createOffer } from './create.js';
+import type { AcceptOptions, OfferOptions, OfferRules } from './create.js';
+import { Importer } from './importer.js';
+import { LatePayments, reopenIfPaid } from './late-payments.js';
+import { POLL_INTERVAL, rulesOf, type RestoreOptions, type SwapsOptions } from './options.js';
+import { SwapStorage } from './storage.js';
+import { RunningSwap, type Swap } from './swap.js';
+
+/** Milliseconds between checks for what another tab has imported, each of which decrypts the wallet. */
+const MIN_IMPORT_INTERVAL = 2_000;
+
+/** Runs a wallet's swaps. Opening it carries on with every swap that has not ended. */
+export class Swaps {
+  readonly #swaps = new Map<string, RunningSwap>();
+  readonly #options: SwapsOptions;
+  readonly #rules: OfferRules;
+  /** Ends the work that belongs to no one swap. */
+  readonly #ending = new AbortController();
+  #storage!: SwapStorage;
+  #importer!: Importer;
+  #fileKey!: PassphraseKey;
+  /** Whatever replaces or forgets a swap runs alone. */
+  readonly #queue = pLimit(1);
+  #closed: QuorateError | undefined;
+  #closing: Promise<void> | undefined;
+
+  private constructor(options: SwapsOptions) {
+    this.#rules = rulesOf(options);
+    this.#options = { ...options };
+  }
+
+  /** @throws `busy` if another tab runs these swaps, or `unknown-chain` if an open one needs a chain that is not given. */
+  static async open(options: SwapsOptions): Promise<Swaps> {
+    const swaps = new Swaps(options);
+    const takeOver = options.takeOver === true;
+    return abortable(options, async (proceed) => {
+      // Once the other engine is stopped, this one must run its swaps.
+      if (takeOver) proceed();
+      swaps.#storage = await SwapStorage.open(options.wallet, takeOver, (why) =>
+        swaps.#onLost(why),
+      );
+      try {
+        await swaps.#begin(proceed);
+      } catch (error) {
+        await swaps.close();
+        throw error;
+      }
+      return swaps;
+    });
+  }
+
+  /**
+   * Makes an offer, or a batch of them. Give each of `swap.offers` to one counterparty.
+   *
+   * @throws `unsafe-terms` for dust, unsafe time locks or a main network.
+   */
+  async offer(options: OfferOptions): Promise<Swap> {
+    return this.#add(
+      await abortable(expectOptions(options), () => createOffer(options, this.#rules)),
+    );
+  }
+
+  /**
+   * Accepts an offer, or a link that ends in one. Show `readOffer(offer)` to the user first.
+   *
+   * @throws `malformed`, `expired`, `unknown-chain` or `unsafe-terms`.
+   */
+  async accept(offer: string, options: AcceptOptions): Promise<Swap> {
+    const state = await abortable(expectOptions(options), () =>
+      createAcceptance(offer, options, this.#rules),
+    );
+    if (this.list().some(({ offers }) => offers.includes(state.legs[0]?.offer as string)))
+      throw new QuorateError('replayed', 'This wallet has made or accepted this offer already.');
+    return this.#add(state);
+  }
+
+  /**
+   * Watches the swap of a recovery file: it claims what has been revealed, and refunds the rest. If
+   * the wallet has that swap, it takes from the file only what is newer, and one that has ended is
+   * looked at again for late payments.
+   *
+   * @throws `wrong-passphrase`, `malformed`, `damaged` or `unknown-chain`.
+   */
+  async restore(file: string | Uint8Array, options: RestoreOptions = {}): Promise<Swap> {
+    const { passphrase, key } = expectOptions(options, 'options', ['passphrase', 'key', 'signal']);
+    const store = swapRecordsOf(this.#options.wallet);
+    const secrets: Secrets = {
+      unwrap:
+        passphrase === undefined ? (wrapped) => store.unwrap(wrapped) : withPassphrase(passphrase),
+      keys: () => (key === undefined ? [] : [key]),
+    };
+    return abortable(options, async (proceed) => {
+      const { swap } = await decodeRecovery(file, secrets);
+      return this.#queue(() => this.#importer.restore(swap, proceed));
+    });
+  }
+
+  /** Oldest first. */
+  list(): Swap[] {
+    return [...this.#swaps.values()].sort(
+      (a, b) => a.runner.state.created - b.runner.state.created,
+    );
+  }
+
+  /**
+   * Forgets a swap that has ended, and its keys, once its chains show that they control no coins.
+   *
+   * @throws `invalid-argument` if it has not ended or coins have come, `chain-failed` or `unknown-chain`.
+   */
+  async remove(id: string, options?: WaitOptions): Promise<void> {
+    await abortable(waitOptions(options), (proceed) =>
+      this.#queue(() => this.#remove(id, proceed)),
+    );
+  }
+
+  /** Stops all work and lets another tab take over. The deadlines go on. */
+  async close(options?: WaitOptions): Promise<void> {
+    const checked = waitOptions(options);
+    const reason = (this.#closed ??= engineClosed());
+    this.#ending.abort();
+    const closing = (this.#closing ??= Promise.all(
+      [...this.#swaps.values()].map((swap) => swap.close(reason)),
+    ).then(() => this.#storage.close()));
+    await abortable(checked, () => closing);
+  }
+
+  async #remove(id: string, proceed: () => void): Promise<void> {
+    const stored = (await this.#storage.list()).find((state) => state.id === id);
+    const hasEscrows = stored?.legs.some(({ locks }) => locks);
+    // One that is not in the list lacks its chains, which this reports.
+    const swap = this.#swaps.get(id) ?? (stored && hasEscrows ? this.#create(stored) : undefined);
+    if (swap?.runner.isFinished === false)
+      throw invalid(
+        'The swap has not ended, and its coins would be lost. Cancel it and wait for the refund.',
+      );
+    if (swap) await reopenIfPaid(swap.runner);
+    if (swap && !swap.runner.isFinished)
+      throw invalid(
+        'Coins came after the swap had ended. It is open again until they are refunded.',
+      );
+    proceed();
+    await this.#storage.remove(id);
+    this.#swaps.delete(id);
+    await swap?.runner.stop();
+  }
+
+  async #begin(proceed: () => void): Promise<void> {
+    const { wallet, pollInterval = POLL_INTERVAL } = this.#options;
+    const { signal } = this.#ending;
+    const store = swapRecordsOf(wallet);
+    this.#fileKey = await newPassphraseKey(store);
+    const importer = (this.#importer = new Importer(this.#storage, {
+      chains: this.#rules.chains,
+      running: this.#swaps,
+      add: (state) => this.#add(state),
+      passphraseName: () => this.#fileKey.name,
+    }));
+    // First, so that no copy acts on what a backup knows to be out of date.
+    await importer.takeImports(() => undefined);
+    const states = await this.#storage.list();
+    proceed();
+    for (const state of states) this.#resume(state);
+    // A swap that cannot run must not stop those that can, whose problems then report it.
+    if (importer.fault && this.list().every(({ status }) => status.finished)) throw importer.fault;
+
+    const takeImports = (): Promise<void> =>
+      this.#queue(() => importer.takeImports((state) => this.#resume(state)));
+    const onImport = async (): Promise<void> => {
+      await takeImports();
+      if (importer.fault) throw importer.fault;
+    };
+    store.listen({ onImport, onPassphrase: () => this.#renewFileKey() }, signal);
+    repeat(takeImports, Math.max(pollInterval, MIN_IMPORT_INTERVAL), signal);
+    const latePayments = new LatePayments();
+    const runners = (): Runner[] => [...this.#swaps.values()].map(({ runner }) => runner);
+    repeat(() => latePayments.search(runners()), pollInterval, signal);
+  }
+
+  async #renewFileKey(): Promise<void> {
+    this.#fileKey = await newPassphraseKey(swapRecordsOf(this.#options.wallet));
+    for (const swap of this.#swaps.values()) this.#announce(swap);
+  }
+
+  /** A swap that has ended does not need its chains, and is left out of the list without them. */
+  #resume(state: SwapState): void {
+    try {
+      this.#start(this.#create(state));
+    } catch (error) {
+      if (!state.legs.every(hasEnded)) throw error;
+    }
+  }
+
+  async #add(state: SwapState): Promise<Swap> {
+    const swap = this.#create(state);
+    try {
+      await this.#storage.save(state);
+      return this.#start(swap);
+    } catch (error) {
+      await swap.runner.stop();
+      throw error;
+    }
+  }
+
+  #create(state: SwapState): RunningSwap {
+    if (this.#closed) throw this.#closed;
+    const { fund, pollInterval = POLL_INTERVAL } = this.#options;
+    const save = (next: SwapState): Promise<void> => this.#storage.save(next);
+    const swap: RunningSwap = new RunningSwap(
+      new Runner(state, {
+        chains: this.#rules.chains,
+        pollInterval,
+        fund,
+        save,
+        passphraseName: () => this.#fileKey.name,
+        onPass: () => this.#announce(swap),
+      }),
+      () => this.#fileKey,
+      () => this.#importer.fault,
+    );
+    return swap;
+  }
+
+  #start(swap: RunningSwap): Swap {
+    if (this.#closed) throw this.#closed;
+    void this.#swaps.get(swap.id)?.runner.stop();
+    this.#swaps.set(swap.id, swap);
+    swap.runner.wake();
+    return swap;
+  }
+
+  #announce(swap: RunningSwap): void {
+    const status = swap.refresh();
+    // In a task of its own, so that a listener which throws cannot stop the engine.
+    if (status) queueMicrotask(() => this.#options.onChange?.(status, swap));
+  }
+
+  #onLost(reason: QuorateError): void {
+    if (this.#closed) return;
+    this.#closed = reason;
+    void this.close();
+    queueMicrotask(() => this.#options.onClose?.(reason));
+  }
+}

@@ -1,0 +1,122 @@
+// How much gas each step needs, as the node measures it: forks and rollups change every figure.
+// It is measured on a sample escrow with a throwaway signer, so the node sees no signature of a swap.
+
+import { secp256k1 } from '@noble/curves/secp256k1.js';
+import {
+  concat,
+  encodeDeployData,
+  encodeFunctionData,
+  getCreateAddress,
+  keccak256,
+  numberToHex,
+  parseAbi,
+  slice,
+} from 'viem';
+import type { Address, Hex } from 'viem';
+
+import { REHEARSAL_ABI, REHEARSAL_CREATION } from '../../generated/escrow.js';
+import { Contract, digestOf } from './contract.js';
+import { NOBODY, type Node } from './node.js';
+
+/** Bounds on the bytes of each signed transaction. */
+const BYTES = { lock: 2250, claim: 230, refund: 130, sweep: 130 };
+export type Step = keyof typeof BYTES;
+
+/** The contracts that quote the data fee on the OP Stack and on Scroll. */
+const DATA_FEE_ORACLES = [
+  '0x420000000000000000000000000000000000000F',
+  '0x5300000000000000000000000000000000000002',
+] as const;
+/** Above 2^24, EIP-8037 pays for new state from a reserve that a contract cannot see shrink. */
+const SIMULATION_GAS = 8_000_000n;
+const TRANSFER_GAS = 21_000n;
+const LIFE_MS = 30_000;
+
+interface Sample {
+  contract: Contract;
+  calls: Record<'claim' | 'refund', Hex>;
+}
+
+export class GasEstimator {
+  readonly #known = new Map<string, { value: bigint; until: number }>();
+  #sample: Sample | undefined;
+
+  constructor(
+    private readonly node: Node,
+    private readonly chainId: number,
+  ) {}
+
+  /** For a sweep, that of the cheapest payee. It may be half a minute old, unless `fresh` is set. */
+  gas(step: Step, { fresh = false } = {}): Promise<bigint> {
+    return this.#cached(`gas ${step}`, fresh, () => this.#measure(step));
+  }
+
+  /** The last measurement, however old. */
+  lastGas(step: Step): bigint | undefined {
+    return this.#known.get(`gas ${step}`)?.value;
+  }
+
+  /** What to keep aside for a rollup that charges for data apart from gas. */
+  dataFee(step: Step, { fresh = false } = {}): Promise<bigint> {
+    return this.#cached(`data ${step}`, fresh, async () => {
+      const abi = parseAbi(['function getL1Fee(bytes) view returns (uint256)']);
+      const data = encodeFunctionData({ abi, args: [fillerFor(step)] });
+      const answers = await Promise.all(DATA_FEE_ORACLES.map((to) => this.node.call({ to, data })));
+      // No transaction can cap this fee, so there must be room for it to rise.
+      return 2n * BigInt(answers.find((answer) => answer !== '0x') ?? 0);
+    });
+  }
+
+  async #measure(step: Step): Promise<bigint> {
+    const { contract, calls } = (this.#sample ??= makeSample(this.chainId));
+    if (step === 'lock') return this.node.estimate(NOBODY, contract.lock());
+    // With filler of the right length, since Arbitrum and others charge for data in gas.
+    const [intrinsic, work] = await Promise.all([
+      this.node.estimate(NOBODY, { to: NOBODY, data: fillerFor(step) }),
+      step === 'sweep' ? 0n : this.#simulate(contract, calls[step]),
+    ]);
+    return intrinsic + work;
+  }
+
+  async #simulate({ signer, creation }: Contract, call: Hex): Promise<bigint> {
+    const args = [creation, call] as const;
+    const data = encodeDeployData({ abi: REHEARSAL_ABI, bytecode: REHEARSAL_CREATION, args });
+    return this.node.number({ from: signer, data, gas: SIMULATION_GAS });
+  }
+
+  async #cached(name: string, fresh: boolean, ask: () => Promise<bigint>): Promise<bigint> {
+    const known = this.#known.get(name);
+    if (!fresh && known && performance.now() < known.until) return known.value;
+    const value = await ask();
+    this.#known.set(name, { value, until: performance.now() + LIFE_MS });
+    return value;
+  }
+}
+
+/** A plain transfer costs just what was estimated. */
+export function withMargin(gas: bigint): bigint {
+  return gas <= TRANSFER_GAS ? gas : gas + gas / 5n;
+}
+
+/** It holds nothing and is open for a refund, so an empty account can create and spend it. */
+function makeSample(chainId: number): Sample {
+  const secretKey = secp256k1.utils.randomSecretKey();
+  const key = secp256k1.getPublicKey(secretKey);
+  const keys = { funder: key, claimer: key, account: key };
+  const contract = new Contract({ ...keys, asset: 'native', amount: 0n, locktime: 0, since: 0 });
+  const digest = digestOf(chainId, simulatedAt(contract.signer));
+  const signed = secp256k1.sign(digest, secretKey, { prehash: false, format: 'recovered' });
+  const claim = contract.claim(signed.subarray(1), signed[0] as number);
+  return { contract, calls: { claim: claim.data, refund: contract.refund().data } };
+}
+
+/** A new account's first nonce is 0, and a contract's is 1. */
+function simulatedAt(caller: Address): Address {
+  return getCreateAddress({ from: getCreateAddress({ from: caller, nonce: 0n }), nonce: 1n });
+}
+
+/** It cannot be compressed. */
+function fillerFor(step: Step): Hex {
+  const length = Math.ceil(BYTES[step] / 32);
+  return slice(concat(Array.from({ length }, (_, k) => keccak256(numberToHex(k)))), 0, BYTES[step]);
+}

@@ -1,0 +1,107 @@
+// All that leaves the process: payments, broadcasts and messages.
+
+import pLimit from 'p-limit';
+
+import type { Transaction } from '../chains/driver.js';
+import { failure, reporting } from '../common/errors.js';
+import { hasSigned, isPublished } from '../protocol/state.js';
+import type { Terms } from '../protocol/terms.js';
+import type { SwapContext } from './context.js';
+import { isInTime, isSecretOut } from './decide/reveal.js';
+import type { Actions, Broadcast, Decision, Payment } from './model/decision.js';
+import type { Observation } from './model/observation.js';
+import { LEGS_AT_ONCE, rotated, WAKE_DELAY } from './polling.js';
+
+/** For a decision that is committed. */
+export async function act(
+  context: SwapContext,
+  { state, actions }: Decision,
+  { legs, order }: Observation,
+): Promise<void> {
+  // At once, since no later pass or restart asks for these payments again.
+  for (const [k, { payments }] of actions.entries())
+    for (const { payment, isNew } of payments) if (isNew) pay(context, payment, k);
+  for (const k of order) {
+    if (context.isStopped) return;
+    const own = actions[k] as Actions;
+    for (const each of own.broadcasts) await reporting(own, () => broadcast(context, k, each));
+    const view = context.viewOf(k, state, legs);
+    const { leg } = view;
+    // If the process has slept since it released a pre-signature, the next pass gives the leg up first.
+    const isOffering = hasSigned(leg) && leg.dropped === undefined && !leg.revealed;
+    const hasSlept = isOffering && view.until('reveal') <= 0;
+    if (!state.restored && !leg.reopened && !hasSlept) await context.messengerOf(view).send(leg);
+    const fault = own.payments.length > 0 && context.paymentFaults.get(k);
+    if (fault) own.problems.push(fault);
+  }
+}
+
+/**
+ * A full disk must not cost a deadline. A refund depends on nothing unstored, and nor does a
+ * claim with a y that we had stored or have seen on a chain.
+ */
+export async function actUncommitted(
+  context: SwapContext,
+  { state, actions, hadWitness }: Decision,
+  { legs }: Observation,
+): Promise<void> {
+  for (const [k, own] of actions.entries())
+    for (const each of own.broadcasts)
+      if (!context.isStopped && (each.kind === 'refund' || (each.kind === 'claim' && hadWitness)))
+        await reporting(own, () => broadcast(context, k, each, state, legs));
+}
+
+/**
+ * Once y is out, sends the claims that may not be, before reads can use up what a back end allows.
+ * Gives those that were taken. The rest of the pass tries the others again, and reports faults.
+ */
+export async function resendClaims(context: SwapContext): Promise<Set<string>> {
+  const resent = new Set<string>();
+  if (!isPublished(context.state)) return resent;
+  const isAccepted = ({ id }: Transaction): boolean => context.accepted.has(id);
+  const open = context.viewsOf().filter(({ leg }) => leg.outcome === undefined);
+  const claims = rotated(open, context.turn).flatMap(({ index, storedClaim, seen }) => {
+    if (!storedClaim) return [];
+    const wasSent = context.actions[index]?.broadcasts.some(({ kind }) => kind === 'claim');
+    const hasFailed = wasSent && !isAccepted(storedClaim);
+    return hasFailed || !seen.deposits.theirs ? [{ index, transaction: storedClaim }] : [];
+  });
+  claims.sort((a, b) => Number(isAccepted(a.transaction)) - Number(isAccepted(b.transaction)));
+  await pLimit(LEGS_AT_ONCE).map(claims, async ({ index, transaction }) => {
+    if (context.isStopped) return;
+    await broadcast(context, index, { side: 'theirs', kind: 'claim', transaction }).then(
+      () => resent.add(transaction.id),
+      () => undefined,
+    );
+  });
+  return resent;
+}
+
+/** A claim that may be the one to reveal y is checked against the clock at the last moment. */
+async function broadcast(
+  context: SwapContext,
+  index: number,
+  { side, kind, transaction }: Broadcast,
+  state = context.state,
+  seen = context.seen,
+): Promise<void> {
+  if (kind === 'claim') {
+    const views = context.viewsOf(state, seen);
+    if (!isSecretOut(state, views, context.hasSentClaim) && !isInTime(views)) return;
+  }
+  await (context.terms[index] as Terms).chains[side].broadcast(transaction);
+  context.accepted.add(transaction.id);
+  context.hasSentClaim ||= kind === 'claim';
+}
+
+/** Not awaited: a wallet may wait for its user, and the deadlines do not. */
+function pay(context: SwapContext, payment: Payment, index: number): void {
+  const { fund } = context.options;
+  if (!fund) return;
+  void new Promise((resolve) => resolve(fund({ ...payment })))
+    .catch((cause: unknown) => {
+      const message = `The funding callback failed (${String(cause)}). Check that it has not paid, and then pay by hand.`;
+      context.paymentFaults.set(index, failure(message, cause));
+    })
+    .then(() => context.wake(WAKE_DELAY));
+}

@@ -1,0 +1,93 @@
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
+
+import type { ChainDriver } from '../chains/driver.js';
+import { keysOf, type LegKeys } from '../protocol/keys.js';
+import type { Leg, SwapState } from '../protocol/state.js';
+import { termsOf, type Terms } from '../protocol/terms.js';
+import { connectRelay, type RelayClient } from '../relay/client.js';
+import { EcdsaScheme, type AdaptorScheme } from './adaptor.js';
+import { LegMessenger } from './messenger.js';
+import type { Actions, Decision, Payment } from './model/decision.js';
+import { LegView } from './model/leg-view.js';
+import { unobserved, type LegObservation, type Observation } from './model/observation.js';
+import { WAKE_DELAY } from './polling.js';
+
+export interface EngineOptions {
+  chains: readonly ChainDriver[];
+  pollInterval: number;
+  /** Rejects unless the state is durable and this engine still holds the wallet. */
+  save(state: SwapState): Promise<void>;
+  /** Names the wallet's passphrase as it is now. */
+  passphraseName(): string;
+  fund: ((payment: Payment) => unknown) | undefined;
+  /** Called after each pass. */
+  onPass(): void;
+}
+
+/** What the steps of a pass work with: one swap's state and connections, and what the process remembers of it. */
+export abstract class SwapContext {
+  readonly terms: readonly Terms[];
+  readonly relay: RelayClient;
+  readonly scheme: AdaptorScheme;
+  /** For each leg, from the last pass that served it and was committed. */
+  seen: readonly LegObservation[];
+  actions: readonly Actions[];
+  /** These three go into each `Observation`. */
+  readonly accepted = new Set<string>();
+  readonly inheritedWitness: string | undefined;
+  hasSentClaim: boolean;
+  /** Which of the open legs is served first. */
+  turn = 0;
+  readonly paymentFaults = new Map<number, QuorateError>();
+  isStopped = false;
+  readonly #messengers: readonly LegMessenger[];
+
+  constructor(
+    public state: SwapState,
+    readonly options: EngineOptions,
+  ) {
+    const { role, seed, legs } = state;
+    this.hasSentClaim = state.sent === true;
+    this.inheritedWitness = state.signedAt === undefined ? state.witness : undefined;
+    const keys = keysOf(seed, legs.length);
+    this.terms = legs.map(({ offer }, k) =>
+      termsOf(role, offer, keys[k] as LegKeys, options.chains),
+    );
+    const first = this.terms[0] as Terms;
+    this.scheme = new EcdsaScheme(first);
+    this.relay = connectRelay(first.offer.relay, () => this.wake(WAKE_DELAY));
+    this.#messengers = legs.map(
+      ({ offer }, k) => new LegMessenger(this.relay, this.terms[k] as Terms, offer, seed),
+    );
+    this.seen = legs.map(unobserved);
+    this.actions = legs.map(() => ({ payments: [], broadcasts: [], problems: [] }));
+  }
+
+  /** Has a pass begin within so many milliseconds. */
+  abstract wake(delay: number): void;
+
+  get isFileOutdated(): boolean {
+    const { savedUnder } = this.state;
+    return savedUnder !== undefined && savedUnder !== this.options.passphraseName();
+  }
+
+  /** As of this moment. */
+  viewOf(k: number, { legs } = this.state, seen = this.seen): LegView<ChainDriver> {
+    const terms = this.terms[k] as Terms;
+    return new LegView(k, legs[k] as Leg, terms, seen[k] as LegObservation, Date.now());
+  }
+
+  viewsOf(state = this.state, seen = this.seen): LegView<ChainDriver>[] {
+    return state.legs.map((_, k) => this.viewOf(k, state, seen));
+  }
+
+  messengerOf({ index }: LegView): LegMessenger {
+    return this.#messengers[index] as LegMessenger;
+  }
+
+  remember({ legs, order }: Observation, { actions }: Decision): void {
+    const merge = <T>(old: readonly T[], fresh: readonly T[]): T[] =>
+      old.map((each, k) => (order.includes(k) ? (fresh[k] as T) : each));
+    [this.seen, this.actions] = [merge(this.seen, legs), merge(this.actions, actions)];
+  }
+}

@@ -1,0 +1,98 @@
+// The counterparty's steps up to its pre-signature. It pays second and pre-signs second, each time
+// after it has checked the chooser's escrow and that its own lock opens well before that one.
+
+import { listKeys, publicKeysOf, type PublicKeys } from '../../protocol/keys.js';
+import { MAX_ROUNDS, offeredPreSignature } from '../../protocol/state.js';
+import type { Message, Role, Round } from '../../protocol/state.js';
+import { latest, lockTicks } from '../../protocol/timing.js';
+import type { LegDraft, SwapDraft } from './draft.js';
+import { fund, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
+
+/** The chooser starts a batch when its offers expire, and may be slow to notice. */
+const ANSWER_GRACE = 600;
+/** The chooser's back ends may be a little ahead of ours. */
+const LOCK_TOLERANCE = 1.1;
+
+export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
+  const { leg, terms, index } = draft;
+  const { heard } = leg;
+  if (leg.dropped !== undefined || leg.revealed) return;
+  if (heard?.quit) return draft.drop('The chooser has withdrawn.');
+  if (!leg.locks) {
+    if (swap.now > (terms.offer.expires + ANSWER_GRACE) * 1000)
+      draft.drop('The chooser did not answer. Someone else may have taken the offer.');
+    else if (heard?.locktimes && draft.isFresh) agree(draft, heard.keys, heard.locktimes);
+    return;
+  }
+
+  pinDeposits(draft);
+  const isPaid = mayHavePaid(draft);
+  if (draft.until(isPaid ? 'reveal' : 'counterpartyPays') <= 0) {
+    return draft.drop(
+      isPaid ? 'The chooser did not claim in time.' : 'The swap was not ready for funding in time.',
+    );
+  }
+  if (draft.isFresh && !hasGap(draft))
+    return draft.drop("The chooser's lock has come too close to ours.");
+  if ((draft.pinned('theirs')?.amount ?? Infinity) < terms.coins.theirs.amount)
+    return draft.drop('The chooser paid too little.');
+  if (heard?.round && heard.round.number > (leg.rounds.at(-1)?.number ?? 0))
+    beginRound(swap, draft, heard.round);
+  const round = leg.rounds.at(-1);
+  if (!round || !swap.state.recoverySaved || leg.dropped !== undefined) return;
+
+  provideForClaim(draft);
+  if (!draft.canClaim) return;
+  leg.ready = true;
+  const [own, theirs] = [draft.secured('own'), draft.secured('theirs')];
+  if (!theirs) return;
+  fund(draft, 'counterpartyPays');
+  const preSignature = offeredPreSignature(leg);
+  if (!own || !preSignature) return;
+  if (round.preSignatures.own) {
+    // Without the chooser's pre-signature ours is a gift, and the chooser picked the relay.
+    if (round.saved && draft.isBackedUp) round.released = true;
+  } else if (swap.need({ kind: 'verify', leg: index, deposit: theirs, preSignature })) {
+    const [signed] = swap.need({ kind: 'pre-sign', deposits: [{ leg: index, deposit: own }] });
+    round.amount = String(theirs.amount);
+    round.preSignatures = { theirs: preSignature, own: signed };
+  } else {
+    draft.drop('The chooser sent a false pre-signature.');
+  }
+}
+
+function agree(draft: LegDraft, keys: PublicKeys, locktimes: Record<Role, number>): void {
+  const { leg, terms } = draft;
+  if (new Set([keys, publicKeysOf(terms.keys)].flatMap(listKeys)).size < 6)
+    return draft.drop('The chooser sent a key that is in use already.');
+  leg.locks = {
+    own: draft.timeLock('own', locktimes.counterparty),
+    theirs: draft.timeLock('theirs', locktimes.chooser),
+  };
+  const { own, theirs } = terms.chains;
+  const offered = lockTicks(terms.offer.timing, own, theirs);
+  // The upper bound on their lock matters too: Bitcoin reads a height above 500 million as a date, long past.
+  const asOffered =
+    draft.leftAtMost('own') <= latest(own, offered.early) * LOCK_TOLERANCE &&
+    draft.leftAtMost('theirs') <= latest(theirs, offered.late) * LOCK_TOLERANCE;
+  if (asOffered && hasGap(draft) && draft.until('counterpartyPays') > 0) {
+    leg.peerKeys = keys;
+  } else {
+    delete leg.locks;
+    draft.drop("The chooser's time locks are unsafe, or not those of its offer.");
+  }
+}
+
+/** If their chain runs fast and ours slow, we must still have the gap for a refund and a claim. */
+function hasGap(draft: LegDraft): boolean {
+  return draft.left('theirs') - draft.leftAtMost('own') >= draft.terms.offer.timing.gap;
+}
+
+/** Earlier rounds are kept, since the chooser may not have erased their y. */
+function beginRound(swap: SwapDraft, draft: LegDraft, heard: NonNullable<Message['round']>): void {
+  const { number, statement, bindings } = heard;
+  if (number > MAX_ROUNDS) return draft.drop('The chooser started too many rounds.');
+  const round: Round = { number, statement, bindings, preSignatures: {} };
+  if (swap.need({ kind: 'check-round', leg: draft.index, round })) draft.leg.rounds.push(round);
+  else draft.drop('The chooser sent a false proof.');
+}

@@ -1,0 +1,130 @@
+// One leg's traffic on the relay: the acceptance, both parties' messages, and our own backup.
+
+import { sha256 } from '@noble/hashes/sha2.js';
+import { concat, fromHex, toHex } from '@quorate/sdk/internal/runtime';
+
+import { hasCode, tooNew } from '../common/errors.js';
+import { Box } from '../protocol/box.js';
+import { isPublicKey, publicKeysOf, sharedSecret } from '../protocol/keys.js';
+import { decodeMessage, encodeMessage } from '../protocol/message.js';
+import { backupName, hasSigned, isAhead, otherRole } from '../protocol/state.js';
+import type { Leg, Message } from '../protocol/state.js';
+import type { Terms } from '../protocol/terms.js';
+import type { RelayClient } from '../relay/client.js';
+
+/** What a recovery file from before the funding lacks. */
+type Backup = Pick<Leg, 'revision' | 'deposits' | 'rounds'>;
+
+export class LegMessenger {
+  readonly #salt: Uint8Array;
+  /** Anyone who has the offer can write here. It takes only the key by which the two then meet. */
+  readonly #acceptance: Box;
+  readonly #backup: Box;
+  #pair: { channel: string; inbox: Box; outbox: Box } | undefined;
+  /** What this process last posted to each box. */
+  readonly #sent = new Map<Box, string>();
+
+  constructor(
+    private readonly relay: RelayClient,
+    private readonly terms: Terms,
+    offer: string,
+    seed: string,
+  ) {
+    this.#salt = sha256(new TextEncoder().encode(offer));
+    this.#acceptance = new Box(this.#salt, 'acceptance', this.#salt);
+    this.#backup = new Box(fromHex(seed), 'backup', this.#salt);
+  }
+
+  /**
+   * The peer's message, if it is newer than the leg's. One that is damaged is as good as silence.
+   *
+   * @throws `unsupported-version`
+   */
+  async readMessage(leg: Leg): Promise<Partial<Leg>> {
+    const channel = leg.channel ?? toHex((await this.#read(this.#acceptance)) ?? new Uint8Array());
+    if (this.#pair?.channel !== channel && !isPublicKey(channel)) return {};
+    const plain = await this.#read(this.#pairFor(channel).inbox);
+    try {
+      const heard = plain && decodeMessage(plain);
+      return heard && heard.revision > (leg.heard?.revision ?? 0) ? { channel, heard } : {};
+    } catch (error) {
+      if (hasCode(error, 'unsupported-version')) throw tooNew("the other side's message");
+      return {};
+    }
+  }
+
+  /** For a restored copy: what the original has signed since. */
+  async readBackup(leg: Leg): Promise<Partial<Leg>> {
+    const plain = await this.#read(this.#backup);
+    const backup = plain && (JSON.parse(new TextDecoder().decode(plain)) as Backup);
+    return backup && isAhead(backup, leg) ? backup : {};
+  }
+
+  /** Gives the leg a new revision if it has something new to post. It must then be stored. */
+  revise(leg: Leg): void {
+    const posted = toHex(
+      sha256(concat(encodeMessage(this.#message(leg, 0)), encodeBackup(leg, 0))),
+    );
+    if (posted !== leg.posted) Object.assign(leg, { posted, revision: leg.revision + 1 });
+  }
+
+  async send(leg: Leg): Promise<void> {
+    if (leg.channel === undefined) return;
+    const { role, keys } = this.terms;
+    const version = String(leg.revision);
+    if (hasSigned(leg))
+      await this.#post(this.#backup, backupName(leg), () => encodeBackup(leg, leg.revision));
+    await this.#post(this.#pairFor(leg.channel).outbox, version, () =>
+      encodeMessage(this.#message(leg, leg.revision)),
+    );
+    if (role === 'counterparty' && !leg.heard)
+      await this.#post(this.#acceptance, '', () => keys.channel.publicKey);
+  }
+
+  /** The `backupName` of what the relay holds from this process. */
+  get backedUp(): string | undefined {
+    return this.relay.isDelivered(this.#backup.name) ? this.#sent.get(this.#backup) : undefined;
+  }
+
+  #message(leg: Leg, revision: number): Message {
+    const { role, keys } = this.terms;
+    const { locks, deposits, rounds, ready = false, dropped } = leg;
+    const round = rounds.at(-1);
+    // One that was stored but never sent must not leave late, when their coins may be gone.
+    const isOffered = round?.released && dropped === undefined;
+    return {
+      revision,
+      keys: publicKeysOf(keys),
+      ready,
+      quit: dropped !== undefined,
+      locktimes:
+        locks && role === 'chooser'
+          ? { chooser: locks.own.locktime, counterparty: locks.theirs.locktime }
+          : undefined,
+      deposit: deposits.own,
+      round: round && { ...round, preSignature: isOffered ? round.preSignatures.own : undefined },
+    };
+  }
+
+  #pairFor(channel: string): { channel: string; inbox: Box; outbox: Box } {
+    if (this.#pair?.channel === channel) return this.#pair;
+    const { role, keys } = this.terms;
+    const secret = sharedSecret(keys.channel, channel);
+    const from = (sender: string): Box => new Box(secret, sender, this.#salt);
+    return (this.#pair = { channel, outbox: from(role), inbox: from(otherRole(role)) });
+  }
+
+  #read(box: Box): Promise<Uint8Array | undefined> {
+    return box.open(this.relay.read(box.name));
+  }
+
+  async #post(box: Box, version: string, plain: () => Uint8Array): Promise<void> {
+    if (this.#sent.get(box) === version) return;
+    this.relay.post(box.name, await box.seal(plain()));
+    this.#sent.set(box, version);
+  }
+}
+
+function encodeBackup({ deposits, rounds }: Leg, revision: number): Uint8Array {
+  return new TextEncoder().encode(JSON.stringify({ revision, deposits, rounds } satisfies Backup));
+}

@@ -1,0 +1,34 @@
+import { act, actUncommitted, resendClaims } from './act.js';
+import { commit } from './commit.js';
+import type { SwapContext } from './context.js';
+import { decide } from './decide/decide.js';
+import type { Decision, Prepared } from './model/decision.js';
+import { observe } from './observe.js';
+import { legsServed } from './polling.js';
+import { prepare, prepareMessages } from './prepare.js';
+
+/** Takes a swap as far as it can go for now: observe, decide, prepare, commit, act. */
+export async function pass(context: SwapContext): Promise<void> {
+  const observation = await observe(context, await resendClaims(context));
+  context.turn += legsServed(observation);
+
+  const prepared = new Map<string, Prepared>();
+  const decideNow = (): Decision =>
+    decide(context.state, context.terms, observation, prepared, Date.now());
+  let decision = decideNow();
+  while (decision.intents.size > 0) {
+    await prepare(context, decision, observation, prepared);
+    decision = decideNow();
+  }
+  prepareMessages(context, decision);
+
+  if (context.isStopped) return;
+  try {
+    await commit(context, decision.state);
+  } catch (error) {
+    await actUncommitted(context, decision, observation);
+    throw error;
+  }
+  context.remember(observation, decision);
+  await act(context, decision, observation);
+}

@@ -1,7 +1,0 @@
-export function least(left: bigint, right: bigint): bigint {
-  return left < right ? left : right;
-}
-
-export function most(left: bigint, right: bigint): bigint {
-  return left > right ? left : right;
-}

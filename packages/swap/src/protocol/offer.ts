@@ -1,0 +1,188 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { LOOPBACK } from '@quorate/sdk/internal/protocol';
+import {
+  concat,
+  equalBytes,
+  fromBase64Url,
+  fromHex,
+  QuorateError,
+  Reader,
+  toBase64Url,
+  toHex,
+  Writer,
+} from '@quorate/sdk/internal/runtime';
+
+import { invalid } from '../common/errors.js';
+import { isPublicKey } from './keys.js';
+import { expectSeconds, type Timing } from './timing.js';
+
+const VERSION = 1;
+const PREFIX = 'quorate-swap:';
+const CHECKSUM_BYTES = 4;
+export const BATCH_ID_BYTES = 16;
+/** Room for the mail around an offer. */
+const MAX_TEXT_LENGTH = 2 ** 16;
+/** Above the length of the longest offer. */
+const MAX_DIGITS = 1024;
+/** A mail may repeat its offer, as a link or in a quotation. */
+const MAX_CANDIDATES = 8;
+const MAX_RELAY_LENGTH = 256;
+const MAX_AMOUNT = 2n ** 128n - 1n;
+
+/** An amount on one chain. */
+export interface Coins {
+  /** A chain's `id`. */
+  chain: string;
+  /** In the chain's smallest unit. The receiver pays the fee of the claim out of it. */
+  amount: bigint;
+}
+
+/** An offer as the one who may accept it sees it. */
+export interface OfferTerms {
+  give: Coins;
+  take: Coins;
+  relay: string;
+  expires: Date;
+  timing: Timing;
+}
+
+export interface Offer {
+  /** The same for all legs of a swap. */
+  batch: string;
+  /** The chooser's public key for this leg's messages. */
+  channel: string;
+  relay: string;
+  /** In Unix seconds. */
+  expires: number;
+  /** What each role puts in. */
+  chooser: Coins;
+  counterparty: Coins;
+  timing: Timing;
+}
+
+export function encodeOffer({
+  batch,
+  channel,
+  relay,
+  expires,
+  chooser,
+  counterparty,
+  timing,
+}: Offer): string {
+  const writer = new Writer()
+    .u8(VERSION)
+    .array(fromHex(batch))
+    .array(fromHex(channel))
+    .text(relay)
+    .u32(expires);
+  for (const { chain, amount } of [chooser, counterparty])
+    writer.text(chain).text(amount.toString());
+  const body = writer.u32(timing.lock).u32(timing.gap).u32(timing.margin).finish();
+  return PREFIX + toBase64Url(concat(body, checksum(body)));
+}
+
+export function decodeOffer(text: unknown): Offer {
+  if (typeof text !== 'string' || text.length > MAX_TEXT_LENGTH)
+    throw malformed(`it must be a text of at most ${MAX_TEXT_LENGTH} characters`);
+  // An offer may be the end of a link, and mail programs break long lines and quote them.
+  const [, ...candidates] = text.replace(/[\s>\p{Cf}]/gu, '').split(/quorate-swap(?::|%3A)/i);
+  if (candidates.length === 0) throw malformed(`it does not hold "${PREFIX}"`);
+  try {
+    const bodies = candidates.slice(0, MAX_CANDIDATES).flatMap((each) => findBody(each) ?? []);
+    const [body] = bodies;
+    if (!body) throw malformed('it is cut short or mistyped');
+    if (candidates.length > MAX_CANDIDATES || bodies.some((each) => !equalBytes(each, body)))
+      throw new QuorateError('malformed', 'The text holds several offers. Copy only one of them.');
+    return readBody(body);
+  } catch (error) {
+    // The fault is the offer's, not the caller's.
+    const isField = error instanceof QuorateError && error.code === 'invalid-argument';
+    throw isField
+      ? new QuorateError('malformed', `The offer is not valid. ${error.message}`)
+      : error;
+  }
+}
+
+function readBody(body: Uint8Array): Offer {
+  return Reader.whole(body, (reader) => {
+    reader.version(VERSION);
+    const [batch, channel] = [toHex(reader.array(BATCH_ID_BYTES)), toHex(reader.array(33))];
+    const [relay, expires] = [expectRelay(reader.text()), reader.u32()];
+    const [chooser, counterparty] = [readCoins(reader), readCoins(reader)];
+    const seconds = (name: string): number => expectSeconds(reader.u32(), `The offer's ${name}`);
+    if (!isPublicKey(channel)) throw malformed('its key is not valid');
+    return {
+      batch,
+      channel,
+      relay,
+      expires,
+      chooser,
+      counterparty,
+      timing: { lock: seconds('lock'), gap: seconds('gap'), margin: seconds('margin') },
+    };
+  });
+}
+
+/**
+ * Reads an offer, or a link that ends in one, without accepting it.
+ *
+ * @throws `malformed` or `unsupported-version`.
+ */
+export function readOffer(offer: string): OfferTerms {
+  const { chooser, counterparty, relay, expires, timing } = decodeOffer(offer);
+  return { give: counterparty, take: chooser, relay, expires: new Date(expires * 1000), timing };
+}
+
+export function expectAmount(amount: unknown, name: string): bigint {
+  if (typeof amount === 'bigint' && amount > 0n && amount <= MAX_AMOUNT) return amount;
+  throw invalid(`${name} must be a positive bigint of the chain's smallest unit, such as 50_000n.`);
+}
+
+export function expectRelay(relay: unknown): string {
+  const url =
+    typeof relay === 'string' && relay.length <= MAX_RELAY_LENGTH && URL.canParse(relay.trim())
+      ? new URL(relay.trim())
+      : undefined;
+  const secure =
+    url?.protocol === 'wss:' || (url?.protocol === 'ws:' && LOOPBACK.test(url.hostname));
+  if (
+    url &&
+    secure &&
+    url.href.length <= MAX_RELAY_LENGTH &&
+    !url.href.includes('#') &&
+    !url.username &&
+    !url.password
+  )
+    return url.href;
+  throw invalid(
+    'A relay must be a wss:// address, or a ws:// one on loopback, with no user name or fragment.',
+  );
+}
+
+/** Words may follow an offer with nothing to set them apart, so its checksum tells where it ends. */
+function findBody(text: string): Uint8Array | undefined {
+  const digits = /^[\w-]*/.exec(text.slice(0, MAX_DIGITS))?.[0] ?? '';
+  const bytes = fromBase64Url(digits.padEnd(4 * Math.ceil(digits.length / 4), 'A'));
+  // From the end, where an offer with nothing after it has its checksum.
+  for (let end = bytes.length - CHECKSUM_BYTES; end > 0; end--) {
+    const [body, whole] = [bytes.subarray(0, end), bytes.subarray(0, end + CHECKSUM_BYTES)];
+    const isEnd = equalBytes(checksum(body), whole.subarray(end));
+    if (isEnd && digits.startsWith(toBase64Url(whole))) return body;
+  }
+  return undefined;
+}
+
+function readCoins(reader: Reader): Coins {
+  const [chain, amount] = [reader.text(), reader.text()];
+  if (!/^[\w:-]{1,64}$/.test(chain) || !/^[1-9]\d{0,38}$/.test(amount))
+    throw malformed('it names no valid chain and amount');
+  return { chain, amount: expectAmount(BigInt(amount), "The offer's amount") };
+}
+
+function checksum(body: Uint8Array): Uint8Array {
+  return sha256(body).subarray(0, CHECKSUM_BYTES);
+}
+
+function malformed(fault: string): QuorateError {
+  return new QuorateError('malformed', `This is not a whole offer: ${fault}. Copy it again.`);
+}

@@ -1,9 +1,0 @@
-import type { Transaction } from './chain.js';
-
-/** The same transaction with this warning, or with none. */
-export function withWarning(transaction: Transaction, warning: string | undefined): Transaction {
-  if (transaction.warning === warning) return transaction;
-  const changed: Transaction = { ...transaction, ...(warning && { warning }) };
-  if (!warning) delete changed.warning;
-  return changed;
-}
