@@ -42,8 +42,10 @@ test('the examples that init writes are valid', () => {
   });
 });
 
-test("the guide's examples are valid, and it names every field", () => {
-  const guide = readFileSync(new URL('../../../docs/operator.md', import.meta.url), 'utf8');
+test("the manual's examples are valid, and it names every field", () => {
+  const guide = ['operator', 'issuer-reference', 'limits']
+    .map((page) => readFileSync(new URL(`../../../docs/${page}.md`, import.meta.url), 'utf8'))
+    .join('');
   const [first, ...others] = [...guide.matchAll(/^```yaml\n(.*?)^```$/gms)].map(([, text]) => text);
   expect(read(first).policy).toEqual({ open: true });
   for (const text of others) {
