@@ -1,4 +1,4 @@
-// The encrypted form of a wallet, as docs/storage.md lays it out.
+// The encrypted form of a wallet, as docs/formats.md lays it out.
 
 import { concat, equalBytes } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';

@@ -1,4 +1,4 @@
-// The recovery file, as docs/swaps.md lays it out.
+// The recovery file, as docs/formats.md lays it out.
 
 import { gcm } from '@noble/ciphers/aes.js';
 import { managedNonce } from '@noble/ciphers/utils.js';
