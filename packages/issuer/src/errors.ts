@@ -1,14 +1,21 @@
+import type { ErrorCode } from '@quorate/sdk';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 export function invalid(message: string): QuorateError {
   return new QuorateError('invalid-argument', message);
 }
 
-export function expectWhole(value: number, name: string, least: number, most = 2 ** 31 - 1): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw invalid(`${name} must be a whole number from ${least} to ${most}.`);
+export function hasCode(error: unknown, code: ErrorCode): error is QuorateError {
+  return error instanceof QuorateError && error.code === code;
 }
 
-export function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+/** A refusal for want of room, which tells the wallet when to come back. */
+export class BusyError extends QuorateError {
+  /** `reserveRetry` reserves a time, and gives the milliseconds until then. */
+  constructor(
+    message: string,
+    readonly reserveRetry: () => number,
+  ) {
+    super('busy', message);
+  }
 }

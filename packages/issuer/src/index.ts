@@ -1,18 +1,21 @@
 // One issuer of a committee, its policy, and a local committee for development. It runs in Node.
 
 export { QuorateError, type CommitteeFile } from '@quorate/sdk';
-export type { CeremonyProgress } from './ceremony/order.js';
-export type { IssuerCard } from './ceremony/proposal.js';
-export type { Limits } from './front/options.js';
-export {
-  Issuer,
-  type CeremonyOptions,
-  type KeyGenerationOptions,
-  type ResharingOptions,
-} from './issuer.js';
+export { Issuer } from './issuer.js';
 export { startLocalCommittee, type LocalCommittee, type LocalCommitteeOptions } from './local.js';
-export { oidcPolicy, type OidcPolicyOptions } from './oidc.js';
-export type { IssuerOptions, Quota, Quotas, RefreshOptions, StorageOptions } from './options.js';
+export { oidcPolicy, type OidcPolicyOptions } from './policy/oidc.js';
+export type { IssuerCard } from './types/card.js';
+export type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from './types/ceremony.js';
+export type { IssuerEvent } from './types/events.js';
+export type {
+  IssuerOptions,
+  Limits,
+  Quota,
+  Quotas,
+  RefreshOptions,
+  StorageOptions,
+} from './types/options.js';
+export type { CeremonyProgress } from './types/order.js';
 export type {
   AccountPolicy,
   CredentialRequest,
@@ -24,5 +27,5 @@ export type {
   PolicyRequest,
   Refusal,
   SignedIn,
-} from './policy.js';
-export type { BackupStatus, IssuerEvent, IssuerStatus } from './status.js';
+} from './types/policy.js';
+export type { BackupStatus, IssuerStatus } from './types/status.js';

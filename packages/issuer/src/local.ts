@@ -3,14 +3,16 @@ import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
 import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { addPolicyMarks } from './ceremony/marks.js';
-import { Issuer, type KeyGenerationOptions } from './issuer.js';
-import type { IssuerOptions } from './options.js';
-import { expectNamedTypes } from './signing/scope.js';
+import { invalid } from './errors.js';
+import { Issuer } from './issuer.js';
+import { expectNamedTypes } from './policy/scope.js';
+import type { KeyGenerationOptions } from './types/ceremony.js';
+import type { IssuerOptions } from './types/options.js';
 
 /** The options of `startLocalCommittee`. */
 export interface LocalCommitteeOptions
   extends
-    Pick<IssuerOptions, 'quotas' | 'onError'>,
+    Pick<IssuerOptions, 'quotas' | 'onError' | 'signal'>,
     Pick<KeyGenerationOptions, 'selfAsserted' | 'shortLived'> {
   /** `'open'` unless given. */
   policy?: IssuerOptions['policy'] | undefined;
@@ -44,6 +46,7 @@ const OPTIONS = [
   'rawSigning',
   'quotas',
   'onError',
+  'signal',
 ];
 
 /**
@@ -63,10 +66,10 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
   const whole = Number.isInteger(threshold) && Number.isInteger(size);
   if (!whole || threshold < 2 || threshold > size || size > MAX_ISSUERS) {
     const message = `threshold and size must be whole numbers with 2 <= threshold <= size <= ${MAX_ISSUERS}.`;
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
 
-  const { policy = 'open', rawSigning = true } = rules;
+  const { policy = 'open', rawSigning = true, signal } = rules;
   expectNamedTypes(policy, credentials);
   const settings = { ...rules, policy, rawSigning, evaluation: true, threads: 0 };
 
@@ -83,7 +86,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
     while (nodes.length < size) nodes.push(await Issuer.listen({ ...settings, storage: 'memory' }));
     const issuers = nodes.map(({ card }) => card);
     const marks = addPolicyMarks(selfAsserted, policy, credentials);
-    const terms = { threshold, issuers, credentials, selfAsserted: marks, shortLived };
+    const terms = { threshold, issuers, credentials, selfAsserted: marks, shortLived, signal };
     const [file] = await Promise.all(nodes.map((node) => node.generateKeys(terms)));
     return { file: file as CommitteeFile, stop, close };
   } catch (error) {

@@ -1,76 +1,85 @@
-import type { QuorateError } from '@quorate/sdk';
+import { availableParallelism } from 'node:os';
 
-import type { ServerOptions } from './front/options.js';
-import type { Policy } from './policy.js';
-import type { IssuerEvent } from './status.js';
+import { z } from 'zod';
 
-/** Where a node keeps its identity, shares and records. */
-export interface StorageOptions {
-  /** The path of a SQLite file, or a `postgres://` connection string. */
-  database: string;
-  /** Encrypts the identity and the shares. At least 16 characters. */
-  secret: string;
-  /**
-   * A file on another disk, to which each new share is backed up before the node acknowledges it.
-   * Without one, the node declines refreshes that peers or timers start. `false` joins them anyway.
-   */
-  backup?: string | false | undefined;
-}
+import { invalid } from './errors.js';
+import { expectPolicy } from './policy/decide.js';
+import { SERVER_FIELDS } from './server/options.js';
+import type { IssuerOptions } from './types/options.js';
+import { flag, integer, must, optionsOf, parseOptions } from './validation.js';
 
-/** A limit for each account. */
-export interface Quota {
-  /** How many one account gets from the committee. */
-  limit: number;
-  /** In any span of this many seconds. Without it, the limit is for all time. */
-  period?: number | undefined;
-}
+const MAX_DEFAULT_THREADS = 8;
+export const MAX_THREADS = 64;
+export const MAX_REPLICAS = 8;
+const DAY = 86_400;
 
-/** They count per account, so they need a policy with `signIn`. */
-export interface Quotas {
-  /** For each type of credential that `types` does not name. */
-  credentials?: Quota | undefined;
-  types?: Readonly<Record<string, Quota>> | undefined;
-  messages?: Quota | undefined;
-  evaluations?: Quota | undefined;
-}
+const address = z.string(must('an address'));
+const addresses = must(`a list of at most ${MAX_REPLICAS - 1} addresses`);
+const callback = z.custom((given) => typeof given === 'function', must('a function')).optional();
+const quota = optionsOf({ limit: integer(0), period: integer(1).optional() }).optional();
 
-export interface Rules {
-  /** Decides on each request. */
-  policy: Policy;
-  /**
-   * Whether `committee.sign` may have raw messages signed. Off by default. `hidden` has the positions
-   * that a wallet may hide from the policy, and so fill as it likes. With `true` there are none.
-   */
-  rawSigning?: boolean | { hidden: readonly number[] } | undefined;
-  /** Whether `committee.evaluate` is served. Off by default: unmetered, it undoes private tags. */
-  evaluation?: boolean | undefined;
-  quotas?: Quotas | undefined;
-}
+/** The store checks the other two fields. */
+const storage = optionsOf(
+  {
+    database: z.unknown().optional(),
+    secret: z.unknown().optional(),
+    backup: z
+      .custom(
+        (path) => path === false || (typeof path === 'string' && path.trim() !== ''),
+        must('the path of a file, or false'),
+      )
+      .optional(),
+  },
+  "{ database, secret }, or 'memory' for a node whose share ends with it",
+);
 
-/** When a node's shares are replaced. */
-export interface RefreshOptions {
-  /** Start a refresh when the shares are this many seconds old. Never, unless given. */
-  every?: number | undefined;
-  /** Whether to join a refresh that another member starts. On by default. */
-  join?: boolean | undefined;
-}
+const schema = optionsOf({
+  ...SERVER_FIELDS,
+  url: address.optional(),
+  replicas: z
+    .array(address, addresses)
+    .max(MAX_REPLICAS - 1, addresses)
+    .default([]),
+  replica: integer(1, MAX_REPLICAS).default(1),
+  storage: z.unknown().optional(),
+  refresh: optionsOf({ every: integer(1).optional(), join: flag.optional() }).optional(),
+  auditRetention: z
+    .custom(
+      (given) => given === 'forever' || integer(DAY).safeParse(given).success,
+      must(`'forever', or a whole number of seconds from ${DAY}`),
+    )
+    .optional(),
+  threads: integer(0, MAX_THREADS).default(Math.min(availableParallelism(), MAX_DEFAULT_THREADS)),
+  policy: z.unknown().optional(),
+  rawSigning: z
+    .union(
+      [flag, z.strictObject({ hidden: z.array(integer(0)) })],
+      must('true, false, or { hidden } with a list of positions'),
+    )
+    .optional(),
+  evaluation: flag.optional(),
+  quotas: optionsOf({
+    credentials: quota,
+    types: z.record(z.string(), quota, must('an object')).optional(),
+    messages: quota,
+    evaluations: quota,
+  }).default({}),
+  onError: callback,
+  onEvent: callback,
+  signal: z.unknown().optional(),
+});
 
-/** The options of `Issuer.listen`. */
-export interface IssuerOptions extends Rules, ServerOptions {
-  /** The address by which others reach the issuer, if not `ws://host:port`: a TLS proxy's, say. */
-  url?: string | undefined;
-  /** The addresses of its further replicas, at most 7. They share one PostgreSQL. */
-  replicas?: readonly string[] | undefined;
-  /** Which one this process is: 1, the default, serves `url`, and 2 the first of `replicas`. */
-  replica?: number | undefined;
-  /** With `'memory'`, the identity and the shares end with the node. */
-  storage: StorageOptions | 'memory';
-  refresh?: RefreshOptions | undefined;
-  /** Seconds for which the audit log keeps an `issued` entry: 400 days unless given. */
-  auditRetention?: number | 'forever' | undefined;
-  /** Worker threads for cryptography: one per core, up to 8, unless given. With 0, it runs inline. */
-  threads?: number | undefined;
-  /** Hears of each ban, and of each fault of this node or its policy. `console.error` unless given. */
-  onError?: ((error: QuorateError) => void) | undefined;
-  onEvent?: ((event: IssuerEvent) => void) | undefined;
+export type CheckedOptions = IssuerOptions & { threads: number; replica: number };
+
+export function checkOptions(options: IssuerOptions): CheckedOptions {
+  const { threads, replica, replicas, quotas } = parseOptions(schema, options);
+  expectPolicy(options.policy);
+  parseOptions(integer(1, replicas.length + 1), replica, 'replica');
+  if (options.storage !== 'memory') parseOptions(storage, options.storage, 'storage');
+  else if (replicas.length > 0) throw invalid('replicas need a storage that they share.');
+  const { types = {}, ...kinds } = quotas;
+  const hasQuotas = [kinds, types].some((each) => Object.values(each).some(Boolean));
+  if (hasQuotas && typeof options.policy !== 'object')
+    throw invalid('quotas count per account, so they need a policy with signIn.');
+  return { ...options, threads, replica };
 }

@@ -1,13 +1,13 @@
 import {
-  WasmModule,
   chooseAddon,
-  type WasmInstance as AreaEngine,
+  WasmModule,
+  type WasmInstance as Instance,
 } from '@quorate/sdk/internal/runtime';
 
 import { build, revision, type Bindings } from './generated/issuer.js';
 
 /** The instance that holds one issuer's secrets. */
-export type WasmInstance = AreaEngine<Bindings>;
+export type WasmInstance = Instance<Bindings>;
 
 /** The Rust code of issuers. */
 export const issuerModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build, () =>

@@ -9,7 +9,7 @@ import { Exchange } from '../src/ceremony/exchange.js';
 import { Backups } from '../src/member/backups.js';
 import { restore } from '../src/store/backup.js';
 import { readBackup, renewBackup } from '../src/store/backup-file.js';
-import { openStore } from '../src/store/open.js';
+import { openStore } from '../src/store/store.js';
 import {
   allLinked,
   durableCommittee,
@@ -56,11 +56,11 @@ describe("in 2-of-2, a peer's refresh and a lost disk lose no key", () => {
   test('at the moment that the acknowledgement leaves', async () => {
     const { nodes, file } = await durableCommittee({ size: 2 });
     const { storage } = nodes[1];
-    const { swap } = Exchange.prototype;
+    const { sendAndReceive } = Exchange.prototype;
     let atLastMessage;
-    vi.spyOn(Exchange.prototype, 'swap').mockImplementation(function (outbox) {
+    vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (outbox) {
       if (outbox[0].peer === 1) atLastMessage = fs.readFileSync(storage.backup);
-      return swap.call(this, outbox);
+      return sendAndReceive.call(this, outbox);
     });
     await nodes[0].issuer.refresh();
 

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { Committee, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import { afterAll, expect, test, vi } from 'vitest';
 
-import { openStore } from '../src/store/open.js';
+import { openStore } from '../src/store/store.js';
 import { agree, Operators, together } from './support/operators.js';
 
 const POLICY = `export default {

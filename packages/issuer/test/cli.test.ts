@@ -5,11 +5,11 @@ import { Committee, memoryStore, Wallet } from '@quorate/sdk';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { keepOwners } from '../src/ceremony/numbering.js';
-import { readCardFile, readProposal } from '../src/cli/proposal-file.js';
-import { quotaBound, thresholdWarnings } from '../src/cli/quota.js';
-import { changeRoster } from '../src/cli/roster.js';
-import { proposalWarnings, summarise } from '../src/cli/summary.js';
-import { printable } from '../src/cli/terminal.js';
+import { readCardFile, readProposal } from '../src/cli/proposals/proposal-file.js';
+import { quotaBound, thresholdWarnings } from '../src/cli/proposals/quota.js';
+import { changeRoster } from '../src/cli/proposals/roster.js';
+import { proposalWarnings, summarise } from '../src/cli/proposals/summary.js';
+import { printable } from '@quorate/sdk/internal/node';
 import { member, Operators } from './support/operators.js';
 
 const operators = new Operators();

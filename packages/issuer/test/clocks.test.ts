@@ -2,12 +2,12 @@ import { Committee, defineCredential, memoryStore, Wallet } from '@quorate/sdk';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 
-import { Metrics } from '../src/cli/metrics.js';
-import { startMonitor } from '../src/cli/monitor.js';
+import { Metrics } from '../src/cli/monitoring/metrics.js';
+import { startMonitor } from '../src/cli/monitoring/monitor.js';
 import { ownOffset } from '../src/member/clocks.js';
-import { LiveChannel } from '../src/mesh/channel.js';
+import { Channel } from '../src/mesh/channel.js';
 import { Enrolments } from '../src/signing/enrolments.js';
-import { startFront, until } from './support/front.js';
+import { startServer, until } from './support/server.js';
 import { connectPair } from './support/meshes.js';
 import { startRelayedCommittee } from './support/relayed.js';
 
@@ -47,9 +47,9 @@ test('heartbeats tell both ends the time, and an empty one is still a heartbeat'
 test('an issuer whose clock is an hour behind says so, and so do its peers', async () => {
   // All share one clock here, so each end is told what it would have read.
   let behind = HOUR;
-  const { start } = LiveChannel.prototype;
+  const { start } = Channel.prototype;
   const channels = [];
-  vi.spyOn(LiveChannel.prototype, 'start').mockImplementation(function (events) {
+  vi.spyOn(Channel.prototype, 'start').mockImplementation(function (events) {
     channels.push(this);
     const ownEnd = () =>
       channels.find((end) => end !== this && `${end.binding}` === `${this.binding}`)?.peer;
@@ -91,7 +91,7 @@ test('an issuer whose clock is an hour behind says so, and so do its peers', asy
 
   const { answer } = Enrolments.prototype;
   vi.spyOn(Enrolments.prototype, 'answer').mockImplementation(async function (...args) {
-    if (this.parts.issuer === 3) throw new QuorateError('expired', 'the request has expired.');
+    if (this.context.issuer === 3) throw new QuorateError('expired', 'the request has expired.');
     return answer.apply(this, args);
   });
   const committee = await Committee.connect(net.file);
@@ -107,9 +107,9 @@ test('an issuer whose clock is an hour behind says so, and so do its peers', asy
 });
 
 test('a wallet hears the time again before it hears that its request has expired', async () => {
-  const { desk, dial } = await startFront();
+  const { handler, dial } = await startServer();
   const wallet = await dial();
-  desk.answer = () => Promise.reject(new QuorateError('expired', 'check the clock.'));
+  handler.answer = () => Promise.reject(new QuorateError('expired', 'check the clock.'));
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + HOUR * 1000 });
   await wallet.ask(1);
   await wallet.ask(2);

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { afterAll, expect, test } from 'vitest';
 
-import { loadConfig, parseConfig } from '../src/cli/config.js';
-import { loadPolicy } from '../src/cli/policy.js';
-import { FIELDS, SECTIONS } from '../src/cli/schema.js';
-import { template } from '../src/cli/template.js';
-import { refuseUnclear } from '../src/cli/unclear.js';
+import { loadConfig, parseConfig } from '../src/cli/config/config.js';
+import { loadPolicy } from '../src/cli/config/policy.js';
+import { FIELDS, SECTIONS } from '../src/cli/config/schema.js';
+import { template } from '../src/cli/config/template.js';
+import { refuseAmbiguous } from '../src/cli/config/ambiguities.js';
 
 const URL_LINE = 'url: wss://issuer.example\n';
 const folder = mkdtempSync(join(tmpdir(), 'quorate-config-'));
@@ -123,13 +123,13 @@ test.each([
   ['validFor: , attributes: {}', 'validFor is blank'],
   ['attributes: { b: { type: string, hidden: } }', 'attributes.b.hidden is blank'],
 ])('a definition with %j is refused, unless the committee has it', (fields, fault) => {
-  const { unclear, credentials } = read(`credentials: [{ type: a, ${fields} }]`);
-  expect(() => refuseUnclear(unclear)).toThrow(`line 2: credentials[0].${fault}`);
-  expect(() => refuseUnclear(unclear, { credentials })).not.toThrow();
+  const { ambiguities, credentials } = read(`credentials: [{ type: a, ${fields} }]`);
+  expect(() => refuseAmbiguous(ambiguities)).toThrow(`line 2: credentials[0].${fault}`);
+  expect(() => refuseAmbiguous(ambiguities, { credentials })).not.toThrow();
 });
 
 test('a validFor with a unit is taken at its word', () => {
-  expect(read('credentials: [{ type: a, validFor: 365s, attributes: {} }]').unclear).toEqual([]);
+  expect(read('credentials: [{ type: a, validFor: 365s, attributes: {} }]').ambiguities).toEqual([]);
 });
 
 test('deep nesting is refused as such', () => {

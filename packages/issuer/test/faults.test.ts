@@ -89,10 +89,10 @@ describe('the wallet tries another set', () => {
 
   test('when issuer 1 tells its peers of another session', async () => {
     const { sign } = await start();
-    const { swap } = Exchange.prototype;
-    vi.spyOn(Exchange.prototype, 'swap').mockImplementationOnce(function (sent) {
+    const { sendAndReceive } = Exchange.prototype;
+    vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementationOnce(function (sent) {
       sent[0][32] ^= 1;
-      return swap.call(this, sent);
+      return sendAndReceive.call(this, sent);
     });
     expect(await sign()).toContain(3);
   });
@@ -158,14 +158,14 @@ test("one issuer's wrong clock does no harm", async () => {
 test('a peer that cheats in the multiplier is banned, and the others go on', async () => {
   const errors = [];
   const { sign } = await start({ onError: (error) => errors.push(error) });
-  const { swap } = Exchange.prototype;
+  const { sendAndReceive } = Exchange.prototype;
   // Only issuer 1's session has issuer 2 as its peer.
-  const cheat = vi.spyOn(Exchange.prototype, 'swap').mockImplementation(function (sent) {
+  const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
     if (this.peers.join() === '2') {
       sent[0][200] ^= 1;
       cheat.mockRestore();
     }
-    return swap.call(this, sent);
+    return sendAndReceive.call(this, sent);
   });
   expect(await sign()).toContain(3);
   expect(errors).toMatchObject([{ code: 'banned', issuer: 1 }]);

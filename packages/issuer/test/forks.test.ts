@@ -23,12 +23,12 @@ afterEach(() => vi.restoreAllMocks());
 
 /** Only participant 3 learns the result, and nobody asks it. */
 function withholdLastRound() {
-  const { swap } = Exchange.prototype;
+  const { sendAndReceive } = Exchange.prototype;
   const rounds = new Map();
   vi.spyOn(CatchUp.prototype, 'run').mockResolvedValue();
-  vi.spyOn(Exchange.prototype, 'swap').mockImplementation(async function (outbox) {
+  vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(async function (outbox) {
     rounds.set(this, (rounds.get(this) ?? 0) + 1);
-    const inbox = await swap.call(this, outbox);
+    const inbox = await sendAndReceive.call(this, outbox);
     if (rounds.get(this) === 4 && outbox.some(({ peer }) => peer === 3))
       throw new Error('the last signature never came');
     return inbox;

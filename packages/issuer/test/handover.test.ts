@@ -2,23 +2,23 @@
 
 import { EventEmitter } from 'node:events';
 
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import {  describe, expect, onTestFinished, test } from 'vitest';
 
 import { newWallet, refusal } from '../../sdk/test/support/credentials.js';
 import { defaultDealers } from '../src/ceremony/numbering.js';
-import { dealtBinding } from '../src/records/dealt-bindings.js';
-import { Handover } from '../src/records/handover.js';
-import { loadMessageShapes } from '../src/records/messages.js';
-import { Peers } from '../src/records/peers.js';
+import { dealtBinding } from '../src/ceremony/dealt-bindings.js';
+import { Handover } from '../src/ceremony/handover.js';
+
+import { PeerRpc } from '../src/records/peer-rpc.js';
 import { listBound, readBindings } from '../src/store/enrolments.js';
 import { copyCharges, readMeter } from '../src/store/meters.js';
-import { openStore } from '../src/store/open.js';
+import { openStore } from '../src/store/store.js';
 import { resume } from '../src/store/pause.js';
 import { rowKey } from '../src/store/row-key.js';
 import { card, policy, requester, reshare } from './support/accounts.js';
 import { durableCommittee, until } from './support/nodes.js';
 
-beforeAll(loadMessageShapes);
+
 
 test('a committee of newcomers alone knows which wallet an account has', async () => {
   const [phone, laptop] = [await newWallet(), await newWallet()];
@@ -60,7 +60,7 @@ async function handOver(prepare, { holders = 2, cheat, deadline = LATER } = {}) 
   const terms = { dealers: [1, 2, 3], threshold: 2, quorum: 3, holders, isMutual: true };
   const parties = all.map((mesh, k) =>
     cheat && k === 2
-      ? new Peers(mesh, { answer: async (question) => cheat(question) }, expect.unreachable)
+      ? new PeerRpc(mesh, { answer: async (question) => cheat(question) }, expect.unreachable)
       : new Handover(terms, {
           store: stores[k],
           mesh,
@@ -188,7 +188,7 @@ test('a member that lets a question time out is not waited for until it answers 
   const { all, open } = meshes(2);
   let answer = () => new Promise(() => undefined);
   const [asking] = all.map(
-    (mesh) => new Peers(mesh, { answer: () => answer() }, expect.unreachable),
+    (mesh) => new PeerRpc(mesh, { answer: () => answer() }, expect.unreachable),
   );
   open();
   const [question, channel] = [{ type: 'bound', after: '' }, all[0].channel(2)];

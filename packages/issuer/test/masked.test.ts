@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { dockAccepts, nobleAccepts } from '../../sdk/test/support/bbs-plus.js';
 import { newWallet, origin, show } from '../../sdk/test/support/credentials.js';
 import { SUITES, text } from '../../sdk/test/support/shapes.js';
-import { Workload } from '../src/signing/workload.js';
+import { LoadShedder } from '../src/signing/load-shedder.js';
 import { changeReplies, connect, rawSocket, reset, traffic, typesSent } from './support/masked.js';
 import { startRelayedCommittee } from './support/relayed.js';
 
@@ -52,7 +52,7 @@ test.each(SCHEMES)('a wallet gets a %s credential that it can show', async (type
 });
 
 test.each(SCHEMES)(
-  '%s takes one request after the greeting, and no frame holds A, e or s',
+  '%s takes one request after the offer, and no frame holds A, e or s',
   async (scheme) => {
     const committee = await connect(net);
     const weak = await committee.sign({ ...order, scheme, hideSignature: false });
@@ -73,7 +73,7 @@ test.each(SCHEMES)(
   },
 );
 
-test('a used greeting is refused, on its own socket and on another', async () => {
+test('a used offer is refused, on its own socket and on another', async () => {
   const [committee, relay] = [await connect(net), net.issuer(1)];
   await committee.sign(order);
   const used = relay.requests[1].request;
@@ -115,8 +115,8 @@ test.each([
 });
 
 test.each([
-  ['a greeting of another version', 'offer', (reply) => (reply[LEASE_BYTES] ^= 2)],
-  ['a greeting without points', 'offer', (reply) => reply.fill(0xff, -64)],
+  ['an offer of another version', 'offer', (reply) => (reply[LEASE_BYTES] ^= 2)],
+  ['an offer without points', 'offer', (reply) => reply.fill(0xff, -64)],
   ['a wrong answer in the multiplier', 'masked', (reply) => (reply[reply.length - 1] ^= 1)],
 ])('an issuer that sends %s is named, and others sign', async (_, type, change) => {
   const committee = await connect(net);
@@ -131,7 +131,7 @@ test.each([
 
 test('40 calls at once each get their own signature', async () => {
   // On a slow machine, issuers would rightly be busy.
-  onTestFinished(vi.spyOn(Workload.prototype, 'hasRoom').mockReturnValue(true).mockRestore);
+  onTestFinished(vi.spyOn(LoadShedder.prototype, 'hasRoom').mockReturnValue(true).mockRestore);
   const committee = await connect(net);
   const orders = Array.from({ length: 40 }, (_, k) => [text(`secret ${k}`)]);
   const results = await Promise.all(

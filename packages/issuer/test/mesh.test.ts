@@ -3,8 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { LIMITS } from '../src/mesh/limits.js';
-import { MAX_PEER_FRAME, Topic } from '../src/mesh/mesh.js';
-import { Pacing } from '../src/mesh/pacing.js';
+import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
+import { Topic } from '../src/mesh/channel.js';
+import { ReconnectLimiter } from '../src/mesh/reconnect-limiter.js';
 import {
   connectPair,
   connectRaw,
@@ -173,23 +174,23 @@ test('a roster that cannot work is refused at once', async () => {
 });
 
 test('the wait between dials starts short, is bounded and varies', () => {
-  const pacing = new Pacing(LIMITS);
-  const delays = Array.from({ length: 50 }, () => pacing.nextDelay());
+  const limiter = new ReconnectLimiter(LIMITS);
+  const delays = Array.from({ length: 50 }, () => limiter.nextDelay());
   expect(delays[0]).toBeLessThanOrEqual(LIMITS.firstRetry);
   expect(Math.max(...delays)).toBeLessThanOrEqual(LIMITS.longestRetry);
   expect(Math.min(...delays.slice(20))).toBeGreaterThanOrEqual(LIMITS.longestRetry / 2);
   expect(new Set(delays.slice(20)).size).toBeGreaterThan(1);
-  pacing.admit();
-  expect(pacing.nextDelay()).toBeLessThanOrEqual(LIMITS.firstRetry);
+  limiter.admit();
+  expect(limiter.nextDelay()).toBeLessThanOrEqual(LIMITS.firstRetry);
 });
 
 test('a burst of new channels is followed by one per interval', () => {
   vi.useFakeTimers({ toFake: ['performance'] });
   onTestFinished(() => void vi.useRealTimers());
-  const pacing = new Pacing(LIMITS);
-  const admitted = () => Array.from({ length: 100 }, () => pacing.admit()).filter(Boolean).length;
+  const limiter = new ReconnectLimiter(LIMITS);
+  const admitted = () => Array.from({ length: 100 }, () => limiter.admit()).filter(Boolean).length;
   expect(admitted()).toBe(LIMITS.channelBurst);
-  expect(pacing.nextDelay()).toBeGreaterThan(LIMITS.channelInterval);
+  expect(limiter.nextDelay()).toBeGreaterThan(LIMITS.channelInterval);
   vi.advanceTimersByTime(LIMITS.channelInterval);
   expect(admitted()).toBe(1);
   vi.advanceTimersByTime(1000 * LIMITS.channelInterval);

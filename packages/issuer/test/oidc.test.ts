@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
-import { oidcPolicy } from '../src/oidc.js';
+import { oidcPolicy } from '../src/policy/oidc.js';
 import { asSecret, newKey, startProvider } from './support/provider.js';
 
 let provider;

@@ -9,9 +9,9 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 
-import { openLog } from '../src/cli/log.js';
-import { LogOutput } from '../src/cli/log-output.js';
-import { openStore } from '../src/store/open.js';
+import { openLog } from '../src/cli/monitoring/log.js';
+import { LogOutput } from '../src/cli/monitoring/log-output.js';
+import { openStore } from '../src/store/store.js';
 import { Operators } from './support/operators.js';
 
 const COMMAND = fileURLToPath(new URL('../bin/quorate.js', import.meta.url));

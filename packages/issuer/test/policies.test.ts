@@ -158,13 +158,13 @@ describe('a token that two issuers would accept', () => {
 
   test("is not a peer's to claim, where the policy has an audience for each issuer", () => {
     const audiences = new Audiences(oidc(), shape);
-    audiences.hear(2, audiences.digest);
+    audiences.onNotice(2, audiences.digest);
     audiences.expectOwn();
   });
 
   test('stops, if a peer claims it, enrolments and what that peer signs, but nothing else', () => {
     const audiences = new Audiences(oidc({ audience: 'a' }), shape);
-    audiences.hear(2, audiences.digest);
+    audiences.onNotice(2, audiences.digest);
     audiences.expectUnshared([1, 3]);
     expect(() => audiences.expectUnshared([1, 2])).toThrow(/audience of issuer 2/);
     expect(() => audiences.expectOwn()).toThrow(/audience of issuer 2/);
@@ -172,9 +172,9 @@ describe('a token that two issuers would accept', () => {
 
   test('enrols nobody in the moment before the members have compared', () => {
     const audiences = new Audiences(oidc({ audience: 'a' }), shape);
-    audiences.hear(2, 'b');
+    audiences.onNotice(2, 'b');
     expect(() => audiences.expectOwn()).toThrow(/yet to compare/);
-    audiences.hear(3, null);
+    audiences.onNotice(3, null);
     audiences.expectOwn();
   });
 });

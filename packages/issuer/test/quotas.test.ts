@@ -5,7 +5,7 @@ import { ownPending, sharedPending } from '../src/records/pending.js';
 import { Usage } from '../src/records/usage.js';
 import { keysOf } from '../src/store/charges.js';
 import { copyCharges, readMeter } from '../src/store/meters.js';
-import { openStore } from '../src/store/open.js';
+import { openStore } from '../src/store/store.js';
 import { card, connect, policy, requester, reshare } from './support/accounts.js';
 import { allLinked, durableCommittee, until } from './support/nodes.js';
 import { startRelayedCommittee } from './support/relayed.js';
@@ -108,9 +108,9 @@ describe("the other members' word", () => {
     const lie = { pending: ['!', '!', '!'], charged: [debit('x'), debit('x'), debit('x')] };
     const { usage, tickets } = await hearing([2, 2, 3].map((peer) => [peer, lie]));
     await usage.count(charge, AbortSignal.timeout(5_000));
-    for (const peer of [2, 2, 3]) await usage.hear(peer, debit('y'));
+    for (const peer of [2, 2, 3]) await usage.onCharged(peer, debit('y'));
     expect(await tickets()).toEqual([]);
-    await usage.hear(4, debit('y'));
+    await usage.onCharged(4, debit('y'));
     expect(await tickets()).toEqual(['y']);
   });
 
@@ -172,8 +172,8 @@ describe("the other members' word", () => {
   test('keeps no charge alive for longer than an honest one does', async () => {
     const { usage, debits } = await hearing([]);
     const honest = debit('x', 1, Date.now() + 60_000);
-    for (const peer of [2, 3]) await usage.hear(peer, debit('x', Date.now()));
-    await usage.hear(4, honest);
+    for (const peer of [2, 3]) await usage.onCharged(peer, debit('x', Date.now()));
+    await usage.onCharged(4, honest);
     expect(await debits()).toEqual([honest]);
   });
 

@@ -112,13 +112,13 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
 
   test("one replica's ban is in force on the other, and so is its lifting", async () => {
     const { operators, file } = await start(2);
-    const { swap } = Exchange.prototype;
-    const cheat = vi.spyOn(Exchange.prototype, 'swap').mockImplementation(function (sent) {
+    const { sendAndReceive } = Exchange.prototype;
+    const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
       if (this.peers.join() === '2') {
         sent[0][200] ^= 1;
         cheat.mockRestore();
       }
-      return swap.call(this, sent);
+      return sendAndReceive.call(this, sent);
     });
     await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });
     await until(() =>

@@ -7,7 +7,7 @@ import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 
 import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
 import { restore } from '../src/store/backup.js';
-import { openStore } from '../src/store/open.js';
+import { openStore } from '../src/store/store.js';
 
 const secret = 'correct horse battery staple';
 const folder = fs.mkdtempSync(join(tmpdir(), 'quorate-formats-'));

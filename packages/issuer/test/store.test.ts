@@ -9,11 +9,11 @@ import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 
 import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
-import { Pruner } from '../src/member/pruner.js';
+import { AuditPruner } from '../src/member/audit-pruner.js';
 import { backUp, restore } from '../src/store/backup.js';
 import { connect, Database } from '../src/store/database.js';
-import { openStore } from '../src/store/open.js';
-import { SqlStore } from '../src/store/sql-store.js';
+import { openStore } from '../src/store/store.js';
+import { Store } from '../src/store/store.js';
 
 // Each open would spend most of a second in scrypt. store-formats.test.ts pins the real cost.
 vi.mock('node:crypto', async (original) => {
@@ -282,7 +282,7 @@ for (const [name, place] of Object.entries(places)) {
       const issue = (account) => store.charge(charge({ account }));
       const onEvent = vi.fn();
       const prune = async (retention, isClockRight = true) => {
-        const pruner = new Pruner({ store, onEvent }, retention);
+        const pruner = new AuditPruner({ store, onEvent }, retention);
         for (let step = 0; step < 3; step++) await pruner.tick(isClockRight);
         const entries = await store.audit(0, 99);
         return entries.map(({ event, details }) => details.account ?? event).join(' ');
@@ -325,11 +325,11 @@ for (const [name, place] of Object.entries(places)) {
       await store.updateOrder(() => ({ id: 'o', kind: 'refresh', state: 'ordered', deadline: 0 }));
       const bump = (order) => ({ ...order, deadline: order.deadline + 1 });
       await Promise.all([store, other, store, other].map((each) => each.updateOrder(bump)));
-      const objection = new Error('no');
+      const refusal = new Error('no');
       const object = () => {
-        throw objection;
+        throw refusal;
       };
-      await expect(store.updateOrder(object)).rejects.toBe(objection);
+      await expect(store.updateOrder(object)).rejects.toBe(refusal);
       await store.updateOrder((order) => ({ ...order, state: 'running' }));
       expect((await other.summary()).order).toMatchObject({ state: 'running', deadline: 4 });
       expect(await events(store)).toEqual(['epoch', 'ceremony', 'ceremony']);
@@ -447,7 +447,7 @@ describe('a SQLite file', () => {
 
   it('refuses while it is full, and loses nothing', async () => {
     const database = await Database.open(places.SQLite(), true);
-    const store = await track(new SqlStore(database));
+    const store = await track(new Store(database));
     const allow = (pages) => database.write((sql) => sql(`PRAGMA max_page_count = ${pages}`));
     await store.adopt([epoch(1)]);
     await allow(1);
@@ -464,7 +464,7 @@ describe('a SQLite file', () => {
 
   it('groups concurrent charges into few writes', async () => {
     const database = await Database.open(places.SQLite(), true);
-    const store = await track(new SqlStore(database));
+    const store = await track(new Store(database));
     await store.adopt([epoch(1)]);
     const write = vi.spyOn(database.driver, 'write');
     await Promise.all(Array.from({ length: 100 }, () => store.charge(charge())));

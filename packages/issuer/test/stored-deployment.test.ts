@@ -11,10 +11,10 @@ import { toHex } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { passphrase, setClock } from '../../sdk/test/support/credentials.js';
-import { loadConfig } from '../src/cli/config.js';
-import { loadPolicy } from '../src/cli/policy.js';
-import { readCardFile } from '../src/cli/proposal-file.js';
-import { storageOf } from '../src/cli/storage.js';
+import { loadConfig } from '../src/cli/config/config.js';
+import { loadPolicy } from '../src/cli/config/policy.js';
+import { readCardFile } from '../src/cli/proposals/proposal-file.js';
+import { storageOf } from '../src/cli/config/storage.js';
 import { restore } from '../src/store/backup.js';
 
 const sdkFixture = (name) =>

@@ -8,7 +8,7 @@ import WebSocket from 'ws';
 
 import { WasmInstance } from '../../sdk/src/runtime/instance.js';
 import { Exchange } from '../src/signing/exchange.js';
-import { Crew } from '../src/threads/crew.js';
+import { SignerPool } from '../src/threads/signer-pool.js';
 import { WorkerThread } from '../src/threads/thread.js';
 import { allLinked, durableCommittee, signWith, until } from './support/nodes.js';
 import { startRelayedCommittee } from './support/relayed.js';
@@ -44,8 +44,8 @@ test('a request that failed on one thread does not run again on another', async 
   const committee = await Committee.connect(net.file);
   onTestFinished(() => (committee.close(), net.close()));
   let turn = 0;
-  vi.spyOn(Crew.prototype, 'leastBusy').mockImplementation(function () {
-    return this.hands[turn];
+  vi.spyOn(SignerPool.prototype, 'leastBusy').mockImplementation(function () {
+    return this.signers[turn];
   });
   net.issuer(2).toIssuer = () => undefined;
   await expect(committee.sign({ messages, timeout: 1_000 })).rejects.toMatchObject({
@@ -62,10 +62,10 @@ test('a request that failed on one thread does not run again on another', async 
 
 test('a cheating peer stays banned across a restart, until the operator lifts the ban', async () => {
   const { nodes, file } = await durableCommittee({ size: 2, threads: 2 });
-  const { swap } = Exchange.prototype;
-  const cheat = vi.spyOn(Exchange.prototype, 'swap').mockImplementation(function (sent) {
+  const { sendAndReceive } = Exchange.prototype;
+  const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
     if (this.peers.join() === '2') sent[0][200] ^= 1;
-    return swap.call(this, sent);
+    return sendAndReceive.call(this, sent);
   });
   await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });
   cheat.mockRestore();

@@ -6,7 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 
-import { LiveChannel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
+import { Channel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
 import { Backups } from '../../../packages/issuer/dist/member/backups.js';
 import { Exchange } from '../../../packages/issuer/dist/signing/exchange.js';
 import { Database } from '../../../packages/issuer/dist/store/database.js';
@@ -88,13 +88,13 @@ function awaitReceipt(receipt) {
   }
 }
 
-const { send, start } = LiveChannel.prototype;
-LiveChannel.prototype.send = function (topic, bytes) {
+const { send, start } = Channel.prototype;
+Channel.prototype.send = function (topic, bytes) {
   send.call(this, topic, bytes);
   if (topic in SENDS)
     pass(`send ${SENDS[topic]} to ${this.peer}`, () => awaitReceipt(receiptFor(this, bytes)));
 };
-LiveChannel.prototype.start = function (events) {
+Channel.prototype.start = function (events) {
   const message = (topic, bytes) => {
     if (topic in SENDS) writeFileSync(receiptFor(this, bytes), '');
     events.message(topic, bytes);
@@ -102,11 +102,11 @@ LiveChannel.prototype.start = function (events) {
   start.call(this, { ...events, message });
 };
 
-const { swap } = Exchange.prototype;
-Exchange.prototype.swap = function (messages) {
+const { sendAndReceive } = Exchange.prototype;
+Exchange.prototype.sendAndReceive = function (messages) {
   if (cheats) messages[0][EXTENSION_BYTE] ^= 1;
   cheats = false;
-  return swap.call(this, messages);
+  return sendAndReceive.call(this, messages);
 };
 
 // Remembering scrypt's results saves half a second at each start.

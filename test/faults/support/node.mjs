@@ -2,7 +2,7 @@
 
 import { Issuer } from '@quorate/issuer';
 
-import { openStore } from '../../../packages/issuer/dist/store/open.js';
+import { openStore } from '../../../packages/issuer/dist/store/store.js';
 
 let issuer, storage, events, issued, turnedAway;
 

@@ -2,10 +2,11 @@
 //
 // A frame is ROUND and a message, or ABORT, a reason and the numbers of the issuers concerned.
 
-import { QuorateError, Writer, concat, type ErrorDetails } from '@quorate/sdk/internal/runtime';
+import { concat, QuorateError, Writer, type ErrorDetails } from '@quorate/sdk/internal/runtime';
 
-import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
-import type { CeremonyKind, CeremonyProgress } from './order.js';
+import { Topic, type Channel } from '../mesh/channel.js';
+import { NEWER_CALLER, type Mesh } from '../mesh/mesh.js';
+import type { CeremonyKind, CeremonyProgress } from '../types/order.js';
 import type { Plan } from './proposal.js';
 
 type Stages = readonly CeremonyProgress['stage'][];
@@ -18,7 +19,7 @@ const MAX_QUEUED = 2;
 const ROUND = 0;
 const ABORT = 1;
 /** Why a node gave up. Peers get a code, so that no text of theirs reaches an operator's log. */
-const Reason = { stopped: 0, silence: 1, configuration: 2, check: 3 } as const;
+const Reason = { stopped: 0, silence: 1, configuration: 2, check: 3, version: 4 } as const;
 
 export interface ExchangeOptions {
   /** Of the plan's participants. It must be new for each attempt. */
@@ -43,9 +44,8 @@ export function wipe(messages: readonly Message[]): void {
   for (const { bytes } of messages) bytes.fill(0);
 }
 
-/** Swaps one message with each peer in each round, and notices when that can no longer happen. */
+/** Exchanges one message with each peer in each round, and notices when that can no longer happen. */
 export class Exchange {
-  readonly #options: ExchangeOptions;
   readonly #stages: Stages;
   readonly #timer: NodeJS.Timeout;
   /** For each peer, its messages that no round has taken yet. */
@@ -58,9 +58,9 @@ export class Exchange {
   /** The first thing that went wrong, and the reason and numbers to send to peers. */
   #failure: { error: QuorateError; report: number[] } | undefined;
 
-  constructor(options: ExchangeOptions) {
+  constructor(private readonly options: ExchangeOptions) {
     const { mesh, plan, self, timeout, signal } = options;
-    this.#options = options;
+
     this.#stages = plan.proposal.parent ? RESHARING : KEY_GENERATION;
     for (let peer = 1; peer <= plan.participants.length; peer++)
       if (peer !== self) this.#queues.set(peer, []);
@@ -72,7 +72,7 @@ export class Exchange {
   }
 
   /** Sends this round's messages, and gives the encoded list of the peers' messages. */
-  swap(outbox: readonly Message[]): Promise<Uint8Array> {
+  sendAndReceive(outbox: readonly Message[]): Promise<Uint8Array> {
     return new Promise((resolve, reject) => {
       wipe(this.#outbox);
       this.#outbox = outbox;
@@ -84,7 +84,7 @@ export class Exchange {
 
   /** Throws an error that is this node's own fault, so that no peer is blamed for it. */
   readonly failLocally = (error: QuorateError): never => {
-    this.#failure = { error, report: [Reason.stopped, this.#options.self] };
+    this.#failure = { error, report: [Reason.stopped, this.options.self] };
     throw error;
   };
 
@@ -100,7 +100,7 @@ export class Exchange {
   }
 
   close(): void {
-    const { mesh, signal } = this.#options;
+    const { mesh, signal } = this.options;
     mesh.off('open', this.#sendRound).off('message', this.#onMessage).off('close', this.#onClose);
     mesh.off('unreachable', this.#onUnreachable);
     signal?.removeEventListener('abort', this.#onCancel);
@@ -110,7 +110,7 @@ export class Exchange {
   }
 
   #channels(): Channel[] {
-    return [...this.#queues.keys()].flatMap((peer) => this.#options.mesh.channel(peer) ?? []);
+    return [...this.#queues.keys()].flatMap((peer) => this.options.mesh.channel(peer) ?? []);
   }
 
   #waitingFor(): number[] {
@@ -133,9 +133,14 @@ export class Exchange {
   readonly #onMessage = ({ peer }: Channel, topic: Topic, frame: Uint8Array): void => {
     const queue = this.#queues.get(peer);
     if (topic !== Topic.ceremony || queue === undefined) return;
-    if (frame[0] === ABORT) {
+    const [type = ROUND, version = 0] = frame;
+    // Every message starts with its version, and the greeting settles it.
+    const isGreeting = this.#roundsDone === 0 && queue.length === 0;
+    if (type === ABORT) {
       this.#onAbort(peer, frame);
-    } else if (frame[0] === ROUND && queue.length < MAX_QUEUED && !this.#hasSentAll(peer)) {
+    } else if (type !== ROUND || (isGreeting && version > (this.#outbox[0]?.bytes[0] ?? version))) {
+      this.#onNewer(peer);
+    } else if (frame.length > 0 && queue.length < MAX_QUEUED && !this.#hasSentAll(peer)) {
       queue.push(frame.subarray(1));
       this.#settle();
     } else {
@@ -145,20 +150,27 @@ export class Exchange {
   };
 
   #onAbort(peer: number, frame: Uint8Array): void {
-    const numbers = this.#options.plan.participants.map((_, index) => index + 1);
+    const reason = frame[1] ?? Reason.stopped;
+    const numbers = this.options.plan.participants.map((_, index) => index + 1);
     const named = numbers.filter((number) => frame.includes(number, 2));
     const issuers = numbers.filter((number) => number === peer || named.includes(number));
-    const text = `issuer ${peer} gave up${hearsay(frame[1], named)}. Ask its operator, then start again on all issuers.`;
+    const text = `issuer ${peer} gave up${describeReport(reason, named)}. Ask its operator, then start again on all issuers.`;
     // Passing the report on lets a node that hears from this one first learn the same.
-    this.#fail([frame[1] ?? Reason.stopped, ...named], text, { issuers });
+    this.#fail([reason, ...named], text, { issuers });
   }
 
   readonly #onClose = ({ peer }: Channel): void => {
+    if (this.options.mesh.versionOf(peer).isNewer) return this.#onNewer(peer);
     // A peer that has finished may leave before this node has.
     if (this.#hasSentAll(peer)) return;
     const text = `the connection to issuer ${peer} was lost. Check that it is running, then start again on all issuers.`;
     this.#fail([Reason.silence, peer], text, { issuers: [peer] });
   };
+
+  #onNewer(peer: number): void {
+    const text = `issuer ${peer} runs a newer release. Update @quorate/issuer, then start again on all issuers.`;
+    this.#fail([Reason.version, peer], text, { issuers: [peer] });
+  }
 
   readonly #onUnreachable = (peer: number, reason: string): void => {
     this.#dialFaults.set(peer, ` Dialling issuer ${peer} gave: ${reason}`);
@@ -166,24 +178,30 @@ export class Exchange {
 
   #onTimeout(timeout: number): void {
     const issuers = this.#waitingFor();
-    const unopened = issuers.filter((peer) => !this.#options.mesh.channel(peer));
+    const { mesh } = this.options;
+    const unopened = issuers.filter((peer) => !mesh.channel(peer));
+    // No channel vouches for this, so it ends the ceremony no sooner than silence does.
+    const newer = unopened.find((peer) => mesh.versionOf(peer).isNewer);
+    if (newer) return this.#onNewer(newer);
+    const caller = mesh.hasNewerCaller ? ` ${NEWER_CALLER}` : '';
     const faults = unopened.map((peer) => this.#dialFaults.get(peer) ?? '').join('');
     const remedy =
       this.#roundsDone === 0
         ? 'Check that all issuers are running, can reach each other and were given the same list.'
         : 'Start again on all issuers.';
-    const text = `${name(issuers)} did not answer within ${Math.round(timeout / 1000)} s. ${remedy}${faults}`;
+    const text = `${name(issuers)} did not answer within ${Math.round(timeout / 1000)} s. ${remedy}${faults}${caller}`;
     this.#fail([Reason.silence, ...issuers], text, { issuers });
   }
 
   readonly #onCancel = (): void => {
-    const cause: unknown = this.#options.signal?.reason;
-    this.#fail([Reason.stopped, this.#options.self], 'it was cancelled on this node.', { cause });
+    const cause: unknown = this.options.signal?.reason;
+    this.#fail([Reason.stopped, this.options.self], 'it was cancelled on this node.', { cause });
   };
 
   #fail(report: number[], text: string, details: ErrorDetails): void {
-    const what = TITLES[this.#options.kind];
-    const error = new QuorateError('ceremony-failed', `${what} failed: ${text}`, details);
+    const what = TITLES[this.options.kind];
+    const code = report[0] === Reason.version ? 'unsupported-version' : 'ceremony-failed';
+    const error = new QuorateError(code, `${what} failed: ${text}`, details);
     this.#failure ??= { error, report };
     this.#settle();
   }
@@ -214,15 +232,15 @@ export class Exchange {
     if (stage === undefined) return;
     const [round, rounds] = [this.#roundsDone + 1, this.#stages.length];
     try {
-      this.#options.onProgress?.({ stage, round, rounds, waitingFor: this.#waitingFor() });
+      this.options.onProgress?.({ stage, round, rounds, waitingFor: this.#waitingFor() });
     } catch (cause) {
-      this.#fail([Reason.stopped, this.#options.self], 'onProgress threw an error.', { cause });
+      this.#fail([Reason.stopped, this.options.self], 'onProgress threw an error.', { cause });
     }
   }
 }
 
 /** What a peer claims, which this node cannot confirm. */
-function hearsay(reason: number | undefined, named: readonly number[]): string {
+function describeReport(reason: number, named: readonly number[]): string {
   switch (reason) {
     case Reason.silence:
       return `, reporting that ${name(named)} did not answer`;
@@ -230,8 +248,12 @@ function hearsay(reason: number | undefined, named: readonly number[]): string {
       return ', reporting that the issuers were given different settings';
     case Reason.check:
       return `, reporting that a message from ${name(named)} failed a check`;
-    default:
+    case Reason.version:
+      return `, reporting that ${name(named)} runs a newer release`;
+    case Reason.stopped:
       return `, reporting that the ceremony was cancelled on ${name(named)}`;
+    default:
+      return ', for a reason that only a newer release knows';
   }
 }
 

@@ -8,7 +8,8 @@ import {
 } from '@quorate/sdk/internal/protocol';
 import { Writer } from '@quorate/sdk/internal/runtime';
 
-import { selfAssertedBy, type Policy } from '../policy.js';
+import { selfAssertedBy } from '../policy/terms.js';
+import type { Policy } from '../types/policy.js';
 
 /**
  * Adds to `selfAsserted` what the policy leaves unchecked. A hidden attribute needs no mark. If only

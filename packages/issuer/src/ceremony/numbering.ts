@@ -4,8 +4,8 @@ import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { attributesOf, findDefinition } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
-import { numberAmong } from '../member/card.js';
-import { safeDealers, type IssuerCard } from './proposal.js';
+import { numberAmong, type IssuerCard } from '../types/card.js';
+import { safeDealers } from './proposal.js';
 
 interface Owned {
   owner: number;
@@ -35,21 +35,21 @@ export function keepOwners(
     findDefinition(parent.credentials, type) !== undefined;
   const owned = ownedIn(credentials);
   const fixed = [...transfers, ...owned.filter((each) => !isKept(each)).map(({ owner }) => owner)];
-  const seats = [...issuers];
+  const members = [...issuers];
   for (const { owner, name, type } of owned.filter(isKept)) {
-    const [former, usurper] = [parent.issuers[owner - 1], seats[owner - 1]];
+    const [former, occupant] = [parent.issuers[owner - 1], members[owner - 1]];
     if (!former) continue;
-    if (!usurper) {
+    if (!occupant) {
       throw invalid(
         `Issuer ${owner} owns "${name}" of "${type}", so the committee needs ${owner} members while it issues that type. Add a member, or drop the type.`,
       );
     }
-    const given = numberAmong(seats, former);
-    const card = seats[given - 1];
+    const given = numberAmong(members, former);
+    const card = members[given - 1];
     if (!card || fixed.includes(given) || fixed.includes(owner)) continue;
-    [seats[owner - 1], seats[given - 1]] = [card, usurper];
+    [members[owner - 1], members[given - 1]] = [card, occupant];
   }
-  return seats;
+  return members;
 }
 
 /** All who stay with their share, and leavers only if those are too few for a safe handover. */

@@ -1,6 +1,6 @@
-// What operators agree on before a ceremony. Only the shape is checked here; Rust judges the rest.
+// What operators agree on before a ceremony. Only the form is checked here; Rust judges the rest.
 
-import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
+import type { CommitteeFile } from '@quorate/sdk';
 import {
   COMMITTEE_VERSION,
   decodeCommitteeFile,
@@ -12,9 +12,10 @@ import {
 } from '@quorate/sdk/internal/protocol';
 import { expectOptions, fromHex, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
 
-import { issuerModule } from '../wasm.js';
 import { invalid } from '../errors.js';
-import type { Member } from '../mesh/member.js';
+import type { IssuerCard, Member } from '../types/card.js';
+import type { Proposal } from '../types/ceremony.js';
+import { issuerModule } from '../wasm.js';
 
 const IDENTITY_BYTES = 64;
 const FIELDS = [
@@ -27,34 +28,6 @@ const FIELDS = [
   'dealers',
   'transfers',
 ];
-
-/** What the other issuers and the wallets must know of a node. */
-export interface IssuerCard {
-  url: string;
-  /** The addresses of its further replicas. */
-  replicas?: string[];
-  /** Its public keys, in hex. */
-  identity: string;
-}
-
-export interface Proposal {
-  /** How many issuers must sign together: from 2 to their number. */
-  threshold: number;
-  /** The cards of all issuers, at most 32, in the same order for everyone. */
-  issuers: readonly IssuerCard[];
-  /** The types of credential that the committee issues, the same for everyone. */
-  credentials?: readonly CredentialDefinition[] | undefined;
-  /** By type, the attributes that no issuer checks. Verifiers see the marks, which stay for good. */
-  selfAsserted?: Readonly<Record<string, readonly string[]>> | undefined;
-  /** For a resharing, the types that were issued before and are no longer. */
-  retired?: readonly CredentialDefinition[] | undefined;
-  /** For a resharing, the committee whose keys are passed on. */
-  parent?: CommitteeFile | undefined;
-  /** For a resharing, the parent's issuers that pass them on: at least its threshold. */
-  dealers?: readonly number[] | undefined;
-  /** For a resharing, the numbers of the owners whose attributes may pass to another operator. */
-  transfers?: readonly number[] | undefined;
-}
 
 /** A proposal that Rust has accepted. */
 export interface Plan {
@@ -74,15 +47,15 @@ export function enrolmentQuorum({
   return Math.floor((issuers.length + threshold - 1) / 2) + 1;
 }
 
-type Shape = Pick<Proposal, 'threshold' | 'issuers'>;
+type Roster = Pick<Proposal, 'threshold' | 'issuers'>;
 
 /** The fewest honest ones, among this many dealers, that have acknowledged any given enrolment. */
-export function honestHolders(parent: Shape, dealers: number): number {
+export function honestHolders(parent: Roster, dealers: number): number {
   return enrolmentQuorum(parent) - (parent.threshold - 1) - (parent.issuers.length - dealers);
 }
 
 /** With fewer, an enrolment could go unreported, or those who do not deal could sign meanwhile. */
-export function safeDealers(parent: Shape): number {
+export function safeDealers(parent: Roster): number {
   return Math.max(1 - honestHolders(parent, 0), parent.issuers.length - parent.threshold + 1);
 }
 

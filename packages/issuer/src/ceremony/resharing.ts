@@ -12,13 +12,9 @@ import {
 import { Writer } from '@quorate/sdk/internal/runtime';
 
 import type { FindAncestors } from '../member/history.js';
+import type { Changes } from '../types/ceremony.js';
 import { defaultDealers, keepOwners } from './numbering.js';
-import { checkProposal, readCards, readNumbers, type Plan, type Proposal } from './proposal.js';
-
-/** What is left out stays as in the parent. */
-export type Changes = {
-  [Name in Exclude<keyof Proposal, 'parent' | 'retired'>]?: Proposal[Name] | undefined;
-};
+import { checkProposal, readCards, readNumbers, type Plan } from './proposal.js';
 
 /** Dropped types are retired, earlier marks stay, and owners keep their numbers where they can. */
 export async function planResharing(

@@ -2,7 +2,7 @@
 
 import { InvalidArgumentError } from 'commander';
 
-import { DURATION, parseDuration } from './duration.js';
+import { DURATION, parseDuration } from './config/duration.js';
 
 const MAX_TIMEOUT = 7 * 86_400;
 

@@ -1,14 +1,8 @@
+import { messageOf, note, UsageError } from '@quorate/sdk/internal/node';
 import { CommanderError, type Command } from 'commander';
 
+import { flushOutput, printableLines, watchOutput } from './io/terminal.js';
 import { buildProgram } from './program.js';
-import {
-  flushOutput,
-  messageOf,
-  note,
-  printableLines,
-  UsageError,
-  watchOutput,
-} from './terminal.js';
 
 /** Runs the `quorate` command, and ends the process. */
 export async function main(argv: readonly string[]): Promise<never> {

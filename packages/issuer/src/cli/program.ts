@@ -1,14 +1,13 @@
 // The commands and their help. Each loads its code only when it runs, which keeps --help quick.
 
-import { createRequire } from 'node:module';
-
 import { Command, Option } from 'commander';
 
+import { RELEASE } from '../release.js';
 import { numberedCards, numbers, paths, timeout, whole } from './arguments.js';
-import type { Config } from './config.js';
-import type { DevOptions } from './dev.js';
-import type { ProposeOptions } from './propose.js';
-import type { Choices } from './template.js';
+import type { DevOptions } from './commands/dev.js';
+import type { ProposeOptions } from './commands/propose.js';
+import type { Config } from './config/config.js';
+import type { Choices } from './config/template.js';
 
 const CEREMONIES = [
   ['keygen', 'generate the keys of the approved committee, with the other operators'],
@@ -17,10 +16,9 @@ const CEREMONIES = [
 ] as const;
 
 export function buildProgram(): Command {
-  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
   const program = new Command('quorate')
     .description('Runs one issuer of a committee that signs with a key that no member holds.')
-    .version(version)
+    .version(RELEASE)
     .addOption(
       new Option('-c, --config <file>', 'the configuration')
         .env('QUORATE_CONFIG')
@@ -34,7 +32,8 @@ export function buildProgram(): Command {
     )
     .exitOverride();
   const path = (): string => program.opts<{ config: string }>().config;
-  const config = async (): Promise<Config> => (await import('./config.js')).loadConfig(path());
+  const config = async (): Promise<Config> =>
+    (await import('./config/config.js')).loadConfig(path());
   const command = (usage: string, description: string, ...examples: string[]): Command =>
     program
       .command(usage)
@@ -56,11 +55,11 @@ export function buildProgram(): Command {
     .option('--monitoring <host:port>', 'where to serve metrics and health, or off')
     .option('--database <where>', 'a SQLite file or a postgres:// connection string')
     .option('--backup <file>', 'where the node backs up each new share: on another disk')
-    .action(async (choices: Choices) => (await import('./init.js')).init(path(), choices));
+    .action(async (choices: Choices) => (await import('./commands/init.js')).init(path(), choices));
   command('card', "print the node's current public card", 'card --out card.json')
     .option('-o, --out <file>', 'write it to a file')
     .action(async (options: { out?: string }) =>
-      (await import('./init.js')).card(await config(), options),
+      (await import('./commands/init.js')).card(await config(), options),
     );
   command(
     'dev',
@@ -71,7 +70,7 @@ export function buildProgram(): Command {
     .option('-n, --size <n>', 'how many issuers there are', whole, 3)
     .option('--credentials <file>', 'a YAML or JSON list of definitions, or a configuration')
     .option('-o, --out <file>', 'where to write the committee file', 'dev-committee.json')
-    .action(async (options: DevOptions) => (await import('./dev.js')).dev(options));
+    .action(async (options: DevOptions) => (await import('./commands/dev.js')).dev(options));
 
   program.commandsGroup('Ceremonies:');
   command(
@@ -98,7 +97,7 @@ export function buildProgram(): Command {
     )
     .option('-o, --out <file>', 'where to write the proposal', 'proposal.json')
     .action(async (cards: string[], options: ProposeOptions) =>
-      (await import('./propose.js')).propose(await config(), cards, options),
+      (await import('./commands/propose.js')).propose(await config(), cards, options),
     );
   command(
     'approve <proposal>',
@@ -108,10 +107,10 @@ export function buildProgram(): Command {
   )
     .option('--fingerprint <hex>', 'as confirmed with every other operator')
     .action(async (file: string, { fingerprint }: { fingerprint?: string }) =>
-      (await import('./approve.js')).approve(await config(), file, fingerprint),
+      (await import('./commands/approve.js')).approve(await config(), file, fingerprint),
     );
   command('withdraw', 'take back an approval, and stop a ceremony in progress', 'withdraw').action(
-    async () => (await import('./approve.js')).withdraw(await config()),
+    async () => (await import('./commands/approve.js')).withdraw(await config()),
   );
   for (const [kind, description] of CEREMONIES) {
     command(kind, description, kind, `${kind} --timeout 1h`)
@@ -121,7 +120,7 @@ export function buildProgram(): Command {
           .default(600, '10m'),
       )
       .action(async (options: { timeout: number }) =>
-        (await import('./ceremony.js')).ceremony(await config(), kind, options.timeout),
+        (await import('./commands/ceremony.js')).ceremony(await config(), kind, options.timeout),
       );
   }
 
@@ -131,16 +130,16 @@ export function buildProgram(): Command {
     'issue until SIGTERM or SIGINT',
     'serve',
     'serve --config /etc/quorate/quorate.yaml',
-  ).action(async () => (await import('./serve.js')).serve(await config()));
+  ).action(async () => (await import('./commands/serve.js')).serve(await config()));
   command('status', 'show the epoch, members, links, ceremony, bans and counts', 'status --json')
     .option('--json', 'print JSON')
     .action(async (options: { json?: boolean }) =>
-      (await import('./status.js')).status(await config(), options),
+      (await import('./commands/status.js')).status(await config(), options),
     );
   command('committee', 'print the public committee file', 'committee', 'committee --write')
     .option('--write', 'rewrite the copy on disk instead')
     .action(async (options: { write?: boolean }) =>
-      (await import('./committee.js')).committee(await config(), options),
+      (await import('./commands/committee.js')).committee(await config(), options),
     );
   const bans = command('bans', 'list or lift bans on other issuers', 'bans list', 'bans lift 2');
   bans
@@ -148,25 +147,27 @@ export function buildProgram(): Command {
     .description('show who is banned, and why')
     .option('--json', 'print JSON')
     .action(async (options: { json?: boolean }) =>
-      (await import('./bans.js')).showBans(await config(), options),
+      (await import('./commands/bans.js')).showBans(await config(), options),
     );
   bans
     .command('lift')
     .description('readmit an issuer')
     .argument('<n>', "the issuer's number", whole)
-    .action(async (issuer: number) => (await import('./bans.js')).liftBan(await config(), issuer));
+    .action(async (issuer: number) =>
+      (await import('./commands/bans.js')).liftBan(await config(), issuer),
+    );
   command('audit', 'print the audit log', 'audit', 'audit --json --after 1500')
     .option('--json', 'print one JSON object a line')
     .option('--after <id>', 'start after this entry', whole)
     .action(async (options: { json?: boolean; after?: number }) =>
-      (await import('./audit.js')).audit(await config(), options),
+      (await import('./commands/audit.js')).audit(await config(), options),
     );
   command(
     'unenrol <account>',
     'let an account enrol a new wallet, which gives it new pseudonyms',
     `unenrol '["https://login.example","user-17"]'`,
   ).action(async (account: string) =>
-    (await import('./unenrol.js')).unenrol(await config(), account),
+    (await import('./commands/unenrol.js')).unenrol(await config(), account),
   );
   command(
     'backup <file>',
@@ -175,10 +176,10 @@ export function buildProgram(): Command {
   )
     .option('--force', 'replace the file if it exists')
     .action(async (file: string, { force = false }: { force?: boolean }) =>
-      (await import('./backup.js')).backup(await config(), file, force),
+      (await import('./commands/backup.js')).backup(await config(), file, force),
     );
   command('restore <file>', 'recreate a lost database from a backup', 'restore node.backup').action(
-    async (file: string) => (await import('./backup.js')).restore(await config(), file),
+    async (file: string) => (await import('./commands/backup.js')).restore(await config(), file),
   );
   return program;
 }

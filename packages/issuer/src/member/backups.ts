@@ -1,16 +1,18 @@
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
+import pLimit from 'p-limit';
 
-import { fileError } from '../file-error.js';
-import type { StorageOptions } from '../options.js';
-import type { BackupStatus } from '../status.js';
+import { unlessAborted } from '../abort.js';
+import { fileError } from '../files.js';
 import { renewBackup } from '../store/backup-file.js';
 import type { Summary } from '../store/types.js';
+import type { StorageOptions } from '../types/options.js';
+import type { BackupStatus } from '../types/status.js';
 
 const RETRY_PAUSE = 5_000;
 /** A restore loses no more of the enrolments, charges and bans, and a lost volume is noticed this soon. */
 const CHECK_PAUSE = 3_600_000;
 /** How long anything but an acknowledgement waits for a volume that hangs. */
-const PATIENCE = 5_000;
+const WRITE_TIMEOUT = 5_000;
 /** A write that takes longer would outlast a ceremony. */
 const OVERDUE = 120_000;
 
@@ -21,8 +23,7 @@ export const NO_BACKUP_PATH =
 export class Backups {
   /** Why the last write failed, if it did. */
   failure: QuorateError | undefined;
-  #lastInLine: Promise<unknown> = Promise.resolve();
-  #waiting = 0;
+  readonly #writes = pLimit(1);
   #seen = '';
   #triedAt = -Infinity;
   #writingSince = Infinity;
@@ -44,42 +45,32 @@ export class Backups {
 
   /** Follows what a crash, a peer's certificate or another replica has changed in the store. */
   tick({ head, shares }: Summary): void {
-    if (this.#waiting > 0) return;
+    if (this.#isBusy) return;
     const contents = [head, ...shares].map((each) => each?.digest).join();
     const pause = this.failure ? RETRY_PAUSE : CHECK_PAUSE;
     const isSame = contents === this.#seen;
     if (isSame && performance.now() - this.#triedAt < pause) return;
     this.#seen = contents;
-    this.#queue(isSame).catch(() => undefined);
+    this.#writes(() => this.#renew(isSame)).catch(() => undefined);
   }
 
   /** Resolves once all that was stored before this call is in the backup, if there is a path. */
   write(signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    return new Promise((resolve, reject) => {
-      const abort = (): void => reject(signal.reason as Error);
-      signal.addEventListener('abort', abort);
-      void this.#queue()
-        .then(resolve, reject)
-        .finally(() => signal.removeEventListener('abort', abort));
-    });
+    return unlessAborted(signal, () => this.#writes(() => this.#renew(false)));
   }
 
   /** The same, where a failure need only be reported and tried again. */
   tryWrite(): Promise<void> {
-    return this.write(AbortSignal.timeout(PATIENCE)).catch(() => undefined);
+    return this.write(AbortSignal.timeout(WRITE_TIMEOUT)).catch(() => undefined);
   }
 
   /** Lets a write in progress end. */
   async close(): Promise<void> {
-    if (this.#waiting > 0) await this.tryWrite();
+    if (this.#isBusy) await this.tryWrite();
   }
 
-  #queue(isDue = false): Promise<void> {
-    this.#waiting++;
-    const written = this.#lastInLine.then(() => this.#renew(isDue)).finally(() => this.#waiting--);
-    this.#lastInLine = written.catch(() => undefined);
-    return written;
+  get #isBusy(): boolean {
+    return this.#writes.activeCount + this.#writes.pendingCount > 0;
   }
 
   async #renew(isDue: boolean): Promise<void> {

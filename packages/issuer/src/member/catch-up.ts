@@ -8,11 +8,12 @@ import {
 } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { signingKey } from './card.js';
-import { visit } from './certificates.js';
+import { certificateChecker, type NodeContext } from '../context.js';
+import { newerRelease } from '../release.js';
+import { signingKey } from '../types/card.js';
+import { withCertificates } from './certificates.js';
+import type { EpochTracker } from './epoch-tracker.js';
 import { fetchHistory } from './history.js';
-import { checkerOf, type NodeParts } from './parts.js';
-import type { Standing } from './standing.js';
 
 const FIRST_PAUSE = 500;
 const LONGEST_PAUSE = 10_000;
@@ -22,22 +23,22 @@ const ROUTINE_PAUSE = 600_000;
 /** Fetches the certificates that a node has missed, by being down or by crashing in a ceremony. */
 export class CatchUp {
   /** The addresses that are being asked, so that a silent one holds up no other. */
-  readonly #visits = new Map<string, Promise<void>>();
+  readonly #fetches = new Map<string, Promise<void>>();
   #lastAt = -Infinity;
   #pause = FIRST_PAUSE;
   #lacksHistory = true;
 
   constructor(
-    private readonly node: NodeParts,
-    private readonly standing: Standing,
+    private readonly node: NodeContext,
+    private readonly tracker: EpochTracker,
   ) {
-    standing.on('changed', () => (this.#lacksHistory = true));
+    tracker.on('changed', () => (this.#lacksHistory = true));
   }
 
   tick(): void {
-    const { seat, head, summary } = this.standing;
+    const { signer, head, summary } = this.tracker;
     const settled =
-      seat?.unlinked.length === 0 &&
+      signer?.unlinked.length === 0 &&
       !this.#lacksHistory &&
       summary.shares.every(({ digest }) => digest === head?.digest);
     if (settled) this.#pause = FIRST_PAUSE;
@@ -48,7 +49,7 @@ export class CatchUp {
 
   /** Asks every address that the node knows. It never rejects. */
   async run(): Promise<void> {
-    const { file, identity, summary } = this.standing;
+    const { file, identity, summary } = this.tracker;
     const { proposal } = summary.order ?? {};
     const cards = [
       ...(file?.issuers ?? []),
@@ -58,19 +59,29 @@ export class CatchUp {
     const others = cards.filter((card) => signingKey(card.identity) !== signingKey(identity));
     const addresses = new Set(others.flatMap(({ url, replicas = [] }) => [url, ...replicas]));
     this.#lastAt = performance.now();
-    await Promise.all([...addresses].map((url) => this.#visits.get(url) ?? this.#visit(url)));
+    await Promise.all([...addresses].map((url) => this.#fetches.get(url) ?? this.#fetch(url)));
   }
 
-  #visit(url: string): Promise<void> {
-    const visited = visit(url, this.node.closed, (ask) => this.#learn(ask))
+  #fetch(url: string): Promise<void> {
+    const fetched = withCertificates(url, this.node.closed, (ask) => this.#learn(ask))
+      .then(() => void this.node.newerAddresses.delete(url))
       .catch((error: unknown) => {
         if (!(error instanceof QuorateError)) return;
+        if (error.code === 'unsupported-version') return this.#markNewer(url);
         if (error.code !== 'invalid-committee') return this.node.onFailure(error);
         this.node.onEvent({ type: 'false-certificate', url, reason: error.message });
       })
-      .finally(() => this.#visits.delete(url));
-    this.#visits.set(url, visited);
-    return visited;
+      .finally(() => this.#fetches.delete(url));
+    this.#fetches.set(url, fetched);
+    return fetched;
+  }
+
+  #markNewer(url: string): void {
+    const { newerAddresses, onEvent } = this.node;
+    if (newerAddresses.has(url)) return;
+    newerAddresses.add(url);
+    const { message } = newerRelease('certificates of an unknown version');
+    onEvent({ type: 'unsupported-version', url, reason: message });
   }
 
   async #learn(ask: AskCertificates): Promise<void> {
@@ -78,18 +89,18 @@ export class CatchUp {
     const tip = await store.tip();
     const root = tip.length > 0 ? [] : await this.#root(ask);
     if (tip.length + root.length === 0) return;
-    const found = await followChain([...tip, ...root], ask, checkerOf(this.node));
+    const found = await followChain([...tip, ...root], ask, certificateChecker(this.node));
     // A newcomer takes on the approved parent only with a successor, since it is no member of that.
     const adopts = found.length > 0 || root.some(({ digest }) => this.#holds(digest));
-    if (adopts && !this.#wouldStrand(found) && (await store.adopt([...root, ...found])))
-      await this.standing.sync();
+    if (adopts && !this.#wouldLoseShare(found) && (await store.adopt([...root, ...found])))
+      await this.tracker.sync();
     if (this.#lacksHistory) await this.#learnHistory(ask);
   }
 
   /** What a node without certificates trusts: its operator's approval, or its own acknowledgement. */
   async #root(ask: AskCertificates): Promise<Epoch[]> {
-    const { order, shares } = this.standing.summary;
-    const check = checkerOf(this.node);
+    const { order, shares } = this.tracker.summary;
+    const check = certificateChecker(this.node);
     if (order?.proposal?.parent)
       return [await checkEpoch(check, encodeCommitteeFile(order.proposal.parent))];
     const [first] = shares.length > 0 ? await fetchPage(ask, 0) : [];
@@ -101,15 +112,15 @@ export class CatchUp {
    * An attempt that was given up can be certified later, when its newcomers are long gone. So a node
    * leaves a branch in which it holds a share only for one in which it does too, or on its operator's word.
    */
-  #wouldStrand(found: readonly Epoch[]): boolean {
-    const { head, summary } = this.standing;
+  #wouldLoseShare(found: readonly Epoch[]): boolean {
+    const { head, summary } = this.tracker;
     if (!head || !this.#holds(head.digest) || found[0]?.parent === head.digest) return false;
     const approved = summary.order?.proposal?.parent?.epoch;
     return !found.some(({ digest, epoch }) => this.#holds(digest) || epoch === approved);
   }
 
   #holds(digest: string): boolean {
-    return this.standing.summary.shares.some((share) => share.digest === digest);
+    return this.tracker.summary.shares.some((share) => share.digest === digest);
   }
 
   /** A newcomer needs the epochs before its own to lead old wallets on. */
@@ -120,7 +131,7 @@ export class CatchUp {
       this.#lacksHistory = false;
       return;
     }
-    const history = await fetchHistory(ask, checkerOf(this.node), oldest);
+    const history = await fetchHistory(ask, certificateChecker(this.node), oldest);
     if (history) await store.addHistory(history);
   }
 }

@@ -14,7 +14,7 @@ import {
 import { QuorateError, Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { WebSocket } from 'ws';
 
-import type { Store } from '../store/types.js';
+import type { Store } from '../store/store.js';
 
 const FRAMING_BYTES = 16;
 const TIMEOUT = 10_000;
@@ -29,12 +29,12 @@ export async function answerCertificates(store: Store, request: Uint8Array): Pro
 }
 
 /** Runs `work` with a socket to the issuer at `url`. */
-export async function visit<T>(
+export async function withCertificates<T>(
   url: string,
-  closed: AbortSignal,
+  signal: AbortSignal,
   work: (ask: AskCertificates) => Promise<T>,
 ): Promise<T> {
-  closed.throwIfAborted();
+  signal.throwIfAborted();
   const socket = new WebSocket(url, {
     headers: { 'user-agent': 'quorate-issuer' },
     perMessageDeflate: false,
@@ -42,7 +42,7 @@ export async function visit<T>(
   });
   const end = (): void => socket.terminate();
   const timer = setTimeout(end, TIMEOUT);
-  closed.addEventListener('abort', end);
+  signal.addEventListener('abort', end);
   socket.on('error', () => undefined);
   const frames = on(socket, 'message', { close: ['close'], highWaterMark: 4 });
   const next = async (): Promise<Frame> => {
@@ -61,7 +61,7 @@ export async function visit<T>(
     });
   } finally {
     clearTimeout(timer);
-    closed.removeEventListener('abort', end);
+    signal.removeEventListener('abort', end);
     end();
   }
 }

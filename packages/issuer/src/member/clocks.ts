@@ -1,5 +1,5 @@
-import type { Channel } from '../mesh/mesh.js';
-import type { IssuerEvent } from '../status.js';
+import type { Channel } from '../mesh/channel.js';
+import type { IssuerEvent } from '../types/events.js';
 
 /** Seconds by which clocks may differ. Requests fail from 300, between a wallet and a signer. */
 const TOLERANCE = 120;

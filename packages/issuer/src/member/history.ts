@@ -13,8 +13,8 @@ import {
   type Epoch,
 } from '@quorate/sdk/internal/protocol';
 
-import type { Store } from '../store/types.js';
-import { visit } from './certificates.js';
+import type { Store } from '../store/store.js';
+import { withCertificates } from './certificates.js';
 
 /** Gives the certificates that a successor of `parent` with these types is checked against. */
 export type FindAncestors = (
@@ -28,7 +28,7 @@ export type FindAncestors = (
  */
 export function ancestorsIn(
   store: Store,
-  remote?: { check: CheckCertificate; closed: AbortSignal },
+  remote?: { check: CheckCertificate; signal: AbortSignal },
 ): FindAncestors {
   return async (parent, credentials) => {
     // Version 2 lists what was dropped, though not who owned its attributes then.
@@ -37,7 +37,7 @@ export function ancestorsIn(
     let history = await readHistory(store, parent);
     if (remote && history[0]?.epoch !== 1) {
       const fetches = parent.issuers.map(async ({ url }) => {
-        const all = await visit(url, remote.closed, (ask) =>
+        const all = await withCertificates(url, remote.signal, (ask) =>
           fetchHistory(ask, remote.check, parent),
         );
         if (all) return all;

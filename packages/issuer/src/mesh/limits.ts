@@ -2,7 +2,7 @@
 export const MAX_PEER_FRAME: number = 262_229;
 
 /** The bounds of a mesh. Times are in milliseconds. */
-export interface Limits {
+export interface MeshLimits {
   /** From the start of a connection until the peer is authenticated. */
   handshakeTimeout: number;
   /** Incoming sockets that are not yet authenticated. One more closes the oldest. */
@@ -20,7 +20,7 @@ export interface Limits {
   channelInterval: number;
 }
 
-export const LIMITS: Limits = {
+export const LIMITS: MeshLimits = {
   handshakeTimeout: 10_000,
   pendingHandshakes: 128,
   heartbeatInterval: 3_000,

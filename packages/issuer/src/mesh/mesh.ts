@@ -1,19 +1,20 @@
 import { EventEmitter } from 'node:events';
 
+import { messageOf } from '@quorate/sdk/internal/node';
 import { QuorateError, Writer } from '@quorate/sdk/internal/runtime';
 import { WebSocket } from 'ws';
 
+import { newerRelease, UNKNOWN_RELEASE } from '../release.js';
+import type { Member } from '../types/card.js';
 import type { WasmInstance } from '../wasm.js';
-import { describe } from '../errors.js';
-import { LiveChannel, type Channel, type Topic } from './channel.js';
-import { Connection } from './connection.js';
+import { Channel, type Topic } from './channel.js';
+import { Connection, OTHER_VERSION_CLOSE } from './connection.js';
 import { answer, dial } from './handshake.js';
-import { LIMITS, MAX_PEER_FRAME, type Limits } from './limits.js';
-import type { Member } from './member.js';
-import { Pacing } from './pacing.js';
+import { LIMITS, MAX_PEER_FRAME, type MeshLimits } from './limits.js';
+import { ReconnectLimiter } from './reconnect-limiter.js';
 
-export { Topic, type Channel } from './channel.js';
-export { MAX_PEER_FRAME } from './limits.js';
+export const NEWER_CALLER =
+  'A caller sent a handshake of an unknown version. If it is an issuer, it runs a newer release. Update @quorate/issuer.';
 
 interface MeshOptions {
   instance: WasmInstance;
@@ -26,7 +27,7 @@ interface MeshOptions {
   replica?: number;
   /** Where peers listen for this mesh: `peer` unless given. */
   path?: 'peer' | 'ceremony';
-  limits?: Partial<Limits>;
+  limits?: Partial<MeshLimits>;
 }
 
 interface MeshEvents {
@@ -36,6 +37,8 @@ interface MeshEvents {
   close: [channel: Channel, reason: string];
   /** One attempt to dial a peer failed. Another will follow. */
   unreachable: [peer: number, reason: string];
+  /** Comes before the `close` or `unreachable` that a newer release causes, and not again until a channel has opened. */
+  newer: [report: { issuer?: number; replica?: number; reason: string }];
 }
 
 interface Peer {
@@ -43,8 +46,11 @@ interface Peer {
   readonly replica: number;
   /** Where to dial, if that is this node's task. */
   readonly address: URL | undefined;
-  readonly pacing: Pacing;
-  channel?: LiveChannel | undefined;
+  readonly limiter: ReconnectLimiter;
+  /** As its last channel said. */
+  release: string;
+  isNewer: boolean;
+  channel?: Channel | undefined;
   attempt?: Connection;
   redial?: NodeJS.Timeout;
 }
@@ -56,24 +62,19 @@ interface Peer {
 export class Mesh extends EventEmitter<MeshEvents> {
   readonly #instance: WasmInstance;
   readonly #endpoint: number;
-  readonly #limits: Limits;
+  readonly #limits: MeshLimits;
   readonly #replica: number;
   /** The replicas of each peer that is not excluded. */
   readonly #peers = new Map<number, Peer[]>();
   /** Incoming connections that are not yet authenticated, oldest first. */
   readonly #pending = new Set<Connection>();
   #state: 'new' | 'running' | 'closed' = 'new';
+  /** Whether a handshake of an unknown version has come. Anybody can send one, so it is told only once. */
+  hasNewerCaller = false;
 
-  constructor({
-    instance,
-    identity,
-    roster,
-    self,
-    replica = 1,
-    path = 'peer',
-    limits,
-  }: MeshOptions) {
+  constructor(options: MeshOptions) {
     super();
+    const { instance, identity, roster, self, replica = 1, path = 'peer', limits } = options;
     this.#instance = instance;
     this.#limits = { ...LIMITS, ...limits };
     this.#replica = replica;
@@ -84,7 +85,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
         number,
         replica: k + 1,
         address: number > self ? peerAddress(each, path, number) : undefined,
-        pacing: new Pacing(this.#limits),
+        limiter: new ReconnectLimiter(this.#limits),
+        release: UNKNOWN_RELEASE,
+        isNewer: false,
       }));
       this.#peers.set(number, ends);
     }
@@ -101,13 +104,14 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** Takes over a socket that was upgraded at this mesh's path. */
   accept(socket: WebSocket): void {
-    const connection: Connection = new Connection(this.#instance, socket, () =>
-      this.#pending.delete(connection),
-    );
-    if (this.#state !== 'running' || socket.extensions !== '') {
-      connection.close('The socket is not wanted.');
-      return;
-    }
+    const connection: Connection = new Connection(this.#instance, socket, () => {
+      this.#pending.delete(connection);
+      if (!connection.isNewer || this.hasNewerCaller) return;
+      this.hasNewerCaller = true;
+      this.#announce('newer', { reason: NEWER_CALLER });
+    });
+    if (this.#state !== 'running' || socket.extensions !== '')
+      return connection.close('The socket is not wanted.');
     // The oldest goes, since refusing the newest would let idle sockets lock the peers out.
     const [oldest] = this.#pending;
     if (this.#pending.size >= this.#limits.pendingHandshakes) oldest?.close('Too many handshakes.');
@@ -125,6 +129,16 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   get channels(): Channel[] {
     return [...this.#peers.values()].flat().flatMap(({ channel }) => channel ?? []);
+  }
+
+  /** What is known of a peer's release, also while no channel to it is open. */
+  versionOf(number: number, replica = 1): Pick<Peer, 'release' | 'isNewer'> {
+    const {
+      channel,
+      release = UNKNOWN_RELEASE,
+      isNewer = false,
+    } = this.#peers.get(number)?.[replica - 1] ?? {};
+    return { release: channel?.release ?? release, isNewer };
   }
 
   /** Whether a channel to this peer may yet open. */
@@ -164,7 +178,12 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (!peer.address) return;
     const options = { perMessageDeflate: false, maxPayload: MAX_PEER_FRAME };
     const socket = new WebSocket(peer.address, options);
-    const connection = new Connection(this.#instance, socket, (reason) => {
+    socket.on('close', (code) => {
+      if (code === OTHER_VERSION_CLOSE && !peer.channel)
+        connection.close(newerRelease('a refusal of this version of the channel'));
+    });
+    const connection: Connection = new Connection(this.#instance, socket, (reason) => {
+      if (connection.isNewer) this.#markNewer(peer, reason);
       this.#dialLater(peer);
       if (this.#isWanted(peer)) this.#announce('unreachable', peer.number, reason);
     });
@@ -180,11 +199,15 @@ export class Mesh extends EventEmitter<MeshEvents> {
     });
   }
 
+  #markNewer(peer: Peer, reason: string): void {
+    if (peer.isNewer) return;
+    peer.isNewer = true;
+    this.#announce('newer', { issuer: peer.number, replica: peer.replica, reason });
+  }
+
   #dialLater(peer: Peer): void {
     if (!peer.address || !this.#isWanted(peer)) return;
-    peer.redial = setTimeout(() => {
-      this.#dial(peer);
-    }, peer.pacing.nextDelay());
+    peer.redial = setTimeout(() => this.#dial(peer), peer.limiter.nextDelay());
   }
 
   /** Starts the handshake's time limit, and returns what to call when the handshake is done. */
@@ -204,27 +227,23 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   #open(connection: Connection, replica: number, heartbeat: Uint8Array | undefined): void {
-    const channel = new LiveChannel(connection, replica, this.#limits);
-    if (heartbeat) channel.hear(heartbeat);
+    const channel = new Channel(connection, replica, this.#limits);
+    if (heartbeat) channel.readHeartbeat(heartbeat);
     const peer = this.#peers.get(channel.peer)?.[replica - 1];
-    if (!peer?.pacing.admit()) {
-      connection.close('The peer is excluded, or opens channels too often.');
-      return;
-    }
+    if (!peer?.limiter.admit())
+      return connection.close('The peer is excluded, or opens channels too often.');
     peer.channel?.close('A new channel replaces this one.');
     // A listener of that event may have excluded the peer or closed the mesh.
-    if (!this.#isWanted(peer)) {
-      connection.close('The peer is excluded.');
-      return;
-    }
+    if (!this.#isWanted(peer)) return connection.close('The peer is excluded.');
 
     peer.channel = channel;
+    peer.isNewer = false;
     channel.start({
-      message: (topic, bytes) => {
-        this.#deliver(connection, 'message', channel, topic, bytes);
-      },
+      message: (topic, bytes) => this.#deliver(connection, 'message', channel, topic, bytes),
       close: (reason) => {
         peer.channel = undefined;
+        peer.release = channel.release;
+        if (connection.isNewer) this.#markNewer(peer, reason);
         this.#dialLater(peer);
         this.#announce('close', channel, reason);
       },
@@ -239,19 +258,20 @@ export class Mesh extends EventEmitter<MeshEvents> {
     ...values: MeshEvents[Name]
   ): void {
     for (const listener of this.rawListeners<keyof MeshEvents>(name)) {
-      connection.attempt(() => {
-        Reflect.apply(listener, this, values);
-      });
+      connection.attempt(() => void Reflect.apply(listener, this, values));
     }
   }
 
   /** Calls every listener even if one throws: each has its own state to clear. */
-  #announce<Name extends 'close' | 'unreachable'>(name: Name, ...values: MeshEvents[Name]): void {
+  #announce<Name extends 'close' | 'unreachable' | 'newer'>(
+    name: Name,
+    ...values: MeshEvents[Name]
+  ): void {
     for (const listener of this.rawListeners<keyof MeshEvents>(name)) {
       try {
         Reflect.apply(listener, this, values);
       } catch (error) {
-        process.emitWarning(`A listener for '${name}' of a peer failed: ${describe(error)}`);
+        process.emitWarning(`A listener for '${name}' of a peer failed: ${messageOf(error)}`);
       }
     }
   }

@@ -3,9 +3,10 @@
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { termsOf, type Policy } from '../policy.js';
+import { oidcTermsOf } from '../policy/terms.js';
 import { rowKey } from '../store/row-key.js';
-import type { Shape } from './bindings.js';
+import type { Policy } from '../types/policy.js';
+import type { Membership } from './bindings.js';
 
 export class Audiences {
   /** What to tell the peers. */
@@ -17,12 +18,12 @@ export class Audiences {
 
   constructor(
     policy: Policy,
-    private readonly shape: Shape,
+    private readonly membership: Membership,
   ) {
-    const { issuer, size } = shape;
+    const { issuer, size } = membership;
     const digestsOf = (number: number): string[] => {
       try {
-        return (termsOf(policy)?.audiences(number) ?? []).map((audience) => rowKey(audience));
+        return (oidcTermsOf(policy)?.audiences(number) ?? []).map((audience) => rowKey(audience));
       } catch {
         // The policy need not know the others' audiences. If it lacks its own, signIn says so.
         return [];
@@ -39,30 +40,30 @@ export class Audiences {
     this.#heedsPeers = this.digest !== null && this.#ofPeers.size < size - 1;
   }
 
-  hear(peer: number, digest: string | null): void {
+  onNotice(peer: number, digest: string | null): void {
     this.#heard.add(peer);
     if (this.#heedsPeers) this.#ofPeers.set(peer, digest);
   }
 
   /** Why this node enrols nobody, if it does not. */
-  get objection(): string | undefined {
-    return this.#objectionTo([...this.#ofPeers.keys()]);
+  get refusal(): string | undefined {
+    return this.#refusalFor([...this.#ofPeers.keys()]);
   }
 
   /** A peer's claim may be false, so it stops only the requests that this peer could spoil anyway. */
   expectUnshared(signers: readonly number[]): void {
-    const reason = this.#objectionTo(signers);
+    const reason = this.#refusalFor(signers);
     if (reason) throw new QuorateError('refused', reason);
   }
 
   /** For an enrolment, in which a token decides whose wallet gets the account. */
   expectOwn(): void {
     this.expectUnshared([...this.#ofPeers.keys()]);
-    if (this.#heedsPeers && this.#heard.size < this.shape.quorum - 1)
+    if (this.#heedsPeers && this.#heard.size < this.membership.quorum - 1)
       throw new QuorateError('unreachable', "it has yet to compare its audience with the others'.");
   }
 
-  #objectionTo(peers: readonly number[]): string | undefined {
+  #refusalFor(peers: readonly number[]): string | undefined {
     const peer = peers.find((each) => this.#accepted.includes(this.#ofPeers.get(each) ?? ''));
     if (peer === undefined) return undefined;
     return `The policy accepts the audience of issuer ${peer}, which could therefore use a holder's token here. Each operator must have an audience of their own, such as "quorate-{issuer}", and none of the others' in otherAudiences.`;

@@ -2,11 +2,12 @@
 
 import { readBindings } from '../store/enrolments.js';
 import { rowKey } from '../store/row-key.js';
-import type { Binding, Store } from '../store/types.js';
-import type { Peers } from './peers.js';
-import { byAgreement, type Report } from './witnesses.js';
+import type { Store } from '../store/store.js';
+import type { Binding } from '../store/types.js';
+import { byAgreement, type Report } from './agreement.js';
+import type { PeerRpc } from './peer-rpc.js';
 
-export interface Shape {
+export interface Membership {
   /** This node's number. */
   issuer: number;
   size: number;
@@ -18,13 +19,13 @@ export interface Shape {
 export class Bindings {
   constructor(
     private readonly store: Store,
-    private readonly peers: Peers,
-    private readonly shape: Shape,
+    private readonly peers: PeerRpc,
+    private readonly membership: Membership,
   ) {}
 
   /** Whether a valid certificate for this commitment is still the account's latest. */
   async isCurrent(account: string, commitment: string): Promise<boolean> {
-    const { issuer, size, threshold, quorum } = this.shape;
+    const { issuer, size, threshold, quorum } = this.membership;
     const accounts = [rowKey(account)];
     const [own] = await this.store.read((sql) => readBindings(sql, accounts, Date.now()));
     const isOwn = own?.commitment === commitment && !own.ended;

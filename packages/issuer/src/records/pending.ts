@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 
-import type { Store } from '../store/types.js';
+import type { Store } from '../store/store.js';
 
 /** No session lasts longer, so the row of a replica that died counts no longer either. */
 const LIFETIME = 60_000;

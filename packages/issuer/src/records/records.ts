@@ -2,13 +2,13 @@
 
 import type { CommitteeFile } from '@quorate/sdk';
 
-import type { NodeParts } from '../member/parts.js';
+import type { NodeContext } from '../context.js';
+import type { Channel } from '../mesh/channel.js';
 import type { Mesh } from '../mesh/mesh.js';
-import type { Links } from '../signing/links.js';
 import { readBindings } from '../store/enrolments.js';
 import { Audiences } from './audiences.js';
-import { Bindings } from './bindings.js';
-import { Peers, type Listener } from './peers.js';
+import { Bindings, type Membership } from './bindings.js';
+import { PeerRpc, type RpcHandler } from './peer-rpc.js';
 import { ownPending, sharedPending } from './pending.js';
 import { Usage } from './usage.js';
 
@@ -16,42 +16,35 @@ export interface Records {
   usage: Usage;
   bindings: Bindings;
   audiences: Audiences;
+  onLinkUp(channel: Channel): void;
 }
 
-interface Epoch {
-  file: CommitteeFile;
-  /** This node's number. */
-  issuer: number;
-  /** Of an enrolment. */
-  quorum: number;
-  mesh: Mesh;
-  links: Links;
-}
-
-export function shareRecords(node: NodeParts, epoch: Epoch): Records {
+export function shareRecords(
+  node: NodeContext,
+  file: CommitteeFile,
+  membership: Membership,
+  mesh: Mesh,
+): Records {
   const { store, rules, onFailure } = node;
-  const { file, issuer, quorum, mesh, links } = epoch;
-  const listener: Listener = {
+  const handler: RpcHandler = {
     async answer(question) {
-      if (question.type === 'meter') return usage.describe(question);
+      if (question.type === 'meter') return usage.answerMeter(question);
       if (question.type !== 'bindings') return undefined;
       return store.read((sql) => readBindings(sql, question.accounts.slice(0, 1), Date.now()));
     },
-    async hear(peer, notice) {
-      if (notice.type === 'audience') audiences.hear(peer, notice.digest);
-      else await usage.hear(peer, notice.debit);
+    async onNotice(peer, notice) {
+      if (notice.type === 'audience') audiences.onNotice(peer, notice.digest);
+      else await usage.onCharged(peer, notice.debit);
     },
   };
-  const shape = { issuer, size: file.issuers.length, threshold: file.threshold, quorum };
-  const hasReplicas = !!file.issuers[issuer - 1]?.replicas?.length;
-  const peers = new Peers(mesh, listener, onFailure);
+  const hasReplicas = !!file.issuers[membership.issuer - 1]?.replicas?.length;
+  const peers = new PeerRpc(mesh, handler, onFailure);
   const pending = hasReplicas ? sharedPending(store, onFailure) : ownPending();
   const usage = new Usage(store, peers, pending, file.threshold);
-  const audiences = new Audiences(rules.policy, shape);
-  links.on('change', (channel, up) => {
-    if (!up) return;
+  const audiences = new Audiences(rules.policy, membership);
+  const onLinkUp = (channel: Channel): void => {
     usage.recount();
-    peers.tell(channel, { type: 'audience', digest: audiences.digest });
-  });
-  return { usage, bindings: new Bindings(store, peers, shape), audiences };
+    peers.notify(channel, { type: 'audience', digest: audiences.digest });
+  };
+  return { usage, bindings: new Bindings(store, peers, membership), audiences, onLinkUp };
 }

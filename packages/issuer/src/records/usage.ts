@@ -3,16 +3,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { LRUCache } from 'lru-cache';
 
-import { BusyError } from '../front/busy.js';
+import { BusyError } from '../errors.js';
 import { endOfCharge, keysOf } from '../store/charges.js';
 import { copyCharges, countCharges, readMeter, unknownTickets } from '../store/meters.js';
-import type { Charge, Debit, Store } from '../store/types.js';
-import type { Answer, Question } from './messages.js';
-import { PAGE_LENGTH } from './page.js';
-import type { Peers } from './peers.js';
+import type { Store } from '../store/store.js';
+import type { Charge, Debit } from '../store/types.js';
+import { agreedBy, type Report } from './agreement.js';
+import { PAGE_LENGTH, type Answer, type Question } from './messages.js';
+import type { PeerRpc } from './peer-rpc.js';
 import type { Pending } from './pending.js';
-import { witnessed, type Report } from './witnesses.js';
 
 /** How many of a meter's newest charges every request asks for. Older ones come as notices. */
 const RECENT = 64;
@@ -29,17 +30,17 @@ const keyOf = ({ meter, ticket }: Debit): string => `${meter} ${ticket}`;
 /** Takes the t-th latest times, so that fewer than t can neither prolong a charge nor end one that t hold. */
 export function agreedDebits(reports: readonly Report<Debit>[], threshold: number): Debit[] {
   const agreed = (times: number[]): number => times.sort((a, b) => b - a)[threshold - 1] as number;
-  return witnessed(reports, keyOf, threshold).map((same) => ({
+  return agreedBy(reports, keyOf, threshold).map((same) => ({
     ...same[0],
     time: Math.min(Date.now(), agreed(same.map(({ time }) => time))),
     expires: agreed(same.map(({ expires }) => expires)),
   }));
 }
 
-interface Survey {
+interface OpenRequests {
   /** Some may be charged by now. */
   inProgress: string[];
-  /** Those that would have t witnesses, if the linked members that gave no answer were among them. */
+  /** Those that t members would report, if the linked members that gave no answer were among them. */
   unsure: string[];
 }
 
@@ -48,13 +49,13 @@ function slowPeers(): BusyError {
 }
 
 export class Usage {
-  readonly #unconfirmed = new Map<number, Map<string, Debit>>();
+  readonly #unconfirmed = new Map<number, LRUCache<string, Debit>>();
   /** The long meters that have been read in full since a link last opened. */
   #complete = new Set<string>();
 
   constructor(
     private readonly store: Store,
-    private readonly peers: Peers,
+    private readonly peers: PeerRpc,
     private readonly pending: Pending,
     private readonly threshold: number,
   ) {}
@@ -75,7 +76,7 @@ export class Usage {
     const { limit, period = Infinity } = charge.quota;
     const { meter, ticket } = keysOf(charge);
     for (;;) {
-      const { inProgress, unsure } = await this.#survey(meter, limit);
+      const { inProgress, unsure } = await this.#findOpenRequests(meter, limit);
       const others = [...new Set([...inProgress, ...unsure])].filter((each) => each !== ticket);
       if (others.length === 0) return;
       const since = Math.max(0, Date.now() - period * 1000);
@@ -103,18 +104,17 @@ export class Usage {
     const debit = { ...keysOf(charge), time, expires: endOfCharge(time, charge.quota.period) };
     for (const channel of this.peers.channels) {
       if (!charge.signers.includes(channel.peer))
-        this.peers.tell(channel, { type: 'charged', debit });
+        this.peers.notify(channel, { type: 'charged', debit });
     }
   }
 
-  async hear(peer: number, debit: Debit): Promise<void> {
+  async onCharged(peer: number, debit: Debit): Promise<void> {
     const key = keyOf(debit);
-    const told = this.#unconfirmed.get(peer) ?? new Map<string, Debit>();
+    const told =
+      this.#unconfirmed.get(peer) ?? new LRUCache<string, Debit>({ max: MAX_UNCONFIRMED });
     this.#unconfirmed.set(peer, told.set(key, debit));
-    const [oldest = ''] = told.keys();
-    if (told.size > MAX_UNCONFIRMED) told.delete(oldest);
     const reports = [...this.#unconfirmed].flatMap(([member, debits]): Report<Debit>[] => {
-      const each = debits.get(key);
+      const each = debits.peek(key);
       return each ? [[member, each]] : [];
     });
     if (reports.length < this.threshold) return;
@@ -127,7 +127,7 @@ export class Usage {
     this.#complete = new Set();
   }
 
-  async describe({
+  async answerMeter({
     meter,
     skip,
   }: Extract<Question, { type: 'meter' }>): Promise<Answer<{ type: 'meter' }>> {
@@ -144,7 +144,7 @@ export class Usage {
     return [...new Set(await this.pending.tickets(meter))].slice(0, PAGE_LENGTH);
   }
 
-  async #survey(meter: string, limit: number): Promise<Survey> {
+  async #findOpenRequests(meter: string, limit: number): Promise<OpenRequests> {
     const own = await this.#ownTickets(meter);
     const heard = await this.peers.askAll({ type: 'meter', meter, skip: 0 });
     const missing = this.peers.countMissing(heard);
@@ -159,7 +159,7 @@ export class Usage {
     );
     const all = [...pending, ...charged.map(([peer, { ticket }]) => [peer, ticket] as const)];
     const vouchedBy = (needed: number): string[] =>
-      witnessed(all, (ticket) => ticket, needed).map(([ticket]) => ticket);
+      agreedBy(all, (ticket) => ticket, needed).map(([ticket]) => ticket);
     const open = new Set(pending.map(([, ticket]) => ticket));
     return {
       inProgress: [...own, ...vouchedBy(this.threshold).filter((ticket) => open.has(ticket))],

@@ -1,8 +1,8 @@
 import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
 import { Reader } from '@quorate/sdk/internal/runtime';
 
-import type { PolicyRequest } from '../policy.js';
 import type { Charge } from '../store/types.js';
+import type { PolicyRequest } from '../types/policy.js';
 
 /** Both in the order of their codes. */
 const KINDS = ['messages', 'credential', 'evaluation'] as const;

@@ -1,19 +1,23 @@
 import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
-import { BusyError } from '../front/busy.js';
-import type { Quota, Quotas } from '../options.js';
-import type { PolicyRequest } from '../policy.js';
+import { BusyError } from '../errors.js';
 import type { Charge, Obstacle } from '../store/types.js';
+import type { Quota, Quotas } from '../types/options.js';
+import type { PolicyRequest } from '../types/policy.js';
 import type { Admission } from './admission.js';
-import type { SigningParts } from './service.js';
+import type { SigningContext } from './context.js';
 
 /** In milliseconds. */
 const PAUSE_WAIT = 250;
 
-export function chargeFor(parts: SigningParts, admission: Admission, view: PolicyRequest): Charge {
-  const { issuer, operators, committee, rules } = parts;
+export function chargeFor(
+  context: SigningContext,
+  admission: Admission,
+  request: PolicyRequest,
+): Charge {
+  const { issuer, operators, committee, rules } = context;
   const { digest, ticket, expires, kind, key, signers } = admission;
-  const type = view.kind === 'credential' ? view.type : undefined;
+  const type = request.kind === 'credential' ? request.type : undefined;
   return {
     nonce: toHex(digest),
     expires: expires * 1000,
@@ -23,18 +27,18 @@ export function chargeFor(parts: SigningParts, admission: Admission, view: Polic
     key,
     signers,
     peers: signers.flatMap((number) => (number === issuer ? [] : (operators[number - 1] ?? []))),
-    account: view.account,
-    quota: quotaFor(rules.quotas ?? {}, view),
+    account: request.account,
+    quota: quotaFor(rules.quotas ?? {}, request),
     ticket: toHex(ticket),
   };
 }
 
 function quotaFor(
   { credentials, types = {}, messages, evaluations }: Quotas,
-  view: PolicyRequest,
+  request: PolicyRequest,
 ): Quota | undefined {
-  if (view.kind !== 'credential') return view.kind === 'messages' ? messages : evaluations;
-  return Object.hasOwn(types, view.type) ? types[view.type] : credentials;
+  if (request.kind !== 'credential') return request.kind === 'messages' ? messages : evaluations;
+  return Object.hasOwn(types, request.type) ? types[request.type] : credentials;
 }
 
 export function throwIfBlocked(obstacle: Obstacle | undefined, operators: readonly string[]): void {

@@ -1,11 +1,12 @@
 import { validFor } from '@quorate/sdk/internal/protocol';
 import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 
+import { unlessAborted } from '../abort.js';
+import { signIn } from '../policy/decide.js';
 import type { Conflict } from '../store/types.js';
+import { unixTime } from '../time.js';
 import { throwIfBlocked } from './charge.js';
-import { signIn } from './decide.js';
-import type { SigningParts } from './service.js';
-import { unixTime, unlessAborted } from './waiting.js';
+import type { SigningContext } from './context.js';
 
 export const COMMITMENT_BYTES = 48;
 /** Bindings end at midnight, so that enrolling again and again writes nothing new. */
@@ -22,48 +23,43 @@ const STEPS = ['reserve', 'release', 'commit'] as const;
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
   constructor(
-    private readonly parts: SigningParts,
+    private readonly context: SigningContext,
     /** The handle of the node's identity. */
     private readonly identity: number,
   ) {}
 
   async answer(request: Uint8Array, gone: AbortSignal): Promise<Uint8Array> {
-    const { instance, signer, store, onFailure } = this.parts;
-    try {
-      const [step, text, reservation] = Reader.whole(
-        instance.call('enrolmentAdmit', signer, request, unixTime()),
-        (reader) => [STEPS[reader.u8() as 0 | 1 | 2], reader.text(), reader.rest()] as const,
-      );
-      const [commitment, until, lapses] = Reader.whole(
-        reservation,
-        (reader) =>
-          [
-            toHex(reader.array(COMMITMENT_BYTES)),
-            Number(reader.u64()),
-            Number(reader.u64()),
-          ] as const,
-      );
-      // A commit needs no token: the quorum that granted it has checked one.
-      const account = step === 'commit' ? text : await this.#signIn(text, gone);
-      switch (step) {
-        case 'reserve':
-          await this.#reserve(account, commitment, lapses, gone);
-          return instance.call('enrolmentGrant', signer, this.identity, reservation, account);
-        case 'release':
-          await store.release(account, commitment);
-          return new Uint8Array();
-        case 'commit':
-          await this.#commit(account, commitment, until);
-          return instance.call('enrolmentAcknowledge', signer, this.identity, reservation, account);
-      }
-    } catch (error) {
-      onFailure(error);
-      throw error;
+    const { instance, signer, store } = this.context;
+    const [step, text, reservation] = Reader.whole(
+      instance.call('enrolmentAdmit', signer, request, unixTime()),
+      (reader) => [STEPS[reader.u8() as 0 | 1 | 2], reader.text(), reader.rest()] as const,
+    );
+    const [commitment, until, lapses] = Reader.whole(
+      reservation,
+      (reader) =>
+        [
+          toHex(reader.array(COMMITMENT_BYTES)),
+          Number(reader.u64()),
+          Number(reader.u64()),
+        ] as const,
+    );
+    // A commit needs no token: the quorum that granted it has checked one.
+    const account = step === 'commit' ? text : await this.#signIn(text, gone);
+    switch (step) {
+      case 'reserve':
+        await this.#reserve(account, commitment, lapses, gone);
+        return instance.call('enrolmentGrant', signer, this.identity, reservation, account);
+      case 'release':
+        await store.release(account, commitment);
+        return new Uint8Array();
+      case 'commit':
+        await this.#commit(account, commitment, until);
+        return instance.call('enrolmentAcknowledge', signer, this.identity, reservation, account);
     }
   }
 
   async #signIn(token: string, gone: AbortSignal): Promise<string> {
-    const { issuer, rules } = this.parts;
+    const { issuer, rules } = this.context;
     const { account } = await unlessAborted(gone, () =>
       signIn(rules.policy, token || undefined, issuer),
     );
@@ -77,7 +73,7 @@ export class Enrolments {
     lapses: number,
     gone: AbortSignal,
   ): Promise<void> {
-    const { store, records } = this.parts;
+    const { store, records } = this.context;
     records.audiences.expectOwn();
     // A wallet that has gone could not release it.
     gone.throwIfAborted();
@@ -87,7 +83,7 @@ export class Enrolments {
   }
 
   async #commit(account: string, commitment: string, asked: number): Promise<void> {
-    const { store, file, committee, operators } = this.parts;
+    const { store, file, committee, operators } = this.context;
     const shortest = Math.max(SHORTEST_BINDING, ...file.credentials.map(validFor));
     const until =
       Math.ceil((Math.max(asked, unixTime() + shortest) + CLOCK_MARGIN) / DAY) * DAY * 1000;

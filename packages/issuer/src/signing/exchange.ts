@@ -1,6 +1,9 @@
 import { concat, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
-import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
+import { hasCode } from '../errors.js';
+import { Topic, type Channel } from '../mesh/channel.js';
+import type { Mesh } from '../mesh/mesh.js';
+import { newerRelease } from '../release.js';
 
 /** A frame is its type, the request's digest, and a message of that exchange, if any. */
 const [FIRST, SECOND, WITHDRAW] = [0, 1, 2];
@@ -10,6 +13,14 @@ const HEADER_BYTES = 33;
 const MAX_EARLY_FRAMES = 1024;
 const MAX_EARLY_BYTES = 8192;
 
+/** A request, and its other signers. */
+export interface Route {
+  digest: Uint8Array;
+  peers: readonly number[];
+  /** Of each peer. */
+  replicas: readonly number[];
+}
+
 /** One session's messages to and from its peers. */
 export class Exchange {
   readonly #received: Map<number, Uint8Array[]>;
@@ -17,14 +28,14 @@ export class Exchange {
   #round = FIRST;
   #wake: (() => void) | undefined;
 
+  readonly peers: Route['peers'];
+
   constructor(
     private readonly mesh: Mesh,
-    private readonly digest: Uint8Array,
-    readonly peers: readonly number[],
-    /** Of each peer. */
-    readonly replicas: readonly number[],
+    readonly route: Route,
   ) {
-    this.#received = new Map(peers.map((peer) => [peer, []]));
+    this.peers = route.peers;
+    this.#received = new Map(route.peers.map((peer) => [peer, []]));
   }
 
   /** Aborts with the reason for which the session cannot go on. */
@@ -38,7 +49,7 @@ export class Exchange {
   }
 
   /** Sends one message to each peer, and waits for one from each. */
-  async swap(messages: readonly Uint8Array[]): Promise<Uint8Array[]> {
+  async sendAndReceive(messages: readonly Uint8Array[]): Promise<Uint8Array[]> {
     this.#send(this.#round, messages);
     while (this.late.length > 0 && !this.signal.aborted) {
       await new Promise<void>((resolve) => (this.#wake = resolve));
@@ -59,7 +70,7 @@ export class Exchange {
   }
 
   uses({ peer, replica }: Channel): boolean {
-    return this.replicas[this.peers.indexOf(peer)] === replica;
+    return this.route.replicas[this.peers.indexOf(peer)] === replica;
   }
 
   receive(channel: Channel, frame: Uint8Array): void {
@@ -79,8 +90,12 @@ export class Exchange {
 
   #send(type: number, messages: readonly Uint8Array[]): void {
     for (const [index, peer] of this.peers.entries()) {
-      const frame = concat(Uint8Array.of(type), this.digest, messages[index] ?? new Uint8Array());
-      this.mesh.channel(peer, this.replicas[index])?.send(Topic.signing, frame);
+      const frame = concat(
+        Uint8Array.of(type),
+        this.route.digest,
+        messages[index] ?? new Uint8Array(),
+      );
+      this.mesh.channel(peer, this.route.replicas[index])?.send(Topic.signing, frame);
     }
   }
 }
@@ -92,7 +107,7 @@ export class Exchanges {
 
   constructor(private readonly mesh: Mesh) {
     mesh.on('message', (channel, topic, frame) => {
-      if (topic === Topic.signing) this.#route(channel, frame);
+      if (topic === Topic.signing) this.#receive(channel, frame);
     });
     mesh.on('close', (channel) => {
       const { peer } = channel;
@@ -107,17 +122,12 @@ export class Exchanges {
   }
 
   /** Runs one session. If it throws, the peers are told. */
-  async run<T>(
-    digest: Uint8Array,
-    peers: readonly number[],
-    replicas: readonly number[],
-    session: (exchange: Exchange) => Promise<T>,
-  ): Promise<T> {
-    const key = toHex(digest);
+  async run<T>(route: Route, session: (exchange: Exchange) => Promise<T>): Promise<T> {
+    const key = toHex(route.digest);
     if (this.#open.has(key)) {
       throw new QuorateError('replayed', 'this request is already running; make a new one.');
     }
-    const exchange = new Exchange(this.mesh, digest, peers, replicas);
+    const exchange = new Exchange(this.mesh, route);
     this.#open.set(key, exchange);
     for (const [channel, early] of this.#early) {
       const frame = early.get(key);
@@ -128,7 +138,7 @@ export class Exchanges {
       return await session(exchange);
     } catch (error) {
       // The wallet enrols only if every signer asks for it, so the peers must get as far as we did.
-      if (!(error instanceof QuorateError && error.code === 'not-enrolled')) exchange.withdraw();
+      if (!hasCode(error, 'not-enrolled')) exchange.withdraw();
       throw error;
     } finally {
       this.#open.delete(key);
@@ -136,21 +146,17 @@ export class Exchanges {
   }
 
   /** Tells the peers that no session will run here for this request, unless one does. */
-  decline(digest: Uint8Array, peers: readonly number[], replicas: readonly number[]): void {
-    const key = toHex(digest);
+  decline(route: Route): void {
+    const key = toHex(route.digest);
     if (this.#open.has(key)) return;
     for (const early of this.#early.values()) early.delete(key);
-    const frame = concat(Uint8Array.of(WITHDRAW), digest);
-    for (const [k, peer] of peers.entries())
-      this.mesh.channel(peer, replicas[k])?.send(Topic.signing, frame);
+    new Exchange(this.mesh, route).withdraw();
   }
 
-  #route(channel: Channel, frame: Uint8Array): void {
-    const type = frame[0];
-    if (frame.length < HEADER_BYTES || (type !== FIRST && type !== SECOND && type !== WITHDRAW)) {
-      channel.close('it sent a malformed signing frame');
-      return;
-    }
+  #receive(channel: Channel, frame: Uint8Array): void {
+    const [type = FIRST] = frame;
+    if (type > WITHDRAW) throw newerRelease('a signing message of an unknown type');
+    if (frame.length < HEADER_BYTES) return channel.close('it sent a malformed signing frame');
     const key = toHex(frame.subarray(1, HEADER_BYTES));
     const exchange = this.#open.get(key);
     if (exchange) {

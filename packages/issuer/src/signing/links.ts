@@ -2,20 +2,26 @@ import { EventEmitter, once, setMaxListeners } from 'node:events';
 
 import { readStep } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
+import pLimit, { type LimitFunction } from 'p-limit';
 
-import { Topic, type Channel, type Mesh } from '../mesh/mesh.js';
-import type { Crew, Hand } from '../threads/crew.js';
+import { Topic, type Channel } from '../mesh/channel.js';
+import type { Mesh } from '../mesh/mesh.js';
+import { newerRelease } from '../release.js';
+import type { SignerPool, ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
-import type { Verdicts } from './verdicts.js';
+import type { OtChecks } from './ot-checks.js';
 
 const FLIGHTS = 3;
 /** Members enter an epoch moments apart, so at first a missing link is worth waiting for. */
 const SETTLING_TIME = 3_000;
 
 interface Setup {
-  hand: Hand;
-  /** The handle of the state that waits for the peer's next flight, or 0 if there is none. */
-  stage: Promise<number>;
+  worker: ThreadSigner;
+  queue: LimitFunction;
+  /** Of the state that waits for the peer's next flight, or 0 if there is none. */
+  handle: number;
+  /** The first byte of our first flight. */
+  version?: number | undefined;
   flights: number;
   ready: boolean;
 }
@@ -29,8 +35,8 @@ export class Links extends EventEmitter<{
   #settling: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly crew: Crew,
-    private readonly verdicts: Verdicts,
+    private readonly pool: SignerPool,
+    private readonly otChecks: OtChecks,
     private readonly mesh: Mesh,
     private readonly onFailure: (error: unknown) => void,
   ) {
@@ -53,9 +59,11 @@ export class Links extends EventEmitter<{
   async expect(peer: number, replica: number, signal: AbortSignal): Promise<void> {
     while (!this.isUp(peer, replica)) {
       if (!this.mesh.wants(peer) || (!this.#settling && !this.mesh.channel(peer, replica))) {
-        throw new QuorateError('unreachable', `it has no link to issuer ${peer}.`, {
-          issuer: peer,
-        });
+        const why = this.mesh.versionOf(peer, replica).isNewer
+          ? ', which runs a newer release'
+          : '';
+        const message = `it has no link to issuer ${peer}${why}.`;
+        throw new QuorateError('unreachable', message, { issuer: peer });
       }
       await once(this, 'settled', { signal }).catch(() => signal.throwIfAborted());
     }
@@ -69,60 +77,58 @@ export class Links extends EventEmitter<{
   }
 
   #begin(channel: Channel): void {
-    const hand = this.crew.leastBusy();
+    const worker = this.pool.leastBusy();
     const { peer, replica, binding } = channel;
-    const opening = hand.thread.call('linkOpen', hand.signer, peer, replica, binding);
-    // A thread refuses to link to a peer that it has convicted, which tells of that verdict too.
-    const first = this.verdicts.inOrder([peer], opening, (step) =>
-      release(hand.thread, readStep(step).handle),
+    const opening = worker.thread.call('linkOpen', worker.signer, peer, replica, binding);
+    // A thread refuses to link to a peer that it has banned, which reveals that result too.
+    const first = this.otChecks.inOrder([peer], opening, (step) =>
+      release(worker.thread, readStep(step).handle),
     );
-    this.#setups.set(channel, {
-      hand,
-      stage: this.#pass(channel, first),
-      flights: 0,
-      ready: false,
-    });
+    const setup = { worker, queue: pLimit(1), handle: 0, flights: 0, ready: false };
+    this.#setups.set(channel, setup);
+    void setup.queue(() => this.#advance(channel, setup, first));
   }
 
   #receive(channel: Channel, flight: Uint8Array): void {
     const setup = this.#setups.get(channel);
     if (!setup) return;
-    if (++setup.flights > FLIGHTS) return channel.close('it sent a link message out of turn');
-    const { thread, signer } = setup.hand;
-    const isLast = setup.flights === FLIGHTS;
-    setup.stage = setup.stage.then((stage) => {
-      if (stage === 0 || !this.#setups.has(channel)) return stage;
-      const step = thread.call('linkReceive', signer, stage, flight);
+    const number = ++setup.flights;
+    if (number > FLIGHTS) return channel.close('it sent a link message out of turn');
+    const { thread, signer } = setup.worker;
+    void setup.queue(async () => {
+      if (setup.handle === 0 || !this.#setups.has(channel)) return;
+      if (number === 1 && (flight[0] ?? 0) > (setup.version ?? 0))
+        return channel.close(newerRelease('a link of an unknown version'));
+      let step = thread.call('linkReceive', signer, setup.handle, flight);
       // Only the last flight meets a check.
-      return this.#pass(
-        channel,
-        isLast ? this.verdicts.inOrder([channel.peer], step, (link) => link.fill(0)) : step,
-      );
+      if (number === FLIGHTS)
+        step = this.otChecks.inOrder([channel.peer], step, (link) => link.fill(0));
+      await this.#advance(channel, setup, step);
     });
   }
 
-  /** Sends a step's flight or attaches its link, and gives the next stage. */
-  async #pass(channel: Channel, step: Promise<Uint8Array>): Promise<number> {
+  /** Sends a step's flight, or attaches its link. */
+  async #advance(channel: Channel, setup: Setup, step: Promise<Uint8Array>): Promise<void> {
+    setup.handle = 0;
     try {
       const packed = await step;
       const { handle, messages } = readStep(packed);
       const [message = new Uint8Array()] = messages;
-      if (handle !== 0) channel.send(Topic.link, message);
-      else
-        await this.#attach(channel, message).finally(() =>
-          [packed, message].forEach((bytes) => bytes.fill(0)),
-        );
-      return handle;
+      setup.handle = handle;
+      setup.version ??= message[0];
+      if (handle !== 0) return channel.send(Topic.link, message);
+      await this.#attach(channel, message).finally(() =>
+        [packed, message].forEach((bytes) => bytes.fill(0)),
+      );
     } catch (error) {
       this.onFailure(error);
-      channel.close((error as Error).message);
-      return 0;
+      channel.close(error);
     }
   }
 
   async #attach(channel: Channel, link: Uint8Array): Promise<void> {
     if (!this.#setups.has(channel)) return;
-    await this.verdicts.inOrder([channel.peer], this.crew.attach(link), () => undefined);
+    await this.otChecks.inOrder([channel.peer], this.pool.attach(link), () => undefined);
     const setup = this.#setups.get(channel);
     if (!setup) return;
     setup.ready = true;
@@ -134,8 +140,8 @@ export class Links extends EventEmitter<{
     const setup = this.#setups.get(channel);
     if (!setup) return;
     this.#setups.delete(channel);
-    this.crew.unlink(channel.peer, channel.replica);
-    void setup.stage.then((stage) => release(setup.hand.thread, stage));
+    this.pool.unlink(channel.peer, channel.replica);
+    void setup.queue(() => release(setup.worker.thread, setup.handle));
     if (setup.ready) this.emit('change', channel, false, reason);
     this.emit('settled');
   }

@@ -1,52 +1,54 @@
 import { packMessages, readStep } from '@quorate/sdk/internal/protocol';
 import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 
-import type { PolicyRequest } from '../policy.js';
+import { unlessAborted } from '../abort.js';
+import { hasCode } from '../errors.js';
+import { decide, signIn } from '../policy/decide.js';
+import { expectInScope } from '../policy/scope.js';
 import type { Charge } from '../store/types.js';
-import type { Hand } from '../threads/crew.js';
+import type { ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
+import { unixTime } from '../time.js';
+import type { PolicyRequest } from '../types/policy.js';
 import { readAdmission, type Admission } from './admission.js';
 import { chargeFor, throwIfBlocked } from './charge.js';
-import { decide, signIn } from './decide.js';
+import type { SigningContext } from './context.js';
 import { COMMITMENT_BYTES } from './enrolments.js';
 import type { Exchange } from './exchange.js';
-import { expectInScope } from './scope.js';
-import type { SigningParts } from './service.js';
-import { readView } from './view.js';
-import { unixTime, unlessAborted } from './waiting.js';
-import type { Turns } from './workload.js';
+import type { SessionSchedule } from './load-shedder.js';
+import { readPolicyRequest } from './policy-request.js';
 
-export interface LentGreeting {
+export interface LeasedOffer {
   /** The thread that holds it, which must therefore run the session. */
-  hand: Hand;
+  worker: ThreadSigner;
   /** Gives its handle, which spends it. It is called only for an authorised request. */
   take(): number;
 }
 
 /** One request on one thread: the policy, both exchanges and the charge. */
 export class Session {
-  readonly hand: Hand;
+  readonly worker: ThreadSigner;
   /** Of the state on that thread. */
   #handle = 0;
   #authorised = false;
 
   constructor(
-    private readonly parts: SigningParts,
+    private readonly context: SigningContext,
     private readonly request: Uint8Array,
     readonly admission: Admission,
-    readonly greeting: LentGreeting | undefined,
+    readonly offer: LeasedOffer | undefined,
   ) {
-    this.hand = greeting?.hand ?? parts.crew.leastBusy();
+    this.worker = offer?.worker ?? context.pool.leastBusy();
   }
 
-  async run(exchange: Exchange, turns: Turns): Promise<Uint8Array> {
-    const { store, operators, records } = this.parts;
+  async run(exchange: Exchange, schedule: SessionSchedule): Promise<Uint8Array> {
+    const { store, operators, records } = this.context;
     const { signal } = exchange;
     let endPending: (() => void) | undefined;
-    this.hand.sessions++;
+    this.worker.sessions++;
     try {
-      const { view, isEnrolled } = await this.#authorise(signal, turns);
-      const charge = chargeFor(this.parts, this.admission, view);
+      const { policyRequest, isEnrolled } = await this.#authorise(signal, schedule);
+      const charge = chargeFor(this.context, this.admission, policyRequest);
       // A refusal that comes before the exchanges costs the account nothing at the other signers.
       throwIfBlocked(await unlessAborted(signal, () => store.obstacle(charge)), operators);
       // Last, since an enrolment binds for months and a refused request must lead to none.
@@ -54,19 +56,19 @@ export class Session {
         throw new QuorateError('not-enrolled', 'the account must enrol this wallet.');
       this.#authorised = true;
       endPending = await records.usage.begin(charge);
-      const reply = await this.#sign(exchange, turns, () => this.#confirm(charge, signal));
+      const reply = await this.#sign(exchange, schedule, () => this.#confirm(charge, signal));
       // The charge comes last, so that a session which fails on the way costs nothing either.
       throwIfBlocked(await store.charge(charge), operators);
       records.usage.announce(charge);
       return reply;
     } finally {
       endPending?.();
-      this.hand.sessions--;
-      release(this.hand.thread, this.#handle);
+      this.worker.sessions--;
+      release(this.worker.thread, this.#handle);
     }
   }
 
-  lateness({ late }: Exchange): QuorateError {
+  timeoutError({ late }: Exchange): QuorateError {
     if (!this.#authorised) return new QuorateError('timeout', 'its policy took too long.');
     return new QuorateError('timeout', `no word from issuer ${late.join(', ')}.`, {
       issuers: late,
@@ -75,9 +77,9 @@ export class Session {
 
   async #authorise(
     signal: AbortSignal,
-    turns: Turns,
-  ): Promise<{ view: PolicyRequest; isEnrolled: boolean }> {
-    const { issuer, rules, file, records } = this.parts;
+    schedule: SessionSchedule,
+  ): Promise<{ policyRequest: PolicyRequest; isEnrolled: boolean }> {
+    const { issuer, rules, file, records } = this.context;
     const { kind, signers, token } = this.admission;
     if (kind === 'messages' && !rules.rawSigning)
       throw new QuorateError('refused', 'it does not sign raw messages.');
@@ -85,32 +87,32 @@ export class Session {
       throw new QuorateError('refused', 'it does not evaluate the VRF.');
     records.audiences.expectUnshared(signers);
     const caller = await unlessAborted(signal, () => signIn(rules.policy, token, issuer));
-    await turns.next(signal);
+    await schedule.next(signal);
     const { account } = caller;
     let isEnrolled = true;
     const checked = await this.#check(account, signal).catch((error: unknown) => {
-      if (!(error instanceof QuorateError && error.code === 'not-enrolled')) throw error;
+      if (!hasCode(error, 'not-enrolled')) throw error;
       isEnrolled = false;
       return this.#check(undefined, signal);
     });
-    const [commitment, view] = Reader.whole(checked, (reader) => {
+    const [commitment, policyRequest] = Reader.whole(checked, (reader) => {
       this.#handle = reader.u32();
       const envelope = { kind, issuer, signers: [...signers], token, ...caller };
       const enrolled = reader.optional(() => toHex(reader.array(COMMITMENT_BYTES)));
-      return [enrolled, readView(reader, envelope, file)] as const;
+      return [enrolled, readPolicyRequest(reader, envelope, file)] as const;
     });
-    expectInScope(this.parts, view);
+    expectInScope(this.context, policyRequest);
     if (isEnrolled && account !== undefined && commitment !== undefined)
       isEnrolled = await records.bindings.isCurrent(account, commitment);
     // The policy may change what it is given, and the charge must not follow.
-    const seen = { ...view };
-    await unlessAborted(signal, () => decide(rules.policy, view));
-    return { view: seen, isEnrolled };
+    const seen = { ...policyRequest };
+    await unlessAborted(signal, () => decide(rules.policy, policyRequest));
+    return { policyRequest: seen, isEnrolled };
   }
 
   /** Checks the request's proofs, and with an account its certificate of enrolment. */
   async #check(account: string | undefined, signal: AbortSignal): Promise<Uint8Array> {
-    const { thread, signer } = this.hand;
+    const { thread, signer } = this.worker;
     this.#handle = readAdmission(
       await thread.call('requestAdmit', signer, this.request, unixTime()),
     ).handle;
@@ -120,7 +122,7 @@ export class Session {
 
   /** Checks what depends on the other members' word. */
   async #confirm(charge: Charge, signal: AbortSignal): Promise<void> {
-    const { store, operators, records } = this.parts;
+    const { store, operators, records } = this.context;
     records.audiences.expectUnshared(charge.signers);
     if (!charge.quota) return;
     await records.usage.count(charge, signal);
@@ -128,38 +130,43 @@ export class Session {
   }
 
   /** `confirm` runs once every signer has begun, and before any of them can finish. */
-  async #sign(exchange: Exchange, turns: Turns, confirm: () => Promise<void>): Promise<Uint8Array> {
-    const { instance, links, verdicts } = this.parts;
-    const { thread, signer } = this.hand;
-    const { peers, replicas, signal } = exchange;
+  async #sign(
+    exchange: Exchange,
+    schedule: SessionSchedule,
+    confirm: () => Promise<void>,
+  ): Promise<Uint8Array> {
+    const { instance, links, otChecks } = this.context;
+    const { thread, signer } = this.worker;
+    const { signal, route } = exchange;
+    const { peers, replicas } = route;
     for (const [k, peer] of peers.entries())
       await links.expect(peer, replicas[k] as number, signal);
-    await turns.next(signal);
+    await schedule.next(signal);
     // All threads share the links' zero shares, so one signer must remember the requests of all.
-    instance.call('requestClaim', this.parts.signer, this.admission.handle, unixTime());
+    instance.call('requestClaim', this.context.signer, this.admission.handle, unixTime());
 
-    const swap = async (packed: Uint8Array): Promise<Uint8Array> => {
+    const sendAndReceive = async (packed: Uint8Array): Promise<Uint8Array> => {
       const { handle, messages } = readStep(packed);
       this.#handle = handle;
       signal.throwIfAborted();
-      const received = await exchange.swap(messages);
-      await turns.next(signal);
+      const received = await exchange.sendAndReceive(messages);
+      await schedule.next(signal);
       return packMessages(received);
     };
     const discard = (step: Uint8Array): void => release(thread, readStep(step).handle);
-    // A thread refuses to start with a peer that it has convicted, which tells of that verdict too.
+    // A thread refuses to start with a peer that it has banned, which reveals that result too.
     const starting = thread.call(
       'sessionStart',
       signer,
       this.#handle,
-      this.greeting?.take(),
+      this.offer?.take(),
       unixTime(),
     );
-    const first = await swap(await verdicts.inOrder(peers, starting, discard));
+    const first = await sendAndReceive(await otChecks.inOrder(peers, starting, discard));
     await confirm();
     const opening = thread.call('sessionOpen', signer, this.#handle, first);
-    const second = await swap(await verdicts.inOrder(peers, opening, discard));
+    const second = await sendAndReceive(await otChecks.inOrder(peers, opening, discard));
     const finishing = thread.call('sessionFinish', signer, this.#handle, second);
-    return verdicts.inOrder(peers, finishing, (reply) => reply.fill(0));
+    return otChecks.inOrder(peers, finishing, (reply) => reply.fill(0));
   }
 }

@@ -1,12 +1,12 @@
 // Backups on disk.
 
-import { open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, readlink, realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { fileError } from '../file-error.js';
-import type { StorageOptions } from '../options.js';
+import { fileError, OWNER_ONLY, replaceFile } from '../files.js';
+import type { StorageOptions } from '../types/options.js';
 import { checkHeader, HEADER_BYTES, isBackupOf, reconcile, snapshot } from './backup.js';
 import { Database } from './database.js';
 
@@ -78,25 +78,13 @@ async function readChecked(path: string, check: (header: Buffer) => unknown): Pr
 /** A file that is current may be there from a try whose sync failed. */
 async function makeDurable(path: string, contents: Uint8Array | undefined): Promise<void> {
   const target = await behindLink(path);
-  if (contents) await replace(target, contents);
+  // It makes no folder: a missing one may be a volume that is not mounted. The draft's name is always
+  // the same, so that the shares in one that a crash left go with the next write.
+  if (contents) await replaceFile(target, contents, OWNER_ONLY, `${target}.tmp`);
   // Windows cannot sync a folder.
   if (process.platform === 'win32') return;
   const folder = await open(dirname(target));
   await folder.sync().finally(() => folder.close());
-}
-
-/** It makes no folder: a missing one may be a volume that is not mounted. */
-async function replace(target: string, contents: Uint8Array): Promise<void> {
-  // Always the same name, so that the shares in a draft that a crash left go with the next write.
-  const draft = `${target}.tmp`;
-  try {
-    await rm(draft, { force: true });
-    await writeFile(draft, contents, { flag: 'wx', flush: true, mode: 0o600 });
-    await rename(draft, target);
-  } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
-    throw error;
-  }
 }
 
 /** Renaming onto a link would put the backup on the link's disk. Its target may not exist yet. */

@@ -8,8 +8,8 @@ import { gunzipSync, gzip } from 'node:zlib';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Order } from '../ceremony/order.js';
-import type { StorageOptions } from '../options.js';
+import type { StorageOptions } from '../types/options.js';
+import type { Order } from '../types/order.js';
 import { record } from './audit.js';
 import { checkStorage, connect, Database } from './database.js';
 import { placeholders, type Driver, type Sql, type Value } from './driver.js';
@@ -62,7 +62,7 @@ export async function snapshot(database: Database): Promise<Uint8Array> {
     for (const [table, key] of Object.entries(LASTING_TABLES)) {
       await sql('SAVEPOINT next_table');
       for await (const rows of readTable(sql, table, key)) {
-        const kept = table === 'issuer_order' ? rows.flatMap(atRest) : rows;
+        const kept = table === 'issuer_order' ? rows.flatMap(withoutRunState) : rows;
         body.push(...(await encodePage(table, kept)));
       }
       // Frees PostgreSQL's lock on the table. Erasing a share would wait for it, and all else for that.
@@ -198,7 +198,7 @@ async function* readTable(sql: Sql, table: string, key: readonly string[]): Asyn
 }
 
 /** Keeps an operator's approval, but nothing that would start a ceremony after a restore. */
-function atRest(row: Row): Row[] {
+function withoutRunState(row: Row): Row[] {
   const { id, kind, proposal, fingerprint, state } = JSON.parse(row.body as string) as Order;
   if (!proposal) return [];
   const order = { id, kind, proposal, fingerprint, state: state === 'done' ? state : 'approved' };

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTick } from 'node:timers/promises';
 
 interface Waiting<Item, Result> {
   item: Item;
@@ -26,7 +26,7 @@ export class Batcher<Item, Result> {
   async #drain(): Promise<void> {
     this.#isRunning = true;
     while (this.#waiting.length > 0) {
-      await nextTurn();
+      await nextTick();
       const batch = this.#waiting.splice(0, this.largest);
       try {
         const results = await this.run(batch.map(({ item }) => item));

@@ -19,7 +19,7 @@ const MAX_REPEATS = 64;
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** What holds for all charges of one transaction. */
-interface Setting {
+interface Snapshot {
   now: number;
   committee: string | undefined;
   banned: Set<string>;
@@ -29,7 +29,7 @@ interface Row extends Debit {
   serial: number;
 }
 
-interface Judgement {
+interface Assessment {
   obstacle?: Obstacle;
   debit?: Row;
   isRepeat?: boolean;
@@ -47,7 +47,7 @@ export function endOfCharge(time: number, period = Infinity): number {
 }
 
 export async function findObstacle(sql: Sql, charge: Charge): Promise<Obstacle | undefined> {
-  return (await judge(sql, await readSetting(sql), charge)).obstacle;
+  return (await assess(sql, await readSnapshot(sql), charge)).obstacle;
 }
 
 /** Records each charge that meets no obstacle. Later ones see the earlier ones. */
@@ -55,14 +55,14 @@ export async function chargeAll(
   sql: Sql,
   charges: readonly Charge[],
 ): Promise<(Obstacle | undefined)[]> {
-  const setting = await readSetting(sql);
+  const snapshot = await readSnapshot(sql);
   const obstacles = [];
   const counts = new Map<Charge['key'], number>();
   for (const charge of charges) {
-    const judgement = await judge(sql, setting, charge);
-    obstacles.push(judgement.obstacle);
-    if (judgement.obstacle) continue;
-    await write(sql, charge, judgement);
+    const assessment = await assess(sql, snapshot, charge);
+    obstacles.push(assessment.obstacle);
+    if (assessment.obstacle) continue;
+    await write(sql, charge, assessment);
     counts.set(charge.key, (counts.get(charge.key) ?? 0) + 1);
   }
   for (const [key, count] of counts) {
@@ -73,28 +73,28 @@ export async function chargeAll(
     );
     if (updated.length === 0) throw emptied();
   }
-  if (counts.size > 0) await sweep(sql, setting.now - SWEEP_MARGIN, SWEEP_RATE * charges.length);
+  if (counts.size > 0) await sweep(sql, snapshot.now - SWEEP_MARGIN, SWEEP_RATE * charges.length);
   return obstacles;
 }
 
-async function readSetting(sql: Sql): Promise<Setting> {
+async function readSnapshot(sql: Sql): Promise<Snapshot> {
   const bans = await sql<{ peer: string }>('SELECT peer FROM issuer_bans');
   const committee = (await readHead(sql))?.digest;
   return { now: Date.now(), committee, banned: new Set(bans.map(({ peer }) => peer)) };
 }
 
-async function judge(sql: Sql, setting: Setting, charge: Charge): Promise<Judgement> {
+async function assess(sql: Sql, snapshot: Snapshot, charge: Charge): Promise<Assessment> {
   const used = await sql('SELECT 1 FROM issuer_nonces WHERE nonce = $1', charge.nonce);
   if (used.length > 0) return { obstacle: { cause: 'replayed' } };
-  if (charge.committee !== setting.committee) return { obstacle: { cause: 'old-epoch' } };
-  const peer = charge.peers.find((each) => setting.banned.has(each));
+  if (charge.committee !== snapshot.committee) return { obstacle: { cause: 'old-epoch' } };
+  const peer = charge.peers.find((each) => snapshot.banned.has(each));
   if (peer !== undefined) return { obstacle: { cause: 'banned', peer } };
-  if (charge.quota && (await isPaused(sql, setting.committee)))
+  if (charge.quota && (await isPaused(sql, snapshot.committee)))
     return { obstacle: { cause: 'paused' } };
-  return judgeQuota(sql, setting.now, charge);
+  return assessQuota(sql, snapshot.now, charge);
 }
 
-async function judgeQuota(sql: Sql, now: number, charge: Charge): Promise<Judgement> {
+async function assessQuota(sql: Sql, now: number, charge: Charge): Promise<Assessment> {
   if (!charge.quota) return {};
   const { limit, period } = charge.quota;
   if (limit < 1) return { obstacle: { cause: 'quota', until: undefined } };
@@ -107,22 +107,22 @@ async function judgeQuota(sql: Sql, now: number, charge: Charge): Promise<Judgem
   );
   if (typeof first?.time === 'number' && endOf(first.time) > now) {
     const repeats = rowKey(ticket, 'repeats');
-    const repeat = await judgeMeter(sql, now, endOf, MAX_REPEATS, {
+    const repeat = await assessMeter(sql, now, endOf, MAX_REPEATS, {
       meter: repeats,
       ticket: repeats,
     });
     if (!repeat.obstacle) return { ...repeat, isRepeat: true };
   }
-  return judgeMeter(sql, now, endOf, limit, { meter, ticket });
+  return assessMeter(sql, now, endOf, limit, { meter, ticket });
 }
 
-async function judgeMeter(
+async function assessMeter(
   sql: Sql,
   now: number,
   endOf: (time: number) => number,
   limit: number,
   { meter, ticket }: Pick<Row, 'meter' | 'ticket'>,
-): Promise<Judgement> {
+): Promise<Assessment> {
   const [last] = await sql<{ serial: number; time: number }>(
     'SELECT serial, time FROM issuer_charges WHERE meter = $1 ORDER BY serial DESC LIMIT 1',
     meter,
@@ -144,7 +144,7 @@ async function judgeMeter(
   return { debit: { meter, serial, ticket, time, expires: endOf(time) } };
 }
 
-async function write(sql: Sql, charge: Charge, { debit, isRepeat }: Judgement): Promise<void> {
+async function write(sql: Sql, charge: Charge, { debit, isRepeat }: Assessment): Promise<void> {
   const { nonce, expires, committee, kind, type, key, signers, account } = charge;
   await sql('INSERT INTO issuer_nonces VALUES ($1, $2)', nonce, expires);
   if (debit) {

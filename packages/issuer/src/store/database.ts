@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { StorageOptions } from '../options.js';
+import type { StorageOptions } from '../types/options.js';
 import { isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
 import { checkVersion, emptied, migrate, SCHEMA_VERSION, schemaVersion } from './schema.js';
 import { cleanSecret, deriveKey, SALT_BYTES, seal, unseal, wrongSecret } from './sealing.js';

@@ -1,7 +1,7 @@
+import { isLoopback } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import pg from 'pg';
 
-import { isLoopback } from '../front/address.js';
 import { storageFailed, type Driver, type Sql, type Value, type Work } from './driver.js';
 
 const CONNECTIONS = 8;

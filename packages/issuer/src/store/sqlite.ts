@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import Database from 'libsql';
 import AsyncDatabase from 'libsql/promise';
+import pLimit from 'p-limit';
 
 import { storageFailed, type Driver, type Sql, type Value, type Work } from './driver.js';
-import { privateFile, watchFiles } from './files.js';
+import { privateFile, watchFiles } from './sqlite-files.js';
 
 /** How long to wait for another process's lock, and how often to try, in milliseconds. */
 const LOCK_TIMEOUT = 5000;
@@ -45,15 +46,17 @@ class Sqlite implements Driver {
   readonly findTable = "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = $1";
 
   readonly #statements = new Map<string, Database.Statement>();
-  #lastInLine: Promise<unknown> = Promise.resolve();
-  #lastWriter: Promise<unknown> = Promise.resolve();
+  /** Transactions share the one connection. */
+  readonly #connection = pLimit(1);
+  /** Writers keep their order, also while the first waits for another process's lock. */
+  readonly #writers = pLimit(1);
   #checkFiles = (): void => undefined;
   #owesScrub = false;
 
   constructor(private readonly database: Database.Database) {}
 
   async start(file: string | undefined): Promise<void> {
-    await this.#when(`${SETTINGS}; ${BEGIN_READ}; COMMIT`, Date.now(), () => Promise.resolve());
+    await this.#withLock(`${SETTINGS}; ${BEGIN_READ}; COMMIT`, Date.now(), () => Promise.resolve());
     if (file === undefined) return;
     // With the cache dropped, the store finds out if the file now belongs to another node.
     this.#checkFiles = watchFiles(file, () => this.database.exec('PRAGMA shrink_memory'));
@@ -62,25 +65,25 @@ class Sqlite implements Driver {
   }
 
   read<T>(work: Work<T>): Promise<T> {
-    return this.#when(BEGIN_READ, Date.now(), () =>
+    return this.#withLock(BEGIN_READ, Date.now(), () =>
       this.#finish(work, () => this.database.exec('COMMIT')),
     );
   }
 
   write<T>(work: Work<T>): Promise<T> {
     const asked = Date.now();
-    const done = this.#lastWriter.then(() =>
-      this.#when('BEGIN IMMEDIATE', asked, () => this.#finish(work, () => this.#offLoop('COMMIT'))),
+    return this.#writers(() =>
+      this.#withLock('BEGIN IMMEDIATE', asked, () =>
+        this.#finish(work, () => this.#execAsync('COMMIT')),
+      ),
     );
-    this.#lastWriter = done.catch(() => undefined);
-    return done;
   }
 
   /** If a reader holds it up for longer, the end of each later transaction tries again. */
   async scrub(): Promise<void> {
     const deadline = Date.now() + SCRUB_TIMEOUT;
     this.#owesScrub = true;
-    while (!(await this.#inTurn(() => this.#tryScrub())) && Date.now() < deadline) {
+    while (!(await this.#connection(() => this.#tryScrub())) && Date.now() < deadline) {
       await sleep(LOCK_INTERVAL);
     }
   }
@@ -88,22 +91,15 @@ class Sqlite implements Driver {
   async close(): Promise<void> {
     // libsql lets go of the file only when its statements are collected, too late to tidy up.
     this.#owesScrub = true;
-    await this.#inTurn(() => this.#tryScrub());
+    await this.#connection(() => this.#tryScrub());
     this.#statements.clear();
     this.database.close();
   }
 
-  /** Transactions share the one connection. */
-  #inTurn<T>(task: () => T | Promise<T>): Promise<T> {
-    const done = this.#lastInLine.then(task);
-    this.#lastInLine = done.catch(() => undefined);
-    return done;
-  }
-
   /** Runs `task` once `opening` gets its lock. Others may use the connection between tries. */
-  async #when<T>(opening: string, asked: number, task: () => Promise<T>): Promise<T> {
+  async #withLock<T>(opening: string, asked: number, task: () => Promise<T>): Promise<T> {
     for (;;) {
-      const outcome = await this.#inTurn(async () => {
+      const outcome = await this.#connection(async () => {
         try {
           this.#checkFiles();
           this.database.exec(opening);
@@ -139,7 +135,7 @@ class Sqlite implements Driver {
    * libsql's two classes wrap the same kind of connection. Only its `exec` is borrowed from the
    * asynchronous one, where each statement of a transaction would wait for a busy event loop.
    */
-  async #offLoop(statement: string): Promise<void> {
+  async #execAsync(statement: string): Promise<void> {
     await AsyncDatabase.prototype.exec.call(this.database, statement);
   }
 
@@ -156,7 +152,7 @@ class Sqlite implements Driver {
     if (!this.#owesScrub) return true;
     try {
       this.#checkFiles();
-      await this.#offLoop(CHECKPOINT);
+      await this.#execAsync(CHECKPOINT);
       // That gave no result. This does, and finds nothing left to write.
       const [result] = await this.#sql<{ busy: number }>(CHECKPOINT);
       this.#owesScrub = result?.busy !== 0;

@@ -1,16 +1,8 @@
-// All that a node must not forget. Times are in Unix milliseconds, and digests in hex.
-//
-// A write is durable when its promise resolves. Any fault of the database is `storage-failed`, and
-// a later call tries again. Several processes may use one store at once.
+// What the store takes and gives. Times are in Unix milliseconds, and digests in hex.
 
-import type { Epoch } from '@quorate/sdk/internal/protocol';
-
-import type { Quota } from '../options.js';
-import type { Order } from '../ceremony/order.js';
-import type { PolicyRequest } from '../policy.js';
-import type { IssuerStatus } from '../status.js';
-import type { PruningStep } from './retention.js';
-import type { Work } from './driver.js';
+import type { Quota } from '../types/options.js';
+import type { Order } from '../types/order.js';
+import type { PolicyRequest } from '../types/policy.js';
 
 /** A node's shares of one epoch's keys and its link key, as Rust encodes them. */
 export interface Share {
@@ -110,69 +102,4 @@ export interface AuditEntry {
     | 'restored';
   /** Never an attribute, a message or a token. */
   details: Record<string, unknown>;
-}
-
-export interface Store {
-  /** For how many milliseconds the oldest unfinished call has been waiting. */
-  readonly delay: number;
-
-  /** The seed of the node's identity, drawn when the store was made. */
-  identitySeed(): Promise<Uint8Array>;
-  summary(): Promise<Summary>;
-
-  /** Keeps a share until a later epoch is adopted. */
-  addShare(share: Share): Promise<void>;
-  share(digest: string): Promise<Uint8Array | undefined>;
-  /** The chain's certificates of epochs above `after`, oldest first. */
-  chain(after: number, limit: number): Promise<Epoch[]>;
-  /** The newest certificate's parent, if it is stored, and then the newest. */
-  tip(): Promise<Epoch[]>;
-  /**
-   * Makes `epochs`, each the child of the one before, the end of the chain, unless the head is as
-   * high already. In the same transaction it drops the certificates that they displace (all above
-   * the first one's parent), and every share of the last epoch or below but that of the last digest.
-   */
-  adopt(epochs: readonly Epoch[]): Promise<boolean>;
-  /** Adds ancestors of the oldest certificate. */
-  addHistory(epochs: readonly Epoch[]): Promise<void>;
-
-  /** Replaces the order with what `change` gives, atomically. A change of state is audited. */
-  updateOrder(change: (order: Order | undefined) => Order | undefined): Promise<Order | undefined>;
-
-  /** What `charge` would say now. It writes nothing. */
-  obstacle(charge: Charge): Promise<Obstacle | undefined>;
-  /** Records the nonce, the quota, the key's count and the audit entry, or none of them. */
-  charge(charge: Charge): Promise<Obstacle | undefined>;
-  counts(): Promise<Record<Charge['key'], number>>;
-
-  /**
-   * Binds an account to a commitment until at least `until`. If another commitment binds it past
-   * `now`, nothing changes and that binding's end is returned. `committee` is the epoch's digest.
-   */
-  enrol(claim: Claim, committee: string | undefined): Promise<number | Obstacle | undefined>;
-  /** Holds an account for a commitment until `until`, against other reservations alone. */
-  reserve(claim: Claim): Promise<Conflict | undefined>;
-  release(account: string, commitment: string): Promise<void>;
-  /** Frees an account on its operator's word. Gives whether it was bound. */
-  unenrol(account: string): Promise<boolean>;
-
-  /** Runs the queries of enrolments.ts and meters.ts, by which members share their records. */
-  read<T>(work: Work<T>): Promise<T>;
-  write<T>(work: Work<T>): Promise<T>;
-
-  ban(peer: string, reason: string): Promise<void>;
-  /** Gives whether the peer was banned. */
-  liftBan(peer: string): Promise<boolean>;
-
-  audit(after: number, limit: number): Promise<AuditEntry[]>;
-  /** The id of the newest audit entry at the time when this was first called on the store. */
-  lastUnprunedEntry(): Promise<number>;
-  /** Deletes some `issued` entries that follow the id `after`, and are older than `before`. */
-  pruneAudit(after: number, before: number): Promise<PruningStep>;
-
-  /** Each replica's latest word on itself, for `quorate status`. `undefined` withdraws it. */
-  report(replica: number, status: IssuerStatus | undefined): Promise<void>;
-  reports(): Promise<{ time: number; status: IssuerStatus }[]>;
-
-  close(): Promise<void>;
 }

@@ -3,8 +3,8 @@ import { Worker } from 'node:worker_threads';
 
 import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
-import type { WasmInstance } from '../wasm.js';
 import type { Bindings } from '../generated/issuer.js';
+import { issuerModule, type WasmInstance } from '../wasm.js';
 
 /** Runs bindings in the order in which they were called. Its handles mean nothing to another. */
 export interface Thread {
@@ -21,7 +21,7 @@ export interface Thread {
 
 export type Call = [name: keyof Bindings, args: unknown[]];
 export type Return =
-  { value: unknown } | { code: ErrorCode; message: string; issuer: number | undefined };
+  { value: unknown } | { code: ErrorCode; message: string; issuer?: number | undefined };
 
 /** The compiled file, also when this one is run from its source. */
 const PROGRAM = '../../dist/threads/worker.js';
@@ -31,7 +31,7 @@ export function release(thread: Thread, handle: number): void {
   thread.call('release', handle).catch(() => undefined);
 }
 
-/** Stands in for a worker, on the thread that calls it. */
+/** Does the work of a worker on the thread that calls it. */
 export function inlineThread(instance: WasmInstance): Thread {
   return {
     load: 0,
@@ -42,24 +42,18 @@ export function inlineThread(instance: WasmInstance): Thread {
 }
 
 export class WorkerThread implements Thread {
-  readonly #worker: Worker;
   readonly #waiting: ((result: Return) => void)[] = [];
   /** The last two calls. They must not keep their results alive, which may be secrets. */
   #latest: Promise<void>[] = [];
   #ended: Return | undefined;
 
-  private constructor(worker: Worker) {
-    this.#worker = worker;
+  private constructor(private readonly worker: Worker) {
     worker.on('message', (result: Return) => this.#waiting.shift()?.(result));
     worker.on('error', ({ message }: Error) => {
-      this.#ended ??= {
-        code: 'wasm-trap',
-        message: `A worker thread failed: ${message}`,
-        issuer: undefined,
-      };
+      this.#ended ??= { code: 'wasm-trap', message: `A worker thread failed: ${message}` };
     });
     worker.on('exit', () => {
-      this.#ended ??= { code: 'wasm-trap', message: 'A worker thread ended.', issuer: undefined };
+      this.#ended ??= { code: 'wasm-trap', message: 'A worker thread ended.' };
       for (const settle of this.#waiting.splice(0)) settle(this.#ended);
     });
   }
@@ -101,7 +95,7 @@ export class WorkerThread implements Thread {
       const copies = args.map((arg) => (arg instanceof Uint8Array ? new Uint8Array(arg) : arg));
       const buffers = copies.flatMap((arg) => (arg instanceof Uint8Array ? [arg.buffer] : []));
       this.#waiting.push(settle);
-      this.#worker.postMessage([name, copies] satisfies Call, buffers);
+      this.worker.postMessage([name, copies] satisfies Call, buffers);
     });
     this.#latest = [...this.#latest.slice(-1), result.then(ignore, ignore)];
     return result;
@@ -113,11 +107,27 @@ export class WorkerThread implements Thread {
 
   async close(): Promise<void> {
     if (this.#ended) return;
-    this.#ended = { code: 'closed', message: 'The issuer is closed.', issuer: undefined };
+    this.#ended = { code: 'closed', message: 'The issuer is closed.' };
     // Not `terminate`, which would skip the calls that erase secrets.
-    this.#worker.postMessage(undefined);
-    await new Promise((resolve) => this.#worker.once('exit', resolve));
+    this.worker.postMessage(undefined);
+    await new Promise((resolve) => this.worker.once('exit', resolve));
   }
 }
 
 function ignore(): void {}
+
+/** Starts `count` workers, or for 0 one inline thread on `instance`. */
+export async function startThreads(count: number, instance: WasmInstance): Promise<Thread[]> {
+  if (count === 0) return [inlineThread(instance)];
+  const module = await issuerModule.module();
+  const results = await Promise.allSettled(
+    Array.from({ length: count }, () => WorkerThread.start(module)),
+  );
+  const threads = results.flatMap((result) =>
+    result.status === 'fulfilled' ? [result.value] : [],
+  );
+  const failure = results.find((result) => result.status === 'rejected');
+  if (!failure) return threads;
+  await Promise.all(threads.map((thread) => thread.close()));
+  throw failure.reason;
+}

@@ -7,9 +7,10 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 
 import { issuerModule } from '../../src/wasm.js';
-import type { Limits } from '../../src/mesh/limits.js';
-import type { Member } from '../../src/mesh/member.js';
-import { MAX_PEER_FRAME, Mesh } from '../../src/mesh/mesh.js';
+import type { MeshLimits } from '../../src/mesh/limits.js';
+import type { Member } from '../../src/types/card.js';
+import { MAX_PEER_FRAME } from '../../src/mesh/limits.js';
+import { Mesh } from '../../src/mesh/mesh.js';
 
 export const instance = await issuerModule.instantiate();
 
@@ -39,7 +40,7 @@ export async function createNode(seed: number) {
     else socket.terminate();
   });
 
-  function join(roster: Member[], self: number, limits: Partial<Limits> = {}) {
+  function join(roster: Member[], self: number, limits: Partial<MeshLimits> = {}) {
     const mesh = new Mesh({ instance, identity, roster, self, limits });
     const events: string[] = [];
     const received: [peer: number, topic: number, bytes: Buffer][] = [];
@@ -99,7 +100,7 @@ async function createProxy(url: string) {
 }
 
 /** Nodes 1 and 2, connected through a proxy. */
-export async function connectPair(limits: Partial<Limits> = {}) {
+export async function connectPair(limits: Partial<MeshLimits> = {}) {
   const nodes = [await createNode(1), await createNode(2)] as const;
   const proxy = await createProxy(nodes[1].url);
   const roster = [nodes[0], { url: proxy.url, identity: nodes[1].identity }];

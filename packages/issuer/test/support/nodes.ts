@@ -11,7 +11,7 @@ import * as bbs from '@quorate/sdk/bbs';
 import { expect, onTestFinished, vi } from 'vitest';
 
 import { Issuer } from '../../src/index.js';
-import { openStore } from '../../src/store/open.js';
+import { openStore } from '../../src/store/store.js';
 
 export const SECRET = 'a secret of this operator';
 export const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 20 });

@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+
+import type { CommitteeFile } from '@quorate/sdk';
+import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+
+import { abortable, unlessAborted } from '../abort.js';
+import { certificateChecker } from '../context.js';
+import { invalid } from '../errors.js';
+import { ancestorsIn } from '../member/history.js';
+import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from '../types/ceremony.js';
+import type { RefreshOptions } from '../types/options.js';
+import { MAX_WHOLE } from '../validation.js';
+import { DEFAULT_TIMEOUT, type CeremonyContext } from './attempt.js';
+import { checkLifetimes } from './lifetimes.js';
+import { checkProposal } from './proposal.js';
+import { RefreshScheduler } from './refresh-scheduler.js';
+import { planResharing } from './resharing.js';
+import { CeremonyRunner, type NewOrder } from './runner.js';
+
+const LINK_TIMEOUT = 120_000;
+const LINK_POLL = 250;
+
+const COMMON_OPTIONS = ['timeout', 'onProgress', 'signal'];
+const KEYGEN_OPTIONS = ['threshold', 'issuers', 'credentials', 'selfAsserted', 'shortLived'];
+const RESHARING_OPTIONS = [...KEYGEN_OPTIONS, 'parent', 'dealers', 'transfers'];
+
+/** Turns the calls of `Issuer` into orders. Only an issuer's first replica takes them. */
+export class Ceremonies {
+  readonly runner: CeremonyRunner;
+  readonly scheduler: RefreshScheduler;
+
+  constructor(
+    private readonly context: CeremonyContext,
+    refresh: RefreshOptions = {},
+  ) {
+    const { node, tracker, backups } = context;
+    this.runner = new CeremonyRunner(context);
+    this.scheduler = new RefreshScheduler(refresh, tracker, this.runner, backups, node.onEvent);
+  }
+
+  generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
+    return this.#run(options, KEYGEN_OPTIONS, async ({ shortLived, ...terms }) => {
+      const { proposal, fingerprint } = await checkProposal(terms);
+      checkLifetimes(proposal.credentials, shortLived);
+      return { kind: 'keygen', proposal, fingerprint };
+    });
+  }
+
+  reshare(options: ResharingOptions): Promise<CommitteeFile> {
+    const { node, tracker } = this.context;
+    return this.#run(options, RESHARING_OPTIONS, async (terms, aborted) => {
+      const { shortLived, parent = tracker.file, ...changes } = terms;
+      if (!parent) throw invalid('parent must be the current committee file.');
+      const signal = AbortSignal.any([aborted, node.closed]);
+      const findAncestors = ancestorsIn(node.store, { check: certificateChecker(node), signal });
+      const { proposal, fingerprint } = await planResharing(parent, changes, findAncestors);
+      checkLifetimes(proposal.credentials, shortLived, proposal.parent);
+      return { kind: 'reshare', proposal, fingerprint };
+    });
+  }
+
+  refresh(options: CeremonyOptions): Promise<CommitteeFile> {
+    return this.#run(options, [], () => Promise.resolve({ kind: 'refresh' }));
+  }
+
+  async #run<Options extends CeremonyOptions>(
+    options: Options,
+    known: readonly string[],
+    toOrder: (
+      terms: Omit<Options, keyof CeremonyOptions>,
+      signal: AbortSignal,
+    ) => Promise<NewOrder>,
+  ): Promise<CommitteeFile> {
+    expectOptions(options, 'options', [...known, ...COMMON_OPTIONS]);
+    const { timeout = DEFAULT_TIMEOUT, onProgress, signal: given, ...terms } = options;
+    if (!(typeof timeout === 'number' && timeout > 0 && timeout <= MAX_WHOLE))
+      throw invalid(`timeout must be from 1 to ${MAX_WHOLE} milliseconds.`);
+    return abortable(given, async (signal) => {
+      await this.runner.run(await toOrder(terms, signal), { timeout, onProgress, signal });
+      await unlessAborted(signal, () => this.#awaitLinks(signal));
+      return structuredClone(this.context.tracker.file as CommitteeFile);
+    });
+  }
+
+  /** The others already rely on our share, so a link that stays down is no failure of the ceremony. */
+  async #awaitLinks(signal: AbortSignal): Promise<void> {
+    const { node, tracker } = this.context;
+    const { signer } = tracker;
+    const deadline = performance.now() + LINK_TIMEOUT;
+    while (signer && signer === tracker.signer && signer.unlinked.length > 0 && !signal.aborted) {
+      if (performance.now() > deadline) {
+        const issuers = signer.unlinked;
+        const message = `No link has come up to issuer ${issuers.join(', ')}. Still trying.`;
+        return node.onError(new QuorateError('unreachable', message, { issuers }));
+      }
+      await once(signer, 'up', { signal: AbortSignal.timeout(LINK_POLL) }).catch(() => undefined);
+    }
+    node.closed.throwIfAborted();
+  }
+}

@@ -1,0 +1,32 @@
+import type { CheckCertificate } from '@quorate/sdk/internal/protocol';
+import type { QuorateError } from '@quorate/sdk/internal/runtime';
+
+import type { Store } from './store/store.js';
+import type { Thread } from './threads/thread.js';
+import type { IssuerEvent } from './types/events.js';
+import type { Rules } from './types/options.js';
+import type { WasmInstance } from './wasm.js';
+
+/** What lasts as long as the node. */
+export interface NodeContext {
+  /** The event loop's own instance, for channels and for the envelopes of requests. */
+  instance: WasmInstance;
+  threads: readonly Thread[];
+  store: Store;
+  replica: number;
+  rules: Rules;
+  /** The addresses whose certificates or frames are of a newer release. */
+  newerAddresses: Set<string>;
+  /** Aborts when the node closes. */
+  closed: AbortSignal;
+  /** Sees each failure before the peers or the wallet can. */
+  onFailure: (error: unknown) => void;
+  /** Tells the operator. */
+  onError: (error: QuorateError) => void;
+  onEvent: (event: IssuerEvent) => void;
+}
+
+/** Checks a certificate off the event loop. */
+export function certificateChecker({ threads }: NodeContext): CheckCertificate {
+  return (...certificates) => (threads[0] as Thread).call('certificateCheck', ...certificates);
+}

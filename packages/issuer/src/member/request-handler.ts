@@ -1,0 +1,85 @@
+import { LEASE_BYTES } from '@quorate/sdk/internal/protocol';
+import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
+import type { WebSocket } from 'ws';
+
+import type { NodeContext } from '../context.js';
+import { hasCode } from '../errors.js';
+import type { ActiveRequest, RequestHandler } from '../server/handler.js';
+import type { Store } from '../store/store.js';
+import { answerCertificates } from './certificates.js';
+import { describeOffset } from './clocks.js';
+import type { EpochSigner } from './epoch-signer.js';
+import type { EpochTracker } from './epoch-tracker.js';
+
+/** The longest that a request waits for the policy, a thread and the peers, whatever its wallet asks. */
+const MAX_PATIENCE = 60_000;
+
+/** Passes what the server has taken to the signer of the current epoch. */
+export function createHandler(
+  node: NodeContext,
+  tracker: EpochTracker,
+  acceptCeremony: (socket: WebSocket) => void,
+): RequestHandler {
+  return {
+    greeting() {
+      const { head, signer } = tracker;
+      if (!head) return undefined;
+      const [issuer, committee] = [signer?.issuer ?? 0, fromHex(head.digest)];
+      return { issuer, replica: node.replica, epoch: head.epoch, committee };
+    },
+    async answer(frame, socket) {
+      const { signer } = tracker;
+      try {
+        return await route(node.store, signer, frame, socket);
+      } catch (error) {
+        node.onFailure(error);
+        // What a database says of itself is no wallet's business.
+        if (hasCode(error, 'storage-failed'))
+          throw new QuorateError('internal', 'its storage has failed.');
+        if (signer !== tracker.signer)
+          throw new QuorateError('invalid-committee', 'the committee has moved to a new epoch.');
+        const offset = hasCode(error, 'expired') && signer?.clockOffset;
+        if (!offset) throw error;
+        const message = `its clock is ${describeOffset(offset)} the other issuers'. Its operator must set it.`;
+        throw new QuorateError('expired', message);
+      }
+    },
+    turnAway: ({ type, request, patience }) =>
+      type === 'request' ? tracker.signer?.service.turnAway(request, patience) : undefined,
+    decline({ type, request }) {
+      if (type === 'request') tracker.signer?.service.decline(request);
+      if (type === 'masked') tracker.signer?.service.decline(request.subarray(LEASE_BYTES));
+    },
+    peer(path, socket) {
+      if (path === 'ceremony') acceptCeremony(socket);
+      else if (tracker.signer) tracker.signer.mesh.accept(socket);
+      else socket.terminate();
+    },
+    onEvent: node.onEvent,
+  };
+}
+
+/** `socket` stands for the wallet's socket, and aborts when that closes. */
+function route(
+  store: Store,
+  signer: EpochSigner | undefined,
+  frame: ActiveRequest,
+  socket: AbortSignal,
+): Promise<Uint8Array> {
+  const { type, request, abandoned } = frame;
+  if (type === 'certificates') return answerCertificates(store, request);
+  if (!signer) throw new QuorateError('invalid-committee', 'it does not sign in this epoch.');
+  const patience = Math.min(frame.patience, MAX_PATIENCE);
+  switch (type) {
+    case 'request':
+      return signer.service.answer(request, patience, abandoned);
+    case 'enrolment':
+      return signer.enrolments.answer(request, abandoned);
+    case 'offer':
+      return signer.offers.lease(request, patience, socket, abandoned);
+    case 'masked':
+      return signer.offers.redeem(request, socket, (rest, offer) =>
+        signer.service.answer(rest, patience, abandoned, offer),
+      );
+  }
+}

@@ -1,2 +1,0 @@
-/** The most entries in one answer. */
-export const PAGE_LENGTH = 500;

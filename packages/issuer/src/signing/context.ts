@@ -1,0 +1,27 @@
+import type { CommitteeFile } from '@quorate/sdk';
+
+import type { NodeContext } from '../context.js';
+import type { Records } from '../records/records.js';
+import type { SignerPool } from '../threads/signer-pool.js';
+import type { Exchanges } from './exchange.js';
+import type { Links } from './links.js';
+import type { LoadShedder } from './load-shedder.js';
+import type { OtChecks } from './ot-checks.js';
+
+/** What the parts of one epoch's signer share. */
+export interface SigningContext extends NodeContext {
+  /** The handle of the signer in `instance`. It admits requests and has no links. */
+  signer: number;
+  pool: SignerPool;
+  links: Links;
+  otChecks: OtChecks;
+  exchanges: Exchanges;
+  shedder: LoadShedder;
+  issuer: number;
+  /** Each issuer's signing key. */
+  operators: readonly string[];
+  /** The digest of the certificate. */
+  committee: string;
+  file: CommitteeFile;
+  records: Records;
+}
