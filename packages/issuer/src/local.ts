@@ -1,6 +1,6 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
-import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
 
 import { addPolicyMarks } from './ceremony/marks.js';
 import { invalid } from './errors.js';
@@ -79,7 +79,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
   };
   const stop = async (issuer: number): Promise<void> => {
     const node = nodes[issuer - 1];
-    if (!node) throw new QuorateError('invalid-argument', `Issuers are numbered 1 to ${size}.`);
+    if (!node) throw invalid(`Issuers are numbered 1 to ${size}.`);
     await node.close();
   };
   try {

@@ -67,7 +67,10 @@ export class IssuerNode {
     this.#ceremonies = new Ceremonies({ node, tracker, catchUp, backups }, options.refresh);
   }
 
-  static async start(given: IssuerOptions, signal: AbortSignal): Promise<IssuerNode> {
+  static async start(
+    given: IssuerOptions,
+    signal = new AbortController().signal,
+  ): Promise<IssuerNode> {
     const options = checkOptions(given);
     const [instance, backend] = [await issuerModule.instantiate(), await issuerModule.backend()];
     signal.throwIfAborted();

@@ -8,14 +8,14 @@ import { credentials, QuorateError, toHex } from '@quorate/sdk/internal/runtime'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 
-import type { CeremonyProgress } from '../src/types/order.js';
 import { checkProposal } from '../src/ceremony/proposal.js';
 import { runRounds, type RoundsOptions } from '../src/ceremony/rounds.js';
-import { issuerModule } from '../src/wasm.js';
+import { Topic } from '../src/mesh/channel.js';
 import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import { Mesh } from '../src/mesh/mesh.js';
-import { Topic } from '../src/mesh/channel.js';
 import { inlineThread } from '../src/threads/thread.js';
+import type { CeremonyProgress } from '../src/types/order.js';
+import { issuerModule } from '../src/wasm.js';
 
 /** An issuer on a loopback port. Each attempt gets a new mesh. */
 async function createNode(self: number) {
@@ -273,7 +273,6 @@ test('a node that opens something else is blamed', async () => {
 test.each([
   ['more messages than it can be ahead', (frame: Uint8Array) => [frame, frame, frame]],
   ['an empty frame', () => [new Uint8Array()]],
-  
 ])('a node that sends %s is blamed', async (_, rewrite) => {
   const attempts = [one.run(), three.run()];
   intercept(three, (frame, round) => (round === 1 ? rewrite(frame) : [frame]));

@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { Committee, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import { afterAll, expect, test, vi } from 'vitest';
 
+import { RELEASE } from '../src/release.js';
 import { openStore } from '../src/store/store.js';
 import { agree, Operators, together } from './support/operators.js';
 
@@ -95,9 +96,13 @@ test('a wallet gets a credential, which shows in the metrics, status and audit l
     state: 'member',
     issuer: 1,
     threshold: 2,
+    members: [{ release: RELEASE }, { release: RELEASE }, { release: RELEASE }],
     replicas: [{ running: true, links: [{ state: 'up' }, { state: 'up' }] }],
     quotas: [{ name: 'credentials', limit: 4, bound: 4, worstBound: 8 }],
   });
+  expect((await a.run('status')).stdout).toContain(
+    `3  ${firstFile.issuers[2].url}  release ${RELEASE}\n`,
+  );
   const signer = [a, b, c][statuses.findIndex(({ issued }) => issued.bbs === 1)];
   const metrics = await (await signer.get('/metrics')).text();
   expect(metrics).toContain('quorate_requests_total{kind="credential",outcome="issued"} 1');

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, renameSync, statSync, writeFileSync } from 'no
 import { fileURLToPath } from 'node:url';
 
 import { Committee, memoryStore, Wallet } from '@quorate/sdk';
+import { printable } from '@quorate/sdk/internal/node';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { keepOwners } from '../src/ceremony/numbering.js';
@@ -9,7 +10,6 @@ import { readCardFile, readProposal } from '../src/cli/proposals/proposal-file.j
 import { quotaBound, thresholdWarnings } from '../src/cli/proposals/quota.js';
 import { changeRoster } from '../src/cli/proposals/roster.js';
 import { proposalWarnings, summarise } from '../src/cli/proposals/summary.js';
-import { printable } from '@quorate/sdk/internal/node';
 import { member, Operators } from './support/operators.js';
 
 const operators = new Operators();

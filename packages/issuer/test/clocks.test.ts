@@ -7,9 +7,9 @@ import { startMonitor } from '../src/cli/monitoring/monitor.js';
 import { ownOffset } from '../src/member/clocks.js';
 import { Channel } from '../src/mesh/channel.js';
 import { Enrolments } from '../src/signing/enrolments.js';
-import { startServer, until } from './support/server.js';
 import { connectPair } from './support/meshes.js';
 import { startRelayedCommittee } from './support/relayed.js';
+import { startServer, until } from './support/server.js';
 
 afterEach(() => {
   vi.restoreAllMocks();

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { afterAll, expect, test } from 'vitest';
 
+import { refuseAmbiguous } from '../src/cli/config/ambiguities.js';
 import { loadConfig, parseConfig } from '../src/cli/config/config.js';
 import { loadPolicy } from '../src/cli/config/policy.js';
 import { FIELDS, SECTIONS } from '../src/cli/config/schema.js';
 import { template } from '../src/cli/config/template.js';
-import { refuseAmbiguous } from '../src/cli/config/ambiguities.js';
 
 const URL_LINE = 'url: wss://issuer.example\n';
 const folder = mkdtempSync(join(tmpdir(), 'quorate-config-'));
@@ -129,7 +129,9 @@ test.each([
 });
 
 test('a validFor with a unit is taken at its word', () => {
-  expect(read('credentials: [{ type: a, validFor: 365s, attributes: {} }]').ambiguities).toEqual([]);
+  expect(read('credentials: [{ type: a, validFor: 365s, attributes: {} }]').ambiguities).toEqual(
+    [],
+  );
 });
 
 test('deep nesting is refused as such', () => {

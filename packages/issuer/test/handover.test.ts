@@ -2,23 +2,20 @@
 
 import { EventEmitter } from 'node:events';
 
-import {  describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { newWallet, refusal } from '../../sdk/test/support/credentials.js';
-import { defaultDealers } from '../src/ceremony/numbering.js';
 import { dealtBinding } from '../src/ceremony/dealt-bindings.js';
 import { Handover } from '../src/ceremony/handover.js';
-
+import { defaultDealers } from '../src/ceremony/numbering.js';
 import { PeerRpc } from '../src/records/peer-rpc.js';
 import { listBound, readBindings } from '../src/store/enrolments.js';
 import { copyCharges, readMeter } from '../src/store/meters.js';
-import { openStore } from '../src/store/store.js';
 import { resume } from '../src/store/pause.js';
 import { rowKey } from '../src/store/row-key.js';
+import { openStore } from '../src/store/store.js';
 import { card, policy, requester, reshare } from './support/accounts.js';
 import { durableCommittee, until } from './support/nodes.js';
-
-
 
 test('a committee of newcomers alone knows which wallet an account has', async () => {
   const [phone, laptop] = [await newWallet(), await newWallet()];

@@ -10,8 +10,8 @@ import { WasmInstance } from '../../sdk/src/runtime/instance.js';
 import { BusyError } from '../src/errors.js';
 import { SessionSchedule, LoadShedder } from '../src/signing/load-shedder.js';
 import { StepQueue } from '../src/threads/step-queue.js';
-import { startServer, until } from './support/server.js';
 import { startRelayedCommittee } from './support/relayed.js';
+import { startServer, until } from './support/server.js';
 
 afterEach(() => vi.restoreAllMocks());
 

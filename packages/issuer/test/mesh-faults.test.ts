@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 
 import { expect, test } from 'vitest';
 
-import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import { Topic } from '../src/mesh/channel.js';
+import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import {
   connectPair,
   connectRaw,

@@ -113,13 +113,15 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
   test("one replica's ban is in force on the other, and so is its lifting", async () => {
     const { operators, file } = await start(2);
     const { sendAndReceive } = Exchange.prototype;
-    const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
-      if (this.peers.join() === '2') {
-        sent[0][200] ^= 1;
-        cheat.mockRestore();
-      }
-      return sendAndReceive.call(this, sent);
-    });
+    const cheat = vi
+      .spyOn(Exchange.prototype, 'sendAndReceive')
+      .mockImplementation(function (sent) {
+        if (this.peers.join() === '2') {
+          sent[0][200] ^= 1;
+          cheat.mockRestore();
+        }
+        return sendAndReceive.call(this, sent);
+      });
     await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });
     await until(() =>
       operators[1].every(({ issuer }) =>

@@ -1,12 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 
+import { forwardedAddress, networkOf } from '@quorate/sdk/internal/node';
 import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { forwardedAddress, networkOf } from '@quorate/sdk/internal/node';
-import { RateLimiter } from '../src/server/rate-limiter.js';
-import { PendingSockets } from '../src/server/pending-sockets.js';
 import { DEFAULT_LIMITS } from '../src/server/options.js';
+import { PendingSockets } from '../src/server/pending-sockets.js';
+import { RateLimiter } from '../src/server/rate-limiter.js';
 import { requestFrame, startServer, until } from './support/server.js';
 
 const [ONE, OTHER] = ['192.0.2.1', '192.0.2.2'];
@@ -69,7 +69,10 @@ describe('connections', () => {
   });
 
   test("from a crowded address do not push out another's handshake", () => {
-    const pendingSockets = new PendingSockets({ ...DEFAULT_LIMITS, handshakes: 4 }, () => undefined);
+    const pendingSockets = new PendingSockets(
+      { ...DEFAULT_LIMITS, handshakes: 4 },
+      () => undefined,
+    );
     onTestFinished(() => pendingSockets.close());
     const sockets = [OTHER, ...Array(9).fill(ONE)].map((remoteAddress, remotePort) =>
       Object.assign(new EventEmitter(), { remoteAddress, remotePort, destroy: vi.fn() }),

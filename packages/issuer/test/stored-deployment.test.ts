@@ -13,8 +13,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { passphrase, setClock } from '../../sdk/test/support/credentials.js';
 import { loadConfig } from '../src/cli/config/config.js';
 import { loadPolicy } from '../src/cli/config/policy.js';
-import { readCardFile } from '../src/cli/proposals/proposal-file.js';
 import { storageOf } from '../src/cli/config/storage.js';
+import { readCardFile } from '../src/cli/proposals/proposal-file.js';
 import { restore } from '../src/store/backup.js';
 
 const sdkFixture = (name) =>

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 
-import { Operators } from './support/operators.js';
 import { openStore } from '../src/store/store.js';
+import { Operators } from './support/operators.js';
 
 test('unenrol takes an account as audit prints it, with or without the outer quotes', async () => {
   const operators = new Operators();

@@ -6,8 +6,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 
-import { Channel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
 import { Backups } from '../../../packages/issuer/dist/member/backups.js';
+import { Channel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
 import { Exchange } from '../../../packages/issuer/dist/signing/exchange.js';
 import { Database } from '../../../packages/issuer/dist/store/database.js';
 

@@ -5,6 +5,7 @@ import { attributesOf, findDefinition } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
 import { numberAmong, type IssuerCard } from '../types/card.js';
+import type { Roster } from '../types/ceremony.js';
 import { safeDealers } from './proposal.js';
 
 interface Owned {
@@ -54,7 +55,7 @@ export function keepOwners(
 
 /** All who stay with their share, and leavers only if those are too few for a safe handover. */
 export function defaultDealers(
-  parent: Pick<CommitteeFile, 'threshold' | 'issuers'>,
+  parent: Roster,
   issuers: readonly IssuerCard[],
   repaired: readonly number[] = [],
 ): number[] {

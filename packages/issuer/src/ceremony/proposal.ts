@@ -14,7 +14,7 @@ import { expectOptions, fromHex, Reader, toHex, Writer } from '@quorate/sdk/inte
 
 import { invalid } from '../errors.js';
 import type { IssuerCard, Member } from '../types/card.js';
-import type { Proposal } from '../types/ceremony.js';
+import type { Proposal, Roster } from '../types/ceremony.js';
 import { issuerModule } from '../wasm.js';
 
 const IDENTITY_BYTES = 64;
@@ -40,14 +40,9 @@ export interface Plan {
 }
 
 /** How many issuers an enrolment takes. */
-export function enrolmentQuorum({
-  threshold,
-  issuers,
-}: Pick<Proposal, 'threshold' | 'issuers'>): number {
+export function enrolmentQuorum({ threshold, issuers }: Roster): number {
   return Math.floor((issuers.length + threshold - 1) / 2) + 1;
 }
-
-type Roster = Pick<Proposal, 'threshold' | 'issuers'>;
 
 /** The fewest honest ones, among this many dealers, that have acknowledged any given enrolment. */
 export function honestHolders(parent: Roster, dealers: number): number {

@@ -24,7 +24,6 @@ export class CeremonyRunner {
   attempt: Attempt | undefined;
   /** Settles when the attempt in progress has written its outcome. */
   idle: Promise<unknown> = Promise.resolve();
-
   #attempts = 0;
 
   constructor(private readonly context: CeremonyContext) {
@@ -61,13 +60,8 @@ export class CeremonyRunner {
     this.context.node.closed.throwIfAborted();
     signal?.throwIfAborted();
     if (this.attempt) throw new QuorateError('busy', 'A ceremony is already running on this node.');
-    const deadline = Date.now() + timeout;
-    const attempt = new Attempt(this.context, {
-      ...what,
-      id: randomUUID(),
-      state: 'ordered',
-      deadline,
-    });
+    const [id, deadline] = [randomUUID(), Date.now() + timeout];
+    const attempt = new Attempt(this.context, { ...what, id, state: 'ordered', deadline });
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason as QuorateError));
     return this.#carryOut(attempt, true, onProgress);
   }
@@ -110,9 +104,9 @@ export class CeremonyRunner {
     const report = (progress: CeremonyProgress): void => {
       attempt.progress = progress;
       // Only the latest progress is worth a write.
-      writes(() => (attempt.progress === progress ? update({ progress }) : undefined)).catch(
-        node.onFailure,
-      );
+      writes(async () => {
+        if (attempt.progress === progress) await update({ progress });
+      }).catch(node.onFailure);
       onProgress?.(progress);
     };
     try {

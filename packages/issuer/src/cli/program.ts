@@ -5,9 +5,10 @@ import { Command, Option } from 'commander';
 import { RELEASE } from '../release.js';
 import { numberedCards, numbers, paths, timeout, whole } from './arguments.js';
 import type { DevOptions } from './commands/dev.js';
-import type { ProposeOptions } from './commands/propose.js';
 import type { Config } from './config/config.js';
 import type { Choices } from './config/template.js';
+
+type Action = (config: Config, ...given: never[]) => Promise<void>;
 
 const CEREMONIES = [
   ['keygen', 'generate the keys of the approved committee, with the other operators'],
@@ -34,6 +35,11 @@ export function buildProgram(): Command {
   const path = (): string => program.opts<{ config: string }>().config;
   const config = async (): Promise<Config> =>
     (await import('./config/config.js')).loadConfig(path());
+  /** A command takes the configuration, then its arguments, then its options. */
+  const lazily =
+    <Name extends string>(name: Name, load: () => Promise<Record<Name, Action>>) =>
+    async (...given: unknown[]) =>
+      (await load())[name](await config(), ...(given as never[]));
   const command = (usage: string, description: string, ...examples: string[]): Command =>
     program
       .command(usage)
@@ -58,9 +64,7 @@ export function buildProgram(): Command {
     .action(async (choices: Choices) => (await import('./commands/init.js')).init(path(), choices));
   command('card', "print the node's current public card", 'card --out card.json')
     .option('-o, --out <file>', 'write it to a file')
-    .action(async (options: { out?: string }) =>
-      (await import('./commands/init.js')).card(await config(), options),
-    );
+    .action(lazily('card', () => import('./commands/init.js')));
   command(
     'dev',
     'run a throwaway local committee that accepts everyone',
@@ -96,9 +100,7 @@ export function buildProgram(): Command {
       numbers,
     )
     .option('-o, --out <file>', 'where to write the proposal', 'proposal.json')
-    .action(async (cards: string[], options: ProposeOptions) =>
-      (await import('./commands/propose.js')).propose(await config(), cards, options),
-    );
+    .action(lazily('propose', () => import('./commands/propose.js')));
   command(
     'approve <proposal>',
     'show a proposal, and approve it by its fingerprint',
@@ -106,11 +108,9 @@ export function buildProgram(): Command {
     'approve proposal.json --fingerprint FINGERPRINT',
   )
     .option('--fingerprint <hex>', 'as confirmed with every other operator')
-    .action(async (file: string, { fingerprint }: { fingerprint?: string }) =>
-      (await import('./commands/approve.js')).approve(await config(), file, fingerprint),
-    );
+    .action(lazily('approve', () => import('./commands/approve.js')));
   command('withdraw', 'take back an approval, and stop a ceremony in progress', 'withdraw').action(
-    async () => (await import('./commands/approve.js')).withdraw(await config()),
+    lazily('withdraw', () => import('./commands/approve.js')),
   );
   for (const [kind, description] of CEREMONIES) {
     command(kind, description, kind, `${kind} --timeout 1h`)
@@ -130,56 +130,42 @@ export function buildProgram(): Command {
     'issue until SIGTERM or SIGINT',
     'serve',
     'serve --config /etc/quorate/quorate.yaml',
-  ).action(async () => (await import('./commands/serve.js')).serve(await config()));
+  ).action(lazily('serve', () => import('./commands/serve.js')));
   command('status', 'show the epoch, members, links, ceremony, bans and counts', 'status --json')
     .option('--json', 'print JSON')
-    .action(async (options: { json?: boolean }) =>
-      (await import('./commands/status.js')).status(await config(), options),
-    );
+    .action(lazily('status', () => import('./commands/status.js')));
   command('committee', 'print the public committee file', 'committee', 'committee --write')
     .option('--write', 'rewrite the copy on disk instead')
-    .action(async (options: { write?: boolean }) =>
-      (await import('./commands/committee.js')).committee(await config(), options),
-    );
+    .action(lazily('committee', () => import('./commands/committee.js')));
   const bans = command('bans', 'list or lift bans on other issuers', 'bans list', 'bans lift 2');
   bans
     .command('list', { isDefault: true })
     .description('show who is banned, and why')
     .option('--json', 'print JSON')
-    .action(async (options: { json?: boolean }) =>
-      (await import('./commands/bans.js')).showBans(await config(), options),
-    );
+    .action(lazily('showBans', () => import('./commands/bans.js')));
   bans
     .command('lift')
     .description('readmit an issuer')
     .argument('<n>', "the issuer's number", whole)
-    .action(async (issuer: number) =>
-      (await import('./commands/bans.js')).liftBan(await config(), issuer),
-    );
+    .action(lazily('liftBan', () => import('./commands/bans.js')));
   command('audit', 'print the audit log', 'audit', 'audit --json --after 1500')
     .option('--json', 'print one JSON object a line')
     .option('--after <id>', 'start after this entry', whole)
-    .action(async (options: { json?: boolean; after?: number }) =>
-      (await import('./commands/audit.js')).audit(await config(), options),
-    );
+    .action(lazily('audit', () => import('./commands/audit.js')));
   command(
     'unenrol <account>',
     'let an account enrol a new wallet, which gives it new pseudonyms',
     `unenrol '["https://login.example","user-17"]'`,
-  ).action(async (account: string) =>
-    (await import('./commands/unenrol.js')).unenrol(await config(), account),
-  );
+  ).action(lazily('unenrol', () => import('./commands/unenrol.js')));
   command(
     'backup <file>',
     "write a backup, encrypted under the node's secret",
     'backup node.backup',
   )
     .option('--force', 'replace the file if it exists')
-    .action(async (file: string, { force = false }: { force?: boolean }) =>
-      (await import('./commands/backup.js')).backup(await config(), file, force),
-    );
+    .action(lazily('backup', () => import('./commands/backup.js')));
   command('restore <file>', 'recreate a lost database from a backup', 'restore node.backup').action(
-    async (file: string) => (await import('./commands/backup.js')).restore(await config(), file),
+    lazily('restore', () => import('./commands/backup.js')),
   );
   return program;
 }

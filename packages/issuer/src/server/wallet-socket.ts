@@ -2,16 +2,11 @@ import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTick } from 'node:timers/promises';
 
-import {
-  decodeFrame,
-  encodeFrame,
-  type FailureFrame,
-  type RequestFrame,
-} from '@quorate/sdk/internal/protocol';
+import { decodeFrame, encodeFrame, type RequestFrame } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { WebSocket } from 'ws';
 
-import { BusyError } from '../errors.js';
+import { BusyError, hasCode } from '../errors.js';
 import type { BufferBudget } from './buffer-budget.js';
 import type { Capacity, Client, LimitCause } from './capacity.js';
 import { FlowControl } from './flow-control.js';
@@ -95,8 +90,7 @@ export class WalletSocket {
     const busy = handler.turnAway?.(frame);
     if (busy) {
       capacity.releaseRequest(this.client, length);
-      const failure = { ...failureFrame(frame.id, busy), wait: this.#waitAfter(busy) };
-      return this.#flow.send(encodeFrame(failure));
+      return this.#fail(frame.id, busy);
     }
     const abandon = new AbortController();
     this.#running.set(abandon, frame.id);
@@ -122,12 +116,18 @@ export class WalletSocket {
       // If a change of epoch is the cause, the wallet must have the new greeting first.
       await nextTick();
       if (frame.abandoned.aborted) return;
-      const failure = failureFrame(frame.id, error);
-      if (error instanceof BusyError) failure.wait = this.#waitAfter(error);
-      if (failure.code === 'expired' && Math.abs(Date.now() - this.#greetedAt) > GREETING_AGE)
+      if (hasCode(error, 'expired') && Math.abs(Date.now() - this.#greetedAt) > GREETING_AGE)
         this.greet();
-      this.#flow.send(encodeFrame(failure));
+      this.#fail(frame.id, error);
     }
+  }
+
+  #fail(id: number, error: unknown): void {
+    const { code, message, issuer, issuers } =
+      error instanceof QuorateError ? error : new QuorateError('internal', 'it failed.');
+    const blamed = issuers ?? (issuer === undefined ? [] : [issuer]);
+    const wait = error instanceof BusyError ? this.#waitAfter(error) : undefined;
+    this.#flow.send(encodeFrame({ type: 'failure', id, code, reason: message, blamed, wait }));
   }
 
   /** A socket holds one place in line, so that its flood of requests lengthens nobody's wait. */
@@ -145,11 +145,4 @@ function readRequest(bytes: Buffer): RequestFrame | undefined {
   } catch {
     return undefined;
   }
-}
-
-function failureFrame(id: number, error: unknown): FailureFrame {
-  const { code, message, issuer, issuers } =
-    error instanceof QuorateError ? error : new QuorateError('internal', 'it failed.');
-  const blamed = issuers ?? (issuer === undefined ? [] : [issuer]);
-  return { type: 'failure', id, code, reason: message, blamed };
 }

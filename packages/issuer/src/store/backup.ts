@@ -8,6 +8,7 @@ import { gunzipSync, gzip } from 'node:zlib';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
+import { invalid } from '../errors.js';
 import type { StorageOptions } from '../types/options.js';
 import type { Order } from '../types/order.js';
 import { record } from './audit.js';
@@ -178,8 +179,7 @@ async function dropEmptyTables(driver: Driver, sql: Sql): Promise<void> {
   for (const table of [...tables, 'issuer_pending', 'issuer_reports', 'issuer_migrations']) {
     if ((await sql(driver.findTable, table)).length === 0) continue;
     if (tables.includes(table) && (await sql(`SELECT 1 FROM ${table} LIMIT 1`)).length > 0) {
-      throw new QuorateError(
-        'invalid-argument',
+      throw invalid(
         "storage.database already holds an issuer's data, which a restore never overwrites. Move it away, or name a new database.",
       );
     }

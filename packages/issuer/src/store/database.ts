@@ -3,8 +3,7 @@
 import { randomBytes, type KeyObject } from 'node:crypto';
 import { resolve } from 'node:path';
 
-import { QuorateError } from '@quorate/sdk/internal/runtime';
-
+import { invalid } from '../errors.js';
 import type { StorageOptions } from '../types/options.js';
 import { isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
 import { checkVersion, emptied, migrate, SCHEMA_VERSION, schemaVersion } from './schema.js';
@@ -24,8 +23,7 @@ export function checkStorage(storage: StorageOptions): StorageOptions {
   const place = typeof database === 'string' ? database.trim() : '';
   const isMistaken = /^[\w+:-]{2,}:\/|^:memory:$|\0|\bpassword=/.test(place) && !isPostgres(place);
   if (place === '' || isMistaken) {
-    throw new QuorateError(
-      'invalid-argument',
+    throw invalid(
       'storage.database must be the path of a SQLite file, or a postgres:// connection string.',
     );
   }

@@ -2,6 +2,8 @@
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
+import { invalid } from '../errors.js';
+
 export type Value = string | number | Uint8Array | null;
 
 /** Runs one statement, with `$1`, `$2` and so on for `values`. Text must hold no NUL. */
@@ -35,8 +37,7 @@ export function storageFailed(reason: unknown): QuorateError {
 }
 
 export function notInitialised(): QuorateError {
-  return new QuorateError(
-    'invalid-argument',
+  return invalid(
     'storage.database holds no issuer yet. Run `quorate init` first, or correct the setting.',
   );
 }

@@ -2,6 +2,7 @@ import { isLoopback } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import pg from 'pg';
 
+import { invalid } from '../errors.js';
 import { storageFailed, type Driver, type Sql, type Value, type Work } from './driver.js';
 
 const CONNECTIONS = 8;
@@ -30,8 +31,7 @@ const UNESCAPED_PASSWORD = /^\w+:\/\/[^/?#:]*:[^@]*[/?#][^@]*@/;
 
 export function openPostgres(connectionString: string): Driver {
   if (UNESCAPED_PASSWORD.test(connectionString)) {
-    throw new QuorateError(
-      'invalid-argument',
+    throw invalid(
       'storage.database is ambiguous. Percent-encode each / ? # and @ in its password and parameters.',
     );
   }

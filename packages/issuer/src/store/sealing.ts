@@ -20,7 +20,7 @@ const VERSION = 1;
 const CIPHER = 'aes-256-gcm';
 const HEAD_BYTES = 13;
 const TAG_BYTES = 16;
-const SHORTEST_SECRET = 16;
+export const SHORTEST_SECRET = 16;
 /** OWASP's choice for scrypt, which takes 128 MiB. Changing it needs a new version. */
 const SCRYPT = { N: 2 ** 17, r: 8, p: 1, maxmem: 2 ** 28 };
 

@@ -6,6 +6,7 @@ import { dirname } from 'node:path';
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
+import { invalid } from '../errors.js';
 import { notInitialised } from './driver.js';
 
 const filesOf = (path: string): string[] => [path, `${path}-wal`, `${path}-shm`];
@@ -26,7 +27,7 @@ export function privateFile(path: string, create: boolean): string {
   }
   const real = realpathSync(path);
   if (!statSync(real).isFile()) {
-    throw new QuorateError('invalid-argument', `storage.database must name a file: ${real}`);
+    throw invalid(`storage.database must name a file: ${real}`);
   }
   const exposed = filesOf(real).filter((file) => (stat(file)?.mode ?? 0n) & 0o077n);
   // Windows has no such modes.

@@ -22,6 +22,8 @@ export interface Proposal {
   transfers?: readonly number[] | undefined;
 }
 
+export type Roster = Pick<Proposal, 'threshold' | 'issuers'>;
+
 /** What is left out stays as in the parent. */
 export type Changes = {
   [Name in Exclude<keyof Proposal, 'parent' | 'retired'>]?: Proposal[Name] | undefined;

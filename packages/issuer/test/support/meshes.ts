@@ -6,11 +6,11 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 
-import { issuerModule } from '../../src/wasm.js';
 import type { MeshLimits } from '../../src/mesh/limits.js';
-import type { Member } from '../../src/types/card.js';
 import { MAX_PEER_FRAME } from '../../src/mesh/limits.js';
 import { Mesh } from '../../src/mesh/mesh.js';
+import type { Member } from '../../src/types/card.js';
+import { issuerModule } from '../../src/wasm.js';
 
 export const instance = await issuerModule.instantiate();
 

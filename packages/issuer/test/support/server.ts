@@ -17,7 +17,12 @@ export async function startServer(options = {}) {
   const [causes, peers, held] = [[], [], []];
   const handler = {
     epoch: 1,
-    greeting: () => ({ issuer: 2, replica: 1, epoch: handler.epoch, committee: new Uint8Array(32) }),
+    greeting: () => ({
+      issuer: 2,
+      replica: 1,
+      epoch: handler.epoch,
+      committee: new Uint8Array(32),
+    }),
     answer: async ({ request }) => request,
     peer: (route, socket) => peers.push({ route, socket }),
     onEvent: ({ cause }) => causes.push(cause),

@@ -19,7 +19,11 @@ import { warn } from '../io/terminal.js';
 import { parseFingerprint, readProposal } from '../proposals/proposal-file.js';
 import { addressesOf, differingTypes, proposalWarnings, summarise } from '../proposals/summary.js';
 
-export async function approve(config: Config, path: string, typed?: string): Promise<void> {
+export async function approve(
+  config: Config,
+  path: string,
+  { fingerprint: typed }: { fingerprint?: string },
+): Promise<void> {
   const expected = typed === undefined ? undefined : parseFingerprint(typed);
   const plan = await readProposal(path);
   const { proposal, fingerprint } = plan;

@@ -12,7 +12,11 @@ import { createFile } from '../io/files.js';
 import { warn } from '../io/terminal.js';
 import { updateCopy } from './committee.js';
 
-export async function backup(config: Config, path: string, force: boolean): Promise<void> {
+export async function backup(
+  config: Config,
+  path: string,
+  { force }: { force?: boolean },
+): Promise<void> {
   if (!force && existsSync(path))
     throw invalid(`${path} exists. Choose another name, or replace it with --force.`);
   const bytes = await withStore(config, async () => backUp(await storageOf(config)));

@@ -5,8 +5,9 @@ import { interruption, messageOf } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { Logger } from 'pino';
 
-import { Issuer } from '../../issuer.js';
+import { IssuerNode } from '../../node.js';
 import { numberAmong, type IssuerCard } from '../../types/card.js';
+import type { IssuerEvent } from '../../types/events.js';
 import type { Config } from '../config/config.js';
 import { formatAddress } from '../config/fields.js';
 import { nodeOptions } from '../config/node-options.js';
@@ -30,28 +31,27 @@ const COPY_INTERVAL = 5_000;
 export async function serve(config: Config): Promise<void> {
   const interrupted = interruption();
   const policy = await loadPolicy(config);
-  await withStore(config, async (store) => {
+  // Opened first, since the node would create a database that is missing.
+  await withStore(config, async () => {
     const { rawSigning, evaluation, quotas, monitoring } = config;
     const output = new LogOutput(takeOutputForLog());
     const [log, metrics] = [openLog(config, output), new Metrics(output)];
     const options = { ...(await nodeOptions(config)), policy, rawSigning, evaluation, quotas };
-    let summary = await store.summary();
+
+    const onError = (error: QuorateError): void => logError(log, error);
+    const onEvent = (event: IssuerEvent): void => {
+      metrics.count(event);
+      logEvent(log, event);
+    };
     const node = await inFile(config.path, () =>
-      Issuer.listen({
-        ...options,
-        onError: (error) => logError(log, error),
-        onEvent: (event) => {
-          metrics.count(event);
-          logEvent(log, event);
-        },
-      }),
+      IssuerNode.start({ ...options, onError, onEvent }),
     );
 
     let monitor: Monitor | undefined;
-    let reading: Promise<unknown> | undefined;
+
     try {
       if (monitoring !== 'off') {
-        const look = () => ({ status: node.status(), summary });
+        const look = () => ({ status: node.status(), summary: node.tracker.summary });
         monitor = await inFile(config.path, () => startMonitor(monitoring, metrics, look));
       }
       if (policy === 'open') log.warn('The policy is open: this node issues anything to anyone.');
@@ -67,18 +67,12 @@ export async function serve(config: Config): Promise<void> {
       while (!interrupted.aborted) {
         if (node.status().state === 'closing')
           throw new QuorateError('closed', 'The node stopped after the fault in its log.');
-        // Not awaited, since a hung database must not delay a shutdown. The node reports faults.
-        reading ??= store
-          .summary()
-          .then((latest) => (summary = latest))
-          .catch(() => undefined)
-          .finally(() => (reading = undefined));
         await follow();
         await sleep(TICK, undefined, { signal: interrupted }).catch(() => undefined);
       }
       log.info('stopping');
     } finally {
-      await node.close({ grace: interrupted.aborted ? GRACE : 0 });
+      await node.close(interrupted.aborted ? GRACE : 0);
       monitor?.close();
     }
     log.info('stopped');
@@ -86,14 +80,14 @@ export async function serve(config: Config): Promise<void> {
 }
 
 /** Gives a function that keeps the committee file, and the warnings, up with the node's epoch. */
-function epochFollower(config: Config, node: Issuer, log: Logger): () => Promise<void> {
+function epochFollower(config: Config, node: IssuerNode, log: Logger): () => Promise<void> {
   let [seen, checkedAt, lastFault] = [0, -Infinity, ''];
   return async () => {
     const { epoch = 0 } = node.status();
     if (epoch === seen && performance.now() - checkedAt < COPY_INTERVAL) return;
-    const { file, card } = node;
+    const { file } = node.tracker;
     if (!file) return;
-    if (epoch !== seen) for (const each of warnings(config, file, card)) log.warn('%s', each);
+    if (epoch !== seen) for (const each of warnings(config, file, node.card)) log.warn('%s', each);
     [seen, checkedAt] = [epoch, performance.now()];
     try {
       if (await updateCopy(config, file))

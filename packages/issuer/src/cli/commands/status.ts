@@ -6,9 +6,8 @@ import { cardOf } from '../../member/identity.js';
 import { RELEASE, UNKNOWN_RELEASE } from '../../release.js';
 import type { Store } from '../../store/store.js';
 import { numberAmong, signingKey } from '../../types/card.js';
-import type { Quota } from '../../types/options.js';
-import { isUnderWay, type Order } from '../../types/order.js';
-import type { BackupStatus, IssuerStatus } from '../../types/status.js';
+import { isUnderWay } from '../../types/order.js';
+import type { IssuerStatus } from '../../types/status.js';
 import { issuerModule } from '../../wasm.js';
 import { backupStatus, describeBackup } from '../config/backup-path.js';
 import type { Config } from '../config/config.js';
@@ -18,27 +17,10 @@ import { sayJson } from '../io/terminal.js';
 import { formatFingerprint } from '../proposals/proposal-file.js';
 import { quotaBound } from '../proposals/quota.js';
 import { addressesOf, describeProgress } from '../proposals/summary.js';
-import { describeBan, listBans, type ListedBan } from './bans.js';
+import { describeBan, listBans } from './bans.js';
 
 /** What `status --json` prints. */
-interface Report {
-  state: Exclude<IssuerStatus['state'], 'closing' | 'serving'> | 'member';
-  key: string;
-  issuer: number | undefined;
-  epoch: number | undefined;
-  since: string | undefined;
-  threshold: number | undefined;
-  members: { issuer: number; url: string; replicas: string[]; key: string; release: string }[];
-  replicas: ({ replica: number; running: boolean } & Partial<IssuerStatus>)[];
-  /** This replica's, or if it is not running, what it would use in the command's environment. */
-  backend: IssuerStatus['backend'];
-  ceremony: Pick<Order, 'kind' | 'state' | 'fingerprint' | 'progress' | 'failure'> | undefined;
-  backup: BackupStatus;
-  bans: ListedBan[];
-  issued: Record<string, number>;
-  /** `bound` is what an account can get if all are honest and linked, and `worstBound` if t − 1 are corrupt. */
-  quotas: (Quota & { name: string; bound: number; worstBound: number })[];
-}
+type Report = Awaited<ReturnType<typeof gather>>;
 
 const NEWER = 'down, as it runs a newer release (unsupported-version). Update @quorate/issuer';
 const STATES = {
@@ -54,7 +36,7 @@ export async function status(config: Config, { json }: { json?: boolean }): Prom
   else say(...render(report, config));
 }
 
-async function gather(config: Config, store: Store): Promise<Report> {
+async function gather(config: Config, store: Store) {
   const { head, shares, order } = await store.summary();
   const file = await committeeOf(store);
   const card = await cardOf(store, config);
@@ -80,6 +62,7 @@ async function gather(config: Config, store: Store): Promise<Report> {
       const reported = running.find(({ replica }) => replica === index + 1);
       return { replica: index + 1, running: reported !== undefined, ...reported };
     }),
+    // If this replica is not running, what it would use in the command's environment.
     backend: own?.backend ?? (await issuerModule.backend()),
     ceremony: order && {
       kind: order.kind,
@@ -92,7 +75,7 @@ async function gather(config: Config, store: Store): Promise<Report> {
     bans: await listBans(store),
     issued: await store.counts(),
     quotas: file ? quotasOf(config, file) : [],
-  };
+  } as const;
 }
 
 /** Replicas of one issuer can differ during an upgrade, and then all their releases are named. */
@@ -107,7 +90,8 @@ function releaseOf(member: number, self: number | undefined, running: IssuerStat
   return [...new Set(known)].join(', ') || UNKNOWN_RELEASE;
 }
 
-function quotasOf({ quotas = {} }: Config, file: CommitteeFile): Report['quotas'] {
+/** `bound` is what an account can get if all are honest and linked, and `worstBound` if t − 1 are corrupt. */
+function quotasOf({ quotas = {} }: Config, file: CommitteeFile) {
   const { types = {}, ...kinds } = quotas;
   const named = Object.entries(types).map(([type, quota]) => [`types.${type}`, quota] as const);
   return [...Object.entries(kinds), ...named].map(([name, quota]) => ({

@@ -5,13 +5,13 @@ import { decodeCommitteeFile } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../../errors.js';
 import { isPostgres } from '../../store/driver.js';
+import { SHORTEST_SECRET } from '../../store/sealing.js';
 import { openStore, type Store } from '../../store/store.js';
 import type { StorageOptions } from '../../types/options.js';
 import type { IssuerStatus } from '../../types/status.js';
 import { MAX_BYTES, readText } from '../io/files.js';
 import type { Config } from './config.js';
 
-const MIN_SECRET_LENGTH = 16;
 /** A running replica reports at least every five seconds. */
 const STALE_REPORT = 10_000;
 
@@ -26,9 +26,9 @@ export async function storageOf(config: Config): Promise<StorageOptions> {
   }
   const given = process.env.QUORATE_SECRET;
   const secret = (given || (await readText(secretFile, MAX_BYTES.small))).trim();
-  if (secret.length < MIN_SECRET_LENGTH) {
+  if (secret.length < SHORTEST_SECRET) {
     const place = given ? 'QUORATE_SECRET' : secretFile;
-    throw invalid(`The secret in ${place} must have at least ${MIN_SECRET_LENGTH} characters.`);
+    throw invalid(`The secret in ${place} must have at least ${SHORTEST_SECRET} characters.`);
   }
   return { database, secret, backup };
 }

@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+
+import { listenOn } from '@quorate/sdk/internal/node';
 
 import { invalid } from '../../errors.js';
 import type { Summary } from '../../store/types.js';
@@ -35,16 +35,11 @@ export async function startMonitor(
       () => reply(500, '', 'text/plain'),
     );
   });
-  await once(server.listen(address.port, address.host), 'listening').catch(
-    ({ code }: NodeJS.ErrnoException) => {
-      throw invalid(
-        `monitoring cannot use ${formatAddress(address)} (${code}). Choose another address, or off.`,
-      );
-    },
-  );
-  const { port } = server.address() as AddressInfo;
-  return {
-    url: `http://${formatAddress({ ...address, port })}`,
-    close: () => server.close().closeAllConnections(),
-  };
+  const bound = await listenOn(server, address.host, address.port).catch(({ cause }: Error) => {
+    const { code } = cause as NodeJS.ErrnoException;
+    throw invalid(
+      `monitoring cannot use ${formatAddress(address)} (${code}). Choose another address, or off.`,
+    );
+  });
+  return { url: `http://${bound}`, close: () => server.close().closeAllConnections() };
 }

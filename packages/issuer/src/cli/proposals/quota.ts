@@ -1,6 +1,4 @@
-import type { Proposal } from '../../types/ceremony.js';
-
-type Roster = Pick<Proposal, 'threshold' | 'issuers'>;
+import type { Roster } from '../../types/ceremony.js';
 
 /** The most that one account can get when each issuer counts to `limit` alone, and `corrupt` do not. */
 export function quotaBound({ threshold, issuers }: Roster, limit: number, corrupt: number): number {

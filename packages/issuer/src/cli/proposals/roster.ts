@@ -1,10 +1,9 @@
 // Works out a resharing's members and dealers from the changes that an operator asks for.
 
-import type { CommitteeFile } from '@quorate/sdk';
-
 import { defaultDealers } from '../../ceremony/numbering.js';
 import { invalid } from '../../errors.js';
 import { numberAmong, type IssuerCard } from '../../types/card.js';
+import type { Roster } from '../../types/ceremony.js';
 
 interface Changes {
   add: readonly IssuerCard[];
@@ -14,7 +13,7 @@ interface Changes {
 }
 
 export function changeRoster(
-  parent: Pick<CommitteeFile, 'threshold' | 'issuers'>,
+  parent: Roster,
   { add, remove, replace, repair }: Changes,
 ): { issuers: IssuerCard[]; dealers: number[] } {
   const named = [...remove, ...[...replace, ...repair].map(([number]) => number)];
