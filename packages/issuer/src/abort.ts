@@ -15,7 +15,7 @@ export function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): P
 }
 
 /** Runs a public call. If the caller's signal aborts, so does the work's, and the call fails with `closed`. */
-export async function abortable<T>(
+export async function withCallSignal<T>(
   signal: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {

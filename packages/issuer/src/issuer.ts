@@ -1,7 +1,7 @@
 import type { CommitteeFile } from '@quorate/sdk';
 import { expectOptions } from '@quorate/sdk/internal/runtime';
 
-import { abortable } from './abort.js';
+import { withCallSignal } from './abort.js';
 import type { IssuerNode } from './node.js';
 import type { IssuerCard } from './types/card.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from './types/ceremony.js';
@@ -21,7 +21,9 @@ export class Issuer {
     // Loaded here, since zod sets globals and importing this package must not.
     const { IssuerNode } = await import('./node.js');
     const given = options ?? {};
-    return new Issuer(await abortable(given.signal, (signal) => IssuerNode.start(given, signal)));
+    return new Issuer(
+      await withCallSignal(given.signal, (signal) => IssuerNode.start(given, signal)),
+    );
   }
 
   /** The card changes with each refresh or resharing. */
@@ -77,7 +79,7 @@ export class Issuer {
     options: { grace?: number | undefined; signal?: AbortSignal | undefined } = {},
   ): Promise<void> {
     const { grace, signal } = expectOptions(options, 'options', ['grace', 'signal']);
-    return abortable(signal, async (aborted) => {
+    return withCallSignal(signal, async (aborted) => {
       await this.#node.close(grace, aborted);
       aborted.throwIfAborted();
     });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { CommitteeFile } from '@quorate/sdk';
 import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { abortable, unlessAborted } from '../abort.js';
+import { withCallSignal, unlessAborted } from '../abort.js';
 import { certificateChecker } from '../context.js';
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';
@@ -75,7 +75,7 @@ export class Ceremonies {
     const { timeout = DEFAULT_TIMEOUT, onProgress, signal: given, ...terms } = options;
     if (!(typeof timeout === 'number' && timeout > 0 && timeout <= MAX_WHOLE))
       throw invalid(`timeout must be from 1 to ${MAX_WHOLE} milliseconds.`);
-    return abortable(given, async (signal) => {
+    return withCallSignal(given, async (signal) => {
       await this.runner.run(await toOrder(terms, signal), { timeout, onProgress, signal });
       await unlessAborted(signal, () => this.#awaitLinks(signal));
       return structuredClone(this.context.tracker.file as CommitteeFile);

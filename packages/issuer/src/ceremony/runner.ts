@@ -54,7 +54,7 @@ export class CeremonyRunner {
     }
   }
 
-  /** Stores a new order and carries it out. A `signal` must be the call's own, from `abortable`. */
+  /** Stores a new order and carries it out. A `signal` must be the call's own, from `withCallSignal`. */
   async run(what: NewOrder, options: CeremonyOptions = {}): Promise<void> {
     const { timeout = DEFAULT_TIMEOUT, onProgress, signal } = options;
     this.context.node.closed.throwIfAborted();

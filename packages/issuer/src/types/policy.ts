@@ -70,7 +70,7 @@ export interface SignedIn {
 
 /** A policy for issuers that know accounts. Each account then gets one holder secret. */
 export interface AccountPolicy {
-  /** Runs first, before any costly work, and also for an enrolment or a greeting. */
+  /** Runs first, before any costly work, and also for an enrolment or a mask offer. */
   signIn: (attempt: {
     token: string;
     issuer: number;

@@ -24,11 +24,11 @@ export async function startMonitor(
       void response.writeHead(code, { 'content-type': type }).end(body);
     const { status, summary } = look();
     const { state, ready, storage, enrolment, clockOffset } = status;
-    const verdict = (ok: boolean): void =>
+    const replyWithState = (ok: boolean): void =>
       reply(ok ? 200 : 503, JSON.stringify({ state, ready, storage, enrolment, clockOffset }));
     const [route] = (request.url ?? '').split('?');
-    if (route === '/health') return verdict(state !== 'closing');
-    if (route === '/ready') return verdict(ready);
+    if (route === '/health') return replyWithState(state !== 'closing');
+    if (route === '/ready') return replyWithState(ready);
     if (route !== '/metrics') return reply(404, 'Use /metrics, /health or /ready.\n', 'text/plain');
     metrics.render(status, summary).then(
       (text) => reply(200, text, metrics.contentType),
