@@ -5,7 +5,12 @@ export { Issuer } from './issuer.js';
 export { startLocalCommittee, type LocalCommittee, type LocalCommitteeOptions } from './local.js';
 export { oidcPolicy, type OidcPolicyOptions } from './policy/oidc.js';
 export type { IssuerCard } from './types/card.js';
-export type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from './types/ceremony.js';
+export type {
+  CeremonyOptions,
+  CeremonyProgress,
+  KeyGenerationOptions,
+  ResharingOptions,
+} from './types/ceremony.js';
 export type { IssuerEvent } from './types/events.js';
 export type {
   IssuerOptions,
@@ -15,7 +20,6 @@ export type {
   RefreshOptions,
   StorageOptions,
 } from './types/options.js';
-export type { CeremonyProgress } from './types/order.js';
 export type {
   AccountPolicy,
   CredentialRequest,

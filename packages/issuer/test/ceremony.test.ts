@@ -14,7 +14,7 @@ import { Topic } from '../src/mesh/channel.js';
 import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import { Mesh } from '../src/mesh/mesh.js';
 import { inlineThread } from '../src/threads/thread.js';
-import type { CeremonyProgress } from '../src/types/order.js';
+import type { CeremonyProgress } from '../src/types/ceremony.js';
 import { issuerModule } from '../src/wasm.js';
 
 /** An issuer on a loopback port. Each attempt gets a new mesh. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { CommitteeFile } from '@quorate/sdk';
 import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { withCallSignal, unlessAborted } from '../abort.js';
+import { unlessAborted, withCallSignal } from '../abort.js';
 import { certificateChecker } from '../context.js';
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';

@@ -6,7 +6,8 @@ import { concat, QuorateError, Writer, type ErrorDetails } from '@quorate/sdk/in
 
 import { Topic, type Channel } from '../mesh/channel.js';
 import { NEWER_CALLER, type Mesh } from '../mesh/mesh.js';
-import type { CeremonyKind, CeremonyProgress } from '../types/order.js';
+import type { CeremonyProgress } from '../types/ceremony.js';
+import type { CeremonyKind } from '../types/order.js';
 import type { Plan } from './proposal.js';
 
 type Stages = readonly CeremonyProgress['stage'][];

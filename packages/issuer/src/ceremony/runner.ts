@@ -9,8 +9,8 @@ import pLimit from 'p-limit';
 import type { EpochTracker } from '../member/epoch-tracker.js';
 import { resume } from '../store/pause.js';
 import { signingKey } from '../types/card.js';
-import type { CeremonyOptions, Proposal } from '../types/ceremony.js';
-import type { CeremonyProgress, Order } from '../types/order.js';
+import type { CeremonyOptions, CeremonyProgress, Proposal } from '../types/ceremony.js';
+import type { Order } from '../types/order.js';
 import { Attempt, DEFAULT_TIMEOUT, type CeremonyContext } from './attempt.js';
 
 /** How long a failed attempt looks for a certificate that another member has completed. */

@@ -1,7 +1,6 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 
 import type { IssuerCard } from './card.js';
-import type { CeremonyProgress } from './order.js';
 
 export interface Proposal {
   /** How many issuers must sign together: from 2 to their number. */
@@ -28,6 +27,16 @@ export type Roster = Pick<Proposal, 'threshold' | 'issuers'>;
 export type Changes = {
   [Name in Exclude<keyof Proposal, 'parent' | 'retired'>]?: Proposal[Name] | undefined;
 };
+
+/** Where a ceremony stands, and whom it waits for. */
+export interface CeremonyProgress {
+  stage: 'greeting' | 'dealing' | 'committing' | 'opening' | 'acknowledging';
+  /** The stage's number, from 1 to `rounds`. */
+  round: number;
+  rounds: number;
+  /** The issuers whose message for this stage has not arrived. */
+  waitingFor: number[];
+}
 
 /** The options of `issuer.refresh`, which every ceremony takes. */
 export interface CeremonyOptions {

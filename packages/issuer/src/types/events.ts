@@ -1,6 +1,7 @@
 import type { ErrorCode } from '@quorate/sdk';
 
-import type { CeremonyKind, CeremonyProgress, OrderState } from './order.js';
+import type { CeremonyProgress } from './ceremony.js';
+import type { CeremonyKind, OrderState } from './order.js';
 import type { PolicyRequest } from './policy.js';
 import type { IssuerStatus } from './status.js';
 

@@ -1,16 +1,6 @@
 import type { ErrorCode } from '@quorate/sdk';
 
-import type { Proposal } from './ceremony.js';
-
-/** Where a ceremony stands, and whom it waits for. */
-export interface CeremonyProgress {
-  stage: 'greeting' | 'dealing' | 'committing' | 'opening' | 'acknowledging';
-  /** The stage's number, from 1 to `rounds`. */
-  round: number;
-  rounds: number;
-  /** The issuers whose message for this stage has not arrived. */
-  waitingFor: number[];
-}
+import type { CeremonyProgress, Proposal } from './ceremony.js';
 
 export type CeremonyKind = 'keygen' | 'refresh' | 'reshare';
 export type OrderState = 'approved' | 'ordered' | 'running' | 'done' | 'failed';

@@ -6,8 +6,7 @@ import { attributesOf, findDefinition, marksOf, validFor } from '@quorate/sdk/in
 import { ownedIn } from '../../ceremony/numbering.js';
 import { enrolmentQuorum, honestHolders, safeDealers } from '../../ceremony/proposal.js';
 import { numberAmong, signingKey, type IssuerCard } from '../../types/card.js';
-import type { Proposal } from '../../types/ceremony.js';
-import type { CeremonyProgress } from '../../types/order.js';
+import type { CeremonyProgress, Proposal } from '../../types/ceremony.js';
 import { formatDuration } from '../config/duration.js';
 import { marksBeyond } from '../config/marks.js';
 import { thresholdWarnings } from './quota.js';
