@@ -26,9 +26,9 @@ function write(slot: string, text: string): void {
     element.textContent = safe;
 }
 
-function say(text: string, isFault = false): void {
+function say(text: string, isError = false): void {
   byId('status').textContent = text;
-  byId('status').classList.toggle('fault', isFault);
+  byId('status').classList.toggle('fault', isError);
 }
 
 function fail(error: unknown): void {
@@ -36,16 +36,16 @@ function fail(error: unknown): void {
 }
 
 function show(customer: Customer | undefined): HTMLElement {
-  byId('door').hidden = customer !== undefined;
-  byId('inside').hidden = customer === undefined;
+  byId('signed-out').hidden = customer !== undefined;
+  byId('signed-in').hidden = customer === undefined;
   say('');
-  if (!customer) return byId('door-title');
+  if (!customer) return byId('signed-out-title');
   write('greeting', customer.visits > 1 ? 'Welcome back' : 'Welcome');
   write('nickname', customer.nickname);
   write('country', customer.country);
   write('pseudonym', `${customer.pseudonym.slice(0, 12)}…`);
   write('visits', String(customer.visits));
-  return byId('inside-title');
+  return byId('signed-in-title');
 }
 
 async function signIn(wallet: string): Promise<void> {

@@ -2,37 +2,41 @@ import type { Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
-import { Gate } from './access/gate.js';
-import { Frame } from './frame.js';
-import { Home } from './home.js';
-import type { Visit } from './present/opener.js';
+import { AccessScreen } from './access/screen.js';
+import { Layout } from './layout.js';
+import { Tabs } from './tabs.js';
+import type { SiteRequest } from './present/opener.js';
 import { PresentScreen } from './present/screen.js';
-import type { Site } from './site.js';
+import type { Site } from './shared/site.js';
 
 interface Props {
   site: Site;
   /** Whether this browser held a wallet when the page loaded. */
   exists: boolean;
   /** Set if a site has opened this window to ask for something. */
-  visit: Promise<Visit> | undefined;
+  siteRequest: Promise<SiteRequest> | undefined;
 }
 
-export function App({ site, exists, visit }: Props): VNode {
+export function App({ site, exists, siteRequest }: Props): VNode {
   const [wallet, setWallet] = useState<Wallet>();
   const [wasOpen, setWasOpen] = useState(false);
 
   if (!wallet) {
     return (
-      <Frame narrow>
-        <Gate exists={exists || wasOpen} isAsked={visit !== undefined} onOpen={setWallet} />
-      </Frame>
+      <Layout narrow>
+        <AccessScreen
+          exists={exists || wasOpen}
+          isAsked={siteRequest !== undefined}
+          onOpen={setWallet}
+        />
+      </Layout>
     );
   }
-  if (visit) {
+  if (siteRequest) {
     return (
-      <Frame narrow>
-        <PresentScreen site={site} wallet={wallet} visit={visit} />
-      </Frame>
+      <Layout narrow>
+        <PresentScreen site={site} wallet={wallet} siteRequest={siteRequest} />
+      </Layout>
     );
   }
   const lock = (): void => {
@@ -40,5 +44,5 @@ export function App({ site, exists, visit }: Props): VNode {
     setWallet(undefined);
     setWasOpen(true);
   };
-  return <Home site={site} wallet={wallet} onLock={lock} />;
+  return <Tabs site={site} wallet={wallet} onLock={lock} />;
 }

@@ -2,9 +2,9 @@ import { render } from 'preact';
 
 import { hasWallet } from './access/storage.js';
 import { App } from './app.js';
-import { Frame } from './frame.js';
-import { meetOpener } from './present/opener.js';
-import { loadSite } from './site.js';
+import { Layout } from './layout.js';
+import { receiveSiteRequest } from './present/opener.js';
+import { loadSite } from './shared/site.js';
 import { startWorker } from './start-worker.js';
 import { Failure, Screen } from './ui/index.js';
 
@@ -12,19 +12,19 @@ const root = document.getElementById('app') as HTMLElement;
 
 async function start(): Promise<void> {
   // First of all, so that a site cannot tell from its timing whether there is a wallet.
-  const visit = meetOpener();
+  const siteRequest = receiveSiteRequest();
   startWorker();
   const [site, exists] = await Promise.all([loadSite(), hasWallet()]);
-  render(<App site={site} exists={exists} visit={visit} />, root);
+  render(<App site={site} exists={exists} siteRequest={siteRequest} />, root);
 }
 
 start().catch((error: unknown) =>
   render(
-    <Frame narrow>
+    <Layout narrow>
       <Screen title="The wallet could not start">
         <Failure error={error} />
       </Screen>
-    </Frame>,
+    </Layout>,
     root,
   ),
 );

@@ -241,7 +241,9 @@ describe.skipIf(!chromium)('the wallet', () => {
     await button(popup, 'Continue').click();
 
     await heading(popup, 'Share with this site?');
-    expect(await popup.locator('.asker strong').innerText()).toBe(new URL(shop.url()).origin);
+    expect(await popup.locator('.request-origin strong').innerText()).toBe(
+      new URL(shop.url()).origin,
+    );
     const consent = await linesOf(popup.locator('.consent'));
     expect(consent).toEqual([
       ...['It will see', 'Country', 'Portugal', 'Nickname', 'nickname-1'],
@@ -375,7 +377,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     // The site claims to be the shop, and follows its request with a greedier one.
     popup = await ask({ disclose: ['country'] }, { disclose: ['name'] });
     await heading(popup, 'Share with this site?');
-    expect(await popup.locator('.asker strong').innerText()).toBe(origin);
+    expect(await popup.locator('.request-origin strong').innerText()).toBe(origin);
     await button(popup, 'Share').click();
     await heading(popup, 'Shared');
     await checkScreen(popup, 'shared');

@@ -31,21 +31,18 @@ export function CreateForm({ verb = 'Create wallet', onCreate, children }: Props
   return (
     <Form onSubmit={submit}>
       <Input
-        label="Passphrase"
-        name="passphrase"
         type="password"
+        label="Passphrase"
         autocomplete="new-password"
-        maxLength={1024}
         hint="Four unrelated words work well. Nobody can reset it for you."
         error={faults.first}
         onValue={clear}
       />
       <Input
+        type="password"
         label="Repeat the passphrase"
         name="repeated"
-        type="password"
         autocomplete="new-password"
-        maxLength={1024}
         error={faults.second}
         onValue={clear}
       />

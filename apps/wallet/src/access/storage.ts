@@ -3,7 +3,7 @@
 import { indexedDbStore, memoryStore, Wallet, type WalletStore } from '@quorate/sdk';
 
 import { recordRestored } from '../backup/record.js';
-import { codeOf } from '../errors.js';
+import { codeOf } from '../shared/errors.js';
 
 const browserStore = indexedDbStore();
 
@@ -36,7 +36,7 @@ export async function installWallet({ passphrase, backup, replace }: NewWallet):
   let current = memoryStore();
   const store: WalletStore = {
     read: () => current.read(),
-    replace: (expected, next) => current.replace(expected, next),
+    replace: (...args) => current.replace(...args),
   };
   const wallet = await Wallet.open({ passphrase, store }).catch((error: unknown) => {
     throw codeOf(error) === 'invalid-argument' ? new WeakPassphrase() : error;

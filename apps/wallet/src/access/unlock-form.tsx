@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 
-import { codeOf } from '../errors.js';
+import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Form, Input, Notice, useAction } from '../ui/index.js';
 
 export function UnlockForm(props: { onUnlock: (passphrase: string) => Promise<void> }): VNode {
@@ -9,12 +9,10 @@ export function UnlockForm(props: { onUnlock: (passphrase: string) => Promise<vo
   return (
     <Form onSubmit={(values) => run(() => props.onUnlock(values.get('passphrase') as string))}>
       <Input
+        type="password"
         required
         autofocus
         label="Passphrase"
-        name="passphrase"
-        type="password"
-        autocomplete="current-password"
         error={code === 'wrong-passphrase' ? 'That is not the passphrase. Try again.' : undefined}
       />
       {code === 'damaged' ? (

@@ -1,10 +1,9 @@
-import type { Wallet } from '@quorate/sdk';
+import type { Imported, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
-import { RestoreForm } from '../access/restore-form.js';
+import { RestoreForm } from './restore-form.js';
 import { Button, Failure, go, Screen, toast, useAction } from '../ui/index.js';
 import { recordRestored, saveBackup } from './record.js';
-import { describeImport } from './words.js';
 
 interface Props {
   wallet: Wallet;
@@ -50,4 +49,17 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
       </div>
     </Screen>
   );
+}
+
+/** What a restore has changed, as a sentence. */
+function describeImport({ credentials, swaps, secret }: Imported): string {
+  const counts = { card: credentials.length, swap: swaps };
+  const added = Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([thing, count]) => `${count} ${thing}${count > 1 ? 's' : ''}`)
+    .join(' and ');
+  if (added) return `Restored ${added}.`;
+  return secret
+    ? 'Backup restored. It holds no cards.'
+    : 'Your wallet already has all that this backup holds.';
 }

@@ -1,43 +1,36 @@
 import type { Credential } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
-import type { Site } from '../site.js';
-import { Icon } from '../ui/index.js';
-import { formatDate, labelOf, rowsOf } from './words.js';
+import type { Site } from '../shared/site.js';
+import { Facts, Icon } from '../ui/index.js';
+import { formatDate, labelOf, rowsOf } from './format.js';
 import './card.css';
 
-export type Standing = 'valid' | 'expired' | 'other-issuers';
+export type Validity = 'valid' | 'expired' | 'other-issuers';
 
-export function standingOf(card: Credential, site: Site): Standing {
+export function validityOf(card: Credential, site: Site): Validity {
   if (card.committee !== site.committee) return 'other-issuers';
   return card.expires.getTime() > Date.now() ? 'valid' : 'expired';
 }
 
 export function Card({ card, site }: { card: Credential; site: Site }): VNode {
-  const standing = standingOf(card, site);
+  const validity = validityOf(card, site);
   const hasExpired = card.expires.getTime() <= Date.now();
   const state = {
     valid: 'Valid',
     expired: 'Expired',
     'other-issuers': site.demo ? 'From an earlier run' : 'From other issuers',
-  }[standing];
+  }[validity];
   return (
-    <div class={`card ${standing}`}>
+    <div class={`card ${validity}`}>
       <div class="row apart">
         <h2>{labelOf(card.type)}</h2>
         <span class="card-state">
-          <Icon name={standing === 'valid' ? 'check' : 'alert'} />
+          <Icon name={validity === 'valid' ? 'check' : 'alert'} />
           {state}
         </span>
       </div>
-      <dl>
-        {rowsOf(card.attributes).map(([label, value]) => (
-          <div>
-            <dt>{label}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts plain rows={rowsOf(card.attributes)} />
       <p class="card-expiry">
         {hasExpired ? 'Expired on' : 'Expires on'} {formatDate(card.expires)}
       </p>

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { BackupReminder } from '../backup/reminder.js';
-import type { Site } from '../site.js';
+import type { Site } from '../shared/site.js';
 import {
   Button,
   Confirm,
@@ -15,8 +15,8 @@ import {
   Screen,
   toast,
 } from '../ui/index.js';
-import { Card, standingOf } from './card.js';
-import { labelOf, rowsOf } from './words.js';
+import { Card, validityOf } from './card.js';
+import { labelOf, rowsOf } from './format.js';
 
 interface Props {
   site: Site;
@@ -26,7 +26,7 @@ interface Props {
 }
 
 export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
-  const [doomed, setDoomed] = useState<Credential>();
+  const [toDelete, setToDelete] = useState<Credential>();
   const remove = async (card: Credential): Promise<void> => {
     await onDelete(card);
     toast('Card deleted.');
@@ -52,30 +52,30 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
       ) : (
         <ul class="cards">
           {cards.toReversed().map((card) => (
-            <Entry key={card.id} site={site} card={card} onDelete={() => setDoomed(card)} />
+            <Entry key={card.id} site={site} card={card} onDelete={() => setToDelete(card)} />
           ))}
         </ul>
       )}
       <BackupReminder wallet={wallet} cards={cards} />
-      {site.demo && cards.some((card) => standingOf(card, site) === 'valid') && (
+      {site.demo && cards.some((card) => validityOf(card, site) === 'valid') && (
         <DemoOnly title="Try your card">
           <div class="row apart">
             <p>The example shop lets adults in, and never learns their name or birth date.</p>
             <a class="button secondary" href={site.demo.shop} target="_blank" rel="noreferrer">
-              Visit the shop
+              SiteRequest the shop
               <Icon name="external" />
             </a>
           </div>
         </DemoOnly>
       )}
-      {doomed && (
+      {toDelete && (
         <Confirm
-          title={`Delete this ${labelOf(doomed.type)}?`}
+          title={`Delete this ${labelOf(toDelete.type)}?`}
           verb="Delete card"
-          onConfirm={() => remove(doomed)}
-          onClose={() => setDoomed(undefined)}
+          onConfirm={() => remove(toDelete)}
+          onClose={() => setToDelete(undefined)}
         >
-          <Facts rows={rowsOf(doomed.attributes)} />
+          <Facts rows={rowsOf(toDelete.attributes)} />
           <p class="muted">To have it again, you would need a backup or a new card.</p>
         </Confirm>
       )}
@@ -85,7 +85,7 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
 
 function Entry(props: { site: Site; card: Credential; onDelete: () => void }): VNode {
   const { site, card, onDelete } = props;
-  const isForeign = standingOf(card, site) === 'other-issuers';
+  const isForeign = validityOf(card, site) === 'other-issuers';
   const isIssuedHere = site.file.credentials[0]?.type === card.type;
   return (
     <li class="stack tight">

@@ -1,7 +1,7 @@
 // The controls of scripts/demo. No deployed issuer has them.
 
 /** What one issuer's policy was shown of a request. */
-export interface Sighting {
+export interface IssuerReport {
   issuer: number;
   attributes: Record<string, string>;
   expires: string;
@@ -13,25 +13,26 @@ export interface IssuerStates {
   online: boolean[];
 }
 
-async function call<T>(path: string, body?: object): Promise<T> {
-  const post = { method: 'POST', headers: { 'Content-Type': 'application/json' } };
-  const response = await fetch(path, body && { ...post, body: JSON.stringify(body) }).catch(() => {
-    throw new Error('The demo has stopped. Run npm start again, and reload this page.');
+export async function callDemo<T>(path: string, body?: object): Promise<T> {
+  const headers = { 'Content-Type': 'application/json' };
+  const post = body && { method: 'POST', headers, body: JSON.stringify(body) };
+  const response = await fetch(path, post).catch((cause: unknown) => {
+    throw new Error('The demo has stopped. Run npm start again, and reload this page.', { cause });
   });
-  const answer = (await response.json()) as T & { error?: string };
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  if (response.ok) return (await response.json()) as T;
+  const { error } = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new Error(error ?? `The demo answered ${path} with status ${response.status}.`);
 }
 
 export function issuerStates(): Promise<IssuerStates> {
-  return call('demo/issuers');
+  return callDemo('demo/issuers');
 }
 
 export function setOnline(issuer: number, online: boolean): Promise<IssuerStates> {
-  return call('demo/issuers', { issuer, online });
+  return callDemo('demo/issuers', { issuer, online });
 }
 
 /** `token` is the one that the request carried. */
-export function sightings(token: string): Promise<Sighting[]> {
-  return call('demo/sightings', { token });
+export function issuerReports(token: string): Promise<IssuerReport[]> {
+  return callDemo('demo/sightings', { token });
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 
-import type { Site } from '../site.js';
+import type { Site } from '../shared/site.js';
 import { announce, DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
 import { issuerStates, setOnline, type IssuerStates } from './api.js';
 import './switches.css';

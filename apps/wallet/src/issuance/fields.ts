@@ -1,6 +1,6 @@
 import type { CredentialDefinition } from '@quorate/sdk';
 
-import { entriesOf } from '../cards/words.js';
+import { entriesOf } from '../cards/format.js';
 
 export interface CardField {
   name: string;

@@ -1,27 +1,27 @@
 import type { VNode } from 'preact';
 
-import { labelOf } from '../cards/words.js';
-import { Button, Checkbox, Form, Icon, Input } from '../ui/index.js';
+import { labelOf } from '../cards/format.js';
+import { Button, Checkbox, Form, GroupTitle, Input } from '../ui/index.js';
 import type { CardField } from './fields.js';
-import type { Order } from './issue.js';
+import type { CardRequest } from './issue.js';
 
 const LONGEST = 200;
 
 interface Props {
   fields: CardField[];
-  order: Order;
+  request: CardRequest;
   verb: string;
-  onChange: (change: (order: Order) => Order) => void;
+  onChange: (change: (request: CardRequest) => CardRequest) => void;
   onSubmit: () => void;
 }
 
-export function OrderForm({ fields, order, verb, onChange, onSubmit }: Props): VNode {
+export function RequestForm({ fields, request, verb, onChange, onSubmit }: Props): VNode {
   const input = ({ name, isDate }: CardField): VNode => (
     <Input
       required
       label={labelOf(name)}
       {...(isDate ? { type: 'date', max: '9999-12-31' } : { maxLength: LONGEST })}
-      value={order.attributes[name] ?? ''}
+      value={request.attributes[name] ?? ''}
       onValue={(value) =>
         onChange((old) => ({ ...old, attributes: { ...old.attributes, [name]: value } }))
       }
@@ -30,22 +30,20 @@ export function OrderForm({ fields, order, verb, onChange, onSubmit }: Props): V
   return (
     <Form class="panel stack loose" onSubmit={onSubmit}>
       <fieldset class="stack">
-        <legend class="group-title">
-          <Icon name="eye" />
+        <GroupTitle as="legend" icon="eye">
           The issuers see
-        </legend>
+        </GroupTitle>
         {fields.filter(({ isHidden }) => !isHidden).map(input)}
       </fieldset>
       <fieldset class="stack">
-        <legend class="group-title">
-          <Icon name="hidden" />
+        <GroupTitle as="legend" icon="hidden">
           They sign without seeing
-        </legend>
+        </GroupTitle>
         {fields.filter(({ isHidden }) => isHidden).map(input)}
         <Checkbox
           label="Use strong blindness"
           hint="Hides the signature from the issuers too, so they could not recognise it even in a stolen wallet. It takes a moment longer."
-          checked={order.hideSignature}
+          checked={request.hideSignature}
           onChange={(hideSignature) => onChange((old) => ({ ...old, hideSignature }))}
         />
       </fieldset>

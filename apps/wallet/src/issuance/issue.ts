@@ -2,12 +2,12 @@
 
 import { Committee, QuorateError, type Credential, type Wallet } from '@quorate/sdk';
 
-import { sightings, type Sighting } from '../demo/api.js';
-import type { Site } from '../site.js';
+import { issuerReports, type IssuerReport } from '../demo/api.js';
+import type { Site } from '../shared/site.js';
 
 const TIMEOUT_MS = 15_000;
 
-export interface Order {
+export interface CardRequest {
   type: string;
   attributes: Record<string, string>;
   hideSignature: boolean;
@@ -17,7 +17,7 @@ export interface IssuerPart {
   state: 'idle' | 'asked' | 'answered' | 'failed';
   /** It was sent the request, whatever came of that. */
   wasAsked: boolean;
-  sighting?: Sighting | undefined;
+  report?: IssuerReport | undefined;
 }
 
 export interface Issuance {
@@ -31,7 +31,7 @@ export interface Issuance {
 export async function issue(
   site: Site,
   wallet: Wallet,
-  order: Order,
+  request: CardRequest,
   show: (issuance: Issuance) => void,
 ): Promise<Issuance> {
   const issuers = site.file.issuers.map((): IssuerPart => ({ state: 'idle', wasAsked: false }));
@@ -39,26 +39,26 @@ export async function issue(
     issuers[issuer - 1] = { ...(issuers[issuer - 1] as IssuerPart), ...change };
   };
   let step: Issuance['step'] = 'connecting';
-  const report = (next = step): void => show({ step: (step = next), issuers: [...issuers] });
+  const update = (next = step): void => show({ step: (step = next), issuers: [...issuers] });
   // The demo's issuers know no accounts, and only file what they saw under the token.
   const token = site.demo && crypto.randomUUID();
 
   let outcome: Pick<Issuance, 'step' | 'card' | 'error'>;
   let committee: Committee | undefined;
   try {
-    report();
+    update();
     committee = await Committee.connect(site.file, { timeout: TIMEOUT_MS });
     const card = await wallet.request({
-      ...order,
+      ...request,
       committee,
       token,
       timeout: TIMEOUT_MS,
       onProgress(progress) {
         if (!('issuer' in progress))
-          return report(progress.step === 'verifying' ? 'verifying' : 'preparing');
+          return update(progress.step === 'verifying' ? 'verifying' : 'preparing');
         const isAsked = progress.step === 'asked';
         mark(progress.issuer, { state: progress.step, ...(isAsked && { wasAsked: true }) });
-        report(isAsked ? 'signing' : step);
+        update(isAsked ? 'signing' : step);
       },
     });
     outcome = { step: 'done', card };
@@ -69,7 +69,7 @@ export async function issue(
   } finally {
     committee?.close();
   }
-  const seen = token ? await sightings(token).catch(() => []) : [];
-  for (const sighting of seen) mark(sighting.issuer, { sighting });
+  const seen = token ? await issuerReports(token).catch(() => []) : [];
+  for (const report of seen) mark(report.issuer, { report });
   return { ...outcome, issuers };
 }

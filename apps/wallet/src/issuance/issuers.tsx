@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 
-import { formatDate, labelOf, rowsOf } from '../cards/words.js';
-import { Badge, Facts, Icon } from '../ui/index.js';
+import { formatDate, labelOf, rowsOf } from '../cards/format.js';
+import { Badge, Facts, GroupTitle } from '../ui/index.js';
 import type { CardField } from './fields.js';
-import type { Issuance, IssuerPart, Order } from './issue.js';
+import type { Issuance, IssuerPart, CardRequest } from './issue.js';
 
 interface Props {
   issuance: Issuance;
-  order: Order;
+  request: CardRequest;
   fields: CardField[];
 }
 
@@ -35,7 +35,7 @@ export function Issuers(props: Props): VNode {
           </li>
         ))}
       </ul>
-      {issuers.some(({ sighting }) => sighting) && (
+      {issuers.some(({ report }) => report) && (
         <p class="hint">
           <span class="badge demo">Demo only</span> The values above are the issuers’ own reports of
           what reached them. Like any server, they also see your network address.
@@ -66,38 +66,36 @@ function State({ part, step }: { part: IssuerPart; step: Issuance['step'] }): VN
 }
 
 function View({
-  part: { sighting },
+  part: { report },
   issuance,
-  order,
+  request,
   fields,
 }: Props & { part: IssuerPart }): VNode {
   const sent = fields.filter(({ isHidden }) => !isHidden);
   const seen =
-    sighting?.attributes ??
-    Object.fromEntries(sent.map(({ name }) => [name, order.attributes[name]]));
-  const expires = sighting ? new Date(sighting.expires) : issuance.card?.expires;
+    report?.attributes ??
+    Object.fromEntries(sent.map(({ name }) => [name, request.attributes[name]]));
+  const expires = report ? new Date(report.expires) : issuance.card?.expires;
   const rows: [string, VNode | string][] = rowsOf(seen);
   if (expires) rows.push(['Expiry', formatDate(expires)]);
-  if (!order.hideSignature) rows.push(['Signature', 'One part of it']);
+  if (!request.hideSignature) rows.push(['Signature', 'One part of it']);
   const unseen = [
     ...fields.filter(({ name }) => !(name in seen)).map(({ name }) => labelOf(name)),
     'Your wallet’s secret',
-    ...(order.hideSignature ? ['Any part of the signature'] : []),
+    ...(request.hideSignature ? ['Any part of the signature'] : []),
   ];
   return (
     <>
       <div class="small seen">
-        <h4 class="group-title">
-          <Icon name="eye" />
+        <GroupTitle as="h4" icon="eye">
           Saw
-        </h4>
+        </GroupTitle>
         <Facts rows={rows} />
       </div>
       <div class="small stack tight unseen">
-        <h4 class="group-title">
-          <Icon name="hidden" />
+        <GroupTitle as="h4" icon="hidden">
           Did not see
-        </h4>
+        </GroupTitle>
         <ul>
           {unseen.map((text) => (
             <li>{text}</li>

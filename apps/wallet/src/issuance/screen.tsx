@@ -4,14 +4,14 @@ import { useState } from 'preact/hooks';
 
 import { BackupReminder } from '../backup/reminder.js';
 import { Card } from '../cards/card.js';
-import { labelOf, listOf } from '../cards/words.js';
+import { labelOf, listOf } from '../cards/format.js';
 import { IssuerSwitches } from '../demo/switches.js';
-import { codeOf } from '../errors.js';
-import type { Site } from '../site.js';
+import { codeOf } from '../shared/errors.js';
+import type { Site } from '../shared/site.js';
 import { Busy, Button, Failure, Notice, Screen, useAction } from '../ui/index.js';
 import { fieldsOf } from './fields.js';
-import { OrderForm } from './form.js';
-import { issue, type Issuance, type IssuerPart, type Order } from './issue.js';
+import { RequestForm } from './form.js';
+import { issue, type Issuance, type IssuerPart, type CardRequest } from './issue.js';
 import { Issuers } from './issuers.js';
 import './issuance.css';
 
@@ -37,7 +37,7 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
   const definition = site.file.credentials[0] as CredentialDefinition;
   const fields = fieldsOf(definition);
   const [replaces] = useState(props.replaces);
-  const [order, setOrder] = useState<Order>(() => ({
+  const [request, setRequest] = useState<CardRequest>(() => ({
     type: definition.type,
     attributes: Object.fromEntries(
       fields.map(({ name }) => [name, String(replaces?.attributes[name] ?? '')]),
@@ -45,10 +45,10 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
     hideSignature: false,
   }));
   const [issuance, setIssuance] = useState<Issuance>();
-  const tidying = useAction();
+  const action = useAction();
   const start = (): void =>
-    tidying.run(async () => {
-      const outcome = await issue(site, wallet, order, setIssuance);
+    action.run(async () => {
+      const outcome = await issue(site, wallet, request, setIssuance);
       try {
         if (outcome.card && replaces) await wallet.remove(replaces.id);
       } finally {
@@ -67,11 +67,11 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
         lead={`Any ${threshold} of ${issuers.length} independent issuers sign it together, and none can do so alone.${site.demo ? ' These demo issuers sign whatever you type, so make something up.' : ''}`}
       >
         <div class="columns">
-          <OrderForm
+          <RequestForm
             fields={fields}
-            order={order}
+            request={request}
             verb={replaces ? 'Renew card' : 'Get card'}
-            onChange={setOrder}
+            onChange={setRequest}
             onSubmit={start}
           />
           {switches}
@@ -81,7 +81,7 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
   }
 
   const { step, card, error } = issuance;
-  const details = <Issuers issuance={issuance} order={order} fields={fields} />;
+  const details = <Issuers issuance={issuance} request={request} fields={fields} />;
   if (card) {
     return (
       <Screen title={replaces ? 'Your card is renewed' : 'Your card is ready'}>
@@ -92,7 +92,7 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
               Issuers {listOf(numbersOf(issuance, 'answered'))} signed it, and your wallet has
               checked their signature. They will not learn where or when you show it.
             </p>
-            <Failure title="The old card is still there" error={tidying.error} />
+            <Failure title="The old card is still there" error={action.error} />
             <div class="row">
               <Button onClick={next.onClick}>{next.label}</Button>
             </div>

@@ -1,8 +1,8 @@
 import type { Attributes, Credential, Predicate, Preview, PreviewedCredential } from '@quorate/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 
-import { formatDay, labelOf, listOf, rowsOf, Value } from '../cards/words.js';
-import { Facts, Icon, UserText, type IconName } from '../ui/index.js';
+import { formatDay, labelOf, listOf, rowsOf, Value } from '../cards/format.js';
+import { Facts, GroupTitle, UserText, type IconName } from '../ui/index.js';
 
 /** All that a preview holds, in plain words. */
 export function Consent({ preview, cards }: { preview: Preview; cards: Credential[] }): VNode {
@@ -100,10 +100,9 @@ function namesIn({ attributes, predicates, equal }: PreviewedCredential): string
 function Part(props: { icon: IconName; title: string; children: ComponentChildren }): VNode {
   return (
     <section class="stack tight" aria-label={props.title}>
-      <h2 class="group-title">
-        <Icon name={props.icon} />
+      <GroupTitle as="h2" icon={props.icon}>
         {props.title}
-      </h2>
+      </GroupTitle>
       {props.children}
     </section>
   );

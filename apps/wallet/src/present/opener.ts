@@ -2,16 +2,16 @@
 
 import type { Presentation } from '@quorate/sdk';
 
-export interface Visit {
+export interface SiteRequest {
   /** From the browser. Nothing that the site says can change it. */
   origin: string;
   /** JSON text, not yet checked. */
-  request: string;
+  json: string;
   answer: (presentation: Presentation) => void;
 }
 
 /** Resolves with the opener's first request. Later ones are ignored, so consent cannot shift. */
-export function meetOpener(): Promise<Visit> | undefined {
+export function receiveSiteRequest(): Promise<SiteRequest> | undefined {
   const opener = window.opener as Window | null;
   if (location.hash !== '#/present' || !opener) return undefined;
   return new Promise((resolve) => {
@@ -20,7 +20,7 @@ export function meetOpener(): Promise<Visit> | undefined {
       if (source !== opener || type !== 'quorate:request' || typeof request !== 'string') return;
       resolve({
         origin,
-        request,
+        json: request,
         // If the opener has gone to another origin since, the browser drops the message.
         answer: (presentation) =>
           opener.postMessage({ type: 'quorate:presentation', presentation }, origin),

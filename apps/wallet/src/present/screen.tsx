@@ -2,25 +2,25 @@ import type { Credential, PresentationRequest, Preview, Wallet } from '@quorate/
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 
-import { standingOf } from '../cards/card.js';
-import { labelOf } from '../cards/words.js';
-import { codeOf } from '../errors.js';
+import { validityOf } from '../cards/card.js';
+import { labelOf } from '../cards/format.js';
+import { codeOf } from '../shared/errors.js';
 import { IssuanceScreen } from '../issuance/screen.js';
-import type { Site } from '../site.js';
+import type { Site } from '../shared/site.js';
 import { Busy, Button, Failure, Notice, Screen, useAction } from '../ui/index.js';
 import { Consent } from './consent.js';
-import type { Visit } from './opener.js';
+import type { SiteRequest } from './opener.js';
 import './present.css';
 
 type State =
   | { step: 'reading' | 'issuing' | 'shared' }
-  | { step: 'consent'; visit: Visit; cards: Credential[]; preview: Preview }
-  | { step: 'unable'; visit: Visit; cards: Credential[]; error: unknown };
+  | { step: 'consent'; siteRequest: SiteRequest; cards: Credential[]; preview: Preview }
+  | { step: 'unable'; siteRequest: SiteRequest; cards: Credential[]; error: unknown };
 
 interface Props {
   site: Site;
   wallet: Wallet;
-  visit: Promise<Visit>;
+  siteRequest: Promise<SiteRequest>;
 }
 
 /** Every way of not sharing ends alike, with the user closing the window and no message. */
@@ -28,18 +28,18 @@ const leave = (): void => window.close();
 
 const idsOf = ({ credentials }: Preview): string[] => credentials.map(({ id }) => id);
 
-export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
+export function PresentScreen({ site, wallet, siteRequest: arriving }: Props): VNode {
   const [state, setState] = useState<State>({ step: 'reading' });
   const { busy, error, run } = useAction();
   const read = async (): Promise<void> => {
-    const visit = await asking;
+    const siteRequest = await arriving;
     let cards: Credential[] = [];
     try {
       cards = await wallet.credentials();
-      const preview = await wallet.preview(visit.request, { origin: visit.origin });
-      setState({ step: 'consent', visit, cards, preview });
+      const preview = await wallet.preview(siteRequest.json, { origin: siteRequest.origin });
+      setState({ step: 'consent', siteRequest, cards, preview });
     } catch (error) {
-      setState({ step: 'unable', visit, cards, error });
+      setState({ step: 'unable', siteRequest, cards, error });
     }
   };
   useEffect(() => void (state.step === 'reading' && read()), [state.step]);
@@ -70,7 +70,7 @@ export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
       const { reason, canGetCard } = explain(site, state);
       return (
         <Screen title={canGetCard ? 'You need a card first' : 'Your wallet cannot answer'}>
-          <Asker origin={state.visit.origin} />
+          <RequestOrigin origin={state.siteRequest.origin} />
           {reason ? <Notice tone="warn">{reason}</Notice> : <Failure error={state.error} />}
           <p class="muted">
             The site has been told nothing. If you close this window, it will not learn why.
@@ -85,20 +85,22 @@ export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
       );
     }
     case 'consent': {
-      const { visit, preview, cards } = state;
+      const { siteRequest, preview, cards } = state;
       const share = async (): Promise<void> => {
-        const options = { origin: visit.origin, credentials: idsOf(preview) };
-        const presentation = await wallet.present(visit.request, options);
+        const options = { origin: siteRequest.origin, credentials: idsOf(preview) };
+        const presentation = await wallet.present(siteRequest.json, options);
         // If another tab has removed one of two cards meanwhile, the other may have taken its place.
-        if (String(idsOf(await wallet.preview(visit.request, options))) !== String(idsOf(preview)))
+        if (
+          String(idsOf(await wallet.preview(siteRequest.json, options))) !== String(idsOf(preview))
+        )
           return setState({ step: 'reading' });
-        visit.answer(presentation);
+        siteRequest.answer(presentation);
         setState({ step: 'shared' });
       };
       return (
         <Screen title="Share with this site?">
           <div class="stack">
-            <Asker origin={preview.origin} />
+            <RequestOrigin origin={preview.origin} />
             <Consent preview={preview} cards={cards} />
             <Failure error={error} />
             <div class="choice">
@@ -116,9 +118,9 @@ export function PresentScreen({ site, wallet, visit: asking }: Props): VNode {
   }
 }
 
-function Asker({ origin }: { origin: string }): VNode {
+function RequestOrigin({ origin }: { origin: string }): VNode {
   return (
-    <p class="asker">
+    <p class="request-origin">
       <span class="muted small">Your browser says the request comes from</span>
       <strong>{origin}</strong>
     </p>
@@ -127,7 +129,7 @@ function Asker({ origin }: { origin: string }): VNode {
 
 function explain(
   site: Site,
-  { visit, cards, error }: Extract<State, { step: 'unable' }>,
+  { siteRequest, cards, error }: Extract<State, { step: 'unable' }>,
 ): { reason?: string; canGetCard?: boolean } {
   const code = codeOf(error);
   if (code === 'unsatisfied') return { reason: 'Your card does not meet what the site asks for.' };
@@ -136,24 +138,24 @@ function explain(
   if (code !== 'no-credential' && code !== 'expired') return {};
 
   // With these codes, the SDK has found the request well formed.
-  const { credentials: asked } = JSON.parse(visit.request) as PresentationRequest;
+  const { credentials: asked } = JSON.parse(siteRequest.json) as PresentationRequest;
   const type = site.file.credentials[0]?.type ?? '';
   if (!asked.every((each) => each.type === type && each.committees.includes(site.committee))) {
     return code === 'expired'
       ? {}
       : { reason: 'The site asks for a card that you do not have, and these issuers do not give.' };
   }
-  const standings = cards
+  const validities = cards
     .filter((card) => card.type === type)
-    .map((each) => standingOf(each, site));
+    .map((each) => validityOf(each, site));
   const label = labelOf(type);
   if (code === 'expired') {
-    return standings.includes('valid')
+    return validities.includes('valid')
       ? { reason: 'The request is out of date. Close this window and try again on the site.' }
       : { reason: `Your ${label} has expired.`, canGetCard: true };
   }
   const reason =
-    standings.length > 0 && site.demo
+    validities.length > 0 && site.demo
       ? `Your ${label} is from an earlier run of the demo, whose keys are gone. A new one takes a moment.`
       : `The site asks for your ${label}, and you have none that it accepts.`;
   return { reason, canGetCard: true };

@@ -11,10 +11,10 @@ import type { Demo } from './demo.js';
 const KEY = 'quorate-demo-account';
 const RECEIPT_POLL_MS = 300;
 /** In whole coins, on each chain. */
-export const GIFT = 10n;
+export const FAUCET_COINS = 10n;
 
 /** The faucet is the remedy. */
-export class Shortfall extends Error {}
+export class InsufficientFunds extends Error {}
 
 export class Account {
   readonly #signer = privateKeyToAccount(storedKey());
@@ -35,7 +35,7 @@ export class Account {
   async topUp(): Promise<void> {
     await Promise.all(
       this.demo.chains.map(async ({ id, decimals }) => {
-        const amount = GIFT * 10n ** BigInt(decimals);
+        const amount = FAUCET_COINS * 10n ** BigInt(decimals);
         const hash = await this.demo.requestCoins(this.address, { chain: id, amount });
         await this.#on(id, (client) => waitForTransactionReceipt(client, { hash }));
       }),
@@ -52,7 +52,7 @@ export class Account {
       const amount = total(needs, chain);
       const balance = await this.balance(chain);
       if (balance > amount) continue;
-      throw new Shortfall(
+      throw new InsufficientFunds(
         amount === 0n
           ? `You need a little ${this.demo.chain(chain).symbol} for the fee of claiming, and have none.`
           : `You need ${this.demo.format({ chain, amount })} and a little for fees, and have ${this.demo.format({ chain, amount: balance })}.`,

@@ -2,17 +2,17 @@ import { formatAmount, type Chain } from '@quorate/swap';
 import type { ComponentChildren, VNode } from 'preact';
 
 import { DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
-import { GIFT } from './account.js';
+import { FAUCET_COINS } from './account.js';
 import type { Services } from './engine.js';
 import { FaucetButton } from './faucet.js';
-import { useHoldings, type Holding } from './holdings.js';
+import { useBalances, type Balance } from './use-balances.js';
 
 const SHOWN_DECIMALS = 4;
 const PLACES = [
   ['available', 'Available'],
   ['locked', 'In escrow'],
-  ['passing', 'In transit'],
-] as const satisfies [keyof Holding, string][];
+  ['inTransit', 'In transit'],
+] as const satisfies [keyof Balance, string][];
 
 /** Puts the balances and the faucet beside a screen's content. */
 export function WithBalances(props: { services: Services; children: ComponentChildren }): VNode {
@@ -25,8 +25,8 @@ export function WithBalances(props: { services: Services; children: ComponentChi
         <Balances services={services} />
         <DemoOnly title="Faucet">
           <p class="small">
-            Gives you {String(GIFT)} worthless coins on each local chain. They go to an account that
-            this browser keeps, outside the wallet and its backup.
+            Gives you {String(FAUCET_COINS)} worthless coins on each local chain. They go to an
+            account that this browser keeps, outside the wallet and its backup.
           </p>
           <FaucetButton account={services.account} action={action} />
           <Failure error={action.error} />
@@ -37,7 +37,7 @@ export function WithBalances(props: { services: Services; children: ComponentChi
 }
 
 function Balances({ services }: { services: Services }): VNode {
-  const { holdings, hasFailed } = useHoldings(services);
+  const { balances, hasFailed } = useBalances(services);
   const { chains } = services.demo;
   return (
     <section class="panel stack" aria-labelledby="balances">
@@ -59,7 +59,7 @@ function Balances({ services }: { services: Services }): VNode {
               <th scope="row">{name}</th>
               {chains.map((chain, k) => (
                 <td>
-                  <Figure amount={holdings?.[k]?.[place]} chain={chain} />
+                  <Amount amount={balances?.[k]?.[place]} chain={chain} />
                 </td>
               ))}
             </tr>
@@ -85,7 +85,7 @@ function Balances({ services }: { services: Services }): VNode {
 }
 
 /** Rounded down, so that it never shows more than there is. */
-function Figure({ amount, chain }: { amount: bigint | undefined; chain: Chain }): VNode {
+function Amount({ amount, chain }: { amount: bigint | undefined; chain: Chain }): VNode {
   if (amount === undefined) return <span class="muted">…</span>;
   const step = 10n ** BigInt(chain.decimals - SHOWN_DECIMALS);
   const digits = (value: bigint): string => formatAmount(value, { ...chain, symbol: '' }).trim();

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { Button, Confirm, focusHeading } from '../ui/index.js';
-import type { SwapProps } from './card.js';
+import type { SwapProps } from './engine.js';
 import { forgetDestinations } from './payments.js';
 import { downloadRecovery } from './save-recovery.js';
 

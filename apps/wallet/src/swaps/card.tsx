@@ -1,22 +1,15 @@
-import type { Swap, SwapStatus } from '@quorate/swap';
 import type { VNode } from 'preact';
 import { useId } from 'preact/hooks';
 
 import { Badge, Notice, UserText } from '../ui/index.js';
 import { CardActions } from './card-actions.js';
-import type { Services } from './engine.js';
+import type { SwapProps } from './engine.js';
 import { useKeepFocus } from './keep-focus.js';
 import { Leg } from './leg.js';
 import { NextStep } from './next-step.js';
 import { SkipAhead } from './skip-ahead.js';
 import { clockTime } from './time.js';
-import { badgeOf, tradeText } from './words.js';
-
-export interface SwapProps {
-  services: Services;
-  swap: Swap;
-  status: SwapStatus;
-}
+import { badgeOf, tradeText } from './status-text.js';
 
 /** One swap or batch: what to do next, and where each leg stands. */
 export function SwapCard({ services, swap }: Omit<SwapProps, 'status'>): VNode {

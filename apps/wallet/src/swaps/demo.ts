@@ -4,6 +4,8 @@ import { formatAmount, readOffer, type Chain, type Coins, type Timing } from '@q
 import { evm, type EvmOptions } from '@quorate/swap/evm';
 import type { Hex } from 'viem';
 
+import { callDemo } from '../demo/api.js';
+
 export type LocalChain = Chain & Pick<EvmOptions, 'chainId' | 'url'>;
 
 interface Settings {
@@ -23,7 +25,7 @@ export class Demo {
   }
 
   static async load(): Promise<Demo> {
-    return new Demo(await ask<Settings>('demo.json'));
+    return new Demo(await callDemo<Settings>('demo.json'));
   }
 
   chain(id: string): LocalChain {
@@ -45,26 +47,15 @@ export class Demo {
   /** Gives the faucet's transaction. */
   async requestCoins(address: string, { chain, amount }: Coins): Promise<Hex> {
     const body = { chain, address, amount: String(amount) };
-    return (await ask<{ transaction: Hex }>(this.settings.faucet, body)).transaction;
+    return (await callDemo<{ transaction: Hex }>(this.settings.faucet, body)).transaction;
   }
 
   /** Moves both chains' clocks on, for everyone. */
   async skip(seconds: number): Promise<void> {
-    await ask(this.settings.clock, { seconds });
+    await callDemo(this.settings.clock, { seconds });
   }
 }
 
 function localChain(options: EvmOptions): LocalChain {
   return { ...evm(options), chainId: options.chainId, url: options.url };
-}
-
-async function ask<T>(path: string, body?: object): Promise<T> {
-  const headers = { 'Content-Type': 'application/json' };
-  const init = body && { method: 'POST', headers, body: JSON.stringify(body) };
-  const response = await fetch(path, init).catch((cause: unknown) => {
-    throw new Error('The demo does not answer. Is npm start still running?', { cause });
-  });
-  if (response.ok) return (await response.json()) as T;
-  const { error } = (await response.json().catch(() => ({}))) as { error?: string };
-  throw new Error(error ?? `The demo answered ${path} with status ${response.status}.`);
 }

@@ -1,7 +1,8 @@
 import type { Wallet } from '@quorate/sdk';
-import { QuorateError, Swaps, type Swap } from '@quorate/swap';
+import { Swaps, type Swap, type SwapStatus } from '@quorate/swap';
 import { useEffect, useState } from 'preact/hooks';
 
+import { codeOf } from '../shared/errors.js';
 import { Account } from './account.js';
 import { Demo } from './demo.js';
 
@@ -13,6 +14,12 @@ export interface Services {
   demo: Demo;
   account: Account;
   swaps: Swaps;
+}
+
+export interface SwapProps {
+  services: Services;
+  swap: Swap;
+  status: SwapStatus;
 }
 
 type State =
@@ -29,16 +36,21 @@ export function useEngine(wallet: Wallet): State & { reopen: (takeOver: boolean)
   useEffect(() => {
     let isCurrent = true;
     let timer: number | undefined;
-    const standBy = (): void => {
+    const retryLater = (): void => {
       if (!isCurrent) return;
       setState({ phase: 'elsewhere' });
       timer = window.setTimeout(() => setAttempt({ takeOver: false }), RETRY_MS);
     };
-    const opening = open(wallet, attempt.takeOver, () => setState((now) => ({ ...now })), standBy);
+    const opening = open(
+      wallet,
+      attempt.takeOver,
+      () => setState((now) => ({ ...now })),
+      retryLater,
+    );
     opening.then(
       (services) => isCurrent && setState({ phase: 'running', services }),
       (error: unknown) => {
-        if (error instanceof QuorateError && error.code === 'busy') standBy();
+        if (codeOf(error) === 'busy') retryLater();
         else if (isCurrent) setState({ phase: 'failed', error });
       },
     );
@@ -77,6 +89,11 @@ async function open(
 }
 
 /** Whether a swap was cut off by a restart of the demo, which took its chains away. */
-export function isStranded({ demo }: Services, { status, offers }: Swap): boolean {
+export function isFromEarlierRun({ demo }: Services, { status, offers }: Swap): boolean {
   return !status.finished && !offers.every((offer) => demo.isOfThisRun(offer));
+}
+
+export function runningSwaps(services: Services): Swap[] {
+  const unfinished = services.swaps.list().filter(({ status }) => !status.finished);
+  return unfinished.filter((swap) => !isFromEarlierRun(services, swap));
 }

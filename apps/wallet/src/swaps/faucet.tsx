@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 
 import { Button, Failure, toast, type Action } from '../ui/index.js';
-import { Shortfall, type Account } from './account.js';
+import { InsufficientFunds, type Account } from './account.js';
 
 interface Props {
   account: Account;
@@ -24,7 +24,9 @@ export function FailureOrFaucet({ account, action }: Props): VNode {
   return (
     <>
       <Failure error={action.error} />
-      {action.error instanceof Shortfall && <FaucetButton account={account} action={action} />}
+      {action.error instanceof InsufficientFunds && (
+        <FaucetButton account={account} action={action} />
+      )}
     </>
   );
 }

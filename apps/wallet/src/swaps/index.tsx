@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 
 import { Busy, Button, Empty, Failure, Screen, useHash } from '../ui/index.js';
 import { Accept } from './accept.js';
-import { isStranded, useEngine } from './engine.js';
+import { runningSwaps, useEngine } from './engine.js';
 import { MakeOffer } from './make-offer.js';
 import { Overview } from './overview.js';
 import { Restore } from './restore.js';
@@ -21,11 +21,7 @@ export interface SwapsProps {
 export function SwapsScreen({ wallet, onRunning }: SwapsProps): VNode | null {
   const engine = useEngine(wallet);
   const hash = useHash();
-  const isRunning =
-    engine.phase === 'running' &&
-    engine.services.swaps
-      .list()
-      .some((swap) => !swap.status.finished && !isStranded(engine.services, swap));
+  const isRunning = engine.phase === 'running' && runningSwaps(engine.services).length > 0;
   useEffect(() => onRunning(isRunning), [isRunning]);
   if (!isWithin(hash, OVERVIEW)) return null;
 

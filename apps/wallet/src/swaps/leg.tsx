@@ -6,7 +6,7 @@ import type { Demo } from './demo.js';
 import { Share } from './share.js';
 import { Deadline } from './time.js';
 import { Timeline } from './timeline.js';
-import { ESCROW_STATES, outcomeOf, reasonOf, TRANSACTIONS } from './words.js';
+import { ESCROW_STATES, outcomeOf, reasonOf, TRANSACTIONS } from './status-text.js';
 
 interface Props {
   demo: Demo;

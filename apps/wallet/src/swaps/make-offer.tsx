@@ -18,7 +18,7 @@ type Side = (typeof SIDES)[number];
 type Row = { id: number } & Record<Side, string>;
 
 /** A typed amount at fault. An edit replaces its row, and so ends the complaint. */
-class Mistake extends Error {
+class InvalidAmount extends Error {
   constructor(
     readonly row: Row,
     readonly side: Side,
@@ -36,7 +36,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
   const lastId = useRef(0);
   const action = useAction();
   const chains = isReversed ? { give: second, take: first } : { give: first, take: second };
-  const mistake = action.error instanceof Mistake ? action.error : undefined;
+  const invalid = action.error instanceof InvalidAmount ? action.error : undefined;
   const isBatch = rows.length > 1;
 
   const submit = async (): Promise<void> => {
@@ -54,7 +54,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
           label={`You ${side === 'give' ? 'give' : 'get'} (${chains[side].symbol})`}
           inputMode="decimal"
           value={row[side]}
-          error={mistake?.row === row && mistake.side === side ? mistake.message : undefined}
+          error={invalid?.row === row && invalid.side === side ? invalid.message : undefined}
           onValue={(text) =>
             setRows((all) => all.map((one) => (one.id === row.id ? { ...one, [side]: text } : one)))
           }
@@ -107,7 +107,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
               ? `Each swap gets its own link, open for ${duration(OPEN_SECONDS)}. The batch starts when all are accepted or expired, and settles under one secret.`
               : `The link is open for ${duration(OPEN_SECONDS)}. To swap with several people at once, add a counterparty for each.`}
           </p>
-          {!mistake && <FailureOrFaucet account={account} action={action} />}
+          {!invalid && <FailureOrFaucet account={account} action={action} />}
           <div class="row">
             <Button type="submit" busy={action.busy}>
               {isBatch ? `Create ${rows.length} offers` : 'Create offer'}
@@ -133,9 +133,9 @@ function tradeOf(row: Row, chains: Record<Side, Chain>): Trade {
     try {
       amount = parseAmount(row[side], chains[side]);
     } catch (error) {
-      throw new Mistake(row, side, (error as Error).message);
+      throw new InvalidAmount(row, side, (error as Error).message);
     }
-    if (amount === 0n) throw new Mistake(row, side, 'Type an amount above zero.');
+    if (amount === 0n) throw new InvalidAmount(row, side, 'Type an amount above zero.');
     return { chain: chains[side].id, amount };
   };
   return { give: coinsOf('give'), take: coinsOf('take') };

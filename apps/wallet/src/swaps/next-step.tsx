@@ -2,12 +2,12 @@ import type { SwapStatus } from '@quorate/swap';
 import type { VNode } from 'preact';
 
 import { Icon } from '../ui/index.js';
-import type { SwapProps } from './card.js';
+import type { SwapProps } from './engine.js';
 import { Pay } from './pay.js';
 import { destinationsOf } from './payments.js';
 import { SaveRecovery } from './save-recovery.js';
 import { Deadline } from './time.js';
-import { explain, isUsersTurn } from './words.js';
+import { explain, isUsersTurn } from './status-text.js';
 
 /** A chooser that returns late only gets its refund late, but a counterparty can lose its coins. */
 function deadlineLabel({ next, role }: SwapStatus): string {

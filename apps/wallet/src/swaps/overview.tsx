@@ -3,17 +3,17 @@ import type { VNode } from 'preact';
 import { Empty, Notice, Screen } from '../ui/index.js';
 import { WithBalances } from './balances.js';
 import { SwapCard } from './card.js';
-import { isStranded, type Services } from './engine.js';
+import { isFromEarlierRun, type Services } from './engine.js';
 import { ACCEPT, OFFER, RESTORE } from './routes.js';
 import { useTick } from './time.js';
 
 export function Overview({ services }: { services: Services }): VNode {
   useTick();
   const all = services.swaps.list().reverse();
-  const shown = all.filter((swap) => !isStranded(services, swap));
+  const shown = all.filter((swap) => !isFromEarlierRun(services, swap));
   const isEmpty = shown.length === 0;
   const size = isEmpty ? '' : ' small';
-  const ways = (
+  const links = (
     <>
       <a class={`button${size}`} href={OFFER}>
         Make an offer
@@ -27,7 +27,7 @@ export function Overview({ services }: { services: Services }): VNode {
     <Screen
       title="Swaps"
       lead={isEmpty && 'Trade coins across two chains, with no middleman to trust.'}
-      actions={!isEmpty && ways}
+      actions={!isEmpty && links}
     >
       <WithBalances services={services}>
         {isEmpty && (
@@ -36,7 +36,7 @@ export function Overview({ services }: { services: Services }): VNode {
             title="No swaps yet"
             text="To play both sides, make an offer here and open its link in another browser profile or a private window."
           >
-            <div class="row centred">{ways}</div>
+            <div class="row centred">{links}</div>
           </Empty>
         )}
         {shown.map((swap) => (

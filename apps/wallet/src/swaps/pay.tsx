@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 
 import { Button, useAction } from '../ui/index.js';
 import { total } from './account.js';
-import type { SwapProps } from './card.js';
+import type { SwapProps } from './engine.js';
 import { FailureOrFaucet } from './faucet.js';
 import { payAll } from './payments.js';
 

@@ -31,11 +31,8 @@ export function Restore({ services }: { services: Services }): VNode {
           hint="Take the last one that you saved for the swap."
         />
         <Input
-          label="The file’s passphrase"
-          name="passphrase"
           type="password"
-          autocomplete="current-password"
-          maxLength={1024}
+          label="The file’s passphrase"
           hint="The one that the wallet had when the file was saved."
         />
         <Failure error={error} />

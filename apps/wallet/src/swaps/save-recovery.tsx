@@ -2,6 +2,7 @@ import type { Swap } from '@quorate/swap';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
+import { codeOf } from '../shared/errors.js';
 import { Button, Failure, saveFile, useAction } from '../ui/index.js';
 
 export function downloadRecovery(swap: Swap): void {
@@ -17,8 +18,8 @@ export function SaveRecovery({ swap }: { swap: Swap }): VNode {
     setDownloaded(true);
   };
   const confirm = (): Promise<void> =>
-    swap.confirmRecoverySaved().catch((cause: { code?: string }) => {
-      if (cause.code !== 'invalid-argument') throw cause;
+    swap.confirmRecoverySaved().catch((cause: unknown) => {
+      if (codeOf(cause) !== 'invalid-argument') throw cause;
       setDownloaded(false);
       throw new Error('The swap has moved on since that file. Download it again.', { cause });
     });

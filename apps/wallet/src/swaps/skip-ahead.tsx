@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 
 import { Button, Failure, useAction } from '../ui/index.js';
-import type { SwapProps } from './card.js';
+import type { SwapProps } from './engine.js';
+import { isLockOpen } from './status-text.js';
 
 /** The engine's times are as old as its last look at the chains. */
 const SPARE_SECONDS = 5;
@@ -20,7 +21,7 @@ export function SkipAhead({ services, swap, status }: SwapProps): VNode | null {
 
   const skip = async (): Promise<void> => {
     await services.demo.skip(seconds + SPARE_SECONDS);
-    await swap.until(({ legs }) => legs.every(({ give }) => Number(give.opens ?? 0) <= Date.now()));
+    await swap.until(({ legs }) => legs.every(isLockOpen));
   };
   return (
     <div class="demo-only stack">

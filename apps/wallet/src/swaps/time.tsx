@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 
 /** The engine works a time out anew from each block, so it wavers by a few seconds. */
-const WAVER_MS = 5000;
+const JITTER_MS = 5000;
 
 /** Renders again each second. The engine's `onChange` is silent when only times have moved. */
 export function useTick(): void {
@@ -34,7 +34,7 @@ export function clockTime(date: Date): string {
 /** A time with a countdown, which runs under a parent that calls `useTick`. */
 export function Deadline({ date }: { date: Date }): VNode {
   const steady = useRef(date);
-  if (Math.abs(date.getTime() - steady.current.getTime()) > WAVER_MS) steady.current = date;
+  if (Math.abs(date.getTime() - steady.current.getTime()) > JITTER_MS) steady.current = date;
   const seconds = Math.floor((steady.current.getTime() - Date.now()) / 1000);
   return (
     <time class="deadline" dateTime={steady.current.toISOString()}>

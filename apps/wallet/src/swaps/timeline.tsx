@@ -2,7 +2,7 @@ import type { LegStatus, Stage, SwapStatus } from '@quorate/swap';
 import type { VNode } from 'preact';
 
 import { Icon } from '../ui/index.js';
-import { reasonOf } from './words.js';
+import { isLockOpen, reasonOf } from './status-text.js';
 
 type Step = [name: string, detail: string];
 type Role = SwapStatus['role'];
@@ -19,8 +19,7 @@ const POSITIONS: Partial<Record<Stage, number>> = { funding: 1, signing: 2, clai
 export function Timeline({ leg, role, isBrief }: Props): VNode {
   const isRefund = leg.stage === 'refunding';
   const steps = isRefund ? refundSteps(leg) : swapSteps(role);
-  const hasOpened = Number(leg.give.opens ?? 0) <= Date.now();
-  const current = isRefund ? (hasOpened ? 2 : 1) : (POSITIONS[leg.stage] ?? 0);
+  const current = isRefund ? (isLockOpen(leg) ? 2 : 1) : (POSITIONS[leg.stage] ?? 0);
   return (
     <ol class="swap-timeline" aria-label="Timeline">
       {steps.map(([name, detail], k) => (

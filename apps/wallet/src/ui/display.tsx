@@ -87,10 +87,21 @@ export function DemoOnly({ title, children }: Parent & { title: string }): VNode
   );
 }
 
-/** Names on the left, values on the right. */
-export function Facts({ rows }: { rows: [name: string, value: ComponentChildren][] }): VNode {
+export function GroupTitle(props: Parent & { as: 'h2' | 'h4' | 'legend'; icon: IconName }): VNode {
   return (
-    <dl class="facts">
+    <props.as class="group-title">
+      <Icon name={props.icon} />
+      {props.children}
+    </props.as>
+  );
+}
+
+type Row = [name: string, value: ComponentChildren];
+
+/** Names on the left, values on the right, unless `plain` leaves the layout to the parent. */
+export function Facts({ rows, plain }: { rows: Row[]; plain?: boolean }): VNode {
+  return (
+    <dl class={plain ? undefined : 'facts'}>
       {rows.map(([name, value]) => (
         <div>
           <dt>{name}</dt>

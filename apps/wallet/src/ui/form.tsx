@@ -29,6 +29,15 @@ interface Labelled {
   error?: string | undefined;
 }
 
+function hintOf(id: string, hint: ComponentChildren): VNode | null {
+  if (!hint) return null;
+  return (
+    <p id={`${id}-hint`} class="hint">
+      {hint}
+    </p>
+  );
+}
+
 interface ControlProps {
   id: string;
   'aria-describedby': string | undefined;
@@ -45,7 +54,7 @@ export function Field(props: Labelled & { children: (control: ControlProps) => V
   }, [error]);
   const notes = [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean) as string[];
   return (
-    <div class="field" ref={field}>
+    <div class="field stack tight" ref={field}>
       <label for={id}>{label}</label>
       {children({
         id,
@@ -57,11 +66,7 @@ export function Field(props: Labelled & { children: (control: ControlProps) => V
           {error}
         </p>
       )}
-      {hint && (
-        <p id={`${id}-hint`} class="hint">
-          {hint}
-        </p>
-      )}
+      {hintOf(id, hint)}
     </div>
   );
 }
@@ -80,8 +85,10 @@ interface InputProps extends Labelled {
   max?: string | number;
 }
 
+const PASSPHRASE = { name: 'passphrase', autocomplete: 'current-password', maxLength: 1024 };
+
 export function Input(props: InputProps): VNode {
-  const { label, hint, error, onValue, type = 'text', autocomplete = 'off', ...rest } = props;
+  const { label, hint, error, onValue, type = 'text', ...rest } = props;
   // Preact's types pair each input type with its roles, and take no union of them.
   const anyType = type as 'text';
   return (
@@ -89,9 +96,9 @@ export function Input(props: InputProps): VNode {
       {(control) => (
         <input
           {...control}
+          {...(type === 'password' ? PASSPHRASE : { autocomplete: 'off' })}
           {...rest}
           type={anyType}
-          autocomplete={autocomplete}
           spellcheck={false}
           onInput={(event) => onValue?.(event.currentTarget.value)}
         />
@@ -119,11 +126,7 @@ export function Checkbox({ label, hint, checked, required, onChange }: CheckboxP
         onChange={(event) => onChange(event.currentTarget.checked)}
       />
       <label for={id}>{label}</label>
-      {hint && (
-        <p id={`${id}-hint`} class="hint">
-          {hint}
-        </p>
-      )}
+      {hintOf(id, hint)}
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 
 import { Button, Checkbox, Notice, Screen, toast } from '../ui/index.js';
 import { CreateForm } from './create-form.js';
-import { RestoreForm } from './restore-form.js';
+import { RestoreForm } from '../backup/restore-form.js';
 import {
   checkBackup,
   installWallet,
@@ -24,16 +24,12 @@ interface Props {
 }
 
 /** The ways into a wallet: unlock it, create it or restore it. */
-export function Gate({ exists, isAsked, onOpen }: Props): VNode {
+export function AccessScreen({ exists, isAsked, onOpen }: Props): VNode {
   const first = exists ? 'unlock' : 'create';
   const [step, setStep] = useState<Step>(first);
   // A backup whose passphrase is too weak for a new wallet.
   const [pending, setPending] = useState<Backup>();
-  const to = (next: Step, label: string): VNode => (
-    <Button kind="quiet" onClick={() => setStep(next)}>
-      {label}
-    </Button>
-  );
+  const to = (next: Step, label: string): VNode => link(label, () => setStep(next));
   const install = async (passphrase: string, backup?: Backup): Promise<void> => {
     onOpen(await installWallet({ passphrase, backup, replace: exists }));
     // It would cover what the site asks.
@@ -64,11 +60,7 @@ export function Gate({ exists, isAsked, onOpen }: Props): VNode {
         <div class="panel">
           <CreateForm verb="Restore" onCreate={(passphrase) => install(passphrase, pending)} />
         </div>
-        <div class="row centred">
-          <Button kind="quiet" onClick={() => setPending(undefined)}>
-            Go back
-          </Button>
-        </div>
+        <div class="row centred">{link('Go back', () => setPending(undefined))}</div>
       </Screen>
     );
   }
@@ -118,6 +110,14 @@ export function Gate({ exists, isAsked, onOpen }: Props): VNode {
         {exists ? to(first, 'Go back') : to('restore', 'Restore a backup')}
       </div>
     </Screen>
+  );
+}
+
+function link(label: string, onClick: () => void): VNode {
+  return (
+    <Button kind="quiet" onClick={onClick}>
+      {label}
+    </Button>
   );
 }
 

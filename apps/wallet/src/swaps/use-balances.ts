@@ -4,29 +4,29 @@ import { useEffect, useState } from 'preact/hooks';
 
 import { total } from './account.js';
 import type { LocalChain } from './demo.js';
-import { isStranded, type Services } from './engine.js';
+import { runningSwaps, type Services } from './engine.js';
 import { destinationsOf } from './payments.js';
 
 const REFRESH_MS = 1000;
 
-export interface Holding {
+export interface Balance {
   chain: LocalChain;
   available: bigint;
   /** In escrows that the user has funded, unless the engine has not read one of them yet. */
   locked: bigint | undefined;
   /** In the swaps' own accounts: fee deposits, and coins on their way into or out of an escrow. */
-  passing: bigint;
+  inTransit: bigint;
 }
 
 /** Kept up to date. A failed reading leaves no old figures standing. */
-export function useHoldings(services: Services): { holdings?: Holding[]; hasFailed?: true } {
-  const [reading, setReading] = useState<ReturnType<typeof useHoldings>>({});
+export function useBalances(services: Services): { balances?: Balance[]; hasFailed?: true } {
+  const [reading, setReading] = useState<ReturnType<typeof useBalances>>({});
   useEffect(() => {
     let isMounted = true;
     const follow = async (): Promise<void> => {
       while (isMounted) {
         await Promise.all(services.demo.chains.map((chain) => read(services, chain))).then(
-          (holdings) => setReading({ holdings }),
+          (balances) => setReading({ balances }),
           () => setReading({ hasFailed: true }),
         );
         await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
@@ -38,14 +38,14 @@ export function useHoldings(services: Services): { holdings?: Holding[]; hasFail
   return reading;
 }
 
-async function read(services: Services, chain: LocalChain): Promise<Holding> {
-  const { account, swaps } = services;
-  const open = swaps.list().filter((swap) => !swap.status.finished && !isStranded(services, swap));
+async function read(services: Services, chain: LocalChain): Promise<Balance> {
+  const { account } = services;
+  const open = runningSwaps(services);
   const addresses = open
     .flatMap(({ id }) => destinationsOf(id))
     .filter((each) => each.chain === chain.id)
     .map(({ address }) => address);
-  const [available, ...passing] = await Promise.all([
+  const [available, ...inTransit] = await Promise.all([
     account.balance(chain.id),
     ...addresses.map((address) => account.balance(chain.id, address)),
   ]);
@@ -57,6 +57,6 @@ async function read(services: Services, chain: LocalChain): Promise<Holding> {
     chain,
     available,
     locked: escrows.some(({ state }) => state === 'unknown') ? undefined : total(held, chain.id),
-    passing: passing.reduce((sum, amount) => sum + amount, 0n),
+    inTransit: inTransit.reduce((sum, amount) => sum + amount, 0n),
   };
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 
-import './frame.css';
+import './layout.css';
 
 interface Props {
   narrow?: boolean;
@@ -10,9 +10,9 @@ interface Props {
 }
 
 /** The header, main area and footer of every page. */
-export function Frame({ narrow, controls, children }: Props): VNode {
+export function Layout({ narrow, controls, children }: Props): VNode {
   return (
-    <div class={narrow ? 'frame narrow' : 'frame'}>
+    <div class={narrow ? 'layout narrow' : 'layout'}>
       <header>
         <span class="brand">
           <img src="icon.svg" alt="" width={26} height={26} />

@@ -42,6 +42,10 @@ export function isUsersTurn({ next }: SwapStatus): boolean {
   return ['share-offer', 'save-recovery', 'pay'].includes(next.action);
 }
 
+export function isLockOpen({ give }: LegStatus): boolean {
+  return Number(give.opens ?? 0) <= Date.now();
+}
+
 export function badgeOf(status: SwapStatus): [Tone, string] {
   if (!status.finished) return isUsersTurn(status) ? ['warn', 'Your turn'] : ['neutral', 'Waiting'];
   const [ending, ...others] = new Set(status.legs.map(({ stage }) => ENDINGS[stage]));

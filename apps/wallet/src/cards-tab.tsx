@@ -2,10 +2,10 @@ import type { Credential, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 
-import { IssuanceScreen } from '../issuance/screen.js';
-import type { Site } from '../site.js';
-import { Failure, go, Screen, useHash } from '../ui/index.js';
-import { CardList } from './list.js';
+import { IssuanceScreen } from './issuance/screen.js';
+import type { Site } from './shared/site.js';
+import { Failure, go, Screen, useHash } from './ui/index.js';
+import { CardList } from './cards/list.js';
 
 /** `#/cards` lists them, `#/cards/new` gets one, and `#/cards/renew/ID` replaces one. */
 export function CardsTab({ site, wallet }: { site: Site; wallet: Wallet }): VNode | null {

@@ -1,7 +1,7 @@
 import type { ErrorCode } from '@quorate/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 
-import { codeOf } from '../errors.js';
+import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Form, Input, useAction } from '../ui/index.js';
 
 /** The SDK's limit, checked here before the file is read. */
@@ -35,12 +35,9 @@ export function RestoreForm({ kind, onRestore, children }: Props): VNode {
     <Form onSubmit={(values) => run(() => restore(values))}>
       <Input required label="Backup file" name="backup" type="file" error={fileFault} />
       <Input
+        type="password"
         required
         label="The backup’s passphrase"
-        name="passphrase"
-        type="password"
-        autocomplete="current-password"
-        maxLength={1024}
         error={isWrong ? 'That passphrase does not open it. Nothing was changed.' : undefined}
       />
       {children}

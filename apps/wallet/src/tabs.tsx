@@ -3,9 +3,9 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 
 import { BackupScreen } from './backup/screen.js';
-import { CardsTab } from './cards/tab.js';
-import { Frame } from './frame.js';
-import type { Site } from './site.js';
+import { CardsTab } from './cards-tab.js';
+import { Layout } from './layout.js';
+import type { Site } from './shared/site.js';
 import type { SwapsProps } from './swaps/index.js';
 import { Busy, Button, Confirm, Failure, focusHeading, Icon, Screen, useHash } from './ui/index.js';
 
@@ -22,7 +22,7 @@ interface Props {
 }
 
 /** The unlocked wallet. */
-export function Home({ site, wallet, onLock }: Props): VNode {
+export function Tabs({ site, wallet, onLock }: Props): VNode {
   const hash = useHash();
   // Only the demo supplies chains.
   const tabs = TABS.filter(({ label }) => label !== 'Swaps' || site.demo);
@@ -48,7 +48,7 @@ export function Home({ site, wallet, onLock }: Props): VNode {
     </>
   );
   return (
-    <Frame controls={controls}>
+    <Layout controls={controls}>
       {tab.label === 'Cards' && <CardsTab site={site} wallet={wallet} />}
       {tab.label === 'Backup' && (
         <BackupScreen wallet={wallet} onRestored={() => setRestores(restores + 1)} />
@@ -70,7 +70,7 @@ export function Home({ site, wallet, onLock }: Props): VNode {
           </p>
         </Confirm>
       )}
-    </Frame>
+    </Layout>
   );
 }
 
