@@ -62,7 +62,7 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
           <div class="row apart">
             <p>The example shop lets adults in, and never learns their name or birth date.</p>
             <a class="button secondary" href={site.demo.shop} target="_blank" rel="noreferrer">
-              SiteRequest the shop
+              Visit the shop
               <Icon name="external" />
             </a>
           </div>
