@@ -19,7 +19,7 @@ export async function withCallSignal<T>(
   signal: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  if (signal !== undefined && !(signal instanceof AbortSignal))
+  if (signal !== undefined && typeof signal?.addEventListener !== 'function')
     throw invalid('signal must be an AbortSignal.');
   const call = new AbortController();
   const abort = (): void =>

@@ -15,7 +15,7 @@ const DAY = 86_400;
 
 const address = z.string(must('an address'));
 const addresses = must(`a list of at most ${MAX_REPLICAS - 1} addresses`);
-const callback = z.custom((given) => typeof given === 'function', must('a function')).optional();
+const callback = z.custom((given) => typeof given === 'function', must('a function')).nullish();
 const quota = optionsOf({ limit: integer(0), period: integer(1).optional() }).optional();
 
 /** The store checks the other two fields. */

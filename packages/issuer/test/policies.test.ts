@@ -56,6 +56,24 @@ test.each([
   ['a misspelt decide', { storage: 'memory', policy: { signIn, decides() {} } }, /named decide/],
   ['no storage', { policy: 'open' }, /storage is missing.*'memory'/],
   ['no positions', { policy: 'open', storage: 'memory', rawSigning: {} }, /list of positions/],
+  ...[
+    ['a misspelt option', { polcy: 'open' }, /^options has no option "polcy". Use: host,/],
+    ['a promise for quotas', { quotas: Promise.resolve({}) }, /^quotas must be an object/],
+    [
+      'a quota without a limit',
+      { quotas: { types: { a: {} } } },
+      /^quotas.types.a.limit is missing/,
+    ],
+    [
+      'quotas and no accounts',
+      { quotas: { types: { a: { limit: 1 } } } },
+      /need a policy with signIn/,
+    ],
+    ['a replica too many', { replica: 2 }, /^replica must be a whole number from 1 to 1/],
+    ['replicas in memory', { replicas: ['ws://127.0.0.1:1'] }, /storage that they share/],
+    ['a short retention', { auditRetention: 90 }, /^auditRetention must be .* seconds from 86400/],
+    ['a blank backup', { storage: { backup: ' ' } }, /^storage.backup must be the path/],
+  ].map(([name, more, message]) => [name, { policy: 'open', storage: 'memory', ...more }, message]),
 ])('a node with %s does not start', async (_, options, message) => {
   expect((await refusal(Issuer.listen(options), 'invalid-argument')).message).toMatch(message);
 });

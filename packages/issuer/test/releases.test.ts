@@ -147,6 +147,8 @@ describe('a member of a newer release is reported, and not blamed', () => {
   test.each([
     ['a version of the ceremony', (frame) => Uint8Array.of(frame[0], 2, ...frame.subarray(2))],
     ['a kind of frame in a ceremony', () => Uint8Array.of(9)],
+    ['a reason to give up a ceremony', () => Uint8Array.of(1, 9)],
+    ['a ceremony that a peer gives up over a version', () => Uint8Array.of(1, 4, 2)],
   ])('for %s', async (_, instead) => {
     const nodes = [await inMemory(), await inMemory()];
     rewrite((topic, frame) => topic === Topic.ceremony && [topic, instead(frame)]);

@@ -201,7 +201,7 @@ export class Exchange {
 
   #fail(report: number[], text: string, details: ErrorDetails): void {
     const what = TITLES[this.options.kind];
-    const code = report[0] === Reason.version ? 'unsupported-version' : 'ceremony-failed';
+    const code = (report[0] ?? 0) >= Reason.version ? 'unsupported-version' : 'ceremony-failed';
     const error = new QuorateError(code, `${what} failed: ${text}`, details);
     this.#failure ??= { error, report };
     this.#settle();

@@ -1,5 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 
+import pLimit from 'p-limit';
+
 interface Waiting<Item, Result> {
   item: Item;
   resolve: (result: Result) => void;
@@ -9,7 +11,7 @@ interface Waiting<Item, Result> {
 /** Runs one batch at a time. Items that arrive meanwhile make up the next. */
 export class Batcher<Item, Result> {
   readonly #waiting: Waiting<Item, Result>[] = [];
-  #isRunning = false;
+  readonly #queue = pLimit(1);
 
   constructor(
     private readonly largest: number,
@@ -19,23 +21,20 @@ export class Batcher<Item, Result> {
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ item, resolve, reject });
-      if (!this.#isRunning) void this.#drain();
+      void this.#queue(() => this.#runNext());
     });
   }
 
-  async #drain(): Promise<void> {
-    this.#isRunning = true;
-    while (this.#waiting.length > 0) {
-      await nextTick();
-      const batch = this.#waiting.splice(0, this.largest);
-      try {
-        const results = await this.run(batch.map(({ item }) => item));
-        results.forEach((result, index) => batch[index]?.resolve(result));
-      } catch (error) {
-        // Those behind would each sit through the same time-out.
-        for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error);
-      }
+  async #runNext(): Promise<void> {
+    if (this.#waiting.length === 0) return;
+    await nextTick();
+    const batch = this.#waiting.splice(0, this.largest);
+    try {
+      const results = await this.run(batch.map(({ item }) => item));
+      results.forEach((result, index) => batch[index]?.resolve(result));
+    } catch (error) {
+      // Those behind would each sit through the same time-out.
+      for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error);
     }
-    this.#isRunning = false;
   }
 }
