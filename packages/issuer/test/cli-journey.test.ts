@@ -151,6 +151,8 @@ test('a ban is listed, and lifting it brings the link back', async () => {
 test('serve stops gracefully, and rebuilds a deleted committee file', async () => {
   expect((await b.server.stop()).code).toBe(0);
   expect(b.server.log.at(-1).msg).toBe('stopped');
+  const { members } = await b.status();
+  expect(members.map(({ release }) => release)).toEqual(['unknown', RELEASE, 'unknown']);
   rmSync(b.path('committee.json'));
   b.configure({ credentials: [] });
   await b.serve();

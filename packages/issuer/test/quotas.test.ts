@@ -139,7 +139,7 @@ describe("the other members' word", () => {
     const skips = [];
     const { usage, store } = await hearing(async (question) => {
       skips.push(question.skip);
-      const answer = await source.usage.describe(question);
+      const answer = await source.usage.answerMeter(question);
       return [2, 3, 4].map((k) => [k, answer]);
     });
     const count = () =>

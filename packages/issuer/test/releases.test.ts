@@ -119,8 +119,9 @@ describe('a member of a newer release is reported, and not blamed', () => {
       dialled.add(this);
     });
     await nodes[1].start();
-    await until(() => dialled.size >= 3);
-    expect(linkOf(nodes[0]).state).toBe('unsupported-version');
+    await until(() => linkOf(nodes[0]).state === 'unsupported-version');
+    const { size } = dialled;
+    await until(() => dialled.size >= size + 2);
     expect(reportsOf(nodes[0])).toMatchObject([{ issuer: 2, reason: NEWER }]);
     // The caller has proved nothing, so it is not named.
     expect(reportsOf(nodes[1])).toEqual([{ type: 'unsupported-version', reason: NEWER }]);
