@@ -12,8 +12,8 @@ import { allLinked, until } from './support/nodes.js';
 const SIZE = 3;
 const messages = [new Uint8Array([1]), new Uint8Array([2])];
 
-/** Every signing message is longer, since it names the request by a digest of 32 bytes. */
-const isHeartbeat = ({ way, bytes }) => way === 'betweenIssuers' && bytes < 32;
+/** Every signing message is longer: it has a digest of 32 bytes and a tag of 16. */
+const isHeartbeat = ({ way, bytes }) => way === 'betweenIssuers' && bytes < 48;
 
 function countByWay(carried) {
   const counts = {};
