@@ -45,17 +45,17 @@ describe.each(ERAS)('%s', PATIENT, (_, forkIn) => {
   const world = useGeths({ forkIn });
 
   test('a swap settles', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
-      await table.expectSwapped(alice, bob);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
+      await scenario.expectSwapped(alice, bob);
       expect(await failuresOf(world, alice, bob)).toEqual([]);
     }));
 
   test('both are refunded when the counterparty withholds its pre-signature', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start({}, withholding);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start({}, withholding);
       await Promise.all([alice, bob].map(({ swap }) => swap.until(bothFunded)));
-      await table.expectRefunded(alice, bob);
+      await scenario.expectRefunded(alice, bob);
       expect(await failuresOf(world, alice, bob)).toEqual([]);
     }));
 });
@@ -65,7 +65,7 @@ describe.each(['prepare', 'broadcast'] as const)(
   PATIENT,
   (step) => {
     const world = useGeths({ forkIn: HOUR });
-    const bend = (chain) => {
+    const override = (chain) => {
       const node = world.nodes.find((each) => each.chain.id === chain.id);
       return {
         async prepare(escrow, intent, terms) {
@@ -78,9 +78,9 @@ describe.each(['prepare', 'broadcast'] as const)(
     };
 
     test('a swap that was funded before it settles', () =>
-      world.run(async (table) => {
-        const [alice, bob] = await table.start({ bend }, { bend });
-        await table.expectSwapped(alice, bob);
+      world.run(async (scenario) => {
+        const [alice, bob] = await scenario.start({ override }, { override });
+        await scenario.expectSwapped(alice, bob);
         // A sweep has no gas to spare, so one in the fork's first block fails and is made again.
         expect((await failuresOf(world, alice, bob)).filter(({ data }) => data)).toEqual([]);
       }));
@@ -91,18 +91,18 @@ describe('with the fork at the broadcast of a lock', PATIENT, () => {
   const world = useGeths({ forkIn: HOUR });
 
   test('the payment comes back', () =>
-    world.run(async (table) => {
-      const bend = (chain) => ({
+    world.run(async (scenario) => {
+      const override = (chain) => ({
         async broadcast(transaction) {
           await world.nodes[0].fork();
           await chain.broadcast(transaction);
         },
       });
-      const [alice, bob] = await table.start({ bend });
+      const [alice, bob] = await scenario.start({ override });
       await eventually(async () => (await failuresOf(world, alice)).length > 0);
-      await table.lockOpens(bob);
-      await table.lockOpens(alice);
-      await table.expectEnd(alice, 'cancelled', [1, 0]);
+      await scenario.lockOpens(bob);
+      await scenario.lockOpens(alice);
+      await scenario.expectEnd(alice, 'cancelled', [1, 0]);
     }));
 });
 
@@ -119,9 +119,9 @@ describe('with the depth of a main network', PATIENT, () => {
   });
 
   test('a swap settles', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
-      await table.expectSwapped(alice, bob);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
+      await scenario.expectSwapped(alice, bob);
     }));
 });
 

@@ -41,13 +41,13 @@ describe.skipIf(!findBitcoin() || !findLitecoin())('on a pruned node', () => {
   }
 
   test('a counterparty claims a pruned deposit, and ends after another restart', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
       alice.muted = true;
       await eventually(() => alice.sent.length > 0);
       await bob.close();
       alice.muted = false;
-      await table.expectEnd(alice, 'swapped', [0, 1]);
+      await scenario.expectEnd(alice, 'swapped', [0, 1]);
       await pruned.prune();
 
       await world.pause();
@@ -57,30 +57,30 @@ describe.skipIf(!findBitcoin() || !findLitecoin())('on a pruned node', () => {
       await bob.close();
       await pruned.mine(2);
       await restart(bob);
-      await table.expectEnd(bob, 'swapped', [1, 0]);
+      await scenario.expectEnd(bob, 'swapped', [1, 0]);
     }));
 
   test('a chooser is refunded a pruned deposit', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start({}, { pays: () => 0n });
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start({}, { pays: () => 0n });
       await alice.swap.until(({ legs }) => legs[0].give.state === 'funded');
       await Promise.all([alice.close(), bob.close()]);
       await pruned.prune();
 
       await restart(alice);
       await restart(bob);
-      await table.lockOpens(bob);
-      await table.expectEnd(bob, 'cancelled', [0, 0]);
-      await table.lockOpens(alice);
-      await table.expectEnd(alice, 'refunded', [1, 0]);
+      await scenario.lockOpens(bob);
+      await scenario.expectEnd(bob, 'cancelled', [0, 0]);
+      await scenario.lockOpens(alice);
+      await scenario.expectEnd(alice, 'refunded', [1, 0]);
     }));
 
   test('a payment after the end is returned, when it and the whole swap are pruned', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
-      await table.expectSwapped(alice, bob);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
+      await scenario.expectSwapped(alice, bob);
       const escrow = alice.swap.runner.viewOf(0).escrow('own');
-      await table.lockOpens(alice);
+      await scenario.lockOpens(alice);
       await Promise.all([alice.close(), bob.close()]);
       await pruned.pay(alice.asked[0].address, coin(pruned) / 2n);
       await pruned.mine();
@@ -98,6 +98,6 @@ describe.skipIf(!findBitcoin() || !findLitecoin())('on a pruned node', () => {
 
       await restart(alice);
       await eventually(async () => (await alice.received(pruned)) > 0n);
-      await table.expectEnd(alice, 'swapped', [0.5, 1]);
+      await scenario.expectEnd(alice, 'swapped', [0.5, 1]);
     }));
 });

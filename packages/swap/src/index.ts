@@ -4,7 +4,6 @@ export { QuorateError } from '@quorate/sdk';
 export { formatAmount, parseAmount } from './chains/amount.js';
 export type { Chain } from './chains/driver.js';
 export type { AcceptOptions, OfferOptions, Trade } from './api/create.js';
-export type { WaitOptions } from './common/abort.js';
 export type { Payment } from './engine/model/decision.js';
 export { readOffer, type Coins, type OfferTerms } from './protocol/offer.js';
 export type { RestoreOptions, SwapsOptions } from './api/options.js';

@@ -3,10 +3,11 @@
 import { createServer } from 'node:http';
 import type { Socket } from 'node:net';
 
+import type { AbortOptions } from '@quorate/sdk';
 import { createEndpoint, forwardedAddress, listenOn, refuseHttp } from '@quorate/sdk/internal/node';
 import { expectOptions } from '@quorate/sdk/internal/runtime';
 
-import { abortable, type WaitOptions } from './common/abort.js';
+import { abortable } from './common/abort.js';
 import { invalid } from './common/errors.js';
 import { Connection } from './relay/connection.js';
 import { MAX_FRAME_BYTES } from './relay/frames.js';
@@ -23,7 +24,7 @@ const MAX_FRAGMENTS = 64;
 const EXPLANATION = 'This is a Quorate swap relay. It speaks WebSocket.';
 
 /** The options of `startRelay`. */
-export interface RelayOptions extends WaitOptions {
+export interface RelayOptions extends AbortOptions {
   /** 127.0.0.1 unless given. Others reach it through a proxy that ends TLS. */
   host?: string | undefined;
   /** A free one unless given. */
@@ -84,12 +85,6 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     });
   });
 
-  const close = async (): Promise<void> => {
-    const closed = new Promise((resolve) => server.close(resolve));
-    for (const stream of streams) stream.destroy();
-    await closed;
-  };
-
   const address = await abortable(options, () => listenOn(server, host, port)).catch(
     (error: unknown) => {
       // After an abort, it must not begin to listen once the host's name is found.
@@ -104,6 +99,11 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     store.sweep();
     usages.sweep();
   }, HEARTBEAT);
-  server.once('close', () => clearInterval(heartbeat));
+  const close = async (): Promise<void> => {
+    clearInterval(heartbeat);
+    const closed = new Promise((resolve) => server.close(resolve));
+    for (const stream of streams) stream.destroy();
+    await closed;
+  };
   return { url: `ws://${address}`, close };
 }

@@ -18,10 +18,9 @@ import {
   witnessScript,
 } from '../src/chains/bitcoin/escrow.js';
 import { feeFor } from '../src/chains/bitcoin/fees.js';
-import { endpointOf, request } from '../src/chains/bitcoin/http.js';
+import { endpointOf, parseReply, request } from '../src/chains/bitcoin/http.js';
 import { BITCOIN, LITECOIN, LITECOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
 import { chainFrom } from '../src/chains/bitcoin/source.js';
-import { parseReply } from '../src/chains/bitcoin/reply.js';
 import { checkTiming, expectTiming } from '../src/protocol/timing.js';
 import { decode } from './support/bitcoin-miner.js';
 import { serve } from './support/bitcoin-node.js';

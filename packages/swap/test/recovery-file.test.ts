@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 
 import { QuorateError } from '@quorate/sdk';
+import { unwrapKey } from '@quorate/sdk/internal/wallet';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
-import { checksum, decodeRecovery, encodeRecovery, withPassphrase } from '../src/recovery/file.js';
+import { checksum, decodeRecovery, encodeRecovery } from '../src/recovery/file.js';
 import { MAX_LEGS, MAX_ROUNDS } from '../src/protocol/state.js';
 import { PLAIN_SECRETS } from './support/wallet.js';
 
@@ -96,7 +97,9 @@ describe('of version 2', () => {
   const stored = () => read('recovery-v2.json');
 
   test('opens with its passphrase', async () => {
-    const opened = await decodeRecovery(stored(), { unwrap: withPassphrase('correct horse') });
+    const opened = await decodeRecovery(stored(), {
+      unwrap: (wrapped) => unwrapKey(wrapped, 'correct horse'),
+    });
     expect(opened).toEqual(await decode(read()));
   });
 

@@ -54,7 +54,7 @@ async function rawClient({ url }, address) {
 }
 
 /** A relay that does what the test says. */
-async function impostor(serve) {
+async function fakeRelay(serve) {
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
   const seen = { url: `ws://127.0.0.1:${server.address().port}`, connections: 0 };
@@ -118,7 +118,7 @@ describe('a client', () => {
   });
 
   test('connects only when it has to, and lets a last post leave', async () => {
-    const watched = await impostor(() => undefined);
+    const watched = await fakeRelay(() => undefined);
     client(watched).isDelivered(BOX);
     const relay = await open();
     const leaving = client(relay);
@@ -224,7 +224,7 @@ describe('a hostile relay', () => {
     ['says nothing', () => undefined],
     ['falls silent', (_, send) => send(welcome)],
   ])('that %s is connected to again', async (_, serve) => {
-    const relay = await impostor(serve);
+    const relay = await fakeRelay(serve);
     client(relay, 100).read(BOX);
     await soon(() => relay.connections).toBeGreaterThan(1);
   });
@@ -236,7 +236,7 @@ describe('a hostile relay', () => {
     ['a request', encodeFrame({ kind: 'ping' })],
     ['too much', encodeFrame({ kind: 'message', box: BOX, message: new Uint8Array(20_000) })],
   ])('that sends %s is left, with growing pauses', async (_, frame) => {
-    const relay = await impostor((socket, send) => [send(welcome), socket.send(frame)]);
+    const relay = await fakeRelay((socket, send) => [send(welcome), socket.send(frame)]);
     const reader = client(relay);
     reader.read(BOX);
     const began = performance.now();
@@ -247,7 +247,7 @@ describe('a hostile relay', () => {
 
   test('of a later version is reported as that, until it is understood again', async () => {
     let isLater = true;
-    const relay = await impostor((socket, send) =>
+    const relay = await fakeRelay((socket, send) =>
       isLater ? socket.send(bytes(2, 4, 0, 0, 0, 1)) : send(welcome),
     );
     const reader = client(relay);
@@ -260,7 +260,7 @@ describe('a hostile relay', () => {
   });
 
   test('cannot fill boxes that are not watched, or wake the engine without end', async () => {
-    const relay = await impostor(async (_, send) => {
+    const relay = await fakeRelay(async (_, send) => {
       send(welcome);
       send({ kind: 'message', box: name(1), message: bytes(1) });
       for (let k = 1; k <= 150; k++) {

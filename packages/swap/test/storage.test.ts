@@ -26,6 +26,12 @@ async function walletWith(state) {
   return wallet;
 }
 
+async function openStorage(wallet, takeOver, onLost) {
+  const storage = new SwapStorage(swapRecordsOf(wallet), onLost);
+  await storage.open(takeOver);
+  return storage;
+}
+
 afterEach(() => void vi.useRealTimers());
 
 describe('one engine at a time', () => {
@@ -39,8 +45,8 @@ describe('one engine at a time', () => {
 
   test('one that is taken over stores nothing more, and leaves the new holder in place', async () => {
     const [wallet, onLost] = [plainWallet(), vi.fn()];
-    const first = await SwapStorage.open(wallet, false, onLost);
-    const second = await SwapStorage.open(wallet, true, onLost);
+    const first = await openStorage(wallet, false, onLost);
+    const second = await openStorage(wallet, true, onLost);
     await expect(first.save(stored())).rejects.toEqual(failure('closed', 'taken over'));
     expect([onLost.mock.calls.length, await second.list()]).toEqual([1, []]);
     await first.close();
@@ -105,7 +111,7 @@ describe('stored swaps', () => {
 
   // The two sides of one swap. Keys, escrows, digests and the backup's box must stay as they were.
   test('version 1 of the stored swap and of the recovery file can still claim', async () => {
-    const storage = await SwapStorage.open(await walletWith(stored()), false, () => undefined);
+    const storage = await openStorage(await walletWith(stored()), false, () => undefined);
     const [chooser] = await storage.list();
     await storage.close();
     const { swap: counterparty, chains: sources } = await decodeRecovery(

@@ -42,9 +42,9 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
       evm: source('evm.ts'),
     });
     onTestFinished(() => browser.close());
-    await world.run(async (table) => {
+    await world.run(async (scenario) => {
       // The page plays `bob`, whose own engine stays idle.
-      const [alice, bob] = [await table.party(), await table.party()];
+      const [alice, bob] = [await scenario.party(), await scenario.party()];
       const page = await browser.newPage();
       const context = page.context();
       await context.exposeFunction('pay', (payment) => {
@@ -69,7 +69,7 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
       const open = (tab, takeOver = false) => tab.evaluate(openSwaps, takeOver);
 
       expect(await open(page)).toBeUndefined();
-      const { offers } = await alice.swaps.offer(table.terms(alice));
+      const { offers } = await alice.swaps.offer(scenario.terms(alice));
       await page.evaluate(
         async ([offer, addresses]) => void (await globalThis.swaps.accept(offer, { addresses })),
         [offers[0], bob.addresses],
@@ -80,7 +80,7 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
       await eventually(() => bob.asked.length === 2);
       await page.reload();
       expect(await open(page)).toBeUndefined();
-      await table.expectEnd(alice, 'swapped', [0, 1]);
+      await scenario.expectEnd(alice, 'swapped', [0, 1]);
       expect(await open(second, true)).toBeUndefined();
       await eventually(() => page.evaluate(() => globalThis.closedWith === 'closed'));
 

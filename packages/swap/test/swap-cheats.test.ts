@@ -36,12 +36,12 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
   const world = useWorld(startBitcoin, startLitecoin);
   const isOn = (chain, k) => chain.id === world.nodes[k].chain.id;
   const misSigning = (k) => ({
-    bend: (chain) => isOn(chain, k) && { digest: (...args) => chain.digest(...args).reverse() },
+    override: (chain) => isOn(chain, k) && { digest: (...args) => chain.digest(...args).reverse() },
   });
   /** Pays half, and passes it off as the whole. */
   const underpaying = (k) => ({
     pays: ({ amount }) => amount / 2n,
-    bend: (chain) =>
+    override: (chain) =>
       isOn(chain, k) && {
         deposits: async (escrow) => ({
           found: (await chain.deposits(escrow)).found.map((deposit) => ({
@@ -54,36 +54,40 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
 
   describe.concurrent('a counterparty', () => {
     test('that never funds gets no pre-signature, and the rest of the batch settles', () =>
-      world.run(async (table) => {
-        const [alice, bob, mallory] = await table.start({}, [{}, { pays: () => 0n }]);
+      world.run(async (scenario) => {
+        const [alice, bob, mallory] = await scenario.start({}, [{}, { pays: () => 0n }]);
         await alice.swap.until(
           ({ legs }) => legs[0].stage === 'signing' && legs[1].give.state === 'funded',
         );
         const { terms, state } = alice.swap.runner;
         const { pace } = world.nodes[1].chain;
         const ticksLeft = Math.floor((terms[1].schedule.funded * pace.drift) / pace.tick);
-        await world.reach(table, world.nodes[1], state.legs[1].locks!.theirs.locktime - ticksLeft);
+        await world.reach(
+          scenario,
+          world.nodes[1],
+          state.legs[1].locks!.theirs.locktime - ticksLeft,
+        );
         expect(await reasonOf(alice)).toMatch(/not both funded/);
-        await table.expectEnd(bob, 'swapped', [1, 0]);
+        await scenario.expectEnd(bob, 'swapped', [1, 0]);
         await alice.swap.until(({ legs }) => legs[0].stage === 'swapped');
         expect(mallory.state.legs[0].heard!.round!.preSignature).toBeUndefined();
-        await table.lockOpens(alice);
-        await table.expectEnd(alice, ['swapped', 'refunded'], [1, 1]);
+        await scenario.lockOpens(alice);
+        await scenario.expectEnd(alice, ['swapped', 'refunded'], [1, 1]);
       }));
 
     test('that funds too little gets no pre-signature', () =>
-      world.run(async (table) => {
-        const [alice, mallory] = await table.start({}, underpaying(1));
+      world.run(async (scenario) => {
+        const [alice, mallory] = await scenario.start({}, underpaying(1));
         expect(await reasonOf(alice)).toMatch(/paid too little/);
         await mallory.close();
-        await table.lockOpens(alice);
-        await table.expectEnd(alice, 'refunded', [1, 0]);
+        await scenario.lockOpens(alice);
+        await scenario.expectEnd(alice, 'refunded', [1, 0]);
         expect(hasSigned(alice)).toBe(false);
       }));
 
     test('that withholds its pre-signature burns y, and cannot claim when the rest settle', () =>
-      world.run(async (table) => {
-        const [alice, bob, carol, mallory] = await table.start({}, [{}, {}, withholding]);
+      world.run(async (scenario) => {
+        const [alice, bob, carol, mallory] = await scenario.start({}, [{}, {}, withholding]);
         await eventually(() => hasSigned(mallory));
         await eventually(() =>
           alice.state.legs.slice(0, 2).every(({ rounds }) => rounds[0].preSignatures.theirs),
@@ -91,7 +95,7 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         const burnt = alice.state.witness!;
         await alice.swap.runner.change((draft) => (draft.signedAt! -= 1000 * draft.patience));
         expect(await reasonOf(alice)).toMatch(/held up the batch/);
-        for (const party of [bob, carol]) await table.expectEnd(party, 'swapped', [1, 0]);
+        for (const party of [bob, carol]) await scenario.expectEnd(party, 'swapped', [1, 0]);
         await alice.swap.until(({ legs }) =>
           legs.slice(0, 2).every(({ stage }) => stage === 'swapped'),
         );
@@ -122,51 +126,51 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         const theft = await chains.theirs.prepare(view.escrow('theirs'), claim, terms);
         await expect(chains.theirs.broadcast(theft!)).rejects.toThrow(/failed to validate input/);
 
-        await table.lockOpens(mallory);
-        await table.expectEnd(mallory, 'refunded', [0, 1]);
-        await table.lockOpens(alice);
-        await table.expectEnd(alice, ['swapped', 'swapped', 'refunded'], [1, 2]);
+        await scenario.lockOpens(mallory);
+        await scenario.expectEnd(mallory, 'refunded', [0, 1]);
+        await scenario.lockOpens(alice);
+        await scenario.expectEnd(alice, ['swapped', 'swapped', 'refunded'], [1, 2]);
       }));
 
     test('that sends a false pre-signature never sees y', () =>
-      world.run(async (table) => {
-        const [alice, mallory] = await table.start({}, misSigning(1));
+      world.run(async (scenario) => {
+        const [alice, mallory] = await scenario.start({}, misSigning(1));
         expect(await reasonOf(alice)).toMatch(/false pre-signature/);
         expect([alice.state.witness, alice.sent]).toEqual([undefined, []]);
         await mallory.close();
-        await table.lockOpens(alice);
-        await table.expectEnd(alice, 'refunded', [1, 0]);
+        await scenario.lockOpens(alice);
+        await scenario.expectEnd(alice, 'refunded', [1, 0]);
       }));
 
     test('that sends one key twice is turned away', () =>
-      world.run(async (table) => {
-        const [alice, mallory] = [await table.party(), await table.party()];
-        const { offers } = await alice.swaps.offer(table.terms(alice));
+      world.run(async (scenario) => {
+        const [alice, mallory] = [await scenario.party(), await scenario.party()];
+        const { offers } = await alice.swaps.offer(scenario.terms(alice));
         await mallory.swaps.accept(offers[0], { addresses: mallory.addresses });
         const { keys } = mallory.swap.runner.terms[0];
         keys.claimer = keys.funder;
         expect(await reasonOf(alice)).toMatch(/in use already/);
-        await table.expectEnd(alice, 'cancelled', [0, 0]);
+        await scenario.expectEnd(alice, 'cancelled', [0, 0]);
         expect(alice.asked).toEqual([]);
       }));
   });
 
   describe.concurrent('a chooser', () => {
     test('that sends a false pre-signature gets none back', () =>
-      world.run(async (table) => {
-        const [mallory, bob] = await table.start(misSigning(0));
+      world.run(async (scenario) => {
+        const [mallory, bob] = await scenario.start(misSigning(0));
         expect(await reasonOf(bob)).toMatch(/false pre-signature/);
         await mallory.close();
-        await table.lockOpens(bob);
-        await table.expectEnd(bob, 'refunded', [0, 1]);
+        await scenario.lockOpens(bob);
+        await scenario.expectEnd(bob, 'refunded', [0, 1]);
         expect(hasSigned(bob)).toBe(false);
       }));
 
     test('that funds too little is not paid', () =>
-      world.run(async (table) => {
-        const [, bob] = await table.start(underpaying(0));
+      world.run(async (scenario) => {
+        const [, bob] = await scenario.start(underpaying(0));
         expect(await reasonOf(bob)).toMatch(/paid too little/);
-        await table.expectEnd(bob, 'cancelled', [0, 0]);
+        await scenario.expectEnd(bob, 'cancelled', [0, 0]);
         expect(bob.asked).toEqual([]);
       }));
 
@@ -213,24 +217,24 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
         ({ locks }) => ((locks.theirs.locktime += 1e5), (locks.own.locktime += 2e6)),
       ],
     ])('that sends %s is not paid', (_, reason, change) =>
-      world.run(async (table) => {
-        const [, bob] = await table.start(onAgreeing(change));
+      world.run(async (scenario) => {
+        const [, bob] = await scenario.start(onAgreeing(change));
         expect(await reasonOf(bob)).toMatch(reason);
-        await table.expectEnd(bob, 'cancelled', [0, 0]);
+        await scenario.expectEnd(bob, 'cancelled', [0, 0]);
         expect(bob.asked).toEqual([]);
       }),
     );
 
     test("that sends the counterparty's own key is not paid", () =>
-      world.run(async (table) => {
+      world.run(async (scenario) => {
         const reflect = onAgreeing(({ peerKeys }) => {
-          const { keys } = table.parties.find((party) => party.traits === reflect)!.swap.runner
+          const { keys } = scenario.parties.find((party) => party.traits === reflect)!.swap.runner
             .terms[0];
           keys.claimer = { ...keys.claimer, publicKey: fromHex(peerKeys.funder) };
         });
-        const [, bob] = await table.start(reflect);
+        const [, bob] = await scenario.start(reflect);
         expect(await reasonOf(bob)).toMatch(/in use already/);
-        await table.expectEnd(bob, 'cancelled', [0, 0]);
+        await scenario.expectEnd(bob, 'cancelled', [0, 0]);
         expect(bob.asked).toEqual([]);
       }));
   });
@@ -238,11 +242,11 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
   describe.concurrent('the relay', () => {
     const round = (leg) => leg.rounds[0];
     /** Starts a swap, and does something to the relay before the effects of one party's step. */
-    async function interrupt(table, role, isReached, work) {
+    async function interrupt(scenario, role, isReached, work) {
       let done;
       const onWrite = (state) =>
-        state.role === role && isReached(state.legs[0]) && (done ??= work(table.relay));
-      const parties = await table.start({ onWrite }, { onWrite });
+        state.role === role && isReached(state.legs[0]) && (done ??= work(scenario.relay));
+      const parties = await scenario.start({ onWrite }, { onWrite });
       await eventually(() => done !== undefined);
       await done;
       return parties;
@@ -255,43 +259,48 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
     ] as const;
 
     test('is lost before any payment, and nothing is paid', () =>
-      world.run(async (table) => {
-        const [alice, bob] = await interrupt(table, 'counterparty', (leg) => leg.ready, lose);
-        await table.lockOpens(bob);
-        for (const party of [alice, bob]) await table.expectEnd(party, 'cancelled', [0, 0]);
+      world.run(async (scenario) => {
+        const [alice, bob] = await interrupt(scenario, 'counterparty', (leg) => leg.ready, lose);
+        await scenario.lockOpens(bob);
+        for (const party of [alice, bob]) await scenario.expectEnd(party, 'cancelled', [0, 0]);
         expect([alice.asked, bob.asked]).toEqual([[], []]);
       }));
 
     test('is lost once the chooser has paid, and it is refunded', () =>
-      world.run(async (table) => {
-        const [alice, bob] = await interrupt(table, 'chooser', (leg) => leg.deposits.own, lose);
+      world.run(async (scenario) => {
+        const [alice, bob] = await interrupt(scenario, 'chooser', (leg) => leg.deposits.own, lose);
         await bob.swap.until(({ relayConnected }) => !relayConnected);
-        await table.lockOpens(bob);
-        await table.expectEnd(bob, 'cancelled', [0, 0]);
-        await table.lockOpens(alice);
-        await table.expectEnd(alice, 'refunded', [1, 0]);
+        await scenario.lockOpens(bob);
+        await scenario.expectEnd(bob, 'cancelled', [0, 0]);
+        await scenario.lockOpens(alice);
+        await scenario.expectEnd(alice, 'refunded', [1, 0]);
       }));
 
     test.each(SIGNING)('is lost once %s, and both are refunded', (_, role, isReached) =>
-      world.run(async (table) => {
-        const [alice, bob] = await interrupt(table, role, isReached, lose);
-        await table.expectRefunded(alice, bob);
+      world.run(async (scenario) => {
+        const [alice, bob] = await interrupt(scenario, role, isReached, lose);
+        await scenario.expectRefunded(alice, bob);
       }),
     );
 
     test('is lost once y is revealed, and the swap settles', () =>
-      world.run(async (table) => {
-        const [alice, bob] = await interrupt(table, 'chooser', (leg) => leg.revealed, lose);
-        await table.expectSwapped(alice, bob);
+      world.run(async (scenario) => {
+        const [alice, bob] = await interrupt(scenario, 'chooser', (leg) => leg.revealed, lose);
+        await scenario.expectSwapped(alice, bob);
       }));
 
     test('restarts with no memory, and the swap settles', () =>
-      world.run(async (table) => {
-        const [alice, bob] = await interrupt(table, SIGNING[2][1], SIGNING[2][2], async (relay) => {
-          await relay.close();
-          table.relay = await startRelay({ port: Number(new URL(relay.url).port) });
-        });
-        await table.expectSwapped(alice, bob);
+      world.run(async (scenario) => {
+        const [alice, bob] = await interrupt(
+          scenario,
+          SIGNING[2][1],
+          SIGNING[2][2],
+          async (relay) => {
+            await relay.close();
+            scenario.relay = await startRelay({ port: Number(new URL(relay.url).port) });
+          },
+        );
+        await scenario.expectSwapped(alice, bob);
       }));
   });
 });

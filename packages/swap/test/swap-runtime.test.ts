@@ -14,11 +14,11 @@ describe('a counterparty whose own runtime fails', PATIENT, () => {
   );
 
   test('checks the proof again, and does not blame the chooser', () =>
-    world.run(async (table) => {
+    world.run(async (scenario) => {
       const failure = new QuorateError('worker-failed', 'The worker is silent.');
       const check = vi.mocked(adaptor.check).mockRejectedValueOnce(failure);
-      const [alice, bob] = await table.start({});
-      await table.expectSwapped(alice, bob);
+      const [alice, bob] = await scenario.start({});
+      await scenario.expectSwapped(alice, bob);
       expect(check.mock.settledResults[0]).toEqual({ type: 'rejected', value: failure });
       expect(check.mock.calls[0][0]).toHaveProperty('secretKey');
     }));

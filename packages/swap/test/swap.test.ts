@@ -24,10 +24,10 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
   const world = useWorld(startBitcoin, startLitecoin);
 
   test('settles, with one side on Esplora', () =>
-    world.run(async (table) => {
+    world.run(async (scenario) => {
       const chains = await Promise.all(world.nodes.map((node) => node.connect({ esplora: true })));
-      const [alice, bob] = await table.start({}, { chains });
-      await table.expectSwapped(alice, bob);
+      const [alice, bob] = await scenario.start({}, { chains });
+      await scenario.expectSwapped(alice, bob);
       for (const { asked, seen } of [alice, bob]) {
         expect(asked.map(({ purpose }) => purpose)).toEqual(['escrow']);
         const stages = [...new Set(seen.map(({ legs }) => legs[0].stage))];
@@ -36,10 +36,10 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
     }));
 
   test('a batch of 10 settles under one y and one proof of Z', () =>
-    world.run(async (table) => {
-      const [alice, ...others] = await table.start({}, Array(10).fill({}));
-      await table.expectEnd(alice, Array(10).fill('swapped'), [0, 10]);
-      for (const bob of others) await table.expectEnd(bob, 'swapped', [1, 0]);
+    world.run(async (scenario) => {
+      const [alice, ...others] = await scenario.start({}, Array(10).fill({}));
+      await scenario.expectEnd(alice, Array(10).fill('swapped'), [0, 10]);
+      for (const bob of others) await scenario.expectEnd(bob, 'swapped', [1, 0]);
       const legs = others.map(({ state }) => state.legs[0]);
       expect(new Set(legs.map(({ revealed }) => revealed!.witness)).size).toBe(1);
       expect(new Set(legs.map(({ rounds }) => rounds[0].bindings.chooser)).size).toBe(1);
@@ -47,11 +47,11 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
     }));
 
   test('nothing is funded before the recovery file is saved, and a user may pay by hand', () =>
-    world.run(async (table) => {
-      const [alice, bob] = [await table.party(), await table.party()];
+    world.run(async (scenario) => {
+      const [alice, bob] = [await scenario.party(), await scenario.party()];
       await alice.close();
       await alice.open({ fund: undefined, onChange: undefined });
-      const swap = await alice.swaps.offer(table.terms(alice));
+      const swap = await alice.swaps.offer(scenario.terms(alice));
       expect(swap.status.next).toMatchObject({
         action: 'share-offer',
         by: readOffer(swap.offers[0]).expires,
@@ -78,16 +78,16 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
       );
       expect(bob.asked).toEqual([]);
       await world.pay(next.payments[0]);
-      await table.expectSwapped(alice, bob);
+      await scenario.expectSwapped(alice, bob);
       await alice.swaps.remove(swap.id);
       expect(alice.swaps.list()).toEqual([]);
     }));
 
   test('dust, unsafe times, main networks and bad addresses are refused before funding', () =>
-    world.run(async (table) => {
+    world.run(async (scenario) => {
       const [btc, ltc] = world.nodes.map(({ chain }) => chain.id);
-      const [alice, bob] = [await table.party(), await table.party()];
-      const { relay, addresses } = table.terms(alice);
+      const [alice, bob] = [await scenario.party(), await scenario.party()];
+      const { relay, addresses } = scenario.terms(alice);
       const trade = {
         give: { chain: btc, amount: 10n ** 8n },
         take: { chain: ltc, amount: 10n ** 8n },
@@ -108,7 +108,7 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
         [{ expiresIn: 0 }, 'invalid-argument', 'expiresIn'],
       ] as const)
         await expect(offer(changes)).rejects.toEqual(failure(code, text));
-      const tooMany = alice.swaps.offer(table.terms(alice, 101));
+      const tooMany = alice.swaps.offer(scenario.terms(alice, 101));
       await expect(tooMany).rejects.toEqual(failure('limit-exceeded'));
       expect(alice.swaps.list()).toEqual([]);
 
@@ -130,33 +130,33 @@ describe.skipIf(!hasNodes).concurrent('Bitcoin to Litecoin', PATIENT, () => {
         await expect(offer()).rejects.toEqual(failure('unsafe-terms', 'must be at least'));
       }
 
-      const carol = await table.party({ bend: () => ({ mainnet: true }) });
+      const carol = await scenario.party({ override: () => ({ mainnet: true }) });
       await expect(carol.swaps.accept(text, { addresses })).rejects.toEqual(
         failure('unsafe-terms', 'allowMainnet'),
       );
-      await expect(carol.swaps.offer(table.terms(carol))).rejects.toEqual(
+      await expect(carol.swaps.offer(scenario.terms(carol))).rejects.toEqual(
         failure('unsafe-terms', 'allowMainnet'),
       );
       await carol.close();
       await carol.open({ allowMainnet: true });
-      await (await carol.swaps.offer(table.terms(carol))).cancel();
-      await table.expectEnd(carol, 'cancelled', [0, 0]);
+      await (await carol.swaps.offer(scenario.terms(carol))).cancel();
+      await scenario.expectEnd(carol, 'cancelled', [0, 0]);
       expect([...alice.asked, ...bob.asked, ...carol.asked]).toEqual([]);
     }));
 
   test('a second payment into the escrow comes back after the swap', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
       await eventually(() => bob.asked.length > 0);
       await world.pay({ ...bob.asked[0], amount: coin(world.nodes[1]) / 2n });
-      await table.expectEnd(alice, 'swapped', [0, 1]);
+      await scenario.expectEnd(alice, 'swapped', [0, 1]);
       const { next } = await bob.swap.until(({ legs }) => legs[0].stage === 'refunding');
       expect(next).toMatchObject({
         action: 'return',
         text: expect.stringContaining('refund of anything'),
       });
-      await table.lockOpens(bob);
-      await table.expectEnd(bob, 'swapped', [1, 0.5]);
+      await scenario.lockOpens(bob);
+      await scenario.expectEnd(bob, 'swapped', [1, 0.5]);
     }));
 });
 
@@ -167,32 +167,32 @@ describe.concurrent('EVM to EVM', PATIENT, () => {
   );
 
   test('settles, and returns what the fees left', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start();
-      await table.expectSwapped(alice, bob);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start();
+      await scenario.expectSwapped(alice, bob);
     }));
 
   test('a swap that is cancelled once funded is refunded on both sides', () =>
-    world.run(async (table) => {
-      const [alice, bob] = await table.start(withholding);
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start(withholding);
       await bob.swap.until(bothFunded);
       await bob.swap.cancel();
       expect((await alice.swap.until(givenUp)).legs[0].reason).toMatch(/withdrawn/);
       expect(alice.swap.status.next.action).toBe('return');
-      await table.expectRefunded(alice, bob);
+      await scenario.expectRefunded(alice, bob);
     }));
 
   test('a payment that never reached the escrow comes back from the account', () =>
-    world.run(async (table) => {
+    world.run(async (scenario) => {
       const short = {
         pays: ({ purpose, amount }) => (purpose === 'gas' ? amount : coin(world.nodes[0]) / 2n),
       };
-      const [alice, bob] = await table.start(short);
+      const [alice, bob] = await scenario.start(short);
       await eventually(() => alice.asked.some(({ purpose }) => purpose === 'escrow'));
       await alice.swap.cancel();
-      await table.lockOpens(bob);
-      await table.expectEnd(bob, 'cancelled', [0, 0]);
-      await table.lockOpens(alice);
-      await table.expectEnd(alice, 'cancelled', [0.5, 0]);
+      await scenario.lockOpens(bob);
+      await scenario.expectEnd(bob, 'cancelled', [0, 0]);
+      await scenario.lockOpens(alice);
+      await scenario.expectEnd(alice, 'cancelled', [0.5, 0]);
     }));
 });

@@ -1,10 +1,10 @@
 // Checks what a user offers or accepts, and makes the first state of the swap.
 
+import type { AbortOptions } from '@quorate/sdk';
 import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { formatAmount } from '../chains/amount.js';
 import type { ChainDriver } from '../chains/driver.js';
-import type { WaitOptions } from '../common/abort.js';
 import { invalid, unsafe } from '../common/errors.js';
 import { keysOf, randomHex, type LegKeys } from '../protocol/keys.js';
 import {
@@ -13,12 +13,14 @@ import {
   encodeOffer,
   expectAmount,
   expectRelay,
+  type Coins,
+  type Offer,
 } from '../protocol/offer.js';
-import type { Coins, Offer } from '../protocol/offer.js';
 import { MAX_LEGS, newLeg, STATE_VERSION } from '../protocol/state.js';
 import type { Leg, Role, SwapState } from '../protocol/state.js';
 import { findChain } from '../protocol/terms.js';
-import { checkTiming, expectSeconds, type Timing } from '../protocol/timing.js';
+import { checkTiming, expectSeconds } from '../protocol/timing.js';
+import type { Settings } from './options.js';
 
 /** What you give and take in one leg. */
 export interface Trade {
@@ -27,7 +29,7 @@ export interface Trade {
 }
 
 /** The options of `swaps.accept`. */
-export interface AcceptOptions extends WaitOptions {
+export interface AcceptOptions extends AbortOptions {
   /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
   addresses: Readonly<Record<string, string>>;
 }
@@ -42,13 +44,7 @@ export type OfferOptions = AcceptOptions & {
   patience?: number | undefined;
 } & (Trade | { /** Up to 100 trades, each with its own counterparty. */ legs: readonly Trade[] });
 
-export interface OfferRules {
-  chains: readonly ChainDriver[];
-  timing: Timing;
-  allowMainnet: boolean;
-}
-
-export async function createOffer(options: OfferOptions, rules: OfferRules): Promise<SwapState> {
+export async function createOffer(options: OfferOptions, settings: Settings): Promise<SwapState> {
   const form = 'legs' in Object(options) ? ['legs'] : ['give', 'take'];
   const known = ['addresses', 'relay', 'expiresIn', 'patience', 'signal', ...form];
   expectOptions(options, 'options', known);
@@ -67,7 +63,7 @@ export async function createOffer(options: OfferOptions, rules: OfferRules): Pro
     batch: randomHex(BATCH_ID_BYTES),
     relay: expectRelay(relay),
     expires: Math.ceil(Date.now() / 1000) + expectSeconds(expiresIn, 'expiresIn'),
-    timing: rules.timing,
+    timing: settings.timing,
   };
   const offers = trades.map((trade: Trade, k): Offer => {
     const { give, take } = expectOptions(trade, `legs[${k}]`, ['give', 'take']);
@@ -79,18 +75,18 @@ export async function createOffer(options: OfferOptions, rules: OfferRules): Pro
     };
   });
   const legs = offers.map((offer) => newLeg(encodeOffer(offer)));
-  const addresses = await checkTerms(offers, options, rules);
+  const addresses = await checkTerms(offers, options, settings);
   return newSwap('chooser', seed, legs, addresses, expectSeconds(patience, 'patience'));
 }
 
 export async function createAcceptance(
   text: string,
   options: AcceptOptions,
-  rules: OfferRules,
+  settings: Settings,
 ): Promise<SwapState> {
   expectOptions(options, 'options', ['addresses', 'signal']);
   const offer = decodeOffer(text);
-  const { timing } = rules;
+  const { timing } = settings;
   if (Date.now() >= offer.expires * 1000)
     throw new QuorateError('expired', 'The offer has expired. Ask for a new one.');
   if (offer.timing.gap < timing.gap)
@@ -106,23 +102,24 @@ export async function createAcceptance(
       `The offer locks your coins for ${offer.timing.lock} s, which is over twice your timing.lock.`,
     );
   const legs = [{ ...newLeg(encodeOffer(offer)), channel: offer.channel }];
-  return newSwap('counterparty', randomHex(32), legs, await checkTerms([offer], options, rules), 0);
+  const addresses = await checkTerms([offer], options, settings);
+  return newSwap('counterparty', randomHex(32), legs, addresses, 0);
 }
 
 /** Gives the addresses in their usual form. */
 async function checkTerms(
   offers: readonly Offer[],
   { addresses, signal }: AcceptOptions,
-  rules: OfferRules,
+  settings: Settings,
 ): Promise<Record<string, string>> {
   expectOptions(addresses, 'addresses');
-  const chainOf = ({ chain }: Coins): ChainDriver => findChain(rules.chains, chain);
+  const chainOf = ({ chain }: Coins): ChainDriver => findChain(settings.chains, chain);
   const coins = offers.flatMap(({ chooser, counterparty }) => [chooser, counterparty]);
   const checked: Record<string, string> = {};
   for (const { timing, chooser, counterparty } of offers)
     checkTiming(timing, chainOf(counterparty), chainOf(chooser));
   for (const chain of new Set(coins.map(chainOf))) {
-    if (chain.mainnet && !rules.allowMainnet)
+    if (chain.mainnet && !settings.allowMainnet)
       throw unsafe(
         `${chain.id} may hold real money, and this code is unaudited. Pass allowMainnet: true to risk it.`,
       );
@@ -131,11 +128,9 @@ async function checkTerms(
     checked[chain.id] = chain.checkAddress(address);
     await chain.checkPayee(checked[chain.id] as string);
     const minimum = await chain.minimum({ signal });
-    if (coins.some(({ chain: id, amount }) => id === chain.id && amount < minimum)) {
-      throw unsafe(
-        `Fees would eat an amount below ${formatAmount(minimum, chain)} on ${chain.id}.`,
-      );
-    }
+    const least = `${formatAmount(minimum, chain)} on ${chain.id}`;
+    if (coins.some(({ chain: id, amount }) => id === chain.id && amount < minimum))
+      throw unsafe(`Fees would eat an amount below ${least}.`);
   }
   return checked;
 }

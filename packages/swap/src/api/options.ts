@@ -1,12 +1,10 @@
-import type { Wallet } from '@quorate/sdk';
+import type { AbortOptions, Wallet } from '@quorate/sdk';
 import { expectOptions, type QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, ChainDriver } from '../chains/driver.js';
-import type { WaitOptions } from '../common/abort.js';
 import { invalid } from '../common/errors.js';
 import type { Payment } from '../engine/model/decision.js';
 import { expectTiming, type Timing } from '../protocol/timing.js';
-import type { OfferRules } from './create.js';
 import type { SwapStatus } from './status.js';
 import type { Swap } from './swap.js';
 
@@ -23,11 +21,11 @@ const OPTIONS = [
   'signal',
 ];
 /** Both in milliseconds. */
-export const POLL_INTERVAL = 30_000;
+const POLL_INTERVAL = 30_000;
 const MAX_POLL_INTERVAL = 600_000;
 
 /** The options of `Swaps.open`. */
-export interface SwapsOptions extends WaitOptions {
+export interface SwapsOptions extends AbortOptions {
   /** Its encrypted store keeps the swaps, and its backups include them. */
   wallet: Wallet;
   chains: readonly Chain[];
@@ -48,17 +46,24 @@ export interface SwapsOptions extends WaitOptions {
 }
 
 /** The options of `swaps.restore`. A file that this wallet made under its present passphrase needs none. */
-export interface RestoreOptions extends WaitOptions {
+export interface RestoreOptions extends AbortOptions {
   /** The one that the wallet had when the file was made. */
   passphrase?: string | undefined;
   /** For a file from `watcherFile`. */
   key?: string | undefined;
 }
 
-/** Checks the options, and gives the bounds that they set on offers. */
-export function rulesOf(options: SwapsOptions): OfferRules {
+/** The options once they are checked, with their defaults. */
+export interface Settings {
+  chains: readonly ChainDriver[];
+  timing: Timing;
+  allowMainnet: boolean;
+  pollInterval: number;
+}
+
+export function settingsOf(options: SwapsOptions): Settings {
   expectOptions(options, 'options', OPTIONS);
-  const { chains, timing, allowMainnet, pollInterval = POLL_INTERVAL } = options;
+  const { chains, timing, pollInterval = POLL_INTERVAL } = options;
   const ids = Array.isArray(chains)
     ? chains.map((chain: Partial<Chain> | undefined) => chain?.id)
     : [undefined];
@@ -66,6 +71,6 @@ export function rulesOf(options: SwapsOptions): OfferRules {
     throw invalid('chains must be a list of different chains, as bitcoin() and evm() make them.');
   if (!(typeof pollInterval === 'number' && pollInterval >= 1 && pollInterval <= MAX_POLL_INTERVAL))
     throw invalid(`pollInterval must be from 1 to ${MAX_POLL_INTERVAL} milliseconds.`);
-  const drivers = [...chains] as ChainDriver[];
-  return { chains: drivers, timing: expectTiming(timing), allowMainnet: allowMainnet === true };
+  const [drivers, allowMainnet] = [[...chains] as ChainDriver[], options.allowMainnet === true];
+  return { chains: drivers, timing: expectTiming(timing), allowMainnet, pollInterval };
 }

@@ -79,13 +79,13 @@ const SAVE_AGAIN = {
   text: 'Save the recovery file again: the last one opens only with your old passphrase.',
 } as const;
 
-const STAGES: Partial<Record<Phase, Stage>> = {
-  'claim-held': 'refunding',
-  'claim-beaten': 'refunding',
-  'given-up': 'refunding',
-  'stray-payment': 'refunding',
-  'late-payment': 'refunding',
-} satisfies Record<Exclude<Phase, Stage>, Stage>;
+const REFUNDING = [
+  'claim-held',
+  'claim-beaten',
+  'given-up',
+  'stray-payment',
+  'late-payment',
+] as const;
 
 const FINAL_STATES: Record<Outcome, Record<Side, EscrowStatus['state']>> = {
   swapped: { own: 'claimed', theirs: 'claimed' },
@@ -94,7 +94,10 @@ const FINAL_STATES: Record<Outcome, Record<Side, EscrowStatus['state']>> = {
   lost: { own: 'claimed', theirs: 'unknown' },
 };
 
-const stageOf = (phase: Phase): Stage => STAGES[phase] ?? (phase as Stage);
+const isRefunding = (phase: Phase): phase is (typeof REFUNDING)[number] =>
+  REFUNDING.some((each) => each === phase);
+
+const stageOf = (phase: Phase): Stage => (isRefunding(phase) ? 'refunding' : phase);
 
 export function statusOf(runner: Runner): SwapStatus {
   const { state, actions, failure, isFinished, relay, isFileOutdated } = runner;
@@ -108,11 +111,8 @@ export function statusOf(runner: Runner): SwapStatus {
   const payments = steps.flatMap((step) => step.payments);
   const open = actions.filter((_, k) => !hasEnded(state.legs[k] as Leg));
   const mustSave = isFileOutdated && !isFinished && payments.length === 0;
-  const problems = [
-    failure ?? [],
-    (!isFinished && relay.fault) || [],
-    ...open.map((each) => each.problems),
-  ].flat();
+  const faults = [failure ?? [], (!isFinished && relay.fault) || []].flat();
+  const problems = [...faults, ...open.flatMap((each) => each.problems)];
   return {
     id: state.id,
     role: state.role,
@@ -227,7 +227,7 @@ function nextStep(state: SwapState, view: LegView, actions: Actions): NextStep {
       view.left('theirs') - offer.timing.margin,
     );
   }
-  if (stageOf(phase) === 'refunding') {
+  if (isRefunding(phase)) {
     if (state.restored && hasSigned(leg) && !view.isPaid)
       return step('stay', 'Stay online until the swap has settled.', view.left('theirs'));
     return refundStep;

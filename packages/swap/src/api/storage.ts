@@ -1,6 +1,5 @@
-import type { Wallet } from '@quorate/sdk';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
-import { swapRecordsOf, type SwapRecords, type SwapStore } from '@quorate/sdk/internal/wallet';
+import type { SwapRecords, SwapStore } from '@quorate/sdk/internal/wallet';
 
 import { randomHex } from '../protocol/keys.js';
 import { expectSwap, type SwapState } from '../protocol/state.js';
@@ -13,41 +12,31 @@ const LEASE = 15_000;
  * holder, so one that was replaced can store nothing, and therefore sends nothing new.
  */
 export class SwapStorage {
-  readonly #store: SwapStore;
   readonly #holder = randomHex(16);
   #release: () => void = () => undefined;
   /** Resolves once the Web Lock is free, which is a little after its release. */
   #released: Promise<void> | undefined;
 
-  private constructor(
-    wallet: Wallet,
+  constructor(
+    private readonly store: SwapStore,
     private readonly onLost: (error: QuorateError) => void,
-  ) {
-    this.#store = swapRecordsOf(wallet);
-  }
+  ) {}
 
-  static async open(
-    wallet: Wallet,
-    takeOver: boolean,
-    onLost: (error: QuorateError) => void,
-  ): Promise<SwapStorage> {
-    const storage = new SwapStorage(wallet, onLost);
-    try {
-      await storage.#acquire(takeOver);
-    } catch (error) {
-      storage.#release();
+  /** Makes this engine the holder. */
+  async open(takeOver: boolean): Promise<void> {
+    await this.#acquire(takeOver).catch((error: unknown) => {
+      this.#release();
       throw error;
-    }
-    return storage;
+    });
   }
 
   async list(): Promise<SwapState[]> {
-    return Object.values((await this.#store.read()).records).map(expectSwap);
+    return Object.values((await this.store.read()).records).map(expectSwap);
   }
 
   /** The swaps that backups have brought, and that wait to be merged. */
   async imported(): Promise<object[]> {
-    return (await this.#store.read()).imported ?? [];
+    return (await this.store.read()).imported ?? [];
   }
 
   dropImported(copies: readonly object[]): Promise<void> {
@@ -71,7 +60,7 @@ export class SwapStorage {
   }
 
   async close(): Promise<void> {
-    await this.#store
+    await this.store
       .update((held) =>
         held.lease?.holder === this.#holder ? { ...held, lease: undefined } : held,
       )
@@ -85,20 +74,16 @@ export class SwapStorage {
     // A Web Lock ends with its tab, so its holder needs no timer, which a hidden tab would not get.
     const inBrowser = locks !== undefined && typeof indexedDB !== 'undefined';
     if (inBrowser) await this.#lockTab(locks, takeOver);
-    await this.#store.update((held) => {
+    const leased = (held: SwapRecords): SwapRecords => ({
+      ...held,
+      lease: { holder: this.#holder, until: inBrowser ? 0 : Date.now() + LEASE },
+    });
+    await this.store.update((held) => {
       if (!takeOver && (held.lease?.until ?? 0) > Date.now()) throw inUse();
-      return {
-        ...held,
-        lease: { holder: this.#holder, until: inBrowser ? 0 : Date.now() + LEASE },
-      };
+      return leased(held);
     });
     if (inBrowser) return;
-    const renew = (): Promise<void> =>
-      this.#write((held) => ({
-        ...held,
-        lease: { holder: this.#holder, until: Date.now() + LEASE },
-      }));
-    const timer = setInterval(() => void renew().catch(() => undefined), LEASE / 3);
+    const timer = setInterval(() => void this.#write(leased).catch(() => undefined), LEASE / 3);
     this.#release = () => clearInterval(timer);
   }
 
@@ -109,12 +94,9 @@ export class SwapStorage {
         resolve();
         return new Promise((release) => (this.#release = release));
       };
+      const options = takeOver ? { steal: true } : { ifAvailable: true };
       this.#released = locks
-        .request(
-          `quorate-swaps-${this.#store.name}`,
-          takeOver ? { steal: true } : { ifAvailable: true },
-          hold,
-        )
+        .request(`quorate-swaps-${this.store.name}`, options, hold)
         .then(() => undefined)
         .catch(() => {
           reject(inUse());
@@ -126,7 +108,7 @@ export class SwapStorage {
   async #write(change: (held: SwapRecords) => SwapRecords): Promise<void> {
     const lost = replaced();
     try {
-      await this.#store.update((held) => {
+      await this.store.update((held) => {
         if (held.lease?.holder !== this.#holder) throw lost;
         return change(held);
       });

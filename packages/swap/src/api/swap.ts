@@ -1,6 +1,7 @@
+import type { AbortOptions } from '@quorate/sdk';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { abortable, waitOptions, type WaitOptions } from '../common/abort.js';
+import { abortable, abortOptions } from '../common/abort.js';
 import { invalid } from '../common/errors.js';
 import type { Runner } from '../engine/runner.js';
 import type { SwapState } from '../protocol/state.js';
@@ -27,13 +28,13 @@ export interface Swap {
    *
    * @throws `invalid-argument` if that file is out of date, or none was taken.
    */
-  confirmRecoverySaved(options?: WaitOptions): Promise<void>;
+  confirmRecoverySaved(options?: AbortOptions): Promise<void>;
   /** Gives up every leg whose secret is not out yet. What was paid is refunded when its lock opens. */
-  cancel(options?: WaitOptions): Promise<void>;
+  cancel(options?: AbortOptions): Promise<void>;
   /** Resolves when the status first meets `condition`, and rejects if it no longer can. */
-  until(condition: (status: SwapStatus) => boolean, options?: WaitOptions): Promise<SwapStatus>;
+  until(condition: (status: SwapStatus) => boolean, options?: AbortOptions): Promise<SwapStatus>;
   /** Resolves when every leg has ended, whatever its outcome. */
-  finished(options?: WaitOptions): Promise<SwapStatus>;
+  finished(options?: AbortOptions): Promise<SwapStatus>;
 }
 
 export class RunningSwap implements Swap {
@@ -77,7 +78,7 @@ export class RunningSwap implements Swap {
     return { file: this.#encode(fileKey), key: fileKey.key };
   }
 
-  async confirmRecoverySaved(options?: WaitOptions): Promise<void> {
+  async confirmRecoverySaved(options?: AbortOptions): Promise<void> {
     this.#expectAgreed();
     const { signedRound, keyName } = this.#handedOut ?? {};
     const refusal = (fault: string): QuorateError =>
@@ -98,7 +99,7 @@ export class RunningSwap implements Swap {
     });
   }
 
-  cancel(options?: WaitOptions): Promise<void> {
+  cancel(options?: AbortOptions): Promise<void> {
     return this.#change(options, ({ legs }) => {
       for (const leg of legs)
         if (!leg.revealed && !leg.outcome) leg.dropped ??= 'You cancelled the swap.';
@@ -107,7 +108,7 @@ export class RunningSwap implements Swap {
 
   async until(
     condition: (status: SwapStatus) => boolean,
-    options?: WaitOptions,
+    options?: AbortOptions,
   ): Promise<SwapStatus> {
     let wake = (): void => undefined;
     const wait = async (): Promise<SwapStatus> => {
@@ -122,10 +123,10 @@ export class RunningSwap implements Swap {
         await new Promise<void>((resolve) => this.#waiting.add((wake = resolve)));
       }
     };
-    return abortable(waitOptions(options), wait).finally(() => this.#waiting.delete(wake));
+    return abortable(abortOptions(options), wait).finally(() => this.#waiting.delete(wake));
   }
 
-  finished(options?: WaitOptions): Promise<SwapStatus> {
+  finished(options?: AbortOptions): Promise<SwapStatus> {
     return this.until(({ finished }) => finished, options);
   }
 
@@ -153,8 +154,11 @@ export class RunningSwap implements Swap {
     return this.runner.stop();
   }
 
-  async #change(options: WaitOptions | undefined, edit: (draft: SwapState) => void): Promise<void> {
-    await abortable(waitOptions(options), (proceed) =>
+  async #change(
+    options: AbortOptions | undefined,
+    edit: (draft: SwapState) => void,
+  ): Promise<void> {
+    await abortable(abortOptions(options), (proceed) =>
       this.runner.change((draft) => {
         proceed();
         edit(draft);

@@ -1,19 +1,19 @@
+import type { AbortOptions } from '@quorate/sdk';
 import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
-import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
+import { swapRecordsOf, unwrapKey, type SwapStore } from '@quorate/sdk/internal/wallet';
 import pLimit from 'p-limit';
 
-import { abortable, waitOptions, type WaitOptions } from '../common/abort.js';
+import { abortable, abortOptions } from '../common/abort.js';
 import { engineClosed, invalid } from '../common/errors.js';
 import { repeat } from '../common/repeat.js';
 import { Runner } from '../engine/runner.js';
 import { hasEnded, type SwapState } from '../protocol/state.js';
-import { decodeRecovery, withPassphrase, type Secrets } from '../recovery/file.js';
+import { decodeRecovery, type Secrets } from '../recovery/file.js';
 import { newPassphraseKey, type PassphraseKey } from '../recovery/key.js';
-import { createAcceptance, createOffer } from './create.js';
-import type { AcceptOptions, OfferOptions, OfferRules } from './create.js';
+import { createAcceptance, createOffer, type AcceptOptions, type OfferOptions } from './create.js';
 import { Importer } from './importer.js';
 import { LatePayments, reopenIfPaid } from './late-payments.js';
-import { POLL_INTERVAL, rulesOf, type RestoreOptions, type SwapsOptions } from './options.js';
+import { settingsOf, type RestoreOptions, type Settings, type SwapsOptions } from './options.js';
 import { SwapStorage } from './storage.js';
 import { RunningSwap, type Swap } from './swap.js';
 
@@ -24,11 +24,12 @@ const MIN_IMPORT_INTERVAL = 2_000;
 export class Swaps {
   readonly #swaps = new Map<string, RunningSwap>();
   readonly #options: SwapsOptions;
-  readonly #rules: OfferRules;
+  readonly #settings: Settings;
   /** Ends the work that belongs to no one swap. */
   readonly #ending = new AbortController();
-  #storage!: SwapStorage;
-  #importer!: Importer;
+  readonly #store: SwapStore;
+  readonly #storage: SwapStorage;
+  readonly #importer: Importer;
   #fileKey!: PassphraseKey;
   /** Whatever replaces or forgets a swap runs alone. */
   readonly #queue = pLimit(1);
@@ -36,8 +37,16 @@ export class Swaps {
   #closing: Promise<void> | undefined;
 
   private constructor(options: SwapsOptions) {
-    this.#rules = rulesOf(options);
+    this.#settings = settingsOf(options);
     this.#options = { ...options };
+    this.#store = swapRecordsOf(options.wallet);
+    this.#storage = new SwapStorage(this.#store, (reason) => this.#onLost(reason));
+    this.#importer = new Importer(this.#storage, {
+      chains: this.#settings.chains,
+      running: this.#swaps,
+      add: (state) => this.#add(state),
+      passphraseName: () => this.#fileKey.name,
+    });
   }
 
   /** @throws `busy` if another tab runs these swaps, or `unknown-chain` if an open one needs a chain that is not given. */
@@ -47,9 +56,7 @@ export class Swaps {
     return abortable(options, async (proceed) => {
       // Once the other engine is stopped, this one must run its swaps.
       if (takeOver) proceed();
-      swaps.#storage = await SwapStorage.open(options.wallet, takeOver, (why) =>
-        swaps.#onLost(why),
-      );
+      await swaps.#storage.open(takeOver);
       try {
         await swaps.#begin(proceed);
       } catch (error) {
@@ -67,7 +74,7 @@ export class Swaps {
    */
   async offer(options: OfferOptions): Promise<Swap> {
     return this.#add(
-      await abortable(expectOptions(options), () => createOffer(options, this.#rules)),
+      await abortable(expectOptions(options), () => createOffer(options, this.#settings)),
     );
   }
 
@@ -78,7 +85,7 @@ export class Swaps {
    */
   async accept(offer: string, options: AcceptOptions): Promise<Swap> {
     const state = await abortable(expectOptions(options), () =>
-      createAcceptance(offer, options, this.#rules),
+      createAcceptance(offer, options, this.#settings),
     );
     if (this.list().some(({ offers }) => offers.includes(state.legs[0]?.offer as string)))
       throw new QuorateError('replayed', 'This wallet has made or accepted this offer already.');
@@ -94,10 +101,9 @@ export class Swaps {
    */
   async restore(file: string | Uint8Array, options: RestoreOptions = {}): Promise<Swap> {
     const { passphrase, key } = expectOptions(options, 'options', ['passphrase', 'key', 'signal']);
-    const store = swapRecordsOf(this.#options.wallet);
     const secrets: Secrets = {
-      unwrap:
-        passphrase === undefined ? (wrapped) => store.unwrap(wrapped) : withPassphrase(passphrase),
+      unwrap: (wrapped) =>
+        passphrase === undefined ? this.#store.unwrap(wrapped) : unwrapKey(wrapped, passphrase),
       keys: () => (key === undefined ? [] : [key]),
     };
     return abortable(options, async (proceed) => {
@@ -118,15 +124,15 @@ export class Swaps {
    *
    * @throws `invalid-argument` if it has not ended or coins have come, `chain-failed` or `unknown-chain`.
    */
-  async remove(id: string, options?: WaitOptions): Promise<void> {
-    await abortable(waitOptions(options), (proceed) =>
+  async remove(id: string, options?: AbortOptions): Promise<void> {
+    await abortable(abortOptions(options), (proceed) =>
       this.#queue(() => this.#remove(id, proceed)),
     );
   }
 
   /** Stops all work and lets another tab take over. The deadlines go on. */
-  async close(options?: WaitOptions): Promise<void> {
-    const checked = waitOptions(options);
+  async close(options?: AbortOptions): Promise<void> {
+    const checked = abortOptions(options);
     const reason = (this.#closed ??= engineClosed());
     this.#ending.abort();
     const closing = (this.#closing ??= Promise.all(
@@ -156,16 +162,8 @@ export class Swaps {
   }
 
   async #begin(proceed: () => void): Promise<void> {
-    const { wallet, pollInterval = POLL_INTERVAL } = this.#options;
-    const { signal } = this.#ending;
-    const store = swapRecordsOf(wallet);
-    this.#fileKey = await newPassphraseKey(store);
-    const importer = (this.#importer = new Importer(this.#storage, {
-      chains: this.#rules.chains,
-      running: this.#swaps,
-      add: (state) => this.#add(state),
-      passphraseName: () => this.#fileKey.name,
-    }));
+    const [importer, { pollInterval }, { signal }] = [this.#importer, this.#settings, this.#ending];
+    await this.#renewFileKey();
     // First, so that no copy acts on what a backup knows to be out of date.
     await importer.takeImports(() => undefined);
     const states = await this.#storage.list();
@@ -180,7 +178,7 @@ export class Swaps {
       await takeImports();
       if (importer.fault) throw importer.fault;
     };
-    store.listen({ onImport, onPassphrase: () => this.#renewFileKey() }, signal);
+    this.#store.listen({ onImport, onPassphrase: () => this.#renewFileKey() }, signal);
     repeat(takeImports, Math.max(pollInterval, MIN_IMPORT_INTERVAL), signal);
     const latePayments = new LatePayments();
     const runners = (): Runner[] => [...this.#swaps.values()].map(({ runner }) => runner);
@@ -188,7 +186,7 @@ export class Swaps {
   }
 
   async #renewFileKey(): Promise<void> {
-    this.#fileKey = await newPassphraseKey(swapRecordsOf(this.#options.wallet));
+    this.#fileKey = await newPassphraseKey(this.#store);
     for (const swap of this.#swaps.values()) this.#announce(swap);
   }
 
@@ -214,20 +212,16 @@ export class Swaps {
 
   #create(state: SwapState): RunningSwap {
     if (this.#closed) throw this.#closed;
-    const { fund, pollInterval = POLL_INTERVAL } = this.#options;
-    const save = (next: SwapState): Promise<void> => this.#storage.save(next);
-    const swap: RunningSwap = new RunningSwap(
-      new Runner(state, {
-        chains: this.#rules.chains,
-        pollInterval,
-        fund,
-        save,
-        passphraseName: () => this.#fileKey.name,
-        onPass: () => this.#announce(swap),
-      }),
-      () => this.#fileKey,
-      () => this.#importer.fault,
-    );
+    const runner = new Runner(state, {
+      chains: this.#settings.chains,
+      pollInterval: this.#settings.pollInterval,
+      fund: this.#options.fund,
+      save: (next) => this.#storage.save(next),
+      passphraseName: () => this.#fileKey.name,
+      onPass: () => this.#announce(swap),
+    });
+    const [fileKey, otherProblem] = [() => this.#fileKey, () => this.#importer.fault];
+    const swap: RunningSwap = new RunningSwap(runner, fileKey, otherProblem);
     return swap;
   }
 

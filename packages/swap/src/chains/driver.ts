@@ -1,9 +1,7 @@
 // All that the engine knows of a chain. A chain keeps no state of a swap, and every method may be
 // called again and again. One that cannot reach its back end rejects within a bounded time.
 
-import type { QuorateError } from '@quorate/sdk';
-
-import type { WaitOptions } from '../common/abort.js';
+import type { AbortOptions, QuorateError } from '@quorate/sdk';
 
 /** A reading of a chain's clock. Ticks are blocks, or seconds where time locks use timestamps. */
 export interface Tip {
@@ -48,6 +46,8 @@ export interface Spend {
   depth: number;
   /** For a claim, the funder's signature: compact, or strict DER with no sighash byte. */
   signature: Uint8Array | undefined;
+  /** What a pending one pays, where that is known and a rival must outbid it. */
+  fee?: bigint;
 }
 
 /** What the user's own wallet must pay. */
@@ -123,7 +123,7 @@ export interface Chain {
   /** Gives an address in its usual form, or throws `invalid-argument`. */
   checkAddress(address: string): string;
   /** The least amount that is worth an escrow at present fees. */
-  minimum(options?: WaitOptions): Promise<bigint>;
+  minimum(options?: AbortOptions): Promise<bigint>;
 }
 
 /** What can be known of a chain without its back end. */

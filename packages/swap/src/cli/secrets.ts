@@ -4,16 +4,15 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 
 import { printable } from '@quorate/sdk/internal/node';
+import { unwrapKey } from '@quorate/sdk/internal/wallet';
 
-import { withPassphrase, type Secrets } from '../recovery/file.js';
+import type { Secrets } from '../recovery/file.js';
 
 export function secretsFor(path: string): Secrets {
   const { QUORATE_SWAP_PASSPHRASE: passphrase, QUORATE_SWAP_KEYS: keys } = process.env;
   return {
     unwrap: async (wrapped) =>
-      withPassphrase(passphrase || (await ask('passphrase', path, 'QUORATE_SWAP_PASSPHRASE')))(
-        wrapped,
-      ),
+      unwrapKey(wrapped, passphrase || (await ask('passphrase', path, 'QUORATE_SWAP_PASSPHRASE'))),
     keys: async () => keys?.match(/[^\s,]+/g) ?? [await ask('key', path, 'QUORATE_SWAP_KEYS')],
   };
 }

@@ -56,7 +56,11 @@ export async function watch(
     const job = await attempt(path, readJob(path, new Map([...inherited, ...given])));
     if (!job) continue;
     const swap = separated(job.swap, jobs.get(job.swap.id)?.swap);
-    jobs.set(swap.id, joined({ ...job, swap }, jobs.get(swap.id)));
+    const earlier = jobs.get(swap.id);
+    jobs.set(swap.id, {
+      ...(earlier ?? job),
+      swap: earlier ? mergeCopy(earlier.swap, swap) : swap,
+    });
   }
   const ids = new Set([...jobs.values()].flatMap(({ chains }) => chains.map(({ id }) => id)));
   const stray = [...given.keys()].find((id) => !ids.has(id));
@@ -81,11 +85,6 @@ async function readJob(path: string, addresses: ReadonlyMap<string, string>): Pr
   const { chains: sources, swap } = await decodeRecovery(file, secretsFor(path));
   const chains = await Promise.all(sources.map((source) => chainOf(source, addresses)));
   return { path, swap, chains };
-}
-
-function joined(job: Job, earlier: Job | undefined): Job {
-  if (!earlier) return job;
-  return { ...earlier, swap: mergeCopy(earlier.swap, job.swap) };
 }
 
 /** Each swap gets its own engine, since two may name different back ends for one chain. */

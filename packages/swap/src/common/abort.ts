@@ -1,15 +1,10 @@
+import type { AbortOptions } from '@quorate/sdk';
 import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from './errors.js';
 
-/** The options of a call that waits. */
-export interface WaitOptions {
-  /** Makes the call reject with `closed`. It ends the waiting, and never a swap or its refunds. */
-  signal?: AbortSignal | undefined;
-}
-
 /** Checks the options of a call that has no others. */
-export function waitOptions(options: WaitOptions = {}): WaitOptions {
+export function abortOptions(options: AbortOptions = {}): AbortOptions {
   return expectOptions(options, 'options', ['signal']);
 }
 
@@ -19,11 +14,12 @@ export function waitOptions(options: WaitOptions = {}): WaitOptions {
  * caller never misses a change.
  */
 export async function abortable<T>(
-  { signal }: WaitOptions,
+  { signal }: AbortOptions,
   work: (proceed: () => void) => Promise<T>,
 ): Promise<T> {
   if (signal === undefined) return work(() => undefined);
-  if (!(signal instanceof AbortSignal)) throw invalid('signal must be an AbortSignal.');
+  if (typeof signal?.addEventListener !== 'function')
+    throw invalid('signal must be an AbortSignal.');
   const aborted = (): QuorateError =>
     new QuorateError('closed', 'The call was aborted.', { cause: signal.reason });
   if (signal.aborted) throw aborted();

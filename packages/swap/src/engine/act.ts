@@ -9,23 +9,19 @@ import type { Terms } from '../protocol/terms.js';
 import type { SwapContext } from './context.js';
 import { isInTime, isSecretOut } from './decide/reveal.js';
 import type { Actions, Broadcast, Decision, Payment } from './model/decision.js';
-import type { Observation } from './model/observation.js';
 import { LEGS_AT_ONCE, rotated, WAKE_DELAY } from './polling.js';
 
 /** For a decision that is committed. */
-export async function act(
-  context: SwapContext,
-  { state, actions }: Decision,
-  { legs, order }: Observation,
-): Promise<void> {
+export async function act(context: SwapContext, decision: Decision): Promise<void> {
+  const { state, actions, observation } = decision;
   // At once, since no later pass or restart asks for these payments again.
   for (const [k, { payments }] of actions.entries())
     for (const { payment, isNew } of payments) if (isNew) pay(context, payment, k);
-  for (const k of order) {
+  for (const k of observation.order) {
     if (context.isStopped) return;
     const own = actions[k] as Actions;
     for (const each of own.broadcasts) await reporting(own, () => broadcast(context, k, each));
-    const view = context.viewOf(k, state, legs);
+    const view = context.viewOf(k);
     const { leg } = view;
     // If the process has slept since it released a pre-signature, the next pass gives the leg up first.
     const isOffering = hasSigned(leg) && leg.dropped === undefined && !leg.revealed;
@@ -40,15 +36,12 @@ export async function act(
  * A full disk must not cost a deadline. A refund depends on nothing unstored, and nor does a
  * claim with a y that we had stored or have seen on a chain.
  */
-export async function actUncommitted(
-  context: SwapContext,
-  { state, actions, hadWitness }: Decision,
-  { legs }: Observation,
-): Promise<void> {
+export async function actUncommitted(context: SwapContext, decision: Decision): Promise<void> {
+  const { state, actions, observation, hadWitness } = decision;
   for (const [k, own] of actions.entries())
     for (const each of own.broadcasts)
       if (!context.isStopped && (each.kind === 'refund' || (each.kind === 'claim' && hadWitness)))
-        await reporting(own, () => broadcast(context, k, each, state, legs));
+        await reporting(own, () => broadcast(context, k, each, state, observation.legs));
 }
 
 /**
@@ -62,8 +55,8 @@ export async function resendClaims(context: SwapContext): Promise<Set<string>> {
   const open = context.viewsOf().filter(({ leg }) => leg.outcome === undefined);
   const claims = rotated(open, context.turn).flatMap(({ index, storedClaim, seen }) => {
     if (!storedClaim) return [];
-    const wasSent = context.actions[index]?.broadcasts.some(({ kind }) => kind === 'claim');
-    const hasFailed = wasSent && !isAccepted(storedClaim);
+    const wasTried = context.actions[index]?.broadcasts.some(({ kind }) => kind === 'claim');
+    const hasFailed = wasTried && !isAccepted(storedClaim);
     return hasFailed || !seen.deposits.theirs ? [{ index, transaction: storedClaim }] : [];
   });
   claims.sort((a, b) => Number(isAccepted(a.transaction)) - Number(isAccepted(b.transaction)));

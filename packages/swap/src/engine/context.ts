@@ -2,14 +2,14 @@ import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { ChainDriver } from '../chains/driver.js';
 import { keysOf, type LegKeys } from '../protocol/keys.js';
-import type { Leg, SwapState } from '../protocol/state.js';
+import { hasEnded, type Leg, type SwapState } from '../protocol/state.js';
 import { termsOf, type Terms } from '../protocol/terms.js';
 import { connectRelay, type RelayClient } from '../relay/client.js';
 import { EcdsaScheme, type AdaptorScheme } from './adaptor.js';
 import { LegMessenger } from './messenger.js';
 import type { Actions, Decision, Payment } from './model/decision.js';
 import { LegView } from './model/leg-view.js';
-import { unobserved, type LegObservation, type Observation } from './model/observation.js';
+import { unobserved, type LegObservation } from './model/observation.js';
 import { WAKE_DELAY } from './polling.js';
 
 export interface EngineOptions {
@@ -61,10 +61,15 @@ export abstract class SwapContext {
     );
     this.seen = legs.map(unobserved);
     this.actions = legs.map(() => ({ payments: [], broadcasts: [], problems: [] }));
+    if (this.isFinished) this.relay.close();
   }
 
   /** Has a pass begin within so many milliseconds. */
   abstract wake(delay: number): void;
+
+  get isFinished(): boolean {
+    return this.state.legs.every(hasEnded);
+  }
 
   get isFileOutdated(): boolean {
     const { savedUnder } = this.state;
@@ -85,7 +90,7 @@ export abstract class SwapContext {
     return this.#messengers[index] as LegMessenger;
   }
 
-  remember({ legs, order }: Observation, { actions }: Decision): void {
+  remember({ observation: { legs, order }, actions }: Decision): void {
     const merge = <T>(old: readonly T[], fresh: readonly T[]): T[] =>
       old.map((each, k) => (order.includes(k) ? (fresh[k] as T) : each));
     [this.seen, this.actions] = [merge(this.seen, legs), merge(this.actions, actions)];

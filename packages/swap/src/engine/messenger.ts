@@ -62,9 +62,8 @@ export class LegMessenger {
 
   /** Gives the leg a new revision if it has something new to post. It must then be stored. */
   revise(leg: Leg): void {
-    const posted = toHex(
-      sha256(concat(encodeMessage(this.#message(leg, 0)), encodeBackup(leg, 0))),
-    );
+    const content = concat(encodeMessage(this.#message(leg, 0)), encodeBackup(leg, 0));
+    const posted = toHex(sha256(content));
     if (posted !== leg.posted) Object.assign(leg, { posted, revision: leg.revision + 1 });
   }
 

@@ -14,10 +14,7 @@ import { LEGS_AT_ONCE, rotated } from './polling.js';
 
 type View = LegView<ChainDriver>;
 
-export async function observe(
-  context: SwapContext,
-  resent: ReadonlySet<string>,
-): Promise<Observation> {
+export async function observe(context: SwapContext, resent: Set<string>): Promise<Observation> {
   const { state } = context;
   const legs = state.legs.map(unobserved);
   const isOpen = ({ leg }: View): boolean => !hasEnded(leg);

@@ -12,12 +12,13 @@ export async function pass(context: SwapContext): Promise<void> {
   const observation = await observe(context, await resendClaims(context));
   context.turn += legsServed(observation);
 
+  // A decision may need a signature or a fee first, and is then made again with the result.
   const prepared = new Map<string, Prepared>();
   const decideNow = (): Decision =>
     decide(context.state, context.terms, observation, prepared, Date.now());
   let decision = decideNow();
   while (decision.intents.size > 0) {
-    await prepare(context, decision, observation, prepared);
+    await prepare(context, decision, prepared);
     decision = decideNow();
   }
   prepareMessages(context, decision);
@@ -26,9 +27,9 @@ export async function pass(context: SwapContext): Promise<void> {
   try {
     await commit(context, decision.state);
   } catch (error) {
-    await actUncommitted(context, decision, observation);
+    await actUncommitted(context, decision);
     throw error;
   }
-  context.remember(observation, decision);
-  await act(context, decision, observation);
+  context.remember(decision);
+  await act(context, decision);
 }

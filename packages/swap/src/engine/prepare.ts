@@ -10,7 +10,6 @@ import type { SwapContext } from './context.js';
 import { transactionName } from './model/decision.js';
 import type { Decision, FirstClaim, Intent, Prepared, Purpose, Results } from './model/decision.js';
 import type { LegView } from './model/leg-view.js';
-import type { Observation } from './model/observation.js';
 
 type View = LegView<ChainDriver>;
 
@@ -20,11 +19,10 @@ const FEE_RISE = 2n;
 /** Adds the result or the fault of each intent to `prepared`. */
 export async function prepare(
   context: SwapContext,
-  { state, intents }: Decision,
-  { legs }: Observation,
+  { state, intents, observation }: Decision,
   prepared: Map<string, Prepared>,
 ): Promise<void> {
-  const preparer = new Preparer(context.scheme, state, context.viewsOf(state, legs));
+  const preparer = new Preparer(context.scheme, state, context.viewsOf(state, observation.legs));
   for (const [name, intent] of intents) {
     try {
       prepared.set(name, { result: await preparer.prepare(intent) });
@@ -36,9 +34,9 @@ export async function prepare(
 
 /** A revision is stored before its message is posted, so that no number is used twice. */
 export function prepareMessages(context: SwapContext, { state }: Decision): void {
+  if (state.restored) return;
   for (const view of context.viewsOf(state))
-    if (!state.restored && !context.state.legs[view.index]?.outcome)
-      context.messengerOf(view).revise(view.leg);
+    if (!context.state.legs[view.index]?.outcome) context.messengerOf(view).revise(view.leg);
 }
 
 class Preparer {

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { engineClosed } from '../common/errors.js';
 import { hasEnded, type SwapState } from '../protocol/state.js';
 import { commit } from './commit.js';
-import { SwapContext, type EngineOptions } from './context.js';
+import { SwapContext } from './context.js';
 import { pass } from './pass.js';
 import { pollDelay, WAKE_DELAY } from './polling.js';
 
@@ -15,15 +15,6 @@ export class Runner extends SwapContext {
   readonly #queue = pLimit(1);
   #timer: ReturnType<typeof setTimeout> | undefined;
   #wakeAt = Infinity;
-
-  constructor(state: SwapState, options: EngineOptions) {
-    super(state, options);
-    if (this.isFinished) this.relay.close();
-  }
-
-  get isFinished(): boolean {
-    return this.state.legs.every(hasEnded);
-  }
 
   override wake(delay = 0): void {
     if (this.isStopped || this.isFinished || performance.now() + delay >= this.#wakeAt) return;

@@ -8,15 +8,8 @@ const MAX_DEPOSIT_LENGTH = 100;
 /** Above the size of a statement. */
 const MAX_FIELD_BYTES = 640;
 
-export function encodeMessage({
-  revision,
-  keys,
-  ready,
-  quit,
-  locktimes,
-  deposit,
-  round,
-}: Message): Uint8Array {
+export function encodeMessage(message: Message): Uint8Array {
+  const { revision, keys, ready, quit, locktimes, deposit, round } = message;
   const writer = new Writer().u8(VERSION).u32(revision);
   for (const key of listKeys(keys)) writer.array(fromHex(key));
   writer.flag(ready).flag(quit);

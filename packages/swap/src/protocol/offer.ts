@@ -12,7 +12,7 @@ import {
   Writer,
 } from '@quorate/sdk/internal/runtime';
 
-import { invalid } from '../common/errors.js';
+import { hasCode, invalid } from '../common/errors.js';
 import { isPublicKey } from './keys.js';
 import { expectSeconds, type Timing } from './timing.js';
 
@@ -60,21 +60,10 @@ export interface Offer {
   timing: Timing;
 }
 
-export function encodeOffer({
-  batch,
-  channel,
-  relay,
-  expires,
-  chooser,
-  counterparty,
-  timing,
-}: Offer): string {
-  const writer = new Writer()
-    .u8(VERSION)
-    .array(fromHex(batch))
-    .array(fromHex(channel))
-    .text(relay)
-    .u32(expires);
+export function encodeOffer(offer: Offer): string {
+  const { batch, channel, relay, expires, chooser, counterparty, timing } = offer;
+  const writer = new Writer().u8(VERSION).array(fromHex(batch)).array(fromHex(channel));
+  writer.text(relay).u32(expires);
   for (const { chain, amount } of [chooser, counterparty])
     writer.text(chain).text(amount.toString());
   const body = writer.u32(timing.lock).u32(timing.gap).u32(timing.margin).finish();
@@ -96,10 +85,8 @@ export function decodeOffer(text: unknown): Offer {
     return readBody(body);
   } catch (error) {
     // The fault is the offer's, not the caller's.
-    const isField = error instanceof QuorateError && error.code === 'invalid-argument';
-    throw isField
-      ? new QuorateError('malformed', `The offer is not valid. ${error.message}`)
-      : error;
+    if (!hasCode(error, 'invalid-argument')) throw error;
+    throw new QuorateError('malformed', `The offer is not valid. ${(error as Error).message}`);
   }
 }
 
@@ -111,15 +98,8 @@ function readBody(body: Uint8Array): Offer {
     const [chooser, counterparty] = [readCoins(reader), readCoins(reader)];
     const seconds = (name: string): number => expectSeconds(reader.u32(), `The offer's ${name}`);
     if (!isPublicKey(channel)) throw malformed('its key is not valid');
-    return {
-      batch,
-      channel,
-      relay,
-      expires,
-      chooser,
-      counterparty,
-      timing: { lock: seconds('lock'), gap: seconds('gap'), margin: seconds('margin') },
-    };
+    const timing = { lock: seconds('lock'), gap: seconds('gap'), margin: seconds('margin') };
+    return { batch, channel, relay, expires, chooser, counterparty, timing };
   });
 }
 
@@ -143,17 +123,10 @@ export function expectRelay(relay: unknown): string {
     typeof relay === 'string' && relay.length <= MAX_RELAY_LENGTH && URL.canParse(relay.trim())
       ? new URL(relay.trim())
       : undefined;
-  const secure =
+  const isSecure =
     url?.protocol === 'wss:' || (url?.protocol === 'ws:' && LOOPBACK.test(url.hostname));
-  if (
-    url &&
-    secure &&
-    url.href.length <= MAX_RELAY_LENGTH &&
-    !url.href.includes('#') &&
-    !url.username &&
-    !url.password
-  )
-    return url.href;
+  const isBare = url && !url.href.includes('#') && !url.username && !url.password;
+  if (isSecure && isBare && url.href.length <= MAX_RELAY_LENGTH) return url.href;
   throw invalid(
     'A relay must be a wss:// address, or a ws:// one on loopback, with no user name or fragment.',
   );

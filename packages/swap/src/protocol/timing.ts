@@ -31,16 +31,10 @@ export function expectSeconds(value: unknown, name: string): number {
 }
 
 export function expectTiming(timing: Partial<Timing> = {}): Timing {
-  const {
-    lock = DEFAULTS.lock,
-    gap = DEFAULTS.gap,
-    margin = DEFAULTS.margin,
-  } = expectOptions(timing, 'timing', Object.keys(DEFAULTS));
-  return {
-    lock: expectSeconds(lock, 'timing.lock'),
-    gap: expectSeconds(gap, 'timing.gap'),
-    margin: expectSeconds(margin, 'timing.margin'),
-  };
+  expectOptions(timing, 'timing', Object.keys(DEFAULTS));
+  const seconds = (name: keyof Timing): number =>
+    timing[name] === undefined ? DEFAULTS[name] : expectSeconds(timing[name], `timing.${name}`);
+  return { lock: seconds('lock'), gap: seconds('gap'), margin: seconds('margin') };
 }
 
 /** The least and the most time that so many ticks may take. */

@@ -14,7 +14,6 @@ import {
   toHex,
   whyNotJson,
 } from '@quorate/sdk/internal/runtime';
-import { unwrapKey } from '@quorate/sdk/internal/wallet';
 
 import type { ChainDriver, ChainSource } from '../chains/driver.js';
 import { invalid, tooNew } from '../common/errors.js';
@@ -77,10 +76,6 @@ export async function decodeRecovery(file: unknown, secrets: Secrets): Promise<R
   if (String(sum).toLowerCase() !== checksum(body))
     throw new QuorateError('damaged', 'The recovery file has been changed. Use an unchanged copy.');
   return expectRecovery(version === PLAIN ? body : await decrypt(wrappedKey, sealed, secrets));
-}
-
-export function withPassphrase(passphrase: string): Secrets['unwrap'] {
-  return (wrapped) => unwrapKey(wrapped, passphrase);
 }
 
 function readFields(file: unknown): Record<string, unknown> {

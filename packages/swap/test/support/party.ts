@@ -16,7 +16,7 @@ export interface Traits {
   /** What the user's wallet really pays. */
   pays?: (payment: Payment) => bigint;
   /** Replaces methods of a chain, for this party alone. */
-  bend?: (chain: ChainDriver, party: Party) => Partial<ChainDriver> | false;
+  override?: (chain: ChainDriver, party: Party) => Partial<ChainDriver> | false;
 }
 
 /** Pre-signs, but never sends the result. */
@@ -136,6 +136,6 @@ export class Party {
         this.world.wantBlocks(id);
       },
     };
-    return { ...observed, ...this.traits.bend?.(observed, this) };
+    return { ...observed, ...this.traits.override?.(observed, this) };
   }
 }

@@ -13,7 +13,7 @@ const CALM = 85 * HOUR;
 const END = 110 * HOUR;
 const EFFECTS = ['write', 'wrote', 'broadcast', 'sent'];
 
-class Dice {
+class SeededRandom {
   #state: number;
 
   constructor(seed: number) {
@@ -38,7 +38,7 @@ class Dice {
 }
 
 /** An honest user with bad luck. */
-class Victim {
+class HonestUser {
   #backAt = 0;
   #troubleUntil = 0;
   #trouble: string | undefined;
@@ -50,17 +50,17 @@ class Victim {
   constructor(
     private readonly world: MemoryWorld,
     readonly user: User,
-    private readonly dice: Dice,
+    private readonly random: SeededRandom,
     private readonly note: (fault: string) => void,
   ) {
-    const rate = (most) => dice.pick([0, most / 3, most]);
+    const rate = (most) => random.pick([0, most / 3, most]);
     this.#luck = { crash: rate(0.06), leave: rate(0.04), restore: rate(0.08), trouble: rate(0.1) };
-    user.view.hidesMempool = dice.chance(0.3);
+    user.view.hidesMempool = random.chance(0.3);
     user.onEvent = (name, subject) => this.#onEvent(name, subject);
   }
 
   async beforeStep(isCalm: boolean): Promise<void> {
-    const { user, dice } = this;
+    const { user, random } = this;
     if (isCalm) this.#luck = { crash: 0, leave: 0, restore: 0, trouble: 0 };
     if (user.isDead && Date.now() >= this.#backAt) await this.#safely(() => user.open());
     if (user.isDead) return;
@@ -70,14 +70,14 @@ class Victim {
     if (user.swap.status.finished) return;
     this.#backups.push(await user.backUp());
     if (Date.now() >= this.#troubleUntil) {
-      const isHit = this.#trouble === undefined && dice.chance(this.#luck.trouble);
-      this.#trouble = isHit ? dice.pick(['lag', 'outage', 'flaky', 'full disk']) : undefined;
-      this.#troubleUntil = Date.now() + dice.pick([STEP, 2 * STEP]);
-      user.view.lag = this.#trouble === 'lag' ? dice.pick([1, 2, 5]) : 0;
+      const isHit = this.#trouble === undefined && random.chance(this.#luck.trouble);
+      this.#trouble = isHit ? random.pick(['lag', 'outage', 'flaky', 'full disk']) : undefined;
+      this.#troubleUntil = Date.now() + random.pick([STEP, 2 * STEP]);
+      user.view.lag = this.#trouble === 'lag' ? random.pick([1, 2, 5]) : 0;
       if (isHit) this.note(this.#trouble);
     }
-    if (dice.chance(this.#luck.leave)) this.#leave('absence');
-    else if (dice.chance(this.#luck.restore)) await this.#safely(() => this.#restore());
+    if (random.chance(this.#luck.leave)) this.#leave('absence');
+    else if (random.chance(this.#luck.restore)) await this.#safely(() => this.#restore());
   }
 
   /** The user tries again until it works, so no fault is dealt meanwhile. */
@@ -89,29 +89,29 @@ class Victim {
   }
 
   #onEvent(name, subject): void {
-    const { dice } = this;
+    const { random } = this;
     // The moments before the first claim matter most, and are few.
     const isClaim = subject?.kind === 'claim' || subject?.legs?.some(({ revealed }) => revealed);
     const isCritical = isClaim && !this.world.chains[1].hasSeenClaim && this.#luck.crash > 0;
     if (
       EFFECTS.includes(name) &&
       !this.#findNewest &&
-      dice.chance(isCritical ? 0.3 : this.#luck.crash)
+      random.chance(isCritical ? 0.3 : this.#luck.crash)
     )
       return this.#leave(`crash at ${name}`);
     const fails = {
       outage: name !== 'write' && name !== 'wrote',
-      flaky: name !== 'write' && name !== 'wrote' && dice.chance(0.3),
+      flaky: name !== 'write' && name !== 'wrote' && random.chance(0.3),
       'full disk': name === 'write',
     };
     if (fails[this.#trouble]) throw new Error(this.#trouble);
   }
 
   #leave(fault: string): void {
-    const { user, dice, world } = this;
+    const { user, random, world } = this;
     const wanted =
       Date.now() +
-      dice.pick(user.revealed ? [0, 1] : [0, 0, 0.1, 1]) * dice.next() * LONGEST_ABSENCE;
+      random.pick(user.revealed ? [0, 1] : [0, 0, 0.1, 1]) * random.next() * LONGEST_ABSENCE;
     const isChooser = user === world.users[0];
     // One whose claim is out is told to stay.
     const deadline = isChooser
@@ -124,53 +124,56 @@ class Victim {
 
   /** Loses the wallet, and restores an old copy first. */
   async #restore(): Promise<void> {
-    const { user, dice, world } = this;
+    const { user, random, world } = this;
     const [newest, files] = [await user.backUp(), [...user.files]];
-    const byFile = files.length > 0 && dice.chance(0.4);
+    const byFile = files.length > 0 && random.chance(0.4);
     await user.replaceWallet();
-    await (byFile ? user.swaps.restore(dice.pick(files)) : user.import(dice.pick(this.#backups)));
-    if (dice.chance(0.7)) world.boxes.clear();
+    await (byFile
+      ? user.swaps.restore(random.pick(files))
+      : user.import(random.pick(this.#backups)));
+    if (random.chance(0.7)) world.boxes.clear();
     // A counterparty's last file is enough. A chooser's needs the relay, which has just lost all.
-    const lastFile = user !== world.users[0] && dice.chance(0.4) && files.at(-1);
+    const lastFile = user !== world.users[0] && random.chance(0.4) && files.at(-1);
     this.#findNewest = () => (lastFile ? user.swaps.restore(lastFile) : user.import(newest));
     this.note(byFile ? 'old file' : 'old backup');
   }
 }
 
 export async function simulate(seed: number) {
-  const [dice, world] = [new Dice(seed), new MemoryWorld()];
+  const [random, world] = [new SeededRandom(seed), new MemoryWorld()];
   const faults: string[] = [];
   const note = (who) => (fault) =>
     void faults.push(`${(Date.now() - world.began) / HOUR} h, ${who}: ${fault}`);
-  world.paces = world.chains.map(() => HOUR * dice.pick([1 / DRIFT, 1, DRIFT]));
+  world.paces = world.chains.map(() => HOUR * random.pick([1 / DRIFT, 1, DRIFT]));
   for (const chain of world.chains) chain.mine(10);
-  const users = await world.start(dice.pick([1, 1, 1, 2, 3]));
-  const [victims, thieves] = [[], []];
-  const isChooserHonest = dice.chance(0.75);
+  const users = await world.start(random.pick([1, 1, 1, 2, 3]));
+  const [honestUsers, thieves] = [[], []];
+  const isChooserHonest = random.chance(0.75);
   for (const [k, user] of users.entries()) {
-    if (k === 0 ? isChooserHonest : !isChooserHonest || dice.chance(0.5)) {
-      victims.push(new Victim(world, user, dice, note(`user ${k}`)));
+    if (k === 0 ? isChooserHonest : !isChooserHonest || random.chance(0.5)) {
+      honestUsers.push(new HonestUser(world, user, random, note(`user ${k}`)));
       continue;
     }
-    thieves.push(new Thief(world, user, world.began + dice.next() * 60 * HOUR));
-    const habit = k > 0 && dice.pick(['never pays', 'withholds', 'steals', 'steals', 'steals']);
+    thieves.push(new Thief(world, user, world.began + random.next() * 60 * HOUR));
+    const habit = k > 0 && random.pick(['never pays', 'withholds', 'steals', 'steals', 'steals']);
     user.pays = habit !== 'never pays';
     if (habit === 'withholds') withhold(user);
     note(`user ${k}`)(habit || 'steals');
   }
 
-  const upheaval = dice.pick([0, 0.03, 0.1]);
+  const faultRate = random.pick([0, 0.03, 0.1]);
   const isDone = ({ user }) => !user.isDead && user.swap.status.finished;
   for (let quiet = 0; quiet < 2 && Date.now() < world.began + END;) {
     const isCalm = Date.now() > world.began + CALM;
-    for (const victim of victims) await victim.beforeStep(isCalm);
-    for (const chain of world.chains) disturb(chain, dice, isCalm ? 0 : upheaval, note(chain.id));
+    for (const honest of honestUsers) await honest.beforeStep(isCalm);
+    for (const chain of world.chains)
+      disturb(chain, random, isCalm ? 0 : faultRate, note(chain.id));
     for (const thief of thieves) await thief.act();
     await world.step();
-    quiet = victims.every(isDone) ? quiet + 1 : 0;
+    quiet = honestUsers.every(isDone) ? quiet + 1 : 0;
   }
-  const ends = victims.flatMap(({ user }) => user.stages);
-  const losses = victims.flatMap(({ user }) => lossesOf(user, `user ${users.indexOf(user)}`));
+  const ends = honestUsers.flatMap(({ user }) => user.stages);
+  const losses = honestUsers.flatMap(({ user }) => lossesOf(user, `user ${users.indexOf(user)}`));
   await world.close();
   return { seed, ends, losses, faults };
 }
@@ -183,12 +186,12 @@ function withhold(user: User): void {
   };
 }
 
-function disturb(chain, dice: Dice, rate: number, note): void {
-  if (chain.fee > 1 && dice.chance(0.15)) chain.fee = 1;
-  if (!dice.chance(rate)) return;
-  const fault = dice.pick(['reorganisation', 'fee spike', 'eviction']);
-  if (fault === 'reorganisation') chain.reorganise({ keepSpends: dice.chance(0.5) });
-  if (fault === 'fee spike') chain.fee = dice.pick([20, 5000]);
+function disturb(chain, random: SeededRandom, rate: number, note): void {
+  if (chain.fee > 1 && random.chance(0.15)) chain.fee = 1;
+  if (!random.chance(rate)) return;
+  const fault = random.pick(['reorganisation', 'fee spike', 'eviction']);
+  if (fault === 'reorganisation') chain.reorganise({ keepSpends: random.chance(0.5) });
+  if (fault === 'fee spike') chain.fee = random.pick([20, 5000]);
   if (fault === 'eviction') chain.forgetSpends();
   note(fault);
 }

@@ -49,10 +49,10 @@ export class World {
   /** Whether blocks come by themselves. */
   mining = true;
   readonly #wanted = new Set<string>();
-  readonly #sleepers: { table: Table; node: Node; ticks: number; wake: () => void }[] = [];
+  readonly #sleepers: { scenario: Scenario; node: Node; ticks: number; wake: () => void }[] = [];
   #clock: Promise<void> | undefined;
   #blocks: Promise<unknown> | undefined;
-  readonly #tables = new Set<Table>();
+  readonly #scenarios = new Set<Scenario>();
   #closed = false;
 
   begin(nodes: [Node, Node]): void {
@@ -61,22 +61,22 @@ export class World {
   }
 
   /** Runs a test with a relay of its own, and checks each status that its parties saw. */
-  async run(test: (table: Table) => Promise<void>): Promise<void> {
-    const table = new Table(this);
-    this.#tables.add(table);
-    table.relay = await startRelay({ port: 0 });
+  async run(test: (scenario: Scenario) => Promise<void>): Promise<void> {
+    const scenario = new Scenario(this);
+    this.#scenarios.add(scenario);
+    scenario.relay = await startRelay({ port: 0 });
     // Says where each party stood, which the runner's own timeout would not.
     const overdue = sleep(PATIENT.timeout - 10_000, 0, { ref: false }).then(() => {
-      throw new Error(`The swap got stuck:\n${table.describe()}`);
+      throw new Error(`The swap got stuck:\n${scenario.describe()}`);
     });
     try {
-      await Promise.race([test(table), overdue]);
-      for (const { seen } of table.parties) seen.forEach(expectGuidance);
+      await Promise.race([test(scenario), overdue]);
+      for (const { seen } of scenario.parties) seen.forEach(expectGuidance);
     } finally {
-      await Promise.all(table.parties.map((party) => party.close()));
-      await table.relay.close();
+      await Promise.all(scenario.parties.map((party) => party.close()));
+      await scenario.relay.close();
       this.mining = true;
-      this.#tables.delete(table);
+      this.#scenarios.delete(scenario);
     }
   }
 
@@ -96,8 +96,8 @@ export class World {
     await this.#blocks;
   }
 
-  reach(table: Table, node: Node, ticks: number): Promise<void> {
-    return new Promise((wake) => this.#sleepers.push({ table, node, ticks, wake }));
+  reach(scenario: Scenario, node: Node, ticks: number): Promise<void> {
+    return new Promise((wake) => this.#sleepers.push({ scenario, node, ticks, wake }));
   }
 
   async close(): Promise<void> {
@@ -111,13 +111,13 @@ export class World {
 
   async #keepTime(): Promise<void> {
     while (!this.#closed) {
-      const awake = [...this.#tables].filter(
-        (each) => !this.#sleepers.some((s) => s.table === each),
+      const awake = [...this.#scenarios].filter(
+        (each) => !this.#sleepers.some((s) => s.scenario === each),
       );
       await Promise.all([sleep(100), ...awake.flatMap(({ parties }) => parties.map(onePass))]);
       const due = this.nodes.filter(({ chain }) => this.mining && this.#wanted.delete(chain.id));
       await (this.#blocks = Promise.all(due.map((node) => node.mine(node.chain.confirmations))));
-      if (this.#sleepers.length === 0 || this.#sleepers.length < this.#tables.size) continue;
+      if (this.#sleepers.length === 0 || this.#sleepers.length < this.#scenarios.size) continue;
       // The counterparties' locks open first.
       const node = this.nodes.findLast((each) => this.#sleepers.some((s) => s.node === each))!;
       const waiting = this.#sleepers.filter((sleeper) => sleeper.node === node);
@@ -132,7 +132,7 @@ export class World {
 }
 
 /** The parties of one test. */
-class Table {
+class Scenario {
   readonly parties: Party[] = [];
 
   relay!: Relay;

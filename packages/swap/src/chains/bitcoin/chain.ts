@@ -1,6 +1,7 @@
+import type { AbortOptions } from '@quorate/sdk';
 import { expectOptions, toHex } from '@quorate/sdk/internal/runtime';
 
-import { abortable, waitOptions, type WaitOptions } from '../../common/abort.js';
+import { abortable, abortOptions } from '../../common/abort.js';
 import { failure, invalid } from '../../common/errors.js';
 import { most } from '../bigint.js';
 import type {
@@ -21,7 +22,7 @@ import type {
 import { withWarning } from '../warning.js';
 import { addressOf, bareAddress, scriptOf } from './address.js';
 import type { Backend, Client, Watched } from './backend.js';
-import { depositsOf, feeOf, ownPayout, prunedDeposit } from './deposits.js';
+import { depositsOf, ownPayout, prunedDeposit } from './deposits.js';
 import { claimDigest, outputScript, signPayout, sizeOf } from './escrow.js';
 import { FeeEstimator, type Quote } from './fee-estimator.js';
 import { feeFor, isAffordable, rateFor } from './fees.js';
@@ -125,8 +126,8 @@ class UtxoChain implements ChainDriver {
     return Promise.resolve();
   }
 
-  async minimum(options?: WaitOptions): Promise<bigint> {
-    return abortable(waitOptions(options), async () => {
+  async minimum(options?: AbortOptions): Promise<bigint> {
+    return abortable(abortOptions(options), async () => {
       this.#estimator.expire();
       const quote = await this.#estimator.quote();
       this.#checkKnown(quote);
@@ -208,7 +209,7 @@ class UtxoChain implements ChainDriver {
       isGuess: quote.doubt !== undefined,
       blocksLeft: secondsLeft / (this.pace.block * DRIFT),
       previous: last,
-      pendingFee: spend && feeOf.get(spend),
+      pendingFee: spend?.fee,
       outbid,
     };
     if (isFirstClaim) this.#checkKnown(quote);

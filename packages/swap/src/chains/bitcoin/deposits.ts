@@ -3,7 +3,7 @@
 import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 import { RawTx } from '@scure/btc-signer';
 
-import type { Deposit, Escrow, Spend, Transaction } from '../driver.js';
+import type { Deposit, Escrow, Transaction } from '../driver.js';
 import type { History } from './backend.js';
 import { classify, isSignedForAgreedAmount, outputScript } from './escrow.js';
 import { movementsOf, type Spending } from './transaction.js';
@@ -18,9 +18,6 @@ interface Decoded {
   outputs: { script: Uint8Array; amount: bigint }[];
   witnesses?: Uint8Array[][];
 }
-
-/** What a spend pays in fees, which the engine need not know. */
-export const feeOf = new WeakMap<Spend, bigint>();
 
 export function depositsOf(escrow: Escrow, { height: tip, entries, gap }: History): Deposit[] {
   const deposits = new Map<string, Deposit>();
@@ -43,8 +40,8 @@ export function depositsOf(escrow: Escrow, { height: tip, entries, gap }: Histor
     const deposit = deposits.get(movement.outpoint);
     if (deposit && !deposit.spend) {
       deposit.spend = { ...classify(escrow, movement), depth };
-      if (movement.paidOut !== undefined)
-        feeOf.set(deposit.spend, deposit.amount - movement.paidOut);
+      if (movement.paidOut !== undefined && depth === 0)
+        deposit.spend.fee = deposit.amount - movement.paidOut;
     } else if (!deposit && gap && depth > 0) {
       deposits.set(movement.outpoint, prunedDeposit(escrow, movement, depth));
     }

@@ -4,8 +4,7 @@ import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { failure } from '../../common/errors.js';
 import { checkGenesis, hashText, type Expectations } from './backend.js';
-import { excerpt, request, type Endpoint, type Reply } from './http.js';
-import { parseReply } from './reply.js';
+import { excerpt, parseReply, request, type Endpoint, type Reply } from './http.js';
 
 const MAX_REPLY = 2 ** 20;
 /** In milliseconds. Pauses double with each failure. One that is short enough is waited out. */

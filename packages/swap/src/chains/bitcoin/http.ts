@@ -1,6 +1,6 @@
 // Requests that are bounded in time and size, and errors that show no password.
 
-import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { parseJson, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { failure } from '../../common/errors.js';
 import { expectNodeUrl, headersFor, loginOf } from '../node-url.js';
@@ -8,7 +8,9 @@ import { expectNodeUrl, headersFor, loginOf } from '../node-url.js';
 /** In milliseconds: the longest silence, and the longest that a reply may take in all. */
 const SILENCE = 15_000;
 const TIMEOUT = 90_000;
-const MAX_QUOTE = 200;
+const MAX_EXCERPT = 200;
+/** Anyone can fill a block with millions of empty witness items, and reading it must not fail. */
+const JSON_LIMITS = { length: Infinity, depth: 16, values: 2 ** 24 };
 
 export interface Endpoint {
   /** Without user and password. */
@@ -88,8 +90,15 @@ export async function request(
 /** A server's words, short and fit for a terminal. Error pages are left out. */
 export function excerpt(text: string): string {
   const words = text
-    .slice(0, MAX_QUOTE)
+    .slice(0, MAX_EXCERPT)
     .replace(/[^ -~]+/g, ' ')
     .trim();
   return words === '' || words.startsWith('<') ? '' : `: ${words}`;
+}
+
+/** The JSON of a back end's reply, whose length the caller has limited. */
+export function parseReply(text: string): unknown {
+  const value = parseJson(text, JSON_LIMITS, 'The reply');
+  if (value === undefined) throw new TypeError('Expected JSON.');
+  return value;
 }

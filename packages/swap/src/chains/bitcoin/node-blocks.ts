@@ -4,12 +4,11 @@ import { LRUCache } from 'lru-cache';
 
 import { failure } from '../../common/errors.js';
 import { hashText, type HistoryEntry } from './backend.js';
-import { describe, type Rpc, type RpcTransaction } from './node-rpc.js';
+import { describe, NOT_FOUND, type Rpc, type RpcTransaction } from './node-rpc.js';
 import { movementsOf, type Movement } from './transaction.js';
 
 const MAX_MOVEMENTS = 200_000;
 const HASHES_AT_ONCE = 200;
-const NOT_FOUND = -5;
 
 export interface Position {
   height: number;
@@ -93,7 +92,7 @@ export class Blocks {
 
   async #read(hash: string, height: number, deadline: number): Promise<Block | undefined> {
     if (performance.now() > deadline) return undefined;
-    const answer = await this.rpc.ask<RpcBlock>('getblock', hash, 2);
+    const answer = await this.rpc.ask<RpcBlock>(['getblock', hash, 2]);
     // This is how btcd answers for a pruned block. It has no other way to find an escrow's coins.
     if (answer.error?.code === NOT_FOUND)
       throw failure(

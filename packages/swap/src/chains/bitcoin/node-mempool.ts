@@ -1,11 +1,10 @@
 // Follows a node's mempool. A transaction is read once for all escrows, and forgotten when it leaves.
 
 import { failure } from '../../common/errors.js';
-import { describe, type Rpc, type RpcTransaction } from './node-rpc.js';
+import { describe, NOT_FOUND, type Rpc, type RpcTransaction } from './node-rpc.js';
 import { movementsOf, type Movement } from './transaction.js';
 
 const AT_ONCE = 100;
-const NOT_FOUND = -5;
 const ROUNDS = 3;
 /** Listing a large mempool is costly, so a list serves this many milliseconds for each entry. */
 const LIFE_PER_ENTRY = 0.1;

@@ -2,13 +2,13 @@
 
 import { failure } from '../../common/errors.js';
 import { headersFor } from '../node-url.js';
-import { excerpt, request, type Endpoint, type Reply } from './http.js';
+import { excerpt, parseReply, request, type Endpoint, type Reply } from './http.js';
 import { readCookie } from './node-cookie.js';
-import { parseReply } from './reply.js';
 import { NO_TXID, type Described } from './transaction.js';
 
 /** A full block as JSON takes some tens of megabytes at worst. */
 const MAX_REPLY = 128 * 2 ** 20;
+export const NOT_FOUND = -5;
 export const NO_SUCH_METHOD = -32601;
 
 /** What a node's RPC server asks for. */
@@ -87,12 +87,8 @@ export class Rpc {
     return (await this.all<[Result]>([call]))[0];
   }
 
-  async ask<Result>(...call: Call): Promise<Answer<Result>> {
-    return (await this.batch<Result>([call]))[0] as Answer<Result>;
-  }
-
-  /** For a call that the node may work on for `wait` milliseconds. */
-  async askSlowly<Result>(call: Call, wait: number): Promise<Answer<Result>> {
+  /** The node may work on it for `wait` milliseconds. */
+  async ask<Result>(call: Call, wait?: number): Promise<Answer<Result>> {
     return (await this.batch<Result>([call], wait))[0] as Answer<Result>;
   }
 

@@ -91,10 +91,7 @@ export class Scanner {
   async #ask(scripts: readonly string[]): Promise<Scan> {
     const descriptors = scripts.map((script) => `raw(${script})`);
     for (const end = performance.now() + MAX_DURATION; ;) {
-      const answer = await this.rpc.askSlowly<Scan>(
-        ['scantxoutset', 'start', descriptors],
-        MAX_DURATION,
-      );
+      const answer = await this.rpc.ask<Scan>(['scantxoutset', 'start', descriptors], MAX_DURATION);
       if (answer.error?.code === NO_SUCH_METHOD) {
         this.isSupported = false;
         throw failure(

@@ -14,16 +14,14 @@ import {
   unspentIn,
   usableEstimates,
   wholeNumber,
-} from './backend.js';
-import type {
-  Backend,
-  Client,
-  Expectations,
-  Fees,
-  History,
-  HistoryEntry,
-  Output,
-  Watched,
+  type Backend,
+  type Client,
+  type Expectations,
+  type Fees,
+  type History,
+  type HistoryEntry,
+  type Output,
+  type Watched,
 } from './backend.js';
 import { TARGETS } from './fees.js';
 import { endpointOf } from './http.js';

@@ -1,4 +1,4 @@
-import { abortable, waitOptions } from '../../common/abort.js';
+import { abortable, abortOptions } from '../../common/abort.js';
 import type { Chain, ChainDriver } from '../driver.js';
 import { readAddress } from './address.js';
 import { holdsCoins, QUERIES_PER_REQUEST } from './balances.js';
@@ -58,7 +58,7 @@ export function evm(options: EvmOptions): Chain {
     queriesPerRequest: QUERIES_PER_REQUEST,
     checkAddress: (text) => readAddress(text, chainId),
     checkPayee: (text) => node.guard(() => checkPayee(node, readAddress(text, chainId))),
-    minimum: async (options) => abortable(waitOptions(options), () => node.guard(minimum)),
+    minimum: async (options) => abortable(abortOptions(options), () => node.guard(minimum)),
     async tip() {
       const { timestamp } = await node.guard(() => node.head(), { recheck: true });
       return { ticks: timestamp, stale: Date.now() / 1000 - timestamp > maxTipAge };

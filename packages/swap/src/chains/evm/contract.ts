@@ -16,8 +16,9 @@ import {
   numberToHex,
   pad,
   zeroHash,
+  type Address,
+  type Hex,
 } from 'viem';
-import type { Address, Hex } from 'viem';
 
 import {
   ESCROW_ABI as abi,

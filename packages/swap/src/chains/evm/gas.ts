@@ -11,8 +11,9 @@ import {
   numberToHex,
   parseAbi,
   slice,
+  type Address,
+  type Hex,
 } from 'viem';
-import type { Address, Hex } from 'viem';
 
 import { REHEARSAL_ABI, REHEARSAL_CREATION } from '../../generated/escrow.js';
 import { Contract, digestOf } from './contract.js';

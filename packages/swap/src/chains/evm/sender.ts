@@ -124,14 +124,8 @@ function pendingOf(
   plan: Plan,
 ): Pending | undefined {
   if (transaction?.nonce !== nonce) return undefined;
-  const {
-    to,
-    data,
-    value = 0n,
-    gas = 0n,
-    maxFeePerGas = 0n,
-    maxPriorityFeePerGas = 0n,
-  } = parseTransaction(transaction.raw as Hex);
+  const parsed = parseTransaction(transaction.raw as Hex);
+  const { to, data, value = 0n, gas = 0n, maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = parsed;
   // One that the account can no longer pay for is in no pool, and need not be outbid.
   if (value + gas * maxFeePerGas + plan.quote.dataFee / 2n > balance) return undefined;
   const call = plan.call(0n);

@@ -38,7 +38,7 @@ export function decide(
   });
   if (!draft.isWaiting) for (const each of open) settle(state, each, isOut);
   const actions = legs.map((each) => ({ ...each.actions, dropped: each.leg.dropped }));
-  return { intents, state, actions, hadWitness };
+  return { intents, observation, state, actions, hadWitness };
 }
 
 /** Passes y to every leg that can use it. */

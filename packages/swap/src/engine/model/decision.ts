@@ -2,6 +2,7 @@ import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Deposit, PaidStep, RequiredPayment, Transaction } from '../../chains/driver.js';
 import type { Revealed, Round, Side, SwapState } from '../../protocol/state.js';
+import type { Observation } from './observation.js';
 
 /** What a decision needs and cannot make itself: a signature, a check of one, or a fee quote. */
 export type Intent =
@@ -64,6 +65,7 @@ export interface Actions {
 export interface Decision {
   /** By name. While there are any, the rest is a draft, and must be decided again with their results. */
   intents: ReadonlyMap<string, Intent>;
+  observation: Observation;
   state: SwapState;
   actions: readonly Actions[];
   /** Whether y was stored or on a chain before this decision. */
