@@ -27,7 +27,7 @@ test('no party that keeps its deadlines loses coins', { timeout: Infinity }, asy
 
 // Each search starts at a seed that is known to find the fault, to keep it short.
 test.for([
-  ['stored claims are sent unchecked', reveal, 'isSecretOut', true, 57],
+  ['stored claims are sent unchecked', reveal, 'isSecretOut', true, 756],
   ["a wallet keeps its own copy of a backup's swap", merge, 'isNewer', false, 6],
 ])('it finds a loss if %s', async ([, module, name, answer, start]) => {
   const spy = vi.spyOn(module, name).mockReturnValue(answer);
