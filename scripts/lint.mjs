@@ -16,6 +16,7 @@ const TOOLS = ['--manifest-path', 'tools/Cargo.toml'];
 const CHECKS = {
   tsc: () => runInstalled('tsc', []),
   eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
+  'dependency-cruiser': () => runInstalled('depcruise', ['{packages,apps}/*/src', '--no-progress']),
   prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   clippy: () => clippy(['--workspace', '--all-targets'], process.env),

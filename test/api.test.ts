@@ -3,6 +3,7 @@ import { join } from 'node:path';
 
 import { expect, test } from 'vitest';
 
+import { ERROR_CODES } from '../packages/sdk/src/generated/types.js';
 import { apiFiles, PAGES } from '../scripts/lib/api/files.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -18,9 +19,9 @@ test('the report of the public API and the reference are current', async () => {
 });
 
 test('the page of errors lists exactly the codes that there are', () => {
-  const codes = matches(read('packages/sdk/src/errors.ts'), /^ {2}\| '([a-z-]+)'/gm);
-  expect(codes).toContain('internal');
-  expect(matches(read('docs/errors.md'), /^\| `([a-z-]+)` +\|/gm).sort()).toEqual(codes.sort());
+  expect(matches(read('docs/errors.md'), /^\| `([a-z-]+)` +\|/gm).sort()).toEqual(
+    ERROR_CODES.toSorted(),
+  );
 });
 
 test('the page of formats links to every fixture', () => {

@@ -70,15 +70,17 @@ export const cases = [
   benchmark('G1 multiplication', (instance) => {
     const chain = chainOfProducts('G1');
     return {
-      [OURS]: chainContender(chain, (bytes) => instance.call('probeG1', bytes, false)),
-      [`${OURS}, public`]: chainContender(chain, (bytes) => instance.call('probeG1', bytes, true)),
+      [OURS]: chainContender(chain, (...chain) => instance.call('probeG1', ...chain, false)),
+      [`${OURS}, public`]: chainContender(chain, (...chain) =>
+        instance.call('probeG1', ...chain, true),
+      ),
       mcl: mclChain('G1', chain),
     };
   }),
   benchmark('G2 multiplication', (instance) => {
     const chain = chainOfProducts('G2');
     return {
-      [OURS]: chainContender(chain, (bytes) => instance.call('probeG2', bytes)),
+      [OURS]: chainContender(chain, (...chain) => instance.call('probeG2', ...chain)),
       mcl: mclChain('G2', chain),
     };
   }),

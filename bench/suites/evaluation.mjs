@@ -94,8 +94,8 @@ async function singleSigner({ bbsPlus, issuer }) {
       () => verify(signature),
       (verdict) => verdict,
     ),
-    'G1 multiplication': chain('G1', (bytes) => instance.call('probeG1', bytes, false)),
-    'G2 multiplication': chain('G2', (bytes) => instance.call('probeG2', bytes)),
+    'G1 multiplication': chain('G1', (...chain) => instance.call('probeG1', ...chain, false)),
+    'G2 multiplication': chain('G2', (...chain) => instance.call('probeG2', ...chain)),
   });
   const { contenders } = await runCase({ name: 'table 7.3', prepare });
   return Object.fromEntries(Object.entries(contenders).map(([item, { ms }]) => [item, ms]));

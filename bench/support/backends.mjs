@@ -2,6 +2,7 @@
 // Each has modules of its own, so that QUORATE_BACKEND cannot put one under the other's name.
 
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
+import { committeeCodecs, credentialsCodecs, issuerCodecs } from '@quorate/sdk/internal/boundary';
 import {
   WasmModule,
   chooseAddon,
@@ -14,9 +15,14 @@ import * as issuerBuild from '../../packages/issuer/dist/generated/issuer.js';
 const ISSUER_MODULE = new URL('../../packages/issuer/dist/wasm.js', import.meta.url).href;
 
 function backend(wanted) {
-  const wasm = ({ build, revision }, beside) =>
-    new WasmModule(build, () => chooseAddon(build.name, revision, { beside, wanted }));
-  const [issuer, wallet] = [wasm(issuerBuild, ISSUER_MODULE), wasm(credentialsBuild)];
+  const wasm = ({ build, revision }, codecs, beside) =>
+    new WasmModule(build, { ...committeeCodecs, ...codecs }, () =>
+      chooseAddon(build.name, revision, { beside, wanted }),
+    );
+  const [issuer, wallet] = [
+    wasm(issuerBuild, issuerCodecs, ISSUER_MODULE),
+    wasm(credentialsBuild, credentialsCodecs),
+  ];
   // The public API has one module for the whole process, so each call borrows ours while it runs.
   const redirect = (name) => async (options) => {
     credentials.call = (...args) => wallet.call(...args);

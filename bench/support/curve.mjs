@@ -2,7 +2,6 @@
 // many operations, so that decoding its input adds only a percent or two.
 
 import { bls12_381 as curve } from '@noble/curves/bls12-381.js';
-import { Writer } from '@quorate/sdk/internal/runtime';
 
 import { timed } from './harness.mjs';
 
@@ -23,13 +22,9 @@ export function chainOfProducts(group) {
   };
 }
 
-/** A contender that has `multiply` call a binding on the encoded chain. */
+/** A contender that has `multiply` call a binding on the point and the scalars. */
 export function chainContender({ point, scalars, isRight }, multiply, clock) {
-  const chain = new Writer()
-    .array(point)
-    .list(scalars, (writer, scalar) => writer.array(scalar))
-    .finish();
-  return timed(() => multiply(chain), isRight, { clock, calls: scalars.length });
+  return timed(() => multiply(point, scalars), isRight, { clock, calls: scalars.length });
 }
 
 /** Two pairs of points whose pairings multiply to one, as in the check of a signature. */

@@ -3,8 +3,7 @@
 
 import { randomBytes } from 'node:crypto';
 
-import { packMessages, readStep, SCHEMES } from '@quorate/sdk/internal/protocol';
-import { Reader, Writer } from '@quorate/sdk/internal/runtime';
+import { COMMITTEE_VERSION as version } from '@quorate/sdk/internal/boundary';
 
 import { backends } from './backends.mjs';
 import { wallTime } from './harness.mjs';
@@ -15,42 +14,27 @@ function generateKeys(instance, threshold, size) {
   const identities = Array.from({ length: size }, () =>
     instance.call('identityOpen', randomBytes(32)),
   );
-  const plan = new Writer()
-    .u8(2)
-    .count(threshold)
-    .list(identities, (writer, id) =>
-      writer.text(`ws://127.0.0.1/${id}`).count(0).array(instance.call('identityPublic', id)),
-    )
-    .count(0)
-    .count(0)
-    .u8(0)
-    .finish();
-  const read = (bytes) =>
-    Reader.whole(bytes, (reader) => ({
-      handle: reader.u32(),
-      outbox: new Map(reader.list(size, () => [reader.count(), reader.bytes()])),
-      share: reader.optional(() => ({
-        epoch: reader.u32(),
-        digest: reader.array(32),
-        secret: reader.bytes(),
-      })),
-      certificate: reader.optional(() => reader.bytes()),
-    }));
+  const members = identities.map((id) => ({
+    url: `ws://127.0.0.1/${id}`,
+    replicas: [],
+    identity: instance.call('identityPublic', id),
+  }));
+  const roster = { version, threshold, members, issued: [], retired: [], marks: [] };
+  const plan = { roster, parent: undefined, dealers: [], transfers: [] };
   let steps = identities.map((id, k) =>
-    read(instance.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0)),
+    instance.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0),
   );
+  const sent = ({ outbox }, to) => outbox.find(({ peer }) => peer === to).bytes;
   const secrets = [];
   let bytesPerPeer = 0;
   while (!steps[0].certificate) {
-    bytesPerPeer += steps[0].outbox.get(2).length;
+    bytesPerPeer += sent(steps[0], 2).length;
     steps = steps.map(({ handle }, k, all) => {
       const senders = [...all.keys()].filter((from) => from !== k);
-      const inbox = new Writer().list(senders, (writer, from) =>
-        writer.count(from + 1).bytes(all[from].outbox.get(k + 1)),
-      );
-      return read(instance.call('ceremonyAdvance', handle, identities[k], inbox.finish()));
+      const inbox = senders.map((from) => ({ peer: from + 1, bytes: sent(all[from], k + 1) }));
+      return instance.call('ceremonyAdvance', handle, identities[k], inbox);
     });
-    for (const [k, { share }] of steps.entries()) secrets[k] ??= share?.secret;
+    for (const [k, { pending }] of steps.entries()) secrets[k] ??= pending?.secret;
   }
   return {
     signers: secrets.map((secret) => instance.call('signerOpen', steps[0].certificate, secret, 1)),
@@ -66,16 +50,15 @@ function link(instance, signers, a, b) {
   let steps = [
     instance.call('linkOpen', ends[0], b + 1, 1, channel),
     instance.call('linkOpen', ends[1], a + 1, 1, channel),
-  ].map(readStep);
+  ];
   let bytes = 0;
-  while (steps[0].handle !== 0) {
-    bytes += steps[0].messages[0].length;
+  while (steps[0].handle) {
+    bytes += steps[0].bytes.length;
     steps = steps.map(({ handle }, k, sent) =>
-      readStep(instance.call('linkReceive', ends[k], handle, sent[1 - k].messages[0])),
+      instance.call('linkReceive', ends[k], handle, sent[1 - k].bytes),
     );
   }
-  for (const [k, { messages }] of steps.entries())
-    instance.call('signerAttach', ends[k], messages[0]);
+  for (const [k, step] of steps.entries()) instance.call('signerAttach', ends[k], step.bytes);
   return bytes;
 }
 
@@ -97,21 +80,16 @@ export async function prepareCommittee({
   const committee = wallet.call('committeeOpen', certificate);
   const set = [...signers.keys()].slice(0, threshold);
   const inbox = (steps, to) =>
-    packMessages(
-      set.filter((from) => from !== to).map((from) => steps[from].messages[to - Number(to > from)]),
-    );
+    set.filter((from) => from !== to).map((from) => steps[from].messages[to - Number(to > from)]);
 
-  function answer(requests, greetings) {
+  function answer(requests, offers) {
     const firsts = set.map((k) => {
-      const facts = instance.call('requestAdmit', signers[k], requests[k], now());
-      const admitted = Reader.whole(facts.subarray(-4), (reader) => reader.u32());
-      const view = instance.call('requestCheck', signers[k], admitted, undefined, now());
-      const checked = Reader.whole(view.subarray(0, 4), (reader) => reader.u32());
-      const greeting = greetings[k]?.handle;
-      return readStep(instance.call('sessionStart', signers[k], checked, greeting, now()));
+      const admitted = instance.call('requestAdmit', signers[k], requests[k], now());
+      const checked = instance.call('requestCheck', signers[k], admitted.handle, undefined, now());
+      return instance.call('sessionStart', signers[k], checked.handle, offers[k]?.handle, now());
     });
     const seconds = set.map((k) =>
-      readStep(instance.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k))),
+      instance.call('sessionOpen', signers[k], firsts[k].handle, inbox(firsts, k)),
     );
     const replies = set.map((k) =>
       instance.call('sessionFinish', signers[k], seconds[k].handle, inbox(seconds, k)),
@@ -122,42 +100,36 @@ export async function prepareCommittee({
   /** One request. The wallet's last step verifies the result, and throws if it is wrong. */
   function run(begin, finish, order, masked) {
     const started = clock();
-    const greetings = masked
-      ? set.map((k) => readStep(instance.call('greetingNew', signers[k])))
-      : [];
-    const greeted = clock();
-    const route = new Writer().u64(now()).list(set, (writer, k) =>
-      writer
-        .u32(k + 1)
-        .u8(1)
-        .text('')
-        .optional(greetings[k], (_, { messages }) => writer.bytes(messages[0])),
-    );
-    const request = readStep(wallet.call(begin, committee, order, route.finish()));
+    const offers = masked ? set.map((k) => instance.call('maskOfferNew', signers[k])) : [];
+    const offered = clock();
+    const issuers = set.map((k) => ({
+      issuer: k + 1,
+      replica: 1,
+      token: '',
+      maskOffer: offers[k]?.offer,
+    }));
+    const request = wallet.call(begin, committee, order, { now: now(), issuers });
     const asked = clock();
-    const { replies, messages } = answer(request.messages, greetings);
+    const { replies, messages } = answer(request.messages, offers);
     const answered = clock();
-    wallet.call(finish, request.handle, packMessages(replies));
+    wallet.call(finish, request.handle, replies);
     const payloadPerPeer = messages.reduce((sum, { length }) => sum + length, 0);
     return {
-      signerMs: (greeted - started + answered - asked) / threshold,
-      walletMs: asked - greeted + clock() - answered,
+      signerMs: (offered - started + answered - asked) / threshold,
+      walletMs: asked - offered + clock() - answered,
       payloadPerPeer,
       bytesPerPeer: payloadPerPeer + messages.length * FRAMING,
       bytesToSigner: request.messages[0].length,
-      bytesFromSigner: replies[0].length + (greetings[0]?.messages[0].length ?? 0),
+      bytesFromSigner: replies[0].length + (offers[0]?.offer.length ?? 0),
     };
   }
 
   return {
     setup: { ms: keysMs + otMs, keysMs, otMs, keyBytes, linkBytes },
     async sign({ messages, scheme = 'bbs', hidden = [], hideSignature = false }) {
-      const order = new Writer().u8(SCHEMES.indexOf(scheme)).u8(0).bytes(new Uint8Array());
-      order
-        .array(packMessages(messages))
-        .list(hidden, (writer, position) => writer.count(position))
-        .array(randomBytes(32));
-      return run('rawRequest', 'rawFinish', order.finish(), hideSignature);
+      const setting = { scheme, suite: 'BLS12-381-SHA-256', header: new Uint8Array() };
+      const order = { ...setting, messages, hidden, blinding: randomBytes(32) };
+      return run('rawRequest', 'rawFinish', order, hideSignature);
     },
     evaluate: async (input) => run('evaluationRequest', 'evaluationFinish', input, true),
   };

@@ -26,10 +26,11 @@ pub fn parties() -> [Party; 2] {
     [1, 2].map(|number| Party::new(number).expect("the number is in range"))
 }
 
-/// To both members. With their greetings, the signature is hidden from them.
-pub fn route(greetings: [Option<&[u8]>; 2]) -> Route<'_> {
-    let addressee = |(party, greeting)| Addressee { party, replica: 1, token: "token", greeting };
-    let signers = parties().into_iter().zip(greetings).map(addressee).collect();
+/// To both members. With their mask offers, the signature is hidden from them.
+pub fn route(mask_offers: [Option<&[u8]>; 2]) -> Route<'_> {
+    let addressee =
+        |(party, mask_offer)| Addressee { party, replica: 1, token: "token", mask_offer };
+    let signers = parties().into_iter().zip(mask_offers).map(addressee).collect();
     Route { signers, expires: NOW + 60 }
 }
 

@@ -7,15 +7,18 @@ use quorate_credential::{HolderSecret, Question};
 use quorate_fuzz::committee::{ORDER, generate, parties, refresh, roster, route};
 use quorate_fuzz::credential::{NOW, VALID_FOR, contents, definition, question};
 use quorate_fuzz::{Case, keep, rng, target};
-use quorate_threshold::ceremony::Plan;
+use quorate_threshold::ceremony::{Plan, PlanFields};
 use quorate_threshold::committee::{
-    Committee, Membership, Purpose, Roster, Version, read_ancestors,
+    CertificateFields, Committee, Membership, Purpose, Roster, RosterFields, Version,
+    read_ancestors,
 };
-use quorate_threshold::enrolment::reservation::{Reservation, Step};
+use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
 use quorate_threshold::enrolment::{Certificate, Enrolment};
-use quorate_threshold::issuance::{Checked, Greeting, Kind, Signer, credential, evaluation, raw};
+use quorate_threshold::issuance::{
+    Checked, MaskOffer, RequestKind, Signer, credential, evaluation, raw,
+};
 use quorate_threshold::keygen::local_identity;
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Reader, Writer, decode, encode};
 
 target!(cases);
 
@@ -33,22 +36,27 @@ fn documents(members: &[Membership]) -> Vec<Case> {
     let committee = members[0].committee().clone();
     let first = keep(committee.encode());
     let second = keep(refresh(members, <[u8]>::to_vec).unwrap()[0].committee().encode());
-    let keygen = roster().write(Writer::new().u8(2)).flag(false).finish();
-    let mut resharing = Writer::new();
-    roster().write(resharing.u8(2)).flag(true).bytes(first).list([1, 2], Writer::count);
-    resharing.list([2], Writer::count);
-    let plan = |bytes: &[u8]| Some(Plan::decode(bytes).ok()?.digest());
+    let fields = |parent, dealers, transfers| {
+        encode(&PlanFields { roster: roster().fields(), parent, dealers, transfers })
+    };
+    let (keygen, resharing) =
+        (fields(None, vec![], vec![]), fields(Some(first), vec![1, 2], vec![2]));
+    let plan = |bytes: &[u8]| Some(Plan::new(decode(bytes).ok()?).ok()?.digest());
     let certificate = |bytes: &[u8]| Some(Committee::decode(bytes).ok()?.encode());
     vec![
         Case::canonical("roster", roster_with_annex(), |bytes| {
-            let roster = Reader::whole(bytes, |reader| Roster::read(reader, Version::Two)).ok()?;
-            Some(roster.write(&mut Writer::new()).finish())
+            let roster = Reader::whole(bytes, |reader| RosterFields::read(reader, Version::Two));
+            let roster = Roster::from_fields(roster.ok()?).ok()?;
+            Some(roster.fields().write(&mut Writer::new()).finish())
         }),
-        Case::new("ancestors", Writer::new().bytes(first).finish(), |bytes| {
-            Committee::decode_in_chain(second, Some(first), &read_ancestors(bytes).ok()?).ok()
+        Case::new("ancestors", first, |bytes| {
+            Committee::decode_in_chain(second, Some(first), &read_ancestors(&[bytes]).ok()?).ok()
         }),
         Case::new("plan of key generation", keygen, plan),
-        Case::new("plan of resharing", resharing.finish(), plan),
+        Case::new("plan of resharing", resharing, plan),
+        Case::canonical("unchecked certificate", second, |bytes| {
+            Some(CertificateFields::from_certificate(bytes).ok()?.to_certificate())
+        }),
         Case::canonical("first certificate", first, certificate),
         Case::canonical("later certificate", second, certificate),
         Case::unforgeable("successor", second, |bytes| {
@@ -64,9 +72,9 @@ fn documents(members: &[Membership]) -> Vec<Case> {
 /// It has retired its one type, all of whose attributes are marked.
 fn roster_with_annex() -> Vec<u8> {
     let retired = definition(Scheme::Bbs);
-    let bare = roster().issuing(Vec::new()).unwrap().write(&mut Writer::new()).finish();
+    let bare = roster().issuing(Vec::new()).unwrap().fields().write(&mut Writer::new()).finish();
     let mut writer = Writer::new();
-    retired.write(writer.array(&bare[..bare.len() - 4]).count(1));
+    writer.array(&bare[..bare.len() - 4]).count(1).value(retired.fields());
     writer.array(vec![1; retired.attributes().len()]).finish()
 }
 
@@ -90,14 +98,18 @@ fn enrolments(committee: &'static Committee) -> (Vec<Case>, Certificate) {
     let cases = vec![
         Case::canonical("reservation", reservation.reserve(committee, "token"), |bytes| {
             match Reservation::admit(committee, bytes, NOW).ok()? {
-                (reservation, Step::Reserve(token)) => Some(reservation.reserve(committee, token)),
-                (reservation, Step::Release(token)) => Some(reservation.release(committee, token)),
-                (_, Step::Commit(_)) => None,
+                (reservation, EnrolmentStep::Reserve, token) => {
+                    Some(reservation.reserve(committee, token))
+                }
+                (reservation, EnrolmentStep::Release, token) => {
+                    Some(reservation.release(committee, token))
+                }
+                (_, EnrolmentStep::Commit, _) => None,
             }
         }),
         Case::unforgeable("commit", commit.unwrap(), |bytes| {
-            let (_, step) = Reservation::admit(committee, bytes, NOW).ok()?;
-            matches!(step, Step::Commit(_)).then_some(())
+            let (_, step, _) = Reservation::admit(committee, bytes, NOW).ok()?;
+            (step == EnrolmentStep::Commit).then_some(())
         }),
         Case::unforgeable("acknowledgement", first, certify),
         Case::canonical("enrolment certificate", encoded, |bytes| {
@@ -109,7 +121,7 @@ fn enrolments(committee: &'static Committee) -> (Vec<Case>, Certificate) {
 
 fn requests(signers: &'static [Signer; 2], certificate: Certificate) -> Vec<Case> {
     let (signer, rng) = (&signers[0], &mut rng(2));
-    let offers = signers.each_ref().map(|signer| Greeting::new(signer, rng).1);
+    let offers = signers.each_ref().map(|signer| MaskOffer::new(signer, rng).1);
     let masked = route([Some(&offers[0]), Some(&offers[1])]);
     let (committee, route) = (signer.committee(), route([None; 2]));
     let card = definition(Scheme::Bbs);
@@ -135,10 +147,10 @@ fn check(signer: &Signer, request: &[u8]) -> Option<Checked> {
     let (committee, addressed) = (signer.committee(), signer.admit(request, NOW).ok()?);
     addressed.request.ticket(committee).ok()?;
     match addressed.request.kind() {
-        Kind::Evaluation => evaluation::check(&addressed).ok(),
-        Kind::Credential => {
+        RequestKind::Evaluation => evaluation::check(&addressed).ok(),
+        RequestKind::Credential => {
             Some(credential::Subject::check(committee, &addressed, Some(ACCOUNT), NOW).ok()?.1)
         }
-        Kind::Messages => Some(raw::Subject::check(committee, &addressed).ok()?.1),
+        RequestKind::Messages => Some(raw::Subject::check(committee, &addressed).ok()?.1),
     }
 }

@@ -9,7 +9,7 @@ use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
 use quorate_curve::{Scalar, decode_scalar};
 use quorate_fuzz::credential::{NOW, contents, contents_bytes, definition, question};
 use quorate_fuzz::{Case, keep, rng, target};
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Reader, Writer, decode, encode};
 
 target!(cases);
 
@@ -18,15 +18,14 @@ const BINDING: [u8; 32] = [1; 32];
 fn cases() -> Vec<Case> {
     let card = keep(definition(Scheme::Bbs));
     let mut cases = vec![
-        Case::canonical("definition", card.write(&mut Writer::new()).finish(), |bytes| {
-            Some(Reader::whole(bytes, Definition::read).ok()?.write(&mut Writer::new()).finish())
+        Case::canonical("definition", encode(card.fields()), |bytes| {
+            Some(encode(Definition::new(decode(bytes).ok()?).ok()?.fields()))
         }),
         Case::new("contents", contents_bytes(), |bytes| {
-            Reader::whole(bytes, |reader| Contents::read(reader, card)).ok()
+            Contents::new(&decode(bytes).ok()?, card).ok()
         }),
-        Case::canonical("question", question(card).write(&mut Writer::new()).finish(), |bytes| {
-            let question = Reader::whole(bytes, |reader| Question::read(reader, card)).ok()?;
-            Some(question.write(&mut Writer::new()).finish())
+        Case::canonical("question", encode(&question(card).fields()), |bytes| {
+            Some(encode(&Question::new(decode(bytes).ok()?, card).ok()?.fields()))
         }),
     ];
     cases.extend(issued_and_shown(card));
@@ -53,29 +52,29 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     // The credential twice, the second time to show that its `country` is the same.
     let mut asked = Writer::new();
     asked.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(true).bytes("poll").count(2);
-    question(card).write(card.write(&mut asked).array(public).array(public)).count(0);
-    Question::default().write(card.write(&mut asked).array(public).array(public));
+    asked.value(card.fields()).array(public).array(public).value(&question(card).fields()).count(0);
+    asked.value(card.fields()).array(public).array(public).value(&Question::default().fields());
     let asked = asked.count(1).count(1).count(1).finish();
-    let query = Query::decode(&asked).unwrap();
+    let query = Query::new(decode(&asked).unwrap()).unwrap();
     let held = [(); 2].map(|()| Held {
         contents: contents(card),
         signature: Signature::from_bytes(Scheme::Bbs, &signature.to_bytes()).unwrap(),
     });
     let mut presentation = Writer::new();
-    query.reveal(&secret, &held).unwrap().write(&mut presentation);
+    presentation.value(&query.reveal(&secret, &held).unwrap().fields());
     presentation.array(query.present(&secret, &held, rng).unwrap());
 
     vec![
         Case::unforgeable("application", evidence, move |bytes| {
             applicant.application.check(&issuer_schema, 1, bytes, &BINDING).ok()
         }),
-        Case::new("query", asked, |bytes| Query::decode(bytes).ok()),
+        Case::new("query", asked, |bytes| Query::new(decode(bytes).ok()?).ok()),
         Case::unforgeable("presentation", presentation.finish(), move |bytes| {
-            let (revealed, proof) = Reader::whole(bytes, |reader| {
-                Revealed::read(reader, &query).map(|revealed| (revealed, reader.rest()))
-            })
-            .ok()?;
-            assert_eq!(revealed.write(&mut Writer::new()).array(proof).finish(), bytes);
+            let (fields, proof) =
+                Reader::whole(bytes, |reader| reader.value().map(|fields| (fields, reader.rest())))
+                    .ok()?;
+            let revealed = Revealed::new(&fields, &query).ok()?;
+            assert_eq!(Writer::new().value(&revealed.fields()).array(proof).finish(), bytes);
             query.verify(&revealed, proof).ok()
         }),
     ]

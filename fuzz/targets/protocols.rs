@@ -6,7 +6,7 @@ use quorate_fuzz::committee::{ORDER, generate, parties, refresh, route};
 use quorate_fuzz::credential::NOW;
 use quorate_fuzz::{Case, Tap, keep, rng, target};
 use quorate_threshold::committee::Membership;
-use quorate_threshold::issuance::{Greeting, Kind, Replica, Signer, evaluation, raw};
+use quorate_threshold::issuance::{MaskOffer, Replica, RequestKind, Signer, evaluation, raw};
 use quorate_threshold::link;
 
 target!(cases);
@@ -59,7 +59,7 @@ fn link_up(members: &[Membership], mut deliver: impl FnMut(&[u8]) -> Vec<u8>) ->
 fn sign(signers: [Signer; 2], masked: bool, tap: &mut Tap) -> Option<()> {
     let rng = &mut rng(4);
     let [(a, offer_a), (b, offer_b)] =
-        signers.each_ref().map(|signer| masked.then(|| Greeting::new(signer, rng)).unzip());
+        signers.each_ref().map(|signer| masked.then(|| MaskOffer::new(signer, rng)).unzip());
     let offer_a = offer_a.map(|offer| tap.pass(&offer));
     let route = route([offer_a.as_deref(), offer_b.as_deref()]);
     let (pending, requests) = ORDER.request(signers[0].committee(), &route, rng).ok()?;
@@ -69,7 +69,7 @@ fn sign(signers: [Signer; 2], masked: bool, tap: &mut Tap) -> Option<()> {
 
 fn evaluate(signers: [Signer; 2], tap: &mut Tap) -> Option<()> {
     let rng = &mut rng(5);
-    let [(a, offer_a), (b, offer_b)] = signers.each_ref().map(|signer| Greeting::new(signer, rng));
+    let [(a, offer_a), (b, offer_b)] = signers.each_ref().map(|signer| MaskOffer::new(signer, rng));
     let route = route([Some(&offer_a), Some(&offer_b)]);
     let (pending, requests) =
         evaluation::request(signers[0].committee(), b"input", &route, rng).ok()?;
@@ -81,20 +81,20 @@ fn evaluate(signers: [Signer; 2], tap: &mut Tap) -> Option<()> {
 fn serve(
     [mut one, mut two]: [Signer; 2],
     requests: &[Vec<u8>],
-    [greeting_a, greeting_b]: [Option<Greeting>; 2],
+    [mask_offer_a, mask_offer_b]: [Option<MaskOffer>; 2],
     tap: &mut Tap,
 ) -> Option<Pair> {
     let rng = &mut rng(6);
-    let mut start = |signer: &mut Signer, request: &[u8], greeting| {
+    let mut start = |signer: &mut Signer, request: &[u8], mask_offer| {
         let addressed = signer.admit(request, NOW).ok()?;
         let checked = match addressed.request.kind() {
-            Kind::Evaluation => evaluation::check(&addressed).ok()?,
+            RequestKind::Evaluation => evaluation::check(&addressed).ok()?,
             _ => raw::Subject::check(signer.committee(), &addressed).ok()?.1,
         };
-        signer.start(checked, "ada", greeting, NOW, rng).ok()
+        signer.start(checked, "ada", mask_offer, NOW, rng).ok()
     };
-    let (a, from_a) = start(&mut one, &tap.pass(&requests[0]), greeting_a)?;
-    let (b, from_b) = start(&mut two, &requests[1], greeting_b)?;
+    let (a, from_a) = start(&mut one, &tap.pass(&requests[0]), mask_offer_a)?;
+    let (b, from_b) = start(&mut two, &requests[1], mask_offer_b)?;
     let ((a, from_a), (b, from_b)) = (
         a.open(&mut one, &[&tap.pass(&from_b[0])], rng).ok()?,
         b.open(&mut two, &[&from_a[0]], rng).ok()?,

@@ -15,7 +15,11 @@ const GROUPS = [
     priority: 3,
   },
   { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 2 },
-  { name: 'core', test: /rolldown.runtime|src\/runtime\/(bytes|wire|module)\.ts$/, priority: 1 },
+  {
+    name: 'core',
+    test: /rolldown.runtime|src\/(runtime\/(bytes|wire|module)|generated\/(types|codecs))\.ts$/,
+    priority: 1,
+  },
   { name: 'credentials', test: /src\/(signatures\/\w+|wasm\/credentials)\.ts$/ },
 ];
 

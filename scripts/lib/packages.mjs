@@ -18,14 +18,14 @@ const RECIPE = [
 
 /**
  * Builds the WebAssembly, the native addons and the contract, then the packages. A `quick` build has
- * no addons, and WebAssembly that may be unoptimised.
+ * no addons, no check of types, and WebAssembly that may be unoptimised.
  */
 export async function buildPackages({ quick = false } = {}) {
   await together([buildModules({ quick }), !quick && buildAddons(), buildContracts()]);
   // The others need the SDK's declarations.
   const [sdk, ...others] = workspaces('packages');
-  await buildWorkspace(sdk, compile);
-  await together(others.map((workspace) => buildWorkspace(workspace, compile)));
+  await buildWorkspace(sdk, compile, quick);
+  await together(others.map((workspace) => buildWorkspace(workspace, compile, quick)));
 }
 
 /** Builds the packages, then the apps. */
@@ -52,27 +52,27 @@ function describe(folder) {
   return { name, folder, sources: [folder, ...siblings] };
 }
 
-function buildWorkspace({ name, folder, sources }, emit) {
+function buildWorkspace({ name, folder, sources }, emit, quick = false) {
   const dist = join(folder, 'dist');
   return buildIfStale({
     name: name.split('/')[1],
-    inputs: () => fingerprint([...RECIPE, ...sources]),
+    inputs: () => fingerprint([...RECIPE, ...sources], [quick]),
+    superseding: () => fingerprint([...RECIPE, ...sources], [false]),
     outputs: [dist],
     async build(scratch) {
       step(`Building ${name}`);
       const fresh = join(scratch, 'new');
-      await emit(folder, fresh);
+      await emit(folder, fresh, quick);
       if (existsSync(dist)) renameSync(dist, join(scratch, 'old'));
       renameSync(fresh, dist);
     },
   });
 }
 
-async function compile(folder, outDir) {
+async function compile(folder, outDir, quick) {
   const project = join(folder, 'tsconfig.build.json');
   const isSdk = basename(folder) === 'sdk';
-  // `npm run lint` checks the types.
-  const how = ['--noCheck', ...(isSdk ? ['--emitDeclarationOnly'] : [])];
+  const how = [...(quick ? ['--noCheck'] : []), ...(isSdk ? ['--emitDeclarationOnly'] : [])];
   await runInstalled('tsc', ['--project', project, '--outDir', outDir, ...how], { quiet: true });
   if (isSdk) await (await import('./chunks.mjs')).writeChunks(folder, outDir);
   const generated = join(folder, 'src/generated');

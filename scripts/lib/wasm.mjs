@@ -1,13 +1,6 @@
 // Builds each crate in crates/wasm into a package's src/generated/.
 
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 
@@ -38,14 +31,22 @@ const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 // protocols, and spend nearly all their time in the arithmetic of other crates.
 const SMALL_CRATES = {
   adaptor: ['adaptor-bindings'],
-  credentials: ['bbs', 'channel', 'credential', 'credentials-bindings', 'threshold', 'zk'],
+  credentials: [
+    'bbs',
+    'channel',
+    'committee-bindings',
+    'credential',
+    'credentials-bindings',
+    'threshold',
+    'zk',
+  ],
 };
 
 const crates = join(root, 'crates/wasm');
 
 function allModules() {
-  const isModule = (name) => name !== 'shared' && existsSync(join(crates, name, 'Cargo.toml'));
-  return readdirSync(crates).filter(isModule);
+  const manifestOf = (name) => readFileSync(join(crates, name, 'Cargo.toml'), 'utf8');
+  return readdirSync(crates).filter((name) => manifestOf(name).includes('cdylib'));
 }
 
 /** Builds the named modules, or all of them. A `quick` build leaves a fresh optimised one alone. */
@@ -59,9 +60,24 @@ export async function buildModules({ names = [], quick = false } = {}) {
     ? () => (all ??= compile(known, 'quick'))
     : (name) => compile([name], 'release', smallCrates(name));
   // Cargo compiles one at a time, while wasm-opt works on those that are done.
-  await together(
-    (names.length > 0 ? names : known).map((name) => buildModule(name, quick, compileModule)),
+  const builds = (names.length > 0 ? names : known).map((name) =>
+    buildModule(name, quick, compileModule),
   );
+  await together([...builds, buildBoundary()]);
+}
+
+/** Declares in TypeScript the types, constants and functions that cross from Rust. */
+function buildBoundary() {
+  const folder = generatedFolder('credentials');
+  return buildIfStale({
+    name: 'boundary',
+    inputs: () => fingerprint(['crates', 'tools/src']),
+    outputs: ['types.ts', 'codecs.ts'].map((file) => join(folder, file)),
+    async build() {
+      mkdirSync(folder, { recursive: true });
+      await run(await setUpBindgen(), ['boundary', join(root, 'crates'), folder], { quiet: true });
+    },
+  });
 }
 
 /** Where a module's binaries go. */
@@ -123,7 +139,7 @@ async function buildModule(name, quick, compileModule) {
       const binary = join(scratch, `${name}.wasm`);
       const revision = revisionOf(name);
       const compiled = join(await compileModule(name), `quorate_wasm_${name}.wasm`);
-      await run(await setUpBindgen(), [compiled, name, scratch], { quiet: true });
+      await run(await setUpBindgen(), ['glue', compiled, name, scratch], { quiet: true });
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
       await (quick ? markAsQuick(binary) : optimise(binary));
       const parts = {
@@ -131,7 +147,6 @@ async function buildModule(name, quick, compileModule) {
         revision,
         binary: readFileSync(binary),
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
-        declarations: readFileSync(join(scratch, `${name}.d.ts`), 'utf8'),
       };
       writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
       writeFileSync(

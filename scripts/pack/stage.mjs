@@ -17,6 +17,8 @@ import { relink } from './relink.mjs';
 
 /** ES modules that the CommonJS and browser builds hold a copy of. */
 const COPIED = ['@exodus/bytes', '@scure/base', 'p-limit', 'yocto-queue'];
+/** The folder that is staged may lie outside the checkout. */
+const RESOLVE = { modules: [join(root, 'node_modules')] };
 const NOT_FOR_PAGES = ['./node', './postgres'];
 
 /** Copies the package `name` to `folder`, and gives its workspace's manifest. */
@@ -63,6 +65,7 @@ async function bundleCommonJs(folder, manifest) {
   await build({
     input: inputOf(folder, files),
     cwd: folder,
+    resolve: RESOLVE,
     platform: 'node',
     external: (id) =>
       !id.startsWith('.') && !isAbsolute(id) && !COPIED.some((name) => id.startsWith(name)),
@@ -86,6 +89,7 @@ async function writeBrowserFolder(folder, entries, alias) {
   await build({
     input: inputOf(folder, Object.values(entries)),
     cwd: folder,
+    resolve: RESOLVE,
     platform: 'browser',
     plugins: [{ name: 'outside-node', resolveId: (specifier) => alias[specifier] }],
     output: {

@@ -80,7 +80,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     const forNode = [
       '/node',
       '/postgres',
-      ...['runtime', 'protocol', 'wallet', 'node'].map((job) => `/internal/${job}`),
+      ...['boundary', 'runtime', 'protocol', 'wallet', 'node'].map((job) => `/internal/${job}`),
     ];
     const known = [...Object.keys(BINARIES), ...forNode].map((subpath) => `@quorate/sdk${subpath}`);
     expect(entriesOf(folders.apps, '@quorate/sdk').sort()).toEqual(known.sort());

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 
 import { decodeFrame, encodeCommitteeFile, encodeFrame } from '@quorate/sdk/internal/protocol';
+import { credentials as wasm } from '@quorate/sdk/internal/runtime';
 import { Writer } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
@@ -21,10 +22,10 @@ async function impersonate(port, offered) {
     const [committee, time] = [new Uint8Array(32), Math.floor(Date.now() / 1000)];
     send({ type: 'greeting', issuer: 3, replica: 1, epoch: file.epoch, committee, time });
     socket.on('error', () => undefined);
-    socket.on('message', (data) => {
+    socket.on('message', async (data) => {
       const { id, request } = decodeFrame(data);
       const isNews = Buffer.compare(request, new Writer().u32(file.epoch).finish()) !== 0;
-      const page = isNews ? [encodeCommitteeFile(file)] : [];
+      const page = isNews ? [await encodeCommitteeFile(wasm, file)] : [];
       const reply = new Writer().list(page, (writer, each) => writer.bytes(each)).finish();
       send({ type: 'reply', id, reply });
     });

@@ -1,18 +1,18 @@
-//! Writes the JavaScript glue and the type declarations of a WebAssembly binary.
+//! Writes the JavaScript glue of a WebAssembly binary, and the TypeScript of the boundary.
+
+mod boundary;
 
 use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [binary, name, folder] = arguments.as_slice() else {
-        bail!("Usage: quorate-bindgen BINARY NAME FOLDER");
-    };
-    // The bundler target writes glue with no loader in it; ours is in packages/sdk/src/wasm.
-    Bindgen::new()
-        .bundler(true)?
-        .typescript(true)
-        .input_path(binary)
-        .out_name(name)
-        .generate(folder)
+    match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        // The bundler target writes glue with no loader in it; ours is in packages/sdk/src/runtime.
+        ["glue", binary, name, folder] => {
+            Bindgen::new().bundler(true)?.input_path(binary).out_name(name).generate(folder)
+        }
+        ["boundary", crates, folder] => boundary::write(crates, folder.as_ref()),
+        _ => bail!("Usage: quorate-bindgen glue BINARY NAME FOLDER | boundary CRATES FOLDER"),
+    }
 }

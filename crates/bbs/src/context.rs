@@ -1,10 +1,12 @@
 use quorate_curve::{Base, Field, FixedBase, Scalar};
+use quorate_wire::typescript;
 use zeroize::Zeroizing;
 
 use crate::suite::{Interface, integer};
 use crate::{Error, PublicKey, Scheme, Suite, generators};
 
 /// The most messages that one signature covers.
+#[typescript]
 pub const MAX_MESSAGES: usize = 2048;
 
 /// All that signer, holder and verifier agree on: scheme, suite, key, header and message count.

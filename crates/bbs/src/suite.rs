@@ -4,14 +4,14 @@ use std::num::NonZero;
 
 use hash2curve::{ExpandMsg, ExpandMsgXmd, ExpandMsgXof, Expander};
 use quorate_curve::{Scalar, scalar_from_wide_be};
-use quorate_wire::Malformed;
+use quorate_wire::Wire;
 use sha2::Sha256;
 use sha2::digest::consts::U16;
 use shake::Shake256;
 use zeroize::Zeroizing;
 
-/// The form of a signature. A key must serve one scheme only.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// CFRG BBS, whose signature is (A, e), or BBS+, whose signature is (A, e, s). A key must serve one only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Wire)]
 pub enum Scheme {
     /// The draft's `(A, e)`.
     Bbs = 0,
@@ -28,23 +28,20 @@ impl Scheme {
         self as u8
     }
 
-    /// The scheme that a byte stands for.
-    pub fn from_code(code: u8) -> Result<Self, Malformed> {
-        Self::ALL.get(usize::from(code)).copied().ok_or(Malformed("an unknown signature scheme"))
-    }
-
     /// The number of slots before the first message: one for `s`, or none.
     pub(crate) fn nonce_slots(self) -> usize {
         usize::from(self == Self::BbsPlus)
     }
 }
 
-/// A ciphersuite of the draft.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A ciphersuite of the CFRG draft.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Wire)]
 pub enum Suite {
     /// BLS12-381-SHA-256.
+    #[wire(name = "BLS12-381-SHA-256")]
     Sha256 = 0,
     /// BLS12-381-SHAKE-256.
+    #[wire(name = "BLS12-381-SHAKE-256")]
     Shake256 = 1,
 }
 
@@ -55,11 +52,6 @@ impl Suite {
     /// The byte that stands for the suite in encodings.
     pub fn code(self) -> u8 {
         self as u8
-    }
-
-    /// The suite that a byte stands for.
-    pub fn from_code(code: u8) -> Result<Self, Malformed> {
-        Self::ALL.get(usize::from(code)).copied().ok_or(Malformed("an unknown ciphersuite"))
     }
 
     /// The draft's `ciphersuite_id`.

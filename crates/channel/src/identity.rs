@@ -4,9 +4,15 @@ use std::fmt;
 
 use curve25519_dalek::{EdwardsPoint, MontgomeryPoint};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
-use quorate_wire::{Digest, Malformed, Reader, Transcript};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, typescript};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
+
+/// The length of a [`PublicIdentity`]: its signing key, then its link key.
+#[typescript]
+pub const IDENTITY_BYTES: usize = 2 * IDENTITY_KEY_BYTES;
+#[typescript]
+const IDENTITY_KEY_BYTES: usize = 32;
 
 /// The secret X25519 key of a node's channels. Boxed, so that moving it leaves no copy behind.
 #[derive(Clone)]
@@ -92,7 +98,7 @@ pub struct PublicIdentity {
 
 impl PublicIdentity {
     /// Reads the Ed25519 key and then the X25519 key, and refuses weak ones.
-    pub fn from_bytes(bytes: &[u8; 64]) -> Result<Self, Malformed> {
+    pub fn from_bytes(bytes: &[u8; IDENTITY_BYTES]) -> Result<Self, Malformed> {
         Reader::whole(bytes, |reader| {
             let signing = decode_signing_key(reader.array()?)
                 .ok_or(Malformed("an identity whose signing key is invalid or weak"))?;
@@ -116,10 +122,10 @@ impl PublicIdentity {
     }
 
     /// The Ed25519 key and then the X25519 key.
-    pub fn to_bytes(&self) -> [u8; 64] {
-        let mut bytes = [0; 64];
-        bytes[..32].copy_from_slice(self.signing.as_bytes());
-        bytes[32..].copy_from_slice(&self.link);
+    pub fn to_bytes(&self) -> [u8; IDENTITY_BYTES] {
+        let mut bytes = [0; IDENTITY_BYTES];
+        bytes[..IDENTITY_KEY_BYTES].copy_from_slice(self.signing.as_bytes());
+        bytes[IDENTITY_KEY_BYTES..].copy_from_slice(&self.link);
         bytes
     }
 

@@ -5,7 +5,7 @@
 //! the pieces and the encrypted length fixes their number, so a frame is accepted whole or not at
 //! all.
 
-use quorate_wire::{Digest, Malformed, Reader, Writer};
+use quorate_wire::{Digest, Malformed, Reader, Writer, typescript};
 use snow::{HandshakeState, TransportState};
 use zeroize::Zeroizing;
 
@@ -14,7 +14,8 @@ use crate::Error;
 /// The most bytes in one message.
 pub const MAX_MESSAGE: usize = 256 * 1024;
 /// The length of the frame that holds the longest message.
-pub const MAX_FRAME: usize = frame_length(HEADER + MAX_MESSAGE);
+#[typescript(MAX_PEER_FRAME)]
+pub const MAX_FRAME: usize = HEADER + MAX_MESSAGE + TAG * (HEADER + MAX_MESSAGE).div_ceil(PIECE);
 
 const HEADER: usize = 1 + 4;
 const TAG: usize = 16;

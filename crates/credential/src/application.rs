@@ -125,8 +125,10 @@ impl Application {
         binding: &Digest,
     ) -> Result<(Shown, SigningBase), Error> {
         let (shown, proof, linked) = Reader::whole(evidence, |reader| {
-            let question = Question::read(reader, &schema.definition)?;
-            let answer = question.read_answer(reader, &schema.definition)?;
+            let question = Question::new(reader.value()?, &schema.definition)?;
+            let values = question.disclose.iter().map(|_| reader.bytes());
+            let values = values.collect::<Result<Vec<_>, _>>()?;
+            let answer = question.parse_answer(&schema.definition, &values)?;
             Ok::<_, Error>((Shown { question, answer }, reader.bytes()?, reader.bytes()?))
         })?;
         shown.check_visibility(schema, issuer)?;
@@ -193,8 +195,8 @@ impl Application {
 
 impl Shown {
     /// The question, then each disclosed value.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.answer.iter().fold(self.question.write(writer), write_value)
+    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+        self.answer.iter().fold(writer.value(&self.question.fields()), write_value)
     }
 
     /// The definition says what may be hidden, never the request: the holder chooses freely any

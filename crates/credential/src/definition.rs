@@ -1,25 +1,32 @@
 //! What a type of credential holds, and which issuer sees what.
 
 use quorate_bbs::Scheme;
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wire::{Malformed, Wire, typescript};
 
-use crate::{Error, Kind, Value};
+use crate::{AttributeType, Error, Value};
 
 /// The most attributes of one type.
+#[typescript]
 pub const MAX_ATTRIBUTES: usize = 128;
 /// Each of them costs a range proof to every signer that does not see it.
+#[typescript]
 const MAX_UNSEEN_NUMBERS: usize = 16;
+#[typescript]
 const MAX_NAME_BYTES: usize = 128;
+#[typescript]
+const NAME_PUNCTUATION: &str = "_-.:/";
 /// 100 years, which keeps the time that a credential has left within 32 bits.
+#[typescript]
 const MAX_VALIDITY: u32 = 3_155_760_000;
 
 /// One attribute of a type.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Wire)]
 pub struct Attribute {
     /// Its name.
     pub name: String,
     /// Its type.
-    pub kind: Kind,
+    #[wire(name = "type")]
+    pub kind: AttributeType,
     /// Whether it may be absent.
     pub optional: bool,
     /// Whether no issuer may see it.
@@ -43,50 +50,46 @@ impl Attribute {
     pub(crate) fn refuse(&self, why: &'static str) -> Error {
         Error::Question(self.name.clone(), why)
     }
+}
 
-    fn read(reader: &mut Reader) -> Result<Self, Malformed> {
-        Ok(Self {
-            name: reader.text()?.into(),
-            kind: Kind::from_tag(reader.u8()?)?,
-            optional: reader.flag()?,
-            hidden: reader.flag()?,
-            owner: reader.optional(Reader::count)?,
-        })
-    }
+/// A [`Definition`] before its checks, in the order of its encoding.
+#[derive(Clone, Debug, PartialEq, Eq, Wire)]
+pub struct DefinitionFields {
+    /// The name of the type.
+    pub name: String,
+    /// The signature scheme.
+    pub scheme: Scheme,
+    /// The most seconds for which a credential is issued.
+    pub valid_for: u32,
+    /// In order of name.
+    #[wire(max = MAX_ATTRIBUTES)]
+    pub attributes: Vec<Attribute>,
 }
 
 /// A type of credential. It has one encoding, which every signature's header covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition {
-    name: String,
-    scheme: Scheme,
-    valid_for: u32,
-    attributes: Vec<Attribute>,
-}
+pub struct Definition(DefinitionFields);
 
 impl Definition {
-    /// Reads and checks a definition.
-    pub fn read(reader: &mut Reader) -> Result<Self, Error> {
-        let definition = Self {
-            name: reader.text()?.into(),
-            scheme: Scheme::from_code(reader.u8()?)?,
-            valid_for: reader.u32()?,
-            attributes: reader.list(MAX_ATTRIBUTES, Attribute::read)?,
-        };
-        if !is_name(&definition.name) {
+    /// Checks a definition.
+    pub fn new(fields: DefinitionFields) -> Result<Self, Error> {
+        if !is_name(&fields.name) {
             return Err(Malformed("a credential type with an unusable name").into());
         }
+        let definition = Self(fields);
         match definition.broken_rule() {
-            Some(rule) => Err(Error::Definition(definition.name, rule)),
+            Some(rule) => Err(Error::Definition(definition.0.name, rule)),
             None => Ok(definition),
         }
     }
 
     fn broken_rule(&self) -> Option<&'static str> {
-        let Self { attributes, valid_for, .. } = self;
+        let DefinitionFields { attributes, valid_for, .. } = &self.0;
         let unseen = |a: &&Attribute| a.kind.numbers().is_some() && (a.hidden || a.owner.is_some());
         if !(1..=MAX_VALIDITY).contains(valid_for) {
             Some("validFor must be from 1 second to 100 years")
+        } else if attributes.len() > MAX_ATTRIBUTES {
+            Some("it has too many attributes")
         } else if !attributes.iter().all(|attribute| is_name(&attribute.name)) {
             Some("an attribute has an unusable name")
         } else if !attributes.is_sorted_by(|a, b| a.name < b.name) {
@@ -98,45 +101,39 @@ impl Definition {
         }
     }
 
-    /// Appends what [`Definition::read`] reads.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.bytes(&self.name).u8(self.scheme.code()).u32(self.valid_for);
-        writer.list(&self.attributes, |writer, attribute| {
-            writer.bytes(&attribute.name).u8(attribute.kind as u8);
-            writer.flag(attribute.optional).flag(attribute.hidden);
-            writer.optional(attribute.owner, Writer::count)
-        })
+    /// What it was made from, which has the encoding.
+    pub fn fields(&self) -> &DefinitionFields {
+        &self.0
     }
 
     /// The name of the type.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     /// The signature scheme.
     pub fn scheme(&self) -> Scheme {
-        self.scheme
+        self.0.scheme
     }
 
     /// The most seconds for which a credential is issued.
     pub fn valid_for(&self) -> u64 {
-        self.valid_for.into()
+        self.0.valid_for.into()
     }
 
     /// The attributes, in order of name.
     pub fn attributes(&self) -> &[Attribute] {
-        &self.attributes
+        &self.0.attributes
     }
 
     /// The issuers that must be among the signers, once for each attribute that they own.
     pub fn owners(&self) -> impl Iterator<Item = usize> {
-        self.attributes.iter().filter_map(|attribute| attribute.owner)
+        self.0.attributes.iter().filter_map(|attribute| attribute.owner)
     }
 
-    /// Reads an attribute's index.
-    pub(crate) fn read_index(&self, reader: &mut Reader) -> Result<usize, Malformed> {
-        let index = reader.count()?;
-        (index < self.attributes.len()).then_some(index).ok_or(Malformed("an unknown attribute"))
+    /// The attribute with this index.
+    pub(crate) fn attribute(&self, index: usize) -> Result<&Attribute, Malformed> {
+        self.0.attributes.get(index).ok_or(Malformed("an unknown attribute"))
     }
 }
 
@@ -144,5 +141,7 @@ impl Definition {
 fn is_name(name: &str) -> bool {
     name.len() <= MAX_NAME_BYTES
         && name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/".contains(&byte))
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || NAME_PUNCTUATION.as_bytes().contains(&byte))
 }

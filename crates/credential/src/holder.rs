@@ -1,17 +1,21 @@
 //! The secret that ties credentials to one holder and gives the pseudonyms.
 
 use quorate_curve::{G1Affine, G1Projective, G2_BYTES, Scalar, challenge_scalar, map_to_g1};
-use quorate_wire::Transcript;
+use quorate_wire::{Transcript, typescript};
 use quorate_zk::pedersen::Opening;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
+/// The length of a secret seed, of a holder or of a blinding.
+#[typescript]
+pub const SEED_BYTES: usize = 32;
+
 /// A wallet's one secret. Every credential signs it, and no issuer or verifier sees it.
 #[derive(Zeroize, ZeroizeOnDrop)]
-pub struct HolderSecret([u8; 32]);
+pub struct HolderSecret([u8; SEED_BYTES]);
 
 impl HolderSecret {
-    /// From 32 uniform bytes.
-    pub fn from_seed(seed: &[u8; 32]) -> Self {
+    /// From uniform bytes.
+    pub fn from_seed(seed: &[u8; SEED_BYTES]) -> Self {
         Self(*seed)
     }
 

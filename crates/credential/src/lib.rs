@@ -23,9 +23,9 @@ mod schema;
 mod tests;
 mod value;
 
-pub use definition::{Attribute, Definition, MAX_ATTRIBUTES};
+pub use definition::{Attribute, Definition, DefinitionFields, MAX_ATTRIBUTES};
 pub use error::Error;
-pub use holder::HolderSecret;
-pub use question::Question;
-pub use schema::{Contents, HEADER_PREFIX, Schema};
-pub use value::{Kind, Value};
+pub use holder::{HolderSecret, SEED_BYTES};
+pub use question::{PredicateFields, Question, QuestionFields};
+pub use schema::{Contents, ContentsFields, HEADER_PREFIX, Schema};
+pub use value::{AttributeType, Value, encodings};

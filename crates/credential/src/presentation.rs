@@ -3,9 +3,9 @@
 //! A presentation holds a standard CFRG proof for each credential, and linked
 //! proofs that each is unexpired, that all have one holder, and of whatever else was asked.
 
-use quorate_bbs::{Proof, Prover, Signature};
-use quorate_curve::{G1_BYTES, G1Affine, Scalar, decode_g1, sum_secret};
-use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_bbs::{Proof, Prover, PublicKey, Signature};
+use quorate_curve::{G1_BYTES, G1Affine, G2_BYTES, Scalar, decode_g1, sum_secret};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer, encode, typescript};
 use quorate_zk::range::Width;
 use rand_core::CryptoRng;
 
@@ -13,19 +13,63 @@ use crate::holder::pseudonym_base;
 use crate::linked::{self, Fact, Linker, Pseudonym, Secrets, Side, Slot, Statement};
 use crate::question::write_value;
 use crate::schema::{EXPIRY, SECRET, position};
-use crate::{Contents, Error, HolderSecret, MAX_ATTRIBUTES, Question, Schema, Value};
+use crate::{
+    Attribute, Contents, Definition, DefinitionFields, Error, HolderSecret, MAX_ATTRIBUTES,
+    Question, QuestionFields, Schema, Value, encodings,
+};
 
 /// The most credentials in one presentation.
+#[typescript]
 pub const MAX_CREDENTIALS: usize = 4;
+#[typescript]
+const NONCE_BYTES: usize = 32;
+
+/// A [`Query`] before its checks, in the order of its encoding.
+#[derive(Wire)]
+pub struct QueryFields {
+    origin: String,
+    nonce: [u8; NONCE_BYTES],
+    /// The credentials must not have expired at this time, in Unix seconds.
+    time: u64,
+    /// The scope of the first credential's pseudonym, if one is asked for.
+    scope: Option<String>,
+    #[wire(max = MAX_CREDENTIALS)]
+    parts: Vec<PartFields>,
+}
+
+/// What is asked of one credential.
+#[derive(Wire)]
+struct PartFields {
+    definition: DefinitionFields,
+    /// The committee's BBS key, which names it.
+    committee: [u8; G2_BYTES],
+    /// Its key for the definition's scheme.
+    public_key: [u8; G2_BYTES],
+    question: QuestionFields,
+    #[wire(max = MAX_ATTRIBUTES)]
+    equal: Vec<Equality>,
+}
+
+/// The indexes of two attributes that must be equal: a credential's own, and the first's.
+#[derive(Clone, Copy, Wire)]
+struct Equality {
+    own: usize,
+    first: usize,
+}
+
+/// What is [`Revealed`], with each value in its canonical encoding.
+#[derive(Wire)]
+pub struct RevealedFields {
+    answers: Vec<Vec<Vec<u8>>>,
+    pseudonym: Option<[u8; G1_BYTES]>,
+}
 
 /// What a verifier asks, with the committee of each credential settled.
 pub struct Query {
     /// A hash of the whole encoding.
     digest: Digest,
     origin: String,
-    /// The credentials must not have expired at this time, in Unix seconds.
     time: i64,
-    /// The scope of the first credential's pseudonym, if one is asked for.
     scope: Option<String>,
     /// What is asked of each credential.
     pub parts: Vec<Part>,
@@ -37,8 +81,7 @@ pub struct Part {
     pub schema: Schema,
     /// What to disclose and prove.
     pub question: Question,
-    /// Pairs of its own attribute and one of the first credential's, which must be equal.
-    equal: Vec<(usize, usize)>,
+    equal: Vec<Equality>,
 }
 
 /// A credential, as its holder has it.
@@ -58,20 +101,15 @@ pub struct Revealed {
 }
 
 impl Query {
-    /// Reads the origin, nonce, time, optional scope and parts, and checks that they make sense.
-    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        let query = Reader::whole(bytes, |reader| {
-            let (origin, _nonce) = (reader.text()?.into(), reader.array::<32>()?);
-            let time =
-                i64::try_from(reader.u64()?).map_err(|_| Malformed("a time out of range"))?;
-            let scope = reader.optional(Reader::text)?.map(Into::into);
-            let digest = Transcript::new("credential/query").field(bytes).digest();
-            let mut parts: Vec<Part> = Vec::new();
-            for _ in 0..reader.count()?.min(MAX_CREDENTIALS) {
-                parts.push(Part::read(reader, parts.first())?);
-            }
-            Ok::<_, Error>(Self { digest, origin, time, scope, parts })
-        })?;
+    /// Checks that a query makes sense.
+    pub fn new(fields: QueryFields) -> Result<Self, Error> {
+        let digest = Transcript::new("credential/query").field(encode(&fields)).digest();
+        let time = i64::try_from(fields.time).map_err(|_| Malformed("a time out of range"))?;
+        let mut parts = Vec::new();
+        for part in fields.parts {
+            parts.push(Part::new(part, parts.first())?);
+        }
+        let query = Self { digest, origin: fields.origin, time, scope: fields.scope, parts };
         if query.parts.is_empty() {
             return Err(Malformed("a query for no credential").into());
         }
@@ -94,10 +132,10 @@ impl Query {
             if self.has_expired(contents) {
                 return Err(Error::Expired);
             }
-            let differs = |(own, first): &&(usize, usize)| {
+            let differs = |Equality { own, first }: &&Equality| {
                 contents.values[*own] != held[0].contents.values[*first]
             };
-            if let Some(&(own, _)) = part.equal.iter().find(differs) {
+            if let Some(&Equality { own, .. }) = part.equal.iter().find(differs) {
                 return Err(Error::Unsatisfied(
                     part.schema.definition.attributes()[own].name.clone(),
                 ));
@@ -213,7 +251,9 @@ impl Query {
             ));
             facts.extend((k > 0).then(|| Fact::Same(own(SECRET), first(SECRET))));
             facts.extend(
-                part.equal.iter().map(|&(a, b)| Fact::Same(own(position(a)), first(position(b)))),
+                part.equal
+                    .iter()
+                    .map(|pair| Fact::Same(own(position(pair.own)), first(position(pair.first)))),
             );
             facts.extend(part.question.facts(&part.schema, k));
         }
@@ -246,34 +286,31 @@ impl Query {
 }
 
 impl Part {
-    fn read(reader: &mut Reader, first: Option<&Self>) -> Result<Self, Error> {
-        let schema = Schema::read(reader)?;
-        let question = Question::read(reader, &schema.definition)?;
-        let mut part = Self { schema, question, equal: Vec::new() };
-        part.equal = reader.list(MAX_ATTRIBUTES, |reader| {
+    fn new(fields: PartFields, first: Option<&Self>) -> Result<Self, Error> {
+        let definition = Definition::new(fields.definition)?;
+        let schema =
+            Schema::new(definition, fields.committee, PublicKey::from_bytes(&fields.public_key)?)?;
+        let question = Question::new(fields.question, &schema.definition)?;
+        let part = Self { schema, question, equal: fields.equal };
+        for pair in &part.equal {
             let first = first.ok_or(Malformed("an equality on the first credential"))?;
-            let pair = (part.read_comparable(reader)?, first.read_comparable(reader)?);
-            let (own, other) = (&part.schema.definition, &first.schema.definition);
-            let attribute = &own.attributes()[pair.0];
-            if attribute.kind != other.attributes()[pair.1].kind || own.scheme() != other.scheme() {
-                return Err(
-                    attribute.refuse("can only equal an attribute of its own type and scheme")
-                );
+            let (own, other) = (part.comparable(pair.own)?, first.comparable(pair.first)?);
+            let scheme = |part: &Self| part.schema.definition.scheme();
+            if own.kind != other.kind || scheme(&part) != scheme(first) {
+                return Err(own.refuse("can only equal an attribute of its own type and scheme"));
             }
-            Ok(pair)
-        })?;
+        }
         Ok(part)
     }
 
-    fn read_comparable(&self, reader: &mut Reader) -> Result<usize, Error> {
-        let index = self.schema.definition.read_index(reader)?;
-        let attribute = &self.schema.definition.attributes()[index];
+    fn comparable(&self, index: usize) -> Result<&Attribute, Error> {
+        let attribute = self.schema.definition.attribute(index)?;
         if attribute.optional {
             Err(attribute.refuse("is optional, and two absent values would count as equal"))
         } else if self.question.disclose.contains(&index) {
             Err(attribute.refuse("cannot be both disclosed and compared; disclose both instead"))
         } else {
-            Ok(index)
+            Ok(attribute)
         }
     }
 
@@ -287,15 +324,24 @@ impl Part {
 }
 
 impl Revealed {
-    /// Reads the values that `query` asks for, then an optional pseudonym.
-    pub fn read(reader: &mut Reader, query: &Query) -> Result<Self, Error> {
-        let answer = |part: &Part| part.question.read_answer(reader, &part.schema.definition);
-        let answers = query.parts.iter().map(answer).collect::<Result<_, _>>()?;
-        Ok(Self { answers, pseudonym: reader.optional(Reader::array)?.copied() })
+    /// Checks that these are values of the attributes that `query` asks for.
+    pub fn new(fields: &RevealedFields, query: &Query) -> Result<Self, Error> {
+        if fields.answers.len() != query.parts.len() {
+            return Err(Malformed("another number of answers than of credentials").into());
+        }
+        let answers = (query.parts.iter().zip(&fields.answers))
+            .map(|(part, values)| part.question.parse_answer(&part.schema.definition, values));
+        Ok(Self { answers: answers.collect::<Result<_, _>>()?, pseudonym: fields.pseudonym })
     }
 
-    /// Appends what [`Revealed::read`] reads.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+    /// What [`Revealed::new`] takes.
+    pub fn fields(&self) -> RevealedFields {
+        let answers = self.answers.iter().map(|answer| encodings(answer)).collect();
+        RevealedFields { answers, pseudonym: self.pseudonym }
+    }
+
+    /// What the proof covers. It has no counts, since the query fixes them.
+    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
         self.answers
             .iter()
             .flatten()

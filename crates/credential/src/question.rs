@@ -1,14 +1,41 @@
 //! What is to be disclosed of one credential, and what proved of its other attributes.
 
 use quorate_curve::Scalar;
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wire::{Malformed, Wire, Writer, typescript};
 use quorate_zk::range::Width;
 
 use crate::linked::{Fact, Side, Slot};
 use crate::schema::position;
+use crate::value::{encodings, parse_values};
 use crate::{Attribute, Contents, Definition, Error, MAX_ATTRIBUTES, Schema, Value};
 
+#[typescript(MAX_ONE_OF)]
 const MAX_LIST: usize = 256;
+
+/// A [`Question`] before its checks, in the order of its encoding.
+#[derive(Default, Wire)]
+pub struct QuestionFields {
+    /// The indexes of attributes, ascending.
+    #[wire(max = MAX_ATTRIBUTES)]
+    pub disclose: Vec<usize>,
+    /// By ascending index.
+    #[wire(max = MAX_ATTRIBUTES)]
+    pub predicates: Vec<PredicateFields>,
+}
+
+/// What is proved of one attribute. Values are in their canonical encoding.
+#[derive(Wire)]
+pub struct PredicateFields {
+    /// The attribute's index.
+    pub index: usize,
+    /// The least value allowed.
+    pub min: Option<Vec<u8>>,
+    /// The greatest value allowed.
+    pub max: Option<Vec<u8>>,
+    /// The values allowed.
+    #[wire(max = MAX_LIST)]
+    pub one_of: Option<Vec<Vec<u8>>>,
+}
 
 /// Attributes to disclose and predicates to prove, each by the attribute's index, ascending.
 #[derive(Default)]
@@ -26,10 +53,12 @@ struct Predicate {
 }
 
 impl Question {
-    /// Reads a question, and checks that it makes sense for the definition.
-    pub fn read(reader: &mut Reader, definition: &Definition) -> Result<Self, Error> {
-        let disclose = reader.list(MAX_ATTRIBUTES, |reader| definition.read_index(reader))?;
-        let predicates = reader.list(MAX_ATTRIBUTES, |r| Predicate::read(r, definition))?;
+    /// Checks that a question makes sense for the definition.
+    pub fn new(fields: QuestionFields, definition: &Definition) -> Result<Self, Error> {
+        let QuestionFields { disclose, predicates } = fields;
+        disclose.iter().try_for_each(|&index| definition.attribute(index).map(drop))?;
+        let predicates = predicates.iter().map(|fields| Predicate::new(fields, definition));
+        let predicates = predicates.collect::<Result<Vec<_>, _>>()?;
         if !disclose.is_sorted_by(|a, b| a < b)
             || !predicates.is_sorted_by(|a, b| a.index < b.index)
         {
@@ -38,28 +67,24 @@ impl Question {
         Ok(Self { disclose, predicates })
     }
 
-    /// Appends what [`Question::read`] reads.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.list(self.disclose.iter().copied(), Writer::count);
-        writer.list(&self.predicates, |writer, Predicate { index, min, max, one_of }| {
-            writer
-                .count(*index)
-                .optional(min.as_ref(), write_value)
-                .optional(max.as_ref(), write_value);
-            writer.optional(one_of.as_ref(), |writer, list| writer.list(list, write_value))
-        })
+    /// What [`Question::new`] takes.
+    pub fn fields(&self) -> QuestionFields {
+        let predicates = self.predicates.iter().map(|predicate| PredicateFields {
+            index: predicate.index,
+            min: predicate.min.as_ref().map(|min| min.encoding().into()),
+            max: predicate.max.as_ref().map(|max| max.encoding().into()),
+            one_of: predicate.one_of.as_deref().map(encodings),
+        });
+        QuestionFields { disclose: self.disclose.clone(), predicates: predicates.collect() }
     }
 
-    /// Reads a value for each attribute to disclose.
-    pub fn read_answer(
+    /// Checks a value for each attribute to disclose.
+    pub(crate) fn parse_answer(
         &self,
-        reader: &mut Reader,
         definition: &Definition,
+        encodings: &[impl AsRef<[u8]>],
     ) -> Result<Vec<Value>, Error> {
-        self.disclose
-            .iter()
-            .map(|&index| definition.attributes()[index].value(reader.bytes()?))
-            .collect()
+        parse_values(self.disclose.iter().map(|&index| &definition.attributes()[index]), encodings)
     }
 
     /// The values to disclose, if the contents meet every predicate.
@@ -133,13 +158,14 @@ pub(crate) fn width(low: i64, high: i64) -> Width {
 }
 
 impl Predicate {
-    fn read(reader: &mut Reader, definition: &Definition) -> Result<Self, Error> {
-        let index = definition.read_index(reader)?;
-        let attribute = &definition.attributes()[index];
+    fn new(fields: &PredicateFields, definition: &Definition) -> Result<Self, Error> {
+        let (index, attribute) = (fields.index, definition.attribute(fields.index)?);
         let required = Attribute { optional: false, ..attribute.clone() };
-        let value = |reader: &mut Reader| required.value(reader.bytes()?);
-        let (min, max) = (reader.optional(value)?, reader.optional(value)?);
-        let one_of = reader.optional(|reader| reader.list(MAX_LIST, value))?;
+        let value = |encoding: &Vec<u8>| required.value(encoding);
+        let min = fields.min.as_ref().map(value).transpose()?;
+        let max = fields.max.as_ref().map(value).transpose()?;
+        let one_of = fields.one_of.as_ref().map(|list| list.iter().map(value).collect());
+        let one_of: Option<Vec<_>> = one_of.transpose()?;
         let bounded = min.is_some() || max.is_some();
         if bounded && attribute.kind.numbers().is_none() {
             Err(attribute.refuse("is no integer or date, so it has no min or max"))

@@ -2,10 +2,10 @@
 
 use quorate_bbs::{Context, PublicKey, Suite};
 use quorate_curve::{G2_BYTES, Scalar};
-use quorate_wire::{Reader, Transcript, Writer};
+use quorate_wire::{Transcript, Wire, encode};
 use zeroize::Zeroizing;
 
-use crate::value::number_scalar;
+use crate::value::{number_scalar, parse_values};
 use crate::{Definition, Error, HolderSecret, Value};
 
 /// Every credential's header starts with this. Issuers sign no raw messages under such a header.
@@ -35,18 +35,12 @@ impl Schema {
         committee: [u8; G2_BYTES],
         key: PublicKey,
     ) -> Result<Self, Error> {
-        let encoding = definition.write(&mut Writer::new()).finish();
+        let encoding = encode(definition.fields());
         let digest = Transcript::new("credential/definition").field(encoding).digest();
         let header = [HEADER_PREFIX, b"credential/v1/", &digest].concat();
         let count = position(definition.attributes().len());
         let context = Context::new(definition.scheme(), Suite::Sha256, &key, &header, count)?;
         Ok(Self { definition, committee, context, header })
-    }
-
-    /// Reads the definition and both keys of [`Schema::new`].
-    pub fn read(reader: &mut Reader) -> Result<Self, Error> {
-        let (definition, committee) = (Definition::read(reader)?, *reader.array()?);
-        Self::new(definition, committee, PublicKey::from_bytes(reader.take(G2_BYTES)?)?)
     }
 
     /// The definition.
@@ -75,6 +69,15 @@ impl Schema {
     }
 }
 
+/// [`Contents`] before their checks.
+#[derive(Wire)]
+pub struct ContentsFields<'a> {
+    /// In Unix seconds.
+    pub expires: u64,
+    /// The canonical encoding of each attribute's value.
+    pub values: Vec<&'a [u8]>,
+}
+
 /// What a credential says.
 pub struct Contents {
     /// When it expires, in Unix seconds.
@@ -84,10 +87,9 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Reads the expiry, then the encoding of each attribute's value.
-    pub fn read(reader: &mut Reader, definition: &Definition) -> Result<Self, Error> {
-        let expires = reader.u64()?;
-        let values = definition.attributes().iter().map(|a| a.value(reader.bytes()?));
-        Ok(Self { expires, values: values.collect::<Result<_, _>>()? })
+    /// Checks that the values fit the definition.
+    pub fn new(fields: &ContentsFields, definition: &Definition) -> Result<Self, Error> {
+        let values = parse_values(definition.attributes().iter(), &fields.values)?;
+        Ok(Self { expires: fields.expires, values })
     }
 }

@@ -1,6 +1,6 @@
 //! The canonical encoding of attribute values: a tag, then the value.
 //!
-//! | Tag | Kind | Value |
+//! | Tag | Type | Value |
 //! |---|---|---|
 //! | 0 | absent | nothing |
 //! | 1 | string | UTF-8, which the SDK has put in NFC |
@@ -12,18 +12,22 @@
 use std::ops::RangeInclusive;
 
 use quorate_curve::Scalar;
-use quorate_wire::{Digest, Malformed, Transcript};
+use quorate_wire::{Digest, Malformed, Transcript, Wire, typescript};
 use subtle::ConstantTimeEq;
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
+use crate::{Attribute, Error};
+
+#[typescript(ABSENT_TAG)]
 const ABSENT: u8 = 0;
+#[typescript]
 const MAX_VALUE_BYTES: usize = 1 << 16;
 /// JavaScript's safe integers.
 const MAX_INTEGER: i64 = (1 << 53) - 1;
 
 /// The type of an attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Wire)]
+pub enum AttributeType {
     /// Text.
     String = 1,
     /// A whole number.
@@ -36,12 +40,7 @@ pub enum Kind {
     Bytes = 5,
 }
 
-impl Kind {
-    pub(crate) fn from_tag(tag: u8) -> Result<Self, Malformed> {
-        let kinds = [Self::String, Self::Integer, Self::Boolean, Self::Date, Self::Bytes];
-        kinds.into_iter().find(|&kind| kind as u8 == tag).ok_or(Malformed("an unknown type"))
-    }
-
+impl AttributeType {
     /// The numbers that stand for its values, if it is signed as a number.
     pub(crate) fn numbers(self) -> Option<RangeInclusive<i64>> {
         match self {
@@ -74,7 +73,11 @@ impl PartialEq for Value {
 
 impl Value {
     /// The error completes the sentence "the value ...".
-    pub(crate) fn parse(kind: Kind, optional: bool, encoding: &[u8]) -> Result<Self, &'static str> {
+    pub(crate) fn parse(
+        kind: AttributeType,
+        optional: bool,
+        encoding: &[u8],
+    ) -> Result<Self, &'static str> {
         let number = match encoding {
             [ABSENT] if optional => kind.absent_number(),
             [ABSENT] => return Err("is missing"),
@@ -96,19 +99,37 @@ impl Value {
     }
 }
 
-fn parse_present(kind: Kind, value: &[u8]) -> Result<Option<i64>, &'static str> {
+/// One value for each of these attributes.
+pub(crate) fn parse_values<'a>(
+    attributes: impl ExactSizeIterator<Item = &'a Attribute>,
+    encodings: &[impl AsRef<[u8]>],
+) -> Result<Vec<Value>, Error> {
+    if attributes.len() != encodings.len() {
+        return Err(Malformed("another number of values than of attributes").into());
+    }
+    attributes.zip(encodings).map(|(attribute, value)| attribute.value(value.as_ref())).collect()
+}
+
+/// The canonical encoding of each.
+pub fn encodings(values: &[Value]) -> Vec<Vec<u8>> {
+    values.iter().map(|value| value.encoding.clone()).collect()
+}
+
+fn parse_present(kind: AttributeType, value: &[u8]) -> Result<Option<i64>, &'static str> {
     if value.len() > MAX_VALUE_BYTES {
         return Err("is longer than 64 KiB");
     }
     match kind {
-        Kind::String => str::from_utf8(value).map(|_| None).map_err(|_| "is not UTF-8"),
-        Kind::Bytes => Ok(None),
-        Kind::Boolean => matches!(value, [0 | 1]).then_some(None).ok_or("is not true or false"),
-        Kind::Integer => (value.try_into().ok().map(i64::from_le_bytes))
+        AttributeType::String => str::from_utf8(value).map(|_| None).map_err(|_| "is not UTF-8"),
+        AttributeType::Bytes => Ok(None),
+        AttributeType::Boolean => {
+            matches!(value, [0 | 1]).then_some(None).ok_or("is not true or false")
+        }
+        AttributeType::Integer => (value.try_into().ok().map(i64::from_le_bytes))
             .filter(|number| (-MAX_INTEGER..=MAX_INTEGER).contains(number))
             .map(Some)
             .ok_or("is not a safe integer"),
-        Kind::Date => parse_date(value).map(Some),
+        AttributeType::Date => parse_date(value).map(Some),
     }
 }
 

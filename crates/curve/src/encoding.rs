@@ -2,11 +2,13 @@
 
 use blstrs::{G1Affine, G2Affine, Scalar};
 use group::CurveAffine;
-use quorate_wire::Malformed;
+use quorate_wire::{Malformed, typescript};
 
 /// The length of a compressed point of G1.
+#[typescript]
 pub const G1_BYTES: usize = 48;
 /// The length of a compressed point of G2.
+#[typescript]
 pub const G2_BYTES: usize = 96;
 /// The length of a scalar.
 pub const SCALAR_BYTES: usize = 32;

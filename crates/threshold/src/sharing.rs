@@ -3,11 +3,12 @@
 use std::fmt;
 
 use quorate_curve::{Field, G2Projective, Group, Scalar, generator_g2_times, random_scalar};
-use quorate_wire::Malformed;
+use quorate_wire::{Malformed, typescript};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
 /// The largest committee.
+#[typescript(MAX_ISSUERS)]
 pub const MAX_PARTIES: usize = 32;
 
 /// A member's number, from 1 to [`MAX_PARTIES`]. It is never 0, whose share would be the secret.

@@ -7,10 +7,11 @@ use quorate_curve::{
     CurveAffine, G1_BYTES, G1Affine, G2Affine, PreparedG2, Scalar, challenge_scalar, decode_g1,
     pairing_product_is_one, sum_secret,
 };
-use quorate_wire::{Digest, Transcript};
+use quorate_wire::{Digest, Transcript, Wire};
 use zeroize::Zeroizing;
 
 /// A verified output and its proof.
+#[derive(Wire)]
 pub struct Evaluation {
     /// The function's value.
     pub output: Digest,

@@ -4,8 +4,11 @@
 
 mod reader;
 mod transcript;
+mod value;
 mod writer;
 
+pub use quorate_wire_derive::{Wire, typescript};
 pub use reader::{Malformed, Reader};
-pub use transcript::{Digest, Transcript};
+pub use transcript::{DIGEST_BYTES, Digest, Transcript};
+pub use value::{Wire, decode, encode};
 pub use writer::Writer;

@@ -1,3 +1,5 @@
+use crate::Wire;
+
 /// Bytes that are not the encoding they claim to be. The text names the fault, never the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -94,11 +96,17 @@ impl<'a> Reader<'a> {
         limit: usize,
         mut read: impl FnMut(&mut Self) -> Result<T, E>,
     ) -> Result<Vec<T>, E> {
+        (0..self.count_up_to(limit)?).map(|_| read(self)).collect()
+    }
+
+    pub(crate) fn count_up_to(&mut self, limit: usize) -> Result<usize, Malformed> {
         let count = self.count()?;
-        if count > limit {
-            return Err(Malformed("a list longer than its limit").into());
-        }
-        (0..count).map(|_| read(self)).collect()
+        if count > limit { Err(Malformed("a list longer than its limit")) } else { Ok(count) }
+    }
+
+    /// A value of any type that has an encoding.
+    pub fn value<T: Wire<'a>>(&mut self) -> Result<T, Malformed> {
+        T::decode_from(self, usize::MAX)
     }
 
     /// A flag, then an item if the flag is set.

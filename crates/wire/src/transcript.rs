@@ -1,7 +1,11 @@
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
-/// A 32-byte hash.
-pub type Digest = [u8; 32];
+/// The length of a [`Digest`].
+#[crate::typescript]
+pub const DIGEST_BYTES: usize = 32;
+
+/// A hash.
+pub type Digest = [u8; DIGEST_BYTES];
 
 const PREFIX: &str = "quorate-v1/";
 

@@ -1,3 +1,5 @@
+use crate::Wire;
+
 /// Builds an encoding. Each method mirrors the one of the same name on [`Reader`](crate::Reader).
 #[derive(Default)]
 pub struct Writer {
@@ -72,6 +74,12 @@ impl Writer {
             Some(item) => write(self.flag(true), item),
             None => self.flag(false),
         }
+    }
+
+    /// A value of any type that has an encoding.
+    pub fn value<'a>(&mut self, value: &impl Wire<'a>) -> &mut Self {
+        value.encode_into(self);
+        self
     }
 
     /// Takes the encoding out of the writer.

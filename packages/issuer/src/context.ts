@@ -1,4 +1,4 @@
-import type { CheckCertificate } from '@quorate/sdk/internal/protocol';
+import type { CommitteeWasm } from '@quorate/sdk/internal/protocol';
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Store } from './store/store.js';
@@ -26,7 +26,7 @@ export interface NodeContext {
   onEvent: (event: IssuerEvent) => void;
 }
 
-/** Checks a certificate off the event loop. */
-export function certificateChecker({ threads }: NodeContext): CheckCertificate {
-  return (...certificates) => (threads[0] as Thread).call('certificateCheck', ...certificates);
+/** Where certificates are checked, off the event loop. */
+export function certificateChecker({ threads }: NodeContext): CommitteeWasm {
+  return threads[0] as Thread;
 }

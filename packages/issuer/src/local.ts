@@ -1,5 +1,5 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { MAX_ISSUERS } from '@quorate/sdk/internal/protocol';
+import { MAX_ISSUERS } from '@quorate/sdk/internal/boundary';
 import { expectOptions } from '@quorate/sdk/internal/runtime';
 
 import { addPolicyMarks } from './ceremony/marks.js';

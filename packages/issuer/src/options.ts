@@ -2,6 +2,8 @@ import { availableParallelism } from 'node:os';
 
 import { z } from 'zod';
 
+import { MAX_FURTHER_REPLICAS } from '@quorate/sdk/internal/boundary';
+
 import { invalid } from './errors.js';
 import { expectPolicy } from './policy/decide.js';
 import { SERVER_FIELDS } from './server/options.js';
@@ -10,11 +12,11 @@ import { flag, integer, must, optionsOf, parseOptions } from './validation.js';
 
 const MAX_DEFAULT_THREADS = 8;
 export const MAX_THREADS = 64;
-export const MAX_REPLICAS = 8;
+export const MAX_REPLICAS: number = 1 + MAX_FURTHER_REPLICAS;
 const DAY = 86_400;
 
 const address = z.string(must('an address'));
-const addresses = must(`a list of at most ${MAX_REPLICAS - 1} addresses`);
+const addresses = must(`a list of at most ${MAX_FURTHER_REPLICAS} addresses`);
 const callback = z.custom((given) => typeof given === 'function', must('a function')).nullish();
 const quota = optionsOf({ limit: integer(0), period: integer(1).optional() }).optional();
 
@@ -36,10 +38,7 @@ const storage = optionsOf(
 const schema = optionsOf({
   ...SERVER_FIELDS,
   url: address.optional(),
-  replicas: z
-    .array(address, addresses)
-    .max(MAX_REPLICAS - 1, addresses)
-    .default([]),
+  replicas: z.array(address, addresses).max(MAX_FURTHER_REPLICAS, addresses).default([]),
   replica: integer(1, MAX_REPLICAS).default(1),
   storage: z.unknown().optional(),
   refresh: optionsOf({ every: integer(1).optional(), join: flag.optional() }).optional(),

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 
+import { prepareCall } from '@quorate/sdk/internal/boundary';
 import { chooseAddon } from '@quorate/sdk/internal/runtime';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { issuerModule } from '../src/wasm.js';
+import { codecs, issuerModule } from '../src/wasm.js';
 import { build, revision } from '../src/generated/issuer.js';
 import { WorkerThread } from '../src/threads/thread.js';
 import { durableCommittee, signWith } from './support/nodes.js';
@@ -69,8 +70,11 @@ describe('handles', () => {
 
   test('end with a panic in their own, even for a caller that goes on', () => {
     const { identityOpen, identityPublic, probePanic } = openBindings();
-    const identity = identityOpen(randomBytes(32));
-    expect(probePanic).toThrow('a panic at');
+    const identity = identityOpen(
+      prepareCall(codecs, 'identityOpen', [randomBytes(32)]).encoding,
+    ).subarray(1);
+    expect(identityPublic(identity)).toHaveLength(1 + 4 + 64);
+    expect(() => probePanic(new Uint8Array())).toThrow('a panic at');
     expect(() => identityPublic(identity)).toThrow('it has ended');
   });
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
 import { bls12_381 } from '@noble/curves/bls12-381.js';
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { decodeCommitteeFile, encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
 import { credentials, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
@@ -11,7 +12,6 @@ import { WebSocketServer } from 'ws';
 import { checkProposal } from '../src/ceremony/proposal.js';
 import { runRounds, type RoundsOptions } from '../src/ceremony/rounds.js';
 import { Topic } from '../src/mesh/channel.js';
-import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import { Mesh } from '../src/mesh/mesh.js';
 import { inlineThread } from '../src/threads/thread.js';
 import type { CeremonyProgress } from '../src/types/ceremony.js';
@@ -51,7 +51,7 @@ async function createNode(self: number) {
         keep: async () => undefined,
         ...options,
       });
-      return { file: decodeCommitteeFile(certificate) };
+      return { file: await decodeCommitteeFile(credentials, certificate) };
     },
   };
   server.on('connection', (socket) => (node.mesh ? node.mesh.accept(socket) : socket.terminate()));
@@ -107,7 +107,7 @@ test('three nodes agree on a file that a wallet accepts and that noble can inter
   expect(file.issuers).toEqual(
     roster().map((each) => ({ ...each, identity: toHex(each.identity) })),
   );
-  const certificate = encodeCommitteeFile(JSON.stringify(file));
+  const certificate = await encodeCommitteeFile(credentials, JSON.stringify(file));
   expect(await credentials.call('committeeOpen', certificate)).toBeGreaterThan(0);
 
   for (const { publicKey, shares } of Object.values(file.keys)) {
@@ -221,8 +221,8 @@ test('cancelling tells the peers and releases the state', async () => {
     expect(error.message).toContain('cancelled on issuer 2');
 
   const lastStep = call.mock.calls.findLastIndex(([name]) => name === 'ceremonyAdvance');
-  const handle = Buffer.from(call.mock.results[lastStep]!.value).readUInt32LE();
-  expect(() => two.instance.call('ceremonyAdvance', handle, 0, new Uint8Array(4))).toThrow(
+  const { handle } = call.mock.results[lastStep]!.value;
+  expect(() => two.instance.call('ceremonyAdvance', handle, 0, [])).toThrow(
     expect.objectContaining({ code: 'closed' }),
   );
 });

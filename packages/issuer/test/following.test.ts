@@ -2,6 +2,7 @@
 
 import { Committee, defineCredential, memoryStore, Wallet } from '@quorate/sdk';
 import { encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
+import { credentials as wasm } from '@quorate/sdk/internal/runtime';
 import { Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
@@ -109,13 +110,14 @@ test('one old address is enough, though its issuer signs no more', async () => {
 test('an issuer with a false, short or stalled chain holds nobody up', async () => {
   const net = await relayed();
   const [, newest] = [await net.refresh(), await net.refresh()];
-  const invented = encodeCommitteeFile({ ...newest, epoch: 99 });
+  const invented = await encodeCommitteeFile(wasm, { ...newest, epoch: 99 });
+  const last = await encodeCommitteeFile(wasm, newest);
   const relay = net.issuer(1);
   for (const certificates of [
     () => [invented],
     (real) => [...real, invented],
     (real) => (real.length === 2 ? real.slice(0, 1) : []),
-    () => [encodeCommitteeFile(newest)],
+    () => [last],
     () => undefined,
   ]) {
     rewrite(relay, () => ({ epoch: 99 }), certificates);
@@ -130,7 +132,7 @@ test('an issuer with a false, short or stalled chain holds nobody up', async () 
 
 test('an invented epoch changes nothing, even if every issuer offers it', async () => {
   const net = await relayed({ size: 2 });
-  const invented = encodeCommitteeFile({ ...(await net.refresh()), epoch: 99 });
+  const invented = await encodeCommitteeFile(wasm, { ...(await net.refresh()), epoch: 99 });
   for (const relay of net.relays)
     rewrite(
       relay,

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, renameSync, rmSync } from 'node:fs';
 
 import { decodeCommitteeFile, decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
+import { credentials as wasm } from '@quorate/sdk/internal/runtime';
 import { fromHex, Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
@@ -98,7 +99,7 @@ test('a later attempt outnumbers it, and a wallet that pinned it finds its way b
   ]);
   await Promise.all(nodes.map(({ issuer }) => issuer.refresh()));
   await allLinked(nodes, 3);
-  expect(await signWith(decodeCommitteeFile(orphan[1].certificate))).toHaveLength(2);
+  expect(await signWith(await decodeCommitteeFile(wasm, orphan[1].certificate))).toHaveLength(2);
 });
 
 test('a node does not give up its share for a higher branch in which it has none', async () => {

@@ -25,7 +25,7 @@ beforeAll(async () => {
 afterAll(() => net.close());
 beforeEach(() => {
   made = 0;
-  return watchBinding('greetingNew', () => made++);
+  return watchBinding('maskOfferNew', () => made++);
 });
 
 test('a stranger gets no offer', async () => {

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { expect, test } from 'vitest';
 
 import { Topic } from '../src/mesh/channel.js';
-import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import {
   connectPair,
   connectRaw,

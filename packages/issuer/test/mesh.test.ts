@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { Topic } from '../src/mesh/channel.js';
 import { LIMITS } from '../src/mesh/limits.js';
-import { MAX_PEER_FRAME } from '../src/mesh/limits.js';
 import { ReconnectLimiter } from '../src/mesh/reconnect-limiter.js';
 import {
   connectPair,

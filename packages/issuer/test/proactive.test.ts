@@ -2,6 +2,7 @@ import { cpSync, rmSync } from 'node:fs';
 
 import { Committee, defineCredential, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import { encodeCommitteeFile } from '@quorate/sdk/internal/protocol';
+import { credentials as wasm } from '@quorate/sdk/internal/runtime';
 import { describe, expect, onTestFinished, test } from 'vitest';
 
 import { issuerModule } from '../src/wasm.js';
@@ -43,7 +44,7 @@ describe('a refresh', () => {
       expect(await sharesOf(nodes[k])).toMatchObject([{ epoch: 2 }]);
     }
     await expect(
-      issuerModule.call('signerOpen', encodeCommitteeFile(next), oldShare, 1),
+      issuerModule.call('signerOpen', await encodeCommitteeFile(wasm, next), oldShare, 1),
     ).rejects.toThrow(/share/);
     expect(await signWith(file)).toHaveLength(2);
     expect(nodes.flatMap(({ errors }) => errors)).toEqual([]);

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import {
   resumeDraft,
   roundedExpiry,
-  slotOf,
+  draftKeyOf,
   withDraft,
   withoutDraft,
 } from '../../sdk/src/wallet/draft.js';
@@ -117,16 +117,16 @@ test('a wrong evaluation is not tried again, in this epoch or the next', async (
 test('a draft serves its own request, while most of its validity is left', async () => {
   const schema = { committee: 'aa', definition: { type: 'card', validFor: 1_000 } };
   const values = [Uint8Array.of(1)];
-  const slot = await slotOf(schema, values);
+  const slot = await draftKeyOf(schema, values);
   const draft = resumeDraft({}, slot, schema, 5_000);
   const state = withDraft({}, slot, draft);
   expect(resumeDraft(state, slot, schema, 5_250)).toBe(draft);
   for (const [other, now] of [
     [slot, 5_251],
     [slot, 4_000],
-    [await slotOf({ ...schema, committee: 'bb' }, values), 5_000],
-    [await slotOf({ ...schema, definition: { type: 'pass' } }, values), 5_000],
-    [await slotOf(schema, [Uint8Array.of(2)]), 5_000],
+    [await draftKeyOf({ ...schema, committee: 'bb' }, values), 5_000],
+    [await draftKeyOf({ ...schema, definition: { type: 'pass' } }, values), 5_000],
+    [await draftKeyOf(schema, [Uint8Array.of(2)]), 5_000],
   ]) {
     const fresh = resumeDraft(state, other, schema, now);
     expect(fresh.blinding).not.toBe(draft.blinding);

@@ -32,9 +32,7 @@ beforeAll(async () => {
   // Each dealer sends two points of its line, and the key is the sum of the lines at zero.
   const deals = [];
   const stop = watchBinding('ceremonyAdvance', (_ceremony, _identity, inbox) => {
-    const messages = Reader.whole(inbox, (reader) =>
-      reader.list(2, () => [reader.count(), reader.bytes()]),
-    );
+    const messages = inbox.map(({ peer, bytes }) => [peer, bytes]);
     const recipient = BigInt(6 - messages[0][0] - messages[1][0]);
     for (const [dealer, bytes] of messages.filter(([, bytes]) => bytes[1] === DEAL_ROUND)) {
       (deals[dealer - 1] ??= []).push([recipient, bytesToNumberBE(bytes.subarray(-32))]);

@@ -4,13 +4,12 @@
 // addon is looked for below the module that asks, so a bundle without it just uses WebAssembly.
 
 import { QuorateError } from './runtime/errors.js';
-import type { NativeChoice } from './runtime/module.js';
-import type { Bindings } from './runtime/instance.js';
+import type { Exports, NativeChoice } from './runtime/instance.js';
 
 /** See `addon/node.rs` in quorate-wasm-shared. */
 interface Addon {
   names: string;
-  open(): (index: number, ...args: unknown[]) => unknown;
+  open(): (index: number, encoding: Uint8Array) => Uint8Array;
 }
 
 /** What the build writes beside each addon. */
@@ -103,7 +102,7 @@ function load(stem: string, revision: string, beside: string | undefined): Addon
   return module.exports as Addon;
 }
 
-function bind(addon: Addon): Bindings {
+function bind(addon: Addon): Exports {
   const call = addon.open();
   const names = addon.names.split(',');
   return Object.fromEntries(names.map((name, index) => [name, call.bind(undefined, index)]));

@@ -6,7 +6,9 @@ import type { RequestStore } from './verifier/request-store.js';
 
 /** What the store needs of a driver. A `Pool` of `pg` has it, and connects again after a restart. */
 export interface PostgresClient {
+  /** Runs one statement with its parameters. */
   query(text: string, values: unknown[]): Promise<{ rows: unknown[] }>;
+  /** Listens for errors of idle connections. */
   on?(event: 'error', listener: () => void): unknown;
 }
 

@@ -1,8 +1,8 @@
 // Verifies what `committee.evaluate` gives, from the committee's public VRF key alone.
 
-import { expectBytes, expectOptions } from './runtime/bytes.js';
+import { expectOptions, truncated } from './runtime/bytes.js';
 import { fromHex } from './runtime/text.js';
-import { copyInput } from './committee/evaluation.js';
+import { expectInput } from './committee/evaluation.js';
 import { credentials } from './wasm/credentials.js';
 
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
@@ -17,7 +17,7 @@ export interface VerifyOptions {
   proof: Uint8Array;
 }
 
-/** Longer than any key, output or proof. Of a longer one, Rust needs only enough to refuse it. */
+/** Longer than any key, output or proof. */
 const OVERLONG = 128;
 
 /**
@@ -28,13 +28,13 @@ const OVERLONG = 128;
 export async function verify(options: VerifyOptions): Promise<boolean> {
   // `signers` is allowed so that the result of `committee.evaluate` can be spread in.
   expectOptions(options, 'options', ['publicKey', 'input', 'output', 'proof', 'signers']);
-  const copy = (value: unknown, name: string): Uint8Array =>
-    new Uint8Array(expectBytes(value, name).subarray(0, OVERLONG));
   const key = options.publicKey;
-  const publicKey = copy(typeof key === 'string' ? fromHex(key, 'publicKey') : key, 'publicKey');
-  const [output, proof] = [copy(options.output, 'output'), copy(options.proof, 'proof')];
-  const input = copyInput(options.input);
-  return credentials
-    .call('vrfVerify', publicKey, input, output, proof)
-    .finally(() => input.fill(0));
+  const publicKey = truncated(
+    OVERLONG,
+    typeof key === 'string' ? fromHex(key, 'publicKey') : key,
+    'publicKey',
+  );
+  const output = truncated(OVERLONG, options.output, 'output');
+  const proof = truncated(OVERLONG, options.proof, 'proof');
+  return credentials.call('vrfVerify', publicKey, expectInput(options.input), output, proof);
 }

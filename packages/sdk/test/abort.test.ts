@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { Committee, memoryStore, Verifier, Wallet } from '@quorate/sdk';
+import * as falcon from '@quorate/sdk/falcon';
 import { fileStore } from '@quorate/sdk/node';
 import { lock } from 'proper-lockfile';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -189,4 +190,25 @@ describe('a wallet', () => {
     await refusal(replace.mock.results[0].value, 'closed');
     expect(await readdir(folder)).toEqual(['wallet.lock']);
   });
+});
+
+test("a verifier and an authenticator stop waiting for the app's store", async () => {
+  const { file } = await start();
+  let asked = 0;
+  const hang = () => (asked++, never());
+  const store = { add: hang, get: hang, remove: hang };
+  const verifier = new Verifier({ origin, trust: [file], store });
+  const request = await new Verifier({ origin, trust: [file] }).createRequest({ type: idCard });
+  const authenticator = new falcon.Authenticator({ origin, store });
+  const { secretKey, publicKey } = await falcon.generateKeyPair({ degree: 512 });
+  const challenge = await new falcon.Authenticator({ origin }).createChallenge();
+  const response = await falcon.respond({ secretKey, challenge, origin });
+  for (const [index, call] of [
+    (signal) => verifier.createRequest({ type: idCard, signal }),
+    (signal) => verifier.verify('{}', { request, signal }),
+    (signal) => authenticator.createChallenge({ signal }),
+    (signal) => authenticator.authenticate({ publicKey, challenge, response, signal }),
+  ].entries()) {
+    await abort(call, () => asked > index);
+  }
 });

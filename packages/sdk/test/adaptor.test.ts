@@ -120,7 +120,7 @@ test('a lock outlives the cache and a discarded instance, and memory stays bound
   const { lock, secretKey, publicKey, statement, witness, preSignature } =
     await exchange('secp256k1');
   const instance = await adaptorModule.shared();
-  expect(() => instance.call('extract', null as never, digest, digest)).toThrow('discarded');
+  expect(() => instance.invoke('extract', { length: 2 ** 31, fill() {} })).toThrow('discarded');
   const instantiate = vi.spyOn(WebAssembly, 'instantiate');
   expect(await adaptor.preVerify({ lock, digest, preSignature })).toBe(true);
   const { exports } = (await instantiate.mock.results[0]!.value) as WebAssembly.Instance;

@@ -12,8 +12,10 @@ import { numberToBytesLE } from '@noble/curves/utils.js';
 import { build as bundle } from 'vite';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
+import { credentialsCodecs } from '../src/generated/codecs.js';
 import { build, revision } from '../src/generated/credentials.js';
-import { WasmModule, chooseAddon, Reader } from '../src/internal/runtime.js';
+import { WasmModule, chooseAddon } from '../src/internal/runtime.js';
+import { prepareCall } from '../src/runtime/call.js';
 import { backend } from '../src/node.js';
 
 const STEM = `credentials.${process.platform}-${process.arch}`;
@@ -22,8 +24,8 @@ const binary = fs.readFileSync(here(`../src/generated/${STEM}.node`));
 const label = { revision, crc32: crc32(binary) };
 
 const moduleWith = (options = {}) =>
-  new WasmModule(build, () => chooseAddon(build.name, revision, options));
-const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 0);
+  new WasmModule(build, credentialsCodecs, () => chooseAddon(build.name, revision, options));
+const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 'BLS12-381-SHA-256');
 
 function newFolder() {
   const folder = fs.mkdtempSync(join(tmpdir(), 'quorate-addon-'));
@@ -102,7 +104,7 @@ describe('the choice', () => {
       message: reason,
     });
     vi.stubEnv('QUORATE_BACKEND', undefined);
-    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
     expect(await wasm.backend()).toEqual({ name: 'wasm', reason });
   });
 });
@@ -129,54 +131,62 @@ test('a panic gives wasm-trap without its message, and the next call a new insta
   expect(error.message).toMatch(/addon stopped in probePanic \(a panic at crates\S+\.rs:\d+\),/);
   expect(error.cause.message).not.toContain('must not leave');
   expect(() => generateKeyPair(doomed)).toThrow(expect.objectContaining({ code: 'wasm-trap' }));
-  expect(generateKeyPair(other)).toBeInstanceOf(Uint8Array);
-  expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+  expect(generateKeyPair(other)).toHaveProperty('secretKey');
+  expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
 });
 
 describe('arguments', () => {
   const operand = randomBytes(96).fill(0, 47, 96);
   const shared = new Uint8Array(new SharedArrayBuffer(100), 3, 96);
   shared.set(operand);
-  const detached = new Uint8Array(96);
-  structuredClone(detached, { transfer: [detached.buffer] });
   const add = (bytes) => ['probeField', 'fp-add', bytes, operand];
 
   test.each([
     ['a view of shared memory', add(shared), undefined],
     ['a view into a pool', add(Buffer.concat([operand, operand]).subarray(96)), undefined],
     ['empty bytes', add(new Uint8Array()), 'invalid-argument'],
-    ['missing bytes', add(undefined), 'wasm-trap'],
     ['a lone surrogate', ['probeField', '\ud800', operand, operand], 'invalid-argument'],
-    ['a number out of range', ['bbsGenerateKeyPair', 2 ** 32 + 7], 'malformed'],
-    ['a missing handle', ['committeeDigest'], 'closed'],
-    ['a BigInt', ['committeeDigest', 1n], 'wasm-trap'],
+    ['an unknown variant', ['bbsGenerateKeyPair', 'rot13'], 'invalid-argument'],
+    ['a missing handle', ['committeeDigest'], 'invalid-argument'],
+    ['an unknown handle', ['committeeDigest', 0], 'closed'],
   ])('%s: both backends answer alike', async (_, call, code) => {
     const outcome = (wasm) => wasm.call(...call).catch((error) => ({ code: error.code }));
     const native = await outcome(moduleWith());
     expect(native.code).toBe(code);
-    expect(native).toEqual(await outcome(new WasmModule(build)));
+    expect(native).toEqual(await outcome(new WasmModule(build, credentialsCodecs)));
   });
 
-  test('a detached buffer counts as empty', async () => {
-    await expect(moduleWith().call(...add(detached))).rejects.toMatchObject({
-      code: 'invalid-argument',
-    });
+  test.each([
+    ['cut short', Uint8Array.of(1, 0)],
+    ['with trailing bytes', Uint8Array.of(1, 0, 0, 0, 0)],
+  ])('an encoding %s is refused alike', async (_, encoding) => {
+    const { finish } = prepareCall(credentialsCodecs, 'committeeDigest', [1]);
+    for (const wasm of [moduleWith(), new WasmModule(build, credentialsCodecs)]) {
+      const answer = await wasm.invoke('committeeDigest', encoding.slice(), false);
+      expect(() => finish(answer)).toThrow(expect.objectContaining({ code: 'malformed' }));
+    }
+  });
+
+  test('the addon reads no encoding in shared memory', async () => {
+    await expect(
+      moduleWith().invoke('committeeDigest', shared.subarray(0, 4), false),
+    ).rejects.toThrow('wrong type');
   });
 });
 
 test.skipIf(process.platform !== 'linux')('a process keeps no copy of a secret key', async () => {
   const program = `
     const { credentials } = await import(${JSON.stringify(here('../dist/internal/runtime.js'))});
-    const pair = await credentials.call('bbsGenerateKeyPair', 0);
-    const printed = pair.join();
-    globalThis.publicKey = pair.slice(-96);
-    pair.fill(0);
+    const pair = await credentials.call('bbsGenerateKeyPair', 'BLS12-381-SHA-256');
+    const printed = [pair.secretKey, pair.publicKey].join(' ');
+    globalThis.publicKey = pair.publicKey;
+    pair.secretKey.fill(0);
     process.stdin.on('data', () => {});
     console.log(printed);`;
   const child = spawn(process.execPath, ['--input-type=module', '--eval', program]);
   onTestFinished(() => void child.kill('SIGKILL'));
-  const pair = Uint8Array.from(String(await once(child.stdout, 'data')).split(','), Number);
-  const [secretKey, publicKey] = Reader.whole(pair, (reader) => [reader.bytes(), reader.bytes()]);
+  const printed = String(await once(child.stdout, 'data')).split(' ');
+  const [secretKey, publicKey] = printed.map((key) => Uint8Array.from(key.split(','), Number));
   const { Fr } = bls12_381.fields;
   const montgomery = numberToBytesLE(Fr.create(Fr.fromBytes(secretKey) << 256n), 32);
 

@@ -20,13 +20,18 @@ const [file, successor] = JSON.parse(
 async function open(value: unknown) {
   await credentials.call(
     'release',
-    await credentials.call('committeeOpen', encodeCommitteeFile(value)),
+    await credentials.call('committeeOpen', await encodeCommitteeFile(credentials, value)),
   );
 }
 
 async function check(value: unknown, parent?: CommitteeFile) {
-  const trusted = parent && encodeCommitteeFile(parent);
-  return credentials.call('certificateCheck', encodeCommitteeFile(value), trusted, undefined);
+  const trusted = parent && (await encodeCommitteeFile(credentials, parent));
+  return credentials.call(
+    'certificateCheck',
+    await encodeCommitteeFile(credentials, value),
+    trusted,
+    [],
+  );
 }
 
 /** A copy of the file with the field at a dotted path replaced. */
@@ -44,11 +49,13 @@ function refusal(text: string, code = 'invalid-committee') {
 }
 
 test('a file survives encoding, and its certificate is accepted', async () => {
-  expect(decodeCommitteeFile(encodeCommitteeFile(file))).toStrictEqual(file);
+  expect(
+    await decodeCommitteeFile(credentials, await encodeCommitteeFile(credentials, file)),
+  ).toStrictEqual(file);
   await expect(open(file)).resolves.toBeUndefined();
 });
 
-test('a file reads the same however it was saved', () => {
+test('a file reads the same however it was saved', async () => {
   const text = JSON.stringify(file, null, 2);
   const reversed = Object.fromEntries(Object.entries(file).reverse());
   for (const variant of [
@@ -62,7 +69,9 @@ test('a file reads the same however it was saved', () => {
     Buffer.from(`\uFEFF${text}`, 'utf16le'),
     Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   ]) {
-    expect(encodeCommitteeFile(variant)).toEqual(encodeCommitteeFile(file));
+    expect(await encodeCommitteeFile(credentials, variant)).toEqual(
+      await encodeCommitteeFile(credentials, file),
+    );
   }
 });
 
@@ -115,7 +124,9 @@ test('a change to any field is refused by the WebAssembly', async () => {
 });
 
 test('a later epoch survives encoding, and follows from its parent alone', async () => {
-  expect(decodeCommitteeFile(encodeCommitteeFile(successor))).toStrictEqual(successor);
+  expect(
+    await decodeCommitteeFile(credentials, await encodeCommitteeFile(credentials, successor)),
+  ).toStrictEqual(successor);
   expect(toHex(await check(file))).toBe(successor.parent);
   expect(await check(successor, file)).toEqual(await check(successor));
   await expect(check(file, successor)).rejects.toMatchObject(refusal('does not follow'));
@@ -153,8 +164,10 @@ const annexed: CommitteeFile = {
   selfAsserted: { old: ['y'] },
 };
 
-test('retired types and marks survive encoding, and hidden attributes count as marked', () => {
-  expect(decodeCommitteeFile(encodeCommitteeFile(annexed))).toStrictEqual(annexed);
+test('retired types and marks survive encoding, and hidden attributes count as marked', async () => {
+  expect(
+    await decodeCommitteeFile(credentials, await encodeCommitteeFile(credentials, annexed)),
+  ).toStrictEqual(annexed);
   const unchecked = ['constructor', 'old', 'other'].map((type) => selfAssertedOf(annexed, type));
   expect(unchecked).toEqual([['b'], ['y'], []]);
 });
@@ -182,8 +195,8 @@ test('any value beside the definitions gives a typed error', async () => {
 test('another version is reported as such, whatever its other fields', async () => {
   const unsupported = refusal('version 3', 'unsupported-version');
   await expect(open({ version: 3, members: [] })).rejects.toMatchObject(unsupported);
-  const certificate = encodeCommitteeFile(file).fill(3, 0, 1);
-  expect(() => decodeCommitteeFile(certificate)).toThrow(expect.objectContaining(unsupported));
+  const certificate = (await encodeCommitteeFile(credentials, file)).fill(3, 0, 1);
+  await expect(decodeCommitteeFile(credentials, certificate)).rejects.toMatchObject(unsupported);
   await expect(credentials.call('committeeOpen', certificate)).rejects.toMatchObject(unsupported);
 });
 

@@ -364,10 +364,10 @@ test("Digital Bazaar's library accepts the CFRG proof inside", async () => {
   });
   const { headers } = await checkPresentation(presentation, request, origin, schemasOf(home.file));
   const list = (reader) => reader.list(1, () => reader.bytes());
-  const [presentationHeader, [header]] = Reader.whole(headers, (reader) => [
-    reader.array(32),
-    list(reader),
-  ]);
+  const {
+    presentationHeader,
+    headers: [header],
+  } = headers;
   const [[proof]] = Reader.whole(fromBase64Url(presentation.proof), (reader) => [
     list(reader),
     reader.rest(),

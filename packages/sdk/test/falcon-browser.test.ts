@@ -25,7 +25,7 @@ beforeAll(async () => {
 });
 
 test('the module imports no other binary', () => {
-  expect(imported.filter((id) => id.includes('/generated/'))).toEqual([
+  expect(imported.filter((id) => /\/generated\/(?!types|codecs)/.test(id))).toEqual([
     expect.stringMatching(/generated\/falcon\.ts$/),
     expect.stringMatching(/generated\/falcon-glue\.ts$/),
   ]);

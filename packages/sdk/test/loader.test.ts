@@ -5,16 +5,18 @@ import { createServer } from 'node:http';
 import * as platform from '#inflate';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
+import { credentialsCodecs, failureCodec } from '../src/generated/codecs.js';
 import { build as installed } from '../src/generated/credentials.js';
 import * as browser from '../src/inflate/browser.js';
-import { WasmModule, QuorateError, Reader } from '../src/internal/runtime.js';
+import { WasmModule, QuorateError, Writer } from '../src/internal/runtime.js';
 
 // With another checksum, the file beside the package is passed over, as it is in a browser.
 const build = { ...installed, crc32: 0 };
 const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.meta.url));
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
-const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 0);
+const load = (build) => new WasmModule(build, credentialsCodecs);
+const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 'BLS12-381-SHA-256');
 const inflateWith = (inflate) => vi.spyOn(platform, 'inflate').mockImplementation(inflate);
 
 afterEach(() => {
@@ -25,7 +27,7 @@ afterEach(() => {
 describe('loading', () => {
   test('happens on first use, once, however many calls wait for it', async () => {
     const compile = vi.spyOn(WebAssembly, 'compile');
-    const wasm = new WasmModule(build);
+    const wasm = load(build);
     expect(compile).not.toHaveBeenCalled();
     const [first, second] = await Promise.all([generateKeyPair(wasm), generateKeyPair(wasm)]);
     await wasm.init();
@@ -41,9 +43,9 @@ describe('loading', () => {
     ['a response', () => new Response(binary)],
     ['a pending response', async () => new Response(binary)],
   ])('takes %s in place of the embedded binary', async (_, source) => {
-    const wasm = new WasmModule({ ...build, binary: '' });
+    const wasm = load({ ...build, binary: '' });
     await wasm.init(source());
-    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
   });
 
   describe.each([
@@ -53,20 +55,20 @@ describe('loading', () => {
     test('unpacks the very binary that ships as a file', async () => {
       choose();
       const compile = vi.spyOn(WebAssembly, 'compile');
-      await new WasmModule(build).init();
+      await load(build).init();
       expect(binary.equals(new Uint8Array(compile.mock.calls[0][0]))).toBe(true);
     });
 
     test('refuses an embedded binary that is cut short', async () => {
       choose();
-      const wasm = new WasmModule({ ...build, binary: build.binary.slice(0, 40_000) });
+      const wasm = load({ ...build, binary: build.binary.slice(0, 40_000) });
       await expect(wasm.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
     });
   });
 
   test('in Node, reads the installed file if its checksum is right', async () => {
-    await expect(new WasmModule({ ...installed, binary: '' }).init()).resolves.toBeUndefined();
-    await expect(new WasmModule({ ...build, binary: '' }).init()).rejects.toMatchObject({
+    await expect(load({ ...installed, binary: '' }).init()).resolves.toBeUndefined();
+    await expect(load({ ...build, binary: '' }).init()).rejects.toMatchObject({
       code: 'wasm-load-failed',
     });
   });
@@ -74,13 +76,13 @@ describe('loading', () => {
   test('with no way to unpack, asks for the file and works with it', async () => {
     inflateWith(browser.inflate);
     vi.stubGlobal('DecompressionStream', undefined);
-    const wasm = new WasmModule(build);
+    const wasm = load(build);
     await expect(wasm.init()).rejects.toMatchObject({
       code: 'wasm-load-failed',
       message: expect.stringMatching(/credentials\.wasm.*DecompressionStream.*init\(\)/),
     });
     await wasm.init(binary);
-    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
   });
 
   test('from a URL can be tried again after it fails', async () => {
@@ -90,13 +92,13 @@ describe('loading', () => {
     onTestFinished(() => server.close().closeAllConnections());
     const url = `http://127.0.0.1:${server.address().port}/credentials.wasm`;
 
-    const wasm = new WasmModule({ ...build, binary: '' });
+    const wasm = load({ ...build, binary: '' });
     await expect(wasm.init(url)).rejects.toMatchObject({
       code: 'wasm-load-failed',
       message: expect.stringContaining('503'),
     });
     await wasm.init(new URL(url));
-    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
   });
 
   test.each([
@@ -104,9 +106,9 @@ describe('loading', () => {
     ['another module', new Uint8Array(HEADER)],
     ['a number', 7],
   ])('refuses %s, and then uses the embedded binary', async (_, source) => {
-    const wasm = new WasmModule(build);
+    const wasm = load(build);
     await expect(wasm.init(source)).rejects.toMatchObject({ code: 'wasm-load-failed' });
-    expect(await generateKeyPair(wasm)).toBeInstanceOf(Uint8Array);
+    expect(await generateKeyPair(wasm)).toHaveProperty('secretKey');
   });
 
   test.each([
@@ -126,7 +128,7 @@ describe('loading', () => {
 
 describe('failures', () => {
   test('an error from Rust keeps its code and leaves the instance running', async () => {
-    const instance = await new WasmModule(build).instantiate();
+    const instance = await load(build).instantiate();
     const open = () => instance.call('committeeOpen', new Uint8Array());
     expect(open).toThrow(QuorateError);
     expect(open).toThrow(expect.objectContaining({ code: 'invalid-committee' }));
@@ -137,12 +139,18 @@ describe('failures', () => {
     const createGlue = (host) => {
       const glue = build.createGlue(host);
       glue.bindings.committeeOpen = () => {
-        throw 'misbehaviour:2:A check failed: the row.';
+        const answer = new Writer().flag(false);
+        failureCodec().write(answer, {
+          code: 'misbehaviour',
+          issuer: 2,
+          message: 'A check failed: the row.',
+        });
+        return answer.finish();
       };
       return glue;
     };
     await expect(
-      new WasmModule({ ...build, createGlue }).call('committeeOpen'),
+      load({ ...build, createGlue }).call('committeeOpen', new Uint8Array()),
     ).rejects.toMatchObject({
       code: 'misbehaviour',
       issuer: 2,
@@ -157,7 +165,7 @@ describe('failures', () => {
     });
 
   test('a panic gives wasm-trap, and calls that were waiting get a new instance', async () => {
-    const wasm = new WasmModule(build);
+    const wasm = load(build);
     breakRandomnessOnce();
     const [trapped, next] = await Promise.allSettled([
       generateKeyPair(wasm),
@@ -170,18 +178,18 @@ describe('failures', () => {
       ),
       cause: expect.any(WebAssembly.RuntimeError),
     });
-    expect(next.value).toBeInstanceOf(Uint8Array);
+    expect(next.value).toHaveProperty('secretKey');
   });
 
   test('a trap ends a private instance for good, and no other', async () => {
-    const wasm = new WasmModule(build);
+    const wasm = load(build);
     const [doomed, other] = [await wasm.instantiate(), await wasm.instantiate()];
     breakRandomnessOnce();
     const trap = expect.objectContaining({ code: 'wasm-trap' });
     expect(() => generateKeyPair(doomed)).toThrow(trap);
     expect(() => generateKeyPair(doomed)).toThrow(trap);
     expect(() => doomed.call('release', 1)).not.toThrow();
-    expect(generateKeyPair(other)).toBeInstanceOf(Uint8Array);
+    expect(generateKeyPair(other)).toHaveProperty('secretKey');
   });
 });
 
@@ -190,10 +198,10 @@ describe('instances', () => {
   async function observed() {
     const seen = {};
     const createGlue = (host) => {
-      const glue = build.createGlue((seen.host = host));
+      const glue = (seen.glue = build.createGlue((seen.host = host)));
       return { ...glue, attach: (exports) => glue.attach((seen.exports = exports)) };
     };
-    const instance = await new WasmModule({ ...build, createGlue }).instantiate();
+    const instance = await load({ ...build, createGlue }).instantiate();
     const holds = (bytes) => Buffer.from(seen.exports.memory.buffer).includes(bytes);
     return { instance, holds, ...seen };
   }
@@ -212,10 +220,10 @@ describe('instances', () => {
   });
 
   test('leave nothing on the stack, which is the first MiB of memory', async () => {
-    const { instance, exports } = await observed();
+    const { instance, exports, glue } = await observed();
     const stack = () => new Uint8Array(exports.memory.buffer, 0, 2 ** 20);
     const used = () => stack().reduce((count, byte) => count + (byte === 0 ? 0 : 1), 0);
-    exports.bbsGenerateKeyPair(0);
+    glue.bindings.bbsGenerateKeyPair(Uint8Array.of(0));
     expect(used()).toBeGreaterThan(1000);
     generateKeyPair(instance);
     // What is left is the wiping function's own pointer to its frame.
@@ -224,10 +232,7 @@ describe('instances', () => {
 
   test('keep no copy of a secret key that they return', async () => {
     const { instance, holds } = await observed();
-    const [secretKey] = Reader.whole(generateKeyPair(instance), (pair) => [
-      pair.bytes(),
-      pair.bytes(),
-    ]);
+    const { secretKey } = generateKeyPair(instance);
     expect(secretKey).toHaveLength(32);
     expect(holds(secretKey)).toBe(false);
     expect(holds(secretKey.toReversed())).toBe(false);

@@ -1,5 +1,5 @@
 import { Committee } from '@quorate/sdk';
-import { encodeFrame, packMessages } from '@quorate/sdk/internal/protocol';
+import { encodeFrame } from '@quorate/sdk/internal/protocol';
 import { expect, onTestFinished, test } from 'vitest';
 
 import { startRelayedCommittee } from '../../issuer/test/support/relayed.js';
@@ -26,7 +26,7 @@ test.each([
     (frame) =>
       frame.type === 'greeting'
         ? { ...frame, epoch: 2 }
-        : { ...frame, reply: packMessages([Uint8Array.of(99)]) },
+        : { ...frame, reply: Uint8Array.of(1, 0, 0, 0, 1, 0, 0, 0, 99) },
   ],
 ])('an issuer with newer %s is passed over, and named if it is needed', async (_, newer) => {
   const { issuer, connect } = await start();
@@ -36,7 +36,7 @@ test.each([
   issuer(3).toWallet = newer;
   const { issuers, message } = await refusal(connect(), 'unsupported-version');
   expect(issuers).toEqual([1, 3]);
-  expect(message).toContain('Update @quorate/sdk.');
+  expect(message).toMatch(/Update (@quorate\/sdk|Quorate)\./);
 });
 
 test('an enrolment that needs a newer issuer says so', async () => {

@@ -11,13 +11,11 @@ import { Suspicion } from '../src/committee/choice.js';
 import { cancellation, decodeFrame, encodeFrame } from '../src/protocol/frames.js';
 import { connect as awaitGreetings, issue } from '../src/committee/issue.js';
 import { Issuers } from '../src/committee/issuers.js';
-import { packMessages } from '../src/protocol/step.js';
 import { Reader } from '../src/runtime/wire.js';
 
 const net = vi.hoisted(() => ({}));
 vi.mock('#websocket', () => ({ openWebSocket: (url) => net.open(Number(url.at(-1))) }));
 vi.mock('../src/wasm/credentials.js', () => ({ credentials: { call: async () => undefined } }));
-vi.mock('../src/protocol/file.js', () => ({ decodeCommitteeFile: () => net.file }));
 
 const REPLY = { type: 'reply', reply: new Uint8Array() };
 const busy = (wait) => ({ type: 'failure', code: 'busy', reason: 'full.', blamed: [], wait });
@@ -64,7 +62,7 @@ async function connect(size) {
   };
   const epoch = { epoch: 1, digest: '00'.repeat(32) };
   const follower = {
-    issuers: new Issuers(undefined, { epoch, allowPlainWs: false }),
+    issuers: new Issuers(undefined, net.file, { epoch, allowPlainWs: false }),
     queue: pLimit(32),
     pending: () => [],
   };
@@ -76,9 +74,9 @@ async function connect(size) {
   /** Runs a call to its end, and gives its signers or error, and the time that it put in its request. */
   async function call(timeout = 20_000) {
     let skew;
-    const begin = async (_recipients, signers, now) => {
+    const begin = async ({ now, issuers }) => {
       skew = Math.abs(now - time());
-      return Uint8Array.of(0, 0, 0, 0, ...packMessages(signers.map(() => Uint8Array.of(1))));
+      return { handle: 0, messages: issuers.map(() => Uint8Array.of(1)) };
     };
     const began = elapsed();
     const job = { masked: false, begin, finish: async () => 'signed' };
@@ -142,7 +140,7 @@ describe('an issuer that is busy', () => {
 describe('an abort leaves no timer or listener', () => {
   const never = () => new Promise(() => undefined);
   const request = Uint8Array.of(1);
-  const begin = async () => Uint8Array.of(0, 0, 0, 0, ...packMessages([request, request]));
+  const begin = async () => ({ handle: 0, messages: [request, request] });
 
   test.each([
     ['in a back-off', ({ issuers }) => void (issuers[0].answer = () => busy(9_000))],

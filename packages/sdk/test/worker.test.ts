@@ -74,7 +74,7 @@ test('a thread does all the work, and the caller compiles each binary once', asy
 });
 
 describe('across the boundary', () => {
-  test('an error keeps its class, code and issuer', async () => {
+  test('an error keeps its class and code', async () => {
     const { bbs, QuorateError, serve } = await overChannel();
     serve();
     const keys = await bbs.generateKeyPair();
@@ -83,17 +83,13 @@ describe('across the boundary', () => {
       .catch((e) => e);
     expect(error).toBeInstanceOf(QuorateError);
     expect(error.code).toBe('invalid-key');
-
-    const { fromFailure, toFailure } = await import('../src/worker/messages.js');
-    const blame = new QuorateError('misbehaviour', 'A check failed.', { issuer: 2 });
-    expect(fromFailure(structuredClone(toFailure(blame)))).toEqual(blame);
   });
 
   test("secrets are moved and wiped, and the caller's own bytes stay", async () => {
     const { bbs, near, far, serve } = await overChannel();
     const [sent, returned] = [vi.spyOn(near, 'postMessage'), vi.spyOn(far, 'postMessage')];
     const received = [];
-    far.on('message', ({ args = [] }) => received.push(...args.filter(ArrayBuffer.isView)));
+    far.on('message', ({ encoding }) => encoding && received.push(encoding));
     serve();
     const keys = await bbs.generateKeyPair();
     const before = structuredClone(keys);
@@ -102,11 +98,11 @@ describe('across the boundary', () => {
     expect(keys).toEqual(before);
 
     const left = [...sent.mock.calls, ...returned.mock.calls]
-      .flatMap(([{ args = [], result }]) => [...args, result])
+      .flatMap(([{ encoding, answer }]) => [encoding, answer])
       .filter(ArrayBuffer.isView);
-    expect(left.length).toBeGreaterThan(6);
+    expect(left.length).toBe(6);
     expect(left.filter(({ byteLength }) => byteLength > 0)).toEqual([]);
-    expect(received.map(({ length }) => length)).toContain(32);
+    expect(received).toHaveLength(3);
     expect(received.filter((bytes) => bytes.some(Boolean))).toEqual([]);
   });
 

@@ -9,13 +9,13 @@ import { root, Stop } from '../process.mjs';
 
 const NO_PROMISE = './internal';
 
-/** Gives each entry's `name`, `summary` and `items`: those it exports, then those they refer to. */
+/** Gives each entry's `name`, `path`, `summary` and `items`: those it exports, then those they refer to. */
 export function readEntries() {
   const entries = ['sdk', ...readdirSync(join(root, 'packages')).filter((name) => name !== 'sdk')]
     .map((name) => join(root, 'packages', name))
     .flatMap(entriesOf);
   const reader = new Reader(entries.map(({ path }) => path));
-  return entries.map(({ name, path }) => ({ name, ...reader.read(path) }));
+  return entries.map(({ name, path }) => ({ name, path, ...reader.read(path) }));
 }
 
 function entriesOf(folder) {
@@ -26,11 +26,6 @@ function entriesOf(folder) {
       name: name + subpath.slice(1),
       path: join(folder, target['quorate-source']),
     }));
-}
-
-/** The doc comment of a declaration, without its stars. */
-export function docOf(node) {
-  return unwrap(node.jsDoc?.at(-1)?.getText() ?? '');
 }
 
 function unwrap(comment) {
@@ -102,22 +97,12 @@ function nameOf(statement) {
   return (statement.declarationList?.declarations[0] ?? statement).name?.text;
 }
 
-/** A declaration as text, with or without the comments inside it. */
-export function print(node, { comments = false } = {}) {
-  const printer = ts.createPrinter({ removeComments: !comments, newLine: ts.NewLineKind.LineFeed });
+/** A declaration as text, without its comments. */
+export function print(node) {
+  const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
   return printer
     .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
     .replace(/^(\s*(\/\*[^]*?\*\/|\/\/.*))*\s*(export )?(declare )?/, '')
     .replace(/^ *#private;\n/m, '')
     .replace(/^ +/gm, (indent) => indent.slice(indent.length / 2));
-}
-
-/** What the users of a class can reach, or nothing for another kind of declaration. */
-export function membersOf(node) {
-  if (!ts.isClassDeclaration(node)) return [];
-  return node.members.filter(
-    (member) =>
-      !(ts.getCombinedModifierFlags(member) & ts.ModifierFlags.Private) &&
-      !member.name?.text.startsWith('#'),
-  );
 }

@@ -12,6 +12,6 @@ export async function apiFiles() {
   ]);
   const programs = commands.map(({ buildProgram }) => buildProgram());
   const entries = readEntries();
-  const pages = [...reference(entries)].map(([path, text]) => [`docs/${path}`, text]);
+  const pages = (await reference(entries)).map(([path, text]) => [`docs/${path}`, text]);
   return new Map([['test/api-report.txt', report(entries, programs)], ...pages]);
 }

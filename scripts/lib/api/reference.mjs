@@ -1,107 +1,122 @@
-// The API reference: an index, and a page for each entry, from the doc comments.
+// The API reference: an index, and a page for each entry, which TypeDoc makes from the doc comments.
 
-import { Stop } from '../process.mjs';
-import { docOf, membersOf, print } from './declarations.mjs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
-const NOTICE = '<!-- Written by `npm run api` from the doc comments. Edit those instead. -->';
+import { Application, Comment, Converter, TSConfigReader } from 'typedoc';
+import { ModuleRouter } from 'typedoc-plugin-markdown';
+import ts from 'typescript';
 
-/** By path below docs/. An item that several entries share is described on the first one's page. */
-export function reference(entries) {
-  expectDocumented(entries);
-  const homes = new Map();
-  for (const isExported of [true, false]) {
-    for (const entry of entries) {
-      for (const item of entry.items)
-        if (item.isExported === isExported && !homes.has(item.symbol))
-          homes.set(item.symbol, entry);
-    }
-  }
-  const pages = entries.map((entry) => [`api/${fileOf(entry)}`, page(entry, homes)]);
-  return new Map([['api.md', index(entries)], ...pages]);
+import { root, Stop } from '../process.mjs';
+
+const NOTICE = '<!-- Written by `npm run api` from the doc comments. Edit those instead. -->\n\n';
+const OPTIONS = {
+  plugin: ['typedoc-plugin-markdown'],
+  tsconfig: join(root, 'tsconfig.json'),
+  skipErrorChecking: true,
+  logLevel: 'Warn',
+  sort: ['source-order'],
+  groupOrder: ['Functions', 'Classes', 'Variables', '*'],
+  validation: { notDocumented: true, notExported: false, invalidLink: true },
+  requiredToBeDocumented: [
+    'Interface',
+    'TypeAlias',
+    'Variable',
+    'Class',
+    'Function',
+    'Method',
+    'Accessor',
+  ],
+  packagesRequiringDocumentation: ['@quorate/sdk', '@quorate/issuer', '@quorate/swap'],
+  excludeInternal: true,
+  excludeExternals: true,
+  disableSources: true,
+  readme: 'none',
+  router: 'flat',
+  hidePageHeader: true,
+  hideBreadcrumbs: true,
+  useCodeBlocks: true,
+  parametersFormat: 'table',
+  interfacePropertiesFormat: 'table',
+  classPropertiesFormat: 'table',
+  typeDeclarationFormat: 'table',
+  tableColumnSettings: { hideInherited: true, hideModifiers: true, hideOverrides: true },
+};
+
+const BEFORE_PLUGINS = 1000;
+
+const stemOf = ({ name }) => name.replace('@quorate/', '').replaceAll('/', '-');
+
+/** The text of each page, by its path below docs/. */
+export async function reference(entries) {
+  const entryPoints = entries.map(({ path }) => path);
+  const app = await Application.bootstrapWithPlugins({ ...OPTIONS, entryPoints }, [
+    new TSConfigReader(),
+  ]);
+  app.renderer.defineRouter(
+    'flat',
+    class extends ModuleRouter {
+      getIdealBaseName = stemOf;
+    },
+  );
+  app.converter.on(
+    Converter.EVENT_RESOLVE_BEGIN,
+    (context) => {
+      const seen = new Set(
+        entries
+          .flatMap(({ items }) => items.filter((item) => item.isExported))
+          .map(({ symbol }) => symbol),
+      );
+      for (const [index, module] of context.project.children.entries()) {
+        const { name, summary, items } = entries[index];
+        module.name = name;
+        module.comment = new Comment([{ kind: 'text', text: summary }]);
+        for (const { symbol } of items)
+          if (!seen.has(symbol) && seen.add(symbol)) addType(context, module, symbol);
+      }
+    },
+    BEFORE_PLUGINS,
+  );
+  const project = await app.convert();
+  app.validate(project);
+  if (app.logger.hasWarnings()) throw new Stop('Fix the doc comments that TypeDoc names above.');
+
+  const folder = mkdtempSync(join(tmpdir(), 'quorate-api-'));
+  await app.outputs.writeOutput({ name: 'markdown', path: folder }, project);
+  const pages = entries
+    .map((entry) => `${stemOf(entry)}.md`)
+    .map((name) => [`api/${name}`, NOTICE + readFileSync(join(folder, name), 'utf8')]);
+  rmSync(folder, { recursive: true });
+  return [['api.md', index(entries)], ...pages];
 }
 
-function expectDocumented(entries) {
-  const lacking = entries.flatMap(({ name: entry, summary, items }) => [
-    ...(summary ? [] : [entry]),
-    ...items
-      .filter(({ isExported }) => isExported)
-      .flatMap(({ name, nodes: [node] }) => [
-        ...(docOf(node) ? [] : [name]),
-        ...membersOf(node)
-          .filter((member) => member.name && !docOf(member))
-          .map((member) => `${name}.${member.name.text}`),
-      ]),
-  ]);
-  if (lacking.length > 0)
-    throw new Stop(
-      `These are public, and need a doc comment: ${[...new Set(lacking)].join(', ')}.`,
+/** Adds a type that the API refers to and does not export. `symbol` is of another program. */
+function addType(context, module, { name, declarations }) {
+  const [program] = context.programs;
+  const file = program.getSourceFile(declarations[0].getSourceFile().fileName);
+  const checker = program.getTypeChecker();
+  const own = checker.resolveName(name, file, ts.SymbolFlags.Type, true);
+  context.setActiveProgram(program);
+  if (own)
+    context.converter.convertSymbol(
+      context.withScope(module),
+      checker.getExportSymbolOfSymbol(own),
     );
 }
-
-const fileOf = ({ name }) => `${name.replace('@quorate/', '').replaceAll('/', '-')}.md`;
-const blocks = (...parts) => `${parts.flat(Infinity).filter(Boolean).join('\n\n')}\n`;
-// Not `ts`, which marks the examples that the tests run.
-const code = (text) => `\`\`\`typescript\n${text}\n\`\`\``;
 
 function index(entries) {
   const rows = entries.map((entry) => {
     const [summary] = entry.summary.split('\n\n');
-    return `| [\`${entry.name}\`](api/${fileOf(entry)}) | ${summary.replaceAll('\n', ' ')} |`;
+    return `| [\`${entry.name}\`](api/${stemOf(entry)}.md) | ${summary.replaceAll('\n', ' ')} |`;
   });
-  return blocks(
-    NOTICE,
-    '# API reference',
-    ['| Entry | What it is for |', '| --- | --- |', ...rows].join('\n'),
-    'All that these pages list is a promise. `@quorate/sdk/internal` is not: it serves the other two\npackages, and any release may change it. See also [errors](errors.md) and [formats](formats.md).',
-  );
-}
+  return `${NOTICE}# API reference
 
-function page(entry, homes) {
-  const link = ({ name, symbol }) => {
-    const home = homes.get(symbol);
-    return `[\`${name}\`](${home === entry ? '' : fileOf(home)}#${name.toLowerCase()})`;
-  };
-  const own = entry.items.filter(({ symbol }) => homes.get(symbol) === entry);
-  const section = (title, items) => items.length > 0 && [`## ${title}`, items.map(describe)];
-  const exported = entry.items.filter(({ isExported }) => isExported);
-  const isValue = ({ symbol }) => symbol.valueDeclaration !== undefined;
-  return blocks(
-    NOTICE,
-    `# \`${entry.name}\``,
-    entry.summary,
-    `Exports ${exported.map(link).join(', ')}.`,
-    section(
-      'Functions and classes',
-      own.filter((item) => item.isExported && isValue(item)),
-    ),
-    section(
-      'Types',
-      own.filter((item) => item.isExported && !isValue(item)),
-    ),
-    section(
-      'Types that these refer to',
-      own.filter((item) => !item.isExported),
-    ),
-  );
-}
+| Entry | What it is for |
+| --- | --- |
+${rows.join('\n')}
 
-function describe({ name, nodes }) {
-  const members = membersOf(nodes[0]);
-  return [
-    `### \`${name}\``,
-    members.length === 0 && code(nodes.map((node) => print(node, { comments: true })).join('\n')),
-    prose(nodes[0]),
-    members.map((member) => [
-      `#### \`${member.name ? `${name}.${member.name.text}` : `new ${name}`}\``,
-      code(print(member, { comments: true })),
-      prose(member),
-    ]),
-  ];
-}
-
-function prose(node) {
-  return docOf(node)
-    .replace(/^@throws/gm, '\n**Throws**')
-    .replace(/^@param (\w+)/gm, '\n`$1`:')
-    .replace(/\n{3,}/g, '\n\n');
+All that these pages list is a promise. The entries under \`@quorate/sdk/internal/\` are not: they serve the
+other two packages, and any release may change them. See also [errors](errors.md) and [formats](formats.md).
+`;
 }

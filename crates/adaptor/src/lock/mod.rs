@@ -9,6 +9,7 @@ use quorate_wire::{Digest, Malformed, Reader, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
+use crate::arithmetic::POINT_LENGTH;
 use crate::binding::{Prover, Relation};
 use crate::keys::Element;
 use crate::{Binding, Curve, Error, PublicKey, SecretKey, Statement, Witness, format};
@@ -86,6 +87,16 @@ impl<C: Curve> Lock<C> {
         writer.bytes(self.binding.to_bytes()).finish()
     }
 
+    /// The public key, statement and binding of a stored lock, unchecked.
+    pub fn stored_parts(stored: &[u8]) -> Result<[&[u8]; 3], Error> {
+        format::read::<C, _>("stored lock", stored, |kind, reader| match kind {
+            format::STORED_LOCK => {
+                Ok([reader.take(POINT_LENGTH)?, reader.bytes()?, reader.bytes()?])
+            }
+            _ => Err(format::WRONG_KIND),
+        })
+    }
+
     /// Repeats every check on a stored lock. Whether its Y is the expected one is for the caller.
     pub fn restore(
         stored: &[u8],
@@ -93,11 +104,7 @@ impl<C: Curve> Lock<C> {
         context: &[u8],
         known: Option<&Known<C>>,
     ) -> Result<Self, Error> {
-        let parts = format::read::<C, _>("stored lock", stored, |kind, reader| match kind {
-            format::STORED_LOCK => Ok((*reader.array()?, reader.bytes()?, reader.bytes()?)),
-            _ => Err(format::WRONG_KIND),
-        });
-        let (stored_key, statement, binding) = parts?;
+        let [stored_key, statement, binding] = Self::stored_parts(stored)?;
         let public_key = PublicKey::from_bytes(public_key)?;
         if public_key.to_bytes() != stored_key {
             return Err(Error::ForeignLock);

@@ -43,8 +43,8 @@ impl Fixture {
         let key = self.key.public_key();
         let other_key = SecretKey::generate(suite, &mut rng(u64::MAX)).unwrap().public_key();
         [
-            (Scheme::from_code(1 - scheme.code()).unwrap(), suite, &key, HEADER),
-            (scheme, Suite::from_code(1 - suite.code()).unwrap(), &key, HEADER),
+            (Scheme::ALL[1 - scheme as usize], suite, &key, HEADER),
+            (scheme, Suite::ALL[1 - suite as usize], &key, HEADER),
             (scheme, suite, &other_key, HEADER),
             (scheme, suite, &key, b"another header"),
         ]

@@ -3,7 +3,7 @@ use super::*;
 fn shown(world: &World, disclose: &[usize], contents: &Contents) -> Shown {
     let definition = world.schema().definition;
     let question =
-        Reader::whole(&question(disclose, &[]), |r| Question::read(r, &definition)).unwrap();
+        Question::new(decode(&question(disclose, &[])).expect("it decodes"), &definition).unwrap();
     Shown { answer: question.answer(&definition, contents).unwrap(), question }
 }
 
@@ -44,7 +44,7 @@ fn a_signer_is_not_made_to_check_long_lists() {
     ];
     let asked = question(&[], &[(AGE, None, None, &lists[0]), (NAME, None, None, &lists[1])]);
     let shown = Shown {
-        question: Reader::whole(&asked, |r| Question::read(r, &definition)).unwrap(),
+        question: Question::new(decode(&asked).expect("it decodes"), &definition).unwrap(),
         answer: vec![],
     };
     let applicant = Applicant::new(

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use quorate_bbs::{SecretKey, Suite};
 use quorate_curve::{Field, Scalar};
 use quorate_testing::{TestRng, rng, seeded};
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Writer, decode};
 
 use crate::application::{Applicant, Shown};
 use crate::presentation::{Held, Query, Revealed};
@@ -77,18 +77,15 @@ impl World {
     }
 
     fn schema(&self) -> Schema {
-        Reader::whole(&self.encoding, Schema::read).unwrap()
+        let definition = decode(&self.encoding[..self.encoding.len() - 2 * 96]).unwrap();
+        let key = self.key.public_key();
+        Schema::new(Definition::new(definition).unwrap(), key.to_bytes(), key).unwrap()
     }
 
     fn contents(&self, age: i64, level: Option<i64>, name: &str, expires: u64) -> Contents {
-        let mut writer = Writer::new();
-        writer
-            .u64(expires)
-            .bytes(integer(age))
-            .bytes(level.map_or(vec![0], integer))
-            .bytes(string(name));
-        Reader::whole(&writer.finish(), |reader| Contents::read(reader, &self.schema().definition))
-            .unwrap()
+        let values = [integer(age), level.map_or(vec![0], integer), string(name)];
+        let fields = ContentsFields { expires, values: values.iter().map(Vec::as_slice).collect() };
+        Contents::new(&fields, &self.schema().definition).unwrap()
     }
 
     fn issue(&mut self, secret: &HolderSecret, contents: Contents) -> Held {
@@ -111,7 +108,7 @@ impl World {
                 .array(question)
                 .list(*equal, |writer, &k| writer.count(k).count(k))
         });
-        Query::decode(&writer.finish()).unwrap()
+        Query::new(decode(&writer.finish()).unwrap()).unwrap()
     }
 
     fn simple(&self, question: &[u8]) -> Query {

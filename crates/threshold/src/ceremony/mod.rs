@@ -15,7 +15,7 @@ mod step;
 pub use error::{Difference, Error, Fault};
 #[cfg(any(test, feature = "testing"))]
 pub(crate) use local::run_rounds;
-pub use plan::{Handover, Plan, PlanError};
+pub use plan::{Handover, Plan, PlanError, PlanFields};
 pub(crate) use session::{Configuration, Nonce, Seat, Session, VERSION};
 pub use session::{Message, Round};
 pub use step::{Pending, Rounds, Step};

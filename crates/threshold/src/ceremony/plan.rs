@@ -1,22 +1,22 @@
 //! What operators approve before a ceremony.
 
-use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_wire::{Digest, Transcript, Wire, Writer};
 
-use crate::committee::{self, Committee, Member, Roster, Version};
+use crate::committee::{self, Committee, Member, Roster, RosterFields, Version};
 use crate::sharing::{MAX_PARTIES, Party};
 
 /// Why a plan cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PlanError {
-    /// The bytes are not a plan at all.
-    #[error("the encoding has {0}")]
-    Malformed(#[from] Malformed),
     /// The new roster breaks a rule.
     #[error(transparent)]
     Roster(#[from] committee::Error),
     /// The parent's certificate is not valid.
     #[error("in the parent committee, {0}")]
     Parent(committee::Error),
+    /// Key generation has no shares to pass on.
+    #[error("dealers and transfers need a parent committee")]
+    NoParent,
     /// The dealers are not in the one order allowed.
     #[error("each dealer must be listed once, in ascending order")]
     DealerOrder,
@@ -62,10 +62,20 @@ pub enum PlanError {
     TransferOrder,
 }
 
+/// A [`Plan`] before its checks.
+#[derive(Wire)]
+pub struct PlanFields<'a> {
+    /// The new members and types.
+    pub roster: RosterFields,
+    /// For a resharing, the certificate of the epoch whose keys are passed on.
+    pub parent: Option<&'a [u8]>,
+    /// The numbers in the parent of those who pass them on, ascending.
+    pub dealers: Vec<usize>,
+    /// The numbers of the owners whose attributes may pass to another operator, ascending.
+    pub transfers: Vec<usize>,
+}
+
 /// A checked proposal for a ceremony.
-///
-/// The encoding is the [`Version`] and the new [`Roster`], then optionally the parent's certificate,
-/// the list of the dealers' numbers in it, and the list of the owners' numbers that change hands.
 #[derive(Clone, Debug)]
 pub enum Plan {
     /// New keys for this roster.
@@ -75,18 +85,14 @@ pub enum Plan {
 }
 
 impl Plan {
-    /// Reads and checks a plan, including the whole of the parent's certificate.
-    pub fn decode(bytes: &[u8]) -> Result<Self, PlanError> {
-        let (roster, parent) = Reader::whole(bytes, |reader| {
-            let version = Version::read(reader)?;
-            let roster = Roster::read(reader, version)?;
-            let parent = reader.optional(|reader| {
-                let numbers = |reader: &mut Reader| reader.list(MAX_PARTIES, Reader::count);
-                Ok::<_, Malformed>((reader.bytes()?, numbers(reader)?, numbers(reader)?))
-            })?;
-            Ok::<_, PlanError>((roster, parent))
-        })?;
-        let Some((certificate, dealers, transfers)) = parent else {
+    /// Checks a plan, including the whole of the parent's certificate.
+    pub fn new(fields: PlanFields) -> Result<Self, PlanError> {
+        let PlanFields { roster, parent, dealers, transfers } = fields;
+        let roster = Roster::from_fields(roster)?;
+        let Some(certificate) = parent else {
+            if !dealers.is_empty() || !transfers.is_empty() {
+                return Err(PlanError::NoParent);
+            }
             let is_current = roster.version() == Version::Two;
             return is_current.then_some(Self::Keygen(roster)).ok_or(PlanError::OldVersion);
         };
@@ -122,7 +128,7 @@ pub struct Handover {
     transfers: Vec<usize>,
     participants: Vec<Member>,
     /// For each dealer, its number as a participant.
-    seats: Vec<Party>,
+    dealer_numbers: Vec<Party>,
 }
 
 impl Handover {
@@ -160,13 +166,13 @@ impl Handover {
         }
 
         let mut participants = roster.members().to_vec();
-        let mut seats = Vec::new();
+        let mut dealer_numbers = Vec::new();
         for &dealer in &dealers {
             let old = &parent.roster().members()[dealer.index()];
             let stays = |new: &Member| new.identity.signing_key() == old.identity.signing_key();
             match roster.members().iter().position(stays) {
                 Some(index) if participants[index].identity == old.identity => {
-                    seats.push(index + 1)
+                    dealer_numbers.push(index + 1)
                 }
                 Some(_) => return Err(PlanError::DealerIdentity(dealer)),
                 None => {
@@ -174,13 +180,14 @@ impl Handover {
                         return Err(PlanError::Clash(dealer, member));
                     }
                     participants.push(old.clone());
-                    seats.push(participants.len());
+                    dealer_numbers.push(participants.len());
                 }
             }
         }
-        let seats = seats.into_iter().map(Party::new).collect::<Result<_, _>>();
-        let seats = seats.map_err(|_| PlanError::TooManyParticipants(participants.len()))?;
-        let plan = Self { parent, dealers, roster, transfers, participants, seats };
+        let dealer_numbers = dealer_numbers.into_iter().map(Party::new).collect::<Result<_, _>>();
+        let dealer_numbers =
+            dealer_numbers.map_err(|_| PlanError::TooManyParticipants(participants.len()))?;
+        let plan = Self { parent, dealers, roster, transfers, participants, dealer_numbers };
         plan.check_history(&[]).map(|()| plan)
     }
 
@@ -230,7 +237,10 @@ impl Handover {
 
     /// A participant's number in the parent, if it deals.
     pub fn dealer(&self, participant: Party) -> Option<Party> {
-        self.seats.iter().position(|&seat| seat == participant).map(|index| self.dealers[index])
+        self.dealer_numbers
+            .iter()
+            .position(|&number| number == participant)
+            .map(|index| self.dealers[index])
     }
 
     pub(crate) fn dealers(&self) -> &[Party] {
@@ -261,13 +271,13 @@ impl Handover {
 
 fn transcript(roster: &Roster) -> Transcript {
     let mut transcript = Transcript::new("ceremony-plan");
-    transcript.field(roster.write_terms(&mut Writer::new()).finish());
+    transcript.field(roster.fields().write_terms(&mut Writer::new()).finish());
     transcript
 }
 
 /// Adds a field only where there is something to say, so a stored proposal keeps its fingerprint.
 fn fingerprint(transcript: &mut Transcript, roster: &Roster, transfers: &[usize]) -> Digest {
-    let annex = roster.annex();
+    let annex = roster.fields().annex();
     if annex.is_some() || !transfers.is_empty() {
         let mut writer = Writer::new();
         writer.optional(annex, Writer::bytes).list(transfers.iter().copied(), Writer::count);

@@ -1,12 +1,14 @@
 //! The types of credential that a committee issues or once issued, and which values nobody checks.
 
 use quorate_credential::Definition;
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wire::{Malformed, encode, typescript};
 
 use super::Error;
 
-const MAX_ISSUED: usize = 64;
-const MAX_RETIRED: usize = 1024;
+#[typescript(MAX_ISSUED_TYPES)]
+pub(super) const MAX_ISSUED: usize = 64;
+#[typescript(MAX_RETIRED_TYPES)]
+pub(super) const MAX_RETIRED: usize = 1024;
 /// These two keep a certificate well within what a channel or a committee file holds.
 const MAX_ISSUED_BYTES: usize = 64 << 10;
 const MAX_TOTAL_BYTES: usize = 80 << 10;
@@ -14,58 +16,30 @@ const MAX_TOTAL_BYTES: usize = 80 << 10;
 /// Definitions in order of name. No name is both issued and retired.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Catalogue {
-    issued: Vec<Definition>,
+    pub(super) issued: Vec<Definition>,
     /// Types that were dropped. Their credentials stay in circulation, so their names stay taken.
-    retired: Vec<Definition>,
+    pub(super) retired: Vec<Definition>,
     /// For each issued and then each retired type, whether each attribute is self-asserted.
-    marks: Vec<Vec<bool>>,
+    pub(super) marks: Vec<Vec<bool>>,
 }
 
 impl Catalogue {
-    /// With nothing retired or marked.
-    pub(super) fn new(issued: Vec<Definition>) -> Result<Self, Error> {
+    pub(super) fn new(
+        issued: Vec<Definition>,
+        retired: Vec<Definition>,
+        marks: Vec<Vec<bool>>,
+    ) -> Result<Self, Error> {
         check_list(&issued, MAX_ISSUED_BYTES, "all definitions together may take 64 KiB")?;
-        let marks = issued.iter().map(|each| vec![false; each.attributes().len()]).collect();
-        Ok(Self { issued, retired: Vec::new(), marks })
-    }
-
-    /// Reads the issued types, which is all that version 1 has.
-    pub(super) fn read_issued(reader: &mut Reader) -> Result<Self, Error> {
-        Self::new(reader.list(MAX_ISSUED, Definition::read)?)
-    }
-
-    /// Reads the issued types and the annex.
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, Error> {
-        let Self { issued, .. } = Self::read_issued(reader)?;
-        let retired = reader.list(MAX_RETIRED, Definition::read)?;
         let room = MAX_TOTAL_BYTES - issued.iter().map(length).sum::<usize>();
         check_list(&retired, room, "issued and retired definitions together may take 80 KiB")?;
         if let Some(both) = retired.iter().find(|each| named(&issued, each.name()).is_some()) {
             return Err(broken(both, "it cannot be both issued and retired"));
         }
-        let marks = issued.iter().chain(&retired).map(|definition| {
-            definition.attributes().iter().map(|_| reader.flag()).collect::<Result<_, Malformed>>()
-        });
-        let marks = marks.collect::<Result<_, _>>()?;
+        let counts = issued.iter().chain(&retired).map(|each| each.attributes().len());
+        if !counts.eq(marks.iter().map(Vec::len)) {
+            return Err(Malformed("another number of marks than of attributes").into());
+        }
         Ok(Self { issued, retired, marks })
-    }
-
-    pub(super) fn write_issued<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.list(&self.issued, |writer, definition| definition.write(writer))
-    }
-
-    /// The retired types, then one flag for each attribute of each type.
-    pub(super) fn write_annex<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.list(&self.retired, |writer, definition| definition.write(writer));
-        self.marks.iter().flatten().copied().fold(writer, Writer::flag)
-    }
-
-    pub(super) fn has_annex(&self) -> bool {
-        !self.retired.is_empty() || self.marks.iter().flatten().any(|&marked| marked)
-    }
-
-    pub(super) fn issued(&self) -> &[Definition] {
-        &self.issued
     }
 
     fn entries(&self) -> impl Iterator<Item = (&Definition, &Vec<bool>)> {
@@ -117,7 +91,7 @@ pub(super) fn broken(definition: &Definition, rule: &'static str) -> Error {
 }
 
 fn length(definition: &Definition) -> usize {
-    definition.write(&mut Writer::new()).finish().len()
+    encode(definition.fields()).len()
 }
 
 fn check_list(list: &[Definition], room: usize, too_long: &'static str) -> Result<(), Error> {

@@ -1,16 +1,15 @@
 use quorate_channel::Identity;
 use quorate_curve::{G2Affine, Scalar};
-use quorate_wire::{Digest, Reader, Transcript, Writer};
+use quorate_wire::Digest;
 
-use super::succession::{Approval, Parent, read_approvals};
-use super::{Error, PublicKeys, Purpose, Roster, Version, possession};
+use super::succession::{Approval, Parent, check_approvals};
+use super::{
+    CertificateFields, Error, PublicKeys, Purpose, Roster, RosterFields, Signature, possession,
+};
 use crate::sharing::Party;
 
 /// The epoch that key generation starts.
 pub(crate) const FIRST_EPOCH: u32 = 1;
-
-/// An Ed25519 signature by a member's identity, then a proof that it holds its share.
-pub(crate) type Signature = [u8; 128];
 
 /// What precedes the keys in a certificate.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,28 +20,25 @@ pub(crate) struct Heading {
 }
 
 impl Heading {
-    pub(super) fn read(reader: &mut Reader) -> Result<Self, Error> {
-        let version = Version::read(reader)?;
-        let epoch = reader.u32()?;
+    pub(super) fn new(
+        epoch: u32,
+        parent: Option<Digest>,
+        roster: RosterFields,
+    ) -> Result<Self, Error> {
         if epoch < FIRST_EPOCH {
             return Err(Error::Epoch);
         }
-        let parent = reader.optional(|reader| reader.array().copied())?;
         if parent.is_none() != (epoch == FIRST_EPOCH) {
             return Err(Error::Lineage);
         }
-        Ok(Self { epoch, parent, roster: Roster::read(reader, version)? })
+        Ok(Self { epoch, parent, roster: Roster::from_fields(roster)? })
     }
 
-    /// The digest of the statement made of this heading and these encoded keys.
-    pub(super) fn digest_with(&self, keys: &[u8]) -> Digest {
-        let encoding = self.write(&mut Writer::new()).array(keys).finish();
-        Transcript::new("committee").field(encoding).digest()
-    }
-
-    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.u8(self.roster.version() as u8).u32(self.epoch).optional(self.parent, Writer::array);
-        self.roster.write(writer)
+    /// A certificate with these keys, and no signatures or approvals yet.
+    fn fields(&self, keys: &PublicKeys) -> CertificateFields {
+        let (epoch, parent, roster, keys) =
+            (self.epoch, self.parent, self.roster.fields(), keys.fields());
+        CertificateFields { epoch, parent, roster, keys, signatures: vec![], approvals: vec![] }
     }
 }
 
@@ -56,7 +52,7 @@ pub(crate) struct Statement {
 
 impl Statement {
     pub(crate) fn new(heading: Heading, keys: PublicKeys) -> Self {
-        let digest = heading.digest_with(&keys.write(&mut Writer::new()).finish());
+        let digest = heading.fields(&keys).digest();
         Self { heading, keys, digest }
     }
 
@@ -103,10 +99,6 @@ impl Statement {
         signatures.truncate(self.heading.roster.size());
         Ok(Committee { statement: self, signatures, approvals })
     }
-
-    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.keys.write(self.heading.write(writer))
-    }
 }
 
 /// A committee whose certificate has passed every check.
@@ -123,15 +115,14 @@ pub struct Committee {
 impl Committee {
     /// Reads a certificate and checks its roster, its keys and the signatures of all members.
     pub fn decode(certificate: &[u8]) -> Result<Self, Error> {
-        let (statement, signatures, approvals) = Reader::whole(certificate, |reader| {
-            let heading = Heading::read(reader)?;
-            let keys = PublicKeys::read(reader, &heading.roster)?;
-            let signatures = heading.roster.parties().map(|_| reader.array().copied());
-            let signatures = signatures.collect::<Result<_, _>>()?;
-            let approvals = if heading.parent.is_some() { read_approvals(reader)? } else { vec![] };
-            Ok::<_, Error>((Statement::new(heading, keys), signatures, approvals))
-        })?;
-        statement.certify(signatures, approvals).map_err(Error::Signature)
+        let fields = CertificateFields::from_certificate(certificate)?;
+        let heading = Heading::new(fields.epoch, fields.parent, fields.roster)?;
+        let keys = PublicKeys::from_fields(&fields.keys, &heading.roster)?;
+        let approvals =
+            if fields.parent.is_some() { check_approvals(&fields.approvals)? } else { vec![] };
+        Statement::new(heading, keys)
+            .certify(fields.signatures, approvals)
+            .map_err(Error::Signature)
     }
 
     /// The same, and checks that it is the approved successor of a trusted certificate, if given.
@@ -154,12 +145,10 @@ impl Committee {
 
     /// The certificate.
     pub fn encode(&self) -> Vec<u8> {
-        let mut writer = Writer::new();
-        self.statement.write(&mut writer).array(self.signatures.as_flattened());
-        if self.parent().is_some() {
-            writer.list(&self.approvals, |writer, approval| approval.write(writer));
-        }
-        writer.finish()
+        let Statement { heading, keys, .. } = &self.statement;
+        let signatures = self.signatures.clone();
+        let approvals = self.approvals.iter().map(Approval::fields).collect();
+        CertificateFields { signatures, approvals, ..heading.fields(keys) }.to_certificate()
     }
 
     /// Which sharing of the keys this is, counted from 1.
@@ -170,6 +159,10 @@ impl Committee {
     /// The digest of the epoch whose members passed the keys on, unless this is the first.
     pub fn parent(&self) -> Option<&Digest> {
         self.statement.heading.parent.as_ref()
+    }
+
+    pub(super) fn keys(&self) -> &PublicKeys {
+        &self.statement.keys
     }
 
     pub(super) fn approvals(&self) -> &[Approval] {

@@ -1,14 +1,14 @@
 use std::fmt;
 
-use quorate_curve::{CurveAffine, G2_BYTES, G2Affine, G2Projective, Group, decode_g2};
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_curve::{CurveAffine, G2Affine, G2Projective, Group, decode_g2};
+use quorate_wire::Wire;
 
-use super::{Error, Roster};
+use super::{Error, KeyFields, Roster};
 use crate::sharing::{Party, interpolate_checked};
 
 /// What a key is for. Each purpose has its own independently drawn key: under a common one, a
 /// signature of one scheme could pass for a signature of another on different messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Wire)]
 pub enum Purpose {
     /// BBS signatures (A, e).
     Bbs,
@@ -25,11 +25,6 @@ impl Purpose {
     /// The byte that stands for it in encodings.
     pub fn code(self) -> u8 {
         self as u8
-    }
-
-    /// The purpose that a byte stands for.
-    pub fn from_code(code: u8) -> Result<Self, Malformed> {
-        Self::ALL.get(usize::from(code)).copied().ok_or(Malformed("an unknown key purpose"))
     }
 
     /// Its place in [`Purpose::ALL`].
@@ -84,26 +79,32 @@ impl PublicKeys {
         Ok(Self(keys))
     }
 
-    pub(super) fn read(reader: &mut Reader, roster: &Roster) -> Result<Self, Error> {
-        let mut claimed = Vec::new();
+    pub(super) fn from_fields(fields: &[KeyFields], roster: &Roster) -> Result<Self, Error> {
         let mut shares = Purpose::ALL.map(|_| Vec::with_capacity(roster.size()));
-        for (purpose, shares) in Purpose::ALL.into_iter().zip(&mut shares) {
-            claimed.push((purpose, reader.array::<G2_BYTES>()?));
-            for party in roster.parties() {
-                shares.push(decode_g2(reader.array()?).map_err(|_| Error::Share(purpose, party))?);
+        for ((purpose, shares), key) in Purpose::ALL.into_iter().zip(&mut shares).zip(fields) {
+            for (party, share) in roster.parties().zip(&key.shares) {
+                shares.push(decode_g2(share).map_err(|_| Error::Share(purpose, party))?);
             }
         }
         let keys = Self::from_shares(roster.threshold(), shares)?;
         // A key that equals a sum of checked points needs no subgroup check of its own.
-        match claimed.iter().find(|(purpose, key)| keys.key(*purpose).to_compressed() != **key) {
-            Some(&(purpose, _)) => Err(Error::KeyMismatch(purpose)),
-            None => Ok(keys),
-        }
+        keys.first_other_than(fields).map_or(Ok(keys), |purpose| Err(Error::KeyMismatch(purpose)))
     }
 
-    pub(super) fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        let points = self.0.iter().flat_map(|each| [&each.key].into_iter().chain(&each.shares));
-        points.fold(writer, |writer, point| writer.array(point.to_compressed()))
+    /// The first purpose whose public key is not the one in `fields`.
+    pub(super) fn first_other_than(&self, fields: &[KeyFields]) -> Option<Purpose> {
+        let differs = |purpose: &Purpose| {
+            self.key(*purpose).to_compressed() != fields[purpose.index()].public_key
+        };
+        Purpose::ALL.into_iter().find(differs)
+    }
+
+    pub(super) fn fields(&self) -> Vec<KeyFields> {
+        let fields = |SharedKey { key, shares }: &SharedKey| KeyFields {
+            public_key: key.to_compressed(),
+            shares: shares.iter().map(G2Affine::to_compressed).collect(),
+        };
+        self.0.iter().map(fields).collect()
     }
 
     pub(super) fn key(&self, purpose: Purpose) -> &G2Affine {

@@ -1,13 +1,14 @@
 use quorate_channel::PublicIdentity;
-use quorate_credential::Definition;
-use quorate_wire::{Reader, Writer};
+use quorate_credential::{Definition, DefinitionFields};
+use quorate_wire::{Malformed, typescript};
 
 use super::catalogue::{Catalogue, broken, named};
 use super::url::Endpoint;
-use super::{Error, Version};
+use super::{Error, MemberFields, RosterFields, Version};
 use crate::sharing::{MAX_PARTIES, Party};
 
 /// How many addresses a member may have besides its first.
+#[typescript(MAX_FURTHER_REPLICAS)]
 pub const MAX_REPLICAS: usize = 7;
 
 /// One issuer of a committee.
@@ -22,6 +23,12 @@ pub struct Member {
 }
 
 impl Member {
+    /// Its unchecked form.
+    pub fn fields(&self) -> MemberFields {
+        let Self { url, replicas, identity } = self.clone();
+        MemberFields { url, replicas, identity: identity.to_bytes() }
+    }
+
     /// The address of each replica, from the first.
     fn urls(&self) -> impl Iterator<Item = &String> {
         [&self.url].into_iter().chain(&self.replicas)
@@ -51,11 +58,12 @@ impl Roster {
 
     /// Adds the types of credential, in order of name, if some set of signers can issue each.
     pub fn issuing(self, credentials: Vec<Definition>) -> Result<Self, Error> {
-        self.with_catalogue(Catalogue::new(credentials)?)
+        let marks = credentials.iter().map(|each| vec![false; each.attributes().len()]).collect();
+        self.with_catalogue(Catalogue::new(credentials, Vec::new(), marks)?)
     }
 
     fn with_catalogue(self, catalogue: Catalogue) -> Result<Self, Error> {
-        for definition in catalogue.issued() {
+        for definition in &catalogue.issued {
             let owners = std::collections::BTreeSet::from_iter(definition.owners());
             if owners.iter().any(|owner| !(1..=self.size()).contains(owner)) {
                 return Err(broken(definition, "an attribute's owner is not an issuer's number"));
@@ -77,47 +85,39 @@ impl Roster {
         check_identities(&renewed.members).map(|()| renewed)
     }
 
-    /// Reads and checks the threshold, the members and the definitions.
-    pub fn read(reader: &mut Reader, version: Version) -> Result<Self, Error> {
-        let threshold = reader.count()?;
-        let members = Party::up_to(checked_size(reader.count()?)?).map(|party| {
-            let url = reader.text()?.to_owned();
-            let count = checked_replicas(party, reader.count()?)?;
-            let replicas = (0..count).map(|_| reader.text().map(str::to_owned));
-            let replicas = replicas.collect::<Result<_, _>>()?;
-            let identity = PublicIdentity::from_bytes(reader.array()?)
+    /// Checks the threshold, the members and the definitions.
+    pub fn from_fields(fields: RosterFields) -> Result<Self, Error> {
+        let version = Version::new(fields.version)?;
+        if version == Version::One && fields.annex().is_some() {
+            return Err(Malformed("marks or retired types in version 1").into());
+        }
+        let parties = Party::up_to(checked_size(fields.members.len())?);
+        let members = parties.zip(fields.members).map(|(party, member)| {
+            let identity = PublicIdentity::from_bytes(&member.identity)
                 .map_err(|fault| Error::Identity(party, fault))?;
-            Ok(Member { url, replicas, identity })
+            Ok(Member { url: member.url, replicas: member.replicas, identity })
         });
-        let roster = Self::new(threshold, members.collect::<Result<_, Error>>()?)?;
-        let catalogue = match version {
-            Version::One => Catalogue::read_issued(reader)?,
-            Version::Two => Catalogue::read(reader)?,
+        let roster = Self::new(fields.threshold, members.collect::<Result<_, Error>>()?)?;
+        let check = |types: Vec<DefinitionFields>| {
+            types.into_iter().map(Definition::new).collect::<Result<_, _>>()
         };
+        let catalogue =
+            Catalogue::new(check(fields.issued)?, check(fields.retired)?, fields.marks)?;
         Self { version, ..roster }.with_catalogue(catalogue)
     }
 
-    /// Appends what [`Roster::read`] reads.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.write_terms(writer);
-        match self.version {
-            Version::One => writer,
-            Version::Two => self.catalogue.write_annex(writer),
+    /// What [`Roster::from_fields`] takes.
+    pub fn fields(&self) -> RosterFields {
+        let fields =
+            |types: &[Definition]| types.iter().map(|each| each.fields().clone()).collect();
+        RosterFields {
+            version: self.version as u8,
+            threshold: self.threshold,
+            members: self.members.iter().map(Member::fields).collect(),
+            issued: fields(&self.catalogue.issued),
+            retired: fields(&self.catalogue.retired),
+            marks: self.catalogue.marks.clone(),
         }
-    }
-
-    /// Appends the part that all versions have.
-    pub(crate) fn write_terms<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.count(self.threshold).list(&self.members, |writer, member| {
-            writer.bytes(&member.url).list(&member.replicas, Writer::bytes);
-            writer.array(member.identity.to_bytes())
-        });
-        self.catalogue.write_issued(writer)
-    }
-
-    /// The encoding of the retired types and the marks, if there are any.
-    pub(crate) fn annex(&self) -> Option<Vec<u8>> {
-        self.catalogue.has_annex().then(|| self.catalogue.write_annex(&mut Writer::new()).finish())
     }
 
     /// The format that it is written in.
@@ -127,7 +127,7 @@ impl Roster {
 
     /// The types of credential that are issued.
     pub fn credentials(&self) -> &[Definition] {
-        self.catalogue.issued()
+        &self.catalogue.issued
     }
 
     /// The issued type of this name.
@@ -217,10 +217,10 @@ fn check_identities(members: &[Member]) -> Result<(), Error> {
     Ok(())
 }
 
-fn checked_replicas(party: Party, count: usize) -> Result<usize, Error> {
+pub(super) fn checked_replicas(party: Party, count: usize) -> Result<usize, Error> {
     if count <= MAX_REPLICAS { Ok(count) } else { Err(Error::Replicas(party)) }
 }
 
-fn checked_size(size: usize) -> Result<usize, Error> {
+pub(super) fn checked_size(size: usize) -> Result<usize, Error> {
     if (2..=MAX_PARTIES).contains(&size) { Ok(size) } else { Err(Error::Size(size)) }
 }

@@ -1,11 +1,10 @@
 //! How trust passes from one epoch to the next.
 
 use quorate_channel::Identity;
-use quorate_curve::G2_BYTES;
-use quorate_wire::{Digest, Reader, Transcript, Writer};
+use quorate_wire::{Digest, Transcript};
 
-use super::{Committee, Error, Heading, Purpose, Roster};
-use crate::sharing::{MAX_PARTIES, Party};
+use super::{ApprovalFields, CertificateFields, Committee, Error, Heading, KeyFields, Roster};
+use crate::sharing::Party;
 
 /// No parent has a lower threshold.
 const MIN_APPROVALS: usize = 2;
@@ -28,8 +27,8 @@ impl Approval {
         member.is_some_and(|member| member.identity.verify(&approved(successor), &self.signature))
     }
 
-    pub(super) fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        writer.count(self.issuer.number()).array(self.signature)
+    pub(super) fn fields(&self) -> ApprovalFields {
+        ApprovalFields { issuer: self.issuer.number(), signature: self.signature }
     }
 }
 
@@ -39,13 +38,10 @@ fn approved(successor: &Digest) -> Digest {
 }
 
 /// Checks all that can be checked without the parent.
-pub(super) fn read_approvals(reader: &mut Reader) -> Result<Vec<Approval>, Error> {
-    let approvals = reader.list(MAX_PARTIES, |reader| {
-        Ok::<_, Error>(Approval {
-            issuer: Party::new(reader.count()?)?,
-            signature: *reader.array()?,
-        })
-    })?;
+pub(super) fn check_approvals(fields: &[ApprovalFields]) -> Result<Vec<Approval>, Error> {
+    let approvals = (fields.iter())
+        .map(|each| Ok(Approval { issuer: Party::new(each.issuer)?, signature: each.signature }));
+    let approvals = approvals.collect::<Result<Vec<_>, Error>>()?;
     if !approvals.is_sorted_by(|earlier, later| earlier.issuer < later.issuer) {
         return Err(Error::ApprovalOrder);
     }
@@ -57,31 +53,24 @@ fn check_enough(approvals: &[Approval], needed: usize) -> Result<(), Error> {
     if given < needed { Err(Error::TooFewApprovals { given, needed }) } else { Ok(()) }
 }
 
-/// The rosters of trusted certificates, each of which is preceded by its length.
-pub fn read_ancestors(certificates: &[u8]) -> Result<Vec<Roster>, Error> {
-    Reader::whole(certificates, |reader| {
-        let mut rosters = Vec::new();
-        while !reader.is_empty() {
-            rosters.push(Parent::read(reader.bytes()?)?.heading.roster);
-        }
-        Ok(rosters)
-    })
+/// The rosters of trusted certificates.
+pub fn read_ancestors(certificates: &[&[u8]]) -> Result<Vec<Roster>, Error> {
+    certificates.iter().map(|certificate| Ok(Parent::read(certificate)?.heading.roster)).collect()
 }
 
 /// A certificate that is already trusted, so that its points and signatures need no decoding.
-pub(super) struct Parent<'a> {
+pub(super) struct Parent {
     heading: Heading,
-    keys: &'a [u8],
+    keys: Vec<KeyFields>,
+    digest: Digest,
 }
 
-impl<'a> Parent<'a> {
-    pub(super) fn read(certificate: &'a [u8]) -> Result<Self, Error> {
-        Reader::whole(certificate, |reader| {
-            let heading = Heading::read(reader)?;
-            let keys = reader.take(Purpose::ALL.len() * (1 + heading.roster.size()) * G2_BYTES)?;
-            reader.rest();
-            Ok(Self { heading, keys })
-        })
+impl Parent {
+    pub(super) fn read(certificate: &[u8]) -> Result<Self, Error> {
+        let fields = CertificateFields::from_certificate(certificate)?;
+        let digest = fields.digest();
+        let heading = Heading::new(fields.epoch, fields.parent, fields.roster)?;
+        Ok(Self { heading, keys: fields.keys, digest })
     }
 
     pub(super) fn check_successor(
@@ -90,17 +79,14 @@ impl<'a> Parent<'a> {
         ancestors: &[Roster],
     ) -> Result<(), Error> {
         let Heading { epoch, roster, .. } = &self.heading;
-        if successor.parent() != Some(&self.heading.digest_with(self.keys)) {
+        if successor.parent() != Some(&self.digest) {
             return Err(Error::OtherParent);
         }
         if successor.epoch() <= *epoch {
             return Err(Error::NotLater);
         }
-        let by_purpose = self.keys.chunks(self.keys.len() / Purpose::ALL.len());
-        for (purpose, points) in Purpose::ALL.into_iter().zip(by_purpose) {
-            if !points.starts_with(&successor.public_key(purpose).to_compressed()) {
-                return Err(Error::KeyChanged(purpose));
-            }
+        if let Some(purpose) = successor.keys().first_other_than(&self.keys) {
+            return Err(Error::KeyChanged(purpose));
         }
         successor.roster().check_types_kept(roster, ancestors)?;
         check_enough(successor.approvals(), roster.threshold())?;

@@ -1,6 +1,10 @@
-use quorate_wire::Reader;
+use quorate_wire::typescript;
 
 use super::Error;
+
+#[typescript(COMMITTEE_VERSION)]
+const LATEST: u8 = 2;
+const _: () = assert!(LATEST == Version::Two as u8);
 
 /// The format of a certificate, and of the roster in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,9 +16,9 @@ pub enum Version {
 }
 
 impl Version {
-    /// Reads its one byte.
-    pub fn read(reader: &mut Reader) -> Result<Self, Error> {
-        match reader.u8()? {
+    /// The version with this number.
+    pub fn new(number: u8) -> Result<Self, Error> {
+        match number {
             1 => Ok(Self::One),
             2 => Ok(Self::Two),
             other => Err(Error::Version(other)),

@@ -26,8 +26,12 @@ const VERSION: u8 = 1;
 const MAX_SLACK: u64 = 30 * 24 * 3600;
 
 /// How many issuers must acknowledge: more than (n + f) / 2, for f = t - 1 corrupt ones.
-pub fn quorum(committee: &Committee) -> usize {
-    (committee.size() + committee.threshold() - 1) / 2 + 1
+pub fn quorum_of(threshold: usize, size: usize) -> usize {
+    size.midpoint(threshold.saturating_sub(1)) + 1
+}
+
+fn quorum(committee: &Committee) -> usize {
+    quorum_of(committee.threshold(), committee.size())
 }
 
 /// Of issuers, in ascending order.

@@ -2,7 +2,7 @@
 //! enrol at once, from binding an account at only some issuers.
 
 use quorate_channel::Identity;
-use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer};
 
 use super::{Enrolment, collect, is_quorum, read_signatures, reply, write_signatures};
 use crate::committee::Committee;
@@ -10,9 +10,6 @@ use crate::issuance::{Error, MAX_LIFETIME, MAX_TOKEN_BYTES};
 use crate::sharing::Party;
 
 const VERSION: u8 = 2;
-const RESERVE: u8 = 0;
-const RELEASE: u8 = 1;
-const COMMIT: u8 = 2;
 
 /// A claim on an account for an enrolment, which lapses within minutes.
 #[derive(Clone, Copy)]
@@ -23,15 +20,15 @@ pub struct Reservation {
     pub lapses: u64,
 }
 
-/// What a checked request asks of an issuer.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Step<'a> {
-    /// To hold the account of this token, unless another commitment has it.
-    Reserve(&'a str),
-    /// To give that up early, for the account of this token.
-    Release(&'a str),
-    /// To bind this account, which a quorum has reserved.
-    Commit(&'a str),
+/// What a request asks of an issuer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Wire)]
+pub enum EnrolmentStep {
+    /// To hold the account of a token, unless another commitment has it.
+    Reserve,
+    /// To give that up early.
+    Release,
+    /// To bind an account, which a quorum has reserved.
+    Commit,
 }
 
 impl Reservation {
@@ -42,32 +39,39 @@ impl Reservation {
 
     /// The request that one issuer grant it.
     pub fn reserve(&self, committee: &Committee, token: &str) -> Vec<u8> {
-        self.request(committee, RESERVE, token).finish()
+        self.request(committee, EnrolmentStep::Reserve, token).finish()
     }
 
     /// The request that one issuer forget it.
     pub fn release(&self, committee: &Committee, token: &str) -> Vec<u8> {
-        self.request(committee, RELEASE, token).finish()
+        self.request(committee, EnrolmentStep::Release, token).finish()
     }
 
     /// The request to every issuer to bind the account, if a quorum of the replies grant one account.
     pub fn commit(&self, committee: &Committee, grants: &[(Party, &[u8])]) -> Option<Vec<u8>> {
         let (account, signatures) =
             collect(committee, grants, |name| self.digest(committee, name))?;
-        Some(write_signatures(&mut self.request(committee, COMMIT, account), &signatures).finish())
+        Some(
+            write_signatures(
+                &mut self.request(committee, EnrolmentStep::Commit, account),
+                &signatures,
+            )
+            .finish(),
+        )
     }
 
-    /// Checks any of those requests.
+    /// Checks any of those requests. The text is the account of a commit, or else the token.
     pub fn admit<'a>(
         committee: &Committee,
         request: &'a [u8],
         now: u64,
-    ) -> Result<(Self, Step<'a>), Error> {
+    ) -> Result<(Self, EnrolmentStep, &'a str), Error> {
         let (digest, step, reservation, text, grants) = Reader::whole(request, |reader| {
             reader.version(VERSION)?;
-            let (digest, step) = (reader.array()?, reader.u8()?);
+            let (digest, step) = (reader.array()?, reader.value()?);
             let (reservation, text) = (Self::read(reader)?, reader.text()?);
-            let grants = if step == COMMIT { read_signatures(reader)? } else { Vec::new() };
+            let grants =
+                if step == EnrolmentStep::Commit { read_signatures(reader)? } else { Vec::new() };
             Ok::<_, Malformed>((digest, step, reservation, text, grants))
         })?;
         let Self { enrolment, lapses } = reservation;
@@ -80,35 +84,30 @@ impl Reservation {
         if !enrolment.is_timely(committee, now) || lapses <= now || lapses > now + MAX_LIFETIME {
             return Err(Error::Expired);
         }
-        let step = match step {
-            RESERVE => Step::Reserve(text),
-            RELEASE => Step::Release(text),
-            COMMIT if is_quorum(committee, &reservation.digest(committee, text), &grants) => {
-                Step::Commit(text)
-            }
-            _ => return Err(Error::NotEnrolled),
-        };
-        Ok((reservation, step))
+        if step == EnrolmentStep::Commit
+            && !is_quorum(committee, &reservation.digest(committee, text), &grants)
+        {
+            return Err(Error::NotEnrolled);
+        }
+        Ok((reservation, step, text))
     }
 
-    /// An issuer's reply to [`Step::Reserve`]. It is of no use as an acknowledgement.
+    /// An issuer's reply to [`EnrolmentStep::Reserve`]. It is of no use as an acknowledgement.
     pub fn grant(&self, committee: &Committee, identity: &Identity, account: &str) -> Vec<u8> {
         reply(identity, &self.digest(committee, account), account)
     }
 
-    /// Reads the enrolment and the time.
-    pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
+    fn read(reader: &mut Reader) -> Result<Self, Malformed> {
         Ok(Self { enrolment: Enrolment::read(reader)?, lapses: reader.u64()? })
     }
 
-    /// Appends what [`Reservation::read`] reads.
-    pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
+    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
         self.enrolment.write(writer).u64(self.lapses)
     }
 
-    fn request(&self, committee: &Committee, step: u8, text: &str) -> Writer {
+    fn request(&self, committee: &Committee, step: EnrolmentStep, text: &str) -> Writer {
         let mut writer = Writer::new();
-        self.write(writer.u8(VERSION).array(committee.digest()).u8(step)).bytes(text);
+        self.write(writer.u8(VERSION).array(committee.digest()).value(&step)).bytes(text);
         writer
     }
 

@@ -11,7 +11,7 @@ use rand_core::CryptoRng;
 
 use super::dispatch::{Dispatch, Quotient, Work};
 use super::session::Task;
-use super::{Addressed, Checked, Error, Kind, MAX_LIFETIME, Route};
+use super::{Addressed, Checked, Error, MAX_LIFETIME, RequestKind, Route};
 use crate::committee::{Committee, Purpose};
 use crate::enrolment::Certificate;
 
@@ -87,7 +87,7 @@ impl Order<'_> {
         subject.optional(certificate, |writer, certificate| certificate.write(writer));
 
         let (purpose, e0) = (definition.scheme().into(), random_scalar(rng).into());
-        let work = Work { kind: Kind::Credential, purpose, subject: &subject.finish(), e0 };
+        let work = Work { kind: RequestKind::Credential, purpose, subject: &subject.finish(), e0 };
         let evidence = |index: usize, binding: &_, rng: &mut _| {
             let (issuer, extra) = (route.signers[index].party.number(), take(&mut extras[index]));
             Ok(applicant.evidence(secret, issuer, extra, binding, rng)?)
@@ -106,7 +106,7 @@ impl Pending {
 }
 
 impl<'a> Subject<'a> {
-    /// Checks the subject and evidence of a request of [`Kind::Credential`]. With an `account`, the
+    /// Checks the subject and evidence of a request of [`RequestKind::Credential`]. With an `account`, the
     /// credential's secret must be the one that the account enrolled.
     pub fn check(
         committee: &'a Committee,
@@ -126,7 +126,9 @@ impl<'a> Subject<'a> {
                     reader.optional(Certificate::read)?,
                 ))
             })?;
-        if request.kind() != Kind::Credential || request.purpose() != definition.scheme().into() {
+        if request.kind() != RequestKind::Credential
+            || request.purpose() != definition.scheme().into()
+        {
             return Err(Error::WrongKey);
         }
         // Every signer checks this, so one honest signer is enough to keep an owner in.

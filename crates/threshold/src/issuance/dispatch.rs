@@ -7,7 +7,7 @@ use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
 use super::reply::Reply;
-use super::{Error, Kind, Request, mask};
+use super::{Error, Request, RequestKind, mask};
 use crate::committee::{Committee, Purpose};
 use crate::sharing::Party;
 
@@ -27,19 +27,19 @@ pub struct Addressee<'a> {
     pub replica: u8,
     /// The wallet's sign-in token for it; empty if it has none.
     pub token: &'a str,
-    /// Its [`Greeting`](super::Greeting). With one from every signer, e stays secret from them all.
-    pub greeting: Option<&'a [u8]>,
+    /// Its [`MaskOffer`](super::MaskOffer). With one from every signer, e stays secret from them all.
+    pub mask_offer: Option<&'a [u8]>,
 }
 
 impl Route<'_> {
     pub(super) fn is_masked(&self) -> bool {
-        self.signers.iter().any(|signer| signer.greeting.is_some())
+        self.signers.iter().any(|signer| signer.mask_offer.is_some())
     }
 }
 
 /// What is asked of the signers.
 pub(super) struct Work<'a> {
-    pub kind: Kind,
+    pub kind: RequestKind,
     pub purpose: Purpose,
     pub subject: &'a [u8],
     /// What the wallet adds to e, on a masked route.
@@ -76,13 +76,14 @@ impl Dispatch {
         let request = Request::new(committee, route, &work, rng)?;
         let e0 = if request.masked { work.e0 } else { Scalar::ZERO.into() };
         let (mut multiplications, mut requests) = (Vec::new(), Vec::new());
-        for (index, &Addressee { party, token, greeting, .. }) in route.signers.iter().enumerate() {
+        for (index, &Addressee { party, token, mask_offer, .. }) in route.signers.iter().enumerate()
+        {
             let evidence = evidence(index, &request.binding(party, token), rng)?;
             let mut bytes = Vec::new();
             if request.masked {
                 let multiplication;
                 (multiplication, bytes) =
-                    mask::start(&request, party, greeting.ok_or(Error::NoGreeting)?, &e0, rng)?;
+                    mask::start(&request, party, mask_offer.ok_or(Error::NoMaskOffer)?, &e0, rng)?;
                 multiplications.push(multiplication);
             }
             requests.push(request.address(token, &evidence, &bytes)?);

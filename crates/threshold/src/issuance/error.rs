@@ -27,11 +27,11 @@ pub enum Error {
     /// The request asks for work under a key that is meant for something else.
     #[error("the request names a key that is not for this kind of work")]
     WrongKey,
-    /// A request that keeps e secret lacks the greeting of a signer.
-    #[error("a request that hides e needs an unused greeting from each signer")]
-    NoGreeting,
+    /// A request that keeps e secret lacks the mask offer of a signer.
+    #[error("a request that hides e needs an unused mask offer from each signer")]
+    NoMaskOffer,
     /// The wallet failed an OT check. Only this request ends.
-    #[error("the wallet's part of the multiplication is inconsistent, or for another greeting")]
+    #[error("the wallet's part of the multiplication is inconsistent, or for another mask offer")]
     BadMask,
     /// A signer failed the wallet's check of the multiplier.
     #[error("issuer {0} sent an inconsistent part of the multiplication")]

@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 
 use super::dispatch::{Dispatch, Work};
 use super::session::Task;
-use super::{Addressed, Checked, Error, Kind, Route};
+use super::{Addressed, Checked, Error, RequestKind, Route};
 use crate::committee::{Committee, Purpose};
 use crate::vrf::{self, Evaluation};
 
@@ -24,7 +24,7 @@ pub struct Pending {
     input: Zeroizing<Scalar>,
 }
 
-/// Makes the request for each signer. The route must have their greetings.
+/// Makes the request for each signer. The route must have their mask offers.
 pub fn request(
     committee: &Committee,
     input: &[u8],
@@ -32,12 +32,12 @@ pub fn request(
     rng: &mut impl CryptoRng,
 ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
     if !route.is_masked() {
-        return Err(Error::NoGreeting);
+        return Err(Error::NoMaskOffer);
     }
     let input = vrf::input_scalar(input);
     let shares = Zeroizing::new(Vec::from_iter(route.signers.iter().map(|_| random_scalar(rng))));
     let e0 = Zeroizing::new(*input - shares.iter().sum::<Scalar>());
-    let work = Work { kind: Kind::Evaluation, purpose: Purpose::Vrf, subject: &[], e0 };
+    let work = Work { kind: RequestKind::Evaluation, purpose: Purpose::Vrf, subject: &[], e0 };
     let share = |index: usize, _: &_, _: &mut _| Ok(shares[index].to_bytes_be().to_vec());
     let (dispatch, requests) = Dispatch::send(committee, route, work, share, rng)?;
     Ok((Pending { dispatch, key: *committee.public_key(Purpose::Vrf), input }, requests))
@@ -54,11 +54,11 @@ impl Pending {
     }
 }
 
-/// Checks a request of [`Kind::Evaluation`]. The wallet picks e freely here, which under a
+/// Checks a request of [`RequestKind::Evaluation`]. The wallet picks e freely here, which under a
 /// credential key would let it turn one signature into others, so no other key is ever used.
 pub fn check(addressed: &Addressed) -> Result<Checked, Error> {
     let request = &addressed.request;
-    if (request.kind(), request.purpose()) != (Kind::Evaluation, Purpose::Vrf) {
+    if (request.kind(), request.purpose()) != (RequestKind::Evaluation, Purpose::Vrf) {
         return Err(Error::WrongKey);
     }
     if !request.masked || !request.subject().is_empty() {

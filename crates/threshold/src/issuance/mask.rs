@@ -22,13 +22,13 @@ pub(super) const MASK_BYTES: usize = BOB_SETUP_BYTES + EXTENSION_BYTES;
 ///
 /// It fixes the signer's OT secret, and each check on a wallet's message tests a guess at that. So
 /// the first use consumes it, and a failed check ends that request and needs no ban.
-pub struct Greeting(AliceSetup);
+pub struct MaskOffer(AliceSetup);
 
 fn pair(committee: &Digest, signer: Party, nonce: &[u8; 32]) -> Digest {
     Transcript::new("wallet-pair").field(committee).number(signer.number()).field(nonce).digest()
 }
 
-impl Greeting {
+impl MaskOffer {
     /// The state, and the message for a wallet.
     pub fn new(signer: &Signer, rng: &mut impl CryptoRng) -> (Self, Vec<u8>) {
         let mut nonce = [0; 32];
@@ -58,11 +58,11 @@ impl Greeting {
 pub(super) fn start(
     request: &Request,
     signer: Party,
-    greeting: &[u8],
+    mask_offer: &[u8],
     e0: &Scalar,
     rng: &mut impl CryptoRng,
 ) -> Result<(Multiplication, Vec<u8>), Error> {
-    let (nonce, points) = Reader::whole(greeting, |reader| {
+    let (nonce, points) = Reader::whole(mask_offer, |reader| {
         reader.version(VERSION)?;
         Ok((reader.array()?, reader.rest()))
     })

@@ -6,7 +6,7 @@
 //!
 //! | Step | Who | Call |
 //! |---|---|---|
-//! | greeting, if e is to stay secret | signer | [`Greeting::new`] |
+//! | mask offer, if e is to stay secret | signer | [`MaskOffer::new`] |
 //! | request | wallet | `request` in [`raw`], [`credential`] or [`evaluation`] |
 //! | admission | signer | [`Signer::admit`], the subject's check for a [`Checked`], the policy |
 //! | exchange 1 | signers | [`Signer::start`] |
@@ -35,8 +35,10 @@ mod ticket;
 
 pub use dispatch::{Addressee, Route};
 pub use error::Error;
-pub use mask::Greeting;
+pub use mask::MaskOffer;
 pub use replica::Replica;
-pub use request::{Addressed, Kind, MAX_LIFETIME, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, Request};
+pub use request::{
+    Addressed, MAX_LIFETIME, MAX_REQUEST_BYTES, MAX_TOKEN_BYTES, Request, RequestKind,
+};
 pub use session::{Checked, Committed, Opened};
 pub use signer::Signer;

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::dispatch::{Dispatch, Quotient, Work};
 use super::session::Task;
-use super::{Addressed, Checked, Error, Kind, Request, Route};
+use super::{Addressed, Checked, Error, Request, RequestKind, Route};
 use crate::committee::{Committee, Purpose};
 
 /// What a wallet wants signed.
@@ -77,7 +77,7 @@ impl Order<'_> {
         subject.commitment = holder.commitment().map(|point| point.to_compressed());
 
         let work = Work {
-            kind: Kind::Messages,
+            kind: RequestKind::Messages,
             purpose: scheme.into(),
             subject: &subject.encode(),
             e0: random_scalar(rng).into(),
@@ -101,7 +101,7 @@ impl Pending {
 }
 
 impl<'a> Subject<'a> {
-    /// Checks the subject and evidence of a request of [`Kind::Messages`].
+    /// Checks the subject and evidence of a request of [`RequestKind::Messages`].
     pub fn check(
         committee: &Committee,
         addressed: &'a Addressed,
@@ -113,14 +113,14 @@ impl<'a> Subject<'a> {
 
     fn of(request: &'a Request) -> Result<Self, Error> {
         let scheme = match (request.kind(), request.purpose()) {
-            (Kind::Messages, Purpose::Bbs) => Scheme::Bbs,
-            (Kind::Messages, Purpose::BbsPlus) => Scheme::BbsPlus,
+            (RequestKind::Messages, Purpose::Bbs) => Scheme::Bbs,
+            (RequestKind::Messages, Purpose::BbsPlus) => Scheme::BbsPlus,
             _ => return Err(Error::WrongKey),
         };
         Reader::whole(request.subject(), |reader| {
             Ok(Self {
                 scheme,
-                suite: Suite::from_code(reader.u8()?)?,
+                suite: reader.value()?,
                 header: reader.bytes()?,
                 messages: reader.list(MAX_MESSAGES, |reader| reader.optional(Reader::bytes))?,
                 commitment: reader.optional(Reader::array)?.copied(),

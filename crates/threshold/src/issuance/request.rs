@@ -1,7 +1,7 @@
 //! The envelope of a request: what all signers must agree on, and what each gets for itself.
 
 use quorate_bbs::Scheme;
-use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
+use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer, typescript};
 use rand_core::CryptoRng;
 
 use super::dispatch::Work;
@@ -14,15 +14,17 @@ use crate::sharing::{MAX_PARTIES, Party};
 const VERSION: u8 = 1;
 
 /// The longest request, as sent to one signer.
+#[typescript]
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 /// The longest sign-in token.
+#[typescript]
 pub const MAX_TOKEN_BYTES: usize = 1 << 14;
 /// How many seconds ahead a request may expire. Signers remember it for that long.
 pub const MAX_LIFETIME: u64 = 600;
 
 /// What a request's subject holds, and so which code must check it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Wire)]
+pub enum RequestKind {
     /// Raw messages: see [`raw`](super::raw).
     Messages = 0,
     /// A credential: see [`credential`](super::credential).
@@ -42,7 +44,7 @@ pub struct Request {
     /// Whether the wallet adds a secret to e.
     pub(super) masked: bool,
     purpose: Purpose,
-    kind: Kind,
+    kind: RequestKind,
     signers: Vec<Party>,
     replicas: Vec<Replica>,
 }
@@ -87,13 +89,7 @@ impl Request {
     fn decode(encoding: Vec<u8>) -> Result<Self, Malformed> {
         let request = Reader::whole(&encoding, |reader| {
             let committee = *reader.array()?;
-            let purpose = Purpose::from_code(reader.u8()?)?;
-            let kind = match reader.u8()? {
-                0 => Kind::Messages,
-                1 => Kind::Credential,
-                2 => Kind::Evaluation,
-                _ => return Err(Malformed("an unknown kind of request")),
-            };
+            let (purpose, kind) = (reader.value()?, reader.value()?);
             let replicas = reader.list(MAX_PARTIES, Replica::read)?;
             let (masked, _nonce, expires) = (reader.flag()?, reader.array::<32>()?, reader.u64()?);
             Ok(Self {
@@ -151,7 +147,7 @@ impl Request {
     }
 
     /// What the subject holds.
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> RequestKind {
         self.kind
     }
 

@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 use super::coin::Coin;
 use super::message::{First, Header, Second};
 use super::reply::Reply;
-use super::{Error, Greeting, Replica, Request, Signer};
+use super::{Error, MaskOffer, Replica, Request, Signer};
 use crate::committee::Purpose;
 use crate::link::Link;
 use crate::sharing::{Party, lagrange_at_zero};
@@ -77,12 +77,12 @@ impl Peer {
 
 impl Signer {
     /// Step 9. Starts on a request that this signer has authorised for `account`, and gives the
-    /// messages of exchange 1. A masked request needs the greeting that it was made for.
+    /// messages of exchange 1. A masked request needs the mask offer that it was made for.
     pub fn start(
         &mut self,
         Checked { request, mask, task }: Checked,
         account: &str,
-        greeting: Option<Greeting>,
+        mask_offer: Option<MaskOffer>,
         now: u64,
         rng: &mut impl CryptoRng,
     ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
@@ -102,7 +102,7 @@ impl Signer {
         // This fixes e0 before our share of e exists. The input is r_i + β_i, not the paper's r_i,
         // which makes the wallet look like one more signer with an offset on its key.
         let for_wallet = if request.masked {
-            greeting.ok_or(Error::NoGreeting)?.answer(&request, &mask, &mask_input, rng)?
+            mask_offer.ok_or(Error::NoMaskOffer)?.answer(&request, &mask, &mask_input, rng)?
         } else {
             Default::default()
         };

@@ -6,7 +6,7 @@
 
 use quorate_wire::{Digest, Transcript};
 
-use super::{Error, Kind, Request, credential};
+use super::{Error, Request, RequestKind, credential};
 use crate::committee::Committee;
 
 impl Request {
@@ -14,10 +14,10 @@ impl Request {
     /// The nonce, the signers, the epoch and an enrolment certificate do not change it.
     pub fn ticket(&self, committee: &Committee) -> Result<Digest, Error> {
         let signed = match self.kind() {
-            Kind::Messages => self.subject(),
-            Kind::Credential => credential::signed_part(self.subject())?,
+            RequestKind::Messages => self.subject(),
+            RequestKind::Credential => credential::signed_part(self.subject())?,
             // Nothing that a signer sees fixes the input.
-            Kind::Evaluation => return Ok(*self.digest()),
+            RequestKind::Evaluation => return Ok(*self.digest()),
         };
         let key = committee.public_key(self.purpose()).to_compressed();
         Ok(Transcript::new("ticket").field(key).field([self.kind() as u8]).field(signed).digest())

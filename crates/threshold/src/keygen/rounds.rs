@@ -38,7 +38,7 @@ impl Greeted {
         let digest = Transcript::new("keygen-configuration")
             .number(VERSION.into())
             .field(Purpose::ALL.map(Purpose::code))
-            .field(roster.write(&mut Writer::new()).finish())
+            .field(roster.fields().write(&mut Writer::new()).finish())
             .digest();
         let configuration =
             Configuration { threshold: roster.threshold(), digest, difference: Difference::Roster };

@@ -1,10 +1,10 @@
-use quorate_credential::{Contents, Definition, HolderSecret, Question};
+use quorate_credential::{Contents, ContentsFields, Definition, HolderSecret, Question};
 use quorate_threshold::committee::{self, Purpose};
-use quorate_threshold::enrolment::reservation::{Reservation, Step};
+use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
 use quorate_threshold::enrolment::{self, Certificate, Enrolment};
 use quorate_threshold::issuance::{Error, credential, raw};
 use quorate_threshold::keygen::{local_identity, local_roster};
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Reader, Writer, decode};
 
 use crate::network::{NOW, Network, party, replace, route};
 
@@ -16,7 +16,7 @@ fn definition(name: &str, owners: &[usize]) -> Definition {
     writer.bytes(name).u8(0).u32(VALID_FOR as u32).list(owners, |writer, &owner| {
         writer.bytes(format!("of{owner}")).u8(3).flag(false).flag(false).flag(true).count(owner)
     });
-    Reader::whole(&writer.finish(), Definition::read).expect("the definition is valid")
+    Definition::new(decode(&writer.finish()).expect("it decodes")).expect("the definition is valid")
 }
 
 pub fn network() -> Network {
@@ -34,11 +34,10 @@ pub fn request(
     certificate: Option<Certificate>,
 ) -> Vec<u8> {
     let definition = &definition("card", &[3]);
-    let contents = Writer::new().u64(expires).bytes([3, 1]).finish();
+    let contents = ContentsFields { expires, values: vec![&[3, 1]] };
     let order = credential::Order {
         definition,
-        contents: Reader::whole(&contents, |reader| Contents::read(reader, definition))
-            .expect("they fit"),
+        contents: Contents::new(&contents, definition).expect("they fit"),
         secret: &HolderSecret::from_seed(&[seed; 32]),
         blinding: &[7; 32],
         certificate,
@@ -171,7 +170,7 @@ fn a_certificate_needs_a_quorum_of_distinct_issuers() {
 #[test]
 fn any_two_quorums_share_an_honest_issuer() {
     for (threshold, size, expected) in [(2, 2, 2), (2, 3, 3), (2, 4, 3), (3, 5, 4)] {
-        let quorum = enrolment::quorum(&Network::unlinked(threshold, size, 1).committee);
+        let quorum = enrolment::quorum_of(threshold, size);
         assert_eq!(quorum, expected);
         assert!(2 * quorum - size > threshold - 1);
     }
@@ -213,7 +212,8 @@ fn a_commit_needs_a_quorum_of_grants_for_its_own_account_and_secret() {
         reservation.commit(committee, &grants).unwrap()
     };
     let honest = commit(1, "ada");
-    assert_eq!(Reservation::admit(committee, &honest, NOW).unwrap().1, Step::Commit("ada"));
+    let (_, step, account) = Reservation::admit(committee, &honest, NOW).unwrap();
+    assert_eq!((step, account), (EnrolmentStep::Commit, "ada"));
     assert_eq!(Reservation::admit(committee, &honest, NOW + 300).err(), Some(Error::Expired));
 
     let (head, grants) = (&honest[..GRANTS], honest[GRANTS + 4..].as_chunks::<68>().0);

@@ -6,7 +6,7 @@ use quorate_bbs::Scheme;
 use quorate_curve::{Field, G1Projective, G2Projective, Group, Scalar, random_scalar};
 use quorate_ot::{BOB_SETUP_BYTES, EXTENSION_BYTES, RESPONSE_BYTES};
 use quorate_threshold::committee::Purpose;
-use quorate_threshold::issuance::{Error, Greeting, Route, evaluation, raw};
+use quorate_threshold::issuance::{Error, MaskOffer, Route, evaluation, raw};
 use quorate_threshold::vrf::Evaluation;
 
 use crate::honest::verifies;
@@ -19,20 +19,20 @@ const KIND: usize = PURPOSE + 1;
 const REPLY_R: usize = 65;
 const REPLY_U: usize = 113;
 
-/// Runs `request` on a route with a fresh greeting from each signer.
+/// Runs `request` on a route with a fresh mask offer from each signer.
 fn greeted<T>(
     network: &mut Network,
     set: &[usize],
     request: impl FnOnce(&mut Network, &Route) -> T,
 ) -> T {
-    let greetings = Vec::from_iter(set.iter().map(|&number| {
-        let (greeting, message) = Greeting::new(&network.signers[number - 1], &mut network.rng);
-        network.greetings.insert(number, greeting);
+    let mask_offers = Vec::from_iter(set.iter().map(|&number| {
+        let (mask_offer, message) = MaskOffer::new(&network.signers[number - 1], &mut network.rng);
+        network.mask_offers.insert(number, mask_offer);
         message
     }));
     let mut route = route(set, NOW + 60);
-    for (signer, greeting) in route.signers.iter_mut().zip(&greetings) {
-        signer.greeting = Some(greeting);
+    for (signer, mask_offer) in route.signers.iter_mut().zip(&mask_offers) {
+        signer.mask_offer = Some(mask_offer);
     }
     request(network, &route)
 }
@@ -100,7 +100,7 @@ fn a_wallet_cannot_supply_its_share_of_e_late() {
     let (envelope, _) = requests[0].split_at(requests[0].len() - MASK_BYTES);
     assert!(matches!(network.check(1, envelope), Err(Error::MalformedRequest(_))));
 
-    // With e open, the same request with another share of e is a replay, even on a new greeting.
+    // With e open, the same request with another share of e is a replay, even on a new mask offer.
     network.replies(&[1, 2], &requests, |_, _| ()).unwrap();
     let (_, fresh) = masked(&mut network, &order, &[1, 2]);
     let late = [envelope, &fresh[0][fresh[0].len() - MASK_BYTES..]].concat();
@@ -108,14 +108,14 @@ fn a_wallet_cannot_supply_its_share_of_e_late() {
 }
 
 #[test]
-fn a_greeting_serves_one_request() {
+fn a_mask_offer_serves_one_request() {
     let mut network = Network::new(2, 2);
     let order = order(Scheme::Bbs, &[]);
     let [first, second, third] = greeted(&mut network, &[1, 2], |n, route| {
         [(); 3].map(|()| order.request(&n.committee, route, &mut n.rng).unwrap().1)
     });
     network.replies(&[1, 2], &first, |_, _| ()).unwrap();
-    assert_eq!(network.start(1, &second[0], "ada").err(), Some(Error::NoGreeting));
+    assert_eq!(network.start(1, &second[0], "ada").err(), Some(Error::NoMaskOffer));
     greeted(&mut network, &[1], |_, _| ());
     assert_eq!(network.start(1, &third[0], "ada").err(), Some(Error::BadMask));
 }
@@ -150,10 +150,10 @@ fn a_signer_that_cheats_the_wallet_is_named() {
 
     let mut route = route(&[1, 2], NOW + 60);
     let (honest, identities) = (
-        Greeting::new(&network.signers[0], &mut network.rng).1,
+        MaskOffer::new(&network.signers[0], &mut network.rng).1,
         [&[1][..], &[0; 32 + 8192]].concat(),
     );
-    (route.signers[0].greeting, route.signers[1].greeting) =
+    (route.signers[0].mask_offer, route.signers[1].mask_offer) =
         (Some(&honest[..]), Some(&identities[..]));
     let refused = order(Scheme::Bbs, &[]).request(&network.committee, &route, &mut network.rng);
     assert_eq!(refused.err().and_then(|error| error.culprit()), Some(party(2)));

@@ -6,7 +6,7 @@ use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
 use quorate_threshold::committee::{Committee, Roster};
 use quorate_threshold::issuance::{
-    Addressee, Checked, Committed, Error, Greeting, Kind, Opened, Replica, Route, Signer,
+    Addressee, Checked, Committed, Error, MaskOffer, Opened, Replica, RequestKind, Route, Signer,
     evaluation, raw,
 };
 use quorate_threshold::sharing::Party;
@@ -39,7 +39,7 @@ pub fn route(set: &[usize], expires: u64) -> Route<'static> {
         party: party(number),
         replica: 1,
         token: "token",
-        greeting: None,
+        mask_offer: None,
     };
     Route { signers: set.iter().map(addressee).collect(), expires }
 }
@@ -59,8 +59,8 @@ pub type Hop = (usize, usize, usize);
 pub struct Network {
     pub committee: Committee,
     pub signers: Vec<Signer>,
-    /// The greeting that each signer will use next.
-    pub greetings: BTreeMap<usize, Greeting>,
+    /// The mask offer that each signer will use next.
+    pub mask_offers: BTreeMap<usize, MaskOffer>,
     pub rng: TestRng,
 }
 
@@ -77,7 +77,12 @@ impl Network {
                 Signer::new(member.expect("all are honest"), 1).expect("each has a replica 1")
             })
             .collect();
-        Self { committee: signers[0].committee().clone(), signers, greetings: BTreeMap::new(), rng }
+        Self {
+            committee: signers[0].committee().clone(),
+            signers,
+            mask_offers: BTreeMap::new(),
+            rng,
+        }
     }
 
     pub fn new(threshold: usize, size: usize) -> Self {
@@ -125,7 +130,7 @@ impl Network {
     pub fn check(&self, signer: usize, request: &[u8]) -> Result<Checked, Error> {
         let addressed = self.signers[signer - 1].admit(request, NOW)?;
         match addressed.request.kind() {
-            Kind::Evaluation => evaluation::check(&addressed),
+            RequestKind::Evaluation => evaluation::check(&addressed),
             _ => Ok(raw::Subject::check(&self.committee, &addressed)?.1),
         }
     }
@@ -140,7 +145,7 @@ impl Network {
         self.signers[signer - 1].start(
             checked,
             account,
-            self.greetings.remove(&signer),
+            self.mask_offers.remove(&signer),
             NOW,
             &mut self.rng,
         )

@@ -56,7 +56,7 @@ impl Cluster {
         Network {
             committee: self.0[0].committee().clone(),
             signers,
-            greetings: [].into(),
+            mask_offers: [].into(),
             rng: rng(4),
         }
     }

@@ -11,7 +11,7 @@ use quorate_threshold::issuance::raw::Order;
 use quorate_threshold::issuance::{Error, Signer, credential};
 use quorate_threshold::keygen::{local_identity, local_roster, run_locally};
 use quorate_threshold::reshare::{self, Epochs, Node, Outcome};
-use quorate_wire::{Digest, Reader, Writer};
+use quorate_wire::{Digest, Writer, decode};
 
 use crate::credentials;
 use crate::network::{NOW, Network, order, replace, route};
@@ -86,7 +86,7 @@ fn definition(name: &str, scheme: Scheme) -> Definition {
         .list([("a", false), ("b", true)], |writer, (name, hidden)| {
             writer.bytes(name).u8(3).flag(false).flag(hidden).flag(false)
         });
-    Reader::whole(&writer.finish(), Definition::read).expect("the definition is valid")
+    Definition::new(decode(&writer.finish()).expect("it decodes")).expect("the definition is valid")
 }
 
 #[test]
@@ -102,13 +102,14 @@ fn a_credential_ticket_follows_the_contents_alone() {
                 [1, 2, 3, 4, 5].map(|k| u8::from(k == changed));
             let contents = Writer::new()
                 .u64(NOW + 100 + u64::from(later))
+                .count(2)
                 .bytes([3, open])
                 .bytes([3, hidden])
                 .finish();
             let [first, second] = [[1, 2], [1, 3]].map(|set| {
                 let order = credential::Order {
                     definition,
-                    contents: Reader::whole(&contents, |r| Contents::read(r, definition)).unwrap(),
+                    contents: Contents::new(&decode(&contents).unwrap(), definition).unwrap(),
                     secret: &HolderSecret::from_seed(&[secret; 32]),
                     blinding: &[blinding; 32],
                     certificate: None,
@@ -154,7 +155,7 @@ fn a_refresh_leaves_the_ticket_alone() {
     let [before, after] = [old.into_iter().next().unwrap(), renewed].map(|member| {
         let (committee, signers) =
             (member.committee().clone(), vec![Signer::new(member, 1).unwrap()]);
-        let mut network = Network { committee, signers, greetings: [].into(), rng: rng(3) };
+        let mut network = Network { committee, signers, mask_offers: [].into(), rng: rng(3) };
         Scheme::ALL.map(|scheme| raw_ticket(&mut network, &order(scheme, &[0]), &[1, 2]))
     });
     assert_eq!(before, after);

@@ -93,12 +93,12 @@ fn the_format_is_as_described() {
     assert_eq!(committee.encode(), fields.encode());
     assert_eq!((committee.epoch(), committee.threshold(), committee.size()), (1, 2, 3));
     for (purpose, points) in Purpose::ALL.into_iter().zip(&fields.points) {
-        assert_eq!(Purpose::from_code(purpose.code()), Ok(purpose));
+        assert_eq!(quorate_wire::decode(&[purpose.code()]), Ok(purpose));
         assert_eq!(committee.public_key(purpose).to_compressed(), points[0]);
         assert_eq!(committee.public_share(purpose, party(3)).unwrap().to_compressed(), points[3]);
         assert_eq!(committee.public_share(purpose, party(4)), None);
     }
-    assert!(Purpose::from_code(Purpose::ALL.len() as u8).is_err());
+    assert!(quorate_wire::decode::<Purpose>(&[Purpose::ALL.len() as u8]).is_err());
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use proptest::prelude::*;
 use quorate_testing::seeded;
-use quorate_threshold::ceremony::{Handover, Plan, PlanError};
-use quorate_threshold::committee::{Committee, Error, Roster, Version, read_ancestors};
+use quorate_threshold::ceremony::{Handover, Plan, PlanError, PlanFields};
+use quorate_threshold::committee::{
+    Committee, Error, Roster, RosterFields, Version, read_ancestors,
+};
 use quorate_wire::{Reader, Writer};
 
 use crate::chain::Draft;
@@ -40,8 +42,9 @@ fn read(operators: &[usize], issued: &[Type], retired: Option<&[Type]>) -> Resul
         }
     }
     let (bytes, version) = (writer.finish(), retired.map_or(Version::One, |_| Version::Two));
-    let roster = Reader::whole(&bytes, |reader| Roster::read(reader, version))?;
-    assert_eq!(roster.write(&mut Writer::new()).finish(), bytes);
+    let roster =
+        Roster::from_fields(Reader::whole(&bytes, |reader| RosterFields::read(reader, version))?)?;
+    assert_eq!(roster.fields().write(&mut Writer::new()).finish(), bytes);
     Ok(roster)
 }
 
@@ -57,8 +60,7 @@ fn two(issued: &[Type], retired: &[Type]) -> Roster {
 fn refusal<const N: usize>(rosters: [Roster; N]) -> Option<Error> {
     let chain = Draft::chain(rosters);
     (1..N).find_map(|at| {
-        let mut writer = Writer::new();
-        let ancestors = chain[..at - 1].iter().rev().fold(&mut writer, Writer::bytes).finish();
+        let ancestors = Vec::from_iter(chain[..at - 1].iter().rev().map(Vec::as_slice));
         let ancestors = read_ancestors(&ancestors).expect("they are valid");
         Committee::decode_in_chain(&chain[at], Some(&chain[at - 1]), &ancestors).err()
     })
@@ -105,8 +107,13 @@ fn only_a_refresh_makes_another_certificate_of_version_1() {
     let plan = |roster| Handover::new(committee(one(&[CARD])), &[1, 2, 3], roster).err();
     assert_eq!(plan(one(&[CARD])), None);
     assert_eq!(plan(one(&[])), Some(PlanError::OldVersion));
-    let keygen = one(&[CARD]).write(Writer::new().u8(1)).flag(false).finish();
-    assert_eq!(Plan::decode(&keygen).err(), Some(PlanError::OldVersion));
+    let keygen = PlanFields {
+        roster: one(&[CARD]).fields(),
+        parent: None,
+        dealers: vec![],
+        transfers: vec![],
+    };
+    assert_eq!(Plan::new(keygen).err(), Some(PlanError::OldVersion));
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Draft {
     fn statement(&self) -> Vec<u8> {
         let mut writer = Writer::new();
         writer.u8(self.roster.version() as u8).u32(self.epoch).optional(self.parent, Writer::array);
-        self.roster.write(&mut writer);
+        self.roster.fields().write(&mut writer);
         for key in self.keys {
             for number in 0..=self.roster.size() {
                 writer.array(public(self.share(key, number)));

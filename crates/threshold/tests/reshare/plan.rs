@@ -2,23 +2,20 @@
 
 use quorate_channel::Identity;
 use quorate_testing::rng;
-use quorate_threshold::ceremony::{Handover, Plan, PlanError};
+use quorate_threshold::ceremony::{Handover, Plan, PlanError, PlanFields};
 use quorate_threshold::committee::{Error, Member, Roster};
 use quorate_threshold::keygen::{run_locally, run_roster};
-use quorate_wire::Writer;
 
 use crate::support::{FIRST, card, definition, party, reshare, roster, usual_plan};
 
-fn decode(roster: &Roster, parent: Option<(&[u8], &[usize])>) -> Result<Plan, PlanError> {
-    let mut writer = Writer::new();
-    roster.write(writer.u8(2)).optional(parent, |writer, (certificate, dealers)| {
-        writer.bytes(certificate).list(dealers.iter().copied(), Writer::count).count(0)
-    });
-    Plan::decode(&writer.finish())
+fn check(roster: &Roster, parent: Option<(&[u8], &[usize])>) -> Result<Plan, PlanError> {
+    let (parent, dealers) = parent.unzip();
+    let dealers = dealers.unwrap_or_default().into();
+    Plan::new(PlanFields { roster: roster.fields(), parent, dealers, transfers: vec![] })
 }
 
 fn plan(dealers: &[usize], members: Vec<Member>) -> Result<Plan, PlanError> {
-    decode(&Roster::new(2, members)?, Some((&FIRST[0].committee().encode(), dealers)))
+    check(&Roster::new(2, members)?, Some((&FIRST[0].committee().encode(), dealers)))
 }
 
 fn cards(operators: &[usize]) -> Vec<Member> {
@@ -29,7 +26,7 @@ fn cards(operators: &[usize]) -> Vec<Member> {
 fn the_new_members_come_first_and_then_the_dealers_that_leave() {
     assert_eq!(plan(&[1, 2, 3], cards(&[5, 2])).unwrap().participants(), cards(&[5, 2, 1, 3]));
     assert_eq!(plan(&[2, 3], cards(&[5, 2])).unwrap().participants(), cards(&[5, 2, 3]));
-    assert_eq!(decode(&roster(2, &[5, 2]), None).unwrap().participants(), cards(&[5, 2]));
+    assert_eq!(check(&roster(2, &[5, 2]), None).unwrap().participants(), cards(&[5, 2]));
 }
 
 #[test]
@@ -79,7 +76,7 @@ fn at_most_32_take_part() {
 fn the_parent_is_checked_and_its_credential_types_are_kept() {
     let mut damaged = FIRST[0].committee().encode();
     *damaged.last_mut().unwrap() ^= 1;
-    let error = decode(&roster(2, &[1, 2]), Some((&damaged, &[1, 2]))).err();
+    let error = check(&roster(2, &[1, 2]), Some((&damaged, &[1, 2]))).err();
     assert_eq!(error, Some(PlanError::Parent(Error::Signature(party(3)))));
 
     let issuing = |seconds| roster(2, &[1, 2]).issuing(vec![definition("card", seconds)]).unwrap();
@@ -95,12 +92,12 @@ fn the_fingerprint_covers_roster_parent_and_dealers() {
     let parent = &FIRST[0].committee().encode()[..];
     let other = &run_locally(2, 3, &mut rng(9))[0].committee().encode()[..];
     let plans = [
-        decode(&roster(2, &[1, 2, 3]), None),
-        decode(&roster(3, &[1, 2, 3]), None),
-        decode(&roster(2, &[1, 2, 3]), Some((parent, &[1, 2]))),
-        decode(&roster(2, &[1, 2, 4]), Some((parent, &[1, 2]))),
-        decode(&roster(2, &[1, 2, 3]), Some((parent, &[1, 3]))),
-        decode(&roster(2, &[1, 2, 3]), Some((other, &[1, 2]))),
+        check(&roster(2, &[1, 2, 3]), None),
+        check(&roster(3, &[1, 2, 3]), None),
+        check(&roster(2, &[1, 2, 3]), Some((parent, &[1, 2]))),
+        check(&roster(2, &[1, 2, 4]), Some((parent, &[1, 2]))),
+        check(&roster(2, &[1, 2, 3]), Some((parent, &[1, 3]))),
+        check(&roster(2, &[1, 2, 3]), Some((other, &[1, 2]))),
     ];
     let digests = plans.map(|plan| plan.unwrap().digest());
     assert_eq!(std::collections::BTreeSet::from(digests).len(), digests.len());
@@ -113,6 +110,6 @@ fn the_fingerprint_does_not_depend_on_which_approvals_a_copy_of_the_parent_has()
     let (parent, whole) = (members[0].committee(), members[0].committee().encode());
     let mut trimmed = whole[..whole.len() - APPROVAL].to_vec();
     trimmed[whole.len() - 3 * APPROVAL - 4] = 2;
-    let digest = |copy| decode(parent.roster(), Some((copy, &[1, 2, 3]))).unwrap().digest();
+    let digest = |copy| check(parent.roster(), Some((copy, &[1, 2, 3]))).unwrap().digest();
     assert_eq!(digest(&whole), digest(&trimmed));
 }

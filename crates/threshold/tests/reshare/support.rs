@@ -10,7 +10,7 @@ use quorate_threshold::committee::{Member, Membership, Purpose, Roster, Secret};
 use quorate_threshold::keygen::{local_identity, local_roster, run_locally};
 use quorate_threshold::reshare::{Epochs, Node, Outcome, run_tampered};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Writer, decode};
 
 pub const TOLERANCE: u32 = 8;
 
@@ -36,7 +36,7 @@ pub fn roster(threshold: usize, operators: &[usize]) -> Roster {
 /// A credential type without attributes.
 pub fn definition(name: &str, valid_for: u32) -> Definition {
     let encoding = Writer::new().bytes(name).u8(0).u32(valid_for).count(0).finish();
-    Reader::whole(&encoding, Definition::read).expect("it is valid")
+    Definition::new(decode(&encoding).expect("it decodes")).expect("it is valid")
 }
 
 pub fn share(member: &Membership, purpose: Purpose) -> Scalar {

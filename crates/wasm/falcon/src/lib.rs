@@ -1,30 +1,28 @@
 //! WebAssembly bindings for Falcon signatures and challenge responses.
 
 use quorate_falcon::{Degree, Error, PublicKey, SecretKey, Statement, generate};
-use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
-use quorate_wire::Writer;
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{ErrorCode, Failure, KeyPair, Outcome, binding, system_rng};
 
 /// A decoded secret key takes 120 kB and is moved more than once, which takes it deeper than the
 /// loader wipes.
 const STACK_DEPTH: usize = 512 * 1024;
 
-/// The secret key, then the public key.
-#[wasm_bindgen(js_name = generateKeyPair)]
-pub fn generate_key_pair(degree_1024: bool) -> Vec<u8> {
+/// Makes keys.
+#[binding(generateKeyPair)]
+pub fn generate_key_pair(degree_1024: bool) -> Outcome<KeyPair> {
     let degree = if degree_1024 { Degree::N1024 } else { Degree::N512 };
     let (secret, public) = wiping_stack(|| generate(degree, &mut system_rng()));
-    Writer::new().bytes(&secret).bytes(public).finish()
+    Ok(KeyPair::new(&secret, &public))
 }
 
 /// Signs a message.
-#[wasm_bindgen]
-pub fn sign(secret_key: Secret, message: &[u8], context: &[u8]) -> Outcome<Vec<u8>> {
-    sign_statement(&secret_key, &Statement::message(message, context).map_err(failure)?)
+#[binding(sign)]
+pub fn sign(secret_key: &[u8], message: &[u8], context: &[u8]) -> Outcome<Vec<u8>> {
+    sign_statement(secret_key, &Statement::message(message, context).map_err(failure)?)
 }
 
 /// Checks the signature of a message.
-#[wasm_bindgen]
+#[binding(verify)]
 pub fn verify(
     public_key: &[u8],
     message: &[u8],
@@ -36,13 +34,13 @@ pub fn verify(
 }
 
 /// Answers a challenge.
-#[wasm_bindgen]
-pub fn respond(secret_key: Secret, origin: &str, nonce: &[u8], message: &[u8]) -> Outcome<Vec<u8>> {
-    sign_statement(&secret_key, &Statement::response(origin, nonce, message))
+#[binding(respond)]
+pub fn respond(secret_key: &[u8], origin: &str, nonce: &[u8], message: &[u8]) -> Outcome<Vec<u8>> {
+    sign_statement(secret_key, &Statement::response(origin, nonce, message))
 }
 
 /// Checks the answer to a challenge. The caller sees to freshness.
-#[wasm_bindgen(js_name = verifyResponse)]
+#[binding(verifyResponse)]
 pub fn verify_response(
     public_key: &[u8],
     origin: &str,
@@ -76,9 +74,9 @@ fn wiping_stack<T>(work: impl FnOnce() -> T) -> T {
 
 fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::InvalidSecretKey | Error::InvalidPublicKey => "invalid-key",
-        Error::UnsupportedVersion => "unsupported-version",
-        Error::ContextTooLong => "limit-exceeded",
+        Error::InvalidSecretKey | Error::InvalidPublicKey => ErrorCode::InvalidKey,
+        Error::UnsupportedVersion => ErrorCode::UnsupportedVersion,
+        Error::ContextTooLong => ErrorCode::LimitExceeded,
     };
     Failure::sentence(code, error)
 }

@@ -1,8 +1,10 @@
 //! Bindings for issuers.
 
 mod ceremony;
-mod certificate;
 mod channel;
 mod enrolment;
 mod kernel;
+mod request;
 mod signing;
+
+use quorate_committee_bindings as _;

@@ -1,30 +1,29 @@
 //! WebAssembly bindings for the NTRU signature of Laaji and Azizi. It is forgeable: for study only.
 
 use quorate_ntru::{self as ntru, Error, Fault, Kind};
-use quorate_wasm_shared::{Failure, Outcome, Secret, system_rng};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{ErrorCode, Failure, KeyPair, Outcome, binding, system_rng};
 
-/// The secret key, then the public key.
-#[wasm_bindgen(js_name = generateKeyPair)]
-pub fn generate_key_pair() -> Vec<u8> {
+/// Makes keys.
+#[binding(generateKeyPair)]
+pub fn generate_key_pair() -> Outcome<KeyPair> {
     let keys = ntru::generate_key_pair(&mut system_rng());
-    [&keys.secret_key[..], &keys.public_key].concat()
+    Ok(KeyPair::new(&keys.secret_key, &keys.public_key))
 }
 
 /// The verifier's B.
-#[wasm_bindgen]
-pub fn challenge() -> Vec<u8> {
-    ntru::challenge(&mut system_rng())
+#[binding(challenge)]
+pub fn challenge() -> Outcome<Vec<u8>> {
+    Ok(ntru::challenge(&mut system_rng()))
 }
 
 /// The signer's S.
-#[wasm_bindgen]
-pub fn sign(secret_key: Secret, message: &[u8], challenge: &[u8]) -> Outcome<Vec<u8>> {
-    ntru::sign(&secret_key, message, challenge, &mut system_rng()).map_err(failure)
+#[binding(sign)]
+pub fn sign(secret_key: &[u8], message: &[u8], challenge: &[u8]) -> Outcome<Vec<u8>> {
+    ntru::sign(secret_key, message, challenge, &mut system_rng()).map_err(failure)
 }
 
 /// Whether S passes the paper's check.
-#[wasm_bindgen]
+#[binding(verify)]
 pub fn verify(
     public_key: &[u8],
     message: &[u8],
@@ -35,37 +34,37 @@ pub fn verify(
 }
 
 /// An S made with no key.
-#[wasm_bindgen]
+#[binding(forge)]
 pub fn forge(message: &[u8], challenge: &[u8]) -> Outcome<Vec<u8>> {
     ntru::forge(message, challenge).map_err(failure)
 }
 
 /// A ciphertext under H.
-#[wasm_bindgen]
-pub fn encrypt(h: Secret, plaintext: Secret) -> Outcome<Vec<u8>> {
-    ntru::encrypt(&h, &plaintext, &mut system_rng()).map_err(failure)
+#[binding(encrypt)]
+pub fn encrypt(h: &[u8], plaintext: &[u8]) -> Outcome<Vec<u8>> {
+    ntru::encrypt(h, plaintext, &mut system_rng()).map_err(failure)
 }
 
 /// The plaintext, by F.
-#[wasm_bindgen]
-pub fn decrypt(f: Secret, ciphertext: &[u8]) -> Outcome<Vec<u8>> {
-    ntru::decrypt(&f, ciphertext).map_err(failure)
+#[binding(decrypt)]
+pub fn decrypt(f: &[u8], ciphertext: &[u8]) -> Outcome<Vec<u8>> {
+    ntru::decrypt(f, ciphertext).map_err(failure)
 }
 
 /// The sum of two ciphertexts.
-#[wasm_bindgen]
+#[binding(add)]
 pub fn add(left: &[u8], right: &[u8]) -> Outcome<Vec<u8>> {
     ntru::add(left, right).map_err(failure)
 }
 
 fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::Unreadable(_, Fault::Version(_)) => "unsupported-version",
+        Error::Unreadable(_, Fault::Version(_)) => ErrorCode::UnsupportedVersion,
         Error::Unreadable(Kind::PublicKey | Kind::SecretKey, _) | Error::NotInvertible => {
-            "invalid-key"
+            ErrorCode::InvalidKey
         }
-        Error::Unreadable(..) => "malformed",
-        Error::PlaintextLength => "invalid-argument",
+        Error::Unreadable(..) => ErrorCode::Malformed,
+        Error::PlaintextLength => ErrorCode::InvalidArgument,
     };
     Failure::sentence(code, error)
 }

@@ -6,13 +6,14 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use wasm_bindgen::prelude::wasm_bindgen;
+use crate::{ErrorCode, Failure, Outcome, binding, host};
 
-use crate::{Failure, Outcome, host};
+/// Never 0.
+pub type Handle = u32;
 
 /// Empty while its value is lent out.
 type Slot = Option<Box<dyn Any>>;
-pub(crate) type Table = BTreeMap<u32, Slot>;
+pub(crate) type Table = BTreeMap<Handle, Slot>;
 
 thread_local! {
     static SLOTS: RefCell<Table> = const { RefCell::new(Table::new()) };
@@ -25,7 +26,7 @@ pub(crate) fn swap(table: &mut Table) {
 }
 
 /// Keeps `value` until it is taken or released.
-pub fn insert<T: 'static>(value: T) -> u32 {
+pub fn insert<T: 'static>(value: T) -> Handle {
     SLOTS.with_borrow_mut(|slots| {
         let mut handle = host::next_handle();
         while handle == 0 || slots.contains_key(&handle) {
@@ -37,14 +38,14 @@ pub fn insert<T: 'static>(value: T) -> u32 {
 }
 
 /// Takes the value out, which spends the handle.
-pub fn take<T: 'static>(handle: u32) -> Outcome<T> {
+pub fn take<T: 'static>(handle: Handle) -> Outcome<T> {
     let value = lend(handle)?;
-    release(handle);
+    release(handle)?;
     Ok(*value)
 }
 
 /// Runs `work` on the value. It may use other handles, but not this one.
-pub fn with<T: 'static, R>(handle: u32, work: impl FnOnce(&mut T) -> R) -> Outcome<R> {
+pub fn with<T: 'static, R>(handle: Handle, work: impl FnOnce(&mut T) -> R) -> Outcome<R> {
     let mut value = lend::<T>(handle)?;
     let result = work(&mut value);
     SLOTS.with_borrow_mut(|slots| {
@@ -56,20 +57,25 @@ pub fn with<T: 'static, R>(handle: u32, work: impl FnOnce(&mut T) -> R) -> Outco
 }
 
 /// Drops the value behind a handle, if there still is one.
-#[wasm_bindgen]
-pub fn release(handle: u32) {
+#[binding(release)]
+pub fn release(handle: Handle) -> Outcome<()> {
     drop(SLOTS.with_borrow_mut(|slots| slots.remove(&handle)));
+    Ok(())
 }
 
-fn lend<T: 'static>(handle: u32) -> Outcome<Box<T>> {
+fn lend<T: 'static>(handle: Handle) -> Outcome<Box<T>> {
     SLOTS.with_borrow_mut(|slots| {
         let slot = slots.get_mut(&handle).ok_or_else(|| {
-            Failure::new("closed", "This object is closed or already used. Create a new one.")
+            Failure::new(
+                ErrorCode::Closed,
+                "This object is closed or already used. Create a new one.",
+            )
         })?;
-        let value = slot.take().ok_or_else(|| Failure::new("internal", "A handle is in use."))?;
+        let value =
+            slot.take().ok_or_else(|| Failure::new(ErrorCode::Internal, "A handle is in use."))?;
         value.downcast().map_err(|other| {
             *slot = Some(other);
-            Failure::new("internal", "A handle refers to another kind of value.")
+            Failure::new(ErrorCode::Internal, "A handle refers to another kind of value.")
         })
     })
 }

@@ -36,8 +36,8 @@ fn loans_nest_for_different_handles_only() {
 fn release_drops_the_value_and_may_be_repeated() {
     let value = Rc::new(());
     let handle = handles::insert(Rc::clone(&value));
-    handles::release(handle);
-    handles::release(handle);
+    assert_eq!(handles::release(handle), Ok(()));
+    assert_eq!(handles::release(handle), Ok(()));
     assert_eq!(Rc::strong_count(&value), 1);
 }
 

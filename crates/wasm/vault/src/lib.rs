@@ -1,12 +1,11 @@
 //! WebAssembly bindings for deriving a wallet's key from its passphrase.
 //!
-//! An area of its own, since an instance never gives memory back: the caller discards it.
+//! A module of its own, since an instance never gives memory back: the caller discards it.
 
 use std::ops::RangeInclusive;
 
 use argon2::{Algorithm, Argon2, Error, Params, Version};
-use quorate_wasm_shared::{Failure, Outcome, Secret};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{ErrorCode, Failure, Outcome, binding};
 
 const KEY_LENGTH: usize = 32;
 
@@ -17,9 +16,9 @@ const PASSES: RangeInclusive<u32> = 3..=10;
 const LANES: RangeInclusive<u32> = 4..=16;
 
 /// Argon2id, version 1.3.
-#[wasm_bindgen(js_name = deriveKey)]
+#[binding(deriveKey)]
 pub fn derive_key(
-    passphrase: Secret,
+    passphrase: &[u8],
     salt: &[u8],
     memory_kib: u32,
     passes: u32,
@@ -31,7 +30,7 @@ pub fn derive_key(
     let params = Params::new(memory_kib, passes, lanes, Some(KEY_LENGTH)).map_err(failure)?;
     let mut key = vec![0; KEY_LENGTH];
     Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
-        .hash_password_into(&passphrase, salt, &mut key)
+        .hash_password_into(passphrase, salt, &mut key)
         .map_err(failure)?;
     Ok(key)
 }
@@ -41,7 +40,7 @@ fn check_cost(cost: u32, allowed: RangeInclusive<u32>, unit: &str) -> Outcome<()
         return Ok(());
     }
     let (least, most) = allowed.into_inner();
-    let code = if cost < least { "damaged" } else { "limit-exceeded" };
+    let code = if cost < least { ErrorCode::Damaged } else { ErrorCode::LimitExceeded };
     let message = format!(
         "The wallet's header asks for Argon2id with {cost} {unit}, outside {least} to {most}. \
          Use a copy that has not been altered."
@@ -52,9 +51,9 @@ fn check_cost(cost: u32, allowed: RangeInclusive<u32>, unit: &str) -> Outcome<()
 fn failure(error: Error) -> Failure {
     match error {
         Error::OutOfMemory => Failure::new(
-            "unsupported-runtime",
+            ErrorCode::UnsupportedRuntime,
             "Too little memory is free to derive the wallet's key. Close other tabs or programs.",
         ),
-        other => Failure::sentence("invalid-argument", other),
+        other => Failure::sentence(ErrorCode::InvalidArgument, other),
     }
 }

@@ -21,6 +21,7 @@ import type { Order } from '../types/order.js';
 import { Handover, termsOfHandover } from './handover.js';
 import { checkProposal, planRefresh, type Plan } from './proposal.js';
 import { runRounds } from './rounds.js';
+import { issuerModule } from '../wasm.js';
 
 export const DEFAULT_TIMEOUT = 120_000;
 /**
@@ -152,7 +153,10 @@ export class Attempt {
       if (tracker.head) throw invalid('This issuer already has keys.');
       return undefined;
     }
-    const parent = await checkEpoch(certificateChecker(node), encodeCommitteeFile(proposal.parent));
+    const parent = await checkEpoch(
+      certificateChecker(node),
+      await encodeCommitteeFile(issuerModule, proposal.parent),
+    );
     if (tracker.file && tracker.file.keys.bbs.publicKey !== proposal.parent.keys.bbs.publicKey) {
       throw invalid(
         'The proposal is for another committee than the one that this node belongs to.',

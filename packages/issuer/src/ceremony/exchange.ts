@@ -2,7 +2,7 @@
 //
 // A frame is ROUND and a message, or ABORT, a reason and the numbers of the issuers concerned.
 
-import { concat, QuorateError, Writer, type ErrorDetails } from '@quorate/sdk/internal/runtime';
+import { concat, QuorateError, type ErrorDetails } from '@quorate/sdk/internal/runtime';
 
 import { Topic, type Channel } from '../mesh/channel.js';
 import { NEWER_CALLER, type Mesh } from '../mesh/mesh.js';
@@ -55,7 +55,7 @@ export class Exchange {
   readonly #dialFaults = new Map<number, string>();
   #roundsDone = 0;
   #outbox: readonly Message[] = [];
-  #pending: { resolve(inbox: Uint8Array): void; reject(error: QuorateError): void } | undefined;
+  #pending: { resolve(inbox: Message[]): void; reject(error: QuorateError): void } | undefined;
   /** The first thing that went wrong, and the reason and numbers to send to peers. */
   #failure: { error: QuorateError; report: number[] } | undefined;
 
@@ -72,8 +72,8 @@ export class Exchange {
     if (signal?.aborted) this.#onCancel();
   }
 
-  /** Sends this round's messages, and gives the encoded list of the peers' messages. */
-  sendAndReceive(outbox: readonly Message[]): Promise<Uint8Array> {
+  /** Sends this round's messages, and gives the peers', which the caller wipes. */
+  sendAndReceive(outbox: readonly Message[]): Promise<Message[]> {
     return new Promise((resolve, reject) => {
       wipe(this.#outbox);
       this.#outbox = outbox;
@@ -216,16 +216,11 @@ export class Exchange {
     else pending.resolve(this.#takeRound());
   }
 
-  #takeRound(): Uint8Array {
+  #takeRound(): Message[] {
     this.#roundsDone++;
-    const messages = [...this.#queues].flatMap(([peer, queue]) =>
+    return [...this.#queues].flatMap(([peer, queue]) =>
       queue.splice(0, 1).map((bytes) => ({ peer, bytes })),
     );
-    const inbox = new Writer()
-      .list(messages, (writer, { peer, bytes }) => writer.count(peer).bytes(bytes))
-      .finish();
-    wipe(messages);
-    return inbox;
   }
 
   #report(): void {

@@ -3,10 +3,9 @@ import {
   attributesOf,
   checkMarks,
   marksOf,
-  writeDefinitions,
+  expectDefinitions,
   type Marks,
 } from '@quorate/sdk/internal/protocol';
-import { Writer } from '@quorate/sdk/internal/runtime';
 
 import { selfAssertedBy } from '../policy/terms.js';
 import type { Policy } from '../types/policy.js';
@@ -21,7 +20,7 @@ export function addPolicyMarks(
   credentials: readonly CredentialDefinition[],
   issuer?: number,
 ): Marks {
-  writeDefinitions(new Writer(), credentials);
+  expectDefinitions(credentials);
   checkMarks(selfAsserted, credentials);
   const marks = credentials.flatMap((definition) => {
     const { type } = definition;

@@ -1,23 +1,19 @@
 // What operators agree on before a ceremony. Only the form is checked here; Rust judges the rest.
 
 import type { CommitteeFile } from '@quorate/sdk';
+import { COMMITTEE_VERSION, IDENTITY_BYTES, type PlanFields } from '@quorate/sdk/internal/boundary';
 import {
-  COMMITTEE_VERSION,
   decodeCommitteeFile,
   encodeCommitteeFile,
-  MAX_ISSUERS,
-  packCertificates,
-  writeAnnex,
-  writeDefinitions,
+  catalogueFields,
 } from '@quorate/sdk/internal/protocol';
-import { expectOptions, fromHex, Reader, toHex, Writer } from '@quorate/sdk/internal/runtime';
+import { expectOptions, fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import type { IssuerCard, Member } from '../types/card.js';
 import type { Proposal, Roster } from '../types/ceremony.js';
 import { issuerModule } from '../wasm.js';
 
-const IDENTITY_BYTES = 64;
 const FIELDS = [
   'threshold',
   'issuers',
@@ -34,9 +30,9 @@ export interface Plan {
   proposal: Proposal;
   /** Covers all of the proposal, in hex. */
   fingerprint: string;
-  encoding: Uint8Array;
+  fields: PlanFields;
   /** The new members, and then the dealers that leave. */
-  participants: Member[];
+  participants: readonly Member[];
 }
 
 /** How many issuers an enrolment takes. */
@@ -116,16 +112,14 @@ async function toPlan(
     dealers,
     transfers = [],
   } = given;
+  if (!Number.isInteger(threshold)) throw invalid('threshold must be a whole number.');
   const issuers = readCards(given.issuers);
-  const writer = new Writer().u8(version);
-  writer.count(threshold).list(issuers, (_, { url, replicas = [], identity }) =>
-    writer
-      .text(url)
-      .list(replicas, (_, replica) => writer.text(replica))
-      .array(fromHex(identity)),
-  );
-  writeDefinitions(writer, credentials);
-  if (version > 1) writeAnnex(writer, given);
+  const members = issuers.map(({ url, replicas = [], identity }) => ({
+    url,
+    replicas,
+    identity: fromHex(identity),
+  }));
+  const roster = { version, threshold, members, ...catalogueFields(given) };
 
   const proposal: Proposal = structuredClone({
     threshold,
@@ -135,31 +129,25 @@ async function toPlan(
     ...(Object.keys(selfAsserted).length > 0 && { selfAsserted }),
   });
   const transferred = readNumbers(transfers, 'transfers');
-  if (parent === undefined) {
-    if (dealers !== undefined) throw invalid('dealers need a parent committee to deal from.');
-    if (transferred.length > 0) throw invalid('transfers need a parent committee.');
-    writer.u8(0);
-  } else {
-    const certificate = encodeCommitteeFile(parent);
-    proposal.parent = decodeCommitteeFile(certificate);
+  const certificate =
+    parent === undefined ? undefined : await encodeCommitteeFile(issuerModule, parent);
+  if (certificate) {
+    proposal.parent = await decodeCommitteeFile(issuerModule, certificate);
     proposal.dealers = readNumbers(dealers, 'dealers');
     if (transferred.length > 0) proposal.transfers = transferred;
-    writer
-      .u8(1)
-      .bytes(certificate)
-      .list(proposal.dealers, (_, dealer) => writer.count(dealer))
-      .list(transferred, (_, owner) => writer.count(owner));
+  } else {
+    if (dealers !== undefined) throw invalid('dealers need a parent committee to deal from.');
+    if (transferred.length > 0) throw invalid('transfers need a parent committee.');
   }
 
-  const encoding = writer.finish();
-  const checked = await issuerModule.call('planCheck', encoding, packCertificates(ancestors));
-  return Reader.whole(checked, (reader) => ({
-    proposal,
-    encoding,
-    fingerprint: toHex(reader.array(32)),
-    participants: reader.list(MAX_ISSUERS, () => ({
-      url: reader.text(),
-      identity: reader.array(IDENTITY_BYTES),
-    })),
-  }));
+  const fields = {
+    roster,
+    parent: certificate,
+    dealers: proposal.dealers ?? [],
+    transfers: transferred,
+  };
+  const checked = await issuerModule.call('planCheck', fields, ancestors);
+  // A ceremony runs between the members' first addresses.
+  const participants = checked.participants.map(({ url, identity }) => ({ url, identity }));
+  return { proposal, fields, fingerprint: toHex(checked.fingerprint), participants };
 }

@@ -4,17 +4,18 @@ import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import {
   checkMarks,
   decodeCommitteeFile,
-  encodeCommitteeFile,
+  certificateFields,
+  toCommitteeFile,
   marksOf,
   typesOf,
-  writeDefinitions,
+  expectDefinitions,
 } from '@quorate/sdk/internal/protocol';
-import { Writer } from '@quorate/sdk/internal/runtime';
 
 import type { FindAncestors } from '../member/history.js';
 import type { Changes } from '../types/ceremony.js';
 import { defaultDealers, keepOwners } from './numbering.js';
 import { checkProposal, readCards, readNumbers, type Plan } from './proposal.js';
+import { issuerModule } from '../wasm.js';
 
 /** Dropped types are retired, earlier marks stay, and owners keep their numbers where they can. */
 export async function planResharing(
@@ -22,7 +23,7 @@ export async function planResharing(
   changes: Changes,
   findAncestors: FindAncestors,
 ): Promise<Plan> {
-  const parent = decodeCommitteeFile(encodeCommitteeFile(given));
+  const parent = toCommitteeFile(certificateFields(given));
   const {
     threshold = parent.threshold,
     issuers: cards = parent.issuers,
@@ -30,14 +31,17 @@ export async function planResharing(
     selfAsserted: added = {},
     transfers: named = [],
   } = changes;
-  writeDefinitions(new Writer(), credentials);
+  expectDefinitions(credentials);
   const transfers = readNumbers(named, 'transfers');
   const issuers = keepOwners(parent, readCards(cards), credentials, transfers);
   const { dealers = defaultDealers(parent, issuers) } = changes;
 
   const ancestors = await findAncestors(parent, credentials);
   const retired: CredentialDefinition[] = [];
-  for (const old of [parent, ...ancestors.map(decodeCommitteeFile)].flatMap(typesOf)) {
+  for (const old of [
+    parent,
+    ...(await Promise.all(ancestors.map((each) => decodeCommitteeFile(issuerModule, each)))),
+  ].flatMap(typesOf)) {
     if (![...credentials, ...retired].some(({ type }) => type === old.type)) retired.push(old);
   }
 

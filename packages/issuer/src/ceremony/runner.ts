@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
-import { marksOf, writeDefinitions } from '@quorate/sdk/internal/protocol';
-import { QuorateError, toHex, Writer } from '@quorate/sdk/internal/runtime';
+import { marksOf, expectDefinitions } from '@quorate/sdk/internal/protocol';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import pLimit from 'p-limit';
 
 import type { EpochTracker } from '../member/epoch-tracker.js';
@@ -157,7 +157,7 @@ function isFulfilled(
   const terms = ({ threshold, issuers, credentials = [] }: Omit<Proposal, 'parent'>): unknown => [
     threshold,
     issuers.map(({ url, replicas = [], identity }) => [url, replicas, signingKey(identity)]),
-    toHex(writeDefinitions(new Writer(), credentials).finish()),
+    expectDefinitions(credentials),
   ];
   const isMarked = Object.entries(proposal.selfAsserted ?? {}).every(([type, names]) =>
     names.every((name) => marksOf(file, type).includes(name)),

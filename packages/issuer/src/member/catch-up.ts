@@ -14,6 +14,7 @@ import { signingKey } from '../types/card.js';
 import { withCertificates } from './certificates.js';
 import type { EpochTracker } from './epoch-tracker.js';
 import { fetchHistory } from './history.js';
+import { issuerModule } from '../wasm.js';
 
 const FIRST_PAUSE = 500;
 const LONGEST_PAUSE = 10_000;
@@ -102,7 +103,9 @@ export class CatchUp {
     const { order, shares } = this.tracker.summary;
     const check = certificateChecker(this.node);
     if (order?.proposal?.parent)
-      return [await checkEpoch(check, encodeCommitteeFile(order.proposal.parent))];
+      return [
+        await checkEpoch(check, await encodeCommitteeFile(issuerModule, order.proposal.parent)),
+      ];
     const [first] = shares.length > 0 ? await fetchPage(ask, 0) : [];
     const epoch = first && (await checkEpoch(check, first));
     return epoch && this.#holds(epoch.digest) ? [epoch] : [];

@@ -59,7 +59,7 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
     );
     const links = new Links(pool, otChecks, mesh, node.onFailure);
     const signer = instance.call('signerOpen', head.certificate, share, replica);
-    const quorum = instance.call('enrolmentQuorum', signer);
+    const quorum = instance.call('enrolmentQuorum', file.threshold, file.issuers.length);
     const membership = { issuer, size: file.issuers.length, threshold: file.threshold, quorum };
     const records = shareRecords(node, file, membership, mesh);
     links.on('change', (channel, up, reason) => {

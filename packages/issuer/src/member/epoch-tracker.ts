@@ -11,6 +11,7 @@ import { numberAmong } from '../types/card.js';
 import type { IssuerStatus } from '../types/status.js';
 import { EpochSigner } from './epoch-signer.js';
 import { publicIdentity, withSecrets } from './identity.js';
+import { issuerModule } from '../wasm.js';
 
 /**
  * Keeps the node as its store says it should be: in the newest epoch, and apart from banned peers.
@@ -76,7 +77,7 @@ export class EpochTracker extends EventEmitter<{ changed: []; signer: [EpochSign
   async #enterEpoch(): Promise<void> {
     const { store, replica, closed, onEvent } = this.node;
     const head = (await store.tip()).at(-1);
-    const file = head && decodeCommitteeFile(head.certificate);
+    const file = head && (await decodeCommitteeFile(issuerModule, head.certificate));
     const { identity, issuer, signer } = await withSecrets(store, head?.digest, async (secrets) => {
       const [identity, { seed, share }] = [await publicIdentity(secrets), secrets];
       const issuer = numberAmong(file?.issuers ?? [], { identity });

@@ -9,12 +9,13 @@ import {
   lastToIssue,
   PAGE_LENGTH,
   type AskCertificates,
-  type CheckCertificate,
+  type CommitteeWasm,
   type Epoch,
 } from '@quorate/sdk/internal/protocol';
 
 import type { Store } from '../store/store.js';
 import { withCertificates } from './certificates.js';
+import { issuerModule } from '../wasm.js';
 
 /** Gives the certificates that a successor of `parent` with these types is checked against. */
 export type FindAncestors = (
@@ -28,7 +29,7 @@ export type FindAncestors = (
  */
 export function ancestorsIn(
   store: Store,
-  remote?: { check: CheckCertificate; signal: AbortSignal },
+  remote?: { check: CommitteeWasm; signal: AbortSignal },
 ): FindAncestors {
   return async (parent, credentials) => {
     // Version 2 lists what was dropped, though not who owned its attributes then.
@@ -45,7 +46,11 @@ export function ancestorsIn(
       });
       history = await Promise.any(fetches).catch(() => history);
     }
-    return lastToIssue(parent, history.map(({ certificate }) => certificate).reverse());
+    return lastToIssue(
+      issuerModule,
+      parent,
+      history.map(({ certificate }) => certificate).reverse(),
+    );
   };
 }
 
@@ -54,13 +59,14 @@ type Child = { epoch: number; parent?: string | undefined };
 /** An issuer's certificates up to the child's parent, oldest first, if they lead there. */
 export async function fetchHistory(
   ask: AskCertificates,
-  check: CheckCertificate,
+  check: CommitteeWasm,
   child: Child,
 ): Promise<Epoch[] | undefined> {
   const history: Epoch[] = [];
   for (let page; (page = await fetchPage(ask, history.at(-1)?.epoch ?? 0)).length > 0;) {
     for (const certificate of page) {
-      if (decodeCommitteeFile(certificate).epoch >= child.epoch) return undefined;
+      if ((await decodeCommitteeFile(issuerModule, certificate)).epoch >= child.epoch)
+        return undefined;
       history.push(await checkEpoch(check, certificate, history.at(-1)));
       // One that starts later could leave out a type on purpose.
       if (history[0]?.parent !== undefined) return undefined;

@@ -53,21 +53,21 @@ export class Channel {
     connection.onFrame = (frame) => {
       const opened = connection.instance.call('channelOpen', connection.handle, frame);
       this.#silentIntervals = 0;
-      const topic = TOPICS.find((known) => known === opened[0]);
-      if (topic !== undefined) events.message(topic, opened.subarray(1));
-      else if (opened[0] === HEARTBEAT) this.readHeartbeat(opened);
+      const topic = TOPICS.find((known) => known === opened.topic);
+      if (topic !== undefined) events.message(topic, opened.message);
+      else if (opened.topic === HEARTBEAT) this.readHeartbeat(opened.message);
       else throw newerRelease('a message of an unknown topic');
     };
     this.#sendHeartbeat();
   }
 
   /** It has the time, and then the release after its length. Earlier releases send less, and later ones may send more. */
-  readHeartbeat(opened: Uint8Array): void {
-    const time = opened.subarray(1, 1 + TIME_BYTES);
+  readHeartbeat(heartbeat: Uint8Array): void {
+    const time = heartbeat.subarray(0, TIME_BYTES);
     if (time.length < TIME_BYTES) return;
     this.clockOffset = Number(Reader.whole(time, (reader) => reader.u64())) - Date.now() / 1000;
-    const [length = 0] = opened.subarray(1 + TIME_BYTES);
-    const release = String.fromCharCode(...opened.subarray(2 + TIME_BYTES).subarray(0, length));
+    const [length = 0] = heartbeat.subarray(TIME_BYTES);
+    const release = String.fromCharCode(...heartbeat.subarray(1 + TIME_BYTES).subarray(0, length));
     this.release = RELEASE_FORM.test(release) ? release : UNKNOWN_RELEASE;
   }
 

@@ -1,9 +1,9 @@
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { messageOf } from '@quorate/sdk/internal/node';
 import type { WebSocket } from 'ws';
 
 import { hasCode } from '../errors.js';
 import type { WasmInstance } from '../wasm.js';
-import { MAX_PEER_FRAME } from './limits.js';
 
 /** Closes a socket whose handshake is of a version that this release cannot read. */
 export const OTHER_VERSION_CLOSE = 4426;

@@ -1,7 +1,7 @@
 // Moves the frames of the Noise handshake. Each step runs as its frame arrives, without awaiting,
 // since the first messages of the channel can follow in the same turn of the event loop.
 
-import { Reader } from '@quorate/sdk/internal/runtime';
+import { type HandshakeStep } from '@quorate/sdk/internal/boundary';
 
 import type { Connection } from './connection.js';
 
@@ -23,7 +23,7 @@ export function dial(
     const introduction = Uint8Array.of(replicas.own, replicas.called);
     connection.send(instance.call('channelSeal', connection.handle, REPLICAS, introduction));
     connection.onFrame = (heartbeat) => {
-      done(instance.call('channelOpen', connection.handle, heartbeat));
+      done(instance.call('channelOpen', connection.handle, heartbeat).message);
     };
   };
 }
@@ -41,11 +41,8 @@ export function answer(
     connection.onFrame = (third) => {
       connection.handle = instance.call('channelAccept', endpoint, connection.handle, third);
       connection.onFrame = (fourth) => {
-        const [topic, caller = 0, called, extra] = instance.call(
-          'channelOpen',
-          connection.handle,
-          fourth,
-        );
+        const { topic, message } = instance.call('channelOpen', connection.handle, fourth);
+        const [caller = 0, called, extra] = message;
         if (topic === REPLICAS && called === replica && extra === undefined) done(caller);
         else connection.close('The peer meant to reach another replica.');
       };
@@ -53,9 +50,7 @@ export function answer(
   };
 }
 
-function advance(connection: Connection, step: Uint8Array): void {
-  Reader.whole(step, (reader) => {
-    connection.handle = reader.u32();
-    connection.send(reader.rest());
-  });
+function advance(connection: Connection, { handle, frame }: HandshakeStep): void {
+  connection.handle = handle;
+  connection.send(frame);
 }

@@ -1,6 +1,3 @@
-/** The length of the frame that holds the longest message, of 256 KiB. */
-export const MAX_PEER_FRAME: number = 262_229;
-
 /** The bounds of a mesh. Times are in milliseconds. */
 export const LIMITS = {
   /** From the start of a connection until the peer is authenticated. */

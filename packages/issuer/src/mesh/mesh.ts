@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { messageOf } from '@quorate/sdk/internal/node';
-import { QuorateError, Writer } from '@quorate/sdk/internal/runtime';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { WebSocket } from 'ws';
 
 import { newerRelease, UNKNOWN_RELEASE } from '../release.js';
@@ -10,7 +11,7 @@ import type { WasmInstance } from '../wasm.js';
 import { Channel, type Topic } from './channel.js';
 import { Connection, OTHER_VERSION_CLOSE } from './connection.js';
 import { answer, dial } from './handshake.js';
-import { LIMITS, MAX_PEER_FRAME, type MeshLimits } from './limits.js';
+import { LIMITS, type MeshLimits } from './limits.js';
 import { ReconnectLimiter } from './reconnect-limiter.js';
 
 export const NEWER_CALLER =
@@ -91,8 +92,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
       }));
       this.#peers.set(number, ends);
     }
-    const identities = new Writer().list(roster, (writer, member) => writer.bytes(member.identity));
-    this.#endpoint = instance.call('endpointOpen', identity, identities.finish(), self);
+    const identities = roster.map((member) => member.identity);
+    this.#endpoint = instance.call('endpointOpen', identity, identities, self);
   }
 
   /** Begins to dial and to accept. Add listeners first. */

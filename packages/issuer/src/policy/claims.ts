@@ -5,6 +5,7 @@ import { equalBytes, isBytes, toBase64Url } from '@quorate/sdk/internal/runtime'
 
 import type { CredentialRequest } from '../types/policy.js';
 
+/** What a token says, by the claims' names. */
 type Claims = Readonly<Record<string, unknown>>;
 /** From attributes to the name of a claim, or to a function that gives the value from all claims. */
 export type ClaimMap = Readonly<Record<string, string | ((claims: Claims) => unknown)>>;

@@ -3,6 +3,7 @@ import * as https from 'node:https';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import {
   createEndpoint,
   forwardedAddress,
@@ -16,7 +17,6 @@ import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { WebSocket, WebSocketServer } from 'ws';
 
-import { MAX_PEER_FRAME } from '../mesh/limits.js';
 import type { ServerOptions } from '../types/options.js';
 import { BufferBudget } from './buffer-budget.js';
 import { Capacity, type Client, type LimitCause } from './capacity.js';

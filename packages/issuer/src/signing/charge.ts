@@ -1,10 +1,10 @@
+import { type Admission } from '@quorate/sdk/internal/boundary';
 import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { BusyError } from '../errors.js';
 import type { Charge, Obstacle } from '../store/types.js';
 import type { Quota, Quotas } from '../types/options.js';
 import type { PolicyRequest } from '../types/policy.js';
-import type { Admission } from './admission.js';
 import type { SigningContext } from './context.js';
 
 /** In milliseconds. */

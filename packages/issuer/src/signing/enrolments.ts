@@ -1,5 +1,5 @@
 import { validFor } from '@quorate/sdk/internal/protocol';
-import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
+import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
 import { signIn } from '../policy/decide.js';
@@ -8,7 +8,6 @@ import { unixTime } from '../time.js';
 import { throwIfBlocked } from './charge.js';
 import type { SigningContext } from './context.js';
 
-export const COMMITMENT_BYTES = 48;
 /** Bindings end at midnight, so that enrolling again and again writes nothing new. */
 const DAY = 24 * 3600;
 /** Covers a credential that is a little past its enrolment by the clocks of others. */
@@ -16,9 +15,6 @@ const CLOCK_MARGIN = 600;
 
 /** The wallet picks its enrolment's end, so without a floor it could change secrets at will. */
 const SHORTEST_BINDING = 30 * DAY;
-
-/** In the order of their codes. */
-const STEPS = ['reserve', 'release', 'commit'] as const;
 
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
@@ -30,19 +26,14 @@ export class Enrolments {
 
   async answer(request: Uint8Array, gone: AbortSignal): Promise<Uint8Array> {
     const { instance, signer, store } = this.context;
-    const [step, text, reservation] = Reader.whole(
-      instance.call('enrolmentAdmit', signer, request, unixTime()),
-      (reader) => [STEPS[reader.u8() as 0 | 1 | 2], reader.text(), reader.rest()] as const,
+    const { step, text, reservation } = instance.call(
+      'enrolmentAdmit',
+      signer,
+      request,
+      unixTime(),
     );
-    const [commitment, until, lapses] = Reader.whole(
-      reservation,
-      (reader) =>
-        [
-          toHex(reader.array(COMMITMENT_BYTES)),
-          Number(reader.u64()),
-          Number(reader.u64()),
-        ] as const,
-    );
+    const { until, lapses } = reservation;
+    const commitment = toHex(reservation.commitment);
     // A commit needs no token: the quorum that granted it has checked one.
     const account = step === 'commit' ? text : await this.#signIn(text, gone);
     switch (step) {

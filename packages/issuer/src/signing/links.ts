@@ -1,6 +1,6 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 
-import { readStep } from '@quorate/sdk/internal/protocol';
+import { type LinkStep } from '@quorate/sdk/internal/boundary';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import pLimit, { type LimitFunction } from 'p-limit';
 
@@ -82,7 +82,7 @@ export class Links extends EventEmitter<{
     const opening = worker.thread.call('linkOpen', worker.signer, peer, replica, binding);
     // A thread refuses to link to a peer that it has banned, which reveals that result too.
     const first = this.otChecks.inOrder([peer], opening, (step) =>
-      release(worker.thread, readStep(step).handle),
+      release(worker.thread, step.handle ?? 0),
     );
     const setup = { worker, queue: pLimit(1), handle: 0, flights: 0, ready: false };
     this.#setups.set(channel, setup);
@@ -102,24 +102,20 @@ export class Links extends EventEmitter<{
       let step = thread.call('linkReceive', signer, setup.handle, flight);
       // Only the last flight meets a check.
       if (number === FLIGHTS)
-        step = this.otChecks.inOrder([channel.peer], step, (link) => link.fill(0));
+        step = this.otChecks.inOrder([channel.peer], step, ({ bytes }) => bytes.fill(0));
       await this.#advance(channel, setup, step);
     });
   }
 
   /** Sends a step's flight, or attaches its link. */
-  async #advance(channel: Channel, setup: Setup, step: Promise<Uint8Array>): Promise<void> {
+  async #advance(channel: Channel, setup: Setup, step: Promise<LinkStep>): Promise<void> {
     setup.handle = 0;
     try {
-      const packed = await step;
-      const { handle, messages } = readStep(packed);
-      const [message = new Uint8Array()] = messages;
+      const { handle = 0, bytes } = await step;
       setup.handle = handle;
-      setup.version ??= message[0];
-      if (handle !== 0) return channel.send(Topic.link, message);
-      await this.#attach(channel, message).finally(() =>
-        [packed, message].forEach((bytes) => bytes.fill(0)),
-      );
+      setup.version ??= bytes[0];
+      if (handle !== 0) return channel.send(Topic.link, bytes);
+      await this.#attach(channel, bytes).finally(() => bytes.fill(0));
     } catch (error) {
       this.onFailure(error);
       channel.close(error);

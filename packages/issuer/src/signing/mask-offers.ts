@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTick } from 'node:timers/promises';
 
-import { LEASE_BYTES, readStep } from '@quorate/sdk/internal/protocol';
+import { MAX_TOKEN_BYTES } from '@quorate/sdk/internal/boundary';
+import { LEASE_BYTES } from '@quorate/sdk/internal/protocol';
 import { concat, QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
 import pLimit from 'p-limit';
 
@@ -18,7 +19,7 @@ const MAX_OFFERS = 256;
 /** As many as the SDK has requests in flight. */
 const MAX_PER_SOCKET = 32;
 /** A token at its limit, after its length. */
-const MAX_OFFER_BYTES = 4 + 2 ** 14;
+const MAX_OFFER_BYTES = 4 + MAX_TOKEN_BYTES;
 
 interface MaskOffer {
   worker: ThreadSigner;
@@ -126,8 +127,8 @@ export class MaskOffers {
     if (idle) return idle;
     if (this.#live.size >= MAX_OFFERS) throw new QuorateError('busy', 'it has no offer to spare.');
     const worker = this.context.pool.leastBusy();
-    const { handle, messages } = readStep(await worker.thread.call('greetingNew', worker.signer));
-    const offer = { worker, handle, message: messages[0] as Uint8Array };
+    const { handle, offer: message } = await worker.thread.call('maskOfferNew', worker.signer);
+    const offer = { worker, handle, message };
     this.#live.add(offer);
     return offer;
   }

@@ -1,65 +1,40 @@
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
+import type { CheckedRequest } from '@quorate/sdk/internal/boundary';
 import {
   attributesOf,
   decodeValues,
-  readQuestion,
-  SCHEMES,
+  findDefinition,
+  predicatesOf,
   selfAssertedOf,
-  SUITES,
 } from '@quorate/sdk/internal/protocol';
-import type { Reader } from '@quorate/sdk/internal/runtime';
 
 import type { PolicyRequest } from '../types/policy.js';
 
-type Envelope = Pick<PolicyRequest, 'kind' | 'issuer' | 'signers' | 'token' | 'account' | 'claims'>;
+type Envelope = Pick<PolicyRequest, 'issuer' | 'signers' | 'token' | 'account' | 'claims'>;
 
-/** Reads what Rust has checked and lets the policy see. */
-export function readPolicyRequest(
-  reader: Reader,
+/** What Rust has checked and lets the policy see. */
+export function toPolicyRequest(
+  { raw, credential }: CheckedRequest,
   envelope: Envelope,
   file: CommitteeFile,
 ): PolicyRequest {
-  const { kind } = envelope;
   const common = { ...envelope, attributes: {}, predicates: {} };
-  switch (kind) {
-    case 'messages':
-      return {
-        ...common,
-        kind,
-        scheme: SCHEMES[reader.u8() as 0 | 1],
-        suite: SUITES[reader.u8() as 0 | 1],
-        header: reader.bytes(),
-        messages: reader.list(Infinity, () => reader.optional(() => reader.bytes())),
-      };
-    case 'evaluation':
-      return { ...common, kind };
-    case 'credential': {
-      const [type, expires] = [reader.text(), new Date(Number(reader.u64()) * 1000)];
-      const definition = file.credentials.find(
-        (each) => each.type === type,
-      ) as CredentialDefinition;
-      const all = attributesOf(definition);
-      const { disclosed, predicates } = readQuestion(reader, all);
-      const hidden = all.filter((each) => each.hidden).map(({ name }) => name);
-      const attributes = decodeValues(
-        disclosed,
-        disclosed.map(() => reader.bytes()),
-      );
-      const absent = disclosed
-        .map(({ name }) => name)
-        .filter((name) => !Object.hasOwn(attributes, name));
-      const selfAsserted = selfAssertedOf(file, type);
-      return {
-        ...common,
-        kind,
-        type,
-        expires,
-        attributes,
-        absent,
-        hidden,
-        selfAsserted,
-        predicates,
-      };
-    }
-  }
+  if (raw) return { ...common, kind: 'messages', ...raw, messages: [...raw.messages] };
+  if (!credential) return { ...common, kind: 'evaluation' };
+
+  const { name: type, expires, question, values } = credential;
+  const all = attributesOf(findDefinition(file.credentials, type) as CredentialDefinition);
+  const disclosed = all.filter((_, index) => question.disclose.includes(index));
+  const attributes = decodeValues(disclosed, values);
+  return {
+    ...common,
+    kind: 'credential',
+    type,
+    expires: new Date(expires * 1000),
+    attributes,
+    absent: disclosed.map(({ name }) => name).filter((name) => !Object.hasOwn(attributes, name)),
+    hidden: all.filter(({ hidden }) => hidden).map(({ name }) => name),
+    selfAsserted: selfAssertedOf(file, type),
+    predicates: predicatesOf(all, question),
+  };
 }

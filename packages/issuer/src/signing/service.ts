@@ -1,8 +1,8 @@
+import { type Admission } from '@quorate/sdk/internal/boundary';
 import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
 import type { BusyError } from '../errors.js';
 import { unixTime } from '../time.js';
-import { readAdmission, type Admission } from './admission.js';
 import type { SigningContext } from './context.js';
 import type { Route } from './exchange.js';
 import { SessionSchedule } from './load-shedder.js';
@@ -25,7 +25,7 @@ export class SigningService {
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
       gone.throwIfAborted();
-      admission = readAdmission(instance.call('requestAdmit', signer, request, unixTime()));
+      admission = instance.call('requestAdmit', signer, request, unixTime());
       return await this.#run(new Session(this.context, request, admission, offer), patience, gone);
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
@@ -58,7 +58,7 @@ export class SigningService {
   decline(request: Uint8Array): Admission['kind'] | undefined {
     const { instance, signer, exchanges, onFailure } = this.context;
     try {
-      const admission = readAdmission(instance.call('requestAdmit', signer, request, unixTime()));
+      const admission = instance.call('requestAdmit', signer, request, unixTime());
       instance.call('release', admission.handle);
       exchanges.decline(this.#routeOf(admission));
       return admission.kind;

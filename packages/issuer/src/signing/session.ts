@@ -1,5 +1,5 @@
-import { packMessages, readStep } from '@quorate/sdk/internal/protocol';
-import { QuorateError, Reader, toHex } from '@quorate/sdk/internal/runtime';
+import { type Admission, type CheckedRequest, type Step } from '@quorate/sdk/internal/boundary';
+import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
 import { hasCode } from '../errors.js';
@@ -10,13 +10,11 @@ import type { ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
 import { unixTime } from '../time.js';
 import type { PolicyRequest } from '../types/policy.js';
-import { readAdmission, type Admission } from './admission.js';
 import { chargeFor, throwIfBlocked } from './charge.js';
 import type { SigningContext } from './context.js';
-import { COMMITMENT_BYTES } from './enrolments.js';
 import type { Exchange } from './exchange.js';
 import type { SessionSchedule } from './load-shedder.js';
-import { readPolicyRequest } from './policy-request.js';
+import { toPolicyRequest } from './policy-request.js';
 
 export interface LeasedOffer {
   /** The thread that holds it, which must therefore run the session. */
@@ -95,15 +93,13 @@ export class Session {
       isEnrolled = false;
       return this.#check(undefined, signal);
     });
-    const [commitment, policyRequest] = Reader.whole(checked, (reader) => {
-      this.#handle = reader.u32();
-      const envelope = { kind, issuer, signers: [...signers], token, ...caller };
-      const enrolled = reader.optional(() => toHex(reader.array(COMMITMENT_BYTES)));
-      return [enrolled, readPolicyRequest(reader, envelope, file)] as const;
-    });
+    this.#handle = checked.handle;
+    const envelope = { issuer, signers: [...signers], token, ...caller };
+    const policyRequest = toPolicyRequest(checked, envelope, file);
+    const commitment = checked.credential?.enrolled;
     expectInScope(this.context, policyRequest);
     if (isEnrolled && account !== undefined && commitment !== undefined)
-      isEnrolled = await records.bindings.isCurrent(account, commitment);
+      isEnrolled = await records.bindings.isCurrent(account, toHex(commitment));
     // The policy may change what it is given, and the charge must not follow.
     const seen = { ...policyRequest };
     await unlessAborted(signal, () => decide(rules.policy, policyRequest));
@@ -111,11 +107,9 @@ export class Session {
   }
 
   /** Checks the request's proofs, and with an account its certificate of enrolment. */
-  async #check(account: string | undefined, signal: AbortSignal): Promise<Uint8Array> {
+  async #check(account: string | undefined, signal: AbortSignal): Promise<CheckedRequest> {
     const { thread, signer } = this.worker;
-    this.#handle = readAdmission(
-      await thread.call('requestAdmit', signer, this.request, unixTime()),
-    ).handle;
+    this.#handle = (await thread.call('requestAdmit', signer, this.request, unixTime())).handle;
     signal.throwIfAborted();
     return thread.call('requestCheck', signer, this.#handle, account, unixTime());
   }
@@ -145,15 +139,14 @@ export class Session {
     // All threads share the links' zero shares, so one signer must remember the requests of all.
     instance.call('requestClaim', this.context.signer, this.admission.handle, unixTime());
 
-    const sendAndReceive = async (packed: Uint8Array): Promise<Uint8Array> => {
-      const { handle, messages } = readStep(packed);
+    const sendAndReceive = async ({ handle, messages }: Step): Promise<Uint8Array[]> => {
       this.#handle = handle;
       signal.throwIfAborted();
       const received = await exchange.sendAndReceive(messages);
       await schedule.next(signal);
-      return packMessages(received);
+      return received;
     };
-    const discard = (step: Uint8Array): void => release(thread, readStep(step).handle);
+    const discard = (step: Step): void => release(thread, step.handle);
     // A thread refuses to start with a peer that it has banned, which reveals that result too.
     const starting = thread.call(
       'sessionStart',

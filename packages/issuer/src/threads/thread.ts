@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 
+import { prepareCall } from '@quorate/sdk/internal/boundary';
 import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
-import type { Bindings } from '../generated/issuer.js';
-import { issuerModule, type WasmInstance } from '../wasm.js';
+import { codecs, issuerModule, type Bindings, type WasmInstance } from '../wasm.js';
 
 /** Runs bindings in the order in which they were called. Its handles mean nothing to another. */
 export interface Thread {
@@ -19,9 +19,9 @@ export interface Thread {
   close(): Promise<void>;
 }
 
-export type Call = [name: keyof Bindings, args: unknown[]];
-export type Return =
-  { value: unknown } | { code: ErrorCode; message: string; issuer?: number | undefined };
+export type Call = [name: string, encoding: Uint8Array];
+/** The encoded answer, or why there is none. */
+export type Return = Uint8Array | { code: ErrorCode; message: string };
 
 /** The compiled file, also when this one is run from its source. */
 const PROGRAM = '../../dist/threads/worker.js';
@@ -85,20 +85,21 @@ export class WorkerThread implements Thread {
     name: Name,
     ...args: Parameters<Bindings[Name]>
   ): Promise<ReturnType<Bindings[Name]>> {
-    const result = new Promise<ReturnType<Bindings[Name]>>((resolve, reject) => {
-      const settle = (result: Return): void => {
-        if ('value' in result) resolve(result.value as ReturnType<Bindings[Name]>);
-        else reject(new QuorateError(result.code, result.message, { issuer: result.issuer }));
-      };
-      if (this.#ended) return settle(this.#ended);
-      // Posting a view would copy all of the buffer behind it, and leave a copy that nobody wipes.
-      const copies = args.map((arg) => (arg instanceof Uint8Array ? new Uint8Array(arg) : arg));
-      const buffers = copies.flatMap((arg) => (arg instanceof Uint8Array ? [arg.buffer] : []));
-      this.#waiting.push(settle);
-      this.worker.postMessage([name, copies] satisfies Call, buffers);
+    const result = new Promise<ReturnType<Bindings[Name]>>((resolve) => {
+      const { encoding, finish } = prepareCall(codecs, name, args);
+      resolve(this.#send(name, encoding).then(finish));
     });
     this.#latest = [...this.#latest.slice(-1), result.then(ignore, ignore)];
     return result;
+  }
+
+  async #send(name: string, encoding: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+    if (this.#ended) encoding.fill(0);
+    else this.worker.postMessage([name, encoding] satisfies Call, [encoding.buffer]);
+    const answer =
+      this.#ended ?? (await new Promise<Return>((settle) => this.#waiting.push(settle)));
+    if ('code' in answer) throw new QuorateError(answer.code, answer.message);
+    return answer;
   }
 
   async nearlyIdle(): Promise<void> {

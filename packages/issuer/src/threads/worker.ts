@@ -13,18 +13,12 @@ const instance = await issuerModule.shared();
 
 port.on('message', (call: Call | undefined) => {
   if (!call) return port.close();
-  const [name, args] = call;
   try {
-    const value: unknown = instance.call(name, ...(args as never));
-    port.postMessage(
-      { value } satisfies Return,
-      value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : [],
-    );
+    const answer = instance.invoke(...call);
+    port.postMessage(answer satisfies Return, [answer.buffer as ArrayBuffer]);
   } catch (error) {
-    const { code, message, issuer } = error as QuorateError;
-    port.postMessage({ code, message, issuer } satisfies Return);
-  } finally {
-    for (const arg of args) if (arg instanceof Uint8Array) arg.fill(0);
+    const { code, message } = error as QuorateError;
+    port.postMessage({ code, message } satisfies Return);
   }
 });
 port.postMessage('ready');

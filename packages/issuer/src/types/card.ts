@@ -1,3 +1,5 @@
+import { IDENTITY_KEY_BYTES } from '@quorate/sdk/internal/boundary';
+
 /** What the other issuers and the wallets must know of a node. */
 export interface IssuerCard {
   url: string;
@@ -12,7 +14,7 @@ export type Member = Omit<IssuerCard, 'identity'> & { identity: Uint8Array };
 
 /** The half of an identity that names its operator. The other half is renewed in each epoch. */
 export function signingKey(identity: string): string {
-  return identity.slice(0, 64);
+  return identity.slice(0, 2 * IDENTITY_KEY_BYTES);
 }
 
 /** The number of the card's operator among `issuers`, or 0. */

@@ -2,6 +2,7 @@ import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 
 import type { IssuerCard } from './card.js';
 
+/** What all operators approve before a ceremony. */
 export interface Proposal {
   /** How many issuers must sign together: from 2 to their number. */
   threshold: number;
@@ -42,6 +43,7 @@ export interface CeremonyProgress {
 export interface CeremonyOptions {
   /** Milliseconds for the whole ceremony, including the wait for peers: 120,000 unless given. */
   timeout?: number | undefined;
+  /** Hears how far the ceremony has come. */
   onProgress?: ((progress: CeremonyProgress) => void) | undefined;
   /** Takes this node out of the ceremony. After its acknowledgement, the others may still finish. */
   signal?: AbortSignal | undefined;

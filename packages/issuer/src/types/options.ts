@@ -33,6 +33,7 @@ export interface Quotas {
   evaluations?: Quota | undefined;
 }
 
+/** What an issuer signs, and for whom. */
 export interface Rules {
   /** Decides on each request. */
   policy: Policy;
@@ -91,6 +92,7 @@ export interface Limits {
   heartbeatInterval: number;
 }
 
+/** Where an issuer listens, and whom it lets in. */
 export interface ServerOptions {
   /** `127.0.0.1` unless given. */
   host?: string | undefined;
@@ -124,6 +126,7 @@ export interface IssuerOptions extends Rules, ServerOptions {
   threads?: number | undefined;
   /** Hears of each ban, and of each fault of this node or its policy. `console.error` unless given. */
   onError?: ((error: QuorateError) => void) | undefined;
+  /** Hears what an operator would log or count. */
   onEvent?: ((event: IssuerEvent) => void) | undefined;
   /** Gives up starting. It does not close a node that has started. */
   signal?: AbortSignal | undefined;

@@ -2,7 +2,9 @@ import type { ErrorCode } from '@quorate/sdk';
 
 import type { CeremonyProgress, Proposal } from './ceremony.js';
 
+/** What a ceremony does. */
 export type CeremonyKind = 'keygen' | 'refresh' | 'reshare';
+/** How far an approved ceremony has come. */
 export type OrderState = 'approved' | 'ordered' | 'running' | 'done' | 'failed';
 
 /**

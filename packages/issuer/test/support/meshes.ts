@@ -3,11 +3,11 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
+import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 
 import type { MeshLimits } from '../../src/mesh/limits.js';
-import { MAX_PEER_FRAME } from '../../src/mesh/limits.js';
 import { Mesh } from '../../src/mesh/mesh.js';
 import type { Member } from '../../src/types/card.js';
 import { issuerModule } from '../../src/wasm.js';

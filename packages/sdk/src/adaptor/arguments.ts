@@ -1,15 +1,16 @@
-// Checks and copies arguments. Each call copies them before it first waits, so that the caller may
-// reuse or wipe them at once. Limits apply here because WebAssembly memory never shrinks.
+// Checks arguments. Limits apply here because WebAssembly memory never shrinks.
 
-import { copyAtMost, expectBytes, expectBytesList, expectOptions } from '../runtime/bytes.js';
+import { CURVES, type Curve, type KnownSecret } from '../generated/types.js';
+import {
+  expectAtMost,
+  expectBytesList,
+  expectOptions,
+  optionalChoice,
+  truncated,
+} from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
-import { Writer } from '../runtime/wire.js';
 
-/** In the order of their codes; the first is the default. */
-export const CURVES = ['secp256k1', 'P-256'] as const;
-
-/** A supported curve. */
-export type Curve = (typeof CURVES)[number];
+export type { Curve };
 
 const MAX_CONTEXT_BYTES = 2 ** 20;
 const MAX_COUNTERPARTIES = 10_000;
@@ -38,43 +39,38 @@ export function known<T>(options: T): T {
   return expectOptions(options, 'options', KNOWN_OPTIONS);
 }
 
-export function curveCode(curve: unknown): number | undefined {
-  if (curve === undefined) return undefined;
-  const code = CURVES.findIndex((name) => name === curve);
-  if (code >= 0) return code;
-  throw new QuorateError('invalid-argument', `curve must be '${CURVES.join("' or '")}'.`);
+export function optionalCurve(curve: unknown): Curve | undefined {
+  return optionalChoice(CURVES, curve, 'curve');
 }
 
-/** Of an overlong value, Rust needs only enough to refuse it. */
-export function copy(value: unknown, name: string): Uint8Array {
-  const bytes = expectBytes(value, name);
-  return new Uint8Array(bytes.length > OVERLONG ? bytes.subarray(0, OVERLONG) : bytes);
+export function field(value: unknown, name: string): Uint8Array {
+  return truncated(OVERLONG, value, name);
 }
 
-export function copyOptional(value: unknown, name: string): Uint8Array | undefined {
-  return value === undefined ? undefined : copy(value, name);
+export function optionalField(value: unknown, name: string): Uint8Array | undefined {
+  return value === undefined ? undefined : field(value, name);
 }
 
-export function copyContext(value: unknown): Uint8Array {
-  return copyAtMost(MAX_CONTEXT_BYTES, value, 'context');
+export function expectContext(value: unknown): Uint8Array {
+  return expectAtMost(MAX_CONTEXT_BYTES, value, 'context');
 }
 
-export function encodeCounterparties(value: unknown): Uint8Array {
+export function expectCounterparties(value: unknown): Uint8Array[] {
   if (Array.isArray(value) && value.length > MAX_COUNTERPARTIES) {
     const message = `counterparties has ${value.length} entries, and the limit is ${MAX_COUNTERPARTIES}. Split the batch.`;
     throw new QuorateError('limit-exceeded', message);
   }
-  const keys = expectBytesList(value, 'counterparties');
-  return new Writer().list(keys, (list, key) => list.bytes(key.subarray(0, OVERLONG))).finish();
+  return expectBytesList(value, 'counterparties').map((key) => key.subarray(0, OVERLONG));
 }
 
-/** Whichever of the two secrets was given, and whether it is the witness. */
-export function copySecret(options: {
+/** Whichever of the two secrets was given. */
+export function optionalSecret(options: {
   secretKey?: unknown;
   witness?: unknown;
-}): [secret: Uint8Array | undefined, isWitness: boolean] {
+}): KnownSecret | undefined {
   const { secretKey, witness } = options;
-  if (witness === undefined) return [copyOptional(secretKey, 'secretKey'), false];
-  if (secretKey === undefined) return [copy(witness, 'witness'), true];
-  throw new QuorateError('invalid-argument', 'Pass secretKey or witness, not both.');
+  if (secretKey !== undefined && witness !== undefined)
+    throw new QuorateError('invalid-argument', 'Pass secretKey or witness, not both.');
+  const secret = optionalField(secretKey, 'secretKey') ?? optionalField(witness, 'witness');
+  return secret && { secret, isWitness: witness !== undefined };
 }

@@ -1,9 +1,9 @@
 // ECDSA adaptor signatures as the Discreet Log Contract specification defines them.
 
-import { expectOptions, wiping } from '../runtime/bytes.js';
+import { expectOptions } from '../runtime/bytes.js';
 import { adaptorModule } from '../wasm/adaptor.js';
 import type { WasmSource } from '../runtime/compile.js';
-import { copy } from './arguments.js';
+import { field } from './arguments.js';
 
 export { QuorateError, type ErrorCode } from '../runtime/errors.js';
 
@@ -70,10 +70,10 @@ export function init(source?: WasmSource): Promise<void> {
  * @throws `invalid-key` if the secret key or the point cannot be read.
  */
 export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
-  const digest = copy(known(options).digest, 'digest');
-  const point = copy(options.point, 'point');
-  const secretKey = copy(options.secretKey, 'secretKey');
-  return wiping(secretKey, adaptorModule.call('dlcPreSign', secretKey, digest, point));
+  const digest = field(known(options).digest, 'digest');
+  const point = field(options.point, 'point');
+  const secretKey = field(options.secretKey, 'secretKey');
+  return adaptorModule.call('dlcPreSign', secretKey, digest, point);
 }
 
 /**
@@ -83,10 +83,10 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
  * @throws `invalid-key` if the public key or the point cannot be read.
  */
 export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
-  const publicKey = copy(known(options).publicKey, 'publicKey');
-  const digest = copy(options.digest, 'digest');
-  const point = copy(options.point, 'point');
-  const preSignature = copy(options.preSignature, 'preSignature');
+  const publicKey = field(known(options).publicKey, 'publicKey');
+  const digest = field(options.digest, 'digest');
+  const point = field(options.point, 'point');
+  const preSignature = field(options.preSignature, 'preSignature');
   return adaptorModule.call('dlcPreVerify', publicKey, digest, point, preSignature);
 }
 
@@ -98,9 +98,9 @@ export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
  * `invalid-signature` if it cannot be read.
  */
 export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
-  const preSignature = copy(known(options).preSignature, 'preSignature');
-  const witness = copy(options.witness, 'witness');
-  return wiping(witness, adaptorModule.call('dlcAdapt', preSignature, witness));
+  const preSignature = field(known(options).preSignature, 'preSignature');
+  const witness = field(options.witness, 'witness');
+  return adaptorModule.call('dlcAdapt', preSignature, witness);
 }
 
 /**
@@ -110,7 +110,7 @@ export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
  * @throws `invalid-signature` if either cannot be read, or if the signature came from anything else.
  */
 export async function extract(options: ExtractOptions): Promise<Uint8Array> {
-  const preSignature = copy(known(options).preSignature, 'preSignature');
-  const signature = copy(options.signature, 'signature');
-  return adaptorModule.call('dlcExtract', preSignature, signature, copy(options.point, 'point'));
+  const preSignature = field(known(options).preSignature, 'preSignature');
+  const signature = field(options.signature, 'signature');
+  return adaptorModule.call('dlcExtract', preSignature, signature, field(options.point, 'point'));
 }

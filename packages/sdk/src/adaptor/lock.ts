@@ -1,8 +1,8 @@
+import type { CheckedLock } from '../generated/types.js';
 import { equalBytes, expectBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
-import { Reader } from '../runtime/wire.js';
-import { CURVES, curveCode, type Curve } from './arguments.js';
+import { optionalCurve, type Curve } from './arguments.js';
 
 declare const checked: unique symbol;
 
@@ -22,48 +22,27 @@ export interface Lock {
 }
 
 // WebAssembly believes a token without checking it again, so none ever leaves this package.
-const tokens = new WeakMap<object, Uint8Array>();
-const HEADER_BYTES = 3;
-const POINT_BYTES = 33;
+const checkedLocks = new WeakMap<object, CheckedLock>();
 
-/**
- * Refuses a `publicKey` or `statement` that is not the lock's. Neither is needed beside a lock, but
- * a caller who passes one believes that it is checked.
- */
-export function expectOwn(lock: Lock, options: { publicKey?: unknown; statement?: unknown }): void {
-  if (options.publicKey === undefined && options.statement === undefined) return;
-  const own = Reader.whole(lock.toBytes().subarray(HEADER_BYTES), (reader) => ({
-    publicKey: reader.array(POINT_BYTES),
-    statement: reader.bytes(),
-    binding: reader.bytes(),
-  }));
-  for (const name of ['publicKey', 'statement'] as const) {
-    if (options[name] !== undefined && !equalBytes(expectBytes(options[name], name), own[name])) {
-      throw new QuorateError(
-        'invalid-lock',
-        `The lock is for another ${name}. Use this exchange's lock.`,
-      );
-    }
-  }
-}
-
-/** Reads a lock as the bindings return it after a check. */
-export function readLock(reader: Reader): { lock: Lock; binding: Uint8Array } {
-  const field = (): Uint8Array => reader.bytes().slice();
-  const [token, stored, binding, point] = [field(), field(), field(), field()];
+/** The lock that users get, and its binding. */
+export function wrapLock(fields: CheckedLock): { lock: Lock; binding: Uint8Array } {
+  const { curve, stored, binding, point } = fields;
   const lock = Object.freeze({
-    curve: CURVES[token[0] as number],
+    curve,
     get point(): Uint8Array {
       return point.slice();
     },
     toBytes: (): Uint8Array => stored.slice(),
     toJSON: (): string => toBase64Url(stored),
   }) as Lock;
-  tokens.set(lock, token);
+  checkedLocks.set(lock, fields);
   return { lock, binding };
 }
 
-/** What the bindings know `lock` by. */
+/**
+ * What the bindings know `lock` by. It refuses a `publicKey` or `statement` that is not the lock's.
+ * Neither is needed beside a lock, but a caller who passes one believes that it is checked.
+ */
 export function tokenOf(options: {
   lock?: Lock | undefined;
   curve?: unknown;
@@ -71,16 +50,21 @@ export function tokenOf(options: {
   statement?: unknown;
 }): Uint8Array {
   const { lock, curve } = options;
-  const token = lock && tokens.get(lock);
-  if (!token) {
+  const own = lock && checkedLocks.get(lock);
+  if (!own) {
     const message =
       'lock must be the very object that check, restore or bindBatch returned. Pass a stored lock to restore first.';
     throw new QuorateError('invalid-lock', message);
   }
-  if (curve !== undefined && curveCode(curve) !== token[0]) {
+  if (curve !== undefined && optionalCurve(curve) !== own.curve) {
     const message = `The lock is for ${lock.curve}. Use one curve throughout.`;
     throw new QuorateError('curve-mismatch', message);
   }
-  expectOwn(lock, options);
-  return token;
+  for (const name of ['publicKey', 'statement'] as const) {
+    if (options[name] !== undefined && !equalBytes(expectBytes(options[name], name), own[name])) {
+      const message = `The lock is for another ${name}. Use this exchange's lock.`;
+      throw new QuorateError('invalid-lock', message);
+    }
+  }
+  return own.token;
 }

@@ -1,9 +1,8 @@
 // What is done for each digest.
 
-import { wiping } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
 import { adaptorModule } from '../wasm/adaptor.js';
-import { copy, copyOptional, curveCode, known } from './arguments.js';
+import { field, optionalField, optionalCurve, known } from './arguments.js';
 import { tokenOf } from './lock.js';
 import type {
   AdaptOptions,
@@ -13,8 +12,6 @@ import type {
   PreVerifyOptions,
   RecoverableSignature,
 } from './options.js';
-
-const SIGNATURE_LENGTH = 64;
 
 /**
  * Pre-signs a digest, in 64 bytes, or 164 if self-contained. Whoever holds the result and the
@@ -29,10 +26,9 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
   if (typeof selfContained !== 'boolean') {
     throw new QuorateError('invalid-argument', 'selfContained must be true or false.');
   }
-  const digest = copy(options.digest, 'digest');
-  const secretKey = copy(options.secretKey, 'secretKey');
-  const call = adaptorModule.call('preSign', lock, secretKey, digest, selfContained);
-  return wiping(secretKey, call);
+  const digest = field(options.digest, 'digest');
+  const secretKey = field(options.secretKey, 'secretKey');
+  return adaptorModule.call('preSign', lock, secretKey, digest, selfContained);
 }
 
 /**
@@ -43,8 +39,8 @@ export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
  */
 export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
   const lock = tokenOf(known(options));
-  const digest = copy(options.digest, 'digest');
-  return adaptorModule.call('preVerify', lock, digest, copy(options.preSignature, 'preSignature'));
+  const digest = field(options.digest, 'digest');
+  return adaptorModule.call('preVerify', lock, digest, field(options.preSignature, 'preSignature'));
 }
 
 /**
@@ -55,7 +51,7 @@ export async function preVerify(options: PreVerifyOptions): Promise<boolean> {
  * @throws `invalid-witness` if the witness is out of range or, given `lock`, another statement's.
  */
 export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
-  const curve = curveCode(known(options).curve);
+  const curve = optionalCurve(known(options).curve);
   const lock = options.lock === undefined ? undefined : tokenOf(options);
   // On the wrong curve the signature is invalid, and still reveals the witness.
   if (lock === undefined && curve === undefined) {
@@ -63,13 +59,11 @@ export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
       'adapt needs lock, or else curve: a pre-signature and a witness do not name theirs.';
     throw new QuorateError('invalid-argument', message);
   }
-  const digest = copyOptional(options.digest, 'digest');
-  const preSignature = copy(options.preSignature, 'preSignature');
-  const witness = copy(options.witness, 'witness');
-  const signature = lock
-    ? adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest)
-    : adaptorModule.call('adapt', curve, preSignature, witness);
-  return (await wiping(witness, signature)).slice(0, SIGNATURE_LENGTH);
+  const digest = optionalField(options.digest, 'digest');
+  const preSignature = field(options.preSignature, 'preSignature');
+  const witness = field(options.witness, 'witness');
+  if (!lock) return adaptorModule.call('adapt', curve, preSignature, witness);
+  return (await adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest)).signature;
 }
 
 /**
@@ -81,12 +75,11 @@ export async function adaptRecoverable(
   options: AdaptRecoverableOptions,
 ): Promise<RecoverableSignature> {
   const lock = tokenOf(known(options));
-  const digest = copy(options.digest, 'digest');
-  const preSignature = copy(options.preSignature, 'preSignature');
-  const witness = copy(options.witness, 'witness');
-  const call = adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest);
-  const both = await wiping(witness, call);
-  return { signature: both.slice(0, SIGNATURE_LENGTH), recovery: both[SIGNATURE_LENGTH] as number };
+  const digest = field(options.digest, 'digest');
+  const preSignature = field(options.preSignature, 'preSignature');
+  const witness = field(options.witness, 'witness');
+  const adapted = await adaptorModule.call('adaptWithLock', lock, preSignature, witness, digest);
+  return adapted as RecoverableSignature;
 }
 
 /**
@@ -96,7 +89,7 @@ export async function adaptRecoverable(
  */
 export async function extract(options: ExtractOptions): Promise<Uint8Array> {
   const lock = tokenOf(known(options));
-  const preSignature = copy(options.preSignature, 'preSignature');
-  const signature = copy(options.signature, 'signature');
+  const preSignature = field(options.preSignature, 'preSignature');
+  const signature = field(options.signature, 'signature');
   return adaptorModule.call('extract', lock, preSignature, signature);
 }

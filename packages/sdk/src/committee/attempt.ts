@@ -1,15 +1,15 @@
 // One try at a request with one set of signers, with a nonce and proofs that no other try shares.
 
+import { type RouteFields, type Step } from '../generated/types.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import { LEASE_BYTES, type RequestFrame } from '../protocol/frames.js';
-import { packMessages, readStep } from '../protocol/step.js';
 import { concat } from '../runtime/bytes.js';
 import { Writer } from '../runtime/wire.js';
 import type { Call } from './call.js';
 import type { Outcome, SignerAnswer } from './classify.js';
 import type { Failure } from './connection.js';
 import { Handle } from './handle.js';
-import { encodeRecipients, fetchTokens } from './recipients.js';
+import { recipientsOf, fetchTokens } from './recipients.js';
 import type { Selection } from './selection.js';
 
 /** What tells one kind of request from another. */
@@ -24,9 +24,9 @@ export interface Job<T> {
   enterEpoch?(file: CommitteeFile): void;
   enrol?(): Promise<void>;
   /** Gives the bindings' step. `now` is in Unix seconds, by the issuers' clocks. */
-  begin(recipients: Uint8Array, signers: readonly number[], now: number): Promise<Uint8Array>;
+  begin(recipients: RouteFields): Promise<Step>;
   /** Combines the replies. Throws `misbehaviour` if they are wrong. */
-  finish(handle: number, replies: Uint8Array): Promise<T>;
+  finish(handle: number, replies: readonly Uint8Array[]): Promise<T>;
 }
 
 export async function attempt<T>(
@@ -44,8 +44,8 @@ export async function attempt<T>(
   call.reporter.step('preparing');
   // A mask offer comes after the lease by which its issuer will know it.
   const masks = offers.map((offer) => offer.subarray(LEASE_BYTES));
-  const recipients = encodeRecipients(selection.signers, now, tokens, masks);
-  const { handle, messages } = readStep(await job.begin(recipients, signers, now));
+  const recipients = recipientsOf(selection.signers, now, tokens, masks);
+  const { handle, messages } = await job.begin(recipients);
   return new Handle(handle).use(async (pending): Promise<Outcome<T>> => {
     const requests = messages.map((request, k) =>
       concat(offers[k]?.subarray(0, LEASE_BYTES) ?? new Uint8Array(), request),
@@ -53,7 +53,7 @@ export async function attempt<T>(
     const replies = await askAll(call, selection, job.masked ? 'masked' : 'request', requests);
     if ('answers' in replies) return replies;
     call.reporter.step('verifying');
-    return job.finish(pending, packMessages(replies)).then(
+    return job.finish(pending, replies).then(
       (result) => ({ result }),
       (error: unknown) => ({ error, isVerifying: true }),
     );

@@ -1,20 +1,20 @@
+import { SEED_BYTES } from '../generated/types.js';
 import { abortable, expectAbortable } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';
 import {
-  encodeMessages,
-  encodePositions,
   expectHeader,
-  schemeCode,
-  suiteCode,
+  expectMessages,
+  expectScheme,
+  expectSuite,
+  optionalPositions,
   type Scheme,
   type Suite,
 } from '../signatures/arguments.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../runtime/wire.js';
 import { fromHex } from '../runtime/text.js';
-import { encodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
+import { certificateFields, type CommitteeFile } from '../protocol/file.js';
 import { Call } from './call.js';
-import { copyInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
+import { expectInput, type EvaluateOptions, type Evaluation } from './evaluation.js';
 import { EpochFollower } from './follower.js';
 import { connect, issue } from './issue.js';
 import {
@@ -52,7 +52,6 @@ export interface CommitteeSignature {
 
 const CONNECT_OPTIONS = ['timeout', 'onUpdate', 'allowPlainWs'];
 const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'hideSignature'];
-const OUTPUT_BYTES = 32;
 
 const followers = new WeakMap<Committee, EpochFollower>();
 
@@ -100,7 +99,7 @@ export class Committee {
     const { onUpdate, allowPlainWs, signal } = expectAbortable(options, CONNECT_OPTIONS);
     const timeout = expectTimeout(options.timeout);
     expectListener(onUpdate, 'onUpdate');
-    const opening = EpochFollower.open(encodeCommitteeFile(file), {
+    const opening = EpochFollower.open(certificateFields(file), {
       allowPlainWs: expectFlag(allowPlainWs, 'allowPlainWs'),
       onUpdate: (newer) => {
         // An app that fails to store the file loses nothing: the chain can be followed again.
@@ -131,26 +130,26 @@ export class Committee {
     const { scheme, suite, header, messages, hidden } = options;
     const call = new Call(followerOf(this), options);
     // All attempts share the blinding, so that issuers charge for the call once.
-    const blinding = crypto.getRandomValues(new Uint8Array(32));
-    const order = new Writer()
-      .u8(schemeCode(scheme))
-      .u8(suiteCode(suite))
-      .bytes(expectHeader(header))
-      .array(encodeMessages(messages))
-      .array(encodePositions(hidden, 'hidden'))
-      .array(blinding)
-      .finish();
+    const blinding = crypto.getRandomValues(new Uint8Array(SEED_BYTES));
+    // Copies, since the caller may reuse its bytes while attempts go on.
+    const order = {
+      scheme: expectScheme(scheme),
+      suite: expectSuite(suite),
+      header: new Uint8Array(expectHeader(header)),
+      hidden: optionalPositions(hidden, 'hidden'),
+      messages: expectMessages(messages).map((message) => new Uint8Array(message)),
+      blinding,
+    };
     try {
       const { result: signature, signers } = await issue(call, {
         masked: expectFlag(options.hideSignature, 'hideSignature'),
         begin: (to) => credentials.call('rawRequest', call.issuers.committee.id, order, to),
         finish: (pending, replies) => credentials.call('rawFinish', pending, replies),
       });
-      const publicKey = fromHex(call.issuers.file.keys[scheme ?? 'bbs'].publicKey);
+      const publicKey = fromHex(call.issuers.file.keys[order.scheme].publicKey);
       return { signature, publicKey, signers };
     } finally {
-      order.fill(0);
-      blinding.fill(0);
+      for (const secret of [...order.messages, blinding]) secret.fill(0);
     }
   }
 
@@ -164,7 +163,7 @@ export class Committee {
   async evaluate(options: EvaluateOptions): Promise<Evaluation> {
     expectAbortable(options, ['input', ...REQUEST_OPTIONS]);
     const call = new Call(followerOf(this), options);
-    const input = copyInput(options.input);
+    const input = new Uint8Array(expectInput(options.input));
     try {
       const { result, signers } = await issue(call, {
         masked: true,
@@ -172,8 +171,7 @@ export class Committee {
         begin: (to) => credentials.call('evaluationRequest', call.issuers.committee.id, input, to),
         finish: (pending, replies) => credentials.call('evaluationFinish', pending, replies),
       });
-      const [output, proof] = [result.slice(0, OUTPUT_BYTES), result.slice(OUTPUT_BYTES)];
-      return { output, proof, publicKey: fromHex(call.issuers.file.keys.vrf.publicKey), signers };
+      return { ...result, publicKey: fromHex(call.issuers.file.keys.vrf.publicKey), signers };
     } finally {
       input.fill(0);
     }

@@ -1,15 +1,13 @@
 // Reserves an account at a quorum of issuers, and only then binds it to the holder's secret.
 
-import { readStep } from '../protocol/step.js';
 import { QuorateError } from '../runtime/errors.js';
-import { Writer } from '../runtime/wire.js';
 import { credentials } from '../wasm/credentials.js';
 import { Call } from './call.js';
 import { catchUpPauses, isTransient } from './catch-up.js';
 import type { Answer, Connection } from './connection.js';
 import { Handle } from './handle.js';
 import type { Reporter } from './progress.js';
-import { encodeRecipients, fetchTokens } from './recipients.js';
+import { recipientsOf, fetchTokens } from './recipients.js';
 
 /** A reservation that is not released in this time lapses by itself. */
 const RELEASE_TIMEOUT = 1_000;
@@ -26,20 +24,30 @@ export async function enrol(
   reporter.step('enrolling');
   const numbers = connections.map(({ issuer }) => issuer);
   const tokens = await fetchTokens(call, numbers);
-  const recipients = encodeRecipients(connections, issuers.now(), tokens);
-  const needed = await credentials.call('enrolmentQuorum', committee.id);
-  const { handle, messages } = readStep(
-    await credentials.call('enrolmentRequest', committee.id, seed, validFor, recipients),
+  const recipients = recipientsOf(connections, issuers.now(), tokens);
+  const needed = await credentials.call(
+    'enrolmentQuorum',
+    issuers.file.threshold,
+    connections.length,
   );
-  const releases = messages.splice(connections.length);
+  const {
+    handle,
+    reserve,
+    release: releases,
+  } = await credentials.call('enrolmentRequest', committee.id, seed, validFor, recipients);
   return new Handle(handle).use(async (pending) => {
     const combine = (binding: 'enrolmentCommit' | 'enrolmentCertify') => (replies: Replies) =>
-      credentials.call(binding, committee.id, pending, pack(replies));
+      credentials.call(
+        binding,
+        committee.id,
+        pending,
+        Array.from(replies, ([issuer, reply]) => ({ issuer, reply })),
+      );
     const grants: Replies = new Map();
     let commit;
     try {
       const round = { needed, combine: combine('enrolmentCommit'), reporter, replies: grants };
-      commit = await collectEnrolments(call, messages, round);
+      commit = await collectEnrolments(call, reserve, round);
       await beforeBinding();
       call.throwIfInterrupted();
     } catch (error) {
@@ -147,10 +155,4 @@ function sleep(milliseconds: number, stopped: Promise<void>): Promise<boolean> {
       resolve(false);
     });
   });
-}
-
-function pack(replies: Replies): Uint8Array {
-  return new Writer()
-    .list(replies, (writer, [issuer, reply]) => writer.count(issuer).bytes(reply))
-    .finish();
 }

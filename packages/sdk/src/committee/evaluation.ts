@@ -1,4 +1,4 @@
-import { copyAtMost } from '../runtime/bytes.js';
+import { expectAtMost } from '../runtime/bytes.js';
 import type { RequestOptions } from './options.js';
 
 const MAX_INPUT_BYTES = 2 ** 20;
@@ -21,6 +21,6 @@ export interface Evaluation {
   signers: number[];
 }
 
-export function copyInput(value: unknown): Uint8Array {
-  return copyAtMost(MAX_INPUT_BYTES, value, 'input');
+export function expectInput(value: unknown): Uint8Array {
+  return expectAtMost(MAX_INPUT_BYTES, value, 'input');
 }

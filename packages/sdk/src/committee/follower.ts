@@ -1,18 +1,19 @@
+import { type CertificateFields } from '../generated/types.js';
 import pLimit from 'p-limit';
 
 import { toBase64Url, toHex } from '../runtime/text.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { typesOf } from '../protocol/annex.js';
-import {
-  followChain,
-  type AskCertificates,
-  type CheckCertificate,
-  type Epoch,
-} from '../protocol/chain.js';
+import { typesOf } from '../protocol/catalogue.js';
+import { followChain, type AskCertificates, type Epoch } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
-import { decodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
+import {
+  decodeCommitteeFile,
+  toCommitteeFile,
+  type CommitteeFile,
+  type CommitteeWasm,
+} from '../protocol/file.js';
 import { Handle } from './handle.js';
 import { Issuers } from './issuers.js';
 
@@ -39,24 +40,27 @@ export class EpochFollower {
   /** Connections of earlier epochs that may still lead to a later one. */
   readonly #retired = new Set<Connection>();
   /** Honest issuers hand out the same certificates, so the fetches in progress share the checks. */
-  readonly #checks = new Map<string, Promise<Uint8Array>>();
+  readonly #checks = new Map<string, Promise<unknown>>();
   readonly #fetches = new Set<Promise<unknown>>();
 
   private constructor(
     first: Epoch,
     handle: Handle,
+    file: CommitteeFile,
     private readonly options: FollowerOptions,
   ) {
     this.#known = [first];
-    this.issuers = this.#enter(first, handle);
+    this.issuers = this.#enter(first, handle, file);
   }
 
   /** Checks the certificate, which is the root of trust. */
-  static async open(certificate: Uint8Array, options: FollowerOptions): Promise<EpochFollower> {
+  static async open(fields: CertificateFields, options: FollowerOptions): Promise<EpochFollower> {
+    const certificate = await credentials.call('certificateEncode', fields);
     const handle = new Handle(await credentials.call('committeeOpen', certificate));
     const digest = toHex(await credentials.call('committeeDigest', handle.id));
-    const { epoch, parent } = decodeCommitteeFile(certificate);
-    return new EpochFollower({ epoch, digest, parent, certificate }, handle, options);
+    const file = toCommitteeFile(fields);
+    const { epoch, parent } = file;
+    return new EpochFollower({ epoch, digest, parent, certificate }, handle, file, options);
   }
 
   /** Work in progress that may end in a later epoch. */
@@ -68,13 +72,13 @@ export class EpochFollower {
     for (const connection of [...this.issuers.retire(), ...this.#retired]) connection.close();
   }
 
-  #enter(epoch: Epoch, handle: Handle): Issuers {
-    const issuers = new Issuers(handle, {
+  #enter(epoch: Epoch, handle: Handle, file: CommitteeFile): Issuers {
+    const issuers = new Issuers(handle, file, {
       epoch,
       allowPlainWs: this.options.allowPlainWs,
       follow: (claimed, ask) => this.#follow(claimed, ask),
     });
-    for (const each of typesOf(issuers.file))
+    for (const each of typesOf(file))
       if (!this.firstDefinitions.has(each.type)) this.firstDefinitions.set(each.type, each);
     return issuers;
   }
@@ -94,12 +98,13 @@ export class EpochFollower {
 
   async #fetch(ask: AskCertificates): Promise<void> {
     const known = this.#known;
-    const found = await followChain(known, ask, this.#check);
+    const found = await followChain(known, ask, this.#wasm);
     const newest = found.at(-1);
     if (!newest) throw new QuorateError('invalid-committee', 'It has no later certificate.');
     const isNewer = (): boolean =>
       !this.issuers.isRetired && newest.epoch > this.issuers.file.epoch;
     if (!isNewer()) return;
+    const file = await decodeCommitteeFile(credentials, newest.certificate);
     const handle = new Handle(await credentials.call('committeeOpen', newest.certificate));
     if (!isNewer()) return handle.release();
 
@@ -108,7 +113,7 @@ export class EpochFollower {
       ...[...known, ...found].filter(({ digest }) => digest === newest.parent),
       newest,
     ];
-    this.issuers = this.#enter(newest, handle);
+    this.issuers = this.#enter(newest, handle, file);
     for (const connection of previous.retire()) {
       this.#retired.add(connection);
       void connection.dialling?.then(() => this.#retired.delete(connection));
@@ -117,11 +122,17 @@ export class EpochFollower {
     this.options.onUpdate(this.issuers.file);
   }
 
-  readonly #check: CheckCertificate = (...certificates) => {
-    const key = certificates.map((each) => each && toBase64Url(each)).join();
-    const check = this.#checks.get(key) ?? credentials.call('certificateCheck', ...certificates);
-    this.#checks.set(key, check);
-    check.catch(() => this.#checks.delete(key));
-    return check;
+  readonly #wasm: CommitteeWasm = {
+    call: (name, ...args) => {
+      const call = () => credentials.call(name, ...(args as never));
+      if (name !== 'certificateCheck') return call() as never;
+      const key = (args.flat() as (Uint8Array | undefined)[])
+        .map((each) => each && toBase64Url(each))
+        .join();
+      const check = this.#checks.get(key) ?? call();
+      this.#checks.set(key, check);
+      check.catch(() => this.#checks.delete(key));
+      return check as never;
+    },
   };
 }

@@ -1,12 +1,11 @@
 import { addressesOf } from '../protocol/addresses.js';
-import { decodeCommitteeFile, type CommitteeFile } from '../protocol/file.js';
+import type { CommitteeFile } from '../protocol/file.js';
 import { Suspicion } from './choice.js';
 import { Connection, type ConnectionOptions } from './connection.js';
 import type { Handle } from './handle.js';
 
 /** The issuers of one epoch, and what all calls have learnt of them. */
 export class Issuers {
-  readonly file: CommitteeFile;
   readonly connections: readonly Connection[];
   readonly suspicion = new Suspicion();
   /** Each is called on retirement. An AbortSignal would warn of so many listeners in Node. */
@@ -16,9 +15,9 @@ export class Issuers {
 
   constructor(
     readonly committee: Handle,
+    readonly file: CommitteeFile,
     options: ConnectionOptions,
   ) {
-    this.file = decodeCommitteeFile(options.epoch.certificate);
     this.connections = this.file.issuers.map(
       (issuer, index) => new Connection(index + 1, addressesOf(issuer), options),
     );

@@ -1,28 +1,23 @@
 // Whom a request goes to, and with which tokens.
 
+import { MAX_TOKEN_BYTES, type RouteFields } from '../generated/types.js';
 import { QuorateError } from '../runtime/errors.js';
-import { Writer } from '../runtime/wire.js';
 import type { Call } from './call.js';
 import type { Token } from './options.js';
 
-const MAX_TOKEN_LENGTH = 2 ** 14;
-
-/** The time, then each issuer's number, replica, token and optional mask offer, as the bindings read them. */
-export function encodeRecipients(
+export function recipientsOf(
   issuers: readonly { issuer: number; replica: number }[],
   now: number,
   tokens: readonly string[],
   maskOffers: readonly Uint8Array[] = [],
-): Uint8Array {
-  const writer = new Writer().u64(now);
-  writer.list(issuers.entries(), (_, [k, { issuer, replica }]) => {
-    writer
-      .u32(issuer)
-      .u8(replica)
-      .text(tokens[k] ?? '')
-      .optional(maskOffers[k], (_, offer) => writer.bytes(offer));
-  });
-  return writer.finish();
+): RouteFields {
+  const each = issuers.map(({ issuer, replica }, k) => ({
+    issuer,
+    replica,
+    token: tokens[k] ?? '',
+    maskOffer: maskOffers[k],
+  }));
+  return { now, issuers: each };
 }
 
 /** Each issuer's token, empty where there is none. */
@@ -42,10 +37,14 @@ async function tokenFor(issuer: number, token: Token | undefined): Promise<strin
     throw new QuorateError('invalid-argument', message, { cause });
   }
   if (text === undefined) return '';
-  if (typeof text === 'string' && text.length > MAX_TOKEN_LENGTH) {
-    throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_LENGTH} bytes long.`);
+  if (typeof text === 'string' && isTooLong(text)) {
+    throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_BYTES} bytes long.`);
   }
   if (typeof text === 'string') return text.trim();
   const message = "token must be a string, or a function from an issuer's number to a string.";
   throw new QuorateError('invalid-argument', message);
+}
+
+function isTooLong(token: string): boolean {
+  return token.length > MAX_TOKEN_BYTES || new TextEncoder().encode(token).length > MAX_TOKEN_BYTES;
 }

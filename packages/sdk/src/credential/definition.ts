@@ -1,34 +1,25 @@
-// Converts between a definition and its encoding. Only the shape is checked here: Rust checks the
-// rest when a committee takes the definition on.
+// Converts between a definition and its fields. Only the shape is checked here, so that a mistake
+// shows at once: Rust checks everything when a committee takes the definition on.
 
-import { equalBytes, expectOptions } from '../runtime/bytes.js';
+import {
+  ATTRIBUTE_TYPES,
+  MAX_ATTRIBUTES,
+  MAX_ISSUED_TYPES,
+  MAX_NAME_BYTES,
+  MAX_UNSEEN_NUMBERS,
+  MAX_VALIDITY,
+  NAME_PUNCTUATION,
+  type Attribute,
+  type DefinitionFields,
+} from '../generated/types.js';
+import { expectOptions } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
-import { schemeCode, SCHEMES } from '../signatures/arguments.js';
-import { Writer, type Reader } from '../runtime/wire.js';
-import type {
-  AttributeOptions,
-  AttributeSpecs,
-  AttributeType,
-  CredentialDefinition,
-} from './types.js';
+import { expectScheme } from '../signatures/arguments.js';
+import type { AttributeOptions, AttributeSpecs, CredentialDefinition } from './types.js';
 
-/** In the order of their tags, from 1. */
-export const TYPES = ['string', 'integer', 'boolean', 'date', 'bytes'] as const;
-export const MAX_ATTRIBUTES = 128;
-const MAX_DEFINITIONS = 64;
-const MAX_UNSEEN_NUMBERS = 16;
-const MAX_NAME_LENGTH = 128;
+export type { Attribute };
+
 const YEAR = 365 * 24 * 3600;
-const MAX_VALIDITY = 100 * 365.25 * 24 * 3600;
-const NAME = /^[A-Za-z][\w.:/-]*$/;
-
-export interface Attribute {
-  name: string;
-  type: AttributeType;
-  optional: boolean;
-  hidden: boolean;
-  owner: number | undefined;
-}
 
 /**
  * Describes a type of credential, for issuers to offer and for TypeScript to check attributes by.
@@ -38,7 +29,7 @@ export interface Attribute {
 export function defineCredential<const S extends AttributeSpecs>(
   definition: CredentialDefinition<S>,
 ): CredentialDefinition<S> {
-  writeDefinition(new Writer(), definition);
+  definitionFields(definition);
   return JSON.parse(JSON.stringify(definition)) as CredentialDefinition<S>;
 }
 
@@ -61,8 +52,8 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
       hidden = false,
       owner,
     } = expectOptions(given, quote(name), known);
-    if (!TYPES.includes(type))
-      throw invalid(`The type of "${name}" must be one of: ${TYPES.join(', ')}.`);
+    if (!ATTRIBUTE_TYPES.includes(type))
+      throw invalid(`The type of "${name}" must be one of: ${ATTRIBUTE_TYPES.join(', ')}.`);
     if (typeof optional !== 'boolean' || typeof hidden !== 'boolean') {
       throw invalid(`optional and hidden of "${name}" must be true or false.`);
     }
@@ -72,7 +63,7 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
   });
 }
 
-export function writeDefinition(writer: Writer, definition: CredentialDefinition): Writer {
+export function definitionFields(definition: CredentialDefinition): DefinitionFields {
   const { type, scheme } = expectOptions(definition, 'A definition', [
     'type',
     'attributes',
@@ -83,55 +74,45 @@ export function writeDefinition(writer: Writer, definition: CredentialDefinition
   const range = 'validFor must be whole seconds, from 1 to 100 years.';
   if (Number.isInteger(seconds) && seconds > MAX_VALIDITY) throw overLimit(range);
   if (!isCount(seconds)) throw invalid(range);
-  writer.text(expectName(type)).u8(schemeCode(scheme)).u32(seconds);
+  const heading = { name: expectName(type), scheme: expectScheme(scheme), validFor: seconds };
   const attributes = attributesOf(definition);
   const unseen = attributes.filter(
     ({ type, hidden, owner }) => (type === 'integer' || type === 'date') && (hidden || owner),
   );
   if (unseen.length > MAX_UNSEEN_NUMBERS)
     throw overLimit(`At most ${MAX_UNSEEN_NUMBERS} integers and dates may be hidden or owned.`);
-  return writer.list(attributes, (_, { name, type, optional, hidden, owner }) => {
-    writer
-      .text(name)
-      .u8(1 + TYPES.indexOf(type))
-      .flag(optional)
-      .flag(hidden);
-    writer.optional(owner, (_, issuer) => writer.count(issuer));
-  });
+  return { ...heading, attributes };
 }
 
 /** A committee's definitions, in canonical order, which is by type. */
-export function writeDefinitions(writer: Writer, definitions: unknown): Writer {
-  if (!Array.isArray(definitions) || definitions.length > MAX_DEFINITIONS) {
+export function expectDefinitions(
+  definitions: unknown,
+  name = 'credentials',
+  limit = MAX_ISSUED_TYPES,
+): DefinitionFields[] {
+  if (!Array.isArray(definitions) || definitions.length > limit) {
     const refuse = Array.isArray(definitions) ? overLimit : invalid;
-    throw refuse(`credentials must be a list of at most ${MAX_DEFINITIONS} definitions.`);
+    throw refuse(`${name} must be a list of at most ${limit} definitions.`);
   }
-  const name = (definition: CredentialDefinition): string =>
-    expectOptions(definition, 'A definition').type;
-  const sorted = [...(definitions as CredentialDefinition[])].sort((a, b) =>
-    name(a) < name(b) ? -1 : 1,
-  );
-  return writer.list(sorted, writeDefinition);
+  return Array.from(definitions, definitionFields).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** Reads an encoding that Rust has checked. */
-export function readDefinition(reader: Reader): CredentialDefinition {
-  const [type, scheme, validFor] = [reader.text(), SCHEMES[reader.u8()], reader.u32()];
-  const entries = reader.list(MAX_ATTRIBUTES, (): [string, AttributeType | AttributeOptions] => {
-    const [name, type] = [reader.text(), TYPES[reader.u8() - 1] as AttributeType];
-    const [optional, hidden, owner] = [
-      reader.flag(),
-      reader.flag(),
-      reader.optional(() => reader.count()),
-    ];
+/** In its shortest form. */
+export function toDefinition({
+  name,
+  scheme,
+  validFor,
+  attributes,
+}: DefinitionFields): CredentialDefinition {
+  const entries = attributes.map(({ name, type, optional, hidden, owner }) => {
     const options = {
       ...(optional && { optional }),
       ...(hidden && { hidden }),
       ...(owner && { owner }),
     };
-    return [name, Object.keys(options).length === 0 ? type : { type, ...options }];
+    return [name, Object.keys(options).length === 0 ? type : { type, ...options }] as const;
   });
-  return { type, scheme, validFor, attributes: Object.fromEntries(entries) };
+  return { type: name, scheme, validFor, attributes: Object.fromEntries(entries) };
 }
 
 /** The definition among `offered` for a type's name, or equal to a given definition. */
@@ -142,10 +123,8 @@ export function findDefinition(
   const type = typeName(wanted);
   const named = offered.filter((each) => each.type === type);
   if (typeof wanted === 'string') return named[0];
-  const encode = (definition: CredentialDefinition): Uint8Array =>
-    writeDefinition(new Writer(), definition).finish();
-  const encoding = encode(wanted);
-  return named.find((each) => equalBytes(encode(each), encoding));
+  const fields = JSON.stringify(definitionFields(wanted));
+  return named.find((each) => JSON.stringify(definitionFields(each)) === fields);
 }
 
 function typeName(wanted: string | CredentialDefinition | undefined): string {
@@ -175,10 +154,13 @@ export function quote(name: unknown): string {
 }
 
 function expectName(name: unknown): string {
-  const isLong = typeof name === 'string' && name.length > MAX_NAME_LENGTH;
-  if (typeof name === 'string' && !isLong && NAME.test(name)) return name;
+  const isLong = typeof name === 'string' && name.length > MAX_NAME_BYTES;
+  const isAllowed = (each: string): boolean =>
+    /[a-z\d]/i.test(each) || NAME_PUNCTUATION.includes(each);
+  if (typeof name === 'string' && !isLong && /^[a-z]/i.test(name) && [...name].every(isAllowed))
+    return name;
   throw (isLong ? overLimit : invalid)(
-    `The name ${quote(name)} must be an ASCII letter, then up to 127 letters, digits or _ - . : /`,
+    `The name ${quote(name)} must be an ASCII letter, then up to ${MAX_NAME_BYTES - 1} letters, digits or ${[...NAME_PUNCTUATION].join(' ')}`,
   );
 }
 

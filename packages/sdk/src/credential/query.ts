@@ -1,18 +1,24 @@
 // The JSON that verifier and wallet exchange, and the query that both build from it for Rust.
 
+import {
+  G1_BYTES,
+  MAX_ATTRIBUTES,
+  MAX_CREDENTIALS,
+  NONCE_BYTES,
+  type QueryFields,
+} from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
 import { copyJson, type JsonLimits } from '../runtime/json.js';
-import { Writer } from '../runtime/wire.js';
-import { attributesOf, MAX_ATTRIBUTES, writeDefinition } from './definition.js';
-import { indexOf, writeQuestion } from './question.js';
+import { attributesOf, definitionFields } from './definition.js';
+import { indexOf, questionFields } from './question.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';
 import type { JsonValue } from './values.js';
 
 export const VERSION = 1;
-export const MAX_CREDENTIALS = 4;
-export const NONCE_BYTES = 32;
+/** In base64url. */
+const NONCE_LENGTH = Math.ceil((4 * NONCE_BYTES) / 3);
 /** The most seconds for which a request stays open. */
 export const MAX_LIFETIME = 600;
 export const MAX_SCOPE_LENGTH = 256;
@@ -81,26 +87,31 @@ export function expectLifetime(expiresIn: unknown): void {
 }
 
 /** One schema for each of the request's credentials. */
-export function encodeQuery(
+export function queryFields(
   request: PresentationRequest<unknown, unknown>,
   origin: string,
   schemas: readonly Schema[],
-): Uint8Array {
-  const writer = new Writer().text(origin).array(fromBase64Url(request.nonce)).u64(request.time);
-  writer.optional(request.pseudonym, (_, { scope }) => writer.text(scope.normalize('NFC')));
+): QueryFields {
   const [first = []] = schemas.map(({ definition }) => attributesOf(definition));
-  writer.list(schemas.entries(), (_, [k, { definition, committee, publicKey }]) => {
+  const parts = schemas.map(({ committee, publicKey, ...schema }, k) => {
     const { equal = {}, ...question } = request.credentials[k] as RequestedCredential;
-    const attributes = attributesOf(definition);
-    writeDefinition(writer, definition).array(fromHex(committee)).array(fromHex(publicKey));
+    const definition = definitionFields(schema.definition);
     const pairs = Object.entries(expectOptions(equal, 'equal'))
-      .map(([own, other]) => [indexOf(attributes, own), indexOf(first, other)] as const)
-      .sort(([a], [b]) => a - b);
-    writeQuestion(writer, attributes, question).list(pairs, (_, [own, other]) =>
-      writer.count(own).count(other),
-    );
+      .map(([own, other]) => ({
+        own: indexOf(definition.attributes, own),
+        first: indexOf(first, other),
+      }))
+      .sort((a, b) => a.own - b.own);
+    return {
+      definition,
+      committee: fromHex(committee),
+      publicKey: fromHex(publicKey),
+      question: questionFields(definition.attributes, question),
+      equal: pairs,
+    };
   });
-  return writer.finish();
+  const scope = request.pseudonym?.scope.normalize('NFC');
+  return { origin, nonce: fromBase64Url(request.nonce), time: request.time, scope, parts };
 }
 
 /** Checks the shape of a request, given as a value or as JSON text. */
@@ -136,7 +147,9 @@ export function expectPresentation(value: unknown, length: number): Presentation
   const { proof, pseudonym = '' } = presentation;
   shape.require(typeof proof === 'string' && proof.length <= MAX_PROOF_LENGTH, 'proof');
   shape.require(
-    typeof pseudonym === 'string' && /^(?:[0-9a-f]{96})?$/.test(pseudonym),
+    typeof pseudonym === 'string' &&
+      [0, 2 * G1_BYTES].includes(pseudonym.length) &&
+      /^[0-9a-f]*$/.test(pseudonym),
     'pseudonym',
   );
   for (const { committee, attributes } of shape.credentials(presentation, [
@@ -176,7 +189,10 @@ class Shape {
         `The ${this.what} is of another version. Update @quorate/sdk.`,
       );
     }
-    this.require(typeof nonce === 'string' && /^[\w-]{43}$/.test(nonce), 'nonce');
+    this.require(
+      typeof nonce === 'string' && nonce.length === NONCE_LENGTH && /^[\w-]+$/.test(nonce),
+      'nonce',
+    );
     return this.record(parsed, ['version', 'nonce', ...fields]);
   }
 

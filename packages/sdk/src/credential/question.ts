@@ -1,13 +1,15 @@
-// Converts between a question by attribute names and its encoding by index.
+// Converts between a question by attribute names and its fields by index.
 
+import {
+  MAX_ATTRIBUTES,
+  MAX_ONE_OF,
+  type Attribute,
+  type QuestionFields,
+} from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
-import type { Reader, Writer } from '../runtime/wire.js';
-import { MAX_ATTRIBUTES, type Attribute } from './definition.js';
-import type { AttributeValue, Predicate, Predicates, Question } from './types.js';
+import type { Predicate, Predicates, Question } from './types.js';
 import { decodeValue, encodeValue, fromJson, unknownAttribute } from './values.js';
-
-const MAX_LIST = 256;
 
 export function indexOf(attributes: readonly Attribute[], name: unknown): number {
   const index = attributes.findIndex((attribute) => attribute.name === name);
@@ -32,19 +34,16 @@ export function disclosedBy(
 }
 
 /** Values may be given as they are, or in their JSON form. */
-export function writeQuestion(
-  writer: Writer,
+export function questionFields(
   attributes: readonly Attribute[],
   question: Question,
-): Writer {
+): QuestionFields {
   const { prove = {} } = question;
-  writer.list(disclosedBy(attributes, question), (_, attribute) =>
-    writer.count(attributes.indexOf(attribute)),
-  );
-  const predicates = Object.entries(expectOptions(prove, 'prove'))
+  const disclose = disclosedBy(attributes, question).map((each) => attributes.indexOf(each));
+  const sorted = Object.entries(expectOptions(prove, 'prove'))
     .map(([name, predicate]) => ({ index: indexOf(attributes, name), predicate }))
     .sort((a, b) => a.index - b.index);
-  return writer.list(predicates, (_, { index, predicate }) => {
+  const predicates = sorted.map(({ index, predicate }) => {
     const attribute = attributes[index] as Attribute;
     const name = `prove.${attribute.name}`;
     const given = expectOptions(predicate as Predicate, name, ['min', 'max', 'oneOf']);
@@ -53,32 +52,38 @@ export function writeQuestion(
       throw new QuorateError('invalid-argument', `${name} has an option that is undefined.`);
     }
     const list: unknown = given.oneOf;
-    if (list !== undefined && !(Array.isArray(list) && list.length <= MAX_LIST)) {
+    if (list !== undefined && !(Array.isArray(list) && list.length <= MAX_ONE_OF)) {
       throw new QuorateError(
         Array.isArray(list) ? 'limit-exceeded' : 'invalid-argument',
-        `${name}.oneOf must be a list of at most ${MAX_LIST} values.`,
+        `${name}.oneOf must be a list of at most ${MAX_ONE_OF} values.`,
       );
     }
-    const write = (_: Writer, value: unknown): Writer =>
-      writer.bytes(encodeValue(attribute, fromJson(attribute, value)));
-    writer.count(index).optional(given.min, write).optional(given.max, write);
-    writer.optional(given.oneOf, (_, values) => writer.list(values, write));
+    const encode = (value: unknown): Uint8Array =>
+      encodeValue(attribute, fromJson(attribute, value));
+    const [min, max] = [given.min, given.max].map((bound) =>
+      bound === undefined ? undefined : encode(bound),
+    );
+    return { index, min, max, oneOf: given.oneOf && Array.from(given.oneOf, encode) };
   });
+  return { disclose, predicates };
 }
 
-/** Reads an encoding that Rust has checked. */
-export function readQuestion(
-  reader: Reader,
+/** The predicates, by name, of a question that Rust has checked. */
+export function predicatesOf(
   attributes: readonly Attribute[],
-): { disclosed: Attribute[]; predicates: Predicates } {
-  const attribute = (): Attribute => attributes[reader.count()] as Attribute;
-  const value = (): AttributeValue => decodeValue(reader.bytes()) as AttributeValue;
-  const disclosed = reader.list(MAX_ATTRIBUTES, attribute);
-  const predicates = reader.list(MAX_ATTRIBUTES, (): [string, Predicate] => {
-    const [{ name }, min, max] = [attribute(), reader.optional(value), reader.optional(value)];
-    const oneOf = reader.optional(() => reader.list(MAX_LIST, value));
-    const given = Object.entries({ min, max, oneOf }).filter(([, each]) => each !== undefined);
-    return [name, Object.fromEntries(given)];
+  { predicates }: QuestionFields,
+): Predicates {
+  const entries = predicates.map(({ index, min, max, oneOf }): [string, Predicate] => {
+    const given = {
+      min: min && decodeValue(min),
+      max: max && decodeValue(max),
+      oneOf: oneOf?.map(decodeValue),
+    };
+    const { name } = attributes[index] as Attribute;
+    return [
+      name,
+      Object.fromEntries(Object.entries(given).filter(([, each]) => each !== undefined)),
+    ];
   });
-  return { disclosed, predicates: Object.fromEntries(predicates) };
+  return Object.fromEntries(entries);
 }

@@ -1,3 +1,4 @@
+import type { AttributeType } from '../generated/types.js';
 import type { Scheme } from '../signatures/arguments.js';
 
 /** The JavaScript value of each attribute type. A date is a calendar day, written `YYYY-MM-DD`. */
@@ -9,8 +10,7 @@ interface ValueOfType {
   bytes: Uint8Array;
 }
 
-/** What an attribute can hold. */
-export type AttributeType = 'string' | 'integer' | 'boolean' | 'date' | 'bytes';
+export type { AttributeType };
 /** The value of an attribute of any type. A date is `'YYYY-MM-DD'`. */
 export type AttributeValue = ValueOfType[AttributeType];
 
@@ -38,8 +38,11 @@ export interface CredentialDefinition<S extends AttributeSpecs = AttributeSpecs>
   readonly scheme?: Scheme | undefined;
 }
 
+/** An attribute's type, in either form of its definition. */
 type TypeOf<Spec> = Spec extends AttributeOptions ? Spec['type'] : Spec & AttributeType;
+/** The JavaScript value of an attribute. */
 type ValueOf<Spec> = ValueOfType[TypeOf<Spec>];
+/** The names of the attributes that may be absent. */
 type OptionalNames<S> = { [N in keyof S]: S[N] extends { optional: true } ? N : never }[keyof S];
 
 /** The values of a credential's attributes. */

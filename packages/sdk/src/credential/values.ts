@@ -1,18 +1,19 @@
 // Converts between JavaScript values and the canonical encoding, which `value.rs` in
 // quorate-credential describes and checks.
 
-import { concat, expectOptions, isBytes } from '../runtime/bytes.js';
+import { attributeTypeCodec } from '../generated/codecs.js';
+import { ABSENT_TAG, MAX_VALUE_BYTES } from '../generated/types.js';
+import { expectOptions, isBytes } from '../runtime/bytes.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
 import { Reader, Writer } from '../runtime/wire.js';
-import { quote, TYPES, type Attribute } from './definition.js';
+import { quote, type Attribute } from './definition.js';
 import type { Attributes, AttributeValue } from './types.js';
 import { toNfc } from './unicode.js';
 
 /** A value as it is stored and sent: bytes in base64url, and an absent value as `null`. */
 export type JsonValue = string | number | boolean | null;
 
-export const MAX_VALUE_BYTES = 2 ** 16;
 /** Neither normalising nor decoding base64url shortens text by as much as this. */
 const MAX_TEXT_LENGTH = 4 * MAX_VALUE_BYTES;
 const WANTED = {
@@ -25,12 +26,14 @@ const WANTED = {
 
 export function encodeValue(attribute: Attribute, value: unknown): Uint8Array {
   const { name, type } = attribute;
-  if (value === undefined || value === null) return Uint8Array.of(0);
+  if (value === undefined || value === null) return Uint8Array.of(ABSENT_TAG);
   const bytes = bytesOf(attribute, value);
   if (!bytes)
     throw new QuorateError('invalid-attribute', `The value for "${name}" must be ${WANTED[type]}.`);
   if (bytes.length > MAX_VALUE_BYTES) throw tooLong(name);
-  return concat(Uint8Array.of(1 + TYPES.indexOf(type)), bytes);
+  const writer = new Writer();
+  attributeTypeCodec().write(writer, type);
+  return writer.array(bytes).finish();
 }
 
 function bytesOf({ name, type }: Attribute, value: unknown): Uint8Array | undefined {
@@ -50,30 +53,28 @@ function bytesOf({ name, type }: Attribute, value: unknown): Uint8Array | undefi
 }
 
 function tooLong(name: string): QuorateError {
-  return new QuorateError('limit-exceeded', `The value for "${name}" is longer than 64 KiB.`);
+  return new QuorateError(
+    'limit-exceeded',
+    `The value for "${name}" is longer than ${MAX_VALUE_BYTES / 1024} KiB.`,
+  );
 }
 
 /** Reads an encoding that Rust has checked. */
 export function decodeValue(encoding: Uint8Array): AttributeValue | undefined {
-  const bytes = encoding.slice(1);
-  switch (TYPES[(encoding[0] ?? 0) - 1]) {
-    case 'string':
-    case 'date':
-      return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
-    case 'integer':
-      return Number(
-        BigInt.asIntN(
-          64,
-          Reader.whole(bytes, (reader) => reader.u64()),
-        ),
-      );
-    case 'boolean':
-      return bytes[0] === 1;
-    case 'bytes':
-      return bytes;
-    default:
-      return undefined;
-  }
+  if (encoding[0] === ABSENT_TAG) return undefined;
+  return Reader.whole(encoding, (reader) => {
+    switch (attributeTypeCodec().read(reader)) {
+      case 'string':
+      case 'date':
+        return new TextDecoder('utf-8', { ignoreBOM: true }).decode(reader.rest());
+      case 'integer':
+        return Number(BigInt.asIntN(64, reader.u64()));
+      case 'boolean':
+        return reader.flag();
+      case 'bytes':
+        return reader.rest().slice();
+    }
+  });
 }
 
 /** The encoding of each attribute's value. Refuses a value that is no attribute's. */

@@ -1,12 +1,13 @@
 // The exchange of Figure 1 in the NTRU blind signature paper, with a Falcon signature as the answer.
 
+import { abortable, expectAbortable, throwIfAborted, type AbortOptions } from '../runtime/abort.js';
 import { expectOptions, optionalBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import { expectLifetime, expectOrigin } from '../credential/query.js';
 import { QuorateError } from '../runtime/errors.js';
 import { memoryRequestStore, usingStore, type RequestStore } from '../verifier/request-store.js';
 import { falconModule } from '../wasm/falcon.js';
-import { copy, copyMessage, withSecretKey } from './arguments.js';
+import { field, expectMessage } from './arguments.js';
 import {
   freshChallenge,
   nonceOf,
@@ -25,7 +26,7 @@ export interface AuthenticatorOptions {
 }
 
 /** The options of `authenticator.createChallenge`. */
-export interface CreateChallengeOptions {
+export interface CreateChallengeOptions extends AbortOptions {
   /** Seconds for which the challenge can be answered: 300 unless given, and at most 600. */
   expiresIn?: number | undefined;
 }
@@ -42,7 +43,7 @@ export interface RespondOptions {
 }
 
 /** The options of `authenticator.authenticate`. */
-export interface AuthenticateOptions {
+export interface AuthenticateOptions extends AbortOptions {
   /** The key on record for the account, never one that came with the response. */
   publicKey: Uint8Array;
   /** The challenge that this session was given. */
@@ -60,8 +61,12 @@ export interface AuthenticateOptions {
 export async function respond(options: RespondOptions): Promise<ChallengeResponse> {
   const known = ['secretKey', 'challenge', 'origin', 'message'];
   const { secretKey, challenge, origin, message } = expectOptions(options, 'options', known);
-  const signature = await withSecretKey(secretKey, (key) =>
-    falconModule.call('respond', key, expectOrigin(origin), nonceOf(challenge), approved(message)),
+  const signature = await falconModule.call(
+    'respond',
+    field(secretKey, 'secretKey'),
+    expectOrigin(origin),
+    nonceOf(challenge),
+    approved(message),
   );
   return responseOf(signature);
 }
@@ -84,11 +89,11 @@ export class Authenticator {
    * @throws `invalid-argument` or `storage-failed`.
    */
   async createChallenge(options: CreateChallengeOptions = {}): Promise<Challenge> {
-    const { expiresIn = 300 } = expectOptions(options, 'options', ['expiresIn']);
+    const { expiresIn = 300, signal } = expectAbortable(options, ['expiresIn']);
     expectLifetime(expiresIn);
     const challenge = freshChallenge();
     const [key, text] = [this.#key(nonceOf(challenge)), JSON.stringify(challenge)];
-    await this.#use((store) => store.add(key, text, Date.now() + expiresIn * 1000));
+    await this.#use(signal, (store) => store.add(key, text, Date.now() + expiresIn * 1000));
     return challenge;
   }
 
@@ -101,11 +106,11 @@ export class Authenticator {
    */
   async authenticate(options: AuthenticateOptions): Promise<void> {
     const known = ['publicKey', 'challenge', 'response', 'message'];
-    const { publicKey, challenge, response, message } = expectOptions(options, 'options', known);
+    const { publicKey, challenge, response, message, signal } = expectAbortable(options, known);
     const nonce = nonceOf(challenge);
     const valid = await falconModule.call(
       'verifyResponse',
-      copy(publicKey, 'publicKey'),
+      field(publicKey, 'publicKey'),
       this.#origin,
       nonce,
       approved(message),
@@ -115,7 +120,7 @@ export class Authenticator {
       const fault = `The response was not made with this key, for this challenge and message, and for ${this.#origin}. Refuse it.`;
       throw new QuorateError('invalid-signature', fault);
     }
-    if (!(await this.#use((store) => store.remove(this.#key(nonce))))) {
+    if (!(await this.#use(signal, (store) => store.remove(this.#key(nonce))))) {
       const fault = 'The challenge has expired, is used, or was not made here. Make a new one.';
       throw new QuorateError('unknown-request', fault);
     }
@@ -126,11 +131,15 @@ export class Authenticator {
     return `falcon ${this.#origin} ${toBase64Url(nonce)}`;
   }
 
-  #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
-    return usingStore('challenges', () => work(this.#store));
+  #use<T>(signal: AbortSignal | undefined, work: (store: RequestStore) => Promise<T>): Promise<T> {
+    throwIfAborted(signal);
+    return abortable(
+      usingStore('challenges', () => work(this.#store)),
+      signal,
+    );
   }
 }
 
 function approved(message: unknown): Uint8Array {
-  return copyMessage(optionalBytes(message, 'message'));
+  return expectMessage(optionalBytes(message, 'message'));
 }

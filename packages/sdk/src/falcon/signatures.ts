@@ -1,8 +1,7 @@
 import { expectOptions } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
 import { falconModule } from '../wasm/falcon.js';
-import { Reader } from '../runtime/wire.js';
-import { copy, copyContext, copyMessage, withSecretKey } from './arguments.js';
+import { field, expectContext, expectMessage } from './arguments.js';
 
 /** 512 aims at NIST's security category 1, and 1024 at category 5. */
 export type Degree = 512 | 1024;
@@ -43,13 +42,7 @@ export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Pro
   if (![512, 1024].includes(degree)) {
     throw new QuorateError('invalid-argument', 'degree must be the number 512 or 1024.');
   }
-  const packed = await falconModule.call('generateKeyPair', degree === 1024);
-  const pair = Reader.whole(packed, (reader) => ({
-    secretKey: reader.bytes().slice(),
-    publicKey: reader.bytes().slice(),
-  }));
-  packed.fill(0);
-  return pair;
+  return falconModule.call('generateKeyPair', degree === 1024);
 }
 
 /**
@@ -59,8 +52,11 @@ export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Pro
  */
 export async function sign(options: SignOptions): Promise<Uint8Array> {
   const { secretKey, message, context } = expectOptions(options, 'options', KNOWN_OPTIONS);
-  return withSecretKey(secretKey, (key) =>
-    falconModule.call('sign', key, copyMessage(message), copyContext(context)),
+  return falconModule.call(
+    'sign',
+    field(secretKey, 'secretKey'),
+    expectMessage(message),
+    expectContext(context),
   );
 }
 
@@ -77,9 +73,9 @@ export async function verify(options: VerifyOptions): Promise<boolean> {
   );
   return falconModule.call(
     'verify',
-    copy(publicKey, 'publicKey'),
-    copyMessage(message),
-    copyContext(context),
-    copy(signature, 'signature'),
+    field(publicKey, 'publicKey'),
+    expectMessage(message),
+    expectContext(context),
+    field(signature, 'signature'),
   );
 }

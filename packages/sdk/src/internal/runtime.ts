@@ -2,6 +2,13 @@
 // No public API: any release may change or remove any of this.
 
 export * as credentialsBuild from '../generated/credentials.js';
+export {
+  abortable,
+  type AbortOptions,
+  enqueue,
+  expectAbortable,
+  throwIfAborted,
+} from '../runtime/abort.js';
 export { concat, equalBytes, expectOptions, isBytes } from '../runtime/bytes.js';
 export { type ErrorCode, type ErrorDetails, QuorateError } from '../runtime/errors.js';
 export type { WasmInstance } from '../runtime/instance.js';

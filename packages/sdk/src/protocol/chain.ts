@@ -4,7 +4,7 @@ import { equalBytes } from '../runtime/bytes.js';
 import { toHex } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
 import { Reader, Writer } from '../runtime/wire.js';
-import { decodeCommitteeFile, type CommitteeFile } from './file.js';
+import { decodeCommitteeFile, type CommitteeFile, type CommitteeWasm } from './file.js';
 
 /** The most certificates in one reply. */
 export const PAGE_LENGTH = 64;
@@ -21,42 +21,39 @@ export interface Epoch {
   ancestors?: Uint8Array[];
 }
 
-/** Checks a certificate, also as the successor of `parent` if given, and gives its digest. */
-export type CheckCertificate = (
-  certificate: Uint8Array,
-  parent: Uint8Array | undefined,
-  ancestors: Uint8Array | undefined,
-) => Promise<Uint8Array>;
-
 /** Sends a `certificates` request to one issuer, and gives its reply. */
 export type AskCertificates = (request: Uint8Array) => Promise<Uint8Array>;
 
+/** Checks a certificate, also as the successor of `parent` if given. */
 export async function checkEpoch(
-  check: CheckCertificate,
+  wasm: CommitteeWasm,
   certificate: Uint8Array,
   parent?: Epoch,
 ): Promise<Epoch> {
-  const before = parent?.ancestors && packCertificates(parent.ancestors);
-  const digest = toHex(await check(certificate, parent?.certificate, before));
-  const file = decodeCommitteeFile(certificate);
+  const before = parent?.ancestors ?? [];
+  const digest = toHex(
+    await wasm.call('certificateCheck', certificate, parent?.certificate, before),
+  );
+  const file = await decodeCommitteeFile(wasm, certificate);
   const epoch = { epoch: file.epoch, digest, parent: file.parent, certificate };
   if (!parent || file.version > 1) return epoch;
-  const ancestors = lastToIssue(file, [parent.certificate, ...(parent.ancestors ?? [])]);
+  const ancestors = await lastToIssue(wasm, file, [parent.certificate, ...before]);
   return ancestors.length > 0 ? { ...epoch, ancestors } : epoch;
 }
 
 /** Of the certificates before `file`, newest first, those that were the last to issue some type. */
-export function lastToIssue(file: CommitteeFile, earlier: readonly Uint8Array[]): Uint8Array[] {
+export async function lastToIssue(
+  wasm: CommitteeWasm,
+  file: CommitteeFile,
+  earlier: readonly Uint8Array[],
+): Promise<Uint8Array[]> {
   const seen = new Set(file.credentials.map(({ type }) => type));
-  return earlier.filter((certificate) => {
+  const files = await Promise.all(earlier.map((each) => decodeCommitteeFile(wasm, each)));
+  return earlier.filter((_, index) => {
     const { size } = seen;
-    for (const { type } of decodeCommitteeFile(certificate).credentials) seen.add(type);
+    for (const { type } of files[index]?.credentials ?? []) seen.add(type);
     return seen.size > size;
   });
-}
-
-export function packCertificates(certificates: readonly Uint8Array[]): Uint8Array {
-  return certificates.reduce((writer, each) => writer.bytes(each), new Writer()).finish();
 }
 
 /** An issuer's certificates of the epochs above `after`, oldest first and unchecked. */
@@ -73,32 +70,30 @@ export async function fetchPage(ask: AskCertificates, after: number): Promise<Ui
 export async function followChain(
   known: readonly Epoch[],
   ask: AskCertificates,
-  check: CheckCertificate,
+  wasm: CommitteeWasm,
 ): Promise<Epoch[]> {
-  return (await followFrom(known, ask, check)) ?? (await followFromParent(known, ask, check));
+  return (await followFrom(known, ask, wasm)) ?? (await followFromParent(known, ask, wasm));
 }
 
 /** The oldest epoch that we know may itself have been given up. It names its parent, which has the answer. */
 async function followFromParent(
   known: readonly Epoch[],
   ask: AskCertificates,
-  check: CheckCertificate,
+  wasm: CommitteeWasm,
 ): Promise<Epoch[]> {
   const oldest = known.reduce((a, b) => (a.epoch < b.epoch ? a : b));
   let [after, candidate]: [number, Uint8Array | undefined] = [0, undefined];
   for (let pages = 0; oldest.parent !== undefined && pages < MAX_PAGES_BACK; pages++) {
-    const page = (await fetchPage(ask, after)).map((certificate) => ({
-      certificate,
-      file: decodeCommitteeFile(certificate),
-    }));
-    const sibling = page.findIndex(({ file }) => file.parent === oldest.parent);
-    candidate = (sibling < 0 ? page.at(-1) : page[sibling - 1])?.certificate ?? candidate;
-    after = page.at(-1)?.file.epoch ?? Infinity;
+    const page = await fetchPage(ask, after);
+    const files = await Promise.all(page.map((each) => decodeCommitteeFile(wasm, each)));
+    const sibling = files.findIndex(({ parent }) => parent === oldest.parent);
+    candidate = (sibling < 0 ? page.at(-1) : page[sibling - 1]) ?? candidate;
+    after = files.at(-1)?.epoch ?? Infinity;
     if (sibling >= 0 || after >= oldest.epoch) break;
   }
-  const parent = candidate && (await checkEpoch(check, candidate));
+  const parent = candidate && (await checkEpoch(wasm, candidate));
   const found =
-    parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], ask, check));
+    parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], ask, wasm));
   if (found) return found;
   throw new QuorateError(
     'invalid-committee',
@@ -110,21 +105,21 @@ async function followFromParent(
 async function followFrom(
   known: readonly Epoch[],
   ask: AskCertificates,
-  check: CheckCertificate,
+  wasm: CommitteeWasm,
 ): Promise<Epoch[] | undefined> {
   const epochs = known.map(({ epoch }) => epoch);
   const found: Epoch[] = [];
   let after = Math.min(...epochs);
   for (let page; (page = await fetchPage(ask, after)).length > 0;) {
     for (const certificate of page) {
-      const { epoch, parent } = decodeCommitteeFile(certificate);
+      const { epoch, parent } = await decodeCommitteeFile(wasm, certificate);
       const from = found.at(-1) ?? known.find(({ digest }) => digest === parent);
       if (!from || epoch <= after) return undefined;
       const same =
         found.length === 0
           ? known.find((each) => equalBytes(each.certificate, certificate))
           : undefined;
-      const next = same ?? (await checkEpoch(check, certificate, from));
+      const next = same ?? (await checkEpoch(wasm, certificate, from));
       // Two copies of one epoch may differ in their signatures.
       if (found.length > 0 || !known.some(({ digest }) => digest === next.digest)) found.push(next);
       after = epoch;

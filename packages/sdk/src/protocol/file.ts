@@ -1,25 +1,30 @@
-// Converts between the committee file that people handle and the certificate that Rust checks.
-// Only the shape is checked here: `committeeOpen` decides whether the contents are valid.
+// Converts between the committee file that people handle and the fields of its certificate. Only
+// the shape is checked here: Rust has the encoding, and decides whether the contents are valid.
 
-import { isBytes } from '../runtime/bytes.js';
-import { decodeText, fromHex, toHex } from '../runtime/text.js';
-import {
-  attributesOf,
-  findDefinition,
-  readDefinition,
-  writeDefinitions,
-} from '../credential/definition.js';
+import { attributesOf, findDefinition } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
+import {
+  APPROVAL_BYTES,
+  COMMITTEE_VERSION,
+  DIGEST_BYTES,
+  G2_BYTES,
+  IDENTITY_BYTES,
+  MAX_FURTHER_REPLICAS,
+  MAX_ISSUERS,
+  MEMBER_SIGNATURE_BYTES,
+  PURPOSES,
+  type ApprovalFields,
+  type CertificateFields,
+  type CommitteeBindings,
+  type MemberFields,
+  type Purpose,
+} from '../generated/types.js';
+import { isBytes } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
 import { parseJson, whyNotJson } from '../runtime/json.js';
-import { Reader, Writer } from '../runtime/wire.js';
-import { marksOf, readAnnex, typesOf, writeAnnex, type Catalogue } from './annex.js';
-import { MAX_ISSUERS } from './frames.js';
+import { decodeText, fromHex, toHex } from '../runtime/text.js';
+import { catalogueFields, marksOf, toCatalogue, typesOf, type Catalogue } from './catalogue.js';
 
-/** Version 1 has no annex. Only a refresh of such a file still makes one. */
-export const COMMITTEE_VERSION = 2;
-/** In the order of the certificate. */
-const PURPOSES = ['bbs', 'bbs-plus', 'vrf'] as const;
 const FIELDS = [
   'version',
   'epoch',
@@ -31,16 +36,11 @@ const FIELDS = [
   'signatures',
   'approvals',
 ];
+/** Version 1 lacks these. Only a refresh of such a file still makes one. */
 const ANNEX_FIELDS = ['retired', 'selfAsserted'];
-const MAX_REPLICAS = 7;
 /** 80 KiB of definitions hold 9,000 attributes, each with up to five values and a mark. */
 const JSON_LIMITS = { length: 1 << 20, depth: 8, values: 1 << 16 };
 const MAX_INTEGER = 0xffff_ffff;
-const IDENTITY_BYTES = 64;
-const POINT_BYTES = 96;
-const SIGNATURE_BYTES = 128;
-const DIGEST_BYTES = 32;
-const APPROVAL_BYTES = 64;
 
 /** The public result of a ceremony, signed by every issuer. Keys and signatures are in hex. */
 export interface CommitteeFile {
@@ -61,11 +61,19 @@ export interface CommitteeFile {
   /** By type, the attributes that no issuer checks, besides the `hidden` ones. A mark stays for good. */
   selfAsserted?: Record<string, string[]>;
   /** For each scheme and for the VRF, its public key and each issuer's public share of it. */
-  keys: Record<(typeof PURPOSES)[number], { publicKey: string; shares: string[] }>;
+  keys: Record<Purpose, { publicKey: string; shares: string[] }>;
   /** Each issuer's signature on all of the above. */
   signatures: string[];
   /** With a parent, the consent of its issuers, by their numbers there. */
   approvals?: { issuer: number; signature: string }[];
+}
+
+/** A module or a thread with the bindings that wallets and issuers both have. */
+export interface CommitteeWasm {
+  call<Name extends keyof CommitteeBindings>(
+    name: Name,
+    ...args: Parameters<CommitteeBindings[Name]>
+  ): Promise<ReturnType<CommitteeBindings[Name]>>;
 }
 
 /** The attributes of a type whose values nobody vouches for: the hidden and the marked ones. */
@@ -78,7 +86,19 @@ export function selfAssertedOf(file: Catalogue, type: string): string[] {
 }
 
 /** The certificate for a committee file, given as a value, as JSON text or as that text's bytes. */
-export function encodeCommitteeFile(file: unknown): Uint8Array {
+export async function encodeCommitteeFile(wasm: CommitteeWasm, file: unknown): Promise<Uint8Array> {
+  return wasm.call('certificateEncode', certificateFields(file));
+}
+
+/** The committee file for a certificate, which it does not check. */
+export async function decodeCommitteeFile(
+  wasm: CommitteeWasm,
+  certificate: Uint8Array,
+): Promise<CommitteeFile> {
+  return toCommitteeFile(await wasm.call('certificateDecode', certificate));
+}
+
+export function certificateFields(file: unknown): CertificateFields {
   const value = typeof file === 'string' || isBytes(file) ? parseFile(file) : file;
   // The version comes first, since another version may have other fields.
   const version = checkVersion(integer(record(value, 'its top level').version, 'version'));
@@ -87,104 +107,93 @@ export function encodeCommitteeFile(file: unknown): Uint8Array {
     'its top level',
     version > 1 ? [...FIELDS, ...ANNEX_FIELDS] : FIELDS,
   );
-  const { epoch, parent, threshold, issuers, credentials, keys, signatures, approvals } = fields;
-  if (!Array.isArray(issuers) || issuers.length > MAX_ISSUERS) {
-    throw wrong('issuers', issuers, `a list of at most ${MAX_ISSUERS} issuers`);
-  }
-
-  const writer = new Writer().u8(version).u32(integer(epoch, 'epoch'));
-  if (parent === undefined) writer.u8(0);
-  else writer.u8(1).array(hex(parent, 'parent', DIGEST_BYTES));
-  writer.count(integer(threshold, 'threshold')).count(issuers.length);
-  for (const [index, issuer] of issuers.entries()) writeIssuer(writer, issuer, `issuers[${index}]`);
-
-  const within = (place: string, write: () => unknown): void => {
-    try {
-      write();
-    } catch (error) {
-      throw refused(`${place}, ${(error as QuorateError).message.replace(/\.$/, '')}`);
-    }
+  const members = list(fields.issuers, 'issuers', MAX_ISSUERS, 'issuers', readIssuer);
+  const forEachIssuer = (value: unknown, field: string, length: number): Uint8Array[] => {
+    if (Array.isArray(value) && value.length === members.length)
+      return Array.from(value, (item, index) => hex(item, `${field}[${index}]`, length));
+    throw wrong(field, value, `a list of ${members.length} entries, one for each issuer`);
   };
-  within('in credentials', () => writeDefinitions(writer, credentials));
-  if (version > 1) within('beside credentials', () => writeAnnex(writer, fields));
-
-  const writeEach = (list: unknown, field: string, length: number): void => {
-    if (!Array.isArray(list) || list.length !== issuers.length) {
-      throw wrong(field, list, `a list of ${issuers.length} entries, one for each issuer`);
-    }
-    for (const [index, item] of list.entries())
-      writer.array(hex(item, `${field}[${index}]`, length));
+  const { parent, approvals } = fields;
+  if (parent === undefined && approvals !== undefined)
+    throw refused('it has approvals but no parent');
+  return {
+    epoch: integer(fields.epoch, 'epoch'),
+    parent: parent === undefined ? undefined : hex(parent, 'parent', DIGEST_BYTES),
+    roster: {
+      version,
+      threshold: integer(fields.threshold, 'threshold'),
+      members,
+      ...readCatalogue(fields),
+    },
+    keys: PURPOSES.map((purpose) => {
+      const [key, field] = [record(fields.keys, 'keys', PURPOSES)[purpose], `keys.${purpose}`];
+      const { publicKey, shares } = record(key, field, ['publicKey', 'shares']);
+      return {
+        publicKey: hex(publicKey, `${field}.publicKey`, G2_BYTES),
+        shares: forEachIssuer(shares, `${field}.shares`, G2_BYTES),
+      };
+    }),
+    signatures: forEachIssuer(fields.signatures, 'signatures', MEMBER_SIGNATURE_BYTES),
+    approvals:
+      parent === undefined
+        ? []
+        : list(approvals, 'approvals', MAX_ISSUERS, 'approvals', readApproval),
   };
-  const byPurpose = record(keys, 'keys', PURPOSES);
-  for (const purpose of PURPOSES) {
-    const field = `keys.${purpose}`;
-    const { publicKey, shares } = record(byPurpose[purpose], field, ['publicKey', 'shares']);
-    writer.array(hex(publicKey, `${field}.publicKey`, POINT_BYTES));
-    writeEach(shares, `${field}.shares`, POINT_BYTES);
-  }
-  writeEach(signatures, 'signatures', SIGNATURE_BYTES);
-  if (parent !== undefined) writeApprovals(writer, approvals);
-  else if (approvals !== undefined) throw refused('it has approvals but no parent');
-  return writer.finish();
 }
 
-function writeIssuer(writer: Writer, issuer: unknown, field: string): void {
+export function toCommitteeFile({
+  epoch,
+  parent,
+  roster,
+  ...fields
+}: CertificateFields): CommitteeFile {
+  const issuers = roster.members.map(({ url, replicas, identity }) => ({
+    url,
+    ...(replicas.length > 0 && { replicas: [...replicas] }),
+    identity: toHex(identity),
+  }));
+  const keys = fields.keys.map(({ publicKey, shares }, index) => [
+    PURPOSES[index],
+    { publicKey: toHex(publicKey), shares: shares.map(toHex) },
+  ]);
+  const approvals = fields.approvals.map((each) => ({ ...each, signature: toHex(each.signature) }));
+  return {
+    version: roster.version,
+    epoch,
+    ...(parent && { parent: toHex(parent) }),
+    threshold: roster.threshold,
+    issuers,
+    ...toCatalogue(roster),
+    keys: Object.fromEntries(keys) as CommitteeFile['keys'],
+    signatures: fields.signatures.map(toHex),
+    ...(parent && { approvals }),
+  };
+}
+
+function readIssuer(issuer: unknown, field: string): MemberFields {
   const { url, replicas = [], identity } = record(issuer, field, ['url', 'replicas', 'identity']);
-  writer.text(address(url, `${field}.url`));
-  if (!Array.isArray(replicas) || replicas.length > MAX_REPLICAS) {
-    throw wrong(`${field}.replicas`, replicas, `a list of at most ${MAX_REPLICAS} addresses`);
-  }
-  writer.count(replicas.length);
-  for (const [index, replica] of replicas.entries()) {
-    writer.text(address(replica, `${field}.replicas[${index}]`));
-  }
-  writer.array(hex(identity, `${field}.identity`, IDENTITY_BYTES));
+  return {
+    url: address(url, `${field}.url`),
+    replicas: list(replicas, `${field}.replicas`, MAX_FURTHER_REPLICAS, 'addresses', address),
+    identity: hex(identity, `${field}.identity`, IDENTITY_BYTES),
+  };
 }
 
-function writeApprovals(writer: Writer, approvals: unknown): void {
-  if (!Array.isArray(approvals) || approvals.length > MAX_ISSUERS) {
-    throw wrong('approvals', approvals, `a list of at most ${MAX_ISSUERS} approvals`);
-  }
-  writer.count(approvals.length);
-  for (const [index, approval] of approvals.entries()) {
-    const field = `approvals[${index}]`;
-    const { issuer, signature } = record(approval, field, ['issuer', 'signature']);
-    writer.count(integer(issuer, `${field}.issuer`));
-    writer.array(hex(signature, `${field}.signature`, APPROVAL_BYTES));
-  }
+function readApproval(approval: unknown, field: string): ApprovalFields {
+  const { issuer, signature } = record(approval, field, ['issuer', 'signature']);
+  return {
+    issuer: integer(issuer, `${field}.issuer`),
+    signature: hex(signature, `${field}.signature`, APPROVAL_BYTES),
+  };
 }
 
-/** The committee file for a certificate. */
-export function decodeCommitteeFile(certificate: Uint8Array): CommitteeFile {
-  return Reader.whole(certificate, (reader) => {
-    const version = checkVersion(reader.u8());
-    const epoch = reader.u32();
-    const readHex = (length: number): string => toHex(reader.array(length));
-    const parent = reader.optional(() => readHex(DIGEST_BYTES));
-    const threshold = reader.count();
-    const issuers = reader.list(MAX_ISSUERS, () => {
-      const url = reader.text();
-      const replicas = reader.list(MAX_REPLICAS, () => reader.text());
-      return { url, ...(replicas.length > 0 && { replicas }), identity: readHex(IDENTITY_BYTES) };
-    });
-    const credentials = reader.list(Infinity, readDefinition);
-    const annex = version > 1 && readAnnex(reader, credentials);
-    const readEach = (length: number): string[] => issuers.map(() => readHex(length));
-    const keys = Object.fromEntries(
-      PURPOSES.map((purpose) => [
-        purpose,
-        { publicKey: readHex(POINT_BYTES), shares: readEach(POINT_BYTES) },
-      ]),
-    ) as CommitteeFile['keys'];
-    const signatures = readEach(SIGNATURE_BYTES);
-    const contents = { threshold, issuers, credentials, ...annex, keys, signatures };
-    if (parent === undefined) return { version, epoch, ...contents };
-    const approvals = reader.list(MAX_ISSUERS, () => ({
-      issuer: reader.count(),
-      signature: readHex(APPROVAL_BYTES),
-    }));
-    return { version, epoch, parent, ...contents, approvals };
-  });
+function readCatalogue(fields: Catalogue): ReturnType<typeof catalogueFields> {
+  if (fields.credentials === undefined) throw wrong('credentials', undefined, 'a list');
+  try {
+    return catalogueFields(fields);
+  } catch (error) {
+    throw refused(`in its types, ${(error as QuorateError).message.replace(/\.$/, '')}`);
+  }
 }
 
 function parseFile(source: string | Uint8Array): unknown {
@@ -215,6 +224,18 @@ function record(value: unknown, field: string, known?: readonly string[]): Recor
     throw refused(`${field} has the unknown field ${JSON.stringify(extra.slice(0, 40))}`);
   }
   return value as Record<string, unknown>;
+}
+
+function list<T>(
+  value: unknown,
+  field: string,
+  limit: number,
+  items: string,
+  read: (item: unknown, field: string) => T,
+): T[] {
+  if (!Array.isArray(value) || value.length > limit)
+    throw wrong(field, value, `a list of at most ${limit} ${items}`);
+  return Array.from(value, (item, index) => read(item, `${field}[${index}]`));
 }
 
 function integer(value: unknown, field: string): number {

@@ -1,15 +1,15 @@
 // The WebSocket frames between a wallet and an issuer. What they carry is Rust's to judge.
 
+import { DIGEST_BYTES, MAX_ISSUERS, MAX_REQUEST_BYTES } from '../generated/types.js';
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 import { Reader, Writer } from '../runtime/wire.js';
 
 export const FRAME_VERSION = 1;
-export const MAX_ISSUERS = 32;
 const MAX_REASON_LENGTH = 500;
 
 export const LEASE_BYTES = 16;
 /** The longest frame that an issuer reads: a request at its limit, and a header. */
-export const MAX_WALLET_FRAME = 2 ** 20 + 64;
+export const MAX_WALLET_FRAME: number = MAX_REQUEST_BYTES + 64;
 /** The longest frame that a wallet reads. */
 export const MAX_ISSUER_FRAME = 2 ** 18;
 /** The code with which an issuer closes a new socket when it has too many. */
@@ -123,7 +123,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
     switch (type) {
       case 'greeting': {
         const [issuer, replica, epoch] = [reader.u32(), reader.u8(), reader.u32()];
-        const committee = reader.array(32);
+        const committee = reader.array(DIGEST_BYTES);
         return { type, issuer, replica, epoch, committee, time: Number(reader.u64()) };
       }
       case 'reply':

@@ -28,12 +28,28 @@ export function optionalBytes(value: unknown, name: string): Uint8Array {
   return value === undefined ? new Uint8Array() : expectBytes(value, name);
 }
 
-/** Copies bytes that may be of any kind, and for which a hash could stand in. */
-export function copyAtMost(limit: number, value: unknown, name: string): Uint8Array {
+/** A key, signature or proof. Of an overlong one, Rust needs only `length` bytes to refuse it. */
+export function truncated(length: number, value: unknown, name: string): Uint8Array {
   const bytes = expectBytes(value, name);
-  if (bytes.length <= limit) return new Uint8Array(bytes);
+  return bytes.length > length ? bytes.subarray(0, length) : bytes;
+}
+
+/** Bytes that may be of any kind, and for which a hash could stand in. */
+export function expectAtMost(limit: number, value: unknown, name: string): Uint8Array {
+  const bytes = expectBytes(value, name);
+  if (bytes.length <= limit) return bytes;
   const message = `${name} has ${bytes.length} bytes, and the limit is ${limit}. Pass a hash of it instead.`;
   throw new QuorateError('limit-exceeded', message);
+}
+
+/** One of `choices`, or else `undefined` if none was given. */
+export function optionalChoice<T>(
+  choices: readonly T[],
+  value: unknown,
+  name: string,
+): T | undefined {
+  if (value === undefined || choices.includes(value as T)) return value as T | undefined;
+  throw new QuorateError('invalid-argument', `${name} must be '${choices.join("' or '")}'.`);
 }
 
 export function expectBytesList(value: unknown, name: string): Uint8Array[] {
@@ -83,13 +99,4 @@ export function concat(...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer>
 /** Compares public values. Not for secrets: time varies. */
 export function equalBytes(left: Uint8Array, right: Uint8Array): boolean {
   return left.length === right.length && left.every((byte, index) => byte === right[index]);
-}
-
-/** Wipes our copy of a secret once `call` has settled. */
-export async function wiping<T>(secret: Uint8Array | undefined, call: Promise<T>): Promise<T> {
-  try {
-    return await call;
-  } finally {
-    secret?.fill(0);
-  }
 }

@@ -1,48 +1,8 @@
-/** Why an operation failed. Codes are stable; messages are for people and may change. */
-export type ErrorCode =
-  | 'invalid-argument'
-  | 'limit-exceeded'
-  | 'malformed'
-  | 'unsupported-version'
-  | 'invalid-key'
-  | 'invalid-signature'
-  | 'invalid-proof'
-  | 'invalid-witness'
-  | 'invalid-lock'
-  | 'curve-mismatch'
-  | 'invalid-committee'
-  | 'invalid-request'
-  | 'invalid-attribute'
-  | 'invalid-presentation'
-  | 'unknown-type'
-  | 'unknown-request'
-  | 'untrusted-committee'
-  | 'no-credential'
-  | 'unsatisfied'
-  | 'not-enrolled'
-  | 'wrong-passphrase'
-  | 'damaged'
-  | 'storage-failed'
-  | 'refused'
-  | 'replayed'
-  | 'expired'
-  | 'busy'
-  | 'unreachable'
-  | 'timeout'
-  | 'no-quorum'
-  | 'misbehaviour'
-  | 'banned'
-  | 'ceremony-failed'
-  | 'unknown-chain'
-  | 'unsafe-terms'
-  | 'chain-failed'
-  | 'closed'
-  | 'unsupported-runtime'
-  | 'wasm-load-failed'
-  | 'wasm-trap'
-  | 'worker-failed'
-  | 'internal';
+import type { ErrorCode } from '../generated/types.js';
 
+export type { ErrorCode };
+
+/** What an error carries besides its code and message. */
 export interface ErrorDetails {
   issuer?: number | undefined;
   issuers?: readonly number[] | undefined;

@@ -1,28 +1,27 @@
 import { readInstalled } from '#addon';
 
 import { QuorateError } from './errors.js';
+import { prepareCall } from './call.js';
+import type { BindingCodecs, Bindings } from './codec.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
-import { WasmInstance, type Bindings, type GlueFactory } from './instance.js';
+import { WasmInstance, type Exports, type GlueFactory, type NativeChoice } from './instance.js';
 import { remotes, startedHere, type Portable } from './remote.js';
 import { unpack } from './unpack.js';
 
 /** What the build generates for each crate in crates/wasm. */
-interface ModuleBuild<B extends Bindings> {
+interface ModuleBuild {
   name: string;
   /** The binary, compressed and in base64. */
   binary: string;
   /** Of the binary as a file. */
   crc32: number;
-  createGlue: GlueFactory<B>;
+  createGlue: GlueFactory;
 }
 
 /** Which build of the Rust code is in use, and why if it is not the native one. */
 export type Backend = { name: 'native' } | { name: 'wasm'; reason: string };
 
-/** An addon, of which `open` starts an instance, or why there is none. */
-export type NativeChoice = { open: () => Bindings } | { reason: string };
-
-type Code = { open: () => Bindings } | { module: WebAssembly.Module; reason: string };
+type Code = { open: () => Exports } | { module: WebAssembly.Module; reason: string };
 
 interface Loaded<B extends Bindings> {
   code: Code;
@@ -33,12 +32,16 @@ interface Loaded<B extends Bindings> {
 export class WasmModule<B extends Bindings> implements Portable {
   readonly name: string;
   readonly crc32: number;
-  readonly #build: ModuleBuild<B>;
+  readonly #build: ModuleBuild;
   readonly #chooseNative: () => NativeChoice;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
 
-  constructor(build: ModuleBuild<B>, chooseNative = (): NativeChoice => ({ reason: 'No addon.' })) {
+  constructor(
+    build: ModuleBuild,
+    private readonly codecs: BindingCodecs<B>,
+    chooseNative = (): NativeChoice => ({ reason: 'No addon.' }),
+  ) {
     this.name = build.name;
     this.crc32 = build.crc32;
     this.#build = build;
@@ -53,16 +56,16 @@ export class WasmModule<B extends Bindings> implements Portable {
     await (remotes.get(this.name)?.load(this, source) ?? this.#load(source));
   }
 
-  /** Calls a binding on the shared instance, which is replaced if it has trapped. */
+  /**
+   * Calls a binding on the shared instance, which is replaced if it has trapped. The arguments are
+   * copied before it first waits, so the caller may reuse or wipe them at once.
+   */
   async call<Name extends keyof B>(
     name: Name,
     ...args: Parameters<B[Name]>
   ): Promise<ReturnType<B[Name]>> {
-    const remote = remotes.get(this.name);
-    if (remote) return (await remote.call(this, String(name), args, false)) as ReturnType<B[Name]>;
-    let instance = this.#loaded?.instance;
-    while (instance === undefined || instance.trapped) instance = await this.shared();
-    return instance.call(name, ...args);
+    const call = prepareCall(this.codecs, name, args);
+    return call.finish(await this.invoke(call.name, call.encoding, false));
   }
 
   /** Calls a binding on an instance of its own. An instance never shrinks, so this frees memory. */
@@ -70,9 +73,27 @@ export class WasmModule<B extends Bindings> implements Portable {
     name: Name,
     ...args: Parameters<B[Name]>
   ): Promise<ReturnType<B[Name]>> {
-    const remote = remotes.get(this.name);
-    if (remote) return (await remote.call(this, String(name), args, true)) as ReturnType<B[Name]>;
-    return (await this.instantiate()).call(name, ...args);
+    const call = prepareCall(this.codecs, name, args);
+    return call.finish(await this.invoke(call.name, call.encoding, true));
+  }
+
+  /** Either of those on encodings. It wipes the one that it is given. */
+  async invoke(
+    name: string,
+    encoding: Uint8Array<ArrayBuffer>,
+    alone: boolean,
+  ): Promise<Uint8Array> {
+    try {
+      const remote = remotes.get(this.name);
+      if (remote) return await remote.invoke(this, name, encoding, alone);
+      let instance = alone ? await this.instantiate() : this.#loaded?.instance;
+      while (instance === undefined || instance.trapped) instance = await this.shared();
+      return instance.invoke(name, encoding);
+    } catch (error) {
+      // Bytes that were transferred are empty now.
+      if (encoding.length > 0) encoding.fill(0);
+      throw error;
+    }
   }
 
   /** The shared instance, for a caller whose handles tie it to one. */
@@ -121,11 +142,11 @@ export class WasmModule<B extends Bindings> implements Portable {
   async #start(
     code: Code | { source?: WasmSource; module?: undefined; reason: string },
   ): Promise<Loaded<B>> {
-    if ('open' in code) return { code, instance: WasmInstance.native(code.open() as B) };
+    if ('open' in code) return { code, instance: WasmInstance.native(this.codecs, code.open()) };
     const source = 'source' in code ? code.source : code.module;
     const module = await this.compile(source);
     try {
-      const instance = await WasmInstance.create(module, this.#build.createGlue);
+      const instance = await WasmInstance.create(this.codecs, module, this.#build.createGlue);
       return { code: { module, reason: code.reason }, instance };
     } catch (cause) {
       throw this.#notLoaded(cause, source);

@@ -13,7 +13,12 @@ export interface Portable {
 export interface Remote {
   load(wasm: Portable, source?: WasmSource): Promise<void>;
   /** With `alone`, on an instance that is dropped afterwards. */
-  call(wasm: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown>;
+  invoke(
+    wasm: Portable,
+    binding: string,
+    encoding: Uint8Array<ArrayBuffer>,
+    alone: boolean,
+  ): Promise<Uint8Array>;
 }
 
 /** By the name of each module that runs elsewhere. */

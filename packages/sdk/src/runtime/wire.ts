@@ -26,12 +26,8 @@ export class Reader {
   static whole<T>(bytes: Uint8Array, read: (reader: Reader) => T): T {
     const reader = new Reader(bytes);
     const value = read(reader);
-    if (!reader.isEmpty()) throw malformed('trailing bytes');
+    if (reader.#offset < bytes.length) throw malformed('trailing bytes');
     return value;
-  }
-
-  isEmpty(): boolean {
-    return this.#offset === this.#bytes.length;
   }
 
   /** Bytes whose length the format fixes. */

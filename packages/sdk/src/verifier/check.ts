@@ -2,7 +2,7 @@ import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { attributesOf, quote } from '../credential/definition.js';
 import { disclosedBy } from '../credential/question.js';
 import {
-  encodeQuery,
+  queryFields,
   type Presentation,
   type PresentationRequest,
   type RequestedCredential,
@@ -13,7 +13,7 @@ import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, valuesToJson } from '../credential/values.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../runtime/wire.js';
+import type { ProofHeaders } from '../generated/types.js';
 
 /** What a presentation proved of one credential. */
 export interface VerifiedCredential<Disclosed = Attributes, SelfAsserted = Attributes> {
@@ -26,23 +26,19 @@ export interface VerifiedCredential<Disclosed = Attributes, SelfAsserted = Attri
   selfAsserted: SelfAsserted;
 }
 
-/**
- * Checks a presentation against the verifier's own request. `headers` holds the presentation
- * header of the CFRG proofs, then the header of each.
- */
+/** Checks a presentation against the verifier's own request. */
 export async function checkPresentation(
   presentation: Presentation,
   request: PresentationRequest<unknown, unknown>,
   origin: string,
   trusted: readonly Schema[],
-): Promise<{ proved: VerifiedCredential[]; headers: Uint8Array }> {
+): Promise<{ proved: VerifiedCredential[]; headers: ProofHeaders }> {
   const { pseudonym, proof } = presentation;
   if (presentation.credentials.length !== request.credentials.length)
     throw mismatch('has another number of credentials');
   if (!pseudonym !== !request.pseudonym)
     throw mismatch(pseudonym ? 'adds a pseudonym' : 'lacks the pseudonym');
 
-  const revealed = new Writer();
   const parts = presentation.credentials.map(({ type, committee, attributes: shown }, k) => {
     const asked = request.credentials[k] as RequestedCredential;
     if (type !== asked.type) {
@@ -66,7 +62,6 @@ export async function checkPresentation(
     const missing = disclosed.find(({ name }) => !Object.hasOwn(shown, name));
     if (missing) throw mismatch(`lacks "${missing.name}"`);
     const values = valuesFromJson(disclosed, shown);
-    for (const value of values) revealed.bytes(value);
     return { asked, schema, disclosed, values, json: valuesToJson(disclosed, values) };
   });
   for (const [
@@ -83,9 +78,12 @@ export async function checkPresentation(
         `shows one "${type}" twice, or two that do not differ in ${names.join(' or ')}`,
       );
   }
-  revealed.optional(pseudonym || undefined, (_, hex) => revealed.array(fromHex(hex)));
+  const revealed = {
+    answers: parts.map(({ values }) => values),
+    pseudonym: pseudonym ? fromHex(pseudonym) : undefined,
+  };
 
-  const query = encodeQuery(
+  const query = queryFields(
     request,
     origin,
     parts.map(({ schema }) => schema),
@@ -93,7 +91,7 @@ export async function checkPresentation(
   const headers = await credentials.call(
     'presentationVerify',
     query,
-    revealed.finish(),
+    revealed,
     fromBase64Url(proof, 'The proof'),
   );
   const proved = parts.map(({ asked: { type, selfAsserted = [] }, schema, disclosed, values }) => {

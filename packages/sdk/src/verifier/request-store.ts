@@ -21,6 +21,7 @@ export async function usingStore<T>(things: string, work: () => Promise<T>): Pro
   }
 }
 
+/** The options of `memoryRequestStore`. */
 interface MemoryRequestStoreOptions {
   /** The most open requests: 100,000 unless given. */
   limit?: number | undefined;

@@ -1,6 +1,6 @@
 import { attributesOf } from '../credential/definition.js';
 import { MAX_PROOF_LENGTH, type PresentationRequest } from '../credential/query.js';
-import { MAX_VALUE_BYTES } from '../credential/values.js';
+import { MAX_VALUE_BYTES } from '../generated/types.js';
 import { acceptedFor } from './self-asserted.js';
 import type { TrustedSchema } from './trust.js';
 

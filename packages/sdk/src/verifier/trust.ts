@@ -2,8 +2,8 @@
 
 import { expectOptions } from '../runtime/bytes.js';
 import {
-  decodeCommitteeFile,
-  encodeCommitteeFile,
+  certificateFields,
+  toCommitteeFile,
   selfAssertedOf,
   type CommitteeFile,
 } from '../protocol/file.js';
@@ -11,6 +11,7 @@ import { findDefinition, quote, unknownType } from '../credential/definition.js'
 import type { Schema } from '../credential/query.js';
 import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
+import type { CertificateFields } from '../generated/types.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 
@@ -29,7 +30,7 @@ export interface TrustedSchema extends Schema {
 }
 
 interface Entry {
-  certificate: Uint8Array;
+  fields: CertificateFields;
   file: CommitteeFile;
   committee: string;
   isListed: boolean;
@@ -51,8 +52,10 @@ export class Trust {
   /** Checks the files' signatures on first use. */
   async schemas(): Promise<TrustedSchema[]> {
     if (this.#schemas) return this.#schemas;
-    for (const { certificate } of this.#entries)
-      await credentials.call('release', await credentials.call('committeeOpen', certificate));
+    for (const { fields } of this.#entries) {
+      const certificate = await credentials.call('certificateEncode', fields);
+      await credentials.call('certificateCheck', certificate, undefined, []);
+    }
     // A presentation names only its committee and type, so those must settle the definition.
     const known = new Map<string, Schema>();
     for (const schema of this.#entries.flatMap(({ schemas }) => schemas)) {
@@ -98,8 +101,8 @@ function readEntry(given: unknown, index: number): Entry {
   const { file: source, types } = isListed
     ? expectOptions(given as TrustedCommittee, name, ['file', 'types'])
     : { file: given, types: [] };
-  const certificate = encodeCommitteeFile(source);
-  const file = decodeCommitteeFile(certificate);
+  const fields = certificateFields(source);
+  const file = toCommitteeFile(fields);
   if (isListed && !(types instanceof Array && types.length > 0))
     throw invalid(
       `${name}.types must be a list of one or more types, such as [${quote(file.credentials[0]?.type ?? 'ticket')}].`,
@@ -112,7 +115,7 @@ function readEntry(given: unknown, index: number): Entry {
   const schemas = schemasOf(file).filter(
     ({ definition }) => !isListed || listed.includes(definition),
   );
-  return { certificate, file, committee: file.keys.bbs.publicKey, isListed, schemas };
+  return { fields, file, committee: file.keys.bbs.publicKey, isListed, schemas };
 }
 
 function invalid(message: string): QuorateError {

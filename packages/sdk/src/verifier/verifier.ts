@@ -1,17 +1,17 @@
+import { abortable, expectAbortable, throwIfAborted, type AbortOptions } from '../runtime/abort.js';
+import { MAX_CREDENTIALS, NONCE_BYTES } from '../generated/types.js';
 import { expectOptions, isBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import { findDefinition, unknownType } from '../credential/definition.js';
 import {
-  encodeQuery,
+  queryFields,
   expectLifetime,
   expectOrigin,
   expectPresentation,
   expectRequest,
   isNames,
-  MAX_CREDENTIALS,
   MAX_SCOPE_LENGTH,
-  NONCE_BYTES,
   VERSION,
   type Presentation,
   type PresentationRequest,
@@ -71,7 +71,8 @@ export interface CreateRequestOptions<
   S extends AttributeSpecs = AttributeSpecs,
   N extends keyof S = keyof S,
   U extends keyof S = keyof S,
-> extends CredentialQuery<S, N, U> {
+>
+  extends CredentialQuery<S, N, U>, AbortOptions {
   /** Asks for a name that is the same each time this holder answers this origin and scope. */
   pseudonym?: boolean | { scope: string } | undefined;
   /** Up to three more credentials, which must belong to the same holder. */
@@ -94,7 +95,10 @@ export interface Verified<
 }
 
 /** The options of `verifier.verify`. */
-export interface VerifyPresentationOptions<Disclosed = Attributes, SelfAsserted = Attributes> {
+export interface VerifyPresentationOptions<
+  Disclosed = Attributes,
+  SelfAsserted = Attributes,
+> extends AbortOptions {
   /**
    * The request that the server made for this visitor and this purpose, as an object or JSON text.
    * If a session has lost it, every answer is refused.
@@ -102,6 +106,7 @@ export interface VerifyPresentationOptions<Disclosed = Attributes, SelfAsserted 
   request: PresentationRequest<Disclosed, SelfAsserted> | string | undefined;
 }
 
+/** The values of the attributes with these names. */
 type Picked<S extends AttributeSpecs, N> = Pick<Attributes<S>, N & keyof Attributes<S>>;
 
 const REQUEST_OPTIONS = [
@@ -147,8 +152,9 @@ export class Verifier {
       pseudonym = false,
       also = [],
       expiresIn = 300,
+      signal,
       ...first
-    } = expectOptions(options, 'options', REQUEST_OPTIONS);
+    } = expectAbortable(options, REQUEST_OPTIONS);
     expectLifetime(expiresIn);
     if (!(also instanceof Array) || also.length >= MAX_CREDENTIALS) {
       throw new QuorateError(
@@ -171,13 +177,15 @@ export class Verifier {
         const choice = parts.map((part, other) =>
           other === k ? schema : (part.schemas[0] as Schema),
         );
-        await credentials.call('queryCheck', encodeQuery(draft, this.#origin, choice));
+        await credentials.call('queryCheck', queryFields(draft, this.#origin, choice));
       }
     }
     const json = JSON.stringify(draft, bytesAsText);
     const request = expectRequest(json);
     checkNewRequest(request, trusted);
-    await this.#use((store) => store.add(this.#key(request), json, Date.now() + expiresIn * 1000));
+    await this.#use(signal, (store) =>
+      store.add(this.#key(request), json, Date.now() + expiresIn * 1000),
+    );
     return forWallet(request) as PresentationRequest<never, never>;
   }
 
@@ -191,7 +199,7 @@ export class Verifier {
     presentation: Presentation | string,
     options: VerifyPresentationOptions<Disclosed, SelfAsserted>,
   ): Promise<Verified<Disclosed, SelfAsserted>> {
-    const { request: expected } = expectOptions<Partial<typeof options>>(options ?? {}, 'options', [
+    const { request: expected, signal } = expectAbortable<Partial<typeof options>>(options ?? {}, [
       'request',
     ]);
     if (!expected) {
@@ -200,7 +208,7 @@ export class Verifier {
       throw new QuorateError('unknown-request', message);
     }
     const key = this.#key(expectRequest(expected));
-    const text = await this.#use((store) => store.get(key));
+    const text = await this.#use(signal, (store) => store.get(key));
     if (text === undefined) throw unknownRequest();
     const [stored, trusted] = [expectRequest(text), await this.#trust.schemas()];
     const request = withMarks(stored, trusted);
@@ -212,7 +220,7 @@ export class Verifier {
     const answer = expectPresentation(presentation, longestAnswer(request, trusted));
     if (this.#key(answer) !== key) throw unknownRequest();
     const { proved } = await checkPresentation(answer, request, this.#origin, trusted);
-    if (!(await this.#use((store) => store.remove(key)))) throw unknownRequest();
+    if (!(await this.#use(signal, (store) => store.remove(key)))) throw unknownRequest();
     const [first, ...also] = proved;
     return {
       ...first,
@@ -226,8 +234,12 @@ export class Verifier {
     return `${this.#origin} ${nonce}`;
   }
 
-  #use<T>(work: (store: RequestStore) => Promise<T>): Promise<T> {
-    return usingStore('requests', () => work(this.#store));
+  #use<T>(signal: AbortSignal | undefined, work: (store: RequestStore) => Promise<T>): Promise<T> {
+    throwIfAborted(signal);
+    return abortable(
+      usingStore('requests', () => work(this.#store)),
+      signal,
+    );
   }
 }
 

@@ -3,16 +3,15 @@
 
 import { quote } from '../credential/definition.js';
 import {
-  encodeQuery,
-  MAX_CREDENTIALS,
+  queryFields,
   type PresentationRequest,
   type RequestedCredential,
 } from '../credential/query.js';
 import { differ, distinguishing, isRepeated } from '../credential/repeats.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Writer } from '../runtime/wire.js';
-import { writeContents, type StoredCredential } from './state.js';
+import { MAX_CREDENTIALS } from '../generated/types.js';
+import { contentsOf, type StoredCredential } from './state.js';
 
 /** One entry of a request, and what could answer it. */
 interface Entry {
@@ -107,12 +106,9 @@ async function meeting(
   const alone = { ...request, credentials: [{ ...asked, equal: undefined }], pseudonym: undefined };
   const met = new Set<StoredCredential>();
   for (const group of groupBy(found, ({ definition }) => JSON.stringify(definition)).values()) {
-    const query = encodeQuery(alone, origin, group.slice(0, 1));
-    const contents = new Writer().list(group, writeContents).finish();
-    const flags = await credentials
-      .call('presentationScreen', query, contents)
-      .finally(() => contents.fill(0));
-    for (const [k, each] of group.entries()) if (flags[k] === 1) met.add(each);
+    const query = queryFields(alone, origin, group.slice(0, 1));
+    const fits = await credentials.call('presentationScreen', query, group.map(contentsOf));
+    for (const [k, each] of group.entries()) if (fits[k]) met.add(each);
   }
   return found.filter((each) => met.has(each));
 }

@@ -26,22 +26,22 @@ export function roundedExpiry(now: number, validity: number): number {
 /** The draft of an unfinished request if it is still good, or else a new one. */
 export function resumeDraft(
   { drafts }: WalletState,
-  slot: string,
+  key: string,
   schema: Schema,
   now: number,
 ): Draft {
-  const stored = drafts?.[slot];
+  const stored = drafts?.[key];
   const validity = validFor(schema.definition);
   const left = (stored?.expires ?? 0) - now;
   const isGood = left >= validity * MIN_VALIDITY && left <= validity + CLOCK_SLACK;
   return stored && isGood ? stored : newDraft(schema, now);
 }
 
-export function withDraft(state: WalletState, slot: string, draft: Draft): WalletState {
-  const others = Object.entries(state.drafts ?? {}).filter(([each]) => each !== slot);
+export function withDraft(state: WalletState, key: string, draft: Draft): WalletState {
+  const others = Object.entries(state.drafts ?? {}).filter(([each]) => each !== key);
   return {
     ...state,
-    drafts: { ...Object.fromEntries(others.slice(1 - MAX_DRAFTS)), [slot]: draft },
+    drafts: { ...Object.fromEntries(others.slice(1 - MAX_DRAFTS)), [key]: draft },
   };
 }
 
@@ -54,7 +54,7 @@ export function withoutDraft(state: WalletState, draft: Draft | undefined): Wall
 }
 
 /** Names a request by all that it asks for. */
-export async function slotOf(
+export async function draftKeyOf(
   { committee, definition }: Schema,
   values: readonly Uint8Array[],
 ): Promise<string> {

@@ -1,5 +1,6 @@
 // Adds a backup to a wallet.
 
+import { SEED_BYTES } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url } from '../runtime/text.js';
 import { QuorateError } from '../runtime/errors.js';
@@ -9,7 +10,6 @@ import {
   describe,
   expectState,
   MAX_CREDENTIALS,
-  SEED_BYTES,
   type Credential,
   type WalletState,
 } from './state.js';

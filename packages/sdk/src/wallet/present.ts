@@ -1,25 +1,24 @@
 import { fromBase64Url, toBase64Url, toHex } from '../runtime/text.js';
 import { attributesOf, quote, type Attribute } from '../credential/definition.js';
 import {
-  encodeQuery,
+  queryFields,
   MAX_LIFETIME,
   VERSION,
   type Presentation,
   type PresentationRequest,
   type RequestedCredential,
 } from '../credential/query.js';
-import { disclosedBy, readQuestion, writeQuestion } from '../credential/question.js';
+import { disclosedBy, predicatesOf, questionFields } from '../credential/question.js';
 import type { Attributes, Predicates } from '../credential/types.js';
 import { decodeValues, valuesToJson } from '../credential/values.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
-import { Reader, Writer } from '../runtime/wire.js';
+import type { Holdings, QueryFields } from '../generated/types.js';
 import { choose } from './choose.js';
-import { writeHeld, type StoredCredential, type WalletState } from './state.js';
+import { contentsOf, type StoredCredential, type WalletState } from './state.js';
 
 /** How many seconds the verifier's clock may differ from ours. */
 const MAX_SKEW = 600;
-const PSEUDONYM_BYTES = 48;
 
 /** All that a verifier would learn of one credential, besides that it has not expired. */
 export interface PreviewedCredential {
@@ -49,7 +48,7 @@ interface Part {
   held: StoredCredential;
   asked: RequestedCredential;
   disclosed: Attribute[];
-  values: Uint8Array[];
+  values: readonly Uint8Array[];
 }
 
 /** Credentials that answer a request. */
@@ -92,21 +91,19 @@ export class Answer {
     seed: string,
     chosen: StoredCredential[],
   ): Promise<Answer> {
-    const revealed = await call('presentationPreview', request, origin, seed, chosen);
-    return Reader.whole(revealed, (reader) => {
-      const parts = chosen.map((held, k) => {
-        const asked = request.credentials[k] as RequestedCredential;
-        const disclosed = disclosedBy(attributesOf(held.definition), asked);
-        return { held, asked, disclosed, values: disclosed.map(() => reader.bytes()) };
-      });
-      return new Answer(
-        request,
-        origin,
-        seed,
-        parts,
-        reader.optional(() => toHex(reader.array(PSEUDONYM_BYTES))),
-      );
+    const { answers, pseudonym } = await withHoldings(
+      (...args) => credentials.call('presentationPreview', ...args),
+      request,
+      origin,
+      seed,
+      chosen,
+    );
+    const parts = chosen.map((held, k) => {
+      const asked = request.credentials[k] as RequestedCredential;
+      const disclosed = disclosedBy(attributesOf(held.definition), asked);
+      return { held, asked, disclosed, values: answers[k] as readonly Uint8Array[] };
     });
+    return new Answer(request, origin, seed, parts, pseudonym && toHex(pseudonym));
   }
 
   preview(): Preview {
@@ -118,9 +115,8 @@ export class Answer {
         const absent = disclosed
           .map(({ name }) => name)
           .filter((name) => !Object.hasOwn(attributes, name));
-        // Read back from the encoding, so that what is shown is what is proved.
-        const question = writeQuestion(new Writer(), all, asked).finish();
-        const { predicates } = Reader.whole(question, (reader) => readQuestion(reader, all));
+        // Read back from the fields, so that what is shown is what is proved.
+        const predicates = predicatesOf(all, questionFields(all, asked));
         return {
           id,
           type: definition.type,
@@ -139,8 +135,8 @@ export class Answer {
 
   async present(): Promise<Presentation> {
     const { request, origin, seed, parts, pseudonym } = this;
-    const proof = await call(
-      'presentationProve',
+    const proof = await withHoldings(
+      (...args) => credentials.call('presentationProve', ...args),
       request,
       origin,
       seed,
@@ -160,22 +156,26 @@ export class Answer {
   }
 }
 
-async function call(
-  binding: 'presentationPreview' | 'presentationProve',
+async function withHoldings<T>(
+  work: (query: QueryFields, holdings: Holdings) => Promise<T>,
   request: PresentationRequest,
   origin: string,
   seed: string,
   chosen: readonly StoredCredential[],
-): Promise<Uint8Array> {
-  const holdings = chosen.reduce(writeHeld, new Writer().array(fromBase64Url(seed))).finish();
+): Promise<T> {
+  const held = chosen.map((each) => ({
+    contents: contentsOf(each),
+    signature: fromBase64Url(each.signature),
+  }));
+  const holdings = { seed: fromBase64Url(seed), credentials: held };
   try {
-    return await credentials.call(binding, encodeQuery(request, origin, chosen), holdings);
+    return await work(queryFields(request, origin, chosen), holdings);
   } catch (error) {
     if (!(error instanceof QuorateError && error.code === 'invalid-signature')) throw error;
     const message =
       'A credential belongs to another wallet, or was changed. Remove it, and request a new one.';
     throw new QuorateError('damaged', message);
   } finally {
-    holdings.fill(0);
+    holdings.seed.fill(0);
   }
 }

@@ -1,5 +1,6 @@
 // A request for a credential: its arguments, and what the wallet stores before, during and after.
 
+import { IDENTITY_KEY_BYTES, type QuestionFields, type RouteFields } from '../generated/types.js';
 import { Call } from '../committee/call.js';
 import { followerOf, type Committee } from '../committee/committee.js';
 import { enrol } from '../committee/enrolment.js';
@@ -8,7 +9,7 @@ import { issue } from '../committee/issue.js';
 import { expectFlag, REQUEST_OPTIONS, type IssuanceOptions } from '../committee/options.js';
 import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
-import { writeQuestion } from '../credential/question.js';
+import { questionFields } from '../credential/question.js';
 import type {
   Attributes,
   AttributeSpecs,
@@ -23,11 +24,17 @@ import { expectAbortable } from '../runtime/abort.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { QuorateError } from '../runtime/errors.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
-import { Writer } from '../runtime/wire.js';
 import type { Vault } from '../vault/vault.js';
 import { credentials } from '../wasm/credentials.js';
 import { checkCount, type Capacity } from './capacity.js';
-import { CLOCK_SLACK, newDraft, resumeDraft, slotOf, withDraft, withoutDraft } from './draft.js';
+import {
+  CLOCK_SLACK,
+  newDraft,
+  resumeDraft,
+  draftKeyOf,
+  withDraft,
+  withoutDraft,
+} from './draft.js';
 import { expectNothingExposed, expectUnchanged } from './redefinition.js';
 import {
   expectState,
@@ -53,16 +60,14 @@ export interface WalletRequestOptions<
 }
 
 const OPTIONS = ['committee', 'type', 'attributes', 'prove', 'show', 'hideSignature'];
-/** The first half of an identity, in hex, which names the operator in every epoch. */
-const OPERATOR_DIGITS = 64;
 
 /** A request's arguments, checked and encoded for one epoch. */
 interface Encoded {
   file: CommitteeFile;
   schema: Schema;
   values: Uint8Array[];
-  /** For each issuer, the encoded question. */
-  questions: Uint8Array[];
+  /** For each issuer. */
+  questions: QuestionFields[];
 }
 
 export async function requestCredential(
@@ -99,35 +104,31 @@ export async function requestCredential(
   /** What all attempts repeat, from the first on. */
   let draft: Draft | undefined;
   let issued = 0;
-  const begin = async (recipients: Uint8Array, signers: readonly number[], now: number) => {
+  const begin = async (recipients: RouteFields) => {
+    const { now, issuers } = recipients;
     const { schema, values, questions } = encoded;
     // Backups of several devices are merged by it, so a wrong clock must not set it.
     issued = Math.abs(Date.now() / 1000 - now) < CLOCK_SLACK ? Date.now() : now * 1000;
     if (!draft && token !== undefined) {
-      const slot = await slotOf(schema, values);
+      const draftKey = await draftKeyOf(schema, values);
       let stored: Draft | undefined;
       // In one update, so that concurrent requests and other tabs agree on the draft.
       await update((state) =>
-        withDraft(state, slot, (stored = resumeDraft(state, slot, schema, now))),
+        withDraft(state, draftKey, (stored = resumeDraft(state, draftKey, schema, now))),
       );
       draft = stored;
     }
     draft ??= newDraft(schema, now);
     const enrolment = token === undefined ? undefined : certificate;
-    const order = new Writer()
-      .array(fromBase64Url(seed))
-      .text(definition.type)
-      .array(fromBase64Url(draft.blinding))
-      .u64(draft.expires);
-    for (const value of values) order.bytes(value);
-    order.optional(enrolment, (_, text) => order.array(fromBase64Url(text)));
-    const { id } = call.issuers.committee;
-    const bytes = order
-      .list(signers, (_, issuer) => order.array(questions[issuer - 1] as Uint8Array))
-      .finish();
-    return credentials
-      .call('credentialRequest', id, bytes, recipients)
-      .finally(() => bytes.fill(0));
+    const order = {
+      seed: fromBase64Url(seed),
+      name: definition.type,
+      blinding: fromBase64Url(draft.blinding),
+      contents: { expires: draft.expires, values },
+      enrolment: enrolment === undefined ? undefined : fromBase64Url(enrolment),
+      questions: issuers.map(({ issuer }) => questions[issuer - 1] as QuestionFields),
+    };
+    return credentials.call('credentialRequest', call.issuers.committee.id, order, recipients);
   };
 
   const free = capacity.reserve([definition, valuesToJson(all, encoded.values)], held.length, size);
@@ -185,15 +186,16 @@ function encoderOf(
     const questions = file.issuers.map((issuer) => {
       const [number, question] = shown.get(operatorOf(issuer)) ?? [];
       const own = expectOptions(question ?? {}, `show[${number}]`, ['disclose', 'prove']);
-      return writeQuestion(new Writer(), all, {
+      return questionFields(all, {
         ...own,
         prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${number}].prove`) },
-      }).finish();
+      });
     });
     return { file, schema, questions, values: encodeValues(all, attributes) };
   };
 }
 
+/** The signing key, in hex, which names the operator in every epoch. */
 function operatorOf({ identity }: { identity: string }): string {
-  return identity.slice(0, OPERATOR_DIGITS);
+  return identity.slice(0, 2 * IDENTITY_KEY_BYTES);
 }

@@ -1,17 +1,16 @@
 // What a wallet keeps in its vault. Bytes are in base64url.
 
-import { fromBase64Url, toBase64Url } from '../runtime/text.js';
+import { SEED_BYTES, type ContentsFields } from '../generated/types.js';
+import { toBase64Url } from '../runtime/text.js';
 import { attributesOf, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, type JsonValue } from '../credential/values.js';
 import { QuorateError } from '../runtime/errors.js';
-import type { Writer } from '../runtime/wire.js';
 import type { SwapRecords } from './swaps.js';
 
 const VERSION = 1;
 export const MAX_CREDENTIALS = 1000;
-export const SEED_BYTES = 32;
 
 export interface StoredCredential extends Schema {
   id: string;
@@ -118,17 +117,6 @@ export function describe({
   };
 }
 
-/** The expiry and values, as the bindings read them. */
-export function writeContents(
-  writer: Writer,
-  { definition, attributes, expires }: StoredCredential,
-): Writer {
-  writer.u64(expires);
-  for (const value of valuesFromJson(attributesOf(definition), attributes)) writer.bytes(value);
-  return writer;
-}
-
-/** The contents and signature, as the bindings read them. */
-export function writeHeld(writer: Writer, held: StoredCredential): Writer {
-  return writeContents(writer, held).bytes(fromBase64Url(held.signature));
+export function contentsOf({ definition, attributes, expires }: StoredCredential): ContentsFields {
+  return { expires, values: valuesFromJson(attributesOf(definition), attributes) };
 }

@@ -1,5 +1,10 @@
-import { build, type Bindings } from '../generated/adaptor.js';
+import { build } from '../generated/adaptor.js';
+import { adaptorCodecs } from '../generated/codecs.js';
+import type { AdaptorBindings } from '../generated/types.js';
 import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly of adaptor signatures. */
-export const adaptorModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);
+export const adaptorModule: WasmModule<AdaptorBindings> = /* @__PURE__ */ new WasmModule(
+  build,
+  adaptorCodecs,
+);

@@ -1,5 +1,10 @@
-import { build, type Bindings } from '../generated/vault.js';
+import { build } from '../generated/vault.js';
+import { vaultCodecs } from '../generated/codecs.js';
+import type { VaultBindings } from '../generated/types.js';
 import { WasmModule } from '../runtime/module.js';
 
 /** The WebAssembly that derives a wallet's key from its passphrase. */
-export const vaultModule: WasmModule<Bindings> = /* @__PURE__ */ new WasmModule(build);
+export const vaultModule: WasmModule<VaultBindings> = /* @__PURE__ */ new WasmModule(
+  build,
+  vaultCodecs,
+);

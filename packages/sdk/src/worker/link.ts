@@ -1,6 +1,6 @@
 // The page's side: it sends each call to the worker, and notices when no answer can come.
 
-import { isBytes } from '../runtime/bytes.js';
+import { emptyAnswer } from '../runtime/call.js';
 import { QuorateError } from '../runtime/errors.js';
 import type { WasmSource } from '../runtime/compile.js';
 import type { Portable, Remote } from '../runtime/remote.js';
@@ -9,16 +9,15 @@ import {
   listen,
   onMessage,
   send,
-  wipe,
   type Message,
   type Order,
   type WorkerPort,
 } from './messages.js';
 
 /** Seconds. A browser gives no event when a worker ends, so silence is the only sign of it. */
-const PATIENCE = { greeting: 20, answer: 60 };
-/** The number under which the greeting is awaited. Orders count from 1. */
-const GREETING = 0;
+const TIMEOUTS = { ready: 20, answer: 60 };
+/** The number under which the worker's `ready` is awaited. Orders count from 1. */
+const READY = 0;
 const CHECK_SCRIPT =
   'Check that its script is served, that it calls serveWorker(), and that the Content-Security-Policy allows it.';
 
@@ -27,13 +26,13 @@ interface Waiter {
   reject(error: QuorateError): void;
 }
 
-export class Link implements Remote {
+export class WorkerClient implements Remote {
   readonly #port: WorkerPort;
   readonly #loads = new Map<string, Promise<void>>();
   readonly #waiting = new Map<number, Waiter>();
-  #lastId = GREETING;
-  #greeting: Promise<unknown> | undefined;
-  #greeted = false;
+  #lastId = READY;
+  #starting: Promise<unknown> | undefined;
+  #isReady = false;
   #failed = false;
   /** Why the worker will never answer again. */
   #end: QuorateError | undefined;
@@ -46,7 +45,7 @@ export class Link implements Remote {
     listen(port, 'error', (error) => {
       cause = error;
       // Once it serves, an error is the app's own, and ends a worker only where 'exit' follows.
-      if (!this.#greeted) this.#close(`The worker did not load. ${CHECK_SCRIPT}`, cause);
+      if (!this.#isReady) this.#close(`The worker did not load. ${CHECK_SCRIPT}`, cause);
     });
     for (const type of ['exit', 'close'])
       listen(port, type, () => this.#close('The worker has ended. Restart the app.', cause));
@@ -55,7 +54,7 @@ export class Link implements Remote {
 
   /** Whether the worker failed before it could give out a handle, so that another may replace it. */
   get replaceable(): boolean {
-    return this.#failed && !this.#greeted;
+    return this.#failed && !this.#isReady;
   }
 
   load(wasm: Portable, source?: WasmSource): Promise<void> {
@@ -67,23 +66,22 @@ export class Link implements Remote {
     return load;
   }
 
-  async call(wasm: Portable, binding: string, args: unknown[], alone: boolean): Promise<unknown> {
+  async invoke(
+    wasm: Portable,
+    binding: string,
+    encoding: Uint8Array<ArrayBuffer>,
+    alone: boolean,
+  ): Promise<Uint8Array> {
     await this.load(wasm);
-    // The caller may need its bytes again, and cloning a view would copy all of its buffer.
-    const copies = args.map((arg) => (isBytes(arg) ? new Uint8Array(arg) : arg));
-    const answer = this.#ask({
-      quorate: 'call',
-      wasm: wasm.name,
-      binding,
-      args: copies,
-      alone,
-    });
+    const answer = this.#ask({ quorate: 'call', wasm: wasm.name, binding, encoding, alone });
+    if (binding !== 'release') return answer as Promise<Uint8Array>;
     // Clean-up neither waits for a worker that is gone nor hides the error that says so.
-    return binding === 'release' ? void answer.catch(() => undefined) : answer;
+    answer.catch(() => undefined);
+    return emptyAnswer();
   }
 
   async #load(wasm: Portable, source?: WasmSource): Promise<void> {
-    const [module] = await Promise.all([wasm.compile(source), this.#greet()]);
+    const [module] = await Promise.all([wasm.compile(source), this.#start()]);
     await this.#ask({
       quorate: 'load',
       wasm: wasm.name,
@@ -92,23 +90,20 @@ export class Link implements Remote {
     });
   }
 
-  async #greet(): Promise<void> {
-    if (this.#greeted) return;
-    this.#greeting ??= this.#await(GREETING).finally(() => (this.#greeting = undefined));
-    await this.#greeting;
+  async #start(): Promise<void> {
+    if (this.#isReady) return;
+    this.#starting ??= this.#await(READY).finally(() => (this.#starting = undefined));
+    await this.#starting;
   }
 
   #ask(order: Order): Promise<unknown> {
     const id = ++this.#lastId;
-    const owned = order.quorate === 'call' ? order.args : [];
+    const owned = order.quorate === 'call' ? order.encoding : undefined;
     try {
       if (!this.#end) send(this.#port, { ...order, id }, owned);
     } catch (cause) {
       const message = 'The worker cannot be sent its work. It must be a dedicated worker.';
       return Promise.reject(new QuorateError('worker-failed', message, { cause }));
-    } finally {
-      // Bytes that were transferred are empty now.
-      wipe(owned.filter((value) => isBytes(value) && value.length > 0));
     }
     return this.#await(id);
   }
@@ -123,14 +118,14 @@ export class Link implements Remote {
 
   #hear(message: Message): void {
     if (message.quorate === 'ready') {
-      this.#greeted = true;
-      this.#take(GREETING)?.resolve(undefined);
+      this.#isReady = true;
+      this.#take(READY)?.resolve(undefined);
     } else if (message.quorate === 'failure') {
       this.#take(message.id)?.reject(fromFailure(message.failure));
     } else if (message.quorate === 'result') {
       const waiter = this.#take(message.id);
-      if (waiter) waiter.resolve(message.result);
-      else wipe([message.result]);
+      if (waiter) waiter.resolve(message.answer);
+      else message.answer?.fill(0);
     }
   }
 
@@ -145,14 +140,14 @@ export class Link implements Remote {
   #watch(): void {
     clearInterval(this.#timer);
     if (this.#waiting.size === 0) return;
-    const [patience, advice] = this.#greeted
-      ? [PATIENCE.answer, 'It may have been terminated or run out of memory. Reload the page.']
-      : [PATIENCE.greeting, CHECK_SCRIPT];
-    const message = `The worker has not answered for ${patience} seconds. ${advice}`;
+    const [timeout, advice] = this.#isReady
+      ? [TIMEOUTS.answer, 'It may have been terminated or run out of memory. Reload the page.']
+      : [TIMEOUTS.ready, CHECK_SCRIPT];
+    const message = `The worker has not answered for ${timeout} seconds. ${advice}`;
     let ticks = 0;
     this.#timer = setInterval(() => {
       // It may only be slow, so later calls try again.
-      if (++ticks >= patience) this.#fail(new QuorateError('worker-failed', message));
+      if (++ticks >= timeout) this.#fail(new QuorateError('worker-failed', message));
     }, 1000);
   }
 

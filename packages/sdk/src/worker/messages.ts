@@ -1,6 +1,5 @@
 // What a page and its worker say to each other. Both come from one release, so this may change.
 
-import { isBytes } from '../runtime/bytes.js';
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 
 /** The modules that a worker runs. */
@@ -8,13 +7,18 @@ export const MODULES = ['credentials', 'vault', 'adaptor', 'falcon'] as const;
 
 export type Order =
   | { quorate: 'load'; wasm: string; crc32: number; module: WebAssembly.Module }
-  | { quorate: 'call'; wasm: string; binding: string; args: unknown[]; alone: boolean };
+  | {
+      quorate: 'call';
+      wasm: string;
+      binding: string;
+      encoding: Uint8Array<ArrayBuffer>;
+      alone: boolean;
+    };
 
 /** Cloning an error would drop its class and fields. */
 interface Failure {
   code: ErrorCode;
   message: string;
-  issuer: number | undefined;
   cause: string | undefined;
 }
 
@@ -22,11 +26,12 @@ interface Failure {
 export type Message =
   | { quorate: 'hello' | 'ready' }
   | (Order & { id: number })
-  | { quorate: 'result'; id: number; result: unknown }
+  | { quorate: 'result'; id: number; answer: Uint8Array | undefined }
   | { quorate: 'failure'; id: number; failure: Failure };
 
 /** One end of a channel: a worker, a worker's global scope or a port, of the web or of Node. */
 export interface WorkerPort {
+  /** Sends a message to the other end. */
   postMessage(message: unknown, transfer: ArrayBuffer[]): void;
 }
 
@@ -54,24 +59,19 @@ export function onMessage(port: WorkerPort, listener: (message: Message) => void
   });
 }
 
-/** Moves the buffers of `owned` to the other thread, so that this one keeps no copy. */
-export function send(port: WorkerPort, message: Message, owned: unknown[] = []): void {
-  const buffers = owned.filter(isBytes).map(({ buffer }) => buffer as ArrayBuffer);
-  port.postMessage(message, buffers);
-}
-
-export function wipe(values: unknown[]): void {
-  for (const value of values) if (isBytes(value)) value.fill(0);
+/** Moves the buffer of `owned` to the other thread, so that this one keeps no copy. */
+export function send(port: WorkerPort, message: Message, owned?: Uint8Array): void {
+  port.postMessage(message, owned ? [owned.buffer as ArrayBuffer] : []);
 }
 
 export function toFailure(error: unknown): Failure {
-  const { code, message, issuer, cause } =
+  const { code, message, cause } =
     error instanceof QuorateError
       ? error
       : new QuorateError('internal', 'The worker failed. Please report this.', { cause: error });
-  return { code, message, issuer, cause: cause instanceof Error ? cause.message : undefined };
+  return { code, message, cause: cause instanceof Error ? cause.message : undefined };
 }
 
-export function fromFailure({ code, message, issuer, cause }: Failure): QuorateError {
-  return new QuorateError(code, message, { issuer, cause: cause && new Error(cause) });
+export function fromFailure({ code, message, cause }: Failure): QuorateError {
+  return new QuorateError(code, message, { cause: cause && new Error(cause) });
 }

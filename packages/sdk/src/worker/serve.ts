@@ -6,19 +6,19 @@ import * as credentials from '../generated/credentials-glue.js';
 import * as falcon from '../generated/falcon-glue.js';
 import * as vault from '../generated/vault-glue.js';
 import { WasmModule } from '../runtime/module.js';
-import type { Bindings, GlueFactory } from '../runtime/instance.js';
+import type { Bindings } from '../runtime/codec.js';
+import type { GlueFactory } from '../runtime/instance.js';
 import {
   isPort,
   onMessage,
   send,
   toFailure,
-  wipe,
   type MODULES,
   type Order,
   type WorkerPort,
 } from './messages.js';
 
-type Glues = Record<(typeof MODULES)[number], { crc32: number; createGlue: GlueFactory<Bindings> }>;
+type Glues = Record<(typeof MODULES)[number], { crc32: number; createGlue: GlueFactory }>;
 
 /**
  * Does the cryptography of the page that passes this worker to `useWorker`. Call it once, in the
@@ -38,11 +38,11 @@ export function serveWorker(port: WorkerPort | undefined = ownPort()): void {
     if (message.quorate !== 'load' && message.quorate !== 'call') return;
     const { id } = message;
     carryOut(message, modules).then(
-      (result) => send(port, { quorate: 'result', id, result }, [result]),
+      (answer) => send(port, { quorate: 'result', id, answer }, answer),
       (error) => send(port, { quorate: 'failure', id, failure: toFailure(error) }),
     );
   });
-  // The page's greeting is lost if this script awaited anything before now.
+  // The page's `hello` is lost if this script awaited anything before now.
   send(port, { quorate: 'ready' });
 }
 
@@ -54,25 +54,18 @@ function ownPort(): WorkerPort | undefined {
 async function carryOut(
   order: Order,
   modules: Map<string, WasmModule<Bindings>>,
-): Promise<unknown> {
-  if (order.quorate === 'load') {
-    const wasm = new WasmModule({
-      name: order.wasm,
-      binary: '',
-      ...glueFor(order.wasm, order.crc32),
-    });
-    await wasm.init(order.module);
-    return void modules.set(order.wasm, wasm);
-  }
-  try {
+): Promise<Uint8Array | undefined> {
+  if (order.quorate === 'call') {
     const wasm = modules.get(order.wasm) as WasmModule<Bindings>;
-    const args = order.args as never[];
-    return await (order.alone
-      ? wasm.callAlone(order.binding, ...args)
-      : wasm.call(order.binding, ...args));
-  } finally {
-    wipe(order.args);
+    return wasm.invoke(order.binding, order.encoding, order.alone);
   }
+  // The page encodes and decodes, so no codecs are needed here.
+  const wasm = new WasmModule(
+    { name: order.wasm, binary: '', ...glueFor(order.wasm, order.crc32) },
+    {},
+  );
+  await wasm.init(order.module);
+  return void modules.set(order.wasm, wasm);
 }
 
 function glueFor(wasm: string, crc32: number): Glues[keyof Glues] {

@@ -1,6 +1,6 @@
 import { QuorateError } from '../runtime/errors.js';
 import { remotes, startedHere } from '../runtime/remote.js';
-import { Link } from './link.js';
+import { WorkerClient } from './link.js';
 import { MODULES, isPort, type WorkerPort } from './messages.js';
 
 /**
@@ -16,10 +16,10 @@ export function useWorker(worker: WorkerPort): void {
   if (MODULES.some((wasm) => startedHere.has(wasm)))
     throw refusal('The SDK already runs on this thread. Call useWorker before any other call.');
   const current = remotes.get(MODULES[0]);
-  if (current instanceof Link && !current.replaceable)
+  if (current instanceof WorkerClient && !current.replaceable)
     throw refusal('The SDK already has a worker. Call useWorker once.');
-  const link = new Link(worker);
-  for (const wasm of MODULES) remotes.set(wasm, link);
+  const client = new WorkerClient(worker);
+  for (const wasm of MODULES) remotes.set(wasm, client);
 }
 
 function refusal(message: string): QuorateError {

@@ -3,6 +3,7 @@
 import { invalid } from '../common/errors.js';
 import type { Chain } from './driver.js';
 
+/** What says how many decimals an amount has. */
 type Unit = Pick<Chain, 'decimals' | 'symbol'>;
 
 const MAX_LENGTH = 200;

@@ -14,6 +14,7 @@ export const MAX_ROUNDS = 8;
 
 /** The chooser makes the offer and picks y. */
 export type Role = 'chooser' | 'counterparty';
+/** How a leg ended. */
 export type Outcome = 'swapped' | 'refunded' | 'cancelled' | 'lost';
 /** An escrow, by who funds it. */
 export type Side = 'own' | 'theirs';

@@ -1,11 +1,28 @@
-//! Choosing a curve by its code.
+//! Choosing a curve.
 
-/// Evaluates `$body`, a `Result` with the adaptor crate's error, with the type `C` set to the curve
-/// of that code. An unknown code can come only from damaged data, which the default curve refuses.
+use quorate_adaptor::{Curve as _, NistP256};
+use quorate_wire::Wire;
+
+/// A supported curve.
+#[derive(Clone, Copy, PartialEq, Eq, Wire)]
+pub enum Curve {
+    Secp256k1,
+    #[wire(name = "P-256")]
+    P256,
+}
+
+impl Curve {
+    /// An unknown code can come only from damaged data, which the default curve refuses.
+    pub(crate) fn of_code(code: Option<u8>) -> Self {
+        if code == Some(NistP256::CODE) { Self::P256 } else { Self::Secp256k1 }
+    }
+}
+
+/// Evaluates `$body`, a `Result` with the adaptor crate's error, with the type `C` set to a curve.
 macro_rules! on_curve {
-    ($code:expr, $C:ident => $body:expr) => {{
-        use quorate_adaptor::{Curve, Error, NistP256, Secp256k1};
-        let result: Result<_, Error> = if $code == NistP256::CODE {
+    ($curve:expr, $C:ident => $body:expr) => {{
+        use quorate_adaptor::{Error, NistP256, Secp256k1};
+        let result: Result<_, Error> = if $curve == $crate::curves::Curve::P256 {
             type $C = NistP256;
             $crate::curves::attempt(|| $body)
         } else {
@@ -24,6 +41,6 @@ pub(crate) fn attempt<T>(body: impl FnOnce() -> T) -> T {
 }
 
 /// The curve that the caller asked for, or else the one that `data` names.
-pub(crate) fn chosen(curve: Option<u8>, data: &[u8]) -> u8 {
-    curve.or(quorate_adaptor::curve_code(data)).unwrap_or_default()
+pub(crate) fn chosen(curve: Option<Curve>, data: &[u8]) -> Curve {
+    curve.unwrap_or_else(|| Curve::of_code(quorate_adaptor::curve_code(data)))
 }

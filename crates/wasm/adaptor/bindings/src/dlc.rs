@@ -1,19 +1,18 @@
 //! The DLC specification's scheme.
 
 use quorate_adaptor::dlc;
-use quorate_wasm_shared::{Outcome, Secret, system_rng};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_wasm_shared::{Outcome, binding, system_rng};
 
 use crate::failure;
 
 /// A pre-signature of 162 bytes.
-#[wasm_bindgen(js_name = dlcPreSign)]
-pub fn pre_sign(secret_key: Secret, digest: &[u8], point: &[u8]) -> Outcome<Vec<u8>> {
-    dlc::pre_sign(&secret_key, digest, point, &mut system_rng()).map_err(failure)
+#[binding(dlcPreSign)]
+pub fn pre_sign(secret_key: &[u8], digest: &[u8], point: &[u8]) -> Outcome<Vec<u8>> {
+    dlc::pre_sign(secret_key, digest, point, &mut system_rng()).map_err(failure)
 }
 
 /// Whether a pre-signature is valid.
-#[wasm_bindgen(js_name = dlcPreVerify)]
+#[binding(dlcPreVerify)]
 pub fn pre_verify(
     public_key: &[u8],
     digest: &[u8],
@@ -24,13 +23,13 @@ pub fn pre_verify(
 }
 
 /// A compact signature.
-#[wasm_bindgen(js_name = dlcAdapt)]
-pub fn adapt(pre_signature: &[u8], witness: Secret) -> Outcome<Vec<u8>> {
-    Ok(dlc::adapt(pre_signature, &witness).map_err(failure)?.to_compact().into())
+#[binding(dlcAdapt)]
+pub fn adapt(pre_signature: &[u8], witness: &[u8]) -> Outcome<Vec<u8>> {
+    Ok(dlc::adapt(pre_signature, witness).map_err(failure)?.to_compact().into())
 }
 
 /// The witness.
-#[wasm_bindgen(js_name = dlcExtract)]
+#[binding(dlcExtract)]
 pub fn extract(pre_signature: &[u8], signature: &[u8], point: &[u8]) -> Outcome<Vec<u8>> {
     Ok(dlc::extract(pre_signature, signature, point).map_err(failure)?.to_vec())
 }

@@ -7,29 +7,29 @@ mod online;
 mod recent;
 
 use quorate_adaptor::Error;
-use quorate_wasm_shared::Failure;
+use quorate_wasm_shared::{ErrorCode, Failure};
 
 /// The `QuorateError` for an error of the adaptor crate.
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::InvalidDigest => "invalid-argument",
+        Error::InvalidDigest => ErrorCode::InvalidArgument,
         Error::InvalidSecretKey
         | Error::InvalidPublicKey
         | Error::InvalidCounterparty(_)
         | Error::InvalidPoint
         | Error::KeyMismatch
-        | Error::ForeignLock => "invalid-key",
-        Error::InvalidWitness | Error::WrongWitness => "invalid-witness",
+        | Error::ForeignLock => ErrorCode::InvalidKey,
+        Error::InvalidWitness | Error::WrongWitness => ErrorCode::InvalidWitness,
         Error::InvalidPreSignature
         | Error::WrongPreSignature
         | Error::InvalidSignature
-        | Error::UnrelatedSignature => "invalid-signature",
-        Error::InvalidStatement | Error::InvalidBinding | Error::UnprovenBinding => "invalid-proof",
-        Error::CurveMismatch(_) => "curve-mismatch",
-        Error::UnsupportedVersion(_) => "unsupported-version",
-        Error::Malformed(..) => "malformed",
+        | Error::UnrelatedSignature => ErrorCode::InvalidSignature,
+        Error::InvalidStatement | Error::InvalidBinding | Error::UnprovenBinding => {
+            ErrorCode::InvalidProof
+        }
+        Error::CurveMismatch(_) => ErrorCode::CurveMismatch,
+        Error::UnsupportedVersion(_) => ErrorCode::UnsupportedVersion,
+        Error::Malformed(..) => ErrorCode::Malformed,
     };
-    let mut sentence = format!("{error}.");
-    sentence[..1].make_ascii_uppercase();
-    Failure::new(code, sentence)
+    Failure::sentence(code, error)
 }

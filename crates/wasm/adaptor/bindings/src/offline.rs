@@ -1,59 +1,92 @@
 //! Keys, statements, bindings and checks.
-//!
-//! A lock is returned as four fields of variable length: its token, stored form, binding and Y.
 
-use quorate_adaptor::{
-    Binding, Curve, Error, Known, Lock, PublicKey, SecretKey, Statement, Witness,
-};
-use quorate_wasm_shared::{Outcome, Secret, system_rng};
-use quorate_wire::{Reader, Writer};
-use wasm_bindgen::prelude::wasm_bindgen;
+use quorate_adaptor::{Binding, Error, Known, Lock, PublicKey, SecretKey, Statement, Witness};
+use quorate_wasm_shared::{KeyPair, Outcome, binding, system_rng};
+use quorate_wire::Wire;
 
-use crate::curves::{chosen, on_curve};
+use crate::curves::{Curve, chosen, on_curve};
 use crate::recent;
 
-const MAX_COUNTERPARTIES: usize = 10_000;
+/// A new witness and its statement.
+#[derive(Wire)]
+pub struct CreatedStatement {
+    witness: Vec<u8>,
+    statement: Vec<u8>,
+}
 
-/// A new secret key followed by its public key.
-#[wasm_bindgen(js_name = generateKeyPair)]
-pub fn generate_key_pair(curve: u8) -> Outcome<Vec<u8>> {
+/// A statement as a party has it. Without a curve, the statement names its own.
+#[derive(Wire)]
+pub struct StatementFields<'a> {
+    curve: Option<Curve>,
+    statement: &'a [u8],
+    context: &'a [u8],
+}
+
+/// The secret key or the witness.
+#[derive(Wire)]
+pub struct KnownSecret<'a> {
+    secret: &'a [u8],
+    is_witness: bool,
+}
+
+/// A lock that has passed its checks.
+#[derive(Wire)]
+pub struct CheckedLock {
+    /// What the other bindings know it by, and believe without a check.
+    token: Vec<u8>,
+    curve: Curve,
+    stored: Vec<u8>,
+    public_key: Vec<u8>,
+    statement: Vec<u8>,
+    binding: Vec<u8>,
+    /// Y.
+    point: Vec<u8>,
+}
+
+/// The chooser's own lock, with a proof, and a lock without one for each other key.
+#[derive(Wire)]
+pub struct CheckedBatch {
+    own: CheckedLock,
+    counterparties: Vec<CheckedLock>,
+}
+
+/// Makes keys.
+#[binding(generateKeyPair)]
+pub fn generate_key_pair(curve: Curve) -> Outcome<KeyPair> {
     on_curve!(curve, C => {
         let key = SecretKey::<C>::generate(&mut system_rng());
-        Ok([&key.to_bytes()[..], &key.public_key().to_bytes()].concat())
+        Ok(KeyPair::new(&key.to_bytes()[..], &key.public_key().to_bytes()))
     })
 }
 
 /// The compressed public key of a secret key.
-#[wasm_bindgen(js_name = getPublicKey)]
-pub fn get_public_key(curve: u8, secret_key: Secret) -> Outcome<Vec<u8>> {
-    on_curve!(curve, C => Ok(SecretKey::<C>::from_bytes(&secret_key)?.public_key().to_bytes().into()))
+#[binding(getPublicKey)]
+pub fn get_public_key(curve: Curve, secret_key: &[u8]) -> Outcome<Vec<u8>> {
+    on_curve!(curve, C => Ok(SecretKey::<C>::from_bytes(secret_key)?.public_key().to_bytes().into()))
 }
 
-/// A new witness followed by its statement.
-#[wasm_bindgen(js_name = createStatement)]
-pub fn create_statement(curve: u8, context: &[u8]) -> Outcome<Vec<u8>> {
+/// Draws a witness.
+#[binding(createStatement)]
+pub fn create_statement(curve: Curve, context: &[u8]) -> Outcome<CreatedStatement> {
     let rng = &mut system_rng();
     on_curve!(curve, C => {
         let witness = Witness::<C>::generate(rng);
-        let statement = Statement::create(&witness, context, rng);
-        Ok([&witness.to_bytes()[..], &statement.to_bytes()].concat())
+        let statement = Statement::create(&witness, context, rng).to_bytes();
+        Ok(CreatedStatement { witness: witness.to_bytes().to_vec(), statement })
     })
 }
 
 /// A binding with a proof. Only the signer may leave out the public key.
-#[wasm_bindgen]
+#[binding(bind)]
 pub fn bind(
-    curve: Option<u8>,
-    statement: &[u8],
-    context: &[u8],
-    public_key: Option<Vec<u8>>,
-    secret: Secret,
-    is_witness: bool,
+    given: StatementFields,
+    public_key: Option<&[u8]>,
+    known: KnownSecret,
 ) -> Outcome<Vec<u8>> {
-    on_curve!(chosen(curve, statement), C => {
-        let statement = Statement::<C>::check(statement, context)?;
-        let known = known(&secret, is_witness)?;
-        let public_key = match (&public_key, &known) {
+    on_curve!(chosen(given.curve, given.statement), C => {
+        let statement = Statement::<C>::check(given.statement, given.context)?;
+        let known = known.check()?;
+        let public_key = match (public_key, &known) {
             (Some(bytes), _) => PublicKey::from_bytes(bytes)?,
             (None, Known::SecretKey(key)) => key.public_key(),
             (None, Known::Witness(_)) => return Err(Error::InvalidPublicKey),
@@ -62,84 +95,85 @@ pub fn bind(
     })
 }
 
-/// The chooser's own lock, with a proof, then a lock without one for each of a list of keys.
-#[wasm_bindgen(js_name = bindBatch)]
+/// Binds the chooser's key and those of its counterparties.
+#[binding(bindBatch)]
 pub fn bind_batch(
-    curve: Option<u8>,
-    statement: &[u8],
-    context: &[u8],
+    given: StatementFields,
     public_key: &[u8],
-    witness: Secret,
-    counterparties: &[u8],
-) -> Outcome<Vec<u8>> {
-    let keys = Reader::whole(counterparties, |list| list.list(MAX_COUNTERPARTIES, Reader::bytes))?;
-    on_curve!(chosen(curve, statement), C => {
-        let statement = Statement::<C>::check(statement, context)?;
-        let known = Known::Witness(Witness::from_bytes(&witness)?);
+    witness: &[u8],
+    counterparties: Vec<&[u8]>,
+) -> Outcome<CheckedBatch> {
+    on_curve!(chosen(given.curve, given.statement), C => {
+        let statement = Statement::<C>::check(given.statement, given.context)?;
+        let known = Known::Witness(Witness::from_bytes(witness)?);
         let own_key = PublicKey::from_bytes(public_key)?;
         let own = Lock::bind(&statement, &own_key, &known, &mut system_rng())?;
-        let mut writer = Writer::new();
-        write_lock(&mut writer, &own, &own.to_stored(&statement));
-        for (position, key) in keys.iter().enumerate() {
+        let others = counterparties.iter().enumerate().map(|(position, key)| {
             let key = PublicKey::from_bytes(key).or(Err(Error::InvalidCounterparty(position)))?;
             let lock = Lock::check(&statement, &key, None, Some(&known))?;
-            write_lock(&mut writer, &lock, &lock.to_stored(&statement));
-        }
-        Ok(writer.finish())
+            describe(&lock, lock.to_stored(&statement))
+        });
+        let own = describe(&own, own.to_stored(&statement))?;
+        Ok(CheckedBatch { own, counterparties: others.collect::<Result<_, _>>()? })
     })
 }
 
 /// A lock from a statement and a binding, a secret, or both.
-#[wasm_bindgen]
+#[binding(check)]
 pub fn check(
-    curve: Option<u8>,
-    statement: &[u8],
-    context: &[u8],
+    given: StatementFields,
     public_key: &[u8],
-    binding: Option<Vec<u8>>,
-    secret: Option<Secret>,
-    is_witness: bool,
-) -> Outcome<Vec<u8>> {
-    on_curve!(chosen(curve, statement), C => {
-        let statement = Statement::<C>::check(statement, context)?;
-        let binding = binding.as_deref().map(Binding::from_bytes).transpose()?;
-        let known = secret.map(|secret| known(&secret, is_witness)).transpose()?;
+    binding: Option<&[u8]>,
+    known: Option<KnownSecret>,
+) -> Outcome<CheckedLock> {
+    on_curve!(chosen(given.curve, given.statement), C => {
+        let statement = Statement::<C>::check(given.statement, given.context)?;
+        let binding = binding.map(Binding::from_bytes).transpose()?;
+        let known = known.map(KnownSecret::check).transpose()?;
         let public_key = PublicKey::from_bytes(public_key)?;
         let lock = Lock::check(&statement, &public_key, binding.as_ref(), known.as_ref())?;
-        Ok(write_lock(&mut Writer::new(), &lock, &lock.to_stored(&statement)).finish())
+        describe(&lock, lock.to_stored(&statement))
     })
 }
 
 /// A lock from its stored form.
-#[wasm_bindgen]
+#[binding(restore)]
 pub fn restore(
-    curve: Option<u8>,
+    curve: Option<Curve>,
     stored: &[u8],
     context: &[u8],
     public_key: &[u8],
-    secret: Option<Secret>,
-    is_witness: bool,
-) -> Outcome<Vec<u8>> {
+    known: Option<KnownSecret>,
+) -> Outcome<CheckedLock> {
     on_curve!(chosen(curve, stored), C => {
-        let known = secret.map(|secret| known(&secret, is_witness)).transpose()?;
-        let lock = Lock::<C>::restore(stored, public_key, context, known.as_ref())?;
-        Ok(write_lock(&mut Writer::new(), &lock, stored).finish())
+        let known = known.map(KnownSecret::check).transpose()?;
+        describe(&Lock::<C>::restore(stored, public_key, context, known.as_ref())?, stored.into())
     })
 }
 
-fn known<C: Curve>(secret: &[u8], is_witness: bool) -> Result<Known<C>, Error> {
-    if is_witness {
-        Witness::from_bytes(secret).map(Known::Witness)
-    } else {
-        SecretKey::from_bytes(secret).map(Known::SecretKey)
+impl KnownSecret<'_> {
+    fn check<C: quorate_adaptor::Curve>(self) -> Result<Known<C>, Error> {
+        if self.is_witness {
+            Witness::from_bytes(self.secret).map(Known::Witness)
+        } else {
+            SecretKey::from_bytes(self.secret).map(Known::SecretKey)
+        }
     }
 }
 
-fn write_lock<'w, C: Curve>(
-    writer: &'w mut Writer,
+fn describe<C: quorate_adaptor::Curve>(
     lock: &Lock<C>,
-    stored: &[u8],
-) -> &'w mut Writer {
-    writer.bytes(recent::token(lock)).bytes(stored).bytes(lock.binding().to_bytes());
-    writer.bytes(lock.point())
+    stored: Vec<u8>,
+) -> Result<CheckedLock, Error> {
+    let [public_key, statement, binding] = Lock::<C>::stored_parts(&stored)?.map(Vec::from);
+    let (token, point) = (recent::token(lock), lock.point().into());
+    Ok(CheckedLock {
+        curve: recent::curve(&token),
+        token,
+        stored,
+        public_key,
+        statement,
+        binding,
+        point,
+    })
 }

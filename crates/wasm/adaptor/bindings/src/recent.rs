@@ -8,6 +8,8 @@ use std::cell::RefCell;
 
 use quorate_adaptor::{Curve, Error, Lock};
 
+use crate::curves;
+
 /// With both of its tables, a lock takes about 240 kB.
 const CAPACITY: usize = 32;
 
@@ -25,8 +27,8 @@ pub(crate) fn token<C: Curve>(lock: &Lock<C>) -> Vec<u8> {
     [vec![C::CODE], lock.to_snapshot()].concat()
 }
 
-pub(crate) fn curve(token: &[u8]) -> u8 {
-    token.first().copied().unwrap_or_default()
+pub(crate) fn curve(token: &[u8]) -> curves::Curve {
+    curves::Curve::of_code(token.first().copied())
 }
 
 pub(crate) fn with_lock<C: Curve, T>(

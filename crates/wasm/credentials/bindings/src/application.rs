@@ -1,101 +1,126 @@
 //! The wallet's side of enrolment and of a request for a credential.
 
-use quorate_credential::{Contents, HolderSecret, Question};
+use quorate_credential::{
+    Contents, ContentsFields, HolderSecret, Question, QuestionFields, SEED_BYTES,
+};
 use quorate_threshold::committee::{Committee, Purpose};
 use quorate_threshold::enrolment::reservation::Reservation;
-use quorate_threshold::enrolment::{self, Certificate, Enrolment};
+use quorate_threshold::enrolment::{Certificate, Enrolment};
 use quorate_threshold::issuance::{Error, credential};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
-use quorate_wasm_shared::{Outcome, Secret, binding, handles, messages, step, system_rng};
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wasm_shared::{Handle, Outcome, Step, binding, handles, system_rng};
+use quorate_wire::{Reader, Wire, Writer};
 
-use crate::issuance::{failure, read_addressees, read_route};
+use crate::issuance::{RouteFields, failure};
 
-/// Starts a request for a credential. `order` is the holder's seed, the type, the seed of the
-/// blinding, the contents, an optional certificate, and a question for each signer. Gives a step.
+/// The credential that a wallet wants issued.
+#[derive(Wire)]
+pub struct CredentialOrder<'a> {
+    /// Of the holder's secret.
+    seed: &'a [u8; SEED_BYTES],
+    /// The name of the type.
+    name: &'a str,
+    /// The secret seed of the blinding.
+    blinding: &'a [u8; SEED_BYTES],
+    contents: ContentsFields<'a>,
+    /// The certificate of the account's enrolment.
+    enrolment: Option<&'a [u8]>,
+    /// For each signer, what it is shown beyond what the definition requires.
+    #[wire(max = MAX_PARTIES)]
+    questions: Vec<QuestionFields>,
+}
+
+/// An enrolment that has begun, with the requests to each issuer that make and that end its reservation.
+#[derive(Wire)]
+pub struct EnrolmentRequests {
+    handle: Handle,
+    reserve: Vec<Vec<u8>>,
+    release: Vec<Vec<u8>>,
+}
+
+/// One issuer's answer in a round of enrolment.
+#[derive(Wire)]
+pub struct EnrolmentReply<'a> {
+    issuer: usize,
+    reply: &'a [u8],
+}
+
+/// Starts a request for a credential. The step has the request for each signer.
 #[binding(credentialRequest)]
-pub fn credential_request(committee: u32, order: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
-    let route = read_route(route)?;
+pub fn credential_request(
+    committee: Handle,
+    order: CredentialOrder,
+    route: RouteFields,
+) -> Outcome<Step> {
+    let route = route.check()?;
     let request = |committee: &mut Committee| {
-        Reader::whole(&order, |reader| {
-            let secret = &HolderSecret::from_seed(reader.array()?);
-            let definition =
-                committee.roster().credential(reader.text()?).ok_or(Error::UnknownType)?;
-            let order = credential::Order {
-                definition,
-                secret,
-                blinding: reader.array()?,
-                contents: Contents::read(reader, definition)?,
-                certificate: reader.optional(Certificate::read)?,
-                extras: reader.list(MAX_PARTIES, |reader| Question::read(reader, definition))?,
-            };
-            order.request(committee, &route, &mut system_rng())
-        })
+        let definition = committee.roster().credential(order.name).ok_or(Error::UnknownType)?;
+        let certificate = order.enrolment.map(|bytes| Reader::whole(bytes, Certificate::read));
+        let extras = order.questions.into_iter().map(|fields| Question::new(fields, definition));
+        let order = credential::Order {
+            definition,
+            secret: &HolderSecret::from_seed(order.seed),
+            blinding: order.blinding,
+            contents: Contents::new(&order.contents, definition)?,
+            certificate: certificate.transpose()?,
+            extras: extras.collect::<Result<_, _>>()?,
+        };
+        order.request(committee, &route, &mut system_rng())
     };
-    handles::with(committee, request)?.map(step).map_err(failure)
+    handles::with(committee, request)?.map(Step::new).map_err(failure)
 }
 
 /// Combines the replies to a request for a credential into a verified signature.
 #[binding(credentialFinish)]
-pub fn credential_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
+pub fn credential_finish(pending: Handle, replies: Vec<&[u8]>) -> Outcome<Vec<u8>> {
     let pending: credential::Pending = handles::take(pending)?;
-    Ok(pending.finish(&messages(packed)?).map_err(failure)?.to_bytes())
+    Ok(pending.finish(&replies).map_err(failure)?.to_bytes())
 }
 
-/// How many issuers must acknowledge an enrolment.
-#[binding(enrolmentQuorum)]
-pub fn enrolment_quorum(committee: u32) -> Outcome<usize> {
-    handles::with(committee, |committee: &mut Committee| enrolment::quorum(committee))
-}
-
-/// Starts an enrolment of the holder's secret at the time that `issuers` gives. Gives a step, with
-/// the request to reserve for each issuer, and then the request to release for each.
+/// Starts an enrolment of the holder's secret.
 #[binding(enrolmentRequest)]
 pub fn enrolment_request(
-    committee: u32,
-    seed: Secret,
+    committee: Handle,
+    seed: &[u8; SEED_BYTES],
     valid_for: u32,
-    issuers: &[u8],
-) -> Outcome<Vec<u8>> {
-    let (now, issuers) = read_addressees(issuers)?;
-    let secret = HolderSecret::from_seed(Reader::whole(&seed, Reader::array)?);
+    route: RouteFields,
+) -> Outcome<EnrolmentRequests> {
+    let (secret, RouteFields { now, issuers }) = (HolderSecret::from_seed(seed), route);
     handles::with(committee, |committee: &mut Committee| {
         let commitment = secret.commitment(&committee.public_key(Purpose::Bbs).to_compressed());
         let reservation = Reservation::new(Enrolment::new(commitment, now, valid_for.into()), now);
         let reserve = issuers.iter().map(|issuer| reservation.reserve(committee, issuer.token));
         let release = issuers.iter().map(|issuer| reservation.release(committee, issuer.token));
-        step((reservation, reserve.chain(release).collect()))
+        let handle = handles::insert(reservation);
+        EnrolmentRequests { handle, reserve: reserve.collect(), release: release.collect() }
     })
 }
 
 /// The request to commit, if these grants are enough.
 #[binding(enrolmentCommit)]
 pub fn enrolment_commit(
-    committee: u32,
-    reservation: u32,
-    grants: &[u8],
+    committee: Handle,
+    reservation: Handle,
+    grants: Vec<EnrolmentReply>,
 ) -> Outcome<Option<Vec<u8>>> {
     let reservation = handles::with(reservation, |reservation: &mut Reservation| *reservation)?;
-    let grants = read_replies(grants)?;
+    let grants = by_party(grants)?;
     handles::with(committee, |committee: &mut Committee| reservation.commit(committee, &grants))
 }
 
 /// The certificate, if these acknowledgements make one.
 #[binding(enrolmentCertify)]
 pub fn enrolment_certify(
-    committee: u32,
-    reservation: u32,
-    replies: &[u8],
+    committee: Handle,
+    reservation: Handle,
+    replies: Vec<EnrolmentReply>,
 ) -> Outcome<Option<Vec<u8>>> {
     let enrolment = handles::with(reservation, |it: &mut Reservation| it.enrolment)?;
-    let replies = read_replies(replies)?;
+    let replies = by_party(replies)?;
     let certificate = handles::with(committee, |c: &mut Committee| enrolment.certify(c, &replies))?;
     Ok(certificate.map(|certificate| certificate.write(&mut Writer::new()).finish()))
 }
 
-/// Each reply follows its issuer's number.
-fn read_replies(packed: &[u8]) -> Result<Vec<(Party, &[u8])>, Malformed> {
-    Reader::whole(packed, |reader| {
-        reader.list(MAX_PARTIES, |reader| Ok((Party::new(reader.count()?)?, reader.bytes()?)))
-    })
+fn by_party(replies: Vec<EnrolmentReply<'_>>) -> Outcome<Vec<(Party, &[u8])>> {
+    replies.into_iter().map(|each| Ok((Party::new(each.issuer)?, each.reply))).collect()
 }

@@ -1,168 +1,142 @@
 //! BBS and BBS+ on raw messages, with a single signer.
-//!
-//! `setting` is the scheme's code, the suite's code, the public key and the header.
 
 use quorate_bbs::{
     Context, Error, MAX_MESSAGES, PendingPairing, Proof, Prover, PublicKey, Scheme, SecretKey,
     Signature, Suite,
 };
 use quorate_curve::Scalar;
-use quorate_wasm_shared::{Failure, Outcome, Secret, binding, system_rng};
-use quorate_wire::{Reader, Writer};
+use quorate_wasm_shared::{ErrorCode, Failure, KeyPair, Outcome, binding, system_rng};
+use quorate_wire::Wire;
 use zeroize::Zeroizing;
-
-/// The most proofs that one call verifies.
-const MAX_PROOFS: usize = 1024;
 
 /// The `QuorateError` for an error of the signature crate.
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::TooManyMessages => "limit-exceeded",
+        Error::TooManyMessages => ErrorCode::LimitExceeded,
         Error::MessageCount { .. }
         | Error::PositionOutOfRange { .. }
         | Error::RepeatedPosition(_)
-        | Error::InvalidKeyMaterial => "invalid-argument",
-        Error::InvalidSecretKey | Error::InvalidPublicKey | Error::KeyMismatch => "invalid-key",
-        Error::InvalidSignature => "invalid-signature",
-        Error::InvalidProof | Error::InvalidCommitment => "invalid-proof",
-        Error::NotBlind | Error::ContextMismatch => "internal",
+        | Error::InvalidKeyMaterial => ErrorCode::InvalidArgument,
+        Error::InvalidSecretKey | Error::InvalidPublicKey | Error::KeyMismatch => {
+            ErrorCode::InvalidKey
+        }
+        Error::InvalidSignature => ErrorCode::InvalidSignature,
+        Error::InvalidProof | Error::InvalidCommitment => ErrorCode::InvalidProof,
+        Error::NotBlind | Error::ContextMismatch => ErrorCode::Internal,
     };
     Failure::sentence(code, error)
 }
 
-/// A new secret key and its public key, each as a field of variable length.
-#[binding(bbsGenerateKeyPair)]
-pub fn generate_key_pair(suite: u8) -> Outcome<Vec<u8>> {
-    let key = SecretKey::generate(Suite::from_code(suite)?, &mut system_rng()).map_err(failure)?;
-    Ok(Writer::new().bytes(key.to_bytes()).bytes(key.public_key().to_bytes()).finish())
+/// What a signature or proof is made under.
+#[derive(Wire)]
+pub struct Setting<'a> {
+    scheme: Scheme,
+    suite: Suite,
+    public_key: &'a [u8],
+    header: &'a [u8],
 }
 
-/// Signs a list of messages.
+/// The bytes of a proof, and all that it is to be checked against.
+#[derive(Wire)]
+pub struct Claim<'a> {
+    setting: Setting<'a>,
+    proof: &'a [u8],
+    #[wire(max = MAX_MESSAGES)]
+    disclosed: Vec<Disclosed<'a>>,
+    presentation_header: &'a [u8],
+}
+
+#[derive(Wire)]
+struct Disclosed<'a> {
+    position: usize,
+    message: &'a [u8],
+}
+
+/// Makes keys.
+#[binding(bbsGenerateKeyPair)]
+pub fn generate_key_pair(suite: Suite) -> Outcome<KeyPair> {
+    let key = SecretKey::generate(suite, &mut system_rng()).map_err(failure)?;
+    Ok(KeyPair::new(&*key.to_bytes(), &key.public_key().to_bytes()))
+}
+
+/// Signs messages.
 #[binding(bbsSign)]
-pub fn sign(setting: &[u8], secret_key: Secret, messages: Secret) -> Outcome<Vec<u8>> {
-    let key = SecretKey::from_bytes(&secret_key).map_err(failure)?;
-    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
+pub fn sign(setting: Setting, secret_key: &[u8], messages: Vec<&[u8]>) -> Outcome<Vec<u8>> {
+    let key = SecretKey::from_bytes(secret_key).map_err(failure)?;
+    let (context, messages) = setting.with_messages(&messages).map_err(failure)?;
     Ok(context.sign(&key, &messages, &mut system_rng()).map_err(failure)?.to_bytes())
 }
 
-/// Whether `signature` is valid for a list of messages.
+/// Whether `signature` is valid.
 #[binding(bbsVerify)]
-pub fn verify(setting: &[u8], signature: Secret, messages: Secret) -> Outcome<bool> {
-    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
-    let signature = Signature::from_bytes(context.scheme(), &signature);
+pub fn verify(setting: Setting, signature: &[u8], messages: Vec<&[u8]>) -> Outcome<bool> {
+    let (context, messages) = setting.with_messages(&messages).map_err(failure)?;
+    let signature = Signature::from_bytes(context.scheme(), signature);
     Ok(signature.and_then(|signature| context.verify(&signature, &messages)).is_ok())
 }
 
-/// A proof of `signature` that discloses a list of positions.
+/// A proof of `signature` that discloses the messages at some positions.
 #[binding(bbsProve)]
 pub fn prove(
-    setting: &[u8],
-    signature: Secret,
-    messages: Secret,
-    disclose: &[u8],
+    setting: Setting,
+    signature: &[u8],
+    messages: Vec<&[u8]>,
+    disclose: Vec<usize>,
     presentation_header: &[u8],
 ) -> Outcome<Vec<u8>> {
-    let disclose = Reader::whole(disclose, |reader| reader.list(MAX_MESSAGES, Reader::count))?;
-    let (context, messages) = Setting::read(setting)?.with_messages(&messages)?;
-    let signature = Signature::from_bytes(context.scheme(), &signature).map_err(failure)?;
+    let (context, messages) = setting.with_messages(&messages).map_err(failure)?;
+    let signature = Signature::from_bytes(context.scheme(), signature).map_err(failure)?;
     let prover = Prover::commit(&context, &signature, &messages, &disclose, &mut system_rng());
     Ok(prover.map_err(failure)?.respond(presentation_header).to_bytes())
 }
 
-/// Whether `proof` is valid for `disclosed`, a list of positions each followed by its message.
+/// Whether a proof is valid.
 #[binding(bbsVerifyProof)]
-pub fn verify_proof(
-    setting: &[u8],
-    proof: &[u8],
-    disclosed: &[u8],
-    presentation_header: &[u8],
-) -> Outcome<bool> {
-    let claim = Claim::read(Setting::read(setting)?, proof, disclosed, presentation_header)?;
-    Ok(claim.verify_relations().and_then(PendingPairing::verify).is_ok())
+pub fn verify_proof(claim: Claim) -> Outcome<bool> {
+    let key = claim.setting.key().map_err(failure)?;
+    Ok(claim.verify_relations(&key).and_then(PendingPairing::verify).is_ok())
 }
 
-/// A flag for each entry of a list: whether its proof is valid. An entry is the arguments of
-/// `bbsVerifyProof`, each as a field of variable length.
+/// Whether each proof is valid.
 #[binding(bbsVerifyProofs)]
-pub fn verify_proofs(list: &[u8]) -> Outcome<Vec<u8>> {
-    let entries = Reader::whole(list, |reader| {
-        reader.list(MAX_PROOFS, |reader| {
-            Outcome::Ok([reader.bytes()?, reader.bytes()?, reader.bytes()?, reader.bytes()?])
-        })
-    })?;
+pub fn verify_proofs(claims: Vec<Claim>) -> Outcome<Vec<bool>> {
     // Every key is read first, so that an unusable one is reported before any proof costs time.
-    let mut claims = Vec::with_capacity(entries.len());
-    for (index, [setting, proof, disclosed, header]) in entries.into_iter().enumerate() {
-        let bad_key =
-            |error| Failure::sentence("invalid-key", format_args!("in proofs[{index}], {error}"));
-        claims.push(Claim::read(Setting::read_or(setting, &bad_key)?, proof, disclosed, header)?);
-    }
-    let pending = claims.into_iter().map(|claim| claim.verify_relations().ok()).collect();
-    Ok(PendingPairing::verify_all(pending, &mut system_rng()).into_iter().map(u8::from).collect())
+    let keys = claims.iter().enumerate().map(|(index, claim)| {
+        claim.setting.key().map_err(|error| {
+            Failure::sentence(ErrorCode::InvalidKey, format_args!("in proofs[{index}], {error}"))
+        })
+    });
+    let keys = keys.collect::<Outcome<Vec<_>>>()?;
+    // Each key is dropped after its use, and with it the table that the use makes.
+    let pending = claims.iter().zip(keys).map(|(claim, key)| claim.verify_relations(&key).ok());
+    Ok(PendingPairing::verify_all(pending.collect(), &mut system_rng()))
 }
 
-/// The bytes of a proof, and all that it is to be checked against.
-struct Claim<'a> {
-    setting: Setting<'a>,
-    proof: &'a [u8],
-    disclosed: Vec<(usize, &'a [u8])>,
-    presentation_header: &'a [u8],
-}
-
-impl<'a> Claim<'a> {
-    fn read(
-        setting: Setting<'a>,
-        proof: &'a [u8],
-        disclosed: &'a [u8],
-        presentation_header: &'a [u8],
-    ) -> Outcome<Self> {
-        let disclosed = Reader::whole(disclosed, |reader| {
-            reader.list(MAX_MESSAGES, |reader| Outcome::Ok((reader.count()?, reader.bytes()?)))
-        })?;
-        Ok(Self { setting, proof, disclosed, presentation_header })
-    }
-
-    fn verify_relations(self) -> Result<PendingPairing, Error> {
+impl Claim<'_> {
+    fn verify_relations(&self, key: &PublicKey) -> Result<PendingPairing, Error> {
         let Self { setting, proof, disclosed, presentation_header } = self;
         let count = Proof::message_count(setting.scheme, proof, disclosed.len())?;
-        let context = setting.context(count)?;
-        let hash = |(position, message)| (position, context.message_scalar(message));
-        let disclosed: Vec<_> = disclosed.into_iter().map(hash).collect();
+        let context = setting.context(key, count)?;
+        let hash = |each: &Disclosed| (each.position, context.message_scalar(each.message));
+        let disclosed: Vec<_> = disclosed.iter().map(hash).collect();
         Proof::parse(&context, &disclosed, proof)?.verify_relations(presentation_header)
     }
 }
 
-/// A [`Context`] but for its message count.
-struct Setting<'a> {
-    scheme: Scheme,
-    suite: Suite,
-    key: PublicKey,
-    header: &'a [u8],
-}
-
-impl<'a> Setting<'a> {
-    fn read(bytes: &'a [u8]) -> Outcome<Self> {
-        Self::read_or(bytes, &failure)
+impl Setting<'_> {
+    fn key(&self) -> Result<PublicKey, Error> {
+        PublicKey::from_bytes(self.public_key)
     }
 
-    fn read_or(bytes: &'a [u8], bad_key: &dyn Fn(Error) -> Failure) -> Outcome<Self> {
-        Reader::whole(bytes, |reader| {
-            Ok(Self {
-                scheme: Scheme::from_code(reader.u8()?)?,
-                suite: Suite::from_code(reader.u8()?)?,
-                key: PublicKey::from_bytes(reader.bytes()?).map_err(bad_key)?,
-                header: reader.bytes()?,
-            })
-        })
+    fn context(&self, key: &PublicKey, message_count: usize) -> Result<Context, Error> {
+        Context::new(self.scheme, self.suite, key, self.header, message_count)
     }
 
-    fn context(&self, message_count: usize) -> Result<Context, Error> {
-        Context::new(self.scheme, self.suite, &self.key, self.header, message_count)
-    }
-
-    fn with_messages(&self, list: &[u8]) -> Outcome<(Context, Zeroizing<Vec<Scalar>>)> {
-        let messages = Reader::whole(list, |reader| reader.list(MAX_MESSAGES, Reader::bytes))?;
-        let context = self.context(messages.len()).map_err(failure)?;
+    fn with_messages(
+        &self,
+        messages: &[&[u8]],
+    ) -> Result<(Context, Zeroizing<Vec<Scalar>>), Error> {
+        let context = self.context(&self.key()?, messages.len())?;
         let scalars = messages.iter().map(|message| context.message_scalar(message)).collect();
         Ok((context, Zeroizing::new(scalars)))
     }

@@ -1,83 +1,111 @@
-//! Making and checking presentations. `query` is an encoded [`Query`].
+//! Making and checking presentations.
 
 use quorate_bbs::Signature;
-use quorate_credential::presentation::{Held, Query, Revealed};
-use quorate_credential::{Contents, Error, HolderSecret};
-use quorate_wasm_shared::{Failure, Outcome, Secret, binding, system_rng};
-use quorate_wire::{Reader, Writer};
+use quorate_credential::presentation::{Held, Query, QueryFields, Revealed, RevealedFields};
+use quorate_credential::{Contents, ContentsFields, Error, HolderSecret, SEED_BYTES};
+use quorate_wasm_shared::{ErrorCode, Failure, Outcome, binding, system_rng};
+use quorate_wire::{Digest, Malformed, Wire};
 
 /// The `QuorateError` for an error of the credential crate.
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
         Error::Signature(error) => return crate::bbs::failure(error),
-        Error::Malformed(_) => "malformed",
-        Error::Definition(..) | Error::Question(..) => "invalid-argument",
-        Error::Value(..) => "invalid-attribute",
-        Error::TooManyPredicates => "limit-exceeded",
-        Error::Unsatisfied(_) => "unsatisfied",
-        Error::Expired => "expired",
-        Error::InvalidProof => "invalid-proof",
+        Error::Malformed(_) => ErrorCode::Malformed,
+        Error::Definition(..) | Error::Question(..) => ErrorCode::InvalidArgument,
+        Error::Value(..) => ErrorCode::InvalidAttribute,
+        Error::TooManyPredicates => ErrorCode::LimitExceeded,
+        Error::Unsatisfied(_) => ErrorCode::Unsatisfied,
+        Error::Expired => ErrorCode::Expired,
+        Error::InvalidProof => ErrorCode::InvalidProof,
     };
     Failure::sentence(code, error)
 }
 
-/// Reads the holder's seed, then the contents and signature of a credential for each part.
-fn holdings(query: &Query, bytes: &[u8]) -> Result<(HolderSecret, Vec<Held>), Error> {
-    Reader::whole(bytes, |reader| {
-        let secret = HolderSecret::from_seed(reader.array()?);
-        let held = query.parts.iter().map(|part| {
-            let definition = part.schema.definition();
-            let contents = Contents::read(reader, definition)?;
-            Ok(Held {
-                contents,
-                signature: Signature::from_bytes(definition.scheme(), reader.bytes()?)?,
-            })
-        });
-        Ok((secret, held.collect::<Result<_, Error>>()?))
-    })
+/// What a wallet answers a query with.
+#[derive(Wire)]
+pub struct Holdings<'a> {
+    /// Of the holder's secret.
+    seed: &'a [u8; SEED_BYTES],
+    /// One for each part of the query.
+    credentials: Vec<HeldFields<'a>>,
+}
+
+#[derive(Wire)]
+struct HeldFields<'a> {
+    contents: ContentsFields<'a>,
+    signature: &'a [u8],
+}
+
+/// What the CFRG proofs in a presentation were made under.
+#[derive(Wire)]
+pub struct ProofHeaders {
+    presentation_header: Digest,
+    /// One for each credential.
+    headers: Vec<Vec<u8>>,
+}
+
+fn check(
+    query: QueryFields,
+    holdings: Holdings,
+) -> Result<(Query, HolderSecret, Vec<Held>), Error> {
+    let query = Query::new(query)?;
+    if holdings.credentials.len() != query.parts.len() {
+        return Err(Malformed("another number of credentials than was asked for").into());
+    }
+    let held = query.parts.iter().zip(&holdings.credentials).map(|(part, held)| {
+        let definition = part.schema.definition();
+        Ok(Held {
+            contents: Contents::new(&held.contents, definition)?,
+            signature: Signature::from_bytes(definition.scheme(), held.signature)?,
+        })
+    });
+    let held = held.collect::<Result<_, Error>>()?;
+    Ok((query, HolderSecret::from_seed(holdings.seed), held))
 }
 
 /// Fails if the query makes no sense for its definitions.
 #[binding(queryCheck)]
-pub fn query_check(query: &[u8]) -> Outcome<()> {
-    Query::decode(query).map(drop).map_err(failure)
+pub fn query_check(query: QueryFields) -> Outcome<()> {
+    Query::new(query).map(drop).map_err(failure)
 }
 
-/// For each in a list of contents, 1 if it could answer the query's first part and otherwise 0.
+/// Whether each candidate could answer the query's first part.
 #[binding(presentationScreen)]
-pub fn presentation_screen(query: &[u8], candidates: Secret) -> Outcome<Vec<u8>> {
-    let query = Query::decode(query).map_err(failure)?;
+pub fn presentation_screen(
+    query: QueryFields,
+    candidates: Vec<ContentsFields>,
+) -> Outcome<Vec<bool>> {
+    let query = Query::new(query).map_err(failure)?;
     let definition = query.parts[0].schema.definition();
-    let screen = |reader: &mut Reader| {
-        Contents::read(reader, definition).map(|contents| u8::from(query.accepts(&contents)))
-    };
-    Reader::whole(&candidates, |reader| reader.list(candidates.len(), screen)).map_err(failure)
+    let screen =
+        |fields| Contents::new(fields, definition).map(|contents| query.accepts(&contents));
+    candidates.iter().map(screen).collect::<Result<_, _>>().map_err(failure)
 }
 
 /// What a presentation of these credentials would reveal.
 #[binding(presentationPreview)]
-pub fn presentation_preview(query: &[u8], credentials: Secret) -> Outcome<Vec<u8>> {
-    let query = Query::decode(query).map_err(failure)?;
-    let (secret, held) = holdings(&query, &credentials).map_err(failure)?;
-    Ok(query.reveal(&secret, &held).map_err(failure)?.write(&mut Writer::new()).finish())
+pub fn presentation_preview(query: QueryFields, holdings: Holdings) -> Outcome<RevealedFields> {
+    let (query, secret, held) = check(query, holdings).map_err(failure)?;
+    Ok(query.reveal(&secret, &held).map_err(failure)?.fields())
 }
 
 /// The proof for what `presentationPreview` gives.
 #[binding(presentationProve)]
-pub fn presentation_prove(query: &[u8], credentials: Secret) -> Outcome<Vec<u8>> {
-    let query = Query::decode(query).map_err(failure)?;
-    let (secret, held) = holdings(&query, &credentials).map_err(failure)?;
+pub fn presentation_prove(query: QueryFields, holdings: Holdings) -> Outcome<Vec<u8>> {
+    let (query, secret, held) = check(query, holdings).map_err(failure)?;
     query.present(&secret, &held, &mut system_rng()).map_err(failure)
 }
 
-/// Checks a proof of what is `revealed`. Gives the presentation header of the CFRG proofs in it,
-/// then the header of each.
+/// Checks a proof of what is `revealed`.
 #[binding(presentationVerify)]
-pub fn presentation_verify(query: &[u8], revealed: &[u8], proof: &[u8]) -> Outcome<Vec<u8>> {
-    let query = Query::decode(query).map_err(failure)?;
-    let revealed =
-        Reader::whole(revealed, |reader| Revealed::read(reader, &query)).map_err(failure)?;
+pub fn presentation_verify(
+    query: QueryFields,
+    revealed: RevealedFields,
+    proof: &[u8],
+) -> Outcome<ProofHeaders> {
+    let query = Query::new(query).map_err(failure)?;
+    let revealed = Revealed::new(&revealed, &query).map_err(failure)?;
     let presentation_header = query.verify(&revealed, proof).map_err(failure)?;
-    let headers = query.parts.iter().map(|part| part.schema.header());
-    Ok(Writer::new().array(presentation_header).list(headers, Writer::bytes).finish())
+    let headers = query.parts.iter().map(|part| part.schema.header().into()).collect();
+    Ok(ProofHeaders { presentation_header, headers })
 }

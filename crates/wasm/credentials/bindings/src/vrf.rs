@@ -4,33 +4,30 @@ use quorate_curve::decode_g2;
 use quorate_threshold::committee::Committee;
 use quorate_threshold::issuance::evaluation;
 use quorate_threshold::vrf::Evaluation;
-use quorate_wasm_shared::{Outcome, Secret, binding, handles, messages, step, system_rng};
+use quorate_wasm_shared::{Handle, Outcome, Step, binding, handles, system_rng};
 
-use crate::issuance::{failure, read_route};
+use crate::issuance::{RouteFields, failure};
 
-/// Starts an evaluation, and gives a step.
+/// Starts an evaluation. The step has the request for each signer.
 #[binding(evaluationRequest)]
-pub fn evaluation_request(committee: u32, input: Secret, route: &[u8]) -> Outcome<Vec<u8>> {
-    let route = read_route(route)?;
+pub fn evaluation_request(committee: Handle, input: &[u8], route: RouteFields) -> Outcome<Step> {
+    let route = route.check()?;
     let request = |committee: &mut Committee| {
-        evaluation::request(committee, &input, &route, &mut system_rng())
+        evaluation::request(committee, input, &route, &mut system_rng())
     };
-    handles::with(committee, request)?.map(step).map_err(failure)
+    handles::with(committee, request)?.map(Step::new).map_err(failure)
 }
 
-/// Combines the replies. Gives the output, then its verified proof.
+/// Combines the replies into a verified evaluation.
 #[binding(evaluationFinish)]
-pub fn evaluation_finish(pending: u32, packed: &[u8]) -> Outcome<Vec<u8>> {
-    let pending: evaluation::Pending = handles::take(pending)?;
-    let Evaluation { output, proof } = pending.finish(&messages(packed)?).map_err(failure)?;
-    Ok([&output[..], &proof].concat())
+pub fn evaluation_finish(pending: Handle, replies: Vec<&[u8]>) -> Outcome<Evaluation> {
+    handles::take::<evaluation::Pending>(pending)?.finish(&replies).map_err(failure)
 }
 
 /// Whether `output` and `proof` are the evaluation of `input`.
 #[binding(vrfVerify)]
-pub fn verify(key: &[u8], input: Secret, output: &[u8], proof: &[u8]) -> Outcome<bool> {
+pub fn verify(key: &[u8], input: &[u8], output: &[u8], proof: &[u8]) -> Outcome<bool> {
     let key = key.try_into().ok().and_then(|key| decode_g2(key).ok());
     let key = key.ok_or_else(|| crate::bbs::failure(quorate_bbs::Error::InvalidPublicKey))?;
-    Ok(Evaluation::verify(&key, &input, proof)
-        .is_some_and(|evaluation| evaluation.output == output))
+    Ok(Evaluation::verify(&key, input, proof).is_some_and(|evaluation| evaluation.output == output))
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, set_hook};
 
-use super::{Fault, Value};
+use super::Fault;
 use crate::handles::{self, Table};
 use crate::stack::wipe_stack;
 
@@ -22,7 +22,7 @@ pub fn report_panics() {
     }));
 }
 
-/// The values behind one engine's handles. A fatal fault drops them, and ends the instance.
+/// The values behind one instance's handles. A fault drops them, and ends the instance.
 pub struct Instance(Cell<Option<Table>>);
 
 impl Instance {
@@ -30,13 +30,13 @@ impl Instance {
         Self(Cell::new(Some(Table::new())))
     }
 
-    pub fn run(&self, work: impl FnOnce() -> Result<Value, Fault>) -> Result<Value, Fault> {
-        let mut table = self.0.take().ok_or_else(|| Fault::Fatal("it has ended".into()))?;
+    pub fn run(&self, work: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<Vec<u8>, Fault> {
+        let mut table = self.0.take().ok_or("it has ended")?;
         handles::swap(&mut table);
         let result = contain(work);
         handles::swap(&mut table);
         self.0.set(Some(table));
-        if let Err(Fault::Fatal(_)) = result {
+        if result.is_err() {
             self.end();
         }
         wipe_stack();
@@ -46,14 +46,14 @@ impl Instance {
     pub fn end(&self) {
         let _ = contain(|| {
             drop(self.0.take());
-            Ok(Value::Absent)
+            Ok(Vec::new())
         });
     }
 }
 
 /// Not inlined, so that all of `work` uses the part of the stack that `wipe_stack` reaches.
 #[inline(never)]
-fn contain(work: impl FnOnce() -> Result<Value, Fault>) -> Result<Value, Fault> {
+fn contain(work: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<Vec<u8>, Fault> {
     catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Fault::Fatal(format!("a panic at {}", PANICKED_AT.take()))))
+        .unwrap_or_else(|_| Err(format!("a panic at {}", PANICKED_AT.take())))
 }

@@ -1,19 +1,17 @@
 //! The Node-API boundary. The addon exports `names`, the bindings' names joined by commas, and
-//! `open()`, which starts an instance and returns its function `(index, ...arguments)`.
+//! `open()`, which starts an instance and returns its function `(index, arguments)`.
 //!
 //! Nothing here runs JavaScript, so no call can begin inside another.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, null, null_mut};
-use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{LazyLock, Once};
 
-use napi_sys::{self as sys, TypedarrayType, ValueType, napi_callback_info, napi_env, napi_value};
+use napi_sys::{self as sys, TypedarrayType, napi_callback_info, napi_env, napi_value};
 
 use super::instance::{Instance, report_panics};
-use super::value::{Argument, MAX_ARGUMENTS};
-use super::{Binding, Fault, Value};
+use super::{Binding, Fault};
 
 static BINDINGS: LazyLock<Vec<&Binding>> =
     LazyLock::new(|| inventory::iter::<Binding>.into_iter().collect());
@@ -26,7 +24,7 @@ macro_rules! node {
         // SAFETY: each use passes the environment and values of the callback that is running, and
         // pointers to memory of the size that Node-API documents for the function.
         if unsafe { sys::$function($($argument),*) } != sys::Status::napi_ok {
-            return Err(Fault::Fatal(concat!(stringify!($function), " failed").into()));
+            return Err(concat!(stringify!($function), " failed").into());
         }
     };
 }
@@ -46,7 +44,7 @@ unsafe extern "C" fn napi_register_module_v1(env: napi_env, exports: napi_value)
     });
     Env(env).answer(|env| {
         let names = Vec::from_iter(BINDINGS.iter().map(|binding| binding.name)).join(",");
-        env.set(exports, c"names", env.write(&Value::Text(names))?)?;
+        env.set(exports, c"names", env.text(&names)?)?;
         env.set(exports, c"open", env.function(open, null_mut())?)?;
         Ok(exports)
     })
@@ -69,17 +67,17 @@ unsafe extern "C" fn close(_: napi_env, instance: *mut c_void, _: *mut c_void) {
 
 unsafe extern "C" fn call(env: napi_env, info: napi_callback_info) -> napi_value {
     Env(env).answer(|env| {
-        let (mut given, mut data) = ([null_mut(); 1 + MAX_ARGUMENTS], null_mut());
+        let (mut given, mut data) = ([null_mut(); 2], null_mut());
         let mut count = given.len();
         node!(napi_get_cb_info(env.0, info, &mut count, given.as_mut_ptr(), null_mut(), &mut data));
         // SAFETY: `open` gave this function an instance that lives as long as it does, and a
         // JavaScript function cannot leave its thread.
         let instance = unsafe { &*data.cast::<Instance>() };
-        env.write(&instance.run(|| {
-            let values = given.iter().take(count).map(|&value| env.read(value));
-            let values = values.collect::<Result<Vec<_>, _>>()?;
-            let binding = values.first().and_then(usize::read).and_then(|at| BINDINGS.get(at));
-            (binding.ok_or_else(Fault::wrong_type)?.run)(&values[1..])
+        env.bytes(&instance.run(|| {
+            let mut index = 0;
+            node!(napi_get_value_uint32(env.0, given[0], &mut index));
+            let binding = BINDINGS.get(index as usize).ok_or("there is no such binding")?;
+            Ok((binding.run)(&env.read_bytes(given[1])?))
         })?)
     })
 }
@@ -93,17 +91,10 @@ impl Env {
         })
     }
 
-    /// As from WebAssembly, a refusal is thrown as a string and anything else as an object.
     fn throw(self, fault: Fault) -> Result<(), Fault> {
-        let mut thrown = null_mut();
-        match fault {
-            Fault::Refused(failure) => thrown = self.write(&Value::Text(failure.encode()))?,
-            Fault::Fatal(reason) => {
-                let message = self.write(&Value::Text(reason))?;
-                node!(napi_create_error(self.0, null_mut(), message, &mut thrown));
-            }
-        }
-        node!(napi_throw(self.0, thrown));
+        let (message, mut error) = (self.text(&fault)?, null_mut());
+        node!(napi_create_error(self.0, null_mut(), message, &mut error));
+        node!(napi_throw(self.0, error));
         Ok(())
     }
 
@@ -118,86 +109,48 @@ impl Env {
         Ok(())
     }
 
-    fn read(self, value: napi_value) -> Result<Value, Fault> {
-        let (mut kind, mut flag, mut number) = (0, false, 0.0);
-        node!(napi_typeof(self.0, value, &mut kind));
-        Ok(match kind {
-            ValueType::napi_undefined | ValueType::napi_null => Value::Absent,
-            ValueType::napi_boolean => {
-                node!(napi_get_value_bool(self.0, value, &mut flag));
-                Value::Flag(flag)
-            }
-            ValueType::napi_number => {
-                node!(napi_get_value_double(self.0, value, &mut number));
-                Value::Number(number)
-            }
-            ValueType::napi_string => Value::Text(self.read_text(value)?),
-            _ => Value::Bytes(self.read_bytes(value)?),
-        })
-    }
-
-    fn read_text(self, value: napi_value) -> Result<String, Fault> {
-        let mut length = 0;
-        node!(napi_get_value_string_utf8(self.0, value, null_mut(), 0, &mut length));
-        // Node adds a zero byte.
-        let mut text = vec![0_u8; length + 1];
-        let start = text.as_mut_ptr().cast();
-        node!(napi_get_value_string_utf8(self.0, value, start, text.len(), &mut length));
-        text.truncate(length);
-        String::from_utf8(text).map_err(|_| Fault::wrong_type())
-    }
-
-    /// Copies the bytes without ever making a slice of them, since another thread may be writing.
+    /// Copies a `Uint8Array`. One on shared memory is refused, since another thread may be writing.
     fn read_bytes(self, value: napi_value) -> Result<Vec<u8>, Fault> {
-        let (mut is_array, mut is_private) = (false, false);
-        node!(napi_is_typedarray(self.0, value, &mut is_array));
         let (mut kind, mut length, mut start, mut buffer) = (-1, 0, null_mut(), null_mut());
-        if is_array {
-            let (kind, length, start, buffer) = (&mut kind, &mut length, &mut start, &mut buffer);
-            node!(napi_get_typedarray_info(self.0, value, kind, length, start, buffer, null_mut()));
-        }
-        if kind != TypedarrayType::uint8_array {
-            return Err(Fault::wrong_type());
-        }
-        // False for a SharedArrayBuffer.
+        let mut is_private = false;
+        node!(napi_get_typedarray_info(
+            self.0,
+            value,
+            &mut kind,
+            &mut length,
+            &mut start,
+            &mut buffer,
+            null_mut()
+        ));
         node!(napi_is_arraybuffer(self.0, buffer, &mut is_private));
-        let (start, mut bytes) = (start.cast::<u8>(), Vec::new());
-        bytes.try_reserve_exact(length).map_err(|_| Fault::Fatal("memory ran out".into()))?;
-        // SAFETY: `start` has `length` bytes. Only JavaScript on this thread could detach or shrink
-        // their buffer, and a shared one can only grow. `bytes` has room for them.
-        unsafe {
-            if is_private && length > 0 {
-                ptr::copy_nonoverlapping(start, bytes.as_mut_ptr(), length);
-                bytes.set_len(length);
-            } else {
-                let load = |at| AtomicU8::from_ptr(start.add(at)).load(Ordering::Relaxed);
-                bytes.extend((0..length).map(load));
-            }
+        if kind != TypedarrayType::uint8_array || !is_private {
+            return Err("the arguments have the wrong type".into());
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length).map_err(|_| "memory ran out")?;
+        if length > 0 {
+            // SAFETY: `start` has `length` bytes, which only JavaScript on this thread could change.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), length) });
         }
         Ok(bytes)
     }
 
-    fn write(self, value: &Value) -> Result<napi_value, Fault> {
-        let mut result = null_mut();
-        match value {
-            Value::Absent => node!(napi_get_undefined(self.0, &mut result)),
-            Value::Flag(flag) => node!(napi_get_boolean(self.0, *flag, &mut result)),
-            Value::Number(number) => node!(napi_create_double(self.0, *number, &mut result)),
-            Value::Text(text) => {
-                let (start, length) = (text.as_ptr().cast(), text.len().cast_signed());
-                node!(napi_create_string_utf8(self.0, start, length, &mut result));
-            }
-            Value::Bytes(bytes) => {
-                let (kind, length) = (TypedarrayType::uint8_array, bytes.len());
-                let (mut start, mut buffer) = (null_mut(), null_mut());
-                node!(napi_create_arraybuffer(self.0, length, &mut start, &mut buffer));
-                if length > 0 {
-                    // SAFETY: the buffer is new, and has `length` bytes.
-                    unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), start.cast(), length) };
-                }
-                node!(napi_create_typedarray(self.0, kind, length, buffer, 0, &mut result));
-            }
+    fn text(self, text: &str) -> Result<napi_value, Fault> {
+        let (start, length, mut string) =
+            (text.as_ptr().cast(), text.len().cast_signed(), null_mut());
+        node!(napi_create_string_utf8(self.0, start, length, &mut string));
+        Ok(string)
+    }
+
+    fn bytes(self, bytes: &[u8]) -> Result<napi_value, Fault> {
+        let (kind, length) = (TypedarrayType::uint8_array, bytes.len());
+        let (mut start, mut buffer, mut array) = (null_mut(), null_mut(), null_mut());
+        node!(napi_create_arraybuffer(self.0, length, &mut start, &mut buffer));
+        if length > 0 {
+            // SAFETY: the buffer is new, and has `length` bytes.
+            unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), start.cast(), length) };
         }
-        Ok(result)
+        node!(napi_create_typedarray(self.0, kind, length, buffer, 0, &mut array));
+        Ok(array)
     }
 }

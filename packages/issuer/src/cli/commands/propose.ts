@@ -90,7 +90,7 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
     repair: await read(repair),
   });
   const findAncestors = ancestorsIn(store, {
-    check: (...certificates) => issuerModule.call('certificateCheck', ...certificates),
+    check: issuerModule,
     signal: new AbortController().signal,
   });
   return planResharing(

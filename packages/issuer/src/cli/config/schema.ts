@@ -1,7 +1,7 @@
 import type { CredentialDefinition } from '@quorate/sdk';
+import { ATTRIBUTE_TYPES, MAX_ISSUERS, SCHEMES } from '@quorate/sdk/internal/boundary';
 import { messageOf } from '@quorate/sdk/internal/node';
-import { MAX_ISSUERS, SCHEMES, TYPES, writeDefinition } from '@quorate/sdk/internal/protocol';
-import { Writer } from '@quorate/sdk/internal/runtime';
+import { definitionFields } from '@quorate/sdk/internal/protocol';
 import { z } from 'zod';
 
 import { MAX_REPLICAS, MAX_THREADS } from '../../options.js';
@@ -32,7 +32,7 @@ const url = parsed('an address such as wss://issuer.example, with no user or que
 const attribute = z.preprocess(
   (given) => (typeof given === 'string' ? { type: given } : given),
   section({
-    type: oneOf(...TYPES),
+    type: oneOf(...ATTRIBUTE_TYPES),
     optional: flag.optional(),
     hidden: flag.optional(),
     owner: whole(1, MAX_ISSUERS).optional(),
@@ -50,7 +50,7 @@ const definition = section({
   scheme: oneOf(...SCHEMES).optional(),
 }).transform((given, context): CredentialDefinition => {
   try {
-    writeDefinition(new Writer(), given);
+    definitionFields(given);
   } catch (error) {
     context.addIssue(`is refused. ${messageOf(error)}`);
   }

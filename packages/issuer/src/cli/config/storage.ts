@@ -11,6 +11,7 @@ import type { StorageOptions } from '../../types/options.js';
 import type { IssuerStatus } from '../../types/status.js';
 import { MAX_BYTES, readText } from '../io/files.js';
 import type { Config } from './config.js';
+import { issuerModule } from '../../wasm.js';
 
 /** A running replica reports at least every five seconds. */
 const STALE_REPORT = 10_000;
@@ -58,7 +59,7 @@ export async function withStore<T>(config: Config, work: (store: Store) => Promi
 
 export async function committeeOf(store: Store): Promise<CommitteeFile | undefined> {
   const head = (await store.tip()).at(-1);
-  return head && decodeCommitteeFile(head.certificate);
+  return head && decodeCommitteeFile(issuerModule, head.certificate);
 }
 
 export async function requireCommittee(store: Store): Promise<CommitteeFile> {

@@ -1,12 +1,10 @@
-// Each call copies its arguments before it first waits, so that the caller may reuse them at once.
 // Limits apply here because WebAssembly memory never shrinks.
 
-import { copyAtMost, expectBytes, expectOptions, wiping } from '../../runtime/bytes.js';
+import { expectAtMost, expectBytes, expectOptions } from '../../runtime/bytes.js';
 import { ntruModule } from '../../wasm/ntru.js';
 import type { ForgeableNtru } from './types.js';
 
 const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
-const SECRET_KEY_BYTES = 3074;
 /** Longer than any encoded polynomial. */
 const OVERLONG = 4096;
 
@@ -30,64 +28,58 @@ function read<Options>(options: Options, name: keyof Options & string): Uint8Arr
 }
 
 /** Of an overlong value, Rust needs only enough to refuse it. */
-function copy<Options>(options: Options, name: keyof Options & string): Uint8Array {
-  return new Uint8Array(read(options, name).subarray(0, OVERLONG));
+function field<Options>(options: Options, name: keyof Options & string): Uint8Array {
+  return read(options, name).subarray(0, OVERLONG);
 }
 
-function copyExchange(options: {
+function expectExchange(options: {
   message: Uint8Array;
   challenge: Uint8Array;
 }): [message: Uint8Array, challenge: Uint8Array] {
-  const message = copyAtMost(MAX_MESSAGE_BYTES, read(options, 'message'), 'message');
-  return [message, copy(options, 'challenge')];
+  const message = expectAtMost(MAX_MESSAGE_BYTES, read(options, 'message'), 'message');
+  return [message, field(options, 'challenge')];
 }
 
 export const operations: ForgeableNtru = {
   init: (source) => ntruModule.init(source),
 
-  async generateKeyPair() {
-    const both = await ntruModule.call('generateKeyPair');
-    const secretKey = both.slice(0, SECRET_KEY_BYTES);
-    const publicKey = both.slice(SECRET_KEY_BYTES);
-    both.fill(0);
-    return { secretKey, publicKey };
-  },
+  generateKeyPair: () => ntruModule.call('generateKeyPair'),
 
   challenge: () => ntruModule.call('challenge'),
 
   async sign(options) {
-    const exchange = copyExchange(options);
-    const secretKey = copy(options, 'secretKey');
-    return wiping(secretKey, ntruModule.call('sign', secretKey, ...exchange));
+    const exchange = expectExchange(options);
+    const secretKey = field(options, 'secretKey');
+    return ntruModule.call('sign', secretKey, ...exchange);
   },
 
   async verify(options) {
-    const publicKey = copy(options, 'publicKey');
+    const publicKey = field(options, 'publicKey');
     return ntruModule.call(
       'verify',
       publicKey,
-      ...copyExchange(options),
-      copy(options, 'signature'),
+      ...expectExchange(options),
+      field(options, 'signature'),
     );
   },
 
   async forge(options) {
-    return ntruModule.call('forge', ...copyExchange(options));
+    return ntruModule.call('forge', ...expectExchange(options));
   },
 
   async encrypt(options) {
-    const key = copy(options, 'encryptionKey');
-    const plaintext = copy(options, 'plaintext');
-    return wiping(key, wiping(plaintext, ntruModule.call('encrypt', key, plaintext)));
+    const key = field(options, 'encryptionKey');
+    const plaintext = field(options, 'plaintext');
+    return ntruModule.call('encrypt', key, plaintext);
   },
 
   async decrypt(options) {
-    const ciphertext = copy(options, 'ciphertext');
-    const key = copy(options, 'decryptionKey');
-    return wiping(key, ntruModule.call('decrypt', key, ciphertext));
+    const ciphertext = field(options, 'ciphertext');
+    const key = field(options, 'decryptionKey');
+    return ntruModule.call('decrypt', key, ciphertext);
   },
 
   async add(options) {
-    return ntruModule.call('add', copy(options, 'left'), copy(options, 'right'));
+    return ntruModule.call('add', field(options, 'left'), field(options, 'right'));
   },
 };

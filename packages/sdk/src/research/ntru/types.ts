@@ -1,5 +1,6 @@
 import type { WasmSource } from '../../runtime/compile.js';
 
+/** What signer and verifier both know. */
 interface Exchange {
   /** M, of at most 16 MiB. */
   message: Uint8Array;

@@ -1,0 +1,79 @@
+// The types that a committee issues or has retired, and the attributes that nobody checks. Only
+// the shape is checked here.
+
+import { expectDefinitions, quote, toDefinition } from '../credential/definition.js';
+import type { CredentialDefinition } from '../credential/types.js';
+import { MAX_RETIRED_TYPES, type RosterFields } from '../generated/types.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { QuorateError } from '../runtime/errors.js';
+
+type CatalogueFields = Pick<RosterFields, 'issued' | 'retired' | 'marks'>;
+
+/** By type, the names of attributes whose values the holder chooses. */
+export type Marks = Readonly<Record<string, readonly string[]>>;
+
+/** The types of a committee file or a proposal. */
+export interface Catalogue {
+  credentials?: readonly CredentialDefinition[] | undefined;
+  retired?: readonly CredentialDefinition[] | undefined;
+  selfAsserted?: Marks | undefined;
+}
+
+/** The issued types, and then the retired ones. */
+export function typesOf({ credentials = [], retired = [] }: Catalogue): CredentialDefinition[] {
+  return [...credentials, ...retired];
+}
+
+/** A type may be called `constructor`. */
+export function marksOf({ selfAsserted = {} }: Catalogue, type: string): readonly string[] {
+  return (Object.hasOwn(selfAsserted, type) && selfAsserted[type]) || [];
+}
+
+export function catalogueFields(catalogue: Catalogue): CatalogueFields {
+  const { credentials = [], retired: dropped = [], selfAsserted = {} } = catalogue;
+  const issued = expectDefinitions(credentials);
+  const retired = expectDefinitions(dropped, 'retired', MAX_RETIRED_TYPES);
+  checkMarks(selfAsserted, typesOf(catalogue));
+  const marks = [...issued, ...retired].map(({ name: type, attributes }) =>
+    attributes.map(({ name }) => marksOf(catalogue, type).includes(name)),
+  );
+  return { issued, retired, marks };
+}
+
+/** It leaves out what is empty. */
+export function toCatalogue({ issued, retired, marks }: CatalogueFields): {
+  credentials: CredentialDefinition[];
+  retired?: CredentialDefinition[];
+  selfAsserted?: Record<string, string[]>;
+} {
+  const entries = [...issued, ...retired].flatMap(({ name: type, attributes }, k) => {
+    const marked = attributes.filter((_, index) => marks[k]?.[index]).map(({ name }) => name);
+    return marked.length > 0 ? [[type, marked] as const] : [];
+  });
+  return {
+    credentials: issued.map(toDefinition),
+    ...(retired.length > 0 && { retired: retired.map(toDefinition) }),
+    ...(entries.length > 0 && { selfAsserted: Object.fromEntries(entries) }),
+  };
+}
+
+/** A misspelt name would leave the attribute looking checked. */
+export function checkMarks(marks: Marks, types: readonly CredentialDefinition[]): void {
+  const shape =
+    'selfAsserted must give a list of attributes for each type, as in { card: ["nick"] }.';
+  if (Array.isArray(marks)) throw invalid(shape);
+  for (const [type, names] of Object.entries(expectOptions(marks, 'selfAsserted'))) {
+    const definition = types.find((each) => each.type === type);
+    if (!definition)
+      throw invalid(`selfAsserted names ${quote(type)}, which is no credential type.`);
+    if (!Array.isArray(names)) throw invalid(shape);
+    for (const name of names as unknown[]) {
+      if (typeof name !== 'string' || !Object.hasOwn(definition.attributes, name))
+        throw invalid(`selfAsserted names ${quote(name)}, which is no attribute of "${type}".`);
+    }
+  }
+}
+
+function invalid(message: string): QuorateError {
+  return new QuorateError('invalid-argument', message);
+}
