@@ -15,7 +15,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['test/consumers/apps/jest/*'],
+    files: ['test/consumers/apps/jest/*', 'test/support/*.cjs'],
     languageOptions: { globals: globals.jest },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },

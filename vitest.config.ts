@@ -37,6 +37,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['quorate-source', 'node'] } },
   test: {
     projects: projects(),
+    setupFiles: 'test/support/cheap-keys.ts',
     // Many tests wait on sockets and timers, so even two cores keep three workers busy.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 120_000,

@@ -6,6 +6,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['quorate-source', 'node'] } },
   test: {
     reporters: ['verbose'],
+    setupFiles: 'test/support/cheap-keys.ts',
     maxWorkers: 3,
     testTimeout: 1_200_000,
     hookTimeout: 120_000,

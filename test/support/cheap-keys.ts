@@ -1,0 +1,26 @@
+// Deriving a key from a secret is slow on purpose, and most tests only need some key. Those about
+// storage keep the real costs, and their fixtures open with no others.
+
+import { createHash } from 'node:crypto';
+import { createRequire } from 'node:module';
+
+import { expect } from 'vitest';
+
+import { vaultModule } from '../../packages/sdk/src/wasm/vault.js';
+
+const REAL_SCRYPT = /\/(backups|store|store-formats|stored-\w+)\.test/;
+/** Files whose wallets no fixture, browser or other process shares. */
+const CHEAP_ARGON2 =
+  /issuer\/test\/(?!stored)|\/(abort|credential-\w+|wallet-contents|swap-backup|swap-faults)\.test/;
+
+const path = expect.getState().testPath!;
+if (!REAL_SCRYPT.test(path)) {
+  const require = createRequire(import.meta.url);
+  const preload = require.resolve('./cheap-scrypt.cjs');
+  require(preload);
+  process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}`;
+}
+if (CHEAP_ARGON2.test(path)) {
+  vaultModule.callAlone = async (_, ...args) =>
+    new Uint8Array(createHash('sha256').update(JSON.stringify(args.map(String))).digest());
+}
