@@ -1,25 +1,29 @@
 //! A committee of two, its ceremonies, and a request to it.
 
 use quorate_bbs::{Scheme, Suite};
-use quorate_threshold::ceremony::{Handover, Message, Round};
+use quorate_threshold::ceremony::{Handover, Message, Plan, Round};
 use quorate_threshold::committee::{Membership, Roster};
 use quorate_threshold::issuance::{Addressee, Route, raw};
-use quorate_threshold::keygen::{local_identity, local_roster, run_roster};
-use quorate_threshold::reshare::{self, Epochs, Node, Outcome};
+use quorate_threshold::local::{
+    Node, Outcome, local_identity, local_roster, run_roster, run_tampered,
+};
+use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::Party;
 
 use crate::credential::{NOW, definition};
 use crate::rng;
 
 /// Two raw messages, the first of them hidden.
-pub const ORDER: raw::Order = raw::Order {
-    scheme: Scheme::BbsPlus,
-    suite: Suite::Sha256,
-    header: b"header",
-    messages: &[b"secret", b"Ada"],
-    hidden: &[0],
-    blinding: &[1; 32],
-};
+pub fn raw_order() -> raw::RawOrder<'static> {
+    raw::RawOrder {
+        scheme: Scheme::BbsPlus,
+        suite: Suite::Sha256,
+        header: b"header",
+        messages: vec![b"secret", b"Ada"],
+        hidden: vec![0],
+        blinding: &[1; 32],
+    }
+}
 
 /// Both members.
 pub fn parties() -> [Party; 2] {
@@ -52,14 +56,16 @@ pub fn refresh(
     members: &[Membership],
     deliver: impl FnMut(&[u8]) -> Vec<u8>,
 ) -> Option<Vec<Outcome>> {
+    let plan = Handover::new(members[0].committee().clone(), &[1, 2], roster(), vec![]);
+    let plan = Plan::Reshare(plan.expect("it is valid").into());
     let node = |member: &Membership| Node {
-        plan: Handover::new(member.committee().clone(), &[1, 2], roster()).expect("it is valid"),
+        plan: plan.clone(),
         identity: local_identity(member.party()),
         secret: Some(member.secret()),
         epochs: Epochs { highest: 1, tolerance: 8 },
     };
     let nodes = members.iter().map(node).collect();
-    let outcomes = reshare::run_tampered(nodes, &mut rng(2), to_first(deliver));
+    let outcomes = run_tampered(nodes, &mut rng(2), to_first(deliver));
     outcomes.into_iter().map(Result::ok).collect()
 }
 

@@ -25,7 +25,7 @@ fn value(index: usize) -> Vec<u8> {
 /// `photo` is optional, `points` is hidden from issuers, and issuer 1 owns `member`.
 pub fn definition(scheme: Scheme) -> Definition {
     let mut writer = Writer::new();
-    writer.bytes("card").u8(scheme.code()).u32(VALID_FOR);
+    writer.bytes("card").value(&scheme).u32(VALID_FOR);
     writer.list(ATTRIBUTES, |writer, (name, kind, _)| {
         writer.bytes(name).u8(kind as u8).flag(name == "photo").flag(name == "points");
         writer.optional((name == "member").then_some(1), Writer::count)

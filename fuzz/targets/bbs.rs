@@ -65,9 +65,16 @@ fn of_scheme(scheme: Scheme, key: &SecretKey) -> Vec<Case> {
     let shown = [(1, messages[1])];
     let signature = context.sign(key, &messages, rng).unwrap();
     let proof = Prover::commit(context, &signature, &messages, &[1], rng).unwrap().respond(b"");
-    let holder = Holder::blind(context, &messages, rng).unwrap();
+    let holder = Holder::seeded(context, &messages, &[3; 32]).unwrap();
     let commitment = holder.commitment().unwrap().to_compressed();
-    let request = [&commitment[..], &holder.prove(context, &[1], &BINDING, rng).unwrap()].concat();
+    let request = [
+        &commitment[..],
+        &holder
+            .commit(context, &[1], rng)
+            .map(|prover| prover.respond(&BINDING).to_bytes())
+            .unwrap(),
+    ]
+    .concat();
     vec![
         Case::unforgeable("signature", signature.to_bytes(), move |bytes| {
             let signature = Signature::from_bytes(scheme, bytes).ok()?;

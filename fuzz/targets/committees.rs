@@ -4,7 +4,7 @@
 
 use quorate_bbs::Scheme;
 use quorate_credential::{HolderSecret, Question};
-use quorate_fuzz::committee::{ORDER, generate, parties, refresh, roster, route};
+use quorate_fuzz::committee::{generate, parties, raw_order, refresh, roster, route};
 use quorate_fuzz::credential::{NOW, VALID_FOR, contents, definition, question};
 use quorate_fuzz::{Case, keep, rng, target};
 use quorate_threshold::ceremony::{Plan, PlanFields};
@@ -17,7 +17,7 @@ use quorate_threshold::enrolment::{Certificate, Enrolment};
 use quorate_threshold::issuance::{
     Checked, MaskOffer, RequestKind, Signer, credential, evaluation, raw,
 };
-use quorate_threshold::keygen::local_identity;
+use quorate_threshold::local::local_identity;
 use quorate_wire::{Reader, Writer, decode, encode};
 
 target!(cases);
@@ -35,7 +35,7 @@ fn cases() -> Vec<Case> {
 fn documents(members: &[Membership]) -> Vec<Case> {
     let committee = members[0].committee().clone();
     let first = keep(committee.encode());
-    let second = keep(refresh(members, <[u8]>::to_vec).unwrap()[0].committee().encode());
+    let second = keep(refresh(members, <[u8]>::to_vec).unwrap()[0].0.encode());
     let fields = |parent, dealers, transfers| {
         encode(&PlanFields { roster: roster().fields(), parent, dealers, transfers })
     };
@@ -60,9 +60,11 @@ fn documents(members: &[Membership]) -> Vec<Case> {
         Case::canonical("first certificate", first, certificate),
         Case::canonical("later certificate", second, certificate),
         Case::unforgeable("successor", second, |bytes| {
-            Committee::decode_after(bytes, Some(first)).ok()
+            Committee::decode_in_chain(bytes, Some(first), &[]).ok()
         }),
-        Case::new("parent", first, |bytes| Committee::decode_after(second, Some(bytes)).ok()),
+        Case::new("parent", first, |bytes| {
+            Committee::decode_in_chain(second, Some(bytes), &[]).ok()
+        }),
         Case::canonical("stored shares", &members[0].secret()[..], move |bytes| {
             Some(Membership::restore(committee.clone(), bytes).ok()?.secret())
         }),
@@ -135,7 +137,7 @@ fn requests(signers: &'static [Signer; 2], certificate: Certificate) -> Vec<Case
     };
     let honest = [
         order.request(committee, &route, rng).unwrap().1,
-        ORDER.request(committee, &route, rng).unwrap().1,
+        raw_order().request(committee, &route, rng).unwrap().1,
         evaluation::request(committee, b"input", &masked, rng).unwrap().1,
     ];
     Vec::from(
@@ -148,9 +150,9 @@ fn check(signer: &Signer, request: &[u8]) -> Option<Checked> {
     addressed.request.ticket(committee).ok()?;
     match addressed.request.kind() {
         RequestKind::Evaluation => evaluation::check(&addressed).ok(),
-        RequestKind::Credential => {
-            Some(credential::Subject::check(committee, &addressed, Some(ACCOUNT), NOW).ok()?.1)
-        }
+        RequestKind::Credential => Some(
+            credential::CredentialView::check(committee, &addressed, Some(ACCOUNT), NOW).ok()?.1,
+        ),
         RequestKind::Messages => Some(raw::Subject::check(committee, &addressed).ok()?.1),
     }
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use quorate_fuzz::committee::{ORDER, generate, parties, refresh, route};
+use quorate_fuzz::committee::{generate, parties, raw_order, refresh, route};
 use quorate_fuzz::credential::NOW;
 use quorate_fuzz::{Case, Tap, keep, rng, target};
 use quorate_threshold::committee::Membership;
@@ -62,7 +62,7 @@ fn sign(signers: [Signer; 2], masked: bool, tap: &mut Tap) -> Option<()> {
         signers.each_ref().map(|signer| masked.then(|| MaskOffer::new(signer, rng)).unzip());
     let offer_a = offer_a.map(|offer| tap.pass(&offer));
     let route = route([offer_a.as_deref(), offer_b.as_deref()]);
-    let (pending, requests) = ORDER.request(signers[0].committee(), &route, rng).ok()?;
+    let (pending, requests) = raw_order().request(signers[0].committee(), &route, rng).ok()?;
     let [first, second] = serve(signers, &requests, [a, b], tap)?;
     pending.finish(&[&first, &second]).ok().map(drop)
 }

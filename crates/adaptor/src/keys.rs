@@ -1,7 +1,5 @@
 //! Secret scalars and public points.
 
-use std::fmt;
-
 use ff::Field;
 use quorate_wire::{Malformed, Reader};
 use rand_core::CryptoRng;
@@ -86,12 +84,6 @@ macro_rules! secret_scalar {
 
             pub(crate) fn point(&self) -> Point<C> {
                 mul_secret(Base::<C>::generator(), &self.0)
-            }
-        }
-
-        impl<C: Curve> fmt::Debug for $name<C> {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str(concat!(stringify!($name), "(..)"))
             }
         }
     };

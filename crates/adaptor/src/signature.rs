@@ -34,11 +34,6 @@ impl<C: Curve> Signature<C> {
         readings.into_iter().flatten().find(|found| found.r == *r).ok_or(Error::UnrelatedSignature)
     }
 
-    /// The x coordinate of the nonce point, reduced.
-    pub fn r(&self) -> Scalar<C> {
-        self.r
-    }
-
     /// The low s.
     pub fn s(&self) -> Scalar<C> {
         self.s

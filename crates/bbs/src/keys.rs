@@ -1,6 +1,5 @@
 //! The draft's "Key Generation Operations".
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use quorate_curve::{
@@ -50,12 +49,6 @@ impl SecretKey {
     /// SkToPk.
     pub fn public_key(&self) -> PublicKey {
         PublicKey::from_point((G2Projective::generator() * self.0).into())
-    }
-}
-
-impl fmt::Debug for SecretKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("SecretKey").finish_non_exhaustive()
     }
 }
 
@@ -116,12 +109,6 @@ impl PartialEq for PublicKey {
 }
 
 impl Eq for PublicKey {}
-
-impl fmt::Debug for PublicKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_tuple("PublicKey").field(&self.0.point).finish()
-    }
-}
 
 /// The draft allows no zero in a key, a signature or a proof.
 pub(crate) fn read_nonzero_scalar(reader: &mut Reader) -> Result<Scalar, Malformed> {

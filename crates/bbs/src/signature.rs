@@ -1,7 +1,5 @@
 //! The draft's CoreSign and CoreVerify, and the paper's Algorithms 2.2 and 2.3.
 
-use std::fmt;
-
 use quorate_curve::{
     CurveAffine, Field, G1_BYTES, G1Affine, SCALAR_BYTES, Scalar, decode_g1, decode_scalar,
     random_nonzero_scalar, random_scalar, sum_secret,
@@ -60,12 +58,6 @@ impl Drop for Signature {
         // Points have no `zeroize`; `black_box` keeps the store from being optimised away.
         self.a = G1Affine::identity();
         std::hint::black_box(&mut self.a);
-    }
-}
-
-impl fmt::Debug for Signature {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Signature").field("scheme", &self.scheme).finish_non_exhaustive()
     }
 }
 

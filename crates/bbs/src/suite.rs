@@ -23,11 +23,6 @@ impl Scheme {
     /// Every scheme, in the order of their codes.
     pub const ALL: [Self; 2] = [Self::Bbs, Self::BbsPlus];
 
-    /// The byte that stands for the scheme in encodings.
-    pub fn code(self) -> u8 {
-        self as u8
-    }
-
     /// The number of slots before the first message: one for `s`, or none.
     pub(crate) fn nonce_slots(self) -> usize {
         usize::from(self == Self::BbsPlus)
@@ -48,11 +43,6 @@ pub enum Suite {
 impl Suite {
     /// Every suite, in the order of their codes.
     pub const ALL: [Self; 2] = [Self::Sha256, Self::Shake256];
-
-    /// The byte that stands for the suite in encodings.
-    pub fn code(self) -> u8 {
-        self as u8
-    }
 
     /// The draft's `ciphersuite_id`.
     pub(crate) fn id(self) -> &'static [u8] {

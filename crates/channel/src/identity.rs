@@ -1,7 +1,5 @@
 //! A node's keys: Ed25519 for signatures, and an independent X25519 key for channels.
 
-use std::fmt;
-
 use curve25519_dalek::{EdwardsPoint, MontgomeryPoint};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, typescript};
@@ -80,12 +78,6 @@ impl Identity {
     /// An Ed25519 signature on `digest`, whose transcript tag must say what is being signed.
     pub fn sign(&self, digest: &Digest) -> [u8; 64] {
         self.signing.sign(digest).to_bytes()
-    }
-}
-
-impl fmt::Debug for Identity {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Identity").finish_non_exhaustive()
     }
 }
 

@@ -68,5 +68,5 @@ fn a_renewed_link_key_leaves_the_signing_key_alone() {
 
 #[test]
 fn secrets_are_not_printed() {
-    assert_eq!(format!("{:?}", Identity::from_seed(&[1; 32])), "Identity { .. }");
+    quorate_testing::assert_not_debug!(Identity, LinkKey);
 }

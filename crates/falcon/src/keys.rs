@@ -1,5 +1,3 @@
-use std::fmt;
-
 use fn_dsa::{
     FN_DSA_LOGN_512, FN_DSA_LOGN_1024, KeyPairGenerator, KeyPairGeneratorStandard, SigningKey,
     SigningKeyStandard, VerifyingKey, VerifyingKeyStandard, sign_key_size, signature_size,
@@ -80,12 +78,6 @@ impl SecretKey {
         let mut signature = vec![0; signature_size(self.0.get_logn())];
         let signed = self.0.sign(&mut Lent(rng), context, mode, content, &mut signature);
         signed.map(|()| signature).ok_or(Error::InvalidSecretKey)
-    }
-}
-
-impl fmt::Debug for SecretKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("SecretKey(..)")
     }
 }
 

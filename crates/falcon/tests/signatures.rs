@@ -75,8 +75,8 @@ fn a_right_checksum_does_not_save_a_key_with_a_part_zeroed() {
 }
 
 #[test]
-fn a_secret_key_is_redacted() {
-    assert_eq!(format!("{:?}", SecretKey::from_bytes(&SIGNED[0].secret).unwrap()), "SecretKey(..)");
+fn secrets_are_not_printed() {
+    quorate_testing::assert_not_debug!(SecretKey);
 }
 
 proptest! {

@@ -77,16 +77,3 @@ const OTS: usize = 640;
 
 /// A secret seed or key.
 type Key = [u8; 32];
-
-/// Implements `Debug` with the type's name alone.
-macro_rules! opaque_debug {
-    ($($name:ident),+) => {$(
-        impl std::fmt::Debug for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.debug_struct(stringify!($name)).finish_non_exhaustive()
-            }
-        }
-    )+};
-}
-
-opaque_debug!(AliceSetup, Alice, Bob, Multiplication, Extension, Response);

@@ -48,3 +48,17 @@ pub fn json(path: impl AsRef<Path>) -> serde_json::Value {
 pub fn hex_field(value: &serde_json::Value) -> Vec<u8> {
     hex::decode(value.as_str().expect("the field is a string")).expect("the field is hex")
 }
+
+/// Fails to compile if one of these types implements `Debug`, by which its secrets could be logged.
+#[macro_export]
+macro_rules! assert_not_debug {
+    ($($type:ty),+) => {
+        // For such a type both impls apply, so that `A` cannot be inferred.
+        trait Ambiguous<A> {
+            fn check() {}
+        }
+        impl<T> Ambiguous<()> for T {}
+        impl<T: std::fmt::Debug> Ambiguous<u8> for T {}
+        $(<$type as Ambiguous<_>>::check();)+
+    };
+}

@@ -2,10 +2,13 @@
 
 pub mod ceremony;
 pub mod committee;
+pub mod driver;
 pub mod enrolment;
 pub mod issuance;
 pub mod keygen;
 pub mod link;
+#[cfg(any(test, feature = "testing"))]
+pub mod local;
 pub mod reshare;
 pub mod sharing;
 pub mod vrf;

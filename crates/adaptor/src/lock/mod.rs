@@ -16,7 +16,6 @@ use crate::{Binding, Curve, Error, PublicKey, SecretKey, Statement, Witness, for
 use prepared::Prepared;
 
 /// A secret by which a party can compute Z itself, and so needs no proof of it (section 6.1).
-#[derive(Debug)]
 pub enum Known<C: Curve> {
     /// The signer's x.
     SecretKey(SecretKey<C>),

@@ -61,8 +61,6 @@ fn a_nonce_depends_on_the_key_the_digest_y_and_the_generator() {
 }
 
 #[test]
-fn secrets_are_redacted() {
-    let key = SecretKey::<NistP256>::generate(&mut rng(1));
-    let witness = Witness::<NistP256>::generate(&mut rng(2));
-    assert_eq!(format!("{key:?} {witness:?}"), "SecretKey(..) Witness(..)");
+fn secrets_are_not_printed() {
+    quorate_testing::assert_not_debug!(SecretKey<NistP256>, Witness<NistP256>);
 }

@@ -1,7 +1,5 @@
-use quorate_curve::{Base, Field, G1_BYTES, G1Affine, G1Projective, Scalar, sum_secret};
-use quorate_wire::Digest;
+use quorate_curve::{Base, Field, G1Affine, G1Projective, Scalar, sum_secret};
 
-use super::RequestProof;
 use crate::{Context, Error, Scheme};
 
 /// A point that is safe to sign. It comes only from plain messages or a verified proof, since a
@@ -20,17 +18,6 @@ impl SigningBase {
         let message_slots = context.scheme().nonce_slots()..slots.len();
         let terms = message_slots.map(|slot| (context.generator(slot), slots[slot]));
         Ok(Self::new(context, terms.chain(context.constant_terms()).collect()))
-    }
-
-    /// The base of a blind request, if its proof holds for `binding` and the `disclosed` values.
-    pub fn check(
-        context: &Context,
-        commitment: &[u8; G1_BYTES],
-        disclosed: &[(usize, Scalar)],
-        proof: &[u8],
-        binding: &Digest,
-    ) -> Result<Self, Error> {
-        RequestProof::parse(context, commitment, disclosed, proof)?.verify(binding)
     }
 
     /// `r * (B + s * Hs)`, in constant time. BBS ignores `s`.

@@ -1,7 +1,7 @@
 use quorate_curve::{
     CurveAffine, Field, G1Affine, G1Projective, Scalar, challenge_scalar, sum_secret,
 };
-use quorate_wire::{Digest, Transcript};
+use quorate_wire::Transcript;
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -26,23 +26,12 @@ impl Holder {
         Ok(Self { domain: context.domain, slots, rho: None, commitment: None })
     }
 
-    /// Starts a request whose commitment hides the messages, under a fresh seed.
-    pub fn blind(
-        context: &Context,
-        messages: &[Scalar],
-        rng: &mut impl CryptoRng,
-    ) -> Result<Self, Error> {
-        let mut seed = Zeroizing::new([0; 32]);
-        rng.fill_bytes(&mut *seed);
-        Self::seeded(context, messages, &seed)
-    }
-
     /// Starts a blind request whose commitment follows from a secret, uniform `seed` and all that
     /// is signed. A retry can so repeat the commitment, while other messages get unrelated blinding:
     /// two commitments with one blinding would let a signer test guesses at their difference.
     pub fn seeded(context: &Context, messages: &[Scalar], seed: &[u8; 32]) -> Result<Self, Error> {
         let mut transcript = Transcript::new("bbs/blinding");
-        transcript.field(seed).field([context.scheme().code(), context.interface.suite.code()]);
+        transcript.field(seed).field([context.scheme() as u8, context.interface.suite as u8]);
         transcript.field(context.domain.to_bytes_be());
         for message in messages {
             transcript.field(message.to_bytes_be());
@@ -74,17 +63,6 @@ impl Holder {
         let commitment = self.commitment.ok_or(Error::NotBlind)?;
         let statement = Statement::select(context, &self.slots, disclosed)?;
         Ok(RequestProver::new(statement, commitment, &self.slots, self.rho.as_deref(), rng))
-    }
-
-    /// A whole proof for one signer. `binding` names the session and that signer.
-    pub fn prove(
-        &self,
-        context: &Context,
-        disclosed: &[usize],
-        binding: &Digest,
-        rng: &mut impl CryptoRng,
-    ) -> Result<Vec<u8>, Error> {
-        Ok(self.commit(context, disclosed, rng)?.respond(binding).to_bytes())
     }
 
     /// Unblinds the signers' `(A', e, s)` and verifies the result. BBS ignores `s`.

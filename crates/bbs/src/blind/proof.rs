@@ -124,7 +124,7 @@ pub(super) fn challenge(
     let mut transcript = Transcript::new("bbs/blind-request");
     transcript
         .field(binding)
-        .field([context.scheme().code(), context.interface.suite.code()])
+        .field([context.scheme() as u8, context.interface.suite as u8])
         // The domain is a hash of the key, the generators and the header.
         .field(context.domain.to_bytes_be())
         .number(context.message_count())

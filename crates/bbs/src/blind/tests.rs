@@ -5,7 +5,7 @@ use quorate_testing::rng;
 use quorate_zk::linear::implied_first_message;
 
 use super::proof::challenge;
-use super::{RequestProver, SigningBase};
+use super::{RequestProof, RequestProver};
 use crate::statement::Statement;
 use crate::{Context, Error, Scheme, SecretKey, Suite};
 
@@ -29,7 +29,9 @@ fn submit(
     let rho = (context.scheme() == Scheme::Bbs).then_some(&rho);
     let prover = RequestProver::new(statement, commitment.into(), slots, rho, &mut rng(2));
     let proof = prover.respond(BINDING).to_bytes();
-    SigningBase::check(context, &commitment.to_compressed(), &disclosed, &proof, BINDING).err()
+    RequestProof::parse(context, &commitment.to_compressed(), &disclosed, &proof)
+        .and_then(|proof| proof.verify(BINDING))
+        .err()
 }
 
 #[test]
@@ -77,7 +79,7 @@ fn a_proof_of_the_opening_with_r0_zero_is_refused() {
 
     let proof: Vec<_> =
         responses.iter().chain([&challenge]).flat_map(Scalar::to_bytes_be).collect();
-    let base =
-        SigningBase::check(&context, &commitment.to_compressed(), &disclosed, &proof, BINDING);
+    let base = RequestProof::parse(&context, &commitment.to_compressed(), &disclosed, &proof)
+        .and_then(|proof| proof.verify(BINDING));
     assert_eq!(base.err(), Some(Error::InvalidProof));
 }

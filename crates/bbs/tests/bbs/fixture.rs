@@ -7,7 +7,6 @@ use quorate_testing::{TestRng, rng};
 pub const HEADER: &[u8] = b"header";
 
 /// A key and a signature on random messages.
-#[derive(Debug)]
 pub struct Fixture {
     pub scheme: Scheme,
     pub suite: Suite,
@@ -15,6 +14,13 @@ pub struct Fixture {
     pub messages: Vec<Scalar>,
     pub signature: Signature,
     pub rng: TestRng,
+}
+
+/// What proptest prints of a failing case.
+impl std::fmt::Debug for Fixture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        (self.scheme, self.suite, &self.messages).fmt(formatter)
+    }
 }
 
 impl Fixture {

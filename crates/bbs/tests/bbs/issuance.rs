@@ -19,8 +19,12 @@ fn issue(fixture: &mut Fixture, base: &SigningBase) -> (G1Projective, Scalar, Sc
 /// A blind request: the holder, `B'` and a proof for [`BINDING`].
 fn request(fixture: &mut Fixture, positions: &[usize]) -> (Holder, [u8; 48], Vec<u8>) {
     let context = fixture.context();
-    let holder = Holder::blind(&context, &fixture.messages, &mut fixture.rng).unwrap();
-    let proof = holder.prove(&context, positions, BINDING, &mut fixture.rng).unwrap();
+    let seed = random_scalar(&mut fixture.rng).to_bytes_be();
+    let holder = Holder::seeded(&context, &fixture.messages, &seed).unwrap();
+    let proof = holder
+        .commit(&context, positions, &mut fixture.rng)
+        .map(|prover| prover.respond(BINDING).to_bytes())
+        .unwrap();
     let commitment = holder.commitment().unwrap().to_compressed();
     (holder, commitment, proof)
 }
@@ -33,7 +37,7 @@ proptest! {
         let context = fixture.context();
         let holder = Holder::plain(&context, &fixture.messages).unwrap();
         prop_assert_eq!(holder.commitment(), None);
-        let proof = holder.prove(&context, &[], BINDING, &mut fixture.rng);
+        let proof = holder.commit(&context, &[], &mut fixture.rng).map(|prover| prover.respond(BINDING).to_bytes());
         prop_assert_eq!(proof, Err(Error::NotBlind));
         let base = SigningBase::plain(&context, &fixture.messages).unwrap();
         let (a, e, s) = issue(&mut fixture, &base);
@@ -47,9 +51,9 @@ proptest! {
         let (holder, commitment, _) = request(&mut fixture, &[]);
         let rest: Vec<_> = (0..fixture.messages.len()).filter(|at| !shown.contains(at)).collect();
         let [first, second] = [(shown, [1; 32]), (rest, [2; 32])].map(|(positions, binding)| {
-            let proof = holder.prove(&context, &positions, &binding, &mut fixture.rng).unwrap();
+            let proof = holder.commit(&context, &positions, &mut fixture.rng).map(|prover| prover.respond(&binding).to_bytes()).unwrap();
             let disclosed = fixture.disclosed(&positions);
-            SigningBase::check(&context, &commitment, &disclosed, &proof, &binding).unwrap()
+            RequestProof::parse(&context, &commitment, &disclosed, &proof).and_then(|proof| proof.verify(&binding)).unwrap()
         });
         let [r, s] = [2, 3].map(Scalar::from);
         prop_assert_eq!(first.times(&r, &s), second.times(&r, &s));
@@ -72,7 +76,9 @@ fn a_request_holds_for_its_own_claim_only() {
         let (_, other_commitment, _) = request(&mut fixture, &[0, 2]);
         let (context, disclosed) = (fixture.context(), fixture.disclosed(&[0, 2]));
         let check = |context, commitment, disclosed: &[_], proof: &[u8], binding| {
-            SigningBase::check(context, commitment, disclosed, proof, binding).err()
+            RequestProof::parse(context, commitment, disclosed, proof)
+                .and_then(|proof| proof.verify(binding))
+                .err()
         };
         assert_eq!(check(&context, &commitment, &disclosed, &proof, BINDING), None);
 
@@ -100,7 +106,8 @@ fn a_commitment_must_be_in_the_subgroup_and_not_its_identity() {
     for mut fixture in Fixture::each(2) {
         let (_, commitment, proof) = request(&mut fixture, &[]);
         for wrong in [identity(), outside_subgroup(&commitment).to_compressed(), [0; 48]] {
-            let base = SigningBase::check(&fixture.context(), &wrong, &[], &proof, BINDING);
+            let base = RequestProof::parse(&fixture.context(), &wrong, &[], &proof)
+                .and_then(|proof| proof.verify(BINDING));
             assert_eq!(base.err(), Some(Error::InvalidCommitment));
         }
     }
@@ -128,7 +135,8 @@ fn the_holder_refuses_a_wrong_reply() {
         let context = fixture.context();
         for fault in faults {
             let (blind, commitment, proof) = request(&mut fixture, &[]);
-            let blind_base = SigningBase::check(&context, &commitment, &[], &proof, BINDING);
+            let blind_base = RequestProof::parse(&context, &commitment, &[], &proof)
+                .and_then(|proof| proof.verify(BINDING));
             let plain = Holder::plain(&context, &fixture.messages).unwrap();
             let plain_base = SigningBase::plain(&context, &fixture.messages);
             for (holder, base) in [(blind, blind_base), (plain, plain_base)] {
@@ -157,7 +165,9 @@ fn a_request_stays_with_its_context() {
     for mut fixture in Fixture::each(6) {
         for other in fixture.other_contexts() {
             let (holder, ..) = request(&mut fixture, &[]);
-            let proof = holder.prove(&other, &[], BINDING, &mut fixture.rng);
+            let proof = holder
+                .commit(&other, &[], &mut fixture.rng)
+                .map(|prover| prover.respond(BINDING).to_bytes());
             assert_eq!(proof, Err(Error::ContextMismatch));
             let signature = holder.finish(&other, Group::generator(), Scalar::ONE, Scalar::ONE);
             assert_eq!(signature.err(), Some(Error::ContextMismatch));

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use quorate_bbs::{Context, Error, MAX_MESSAGES, PublicKey, Scheme, SecretKey, Signature, Suite};
 use quorate_curve::{CurveAffine, Field, G2Affine, Scalar};
-use quorate_testing::{rng, seeded};
+use quorate_testing::seeded;
 
 use crate::fixture::{Fixture, HEADER, identity, outside_subgroup, patched, shapes};
 
@@ -96,7 +96,7 @@ fn unusable_keys_are_refused() {
         .map(|x| <[u8; 96]>::try_from([&[0x80][..], &[0; 94], &[x]].concat()).unwrap())
         .find(|bytes| G2Affine::from_compressed_unchecked(bytes).is_some().into());
     for bytes in [&G2Affine::identity().to_compressed()[..], &outside.unwrap(), &[0; 96], &[]] {
-        assert_eq!(PublicKey::from_bytes(bytes), Err(Error::InvalidPublicKey));
+        assert_eq!(PublicKey::from_bytes(bytes).err(), Some(Error::InvalidPublicKey));
     }
     for (material, info, tag) in [(31, 0, 1), (32, 65_536, 1), (32, 0, 0), (32, 0, 256)] {
         let [material, info, tag] = [material, info, tag].map(|length| vec![1; length]);
@@ -131,7 +131,5 @@ fn threads_that_grow_the_generators_together_agree() {
 
 #[test]
 fn secrets_are_not_printed() {
-    let key = SecretKey::generate(Suite::Sha256, &mut rng(7)).unwrap();
-    assert_eq!(format!("{key:?}"), "SecretKey { .. }");
-    assert_eq!(format!("{:?}", Fixture::each(7)[0].signature), "Signature { scheme: Bbs, .. }");
+    quorate_testing::assert_not_debug!(SecretKey, Signature);
 }

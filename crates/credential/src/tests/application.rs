@@ -94,3 +94,20 @@ fn an_applicant_cannot_change_the_secret_the_expiry_or_the_size_of_a_hidden_numb
         Err(Error::InvalidProof)
     );
 }
+
+#[test]
+fn contents_have_exactly_one_value_for_each_attribute() {
+    let definition = World::new().schema().definition;
+    let values = [integer(30), integer(1), string("Ada"), string("Eve")];
+    let error = |count: usize| {
+        let values = values[..count].iter().map(Vec::as_slice).collect();
+        Contents::new(&ContentsFields { expires: NOW, values }, &definition).err()
+    };
+    assert_eq!(error(3), None);
+    for count in [0, 2, 4] {
+        assert_eq!(
+            error(count),
+            Some(Malformed("another number of values than of attributes").into())
+        );
+    }
+}

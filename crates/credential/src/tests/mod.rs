@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use quorate_bbs::{SecretKey, Suite};
 use quorate_curve::{Field, Scalar};
 use quorate_testing::{TestRng, rng, seeded};
-use quorate_wire::{Writer, decode};
+use quorate_wire::{Malformed, Writer, decode};
 
 use crate::application::{Applicant, Shown};
 use crate::presentation::{Held, Query, Revealed};

@@ -178,3 +178,22 @@ fn no_changed_presentation_verifies() {
         prop_assert!(query.verify(&revealed, &proof[..at]).is_err());
     });
 }
+
+#[test]
+fn exactly_the_values_that_were_asked_for_are_revealed() {
+    let query = World::new().simple(&question(&[AGE, NAME], &[]));
+    let values = [integer(30), string("Ada"), string("Eve")];
+    let error = |counts: &[usize]| {
+        let answers = Vec::from_iter(counts.iter().map(|&count| values[..count].to_vec()));
+        let bytes = Writer::new().value(&answers).flag(true).array([0; 48]).finish();
+        Revealed::new(&decode(&bytes).unwrap(), &query).err()
+    };
+    let malformed = |fault| Some(Error::Malformed(Malformed(fault)));
+    assert_eq!(error(&[2]), None);
+    for count in [0, 1, 3] {
+        assert_eq!(error(&[count]), malformed("another number of values than of attributes"));
+    }
+    for counts in [&[][..], &[2, 2]] {
+        assert_eq!(error(counts), malformed("another number of answers than of credentials"));
+    }
+}

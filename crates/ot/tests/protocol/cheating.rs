@@ -39,7 +39,7 @@ fn finish_setup(answer: &[u8]) -> Result<(), Error> {
 #[test]
 fn bob_refuses_bad_points() {
     let (_, points) = AliceSetup::begin(&PAIR, &mut rng(0));
-    let verdict = |points: &[u8]| Bob::set_up(&PAIR, points, &mut rng(1)).unwrap_err();
+    let verdict = |points: &[u8]| Bob::set_up(&PAIR, points, &mut rng(1)).err().unwrap();
     for (point, fault) in bad_points() {
         for offset in [0, 32, points.len() - 32] {
             assert_eq!(verdict(&replaced(&points, offset, point)), fault.into());
@@ -82,7 +82,7 @@ fn a_bad_seed_tree_fails_wherever_alice_would_use_it() {
 fn a_setup_for_another_pair_fails() {
     let (setup, points) = AliceSetup::begin(&PAIR, &mut rng(0));
     let (_, answer) = Bob::set_up(&[9; 32], &points, &mut rng(1)).unwrap();
-    assert_eq!(setup.finish(&answer).unwrap_err(), Check::SeedTree.into());
+    assert_eq!(setup.finish(&answer).err(), Some(Check::SeedTree.into()));
 }
 
 /// This is why a failed check must be final: each verdict tells Bob something about `Delta`.

@@ -85,7 +85,12 @@ fn bob_uses_fresh_streams_when_a_sid_repeats() {
 
 #[test]
 fn secrets_are_not_printed() {
-    let (multiplication, ..) = exchange(&PARTIES, Scalar::ONE, Scalar::ONE, 1);
-    let printed = format!("{:?} {multiplication:?}", *PARTIES);
-    assert_eq!(printed, "(Alice { .. }, Bob { .. }) Multiplication { .. }");
+    quorate_testing::assert_not_debug!(
+        AliceSetup,
+        Alice,
+        Bob,
+        quorate_ot::Multiplication,
+        Extension,
+        Response
+    );
 }

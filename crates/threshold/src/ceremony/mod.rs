@@ -5,17 +5,13 @@
 //! the number of its [`Round`]. A greeting goes on with the threshold and a digest of the
 //! configuration; any other message with the context, a hash that names this run.
 
+mod acknowledgement;
 mod error;
-#[cfg(any(test, feature = "testing"))]
-mod local;
 mod plan;
 mod session;
-mod step;
 
+pub use acknowledgement::{Acknowledged, Checked, PendingEpoch};
 pub use error::{Difference, Error, Fault};
-#[cfg(any(test, feature = "testing"))]
-pub(crate) use local::run_rounds;
 pub use plan::{Handover, Plan, PlanError, PlanFields};
 pub(crate) use session::{Configuration, Nonce, Seat, Session, VERSION};
 pub use session::{Message, Round};
-pub use step::{Pending, Rounds, Step};

@@ -97,7 +97,7 @@ impl Plan {
             return is_current.then_some(Self::Keygen(roster)).ok_or(PlanError::OldVersion);
         };
         let parent = Committee::decode(certificate).map_err(PlanError::Parent)?;
-        Ok(Self::Reshare(Box::new(Handover::transferring(parent, &dealers, roster, transfers)?)))
+        Ok(Self::Reshare(Box::new(Handover::new(parent, &dealers, roster, transfers)?)))
     }
 
     /// The fingerprint that operators compare.
@@ -133,12 +133,8 @@ pub struct Handover {
 
 impl Handover {
     /// Checks that `dealers`, by their numbers in `parent`, can pass its keys on to `roster`.
-    pub fn new(parent: Committee, dealers: &[usize], roster: Roster) -> Result<Self, PlanError> {
-        Self::transferring(parent, dealers, roster, Vec::new())
-    }
-
-    /// The same, where the owners with the numbers in `transfers` may be other operators than before.
-    pub fn transferring(
+    /// The owners with the numbers in `transfers` may be other operators than before.
+    pub fn new(
         parent: Committee,
         dealers: &[usize],
         roster: Roster,

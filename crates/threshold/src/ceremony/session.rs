@@ -1,7 +1,5 @@
 //! The framing that all rounds share.
 
-use std::fmt;
-
 use quorate_wire::{Digest, Malformed, Reader, Writer};
 use zeroize::Zeroizing;
 
@@ -43,12 +41,6 @@ pub struct Message {
     pub peer: Party,
     /// The contents, which are secret in [`Round::Deal`].
     pub bytes: Zeroizing<Vec<u8>>,
-}
-
-impl fmt::Debug for Message {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Message").field("peer", &self.peer).finish_non_exhaustive()
-    }
 }
 
 /// What all parties must have been given alike.

@@ -104,7 +104,7 @@ impl Statement {
 /// A committee whose certificate has passed every check.
 ///
 /// That shows that the members named in it agree on it. Whether they are the right members is for
-/// whoever supplies the certificate to know, or for [`Committee::decode_after`] to show.
+/// whoever supplies the certificate to know, or for [`Committee::decode_in_chain`] to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Committee {
     statement: Statement,
@@ -125,12 +125,8 @@ impl Committee {
             .map_err(Error::Signature)
     }
 
-    /// The same, and checks that it is the approved successor of a trusted certificate, if given.
-    pub fn decode_after(certificate: &[u8], parent: Option<&[u8]>) -> Result<Self, Error> {
-        Self::decode_in_chain(certificate, parent, &[])
-    }
-
-    /// The same, and checks that it keeps the types of the parent's `ancestors`, newest first.
+    /// The same, and if a trusted `parent` is given, checks that it is its approved successor and
+    /// keeps the types of its `ancestors`, newest first.
     pub fn decode_in_chain(
         certificate: &[u8],
         parent: Option<&[u8]>,
@@ -177,11 +173,6 @@ impl Committee {
     /// How many members it takes to sign.
     pub fn threshold(&self) -> usize {
         self.roster().threshold()
-    }
-
-    /// How many members there are.
-    pub fn size(&self) -> usize {
-        self.roster().size()
     }
 
     /// The public key X for one purpose.

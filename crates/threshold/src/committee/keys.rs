@@ -22,11 +22,6 @@ impl Purpose {
     /// Every purpose, in the order of their codes.
     pub const ALL: [Self; 3] = [Self::Bbs, Self::BbsPlus, Self::Vrf];
 
-    /// The byte that stands for it in encodings.
-    pub fn code(self) -> u8 {
-        self as u8
-    }
-
     /// Its place in [`Purpose::ALL`].
     pub(crate) fn index(self) -> usize {
         self as usize

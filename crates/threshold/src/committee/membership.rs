@@ -1,5 +1,3 @@
-use std::fmt;
-
 use quorate_curve::{G2Affine, Scalar, generator_g2_times};
 use zeroize::Zeroizing;
 
@@ -14,10 +12,6 @@ pub struct Membership {
 }
 
 impl Membership {
-    pub(crate) fn new(committee: Committee, party: Party, secret: Secret) -> Self {
-        Self { committee, party, secret }
-    }
-
     /// Finds the member whose public shares and link key all match a stored [`Secret`].
     pub fn restore(committee: Committee, secret: &[u8]) -> Result<Self, Error> {
         let secret = Secret::decode(secret)?;
@@ -52,11 +46,5 @@ impl Membership {
     /// This node's share p(i) of the key for one purpose.
     pub(crate) fn share(&self, purpose: Purpose) -> &Scalar {
         self.secret.share(purpose)
-    }
-}
-
-impl fmt::Debug for Membership {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Membership").field("party", &self.party).finish_non_exhaustive()
     }
 }

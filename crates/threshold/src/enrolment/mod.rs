@@ -31,7 +31,7 @@ pub fn quorum_of(threshold: usize, size: usize) -> usize {
 }
 
 fn quorum(committee: &Committee) -> usize {
-    quorum_of(committee.threshold(), committee.size())
+    quorum_of(committee.threshold(), committee.roster().size())
 }
 
 /// Of issuers, in ascending order.

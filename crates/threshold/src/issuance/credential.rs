@@ -3,10 +3,12 @@
 use std::mem::take;
 
 use quorate_bbs::{PublicKey, Signature};
-use quorate_credential::application::{Applicant, Application, Shown};
-use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
-use quorate_curve::{G1_BYTES, G1Affine, random_scalar};
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_credential::application::{Applicant, Application};
+use quorate_credential::{
+    Contents, Definition, HolderSecret, Question, QuestionFields, Schema, encodings,
+};
+use quorate_curve::{G1_BYTES, random_scalar};
+use quorate_wire::{Malformed, Reader, Wire, Writer};
 use rand_core::CryptoRng;
 
 use super::dispatch::{Dispatch, Quotient, Work};
@@ -32,15 +34,18 @@ pub struct Order<'a> {
 }
 
 /// What one signer learns of an [`Order`].
-pub struct Subject<'a> {
-    /// The credential's type.
-    pub definition: &'a Definition,
-    /// Its expiry, in Unix seconds.
+#[derive(Wire)]
+pub struct CredentialView {
+    /// The name of the type.
+    pub name: String,
+    /// In Unix seconds.
     pub expires: u64,
     /// The attributes and predicates that this signer is shown.
-    pub shown: Shown,
-    /// The enrolled commitment that its secret is proved to open.
-    pub enrolled: Option<G1Affine>,
+    pub question: QuestionFields,
+    /// The canonical encoding of each disclosed value.
+    pub values: Vec<Vec<u8>>,
+    /// The enrolled commitment that the holder's secret is proved to open.
+    pub enrolled: Option<[u8; G1_BYTES]>,
 }
 
 /// A wallet that waits for the replies to one request.
@@ -105,11 +110,11 @@ impl Pending {
     }
 }
 
-impl<'a> Subject<'a> {
+impl CredentialView {
     /// Checks the subject and evidence of a request of [`RequestKind::Credential`]. With an `account`, the
     /// credential's secret must be the one that the account enrolled.
     pub fn check(
-        committee: &'a Committee,
+        committee: &Committee,
         addressed: &Addressed,
         account: Option<&str>,
         now: u64,
@@ -154,6 +159,13 @@ impl<'a> Subject<'a> {
             evidence,
             binding,
         )?;
-        Ok((Self { definition, expires, shown, enrolled }, addressed.checked(Task::Sign(base))))
+        let view = Self {
+            name: definition.name().into(),
+            expires,
+            question: shown.question.fields(),
+            values: encodings(&shown.answer),
+            enrolled: enrolled.map(|commitment| commitment.to_compressed()),
+        };
+        Ok((view, addressed.checked(Task::Sign(base))))
     }
 }

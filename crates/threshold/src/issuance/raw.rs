@@ -1,10 +1,10 @@
 //! Requests for a signature on raw messages: plain (step 6) or blind (step 13).
 
-use quorate_bbs::blind::{Holder, SigningBase};
+use quorate_bbs::blind::{Holder, RequestProof, SigningBase};
 use quorate_bbs::{Context, MAX_MESSAGES, PublicKey, Scheme, Signature, Suite};
-use quorate_credential::HEADER_PREFIX;
+use quorate_credential::{HEADER_PREFIX, SEED_BYTES};
 use quorate_curve::{G1_BYTES, Scalar, random_scalar};
-use quorate_wire::{Malformed, Reader, Writer};
+use quorate_wire::{Malformed, Reader, Wire, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -14,7 +14,8 @@ use super::{Addressed, Checked, Error, Request, RequestKind, Route};
 use crate::committee::{Committee, Purpose};
 
 /// What a wallet wants signed.
-pub struct Order<'a> {
+#[derive(Wire)]
+pub struct RawOrder<'a> {
     /// The signature scheme, which selects the committee's key.
     pub scheme: Scheme,
     /// The ciphersuite.
@@ -22,14 +23,16 @@ pub struct Order<'a> {
     /// The header, which signers and verifiers always see.
     pub header: &'a [u8],
     /// All messages.
-    pub messages: &'a [&'a [u8]],
+    #[wire(max = MAX_MESSAGES)]
+    pub messages: Vec<&'a [u8]>,
     /// The positions that signers do not see.
-    pub hidden: &'a [usize],
+    #[wire(max = MAX_MESSAGES)]
+    pub hidden: Vec<usize>,
     /// The secret seed of the blinding: fresh, except that a retry repeats it to keep its ticket.
-    pub blinding: &'a [u8; 32],
+    pub blinding: &'a [u8; SEED_BYTES],
 }
 
-/// What signers see of an [`Order`].
+/// What signers see of a [`RawOrder`].
 pub struct Subject<'a> {
     /// The signature scheme.
     pub scheme: Scheme,
@@ -49,7 +52,7 @@ pub struct Pending {
     holder: Holder,
 }
 
-impl Order<'_> {
+impl RawOrder<'_> {
     /// Makes the request for each signer.
     pub fn request(
         &self,
@@ -60,7 +63,7 @@ impl Order<'_> {
         let Self { scheme, suite, header, .. } = *self;
         let mut messages: Vec<_> = self.messages.iter().copied().map(Some).collect();
         let count = messages.len();
-        for &position in self.hidden {
+        for &position in &self.hidden {
             let out_of_range = quorate_bbs::Error::PositionOutOfRange { position, count };
             *messages.get_mut(position).ok_or(out_of_range)? = None;
         }
@@ -84,7 +87,7 @@ impl Order<'_> {
         };
         let disclosed: Vec<_> = subject.disclosed().map(|(position, _)| position).collect();
         let prove = |_, binding: &_, rng: &mut _| match subject.commitment {
-            Some(_) => Ok(holder.prove(&context, &disclosed, binding, rng)?),
+            Some(_) => Ok(holder.commit(&context, &disclosed, rng)?.respond(binding).to_bytes()),
             None => Ok(Vec::new()),
         };
         let (dispatch, requests) = Dispatch::send(committee, route, work, prove, rng)?;
@@ -134,7 +137,9 @@ impl<'a> Subject<'a> {
             self.disclosed().map(|(k, m)| (k, context.message_scalar(m))).collect();
         let Addressed { evidence, binding, .. } = addressed;
         if let Some(commitment) = &self.commitment {
-            return Ok(SigningBase::check(&context, commitment, &disclosed, evidence, binding)?);
+            return Ok(
+                RequestProof::parse(&context, commitment, &disclosed, evidence)?.verify(binding)?
+            );
         }
         if disclosed.len() != self.messages.len() || !evidence.is_empty() {
             return Err(Malformed("hidden messages or a proof without a commitment").into());
@@ -158,7 +163,7 @@ impl<'a> Subject<'a> {
 
     fn encode(&self) -> Vec<u8> {
         let mut writer = Writer::new();
-        writer.u8(self.suite.code()).bytes(self.header);
+        writer.value(&self.suite).bytes(self.header);
         writer.list(&self.messages, |writer, message| writer.optional(*message, Writer::bytes));
         writer.optional(self.commitment, Writer::array).finish()
     }

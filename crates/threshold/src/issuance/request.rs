@@ -76,7 +76,7 @@ impl Request {
         let mut nonce = [0; 32];
         rng.fill_bytes(&mut nonce);
         let mut writer = Writer::new();
-        writer.array(committee.digest()).u8(work.purpose.code()).u8(work.kind as u8);
+        writer.array(committee.digest()).value(&work.purpose).value(&work.kind);
         writer.list(&route.signers, |writer, signer| {
             Replica { party: signer.party, number: signer.replica }.write(writer)
         });

@@ -10,22 +10,16 @@
 //! | [`Dealt`] | the context; for each purpose, the recipient's point on a fresh polynomial |
 //! | [`Committed`] | the context; a hash of the opening |
 //! | [`Opened`] | the context; the echo; the opening: a salt and, for each purpose, P(i) and a proof |
-//! | [`Acknowledged`] | the context; a signature on the certificate's digest |
+//! | [`Acknowledged`](crate::ceremony::Acknowledged) | the context; a signature on the certificate's digest |
 //!
 //! The context is a hash of the version, purposes, threshold, roster and all nonces. The echo is a
-//! hash of all commitments. Between the last two rounds the keys are [`Checked`].
+//! hash of all commitments. Between the last two rounds the keys are checked.
 //!
 //! Messages must travel over channels that are private and authenticated. The ceremony gives
 //! agreement or abort, not delivery: any party can stop it, and the last to open can do so after
 //! seeing the public keys, so operators should treat repeated failures with suspicion.
 
-mod ceremony;
-#[cfg(any(test, feature = "testing"))]
-mod local;
 mod opening;
 mod rounds;
 
-pub use ceremony::Ceremony;
-#[cfg(any(test, feature = "testing"))]
-pub use local::{local_identity, local_roster, run_locally, run_roster, run_tampered};
-pub use rounds::{Acknowledged, Checked, Committed, Dealt, Greeted, Opened};
+pub use rounds::{Committed, Dealt, Greeted, Opened};

@@ -8,13 +8,12 @@ use zeroize::Zeroizing;
 
 use super::opening::{self, PublicShares};
 use crate::ceremony::{
-    Configuration, Difference, Error, Fault, Message, Nonce, Pending, Round, Seat, Session, VERSION,
+    Checked, Configuration, Difference, Error, Message, Nonce, Round, Seat, Session, VERSION,
 };
 use crate::committee::{
-    FIRST_EPOCH, Heading, Membership, PublicKeys, Purpose, Roster, Secret, Shares, Signature,
-    Statement,
+    FIRST_EPOCH, Heading, PublicKeys, Purpose, Roster, Secret, Shares, Statement,
 };
-use crate::sharing::{Party, Polynomial};
+use crate::sharing::Polynomial;
 
 /// A party that has sent its configuration and its nonce.
 pub struct Greeted {
@@ -25,28 +24,22 @@ pub struct Greeted {
 }
 
 impl Greeted {
-    /// Starts a ceremony as member `party` of `roster`, whose identity must be `identity`.
-    pub fn begin(
+    pub(crate) fn begin(
         roster: Roster,
-        party: Party,
-        identity: &Identity,
+        seat: Seat,
         rng: &mut impl CryptoRng,
-    ) -> Result<(Self, Vec<Message>), Error> {
-        if roster.member(party).is_none_or(|member| member.identity != identity.public()) {
-            return Err(Error::NotListed(party));
-        }
+    ) -> (Self, Vec<Message>) {
         let digest = Transcript::new("keygen-configuration")
             .number(VERSION.into())
-            .field(Purpose::ALL.map(Purpose::code))
+            .field(Purpose::ALL.map(|purpose| purpose as u8))
             .field(roster.fields().write(&mut Writer::new()).finish())
             .digest();
         let configuration =
             Configuration { threshold: roster.threshold(), digest, difference: Difference::Roster };
         let mut nonce = Nonce::default();
         rng.fill_bytes(&mut nonce);
-        let seat = Seat { size: roster.size(), party };
         let outbox = seat.greet(&configuration, &nonce);
-        Ok((Self { seat, roster, configuration, nonce }, outbox))
+        (Self { seat, roster, configuration, nonce }, outbox)
     }
 
     /// Steps 1 and 2: draws a polynomial for each purpose and deals its points.
@@ -146,7 +139,7 @@ pub struct Opened {
 
 impl Opened {
     /// Steps 5 and 6: checks echoes, openings, points, proofs and degrees, and derives the keys.
-    pub fn check(self, openings: &[Message]) -> Result<Checked, Error> {
+    pub fn check(self, openings: &[Message], identity: &Identity) -> Result<Checked, Error> {
         let Self { session, roster, shares, public_shares, commitments, echo } = self;
         let openings = session.receive(Round::Opening, openings, |peer, reader| {
             Ok((peer, reader.array()?, reader.rest()))
@@ -163,60 +156,7 @@ impl Opened {
             Purpose::ALL.map(|purpose| points.iter().map(|own| own[purpose.index()]).collect());
         let keys = PublicKeys::from_shares(roster.threshold(), by_purpose).map_err(Error::Keys)?;
         let heading = Heading { epoch: FIRST_EPOCH, parent: None, roster };
-        Ok(Checked { session, shares, statement: Statement::new(heading, keys) })
-    }
-}
-
-/// A party that holds shares of valid keys, but has not yet said so.
-pub struct Checked {
-    session: Session,
-    shares: Shares,
-    statement: Statement,
-}
-
-impl Checked {
-    /// Signs the certificate's digest, with the identity that the ceremony began with.
-    pub fn acknowledge(self, identity: &Identity) -> (Acknowledged, Vec<Message>) {
-        let Self { session, shares, statement } = self;
-        let secret = Secret::new(shares, identity.link_key());
-        let signature = statement.sign(identity, secret.share(Purpose::Bbs));
-        let outbox = session.broadcast(Round::Acknowledgement, &signature);
-        (Acknowledged { session, secret, statement, signature }, outbox)
-    }
-}
-
-/// A party that has signed the certificate.
-pub struct Acknowledged {
-    session: Session,
-    secret: Secret,
-    statement: Statement,
-    signature: Signature,
-}
-
-impl Acknowledged {
-    /// What must be stored before the acknowledgements leave.
-    pub fn pending(&self) -> Pending {
-        Pending::new(&self.statement, &self.secret)
-    }
-
-    /// Completes the certificate. Only now, when all members have signed, do the keys come out.
-    pub fn finish(self, acknowledgements: &[Message]) -> Result<Membership, Error> {
-        let Self { session, secret, statement, signature } = self;
-        let signatures =
-            session.receive(Round::Acknowledgement, acknowledgements, |_, reader| {
-                reader.array().copied()
-            })?;
-        let own = session.seat.party;
-        // A peer whose echo matched saw the same openings, so it has no other digest to sign.
-        let committee = statement
-            .certify(session.seat.with_own(signatures, signature), Vec::new())
-            .map_err(|party| {
-                if party == own {
-                    Error::NotListed(own)
-                } else {
-                    Error::Cheated(party, Fault::Acknowledgement)
-                }
-            })?;
-        Ok(Membership::new(committee, own, secret))
+        let secret = Some(Secret::new(shares, identity.link_key()));
+        Ok(Checked { session, statement: Statement::new(heading, keys), secret, plan: None })
     }
 }

@@ -7,7 +7,7 @@ use crate::committee::Heading;
 use crate::sharing::Party;
 
 /// What a node knows of the numbers that epochs have had.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Default)]
 pub struct Epochs {
     /// The highest that it has acknowledged or adopted, or 0.
     pub highest: u32,

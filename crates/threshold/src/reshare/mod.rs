@@ -10,7 +10,7 @@
 //! | [`Greeted`] | the new threshold, the plan's digest, a nonce, its highest epoch | | a fresh link key |
 //! | [`Committed`] | the context | a hash of its opening | |
 //! | [`Dealt`] | the context, the echo | its opening; to a new member, that member's three points | |
-//! | [`Acknowledged`] | the context | its approval | its signature, ahead of any approval |
+//! | [`Acknowledged`](crate::ceremony::Acknowledged) | the context | its approval | its signature, ahead of any approval |
 //!
 //! The context is a hash of the plan's digest and all greetings. The echo is a hash of all
 //! commitments. An opening is a salt and, for each purpose, the list of the coefficients in G2.
@@ -20,15 +20,9 @@
 //! Like key generation, this gives agreement or abort. Old shares stay valid among themselves
 //! until they are erased.
 
-mod ceremony;
 mod dealing;
 mod greeting;
-#[cfg(any(test, feature = "testing"))]
-mod local;
 mod rounds;
 
-pub use ceremony::Ceremony;
 pub use greeting::Epochs;
-#[cfg(any(test, feature = "testing"))]
-pub use local::{Node, run_tampered};
-pub use rounds::{Acknowledged, Checked, Committed, Dealt, Greeted, Outcome};
+pub use rounds::{Committed, Dealt, Greeted};

@@ -1,20 +1,16 @@
 //! The states of one participant. Each takes the peers' messages of one round and is consumed.
 
-use quorate_channel::{Identity, LinkKey};
-use quorate_wire::{Digest, Malformed, Reader, Transcript};
+use quorate_channel::LinkKey;
+use quorate_wire::{Digest, Transcript};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
 use super::dealing::{Dealing, Tally, commitment};
 use super::greeting::{self, Epochs, Greeting};
 use crate::ceremony::{
-    Configuration, Difference, Error, Fault, Handover, Message, Nonce, Pending, Round, Seat,
-    Session,
+    Checked, Configuration, Difference, Error, Handover, Message, Nonce, Round, Seat, Session,
 };
-use crate::committee::{
-    Approval, Committee, Heading, Membership, PublicKeys, Purpose, Secret, Signature, Statement,
-};
-use crate::sharing::Party;
+use crate::committee::{Heading, Membership, PublicKeys, Secret, Statement};
 
 /// A participant that has sent its greeting.
 pub struct Greeted {
@@ -28,26 +24,20 @@ pub struct Greeted {
 }
 
 impl Greeted {
-    /// Starts as participant `party` of a plan that this node's operator has approved. A dealer
-    /// needs its stored `secret` of the parent epoch; anyone else's is ignored.
-    pub fn begin(
+    /// A dealer needs its stored `secret` of the parent epoch; anyone else's is ignored.
+    pub(crate) fn begin(
         plan: Box<Handover>,
-        party: Party,
-        identity: &Identity,
+        seat: Seat,
         secret: Option<&[u8]>,
         epochs: Epochs,
         rng: &mut impl CryptoRng,
     ) -> Result<(Self, Vec<Message>), Error> {
-        let listed = plan.participants().get(party.index());
-        if listed.is_none_or(|member| member.identity != identity.public()) {
-            return Err(Error::NotListed(party));
-        }
-        let old = plan.dealer(party).map(|dealer| {
+        let old = plan.dealer(seat.party).map(|dealer| {
             let old = secret.and_then(|held| Membership::restore(plan.parent().clone(), held).ok());
             old.filter(|old| old.party() == dealer).map(Box::new).ok_or(Error::NoShare)
         });
         let old = old.transpose()?;
-        let link = plan.is_member(party).then(|| LinkKey::random(rng));
+        let link = plan.is_member(seat.party).then(|| LinkKey::random(rng));
         let mut nonce = Nonce::default();
         rng.fill_bytes(&mut nonce);
         let greeting =
@@ -57,7 +47,6 @@ impl Greeted {
             digest: plan.configuration(),
             difference: Difference::Plan,
         };
-        let seat = Seat { size: plan.participants().len(), party };
         let outbox = seat.greet(&configuration, &greeting.encode());
         Ok((Self { plan, seat, configuration, epochs, greeting, old, link }, outbox))
     }
@@ -154,113 +143,6 @@ impl Dealt {
         let keys =
             PublicKeys::from_shares(heading.roster.threshold(), public).map_err(Error::Keys)?;
         let secret = shares.zip(link).map(|(shares, link)| Secret::new(shares, link));
-        Ok(Checked { plan, session, statement: Statement::new(heading, keys), secret })
-    }
-}
-
-/// A participant that has found the new sharing valid, but has not yet said so.
-pub struct Checked {
-    plan: Box<Handover>,
-    session: Session,
-    statement: Statement,
-    secret: Option<Secret>,
-}
-
-impl Checked {
-    /// A member signs the certificate's digest, and a dealer approves it.
-    pub fn acknowledge(self, identity: &Identity) -> (Acknowledged, Vec<Message>) {
-        let Self { plan, session, statement, secret } = &self;
-        let dealer = plan.dealer(session.seat.party);
-        let own = Acknowledgement {
-            signature: secret.as_ref().map(|new| statement.sign(identity, new.share(Purpose::Bbs))),
-            approval: dealer.map(|dealer| Approval::sign(dealer, identity, statement.digest())),
-        };
-        let outbox = session.broadcast(Round::Acknowledgement, &own.encode());
-        (Acknowledged { checked: self, own: Box::new(own) }, outbox)
-    }
-}
-
-/// A participant that has signed or approved the certificate.
-pub struct Acknowledged {
-    checked: Checked,
-    own: Box<Acknowledgement>,
-}
-
-impl Acknowledged {
-    /// What must be stored before the acknowledgements leave.
-    pub fn pending(&self) -> Pending {
-        let Checked { statement, secret, .. } = &self.checked;
-        secret.as_ref().map_or_else(|| Pending::approval(statement), |s| Pending::new(statement, s))
-    }
-
-    /// Completes the certificate, which takes every member's signature and dealer's approval.
-    pub fn finish(self, acknowledgements: &[Message]) -> Result<Outcome, Error> {
-        let Checked { plan, session, statement, secret } = self.checked;
-        let own = session.seat.party;
-        let all = session.receive(Round::Acknowledgement, acknowledgements, |peer, reader| {
-            Acknowledgement::read(reader, &plan, peer)
-        })?;
-        let all = session.seat.with_own(all, *self.own);
-        // A peer whose echo matched saw the same openings, so it has no other digest to sign.
-        let blame = |party, fault| {
-            if party == own { Error::NotListed(own) } else { Error::Cheated(party, fault) }
-        };
-        let (mut signatures, mut approvals) = (Vec::new(), Vec::new());
-        for (party, Acknowledgement { signature, approval }) in Party::up_to(all.len()).zip(all) {
-            let parent = plan.parent().roster();
-            if approval.as_ref().is_some_and(|given| !given.is_valid(parent, statement.digest())) {
-                return Err(blame(party, Fault::Approval));
-            }
-            signatures.extend(signature);
-            approvals.extend(approval);
-        }
-        approvals.sort_by_key(|approval| approval.issuer);
-        let committee = statement
-            .certify(signatures, approvals)
-            .map_err(|party| blame(party, Fault::Acknowledgement))?;
-        Ok(match secret {
-            Some(secret) => Outcome::Member(Membership::new(committee, own, secret)),
-            None => Outcome::Left(committee),
-        })
-    }
-}
-
-/// How a resharing ends for one participant.
-#[derive(Debug)]
-pub enum Outcome {
-    /// It holds shares of the new epoch.
-    Member(Membership),
-    /// It only dealt, and may now erase its shares.
-    Left(Committee),
-}
-
-impl Outcome {
-    /// The new epoch.
-    pub fn committee(&self) -> &Committee {
-        match self {
-            Self::Member(membership) => membership.committee(),
-            Self::Left(committee) => committee,
-        }
-    }
-}
-
-/// A member's signature and a dealer's approval.
-struct Acknowledgement {
-    signature: Option<Signature>,
-    approval: Option<Approval>,
-}
-
-impl Acknowledgement {
-    fn read(reader: &mut Reader, plan: &Handover, sender: Party) -> Result<Self, Malformed> {
-        let signature = plan.is_member(sender).then(|| reader.array().copied()).transpose()?;
-        let approval = plan
-            .dealer(sender)
-            .map(|issuer| reader.array().map(|&signature| Approval { issuer, signature }));
-        Ok(Self { signature, approval: approval.transpose()? })
-    }
-
-    fn encode(&self) -> Vec<u8> {
-        let approval = self.approval.iter().flat_map(|approval| approval.signature);
-        self.signature.into_iter().flatten().chain(approval).collect()
+        Ok(Checked { session, statement: Statement::new(heading, keys), secret, plan: Some(plan) })
     }
 }

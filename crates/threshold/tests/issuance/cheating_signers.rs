@@ -160,7 +160,7 @@ fn wrong_reply(scheme: Scheme, change: impl Fn(&mut [Vec<u8>])) -> Error {
     let mut replies =
         network.replies(&[1, 3], &requests, |_, _| ()).expect("all are honest so far");
     change(&mut replies);
-    pending.finish(&slices(&replies)).expect_err("the wallet notices")
+    pending.finish(&slices(&replies)).err().expect("the wallet notices")
 }
 
 fn r_point(reply: &[u8]) -> G1Projective {

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use quorate_bbs::Scheme;
-use quorate_threshold::issuance::raw::Order;
+use quorate_threshold::issuance::raw::RawOrder;
 use quorate_threshold::issuance::{Error, MAX_LIFETIME, MAX_REQUEST_BYTES};
 
 use crate::network::{NOW, Network, order, party, replace, route, slices};
@@ -88,7 +88,7 @@ fn the_envelope_is_checked() {
 fn a_credential_header_is_never_signed_raw() {
     let mut network = Network::unlinked(2, 2, 1);
     let (_, requests) =
-        network.request(&Order { header: b"quorate-id", ..order(Scheme::Bbs, &[]) }, &[1, 2]);
+        network.request(&RawOrder { header: b"quorate-id", ..order(Scheme::Bbs, &[]) }, &[1, 2]);
     assert!(network.check(1, &requests[0]).is_ok());
     let reserved = replace(&requests[0], b"quorate-id", b"quorate/id");
     assert_eq!(network.check(1, &reserved).err(), Some(Error::ReservedHeader));

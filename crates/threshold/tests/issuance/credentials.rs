@@ -3,7 +3,7 @@ use quorate_threshold::committee::{self, Purpose};
 use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
 use quorate_threshold::enrolment::{self, Certificate, Enrolment};
 use quorate_threshold::issuance::{Error, credential, raw};
-use quorate_threshold::keygen::{local_identity, local_roster};
+use quorate_threshold::local::{local_identity, local_roster};
 use quorate_wire::{Reader, Writer, decode};
 
 use crate::network::{NOW, Network, party, replace, route};
@@ -52,7 +52,7 @@ pub fn request(
 
 fn check(network: &Network, request: &[u8], account: Option<&str>) -> Result<(), Error> {
     let addressed = network.signers[0].admit(request, NOW)?;
-    credential::Subject::check(&network.committee, &addressed, account, NOW).map(drop)
+    credential::CredentialView::check(&network.committee, &addressed, account, NOW).map(drop)
 }
 
 fn enrolment(network: &Network, seed: u8) -> Enrolment {

@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 use quorate_bbs::{Context, PublicKey, Scheme, Signature, Suite};
-use quorate_threshold::issuance::raw::Order;
+use quorate_threshold::issuance::raw::RawOrder;
 
 use crate::network::{Network, order};
 
-pub fn verifies(network: &Network, order: &Order, signature: &Signature) -> bool {
+pub fn verifies(network: &Network, order: &RawOrder, signature: &Signature) -> bool {
     let key = PublicKey::from_point(*network.committee.public_key(order.scheme.into()));
     let context = Context::new(order.scheme, order.suite, &key, order.header, order.messages.len())
         .expect("the order is valid");
@@ -29,11 +29,11 @@ proptest! {
     ) {
         let mut network = Network::unlinked(set.len(), size, seed);
         network.link_all(&set);
-        let order = Order {
+        let order = RawOrder {
             scheme: Scheme::ALL[scheme],
             suite: Suite::ALL[suite],
-            messages: &Vec::from_iter(slots.iter().map(|(message, _)| &message[..])),
-            hidden: &Vec::from_iter((0..slots.len()).filter(|&k| slots[k].1)),
+            messages: Vec::from_iter(slots.iter().map(|(message, _)| &message[..])),
+            hidden: Vec::from_iter((0..slots.len()).filter(|&k| slots[k].1)),
             ..order(Scheme::Bbs, &[])
         };
         let signature = network.sign(&order, &set)?;

@@ -39,7 +39,7 @@ fn greeted<T>(
 
 fn masked(
     network: &mut Network,
-    order: &raw::Order,
+    order: &raw::RawOrder,
     set: &[usize],
 ) -> (raw::Pending, Vec<Vec<u8>>) {
     greeted(network, set, |n, route| order.request(&n.committee, route, &mut n.rng))
@@ -183,7 +183,7 @@ fn each_key_does_its_own_work_whatever_the_request_says() {
     let (_, signings) = masked(&mut network, &order(Scheme::Bbs, &[]), &[1, 2]);
     let check = |request: &[u8], kind: u8, purpose: Purpose| {
         let mut request = request.to_vec();
-        (request[KIND], request[PURPOSE]) = (kind, purpose.code());
+        (request[KIND], request[PURPOSE]) = (kind, purpose as u8);
         network.check(1, &request).err()
     };
     assert_eq!(check(&evaluations[0], 2, Purpose::Vrf), None);

@@ -10,7 +10,7 @@ use quorate_threshold::issuance::{
     evaluation, raw,
 };
 use quorate_threshold::sharing::Party;
-use quorate_threshold::{keygen, link};
+use quorate_threshold::{link, local};
 
 pub const NOW: u64 = 1_800_000_000;
 pub const MESSAGES: [&[u8]; 3] = [b"secret", b"Ada", b""];
@@ -23,13 +23,13 @@ pub fn replica(issuer: usize, number: u8) -> Replica {
     Replica { party: party(issuer), number }
 }
 
-pub fn order(scheme: Scheme, hidden: &[usize]) -> raw::Order<'_> {
-    raw::Order {
+pub fn order(scheme: Scheme, hidden: &[usize]) -> raw::RawOrder<'_> {
+    raw::RawOrder {
         scheme,
         suite: Suite::Sha256,
         header: b"header",
-        messages: &MESSAGES,
-        hidden,
+        messages: MESSAGES.into(),
+        hidden: hidden.into(),
         blinding: &[7; 32],
     }
 }
@@ -66,12 +66,12 @@ pub struct Network {
 
 impl Network {
     pub fn unlinked(threshold: usize, size: usize, seed: u64) -> Self {
-        Self::of(&keygen::local_roster(threshold, size), seed)
+        Self::of(&local::local_roster(threshold, size), seed)
     }
 
     pub fn of(roster: &Roster, seed: u64) -> Self {
         let mut rng = quorate_testing::rng(seed);
-        let members = keygen::run_roster(roster, &mut rng, |_, _| ()).into_iter();
+        let members = local::run_roster(roster, &mut rng, |_, _| ()).into_iter();
         let signers: Vec<_> = members
             .map(|member| {
                 Signer::new(member.expect("all are honest"), 1).expect("each has a replica 1")
@@ -121,7 +121,11 @@ impl Network {
         Ok(())
     }
 
-    pub fn request(&mut self, order: &raw::Order, set: &[usize]) -> (raw::Pending, Vec<Vec<u8>>) {
+    pub fn request(
+        &mut self,
+        order: &raw::RawOrder,
+        set: &[usize],
+    ) -> (raw::Pending, Vec<Vec<u8>>) {
         order
             .request(&self.committee, &route(set, NOW + 60), &mut self.rng)
             .expect("the order is valid")
@@ -186,7 +190,7 @@ impl Network {
         opened.into_iter().enumerate().map(finish).collect()
     }
 
-    pub fn sign(&mut self, order: &raw::Order, set: &[usize]) -> Result<Signature, Error> {
+    pub fn sign(&mut self, order: &raw::RawOrder, set: &[usize]) -> Result<Signature, Error> {
         let (pending, requests) = self.request(order, set);
         let replies = self.replies(set, &requests, |_, _| ()).map_err(|(_, error)| error)?;
         pending.finish(&slices(&replies))

@@ -5,7 +5,7 @@ use quorate_ot::Check;
 use quorate_testing::rng;
 use quorate_threshold::committee::{Member, Membership, Roster};
 use quorate_threshold::issuance::{Error, Signer, raw};
-use quorate_threshold::{keygen, link};
+use quorate_threshold::{link, local};
 use zeroize::Zeroizing;
 
 use crate::network::{NOW, Network, order, party, replica, route, slices};
@@ -21,9 +21,9 @@ impl Cluster {
             replicas: vec![format!("{}/2", member.url)],
             ..member.clone()
         };
-        let members = keygen::local_roster(2, 2).members().iter().map(doubled).collect();
+        let members = local::local_roster(2, 2).members().iter().map(doubled).collect();
         let roster = Roster::new(2, members).expect("it is valid");
-        let members = keygen::run_roster(&roster, &mut rng(seed), |_, _| ()).into_iter();
+        let members = local::run_roster(&roster, &mut rng(seed), |_, _| ()).into_iter();
         Self(members.map(|member| member.expect("all are honest")).collect())
     }
 

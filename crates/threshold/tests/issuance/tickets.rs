@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use quorate_bbs::{Scheme, Suite};
 use quorate_credential::{Contents, Definition, HolderSecret, Question};
 use quorate_testing::rng;
-use quorate_threshold::ceremony::Handover;
+use quorate_threshold::ceremony::{Handover, Plan};
 use quorate_threshold::committee::{Membership, Secret};
-use quorate_threshold::issuance::raw::Order;
+use quorate_threshold::issuance::raw::RawOrder;
 use quorate_threshold::issuance::{Error, Signer, credential};
-use quorate_threshold::keygen::{local_identity, local_roster, run_locally};
-use quorate_threshold::reshare::{self, Epochs, Node, Outcome};
+use quorate_threshold::local::{Node, local_identity, local_roster, run_locally, run_tampered};
+use quorate_threshold::reshare::Epochs;
 use quorate_wire::{Digest, Writer, decode};
 
 use crate::credentials;
@@ -23,7 +23,7 @@ fn ticket(network: &Network, request: &[u8]) -> Digest {
     addressed.request.ticket(&network.committee).expect("it is valid")
 }
 
-fn raw_ticket(network: &mut Network, order: &Order, set: &[usize]) -> Digest {
+fn raw_ticket(network: &mut Network, order: &RawOrder, set: &[usize]) -> Digest {
     let (_, requests) = network.request(order, set);
     ticket(network, &requests[0])
 }
@@ -37,11 +37,11 @@ fn a_raw_ticket_follows_the_contents_alone() {
             let base = || order(scheme, hidden);
             for order in [
                 base(),
-                Order { messages: &[b"secreT", b"Ada", b""], ..base() },
-                Order { messages: &[b"secret", b"Eve", b""], ..base() },
-                Order { messages: &[b"secret", b"Ada"], ..base() },
-                Order { header: b"other", ..base() },
-                Order { suite: Suite::ALL[1], ..base() },
+                RawOrder { messages: vec![b"secreT", b"Ada", b""], ..base() },
+                RawOrder { messages: vec![b"secret", b"Eve", b""], ..base() },
+                RawOrder { messages: vec![b"secret", b"Ada"], ..base() },
+                RawOrder { header: b"other", ..base() },
+                RawOrder { suite: Suite::ALL[1], ..base() },
             ] {
                 let first = raw_ticket(&mut network, &order, &[1, 2]);
                 assert!(seen.insert(first));
@@ -49,7 +49,7 @@ fn a_raw_ticket_follows_the_contents_alone() {
                 assert_eq!(raw_ticket(&mut network, &order, &[1, 3]), first);
             }
         }
-        let fresh = Order { blinding: &[8; 32], ..order(scheme, &[0]) };
+        let fresh = RawOrder { blinding: &[8; 32], ..order(scheme, &[0]) };
         assert!(seen.insert(raw_ticket(&mut network, &fresh, &[1, 2])));
         let mut stranger = Network::unlinked(2, 3, 2);
         assert!(seen.insert(raw_ticket(&mut stranger, &order(scheme, &[]), &[1, 2])));
@@ -61,7 +61,7 @@ fn a_paid_commitment_does_not_carry_another_hidden_message() {
     let mut network = Network::unlinked(2, 2, 1);
     for scheme in Scheme::ALL {
         let paid = order(scheme, &[0]);
-        let other = Order { messages: &[b"secreT", b"Ada", b""], ..order(scheme, &[0]) };
+        let other = RawOrder { messages: vec![b"secreT", b"Ada", b""], ..order(scheme, &[0]) };
         let [paid, other] = [paid, other].map(|order| network.request(&order, &[1, 2]).1.remove(0));
         let commitment = |request: &[u8]| {
             let addressed = network.signers[0].admit(request, NOW).unwrap();
@@ -81,7 +81,7 @@ fn definition(name: &str, scheme: Scheme) -> Definition {
     let mut writer = Writer::new();
     writer
         .bytes(name)
-        .u8(scheme.code())
+        .value(&scheme)
         .u32(1000)
         .list([("a", false), ("b", true)], |writer, (name, hidden)| {
             writer.bytes(name).u8(3).flag(false).flag(hidden).flag(false)
@@ -140,16 +140,16 @@ fn an_enrolment_certificate_leaves_the_ticket_alone() {
 fn a_refresh_leaves_the_ticket_alone() {
     let old = run_locally(2, 2, &mut rng(1));
     let parent = old[0].committee();
-    let plan = Handover::new(parent.clone(), &[1, 2], parent.roster().clone()).unwrap();
+    let plan = Handover::new(parent.clone(), &[1, 2], parent.roster().clone(), vec![]).unwrap();
     let node = |member: &Membership| Node {
-        plan: plan.clone(),
+        plan: Plan::Reshare(plan.clone().into()),
         identity: local_identity(member.party())
             .with_link_key(Secret::decode(&member.secret()).unwrap().link_key()),
         secret: Some(member.secret()),
         epochs: Epochs { highest: 1, tolerance: 0 },
     };
-    let mut new = reshare::run_tampered(old.iter().map(node).collect(), &mut rng(2), |_, _| ());
-    let Ok(Outcome::Member(renewed)) = new.remove(0) else { panic!("it stays a member") };
+    let mut new = run_tampered(old.iter().map(node).collect(), &mut rng(2), |_, _| ());
+    let Ok((_, Some(renewed))) = new.remove(0) else { panic!("it stays a member") };
     assert_ne!(renewed.committee().digest(), parent.digest());
 
     let [before, after] = [old.into_iter().next().unwrap(), renewed].map(|member| {

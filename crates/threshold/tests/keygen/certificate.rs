@@ -6,8 +6,8 @@ use quorate_curve::{
     CurveAffine, G2_BYTES, G2Affine, G2Projective, Group, Scalar, challenge_scalar,
 };
 use quorate_testing::{rng, seeded};
-use quorate_threshold::committee::{Committee, Error, Purpose};
-use quorate_threshold::keygen::{local_identity, run_locally};
+use quorate_threshold::committee::{CertificateFields, Committee, Error, Purpose};
+use quorate_threshold::local::{local_identity, run_locally};
 use quorate_wire::{Malformed, Transcript, Writer};
 
 use crate::support::{members, party, point_outside_g2};
@@ -91,9 +91,9 @@ fn the_format_is_as_described() {
     let fields = Fields::valid();
     let committee = Committee::decode(&fields.encode()).unwrap();
     assert_eq!(committee.encode(), fields.encode());
-    assert_eq!((committee.epoch(), committee.threshold(), committee.size()), (1, 2, 3));
+    assert_eq!((committee.epoch(), committee.threshold(), committee.roster().size()), (1, 2, 3));
     for (purpose, points) in Purpose::ALL.into_iter().zip(&fields.points) {
-        assert_eq!(quorate_wire::decode(&[purpose.code()]), Ok(purpose));
+        assert_eq!(quorate_wire::decode(&[purpose as u8]), Ok(purpose));
         assert_eq!(committee.public_key(purpose).to_compressed(), points[0]);
         assert_eq!(committee.public_share(purpose, party(3)).unwrap().to_compressed(), points[3]);
         assert_eq!(committee.public_share(purpose, party(4)), None);
@@ -167,6 +167,22 @@ fn a_signed_certificate_with_a_wrong_roster_is_refused() {
     assert_eq!(error, Some(Error::SameUrl(party(2), party(3))));
     let error = before_signing(|fields| fields.members[2].1 = fields.members[1].1);
     assert_eq!(error, Some(Error::SameIdentity(party(2), party(3))));
+}
+
+#[test]
+fn more_than_seven_further_replicas_are_refused_by_their_count() {
+    let fields = Fields::valid();
+    let (url, _) = &fields.members[1];
+    let honest = fields.encode();
+    let at = honest.windows(url.len()).position(|text| text == url.as_bytes()).unwrap() + url.len();
+    let claiming = |count: u32, listed: usize| {
+        let replicas = Writer::new().bytes("wss://a.example").finish().repeat(listed);
+        let bytes = [&honest[..at], &count.to_le_bytes(), &replicas, &honest[at + 4..]].concat();
+        CertificateFields::from_certificate(&bytes).err()
+    };
+    assert_eq!(claiming(7, 7), None);
+    assert_eq!(claiming(8, 8), Some(Error::Replicas(party(2))));
+    assert_eq!(claiming(u32::MAX, 0), Some(Error::Replicas(party(2))));
 }
 
 #[test]

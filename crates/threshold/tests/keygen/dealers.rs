@@ -17,7 +17,7 @@ fn x(number: usize) -> Scalar {
 
 fn dealt(inboxes: &mut Inboxes, from: usize, to: usize, purpose: Purpose) -> &mut [u8; 32] {
     let body = &mut message(inboxes, from, to)[HEADER..];
-    &mut body.as_chunks_mut().0[usize::from(purpose.code())]
+    &mut body.as_chunks_mut().0[purpose as usize]
 }
 
 fn dealt_scalar(inboxes: &mut Inboxes, from: usize, to: usize, purpose: Purpose) -> Scalar {

@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use quorate_testing::{rng, seeded};
-use quorate_threshold::ceremony::{Difference, Error, Fault, Message, Round};
-use quorate_threshold::committee::{Purpose, Roster};
-use quorate_threshold::keygen::{Greeted, local_identity, local_roster, run_locally};
+use quorate_testing::{assert_not_debug, rng, seeded};
+use quorate_threshold::ceremony::{Difference, Error, Fault, Message, PendingEpoch, Plan, Round};
+use quorate_threshold::committee::{Membership, Purpose, Roster, Secret};
+use quorate_threshold::driver::{Ceremony, Step};
+use quorate_threshold::local::{local_identity, local_roster, run_locally};
+use quorate_threshold::reshare::Epochs;
 use quorate_wire::Malformed;
 
 use crate::support::{HEADER, Inboxes, errors, members, message, party, run, run_changing};
@@ -15,6 +17,11 @@ const ROUNDS: [Round; 5] =
 
 fn first_error(round: Round, tamper: impl FnMut(&mut Inboxes)) -> Error {
     errors(&run_changing(round, tamper)).remove(0).expect("party 1 fails")
+}
+
+fn begin(roster: Roster, number: usize, operator: usize) -> Result<Step, Error> {
+    let (plan, identity) = (Plan::Keygen(roster), local_identity(party(operator)));
+    Ceremony::begin(plan, party(number), &identity, None, Epochs::default(), &mut rng(2))
 }
 
 fn malformed(fault: &'static str) -> Error {
@@ -81,10 +88,7 @@ fn two_ceremonies_of_one_roster_give_different_keys() {
 
 #[test]
 fn secrets_are_not_printed() {
-    let membership = run_locally(2, 2, &mut rng(1)).remove(0);
-    assert_eq!(format!("{membership:?}"), "Membership { party: Party(1), .. }");
-    let deal = Message { peer: party(2), bytes: vec![7; 98].into() };
-    assert_eq!(format!("{deal:?}"), "Message { peer: Party(2), .. }");
+    assert_not_debug!(Membership, Message, PendingEpoch, Secret);
 }
 
 #[test]
@@ -100,8 +104,7 @@ fn a_peer_with_another_configuration_is_named_without_blame() {
     for (roster, difference) in
         others.into_iter().chain([(local_roster(3, 3), Difference::Threshold(3))])
     {
-        let (_, outbox) =
-            Greeted::begin(roster, party(3), &local_identity(party(3)), &mut rng(2)).unwrap();
+        let Ok(Step::Next(_, outbox)) = begin(roster, 3, 3) else { panic!("it is listed") };
         let error = first_error(Round::Greeting, |inboxes| {
             message(inboxes, 3, 1).clone_from(&outbox[0].bytes)
         });
@@ -116,10 +119,9 @@ fn a_peer_with_another_configuration_is_named_without_blame() {
 
 #[test]
 fn a_node_must_be_listed_under_its_own_number() {
-    for number in [2, 4].map(party) {
-        let begun =
-            Greeted::begin(local_roster(2, 3), number, &local_identity(party(1)), &mut rng(1));
-        assert_eq!(begun.err(), Some(Error::NotListed(number)));
+    for number in [2, 4] {
+        let begun = begin(local_roster(2, 3), number, 1);
+        assert_eq!(begun.err(), Some(Error::NotListed(party(number))));
     }
 }
 

@@ -4,7 +4,7 @@ use quorate_curve::{CurveAffine, G2_BYTES, G2Affine, G2Projective, Scalar};
 use quorate_testing::rng;
 use quorate_threshold::ceremony::{Error, Fault, Round};
 use quorate_threshold::committee::{self, Purpose};
-use quorate_threshold::keygen::local_identity;
+use quorate_threshold::local::local_identity;
 use quorate_wire::{Digest, Malformed, Transcript, Writer};
 use quorate_zk::fischlin::Proof;
 

@@ -3,7 +3,7 @@
 use quorate_curve::{G2_BYTES, G2Affine};
 use quorate_threshold::ceremony::{Error, Message, Round};
 use quorate_threshold::committee::{Member, Membership};
-use quorate_threshold::keygen::{local_roster, run_tampered};
+use quorate_threshold::local::{local_roster, run_roster};
 use quorate_threshold::sharing::Party;
 
 /// The version, the round's number and the context, which precede the body after the greeting.
@@ -14,7 +14,7 @@ pub type Results = Vec<Result<Membership, Error>>;
 
 /// Every run makes the same random choices, so a cheater can look ahead by running twice.
 pub fn run(threshold: usize, size: usize, tamper: impl FnMut(Round, &mut Inboxes)) -> Results {
-    run_tampered(threshold, size, &mut quorate_testing::rng(1), tamper)
+    run_roster(&local_roster(threshold, size), &mut quorate_testing::rng(1), tamper)
 }
 
 /// A 2-of-3 run with one round tampered with.

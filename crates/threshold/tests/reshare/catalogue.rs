@@ -6,7 +6,7 @@ use quorate_threshold::ceremony::{Handover, Plan, PlanError, PlanFields};
 use quorate_threshold::committee::{
     Committee, Error, Roster, RosterFields, Version, read_ancestors,
 };
-use quorate_wire::{Reader, Writer};
+use quorate_wire::{Malformed, Reader, Writer, decode};
 
 use crate::chain::Draft;
 use crate::support::card;
@@ -70,6 +70,39 @@ fn committee(roster: Roster) -> Committee {
     Committee::decode(&Draft::chain([roster])[0]).expect("it is valid")
 }
 
+/// A roster as it comes across the boundary, where its marks have counts of their own.
+fn from_boundary(version: u8, retired: &[Type], marks: &[&[bool]]) -> Option<Error> {
+    let mut writer = Writer::new();
+    writer.u8(version).count(2).value(&vec![card(1).fields(), card(2).fields(), card(3).fields()]);
+    writer.list(&[CARD], write_type).list(retired, write_type);
+    writer.list(marks, |writer, marks| writer.list(*marks, Writer::value));
+    Roster::from_fields(decode(&writer.finish()).expect("it decodes")).err()
+}
+
+#[test]
+fn each_attribute_of_each_type_has_exactly_one_mark() {
+    let retired = [Type { name: "other", ..CARD }];
+    let refused = Some(Malformed("another number of marks than of attributes").into());
+    assert_eq!(from_boundary(2, &retired, &[&[true], &[false]]), None);
+    assert_eq!(from_boundary(2, &retired, &[&[true]]), refused);
+    assert_eq!(from_boundary(2, &retired, &[&[true, false], &[]]), refused);
+    assert_eq!(from_boundary(2, &[], &[&[true], &[false]]), refused);
+    for version in [1, 2] {
+        assert_eq!(from_boundary(version, &[], &[]), refused);
+        assert_eq!(from_boundary(version, &[], &[&[]]), refused);
+        assert_eq!(from_boundary(version, &[], &[&[false, false]]), refused);
+    }
+}
+
+#[test]
+fn version_1_has_neither_marks_nor_retired_types() {
+    let retired = [Type { name: "other", ..CARD }];
+    let refused = Some(Malformed("marks or retired types in version 1").into());
+    assert_eq!(from_boundary(1, &[], &[&[false]]), None);
+    assert_eq!(from_boundary(1, &[], &[&[true]]), refused);
+    assert_eq!(from_boundary(1, &retired, &[&[false], &[false]]), refused);
+}
+
 #[test]
 fn a_dropped_type_is_retired_and_comes_back_only_as_it_was() {
     let (redefined, first) = (Some(Error::Redefined("card".into())), || two(&[CARD], &[]));
@@ -104,7 +137,7 @@ fn a_chain_of_version_1_may_have_redefined_a_name_and_its_last_definition_then_s
 
 #[test]
 fn only_a_refresh_makes_another_certificate_of_version_1() {
-    let plan = |roster| Handover::new(committee(one(&[CARD])), &[1, 2, 3], roster).err();
+    let plan = |roster| Handover::new(committee(one(&[CARD])), &[1, 2, 3], roster, vec![]).err();
     assert_eq!(plan(one(&[CARD])), None);
     assert_eq!(plan(one(&[])), Some(PlanError::OldVersion));
     let keygen = PlanFields {
@@ -120,7 +153,7 @@ fn only_a_refresh_makes_another_certificate_of_version_1() {
 fn an_owner_keeps_its_number_unless_the_transfer_is_named() {
     let moved = |issued, retired| read(&[1, 3, 2], issued, Some(retired)).unwrap();
     let plan = |roster, transfers: &[usize]| {
-        Handover::transferring(committee(two(&[CARD], &[])), &[1, 2], roster, transfers.to_vec())
+        Handover::new(committee(two(&[CARD], &[])), &[1, 2], roster, transfers.to_vec())
     };
     let refused =
         Some(PlanError::Transfer { owner: 3, credential: "card".into(), attribute: "role".into() });
@@ -131,7 +164,8 @@ fn an_owner_keeps_its_number_unless_the_transfer_is_named() {
     assert_eq!(plan(moved(&[], &[CARD]), &[]).err(), None);
 
     // The number changed hands while the type was retired.
-    let revival = Handover::new(committee(two(&[], &[CARD])), &[1, 2], two(&[CARD], &[])).unwrap();
+    let revival =
+        Handover::new(committee(two(&[], &[CARD])), &[1, 2], two(&[CARD], &[]), vec![]).unwrap();
     assert_eq!(revival.check_history(&[two(&[CARD], &[])]).err(), None);
     assert_eq!(revival.check_history(&[moved(&[CARD], &[])]).err(), refused);
 }
@@ -143,7 +177,7 @@ fn the_fingerprint_covers_marks_retired_types_and_transfers() {
     let mut digests = Vec::from(rosters.clone().map(|roster| Plan::Keygen(roster).digest()));
     for (roster, transfers) in rosters.iter().flat_map(|each| [(each, vec![]), (each, vec![3])]) {
         let parent = committee(two(&[CARD], &[]));
-        let plan = Handover::transferring(parent, &[1, 2], roster.clone(), transfers).unwrap();
+        let plan = Handover::new(parent, &[1, 2], roster.clone(), transfers).unwrap();
         digests.push(Plan::Reshare(plan.into()).digest());
     }
     assert_eq!(std::collections::BTreeSet::from_iter(digests).len(), 9);

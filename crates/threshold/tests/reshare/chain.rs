@@ -8,7 +8,7 @@ use quorate_testing::seeded;
 use quorate_threshold::committee::{
     Committee, Error, MAX_REPLICAS, MAX_URL_BYTES, Purpose, Roster,
 };
-use quorate_threshold::keygen::local_identity;
+use quorate_threshold::local::local_identity;
 use quorate_wire::{Digest, Transcript, Writer};
 
 use crate::support::{card, definition, party, roster};
@@ -115,7 +115,7 @@ impl Draft {
 }
 
 fn refusal(certificate: &[u8]) -> Option<Error> {
-    Committee::decode_after(certificate, Some(&Draft::first().encode())).err()
+    Committee::decode_in_chain(certificate, Some(&Draft::first().encode()), &[]).err()
 }
 
 fn with(change: impl FnOnce(&mut Draft)) -> Option<Error> {
@@ -131,7 +131,7 @@ fn with_approvals(approvals: &[(usize, usize)]) -> Option<Error> {
 #[test]
 fn the_format_is_as_described() {
     let (parent, certificate) = (Draft::first(), Draft::second().encode());
-    let committee = Committee::decode_after(&certificate, Some(&parent.encode())).unwrap();
+    let committee = Committee::decode_in_chain(&certificate, Some(&parent.encode()), &[]).unwrap();
     assert_eq!((committee.epoch(), committee.parent()), (5, Some(&parent.digest())));
     assert_eq!(committee.encode(), certificate);
 }
@@ -190,7 +190,10 @@ fn epochs_rise_and_only_the_first_has_no_parent() {
     for (epoch, error) in [(4, Some(Error::NotLater)), (5, Some(Error::NotLater)), (6, None)] {
         let (parent, approvals) = (Some(second.digest()), vec![(1, 4), (2, 9)]);
         let third = Draft { epoch, parent, approvals, ..Draft::second() };
-        assert_eq!(Committee::decode_after(&third.encode(), Some(&second.encode())).err(), error);
+        assert_eq!(
+            Committee::decode_in_chain(&third.encode(), Some(&second.encode()), &[]).err(),
+            error
+        );
     }
 }
 

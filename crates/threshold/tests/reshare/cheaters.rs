@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use quorate_curve::{CurveAffine, G2_BYTES, G2Affine, SCALAR_BYTES};
 use quorate_testing::seeded;
-use quorate_threshold::ceremony::{Difference, Error, Fault, Handover, Round};
+use quorate_threshold::ceremony::{Difference, Error, Fault, Handover, Plan, Round};
 use quorate_threshold::committee::{self, Purpose};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 
@@ -180,7 +180,7 @@ fn different_greetings_stop_all_before_anything_is_dealt() {
 #[test]
 fn an_inflated_epoch_is_refused() {
     let claiming = |highest| run(|nodes| nodes[2].epochs.highest = highest, |_, _| ());
-    assert_eq!(claiming(1 + TOLERANCE)[0].as_ref().unwrap().committee().epoch(), 2 + TOLERANCE);
+    assert_eq!(claiming(1 + TOLERANCE)[0].as_ref().unwrap().0.epoch(), 2 + TOLERANCE);
     for highest in [2 + TOLERANCE, u32::MAX] {
         assert_all_fail(&claiming(highest), &Error::Epoch(party(3), highest));
     }
@@ -215,8 +215,8 @@ fn a_peer_with_another_plan_is_named_without_blame() {
         (&[1, 2, 3], roster(3, &[2, 5, 3]), Difference::Plan),
         (&[1, 3], roster(3, &[2, 4, 3]), Difference::Plan),
     ] {
-        let plan = Handover::new(FIRST[0].committee().clone(), dealers, roster).unwrap();
-        let results = run(|nodes| nodes[2].plan = plan, |_, _| ());
+        let plan = Handover::new(FIRST[0].committee().clone(), dealers, roster, vec![]).unwrap();
+        let results = run(|nodes| nodes[2].plan = Plan::Reshare(plan.into()), |_, _| ());
         assert_all_fail(&results, &Error::Configuration(party(3), difference));
     }
 }

@@ -6,7 +6,7 @@ use quorate_curve::{G2Affine, G2Projective, Group, Scalar};
 use quorate_testing::{rng, seeded};
 use quorate_threshold::ceremony::Handover;
 use quorate_threshold::committee::{Committee, Error, Membership, Purpose, Roster};
-use quorate_threshold::keygen::run_locally;
+use quorate_threshold::local::run_locally;
 use quorate_threshold::sharing::lagrange_at_zero;
 
 use crate::support::{FIRST, card, reshare, roster, run, share};
@@ -42,10 +42,10 @@ proptest! {
     ) {
         let old = run_locally(old_threshold, old_size, &mut rng(seed));
         let parent = old[0].committee();
-        let plan = Handover::new(parent.clone(), &dealers, roster(threshold, &operators)).unwrap();
+        let plan = Handover::new(parent.clone(), &dealers, roster(threshold, &operators), vec![]).unwrap();
         let new = reshare(&plan, &old, !seed);
         prop_assert_eq!(new.len(), operators.len());
-        let committee = Committee::decode_after(&new[0].committee().encode(), Some(&parent.encode()));
+        let committee = Committee::decode_in_chain(&new[0].committee().encode(), Some(&parent.encode()), &[]);
         prop_assert_eq!(committee.as_ref(), Ok(new[0].committee()));
 
         for purpose in Purpose::ALL {
@@ -67,7 +67,8 @@ proptest! {
 fn a_refresh_renews_every_share_and_link_key_and_can_be_repeated() {
     let refresh = |old: &[Membership], seed| {
         let parent = old[0].committee();
-        let plan = Handover::new(parent.clone(), &[1, 2, 3], parent.roster().clone()).unwrap();
+        let plan =
+            Handover::new(parent.clone(), &[1, 2, 3], parent.roster().clone(), vec![]).unwrap();
         reshare(&plan, old, seed)
     };
     let second = refresh(&FIRST, 2);
@@ -89,7 +90,8 @@ fn a_refresh_renews_every_share_and_link_key_and_can_be_repeated() {
     let parent = third[0].committee();
     let mut members = parent.roster().members().to_vec();
     members[1] = card(2);
-    let repair = Handover::new(parent.clone(), &[1, 3], Roster::new(2, members).unwrap()).unwrap();
+    let repair =
+        Handover::new(parent.clone(), &[1, 3], Roster::new(2, members).unwrap(), vec![]).unwrap();
     let repaired = reshare(&repair, &third, 4);
     assert!(hold_the_key(&[&repaired[1], &repaired[2]], Purpose::Bbs));
 }
@@ -98,13 +100,13 @@ fn a_refresh_renews_every_share_and_link_key_and_can_be_repeated() {
 fn the_new_epoch_is_above_every_attempt_that_a_participant_acknowledged() {
     let results =
         run(|nodes| (nodes[1].epochs.highest, nodes[3].epochs.highest) = (4, 6), |_, _| ());
-    assert!(results.iter().all(|result| result.as_ref().unwrap().committee().epoch() == 7));
+    assert!(results.iter().all(|result| result.as_ref().unwrap().0.epoch() == 7));
 }
 
 #[test]
 fn the_largest_number_of_participants_agree() {
     let roster = roster(3, &Vec::from_iter(2..=32));
-    let plan = Handover::new(FIRST[0].committee().clone(), &[1, 3], roster).unwrap();
+    let plan = Handover::new(FIRST[0].committee().clone(), &[1, 3], roster, vec![]).unwrap();
     assert_eq!(plan.participants().len(), 32);
     let new = reshare(&plan, &FIRST, 2);
     assert!(hold_the_key(&[&new[0], &new[15], &new[30]], Purpose::Vrf));

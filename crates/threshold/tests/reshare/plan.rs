@@ -4,7 +4,7 @@ use quorate_channel::Identity;
 use quorate_testing::rng;
 use quorate_threshold::ceremony::{Handover, Plan, PlanError, PlanFields};
 use quorate_threshold::committee::{Error, Member, Roster};
-use quorate_threshold::keygen::{run_locally, run_roster};
+use quorate_threshold::local::{run_locally, run_roster};
 
 use crate::support::{FIRST, card, definition, party, reshare, roster, usual_plan};
 
@@ -27,6 +27,17 @@ fn the_new_members_come_first_and_then_the_dealers_that_leave() {
     assert_eq!(plan(&[1, 2, 3], cards(&[5, 2])).unwrap().participants(), cards(&[5, 2, 1, 3]));
     assert_eq!(plan(&[2, 3], cards(&[5, 2])).unwrap().participants(), cards(&[5, 2, 3]));
     assert_eq!(check(&roster(2, &[5, 2]), None).unwrap().participants(), cards(&[5, 2]));
+}
+
+#[test]
+fn key_generation_takes_neither_dealers_nor_transfers() {
+    let error = |dealers, transfers| {
+        let roster = roster(2, &[1, 2]).fields();
+        Plan::new(PlanFields { roster, parent: None, dealers, transfers }).err()
+    };
+    assert_eq!(error(vec![], vec![]), None);
+    assert_eq!(error(vec![1, 2], vec![]), Some(PlanError::NoParent));
+    assert_eq!(error(vec![], vec![1]), Some(PlanError::NoParent));
 }
 
 #[test]
@@ -81,8 +92,9 @@ fn the_parent_is_checked_and_its_credential_types_are_kept() {
 
     let issuing = |seconds| roster(2, &[1, 2]).issuing(vec![definition("card", seconds)]).unwrap();
     let parent = run_roster(&issuing(60), &mut rng(1), |_, _| ()).remove(0).unwrap();
-    let error =
-        |seconds| Handover::new(parent.committee().clone(), &[1, 2], issuing(seconds)).err();
+    let error = |seconds| {
+        Handover::new(parent.committee().clone(), &[1, 2], issuing(seconds), vec![]).err()
+    };
     assert_eq!(error(60), None);
     assert_eq!(error(61), Some(Error::Redefined("card".into()).into()));
 }

@@ -1,21 +1,23 @@
 //! The secret that a member stores before it acknowledges, and the formats on disk.
 
-use quorate_channel::Identity;
 use quorate_testing::{hex_field, json, rng};
-use quorate_threshold::ceremony::{Message, Pending, Rounds, Step};
+use quorate_threshold::ceremony::{Message, PendingEpoch, Plan};
 use quorate_threshold::committee::{Committee, Error, Membership};
-use quorate_threshold::keygen::local_identity;
-use quorate_threshold::{keygen, reshare};
+use quorate_threshold::driver::{Ceremony, Step};
+use quorate_threshold::local::{Node, local_identity};
+use quorate_threshold::reshare::Epochs;
 
 use crate::support::{FIRST, nodes, party, roster, usual_plan};
 
 /// Runs until the acknowledgements are made. Nobody may have had anything to store before.
-fn pending_after<R: Rounds>(
-    rounds: usize,
-    mut steps: Vec<Step<R>>,
-    identities: &[Identity],
-) -> (Vec<Option<Pending>>, Vec<R::Output>) {
+fn pending_after(rounds: usize, nodes: &[Node]) -> (Vec<Option<PendingEpoch>>, Vec<Committee>) {
     let (mut pending, rng) = (Vec::new(), &mut rng(3));
+    let begun = nodes.iter().zip(1..).map(|(Node { plan, identity, secret, epochs }, number)| {
+        let secret = secret.as_deref().map(Vec::as_slice);
+        let begun = Ceremony::begin(plan.clone(), party(number), identity, secret, *epochs, rng);
+        begun.expect("all are listed")
+    });
+    let mut steps: Vec<_> = begun.collect();
     for _ in 0..rounds {
         assert!(pending.iter().all(Option::is_none));
         let mut inboxes = vec![Vec::new(); steps.len()];
@@ -27,52 +29,40 @@ fn pending_after<R: Rounds>(
             }
             states.push(state);
         }
-        pending = states.iter().map(R::pending).collect();
+        pending = states.iter().map(Ceremony::pending).collect();
         let advanced = states.into_iter().enumerate().map(|(index, state)| {
-            state.advance(&inboxes[index], &identities[index], rng).expect("all are honest")
+            state.advance(&inboxes[index], &nodes[index].identity, rng).expect("all are honest")
         });
         steps = advanced.collect();
     }
     let outputs = steps.into_iter().map(|step| match step {
-        Step::Done(output) => output,
+        Step::Done(committee) => *committee,
         Step::Next(..) => panic!("it has more rounds"),
     });
     (pending, outputs.collect())
 }
 
 /// Whose place a node takes if it crashes after storing and fetches the certificate later.
-fn recovered(pending: Option<Pending>, committee: &Committee) -> Option<usize> {
-    let Pending { epoch, digest, secret } = pending.expect("everyone stores something");
-    assert_eq!(epoch, committee.epoch());
-    assert_eq!(&digest == committee.digest(), !secret.is_empty());
-    Some(Membership::restore(committee.clone(), &secret).ok()?.party().number())
+fn recovered(pending: Option<PendingEpoch>, committee: &Committee) -> Option<usize> {
+    let PendingEpoch { epoch, digest, secret } = &pending.expect("everyone stores something");
+    assert_eq!(*epoch, committee.epoch());
+    assert_eq!(digest == committee.digest(), !secret.is_empty());
+    Some(Membership::restore(committee.clone(), secret).ok()?.party().number())
 }
 
 #[test]
 fn key_generation_hands_out_the_secret_with_the_acknowledgements() {
-    let identities = [1, 2].map(party).map(local_identity);
-    let steps = identities.iter().zip(1..).map(|(identity, number)| {
-        let rng = &mut rng(10 + number as u64);
-        let begun = keygen::Greeted::begin(roster(2, &[1, 2]), party(number), identity, rng);
-        Step::next(keygen::Ceremony::Greeted, begun.unwrap())
-    });
-    let (pending, results) = pending_after(5, steps.collect(), &identities);
-    let places = pending.into_iter().map(|each| recovered(each, results[0].committee()));
+    let (plan, epochs) = (Plan::Keygen(roster(2, &[1, 2])), Epochs::default());
+    let node = |identity| Node { plan: plan.clone(), identity, secret: None, epochs };
+    let (pending, results) = pending_after(5, &[1, 2].map(party).map(local_identity).map(node));
+    let places = pending.into_iter().map(|each| recovered(each, &results[0]));
     assert_eq!(Vec::from_iter(places), [Some(1), Some(2)]);
 }
 
 #[test]
 fn resharing_does_so_for_new_members_and_gives_a_leaver_only_the_number() {
-    let begun = nodes(&usual_plan(), &FIRST).into_iter().zip(1..).map(|(node, number)| {
-        let reshare::Node { plan, identity, secret, epochs } = node;
-        let (secret, rng) = (secret.as_deref().map(Vec::as_slice), &mut rng(10 + number as u64));
-        let begun =
-            reshare::Greeted::begin(plan.into(), party(number), &identity, secret, epochs, rng);
-        (Step::next(reshare::Ceremony::Greeted, begun.unwrap()), identity)
-    });
-    let (steps, identities): (_, Vec<_>) = begun.unzip();
-    let (pending, results) = pending_after(4, steps, &identities);
-    let places = pending.into_iter().map(|each| recovered(each, results[3].committee()));
+    let (pending, results) = pending_after(4, &nodes(&usual_plan(), &FIRST));
+    let places = pending.into_iter().map(|each| recovered(each, &results[3]));
     assert_eq!(Vec::from_iter(places), [Some(1), Some(2), Some(3), None]);
 }
 
@@ -93,6 +83,6 @@ fn certificates_and_a_secret_of_version_1_still_open() {
     let fixture = json(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reshare/stored-v1.json"));
     let [first, second, secret] = ["first", "second", "secret"].map(|key| hex_field(&fixture[key]));
     assert_eq!(Committee::decode(&first).unwrap().epoch(), 1);
-    let committee = Committee::decode_after(&second, Some(&first)).unwrap();
+    let committee = Committee::decode_in_chain(&second, Some(&first), &[]).unwrap();
     assert_eq!(Membership::restore(committee, &secret).unwrap().party(), party(2));
 }

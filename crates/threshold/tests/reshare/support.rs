@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use quorate_credential::Definition;
 use quorate_curve::{Scalar, decode_scalar};
 use quorate_testing::rng;
-use quorate_threshold::ceremony::{Error, Handover, Message, Round};
+use quorate_threshold::ceremony::{Error, Handover, Message, Plan, Round};
 use quorate_threshold::committee::{Member, Membership, Purpose, Roster, Secret};
-use quorate_threshold::keygen::{local_identity, local_roster, run_locally};
-use quorate_threshold::reshare::{Epochs, Node, Outcome, run_tampered};
+use quorate_threshold::local::{
+    Node, Outcome, local_identity, local_roster, run_locally, run_tampered,
+};
+use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wire::{Writer, decode};
 
@@ -41,7 +43,7 @@ pub fn definition(name: &str, valid_for: u32) -> Definition {
 
 pub fn share(member: &Membership, purpose: Purpose) -> Scalar {
     let secret = member.secret();
-    decode_scalar(&secret[1..].as_chunks().0[usize::from(purpose.code())]).expect("it is a scalar")
+    decode_scalar(&secret[1..].as_chunks().0[purpose as usize]).expect("it is a scalar")
 }
 
 /// The participants of a plan. Those listed as in the parent bring their secret from `old`.
@@ -57,14 +59,14 @@ pub fn nodes(plan: &Handover, old: &[Membership]) -> Vec<Node> {
             identity = identity.with_link_key(secret.link_key());
         }
         let epochs = Epochs { highest: 0, tolerance: TOLERANCE };
-        Node { plan: plan.clone(), identity, secret, epochs }
+        Node { plan: Plan::Reshare(plan.clone().into()), identity, secret, epochs }
     };
     plan.participants().iter().map(node).collect()
 }
 
 /// Has every role: participants 1 and 3 stay and deal, 2 is new, and 4 deals and leaves.
 pub fn usual_plan() -> Handover {
-    Handover::new(FIRST[0].committee().clone(), &[1, 2, 3], roster(3, &[2, 4, 3]))
+    Handover::new(FIRST[0].committee().clone(), &[1, 2, 3], roster(3, &[2, 4, 3]), vec![])
         .expect("it is valid")
 }
 
@@ -79,12 +81,8 @@ pub fn run(prepare: impl FnOnce(&mut [Node]), tamper: impl FnMut(Round, &mut Inb
 pub fn reshare(plan: &Handover, old: &[Membership], seed: u64) -> Vec<Membership> {
     let outcomes = run_tampered(nodes(plan, old), &mut rng(seed), |_, _| ()).into_iter();
     let outcomes: Vec<_> = outcomes.map(|each| each.expect("honest parties succeed")).collect();
-    assert!(outcomes.iter().all(|outcome| outcome.committee() == outcomes[0].committee()));
-    let members = outcomes.into_iter().filter_map(|outcome| match outcome {
-        Outcome::Member(membership) => Some(membership),
-        Outcome::Left(_) => None,
-    });
-    members.collect()
+    assert!(outcomes.iter().all(|(committee, _)| *committee == outcomes[0].0));
+    outcomes.into_iter().filter_map(|(_, membership)| membership).collect()
 }
 
 pub fn errors(results: &Results) -> Vec<Option<Error>> {

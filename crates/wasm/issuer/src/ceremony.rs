@@ -1,21 +1,13 @@
 //! Key generation and resharing.
 
 use quorate_channel::Identity;
-use quorate_threshold::ceremony::{
-    Error, Message, Pending, Plan, PlanError, PlanFields, Rounds, Step,
-};
-use quorate_threshold::committee::{Committee, Member, MemberFields, read_ancestors};
+use quorate_threshold::ceremony::{Error, Message, PendingEpoch, Plan, PlanError, PlanFields};
+use quorate_threshold::committee::{Member, MemberFields, read_ancestors};
+use quorate_threshold::driver::{Ceremony, Step};
 use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::Party;
-use quorate_threshold::{keygen, reshare};
 use quorate_wasm_shared::{ErrorCode, Failure, Handle, Outcome, binding, handles, system_rng};
 use quorate_wire::{Digest, Wire};
-
-enum Ceremony {
-    Keygen(keygen::Ceremony),
-    /// With what to call it in an error.
-    Reshare(reshare::Ceremony, &'static str),
-}
 
 /// A plan that can be run.
 #[derive(Wire)]
@@ -43,14 +35,6 @@ pub struct CeremonyMessage {
     bytes: Vec<u8>,
 }
 
-/// This node's secret for an epoch that is not certified yet.
-#[derive(Wire)]
-struct PendingEpoch {
-    epoch: u32,
-    digest: Digest,
-    secret: Vec<u8>,
-}
-
 /// Checks a plan. `ancestors` are trusted certificates before its parent, newest first.
 #[binding(planCheck)]
 pub fn plan_check(plan: PlanFields, ancestors: Vec<&[u8]>) -> Outcome<CheckedPlan> {
@@ -76,17 +60,13 @@ pub fn ceremony_begin(
 ) -> Outcome<CeremonyStep> {
     let (plan, party) = (Plan::new(plan).map_err(refused)?, Party::new(participant)?);
     let epochs = Epochs { highest, tolerance };
-    let rng = &mut system_rng();
-    handles::with(identity, |identity: &mut Identity| match plan {
-        Plan::Keygen(roster) => {
-            let begun = keygen::Greeted::begin(roster, party, identity, rng);
-            keygen_step(begun.map(|begun| Step::next(keygen::Ceremony::Greeted, begun)))
-        }
-        Plan::Reshare(plan) => {
-            let title = if plan.is_refresh() { "The refresh" } else { "Resharing" };
-            let begun = reshare::Greeted::begin(plan, party, identity, secret, epochs, rng);
-            reshare_step(begun.map(|begun| Step::next(reshare::Ceremony::Greeted, begun)), title)
-        }
+    let title = match &plan {
+        Plan::Keygen(_) => "Key generation",
+        Plan::Reshare(handover) if handover.is_refresh() => "The refresh",
+        Plan::Reshare(_) => "Resharing",
+    };
+    handles::with(identity, |identity: &mut Identity| {
+        describe(title, Ceremony::begin(plan, party, identity, secret, epochs, &mut system_rng()))
     })?
 }
 
@@ -97,16 +77,12 @@ pub fn ceremony_advance(
     identity: Handle,
     inbox: Vec<CeremonyMessage>,
 ) -> Outcome<CeremonyStep> {
-    let ceremony = handles::take::<Ceremony>(ceremony)?;
+    let (ceremony, title): (Ceremony, &str) = handles::take(ceremony)?;
     let inbox = (inbox.into_iter())
         .map(|each| Ok(Message { peer: Party::new(each.peer)?, bytes: each.bytes.into() }));
     let inbox = inbox.collect::<Outcome<Vec<_>>>()?;
-    let rng = &mut system_rng();
-    handles::with(identity, |identity: &mut Identity| match ceremony {
-        Ceremony::Keygen(state) => keygen_step(state.advance(&inbox, identity, rng)),
-        Ceremony::Reshare(state, title) => {
-            reshare_step(state.advance(&inbox, identity, rng), title)
-        }
+    handles::with(identity, |identity: &mut Identity| {
+        describe(title, ceremony.advance(&inbox, identity, &mut system_rng()))
     })?
 }
 
@@ -114,38 +90,18 @@ fn refused(error: PlanError) -> Failure {
     Failure::new(ErrorCode::InvalidArgument, format_args!("The ceremony cannot start: {error}."))
 }
 
-fn keygen_step(step: Result<Step<keygen::Ceremony>, Error>) -> Outcome<CeremonyStep> {
-    let step = step.map_err(|error| failure("Key generation", &error))?;
-    Ok(describe(step, Ceremony::Keygen, |membership| membership.committee()))
-}
-
-fn reshare_step(
-    step: Result<Step<reshare::Ceremony>, Error>,
-    title: &'static str,
-) -> Outcome<CeremonyStep> {
-    let step = step.map_err(|error| failure(title, &error))?;
-    Ok(describe(step, |state| Ceremony::Reshare(state, title), reshare::Outcome::committee))
-}
-
-fn describe<R: Rounds>(
-    step: Step<R>,
-    wrap: impl FnOnce(R) -> Ceremony,
-    committee: fn(&R::Output) -> &Committee,
-) -> CeremonyStep {
-    let (pending, handle, outbox, certificate) = match step {
-        Step::Next(state, outbox) => {
-            (state.pending(), Some(handles::insert(wrap(state))), outbox, None)
-        }
-        Step::Done(output) => (None, None, Vec::new(), Some(committee(&output).encode())),
-    };
+/// `title` is what to call the ceremony in an error.
+fn describe(title: &'static str, step: Result<Step, Error>) -> Outcome<CeremonyStep> {
+    let (pending, handle, outbox, certificate) =
+        match step.map_err(|error| failure(title, &error))? {
+            Step::Next(state, outbox) => {
+                (state.pending(), Some(handles::insert((state, title))), outbox, None)
+            }
+            Step::Done(committee) => (None, None, Vec::new(), Some(committee.encode())),
+        };
     let outbox = (outbox.iter())
         .map(|each| CeremonyMessage { peer: each.peer.number(), bytes: each.bytes.to_vec() });
-    let pending = pending.map(|Pending { epoch, digest, secret }| PendingEpoch {
-        epoch,
-        digest,
-        secret: secret.to_vec(),
-    });
-    CeremonyStep { handle, outbox: outbox.collect(), pending, certificate }
+    Ok(CeremonyStep { handle, outbox: outbox.collect(), pending, certificate })
 }
 
 fn failure(ceremony: &str, error: &Error) -> Failure {

@@ -1,10 +1,9 @@
 //! A wallet's request, from its envelope to what the policy may see.
 
 use quorate_bbs::{Scheme, Suite};
-use quorate_credential::{QuestionFields, encodings};
-use quorate_curve::G1_BYTES;
 use quorate_threshold::committee::Purpose;
-use quorate_threshold::issuance::{Addressed, RequestKind, credential, evaluation, raw};
+use quorate_threshold::issuance::credential::CredentialView;
+use quorate_threshold::issuance::{Addressed, RequestKind, evaluation, raw};
 use quorate_wasm_shared::{Handle, Outcome, binding, handles};
 use quorate_wire::{Digest, Wire};
 
@@ -43,20 +42,6 @@ struct RawView {
     header: Vec<u8>,
     /// Absent where one is hidden.
     messages: Vec<Option<Vec<u8>>>,
-}
-
-/// What a signer sees of a credential.
-#[derive(Wire)]
-struct CredentialView {
-    /// The name of the type.
-    name: String,
-    /// In Unix seconds.
-    expires: u64,
-    question: QuestionFields,
-    /// The canonical encoding of each disclosed value.
-    values: Vec<Vec<u8>>,
-    /// The enrolled commitment that the holder's secret is proved to open.
-    enrolled: Option<[u8; G1_BYTES]>,
 }
 
 /// Checks a request's envelope.
@@ -107,19 +92,8 @@ pub fn request_check(
             }
             RequestKind::Evaluation => Ok((evaluation::check(&addressed)?, None, None)),
             RequestKind::Credential => {
-                let (subject, checked) = credential::Subject::check(
-                    signer.committee(),
-                    &addressed,
-                    account.as_deref(),
-                    now,
-                )?;
-                let view = CredentialView {
-                    name: subject.definition.name().into(),
-                    expires: subject.expires,
-                    question: subject.shown.question.fields(),
-                    values: encodings(&subject.shown.answer),
-                    enrolled: subject.enrolled.map(|commitment| commitment.to_compressed()),
-                };
+                let (view, checked) =
+                    CredentialView::check(signer.committee(), &addressed, account.as_deref(), now)?;
                 Ok((checked, None, Some(view)))
             }
         })?;

@@ -1,9 +1,8 @@
 //! The wallet's side of threshold issuance.
 
-use quorate_bbs::{MAX_MESSAGES, Scheme, Suite};
-use quorate_credential::SEED_BYTES;
 use quorate_threshold::committee::Committee;
-use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Route, raw};
+use quorate_threshold::issuance::raw::{self, RawOrder};
+use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Route};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wasm_shared::{
     ErrorCode, Failure, Handle, Outcome, Step, binding, handles, system_rng,
@@ -57,27 +56,9 @@ impl<'a> RouteFields<'a> {
     }
 }
 
-/// The raw messages that a wallet wants signed.
-#[derive(Wire)]
-pub struct RawOrder<'a> {
-    scheme: Scheme,
-    suite: Suite,
-    header: &'a [u8],
-    #[wire(max = MAX_MESSAGES)]
-    messages: Vec<&'a [u8]>,
-    /// The positions that signers do not see.
-    #[wire(max = MAX_MESSAGES)]
-    hidden: Vec<usize>,
-    /// The secret seed of the blinding.
-    blinding: &'a [u8; SEED_BYTES],
-}
-
 /// Starts a request for raw messages. The step has the request for each signer.
 #[binding(rawRequest)]
 pub fn raw_request(committee: Handle, order: RawOrder, route: RouteFields) -> Outcome<Step> {
-    let RawOrder { scheme, suite, header, messages, hidden, blinding } = order;
-    let order =
-        raw::Order { scheme, suite, header, messages: &messages, hidden: &hidden, blinding };
     let route = route.check()?;
     let request = |committee: &mut Committee| order.request(committee, &route, &mut system_rng());
     handles::with(committee, request)?.map(Step::new).map_err(failure)
