@@ -22,5 +22,9 @@ if (!REAL_SCRYPT.test(path)) {
 }
 if (CHEAP_ARGON2.test(path)) {
   vaultModule.callAlone = async (_, ...args) =>
-    new Uint8Array(createHash('sha256').update(JSON.stringify(args.map(String))).digest());
+    new Uint8Array(
+      createHash('sha256')
+        .update(JSON.stringify(args.map(String)))
+        .digest(),
+    );
 }

@@ -52,6 +52,7 @@ function signed(count = 1, hours = 1) {
       recoverySaved: true,
     },
     observation: {
+      time: now,
       legs: legs.map((leg, k) => ({
         received: {},
         backedUp: backupName(leg),
@@ -91,7 +92,7 @@ describe('revealing y', () => {
   test('is one step for all legs, and leaves the inputs alone', () => {
     const given = signed(3);
     const decision = run(given, claiming);
-    expect(decision.rounds).toEqual([['payment', 'payment', 'payment'], ['first-claims']]);
+    expect(decision.rounds).toEqual([Array(3).fill('required-payment'), ['first-claims']]);
     expect(decision.state.legs.map(({ revealed }) => revealed.witness)).toEqual(['y', 'y', 'y']);
     expect(sent(decision)).toEqual([['claim'], ['claim'], ['claim']]);
     expect([decision.state.witness, decision.hadWitness]).toEqual([undefined, false]);
@@ -140,7 +141,7 @@ describe('revealing y', () => {
 
 test('a payment is new only once', () => {
   const given = signed();
-  const gas = { payment: () => ({ purpose: 'gas', address: 'account', amount: 5n }) };
+  const gas = { 'required-payment': () => ({ purpose: 'gas', address: 'account', amount: 5n }) };
   const first = run(given, gas);
   const second = run({ ...given, state: first.state }, gas);
   expect([first, second].map(({ actions }) => actions[0].payments)).toMatchObject([
@@ -154,11 +155,23 @@ test('refunds are prepared together, whatever fails beside them', () => {
   delete given.observation.legs[0].deposits.theirs;
   given.observation.legs[0].deposits.own.found.push(deposit('stray'), deposit('stuck'));
   const decision = run(given, {
-    payment: () => new Error('429'),
+    'required-payment': () => new Error('429'),
     transaction: ({ purpose: { deposit } }) =>
       deposit.id === 'stuck' ? new Error('503') : { id: deposit.id, raw: '' },
   });
   expect([decision.rounds.length, sent(decision)]).toEqual([1, [['refund', 'refund']]]);
+});
+
+test('a counterparty that sleeps after it has read the chains still sees the gap', () => {
+  const { state, observation, now } = signed();
+  const terms = { ...TERMS, role: 'counterparty', early: 'own' };
+  const legs = [{ ...state.legs[0], locks: { own: lockAt(24), theirs: lockAt(42) } }];
+  const droppedAfter = (hours, seen) =>
+    decide({ role: 'counterparty', legs }, [terms], seen, new Map(), now + hours * HOUR * 1000)
+      .state.legs[0].dropped;
+  expect(droppedAfter(7, observation)).toBeUndefined();
+  // Where our chain has really stood still for that long, the gap is gone.
+  expect(droppedAfter(7, { ...observation, time: now + 7 * HOUR * 1000 })).toContain('too close');
 });
 
 test('a restored copy signs nothing', () => {
@@ -175,7 +188,7 @@ test.for([
   ['signing', {}],
   ['claiming', { revealed: REVEALED }],
   ['claim-held', { revealed: REVEALED, dropped: 'Too late.' }],
-  ['claim-beaten', { revealed: REVEALED }, { kind: 'refund', depth: 1 }],
+  ['peer-refunded', { revealed: REVEALED }, { kind: 'refund', depth: 1 }],
   ['given-up', { dropped: 'Cancelled.' }],
   ['stray-payment', { deposits: { theirs: 'theirs 0' } }, { kind: 'claim', depth: 2 }],
   ['late-payment', { outcome: 'swapped', reopened: true }],

@@ -81,7 +81,7 @@ const SAVE_AGAIN = {
 
 const REFUNDING = [
   'claim-held',
-  'claim-beaten',
+  'peer-refunded',
   'given-up',
   'stray-payment',
   'late-payment',
@@ -184,7 +184,7 @@ function nextStep(state: SwapState, view: LegView, actions: Actions): NextStep {
         : `Pay exactly ${amount} to ${payment.address}, once.`;
     return { ...step('pay', text, payment.by), payments };
   }
-  const refundStep = view.canRefund
+  const refundStep = view.isLockOpen
     ? step('stay', 'Stay online until your refund is final.')
     : step(
         'return',
@@ -192,7 +192,7 @@ function nextStep(state: SwapState, view: LegView, actions: Actions): NextStep {
         view.dateIn(view.leftAtMost('own')) ?? view.left('own'),
       );
   if (leg.reopened) return refundStep;
-  if (phase === 'claim-held' && !view.canRefund && !view.pinned('theirs')?.spend)
+  if (phase === 'claim-held' && !view.isLockOpen && !view.pinned('theirs')?.spend)
     return step(
       'stay',
       'It is too late to claim safely. Stay online in case the other side has seen your claim.',
@@ -218,17 +218,17 @@ function nextStep(state: SwapState, view: LegView, actions: Actions): NextStep {
       view.until('reveal'),
     );
   // Once it has pre-signed, a counterparty must be there to claim before the chooser's lock opens.
-  if (role === 'counterparty' && (hasSigned(leg) || state.restored) && !view.isPaid) {
+  if (role === 'counterparty' && (hasSigned(leg) || state.restored) && !view.hasReceived) {
     const text =
       'Stay online if you can. If you leave, be back in time to claim or refund, or you may lose your coins.';
     return step(
-      phase === 'signing' || view.canRefund ? 'stay' : 'return',
+      phase === 'signing' || view.isLockOpen ? 'stay' : 'return',
       text,
       view.left('theirs') - offer.timing.margin,
     );
   }
   if (isRefunding(phase)) {
-    if (state.restored && hasSigned(leg) && !view.isPaid)
+    if (state.restored && hasSigned(leg) && !view.hasReceived)
       return step('stay', 'Stay online until the swap has settled.', view.left('theirs'));
     return refundStep;
   }

@@ -25,8 +25,9 @@ export async function act(context: SwapContext, decision: Decision): Promise<voi
     const { leg } = view;
     // If the process has slept since it released a pre-signature, the next pass gives the leg up first.
     const isOffering = hasSigned(leg) && leg.dropped === undefined && !leg.revealed;
-    const hasSlept = isOffering && view.until('reveal') <= 0;
-    if (!state.restored && !leg.reopened && !hasSlept) await context.messengerOf(view).send(leg);
+    const isPastReveal = isOffering && view.until('reveal') <= 0;
+    if (!state.restored && !leg.reopened && !isPastReveal)
+      await context.messengerOf(view).send(leg);
     const fault = own.payments.length > 0 && context.paymentFaults.get(k);
     if (fault) own.problems.push(fault);
   }

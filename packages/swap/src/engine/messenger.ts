@@ -1,9 +1,9 @@
 // One leg's traffic on the relay: the acceptance, both parties' messages, and our own backup.
 
 import { sha256 } from '@noble/hashes/sha2.js';
-import { concat, fromHex, toHex } from '@quorate/sdk/internal/runtime';
+import { concat, fromHex, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
-import { hasCode, tooNew } from '../common/errors.js';
+import { hasCode } from '../common/errors.js';
 import { Box } from '../protocol/box.js';
 import { isPublicKey, publicKeysOf, sharedSecret } from '../protocol/keys.js';
 import { decodeMessage, encodeMessage } from '../protocol/message.js';
@@ -48,7 +48,11 @@ export class LegMessenger {
       const heard = plain && decodeMessage(plain);
       return heard && heard.revision > (leg.heard?.revision ?? 0) ? { channel, heard } : {};
     } catch (error) {
-      if (hasCode(error, 'unsupported-version')) throw tooNew("the other side's message");
+      if (hasCode(error, 'unsupported-version'))
+        throw new QuorateError(
+          'unsupported-version',
+          'The other side says that it runs a later release. Stay online until this swap ends, and update afterwards.',
+        );
       return {};
     }
   }

@@ -29,15 +29,30 @@ export async function observe(context: SwapContext, resent: Set<string>): Promis
   await pLimit(LEGS_AT_ONCE).map([...open, ...mayShow], (view) =>
     Promise.all(SIDES.map((side) => reporting(view.seen, () => readChain(view, side, tips)))),
   );
+  const time = Date.now();
 
   let shown = state.published && storedWitness(state);
-  for (const view of all) {
+  for (const view of all)
     shown ??= await reporting(view.seen, () => extractWitness(context.scheme, view));
-    view.seen.backedUp = context.messengerOf(view).backedUp;
-  }
   const { hasSentClaim, accepted, inheritedWitness, isFileOutdated } = context;
   const order = open.map(({ index }) => index);
-  return { legs, order, shown, hasSentClaim, accepted, resent, inheritedWitness, isFileOutdated };
+  return {
+    time,
+    legs,
+    order,
+    shown,
+    hasSentClaim,
+    accepted,
+    resent,
+    inheritedWitness,
+    isFileOutdated,
+  };
+}
+
+/** Notes what the relay holds of each backup. It loses them when it restarts, so this is read last. */
+export function observeBackups(context: SwapContext, { legs }: Observation): void {
+  for (const view of context.viewsOf(context.state, legs))
+    view.seen.backedUp = context.messengerOf(view).backedUp;
 }
 
 async function readRelay(context: SwapContext, view: View): Promise<void> {

@@ -3,19 +3,21 @@ import { commit } from './commit.js';
 import type { SwapContext } from './context.js';
 import { decide } from './decide/decide.js';
 import type { Decision, Prepared } from './model/decision.js';
-import { observe } from './observe.js';
-import { legsServed } from './polling.js';
+import { observe, observeBackups } from './observe.js';
+import { turnsToAdvance } from './polling.js';
 import { prepare, prepareMessages } from './prepare.js';
 
 /** Takes a swap as far as it can go for now: observe, decide, prepare, commit, act. */
 export async function pass(context: SwapContext): Promise<void> {
   const observation = await observe(context, await resendClaims(context));
-  context.turn += legsServed(observation);
+  context.turn += turnsToAdvance(observation);
 
   // A decision may need a signature or a fee first, and is then made again with the result.
   const prepared = new Map<string, Prepared>();
-  const decideNow = (): Decision =>
-    decide(context.state, context.terms, observation, prepared, Date.now());
+  const decideNow = (): Decision => {
+    observeBackups(context, observation);
+    return decide(context.state, context.terms, observation, prepared, Date.now());
+  };
   let decision = decideNow();
   while (decision.intents.size > 0) {
     await prepare(context, decision, prepared);

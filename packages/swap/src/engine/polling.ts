@@ -15,8 +15,8 @@ const POLLS_PER_MARGIN = 20;
 
 /** Milliseconds until the next pass. It grows with the open legs, unless one has a spend to see to. */
 export function pollDelay(interval: number, open: readonly LegView[], isSending: boolean): number {
-  const isUrgent = ({ leg, isPaid, canRefund }: LegView): boolean =>
-    canRefund || (leg.revealed !== undefined && !isPaid && !leg.reopened);
+  const isUrgent = ({ leg, hasReceived, isLockOpen }: LegView): boolean =>
+    isLockOpen || (leg.revealed !== undefined && !hasReceived && !leg.reopened);
   if (isSending || open.some(isUrgent)) return interval;
   const scaled = interval * Math.ceil(open.length / LEGS_PER_INTERVAL);
   const bounds = open.map(({ terms }) => (1000 * terms.offer.timing.margin) / POLLS_PER_MARGIN);
@@ -24,7 +24,7 @@ export function pollDelay(interval: number, open: readonly LegView[], isSending:
 }
 
 /** A back end that answers only so many requests must not leave out the same legs every time. */
-export function legsServed({ legs, order }: Observation): number {
+export function turnsToAdvance({ legs, order }: Observation): number {
   const read = order.filter((k) => SIDES.every((side) => legs[k]?.deposits[side]));
   return read.length % order.length || 1;
 }

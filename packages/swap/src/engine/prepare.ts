@@ -40,6 +40,8 @@ export function prepareMessages(context: SwapContext, { state }: Decision): void
 }
 
 class Preparer {
+  readonly #began = Date.now();
+
   constructor(
     private readonly scheme: AdaptorScheme,
     private readonly state: SwapState,
@@ -55,7 +57,7 @@ class Preparer {
     }
     const view = this.#view(intent.leg);
     switch (intent.kind) {
-      case 'payment': {
+      case 'required-payment': {
         const { side, step } = intent;
         const chain = view.terms.chains[side];
         return chain.requiredPayment(view.escrow(side), step, view.deposits(side) ?? []);
@@ -109,8 +111,14 @@ class Preparer {
     // A claim cannot wait for a back end that gives no tip.
     const tip = view.seen.tips[side] ?? { ticks: escrow.since, stale: true };
     const previous = view.leg.transactions[transactionName(side, purpose)];
+    const elapsed = (Date.now() - this.#began) / 1000;
     return view.terms.chains[side]
-      .prepare(escrow, transfer, { tip, secondsLeft, previous, isFirstClaim })
+      .prepare(escrow, transfer, {
+        tip,
+        secondsLeft: secondsLeft - elapsed,
+        previous,
+        isFirstClaim,
+      })
       .catch((cause: unknown) => {
         throw isFirstClaim ? unprepared(view.terms, cause) : cause;
       });

@@ -8,7 +8,7 @@ import { listKeys, publicKeysOf } from '../../protocol/keys.js';
 import { hasSigned, MAX_ROUNDS, offeredPreSignature, type Round } from '../../protocol/state.js';
 import { lockTicks } from '../../protocol/timing.js';
 import type { LegDraft, SwapDraft } from './draft.js';
-import { fund, isFunded, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
+import { planFunding, isFunded, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
 import { reveal, TOO_LATE } from './reveal.js';
 
 export function advanceChooser(swap: SwapDraft): void {
@@ -17,7 +17,7 @@ export function advanceChooser(swap: SwapDraft): void {
   const live = (): LegDraft[] => legs.filter(({ leg }) => leg.dropped === undefined);
   for (const each of live()) if (each.leg.heard?.quit) each.drop('The counterparty has withdrawn.');
   if (legs.every(({ leg }) => !leg.locks)) {
-    admit(legs);
+    admit(legs, swap.observation.time);
     if (live().length > 0 && live().every(({ leg, isFresh }) => leg.peerKeys && isFresh))
       agree(swap, live());
     return;
@@ -54,12 +54,12 @@ export function advanceChooser(swap: SwapDraft): void {
 }
 
 /** Takes each leg's first acceptance, until the offers expire. */
-function admit(legs: readonly LegDraft[]): void {
+function admit(legs: readonly LegDraft[], now: number): void {
   const ours = legs.flatMap(({ terms }) => listKeys(publicKeysOf(terms.keys)));
   const theirs = legs.flatMap(({ leg }) => (leg.peerKeys ? listKeys(leg.peerKeys) : []));
   const taken = new Set([...ours, ...theirs]);
   for (const draft of legs) {
-    const { leg, terms, now } = draft;
+    const { leg, terms } = draft;
     if (leg.dropped !== undefined || leg.peerKeys) continue;
     if (now > terms.offer.expires * 1000) {
       draft.drop('Nobody accepted the offer in time.');
@@ -102,7 +102,7 @@ function advanceLeg(swap: SwapDraft, draft: LegDraft): void {
     return draft.drop('The counterparty paid too little.');
   if (swap.state.recoverySaved && leg.heard?.ready) {
     provideForClaim(draft);
-    if (draft.canClaim && draft.isFresh) fund(draft, 'chooserPays');
+    if (draft.hasClaimFee && draft.isFresh) planFunding(draft, 'chooserPays');
   }
   if (!round.preSignatures.own && !isFunded(draft) && draft.until('funded') <= 0) {
     return draft.drop(

@@ -6,7 +6,7 @@ import { MAX_ROUNDS, offeredPreSignature } from '../../protocol/state.js';
 import type { Message, Role, Round } from '../../protocol/state.js';
 import { latest, lockTicks } from '../../protocol/timing.js';
 import type { LegDraft, SwapDraft } from './draft.js';
-import { fund, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
+import { planFunding, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
 
 /** The chooser starts a batch when its offers expire, and may be slow to notice. */
 const ANSWER_GRACE = 600;
@@ -21,18 +21,20 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   if (!leg.locks) {
     if (swap.now > (terms.offer.expires + ANSWER_GRACE) * 1000)
       draft.drop('The chooser did not answer. Someone else may have taken the offer.');
-    else if (heard?.locktimes && draft.isFresh) agree(draft, heard.keys, heard.locktimes);
+    else if (heard?.locktimes && draft.isFresh) agree(swap, draft, heard.keys, heard.locktimes);
     return;
   }
 
   pinDeposits(draft);
-  const isPaid = mayHavePaid(draft);
-  if (draft.until(isPaid ? 'reveal' : 'counterpartyPays') <= 0) {
+  const hasFunded = mayHavePaid(draft);
+  if (draft.until(hasFunded ? 'reveal' : 'counterpartyPays') <= 0) {
     return draft.drop(
-      isPaid ? 'The chooser did not claim in time.' : 'The swap was not ready for funding in time.',
+      hasFunded
+        ? 'The chooser did not claim in time.'
+        : 'The swap was not ready for funding in time.',
     );
   }
-  if (draft.isFresh && !hasGap(draft))
+  if (draft.isFresh && !hasGap(swap, draft))
     return draft.drop("The chooser's lock has come too close to ours.");
   if ((draft.pinned('theirs')?.amount ?? Infinity) < terms.coins.theirs.amount)
     return draft.drop('The chooser paid too little.');
@@ -42,11 +44,11 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   if (!round || !swap.state.recoverySaved || leg.dropped !== undefined) return;
 
   provideForClaim(draft);
-  if (!draft.canClaim) return;
+  if (!draft.hasClaimFee) return;
   leg.ready = true;
   const [own, theirs] = [draft.secured('own'), draft.secured('theirs')];
   if (!theirs) return;
-  fund(draft, 'counterpartyPays');
+  planFunding(draft, 'counterpartyPays');
   const preSignature = offeredPreSignature(leg);
   if (!own || !preSignature) return;
   if (round.preSignatures.own) {
@@ -61,7 +63,12 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   }
 }
 
-function agree(draft: LegDraft, keys: PublicKeys, locktimes: Record<Role, number>): void {
+function agree(
+  swap: SwapDraft,
+  draft: LegDraft,
+  keys: PublicKeys,
+  locktimes: Record<Role, number>,
+): void {
   const { leg, terms } = draft;
   if (new Set([keys, publicKeysOf(terms.keys)].flatMap(listKeys)).size < 6)
     return draft.drop('The chooser sent a key that is in use already.');
@@ -75,7 +82,7 @@ function agree(draft: LegDraft, keys: PublicKeys, locktimes: Record<Role, number
   const asOffered =
     draft.leftAtMost('own') <= latest(own, offered.early) * LOCK_TOLERANCE &&
     draft.leftAtMost('theirs') <= latest(theirs, offered.late) * LOCK_TOLERANCE;
-  if (asOffered && hasGap(draft) && draft.until('counterpartyPays') > 0) {
+  if (asOffered && hasGap(swap, draft) && draft.until('counterpartyPays') > 0) {
     leg.peerKeys = keys;
   } else {
     delete leg.locks;
@@ -84,8 +91,11 @@ function agree(draft: LegDraft, keys: PublicKeys, locktimes: Record<Role, number
 }
 
 /** If their chain runs fast and ours slow, we must still have the gap for a refund and a claim. */
-function hasGap(draft: LegDraft): boolean {
-  return draft.left('theirs') - draft.leftAtMost('own') >= draft.terms.offer.timing.gap;
+function hasGap({ observation }: SwapDraft, draft: LegDraft): boolean {
+  // Both as of the observation, since a later clock would shorten only one of them.
+  return (
+    draft.left('theirs', observation.time) - draft.leftAtMost('own') >= draft.terms.offer.timing.gap
+  );
 }
 
 /** Earlier rounds are kept, since the chooser may not have erased their y. */

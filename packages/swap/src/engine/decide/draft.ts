@@ -14,7 +14,7 @@ class NotPrepared extends Error {}
 export class LegDraft extends LegView {
   readonly actions: Actions = { payments: [], broadcasts: [], problems: [...this.seen.problems] };
   /** Whether the fee of our claim is provided for. */
-  canClaim = false;
+  hasClaimFee = false;
 
   constructor(
     private readonly swap: SwapDraft,
@@ -39,7 +39,7 @@ export class LegDraft extends LegView {
   /** Asks the user for what a step still lacks, and gives whether it lacks nothing. */
   askToPay(side: Side, step: PaidStep, occasion: string, seconds: number): boolean {
     if (!this.deposits(side)) return false;
-    const required = this.swap.need({ kind: 'payment', leg: this.index, side, step });
+    const required = this.swap.need({ kind: 'required-payment', leg: this.index, side, step });
     if (!required) return true;
     if (required === 'pending') return false;
     // The wallet is called once for each occasion, so that no crash or slow chain makes it pay twice.
@@ -51,7 +51,7 @@ export class LegDraft extends LegView {
   }
 
   /** Keeps a transaction pending, and gives whether there is one. */
-  transact(side: Side, purpose: Purpose, secondsLeft: number): boolean {
+  planTransaction(side: Side, purpose: Purpose, secondsLeft: number): boolean {
     const leg = this.index;
     const transaction = this.swap.need({ kind: 'transaction', leg, side, purpose, secondsLeft });
     if (transaction) this.keepPending(side, purpose, transaction);
@@ -63,12 +63,12 @@ export class LegDraft extends LegView {
     // The spend that the chain shows may be an earlier version.
     const isSeen = 'deposit' in purpose && purpose.deposit.spend?.kind === purpose.kind;
     if (!isSeen || !this.swap.observation.accepted.has(transaction.id))
-      this.broadcast({ side, kind: purpose.kind, transaction });
+      this.queueBroadcast({ side, kind: purpose.kind, transaction });
     if (transaction.warning !== undefined)
       this.actions.problems.push(failure(String(transaction.warning)));
   }
 
-  broadcast(broadcast: Broadcast): void {
+  queueBroadcast(broadcast: Broadcast): void {
     if (!this.swap.observation.resent.has(broadcast.transaction.id))
       this.actions.broadcasts.push(broadcast);
   }

@@ -17,11 +17,11 @@ export function pinDeposits(draft: LegDraft): void {
 
 export function provideForClaim(draft: LegDraft): void {
   const seconds = draft.until(draft.until('chooserPays') > 0 ? 'chooserPays' : 'reveal');
-  draft.canClaim = draft.askToPay('theirs', 'claim', 'gas', seconds);
+  draft.hasClaimFee = draft.askToPay('theirs', 'claim', 'gas', seconds);
 }
 
 /** Has the user pay our escrow, while there is time. */
-export function fund(draft: LegDraft, step: 'chooserPays' | 'counterpartyPays'): void {
+export function planFunding(draft: LegDraft, step: 'chooserPays' | 'counterpartyPays'): void {
   const { leg, terms } = draft;
   const isMined = ({ amount, depth }: Deposit): boolean =>
     amount === terms.coins.own.amount && depth > 0;
@@ -29,10 +29,10 @@ export function fund(draft: LegDraft, step: 'chooserPays' | 'counterpartyPays'):
   if (!deposits || deposits.some(isMined)) return;
   const seconds = draft.until(step);
   // A deposit that was final and is gone is never asked for again: the back end may have lost it.
-  const isPaid =
+  const hasFunded =
     leg.deposits.own !== undefined ||
     (seconds > 0 ? draft.askToPay('own', 'lock', 'lock', seconds) : leg.asked.includes('lock'));
-  if (isPaid) draft.transact('own', { kind: 'lock' }, draft.until('funded'));
+  if (hasFunded) draft.planTransaction('own', { kind: 'lock' }, draft.until('funded'));
 }
 
 /** Whether the user has paid our escrow, or has been asked to. */
@@ -41,5 +41,5 @@ export function mayHavePaid(draft: LegDraft): boolean {
 }
 
 export function isFunded(draft: LegDraft): boolean {
-  return draft.canClaim && SIDES.every((side) => draft.secured(side));
+  return draft.hasClaimFee && SIDES.every((side) => draft.secured(side));
 }

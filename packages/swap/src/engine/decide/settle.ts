@@ -17,14 +17,14 @@ export function settle(swap: SwapState, draft: LegDraft, isSecretOut: boolean): 
     if (leg.dropped !== undefined) leg.outcome = 'cancelled';
     return;
   }
-  if (draft.canRefund && !leg.revealed) draft.drop('The time ran out.');
+  if (draft.isLockOpen && !leg.revealed) draft.drop('The time ran out.');
   if (isSecretOut) draft.attempt(() => claim(draft));
   for (const deposit of draft.deposits('own') ?? []) refund(swap, draft, deposit);
 
   const outcome = outcomeOf(swap, draft);
   const isOver = outcome !== undefined || isAbandoned(draft);
   // What we have claimed does not wait for the refund of a stray payment.
-  const sides = SIDES.filter((each) => isOver || (each === 'theirs' && draft.isPaid));
+  const sides = SIDES.filter((each) => isOver || (each === 'theirs' && draft.hasReceived));
   if (sweepAll(draft, sides) === SIDES.length) leg.outcome = outcome;
 }
 
@@ -53,14 +53,14 @@ function claim(draft: LegDraft): void {
   // With our own coins back for good, theirs are not ours to take.
   if (isSpent(draft, 'own', draft.pinned('own'), 'refund')) return;
   const transaction = draft.storedClaim;
-  if (isUnread && transaction) draft.broadcast({ side: 'theirs', kind: 'claim', transaction });
+  if (isUnread && transaction) draft.queueBroadcast({ side: 'theirs', kind: 'claim', transaction });
   else payOut(draft, 'theirs', { kind: 'claim', deposit, revealed }, draft.left('theirs'));
 }
 
 /** It is sent even while the fee that it needs is being asked for. */
 function payOut(draft: LegDraft, side: Side, purpose: Payout, seconds: number): void {
   draft.attempt(() => draft.askToPay(side, purpose.kind, purpose.kind, seconds));
-  draft.attempt(() => draft.transact(side, purpose, seconds));
+  draft.attempt(() => draft.planTransaction(side, purpose, seconds));
 }
 
 /** Their deposit as it was when we took their pre-signature. */
@@ -73,7 +73,7 @@ function rememberedDeposit({ leg, terms }: LegDraft, round: Round): Deposit | un
 
 function refund(swap: SwapState, draft: LegDraft, deposit: Deposit): void {
   const { leg, terms } = draft;
-  if (!draft.canRefund || isConfirmed(deposit) || isOwed(draft, deposit)) return;
+  if (!draft.isLockOpen || isConfirmed(deposit) || isOwed(draft, deposit)) return;
   // Until the refund is final a pre-signature of ours can be used, and then we need time to claim.
   const mayBeReleased = swap.restored === true || leg.rounds.some(({ released }) => released);
   const isContested =
@@ -93,13 +93,13 @@ function isOwed(draft: LegDraft, deposit: Deposit): boolean {
 }
 
 function outcomeOf(swap: SwapState, draft: LegDraft): Outcome | undefined {
-  const { leg, isPaid } = draft;
+  const { leg, hasReceived } = draft;
   const [own, theirs] = [draft.deposits('own'), draft.deposits('theirs')];
   if (!own || !theirs || !draft.isFresh) return undefined;
   const isSettled = (deposit: Deposit): boolean =>
-    isSpent(draft, 'own', deposit) || (isPaid && deposit.id === leg.deposits.own);
+    isSpent(draft, 'own', deposit) || (hasReceived && deposit.id === leg.deposits.own);
   if (!own.every(isSettled)) return undefined;
-  if (isPaid) return 'swapped';
+  if (hasReceived) return 'swapped';
   if (theirs.some(({ spend }) => spend?.kind === 'claim' && !draft.isFinal('theirs', spend)))
     return undefined;
   if (own.some(({ spend }) => spend?.kind === 'claim')) {
@@ -116,18 +116,18 @@ function outcomeOf(swap: SwapState, draft: LegDraft): Outcome | undefined {
   if (swap.restored && gap) return void draft.actions.problems.push(gap);
   // A payment that was asked for may still be on its way.
   const mayBePaid = swap.restored === true || leg.asked.length > 0;
-  return (mayBePaid ? draft.canRefund : leg.dropped !== undefined) ? 'cancelled' : undefined;
+  return (mayBePaid ? draft.isLockOpen : leg.dropped !== undefined) ? 'cancelled' : undefined;
 }
 
 /**
  * Whether we gave up and nothing is locked, so that fees need no longer be kept ready. If a
  * reorganisation has undone our deposit, the whole amount may be back in the account.
  */
-function isAbandoned({ leg, seen, isFresh, canRefund }: LegDraft): boolean {
+function isAbandoned({ leg, seen, isFresh, isLockOpen }: LegDraft): boolean {
   return (
     leg.dropped !== undefined &&
     isFresh &&
-    (leg.deposits.own === undefined || (canRefund && !leg.revealed)) &&
+    (leg.deposits.own === undefined || (isLockOpen && !leg.revealed)) &&
     seen.deposits.own?.found.length === 0 &&
     seen.deposits.theirs !== undefined
   );
@@ -137,7 +137,7 @@ function isAbandoned({ leg, seen, isFresh, canRefund }: LegDraft): boolean {
 function sweepAll(draft: LegDraft, sides: readonly Side[]): number {
   let swept = 0;
   for (const side of sides)
-    draft.attempt(() => draft.transact(side, { kind: 'sweep' }, Infinity) || swept++);
+    draft.attempt(() => draft.planTransaction(side, { kind: 'sweep' }, Infinity) || swept++);
   return swept;
 }
 

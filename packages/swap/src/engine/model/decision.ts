@@ -6,7 +6,7 @@ import type { Observation } from './observation.js';
 
 /** What a decision needs and cannot make itself: a signature, a check of one, or a fee quote. */
 export type Intent =
-  | { kind: 'payment'; leg: number; side: Side; step: PaidStep }
+  | { kind: 'required-payment'; leg: number; side: Side; step: PaidStep }
   | { kind: 'new-round'; number: number; legs: number[] }
   | { kind: 'check-round'; leg: number; round: Round }
   | { kind: 'verify'; leg: number; deposit: Deposit; preSignature: string }
@@ -29,7 +29,7 @@ export interface FirstClaim {
 
 /** What preparing each kind of intent gives. Lists are in the order of the intent's. */
 export interface Results {
-  payment: RequiredPayment | 'pending' | undefined;
+  'required-payment': RequiredPayment | 'pending' | undefined;
   'new-round': { witness: string; statement: string; bindings: Round['bindings'][] };
   'check-round': boolean;
   verify: boolean;

@@ -34,11 +34,11 @@ export class LegView<C extends ChainRules = ChainRules> {
   }
 
   /** The least number of seconds until an escrow can be refunded, by the chain and by our clock. */
-  left(side: Side): number {
+  left(side: Side, now = this.now): number {
     const [lock, tip] = [this.leg.locks?.[side], this.seen.tips[side]];
     if (!lock) return Infinity;
     const byChain = tip ? soonest(this.terms.chains[side], lock.locktime - tip.ticks) : Infinity;
-    return Math.min(byChain, (lock.soonest - this.now) / 1000);
+    return Math.min(byChain, (lock.soonest - now) / 1000);
   }
 
   /** The most, or `Infinity` if the chain did not answer. */
@@ -80,12 +80,12 @@ export class LegView<C extends ChainRules = ChainRules> {
   }
 
   /** Whether our lock has opened. */
-  get canRefund(): boolean {
+  get isLockOpen(): boolean {
     return (this.seen.tips.own?.ticks ?? -Infinity) >= (this.leg.locks?.own.locktime ?? Infinity);
   }
 
   /** Whether their coins are ours for good. A restored copy may not know which deposit that was. */
-  get isPaid(): boolean {
+  get hasReceived(): boolean {
     return (this.deposits('theirs') ?? []).some(
       ({ amount, spend }) =>
         amount >= this.terms.coins.theirs.amount &&

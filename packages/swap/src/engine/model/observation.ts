@@ -17,6 +17,8 @@ export interface LegObservation {
 
 /** All that a pass knows beyond the stored state. */
 export interface Observation {
+  /** When the chains had been read, in Unix milliseconds. Preparing may take long after that. */
+  time: number;
   legs: readonly LegObservation[];
   /** The open legs, in the order in which they are served. */
   order: readonly number[];

@@ -11,7 +11,7 @@ export type Phase =
   /** It is too late for claims that may never have left. */
   | 'claim-held'
   /** Their refund has come before our claim. */
-  | 'claim-beaten'
+  | 'peer-refunded'
   | 'given-up'
   /** We are paid, and another payment into our escrow waits for its refund. */
   | 'stray-payment'
@@ -23,10 +23,10 @@ export function phaseOf(swap: SwapState, view: LegView): Phase {
   const { leg } = view;
   if (leg.outcome) return leg.reopened ? 'late-payment' : leg.outcome;
   const hasStray = view.deposits('own')?.some(({ id, spend }) => id !== leg.deposits.own && !spend);
-  if (view.isPaid && hasStray) return 'stray-payment';
+  if (view.hasReceived && hasStray) return 'stray-payment';
   if (leg.revealed) {
     if (leg.dropped !== undefined && !isPublished(swap)) return 'claim-held';
-    return view.pinned('theirs')?.spend?.kind === 'refund' ? 'claim-beaten' : 'claiming';
+    return view.pinned('theirs')?.spend?.kind === 'refund' ? 'peer-refunded' : 'claiming';
   }
   if (leg.dropped !== undefined || (swap.restored && !hasSigned(leg))) return 'given-up';
   if (!leg.locks) return swap.role === 'chooser' && !leg.peerKeys ? 'offered' : 'agreeing';
