@@ -124,6 +124,25 @@ describe('a request for a credential', () => {
     // After the version and the committee's digest: 0 reserves, and 1 releases.
     expect(sent().map(({ request }) => request[33])).toEqual([0, 1]);
   });
+
+  test('that is aborted before any grant has come leaves the account free', async () => {
+    const { committee, relays } = await start(accounts);
+    const held = [];
+    const steps = ({ requests }) =>
+      requests.filter(({ type }) => type === 'enrolment').map(({ request }) => request[33]);
+    for (const relay of relays)
+      relay.toWallet = (frame) =>
+        frame.type === 'reply' && frame.id ? void held.push(frame) : frame;
+    const wallet = await newWallet();
+    await abort(
+      (signal) => wallet.request({ ...card, committee, signal, timeout }),
+      () => held.length === 2,
+    );
+    await until(() => held.length === 4);
+    expect(relays.flatMap(steps)).toEqual([0, 1, 0, 1]);
+    for (const relay of relays) relay.toWallet = (frame) => frame;
+    await (await newWallet()).request({ ...card, committee });
+  });
 });
 
 describe('a wallet', () => {

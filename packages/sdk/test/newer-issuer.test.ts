@@ -48,10 +48,13 @@ test('an enrolment that needs a newer issuer says so', async () => {
   expect(error.issuers).toEqual([1]);
 });
 
-test('a version that never existed is misbehaviour', async () => {
+test.each([
+  ['a version that never existed', 0],
+  ['a newer version after a greeting in ours', 2],
+])('%s is misbehaviour', async (_, version) => {
   const { issuer, connect } = await start({ size: 2 });
   const committee = await connect();
-  issuer(1).toWallet = (frame) => inVersion(0, frame);
+  issuer(1).toWallet = (frame) => inVersion(version, frame);
   const codes = [];
   const onProgress = ({ error }) => error && codes.push(error.code);
   await refusal(committee.sign({ messages, onProgress }), 'no-quorum');

@@ -5,9 +5,8 @@ import type { Socket } from 'node:net';
 
 import type { AbortOptions } from '@quorate/sdk';
 import { createEndpoint, forwardedAddress, listenOn, refuseHttp } from '@quorate/sdk/internal/node';
-import { expectOptions } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable } from '@quorate/sdk/internal/runtime';
 
-import { abortable } from './common/abort.js';
 import { invalid } from './common/errors.js';
 import { Connection } from './relay/connection.js';
 import { MAX_FRAME_BYTES } from './relay/frames.js';
@@ -47,8 +46,8 @@ export interface Relay {
  * @throws `invalid-argument` for a bad option, or a host and port on which it cannot listen.
  */
 export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
-  const known = ['host', 'port', 'limits', 'trustProxy', 'signal'];
-  const { host = '127.0.0.1', port = 0, ...rest } = expectOptions(options, 'options', known);
+  const known = ['host', 'port', 'limits', 'trustProxy'];
+  const { host = '127.0.0.1', port = 0, ...rest } = expectAbortable(options, known);
   if (typeof host !== 'string' || host === '' || !Number.isInteger(port) || port >>> 16 !== 0)
     throw invalid('host must be a name or an address, and port a number from 0 to 65535.');
   const { trustProxy = false } = rest;
@@ -85,13 +84,12 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     });
   });
 
-  const address = await abortable(options, () => listenOn(server, host, port)).catch(
-    (error: unknown) => {
-      // After an abort, it must not begin to listen once the host's name is found.
-      server.close();
-      throw error;
-    },
-  );
+  const listening = abortable(listenOn(server, host, port), options.signal);
+  const address = await listening.catch((error: unknown) => {
+    // After an abort, it must not begin to listen once the host's name is found.
+    server.close();
+    throw error;
+  });
   // From here on, an error is one connection that the system could not accept.
   server.on('error', () => undefined);
   const heartbeat = setInterval(() => {

@@ -18,6 +18,7 @@ import {
   witnessScript,
 } from '../src/chains/bitcoin/escrow.js';
 import { feeFor } from '../src/chains/bitcoin/fees.js';
+import { LruCache } from '../src/chains/bitcoin/lru-cache.js';
 import { endpointOf, parseReply, request } from '../src/chains/bitcoin/http.js';
 import { BITCOIN, LITECOIN, LITECOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
 import { chainFrom } from '../src/chains/bitcoin/source.js';
@@ -338,4 +339,12 @@ test('a request to a silent server ends', async () => {
     message: expect.stringMatching(/in time/),
   });
   await server.close();
+});
+
+test('the cache forgets what was used longest ago, and weighs a key once', () => {
+  const cache = new LruCache(5);
+  for (const key of ['a', 'b', 'b']) cache.set(key, key + key, 2);
+  cache.get('a');
+  cache.set('c', 'cc', 2);
+  expect(['a', 'b', 'c'].map((key) => cache.get(key))).toEqual(['aa', undefined, 'cc']);
 });

@@ -20,70 +20,74 @@ export async function enrol(
   beforeBinding: () => Promise<void>,
 ): Promise<Uint8Array> {
   const { issuers, reporter } = call;
-  const { committee, connections } = issuers;
+  const { committee, connections, file } = issuers;
   reporter.step('enrolling');
   const numbers = connections.map(({ issuer }) => issuer);
   const tokens = await fetchTokens(call, numbers);
-  const recipients = recipientsOf(connections, issuers.now(), tokens);
-  const needed = await credentials.call(
-    'enrolmentQuorum',
-    issuers.file.threshold,
-    connections.length,
-  );
-  const {
-    handle,
-    reserve,
-    release: releases,
-  } = await credentials.call('enrolmentRequest', committee.id, seed, validFor, recipients);
-  return new Handle(handle).use(async (pending) => {
-    const combine = (binding: 'enrolmentCommit' | 'enrolmentCertify') => (replies: Replies) =>
-      credentials.call(
-        binding,
-        committee.id,
-        pending,
-        Array.from(replies, ([issuer, reply]) => ({ issuer, reply })),
-      );
-    const grants: Replies = new Map();
+  const to = recipientsOf(connections, issuers.now(), tokens);
+  const needed = await credentials.call('enrolmentQuorum', file.threshold, connections.length);
+  const requests = await credentials.call('enrolmentRequest', committee.id, seed, validFor, to);
+  return new Handle(requests.handle).use(async (pending) => {
+    const combine = (binding: 'enrolmentCommit' | 'enrolmentCertify') => (replies: Reply[]) =>
+      credentials.call(binding, committee.id, pending, replies);
+    call.throwIfInterrupted();
+    const answers = new Map<number, Answer>();
     let commit;
     try {
-      const round = { needed, combine: combine('enrolmentCommit'), reporter, replies: grants };
-      commit = await collectEnrolments(call, reserve, round);
+      const round = { needed, combine: combine('enrolmentCommit'), reporter, answers };
+      commit = await collect(call, requests.reserve, round);
       await beforeBinding();
       call.throwIfInterrupted();
     } catch (error) {
-      // Lets another wallet of the account enrol at once, also after an abort.
-      const requests = releases.map((request, k) => (grants.has(k + 1) ? request : undefined));
-      const round = { needed: grants.size, combine: () => Promise.resolve(true) };
-      const release = new Call(call.follower, { timeout: RELEASE_TIMEOUT });
-      if (!issuers.isRetired) await collectEnrolments(release, requests, round).catch(() => false);
+      if (!issuers.isRetired) await release(call, requests.release, answers);
       throw error;
     }
     const commits = connections.map(() => commit);
-    return collectEnrolments(call, commits, { needed, combine: combine('enrolmentCertify') });
+    return collect(call, commits, { needed, combine: combine('enrolmentCertify') });
   });
 }
 
-/** By issuer. */
-type Replies = Map<number, Uint8Array>;
+/** Lets another wallet of the account enrol at once, also after an abort. */
+async function release(
+  { follower, issuers }: Call,
+  requests: readonly Uint8Array[],
+  answers: ReadonlyMap<number, Answer>,
+): Promise<void> {
+  const granted = issuers.connections.map((connection, k) => {
+    const [answer, request] = [answers.get(connection.issuer), requests[k] as Uint8Array];
+    if (answer && 'reply' in answer) return request;
+    // One that has not answered may have reserved too. Waiting for it would overrun the time-out.
+    if (!answer?.blamed) void connection.ask('enrolment', request, RELEASE_TIMEOUT, 0);
+    return undefined;
+  });
+  const round = { needed: granted.filter(Boolean).length, combine: () => Promise.resolve(true) };
+  const call = new Call(follower, { timeout: RELEASE_TIMEOUT });
+  await collect(call, granted, round).catch(() => false);
+}
+
+interface Reply {
+  issuer: number;
+  reply: Uint8Array;
+}
 
 interface Round<T> {
   /** How many replies it takes. */
   needed: number;
   /** The result, if these replies are enough for one. */
-  combine(replies: Replies): Promise<T | undefined>;
+  combine: (replies: Reply[]) => Promise<T | undefined>;
   reporter?: Reporter;
-  /** Where to put the replies. */
-  replies?: Replies;
+  /** Where to put each issuer's answer. */
+  answers?: Map<number, Answer>;
 }
 
 /** Asks each issuer that has a request, and resolves as soon as enough have replied. */
-async function collectEnrolments<T>(
+async function collect<T>(
   call: Call,
   requests: readonly (Uint8Array | undefined)[],
   round: Round<T>,
 ): Promise<T> {
   call.throwIfInterrupted();
-  const { needed, reporter, replies = new Map<number, Uint8Array>() } = round;
+  const { needed, combine, reporter, answers } = round;
   const { connections } = call.issuers;
   let stop = (): void => undefined;
   // Just after the deadline, so that an issuer that is silent until then is named as that.
@@ -96,15 +100,17 @@ async function collectEnrolments<T>(
     const entry = (answer: Answer): [number, Answer] => [issuer, answer];
     waiting.set(issuer, ask(call, connection, request, stopped).then(entry));
   }
+  const replies: Reply[] = [];
   const faults: QuorateError[] = [];
   try {
     while (waiting.size > 0) {
       const [issuer, answer] = await Promise.race(waiting.values());
       waiting.delete(issuer);
       reporter?.heard(issuer, answer);
-      if ('reply' in answer) replies.set(issuer, answer.reply);
+      answers?.set(issuer, answer);
+      if ('reply' in answer) replies.push({ issuer, reply: answer.reply });
       else faults.push(answer.error);
-      const result = 'reply' in answer && replies.size >= needed && (await round.combine(replies));
+      const result = 'reply' in answer && replies.length >= needed && (await combine(replies));
       if (result) return result;
     }
   } finally {
@@ -117,13 +123,16 @@ async function collectEnrolments<T>(
   // A cause names the error if the issuers that have it would have made up the quorum.
   const code = (['busy', 'unsupported-version'] as const).find((cause) => {
     const { length } = faults.filter(({ code }) => code === cause);
-    return length > 0 && replies.size + length >= needed;
+    return length > 0 && replies.length + length >= needed;
   });
   const issuers = faults.flatMap(({ issuer }) => issuer ?? []).sort((a, b) => a - b);
   throw new QuorateError(code ?? 'no-quorum', message, { issuers });
 }
 
-/** An enrolment cannot turn to other issuers, so it waits for one that is busy or lags. */
+/**
+ * Asks again while the issuer is busy or lags. An enrolment cannot turn to other issuers, and
+ * starting it anew would give up the reservations that the others have granted.
+ */
 async function ask(
   call: Call,
   connection: Connection,
@@ -131,6 +140,8 @@ async function ask(
   stopped: Promise<void>,
 ): Promise<Answer> {
   const pauses = catchUpPauses();
+  let isStopped = false;
+  void stopped.then(() => (isStopped = true));
   for (let tries = 1; ; tries++) {
     connection.dial();
     await Promise.race([connection.dialling, stopped]);
@@ -142,17 +153,8 @@ async function ask(
       : connection.behind || !!connection.dialling || tries < connection.addresses.length;
     const isBusy = answer.blamed && answer.error.code === 'busy';
     const pause = isBusy ? connection.backOff.left : mayRecover ? pauses.next().value : undefined;
-    if (pause === undefined || !(await sleep(pause, stopped))) return answer;
+    if (pause === undefined) return answer;
+    await call.wait(stopped, pause);
+    if (isStopped) return answer;
   }
-}
-
-/** Gives false if `stopped` comes first. */
-function sleep(milliseconds: number, stopped: Promise<void>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, true);
-    void stopped.then(() => {
-      clearTimeout(timer);
-      resolve(false);
-    });
-  });
 }

@@ -1,19 +1,14 @@
-import { type CertificateFields } from '../generated/types.js';
 import pLimit from 'p-limit';
 
+import type { CertificateFields } from '../generated/types.js';
 import { toBase64Url, toHex } from '../runtime/text.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { typesOf } from '../protocol/catalogue.js';
-import { followChain, type AskCertificates, type Epoch } from '../protocol/chain.js';
+import { checkEpoch, followChain, type AskCertificates, type Epoch } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
-import {
-  decodeCommitteeFile,
-  toCommitteeFile,
-  type CommitteeFile,
-  type CommitteeWasm,
-} from '../protocol/file.js';
+import { decodeCommitteeFile, toCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Handle } from './handle.js';
 import { Issuers } from './issuers.js';
 
@@ -40,7 +35,7 @@ export class EpochFollower {
   /** Connections of earlier epochs that may still lead to a later one. */
   readonly #retired = new Set<Connection>();
   /** Honest issuers hand out the same certificates, so the fetches in progress share the checks. */
-  readonly #checks = new Map<string, Promise<unknown>>();
+  readonly #checks = new Map<string, Promise<Epoch>>();
   readonly #fetches = new Set<Promise<unknown>>();
 
   private constructor(
@@ -98,7 +93,7 @@ export class EpochFollower {
 
   async #fetch(ask: AskCertificates): Promise<void> {
     const known = this.#known;
-    const found = await followChain(known, ask, this.#wasm);
+    const found = await followChain(known, ask, credentials, this.#checkOnce);
     const newest = found.at(-1);
     if (!newest) throw new QuorateError('invalid-committee', 'It has no later certificate.');
     const isNewer = (): boolean =>
@@ -122,17 +117,12 @@ export class EpochFollower {
     this.options.onUpdate(this.issuers.file);
   }
 
-  readonly #wasm: CommitteeWasm = {
-    call: (name, ...args) => {
-      const call = () => credentials.call(name, ...(args as never));
-      if (name !== 'certificateCheck') return call() as never;
-      const key = (args.flat() as (Uint8Array | undefined)[])
-        .map((each) => each && toBase64Url(each))
-        .join();
-      const check = this.#checks.get(key) ?? call();
-      this.#checks.set(key, check);
-      check.catch(() => this.#checks.delete(key));
-      return check as never;
-    },
+  readonly #checkOnce: typeof checkEpoch = (wasm, certificate, parent) => {
+    const before = parent ? [parent.certificate, ...(parent.ancestors ?? [])] : [];
+    const key = [certificate, ...before].map(toBase64Url).join();
+    const check = this.#checks.get(key) ?? checkEpoch(wasm, certificate, parent);
+    this.#checks.set(key, check);
+    check.catch(() => this.#checks.delete(key));
+    return check;
   };
 }

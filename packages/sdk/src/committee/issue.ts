@@ -1,4 +1,5 @@
-// The path of every request, and its only retry loop: choose signers, attempt, classify.
+// The path of every request, and the loop that repeats it: choose signers, attempt, classify.
+// An enrolment is one step of this loop, within which a single issuer may be asked again.
 
 import { abortable, enqueue, throwIfAborted } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';

@@ -76,10 +76,10 @@ export class FrameSocket {
       else listener.failed({ code: 'unreachable', what: 'has no keys yet', behind: true });
     };
     this.#socket.onmessage = ({ data }) => {
-      const frame = readFrame(data);
+      const isFirst = this.framesHeard++ === 0;
+      const frame = readFrame(data, isFirst);
       this.heardAt = performance.now();
       this.#endWatch();
-      const isFirst = this.framesHeard++ === 0;
       if ('what' in frame) listener.failed(frame);
       else if (frame.type === 'greeting') listener.greeted(frame);
       else if (isFirst || 'request' in frame) listener.failed(UNREADABLE);
@@ -118,10 +118,11 @@ export class FrameSocket {
   }
 }
 
-function readFrame(data: unknown): Frame | SocketFault {
+function readFrame(data: unknown, isFirst: boolean): Frame | SocketFault {
   if (!(data instanceof ArrayBuffer) || data.byteLength > MAX_ISSUER_FRAME) return UNREADABLE;
   const bytes = new Uint8Array(data);
-  if ((bytes[0] ?? 0) > FRAME_VERSION) {
+  // An issuer that has greeted in our version cannot need a newer one.
+  if (isFirst && (bytes[0] ?? 0) > FRAME_VERSION) {
     const what = `uses version ${bytes[0]} of the protocol, and this release version ${FRAME_VERSION}. Update @quorate/sdk`;
     return { code: 'unsupported-version', what };
   }

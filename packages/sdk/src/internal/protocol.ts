@@ -33,6 +33,7 @@ export {
   decodeCommitteeFile,
   encodeCommitteeFile,
   selfAssertedOf,
+  signingKey,
   toCommitteeFile,
 } from '../protocol/file.js';
 export {

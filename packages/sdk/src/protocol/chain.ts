@@ -24,6 +24,13 @@ export interface Epoch {
 /** Sends a `certificates` request to one issuer, and gives its reply. */
 export type AskCertificates = (request: Uint8Array) => Promise<Uint8Array>;
 
+/** Where certificates come from, and how they are read and checked. */
+interface Source {
+  ask: AskCertificates;
+  wasm: CommitteeWasm;
+  check: typeof checkEpoch;
+}
+
 /** Checks a certificate, also as the successor of `parent` if given. */
 export async function checkEpoch(
   wasm: CommitteeWasm,
@@ -71,16 +78,15 @@ export async function followChain(
   known: readonly Epoch[],
   ask: AskCertificates,
   wasm: CommitteeWasm,
+  check = checkEpoch,
 ): Promise<Epoch[]> {
-  return (await followFrom(known, ask, wasm)) ?? (await followFromParent(known, ask, wasm));
+  const source = { ask, wasm, check };
+  return (await followFrom(known, source)) ?? (await followFromParent(known, source));
 }
 
 /** The oldest epoch that we know may itself have been given up. It names its parent, which has the answer. */
-async function followFromParent(
-  known: readonly Epoch[],
-  ask: AskCertificates,
-  wasm: CommitteeWasm,
-): Promise<Epoch[]> {
+async function followFromParent(known: readonly Epoch[], source: Source): Promise<Epoch[]> {
+  const { ask, wasm, check } = source;
   const oldest = known.reduce((a, b) => (a.epoch < b.epoch ? a : b));
   let [after, candidate]: [number, Uint8Array | undefined] = [0, undefined];
   for (let pages = 0; oldest.parent !== undefined && pages < MAX_PAGES_BACK; pages++) {
@@ -91,9 +97,9 @@ async function followFromParent(
     after = files.at(-1)?.epoch ?? Infinity;
     if (sibling >= 0 || after >= oldest.epoch) break;
   }
-  const parent = candidate && (await checkEpoch(wasm, candidate));
+  const parent = candidate && (await check(wasm, candidate));
   const found =
-    parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], ask, wasm));
+    parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], source));
   if (found) return found;
   throw new QuorateError(
     'invalid-committee',
@@ -102,11 +108,8 @@ async function followFromParent(
 }
 
 /** Gives `undefined` if the issuer's chain does not run through any of `known`. */
-async function followFrom(
-  known: readonly Epoch[],
-  ask: AskCertificates,
-  wasm: CommitteeWasm,
-): Promise<Epoch[] | undefined> {
+async function followFrom(known: readonly Epoch[], source: Source): Promise<Epoch[] | undefined> {
+  const { ask, wasm, check } = source;
   const epochs = known.map(({ epoch }) => epoch);
   const found: Epoch[] = [];
   let after = Math.min(...epochs);
@@ -119,7 +122,7 @@ async function followFrom(
         found.length === 0
           ? known.find((each) => equalBytes(each.certificate, certificate))
           : undefined;
-      const next = same ?? (await checkEpoch(wasm, certificate, from));
+      const next = same ?? (await check(wasm, certificate, from));
       // Two copies of one epoch may differ in their signatures.
       if (found.length > 0 || !known.some(({ digest }) => digest === next.digest)) found.push(next);
       after = epoch;

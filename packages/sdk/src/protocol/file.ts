@@ -9,6 +9,7 @@ import {
   DIGEST_BYTES,
   G2_BYTES,
   IDENTITY_BYTES,
+  IDENTITY_KEY_BYTES,
   MAX_FURTHER_REPLICAS,
   MAX_ISSUERS,
   MEMBER_SIGNATURE_BYTES,
@@ -74,6 +75,11 @@ export interface CommitteeWasm {
     name: Name,
     ...args: Parameters<CommitteeBindings[Name]>
   ): Promise<ReturnType<CommitteeBindings[Name]>>;
+}
+
+/** The half of an identity that names its operator. The other half is renewed in each epoch. */
+export function signingKey(identity: string): string {
+  return identity.slice(0, 2 * IDENTITY_KEY_BYTES);
 }
 
 /** The attributes of a type whose values nobody vouches for: the hidden and the marked ones. */

@@ -1,6 +1,6 @@
 // A request for a credential: its arguments, and what the wallet stores before, during and after.
 
-import { IDENTITY_KEY_BYTES, type QuestionFields, type RouteFields } from '../generated/types.js';
+import type { QuestionFields, RouteFields } from '../generated/types.js';
 import { Call } from '../committee/call.js';
 import { followerOf, type Committee } from '../committee/committee.js';
 import { enrol } from '../committee/enrolment.js';
@@ -18,7 +18,7 @@ import type {
   Question,
 } from '../credential/types.js';
 import { encodeValues, valuesToJson } from '../credential/values.js';
-import type { CommitteeFile } from '../protocol/file.js';
+import { signingKey, type CommitteeFile } from '../protocol/file.js';
 import { schemasOf } from '../protocol/schemas.js';
 import { expectAbortable } from '../runtime/abort.js';
 import { expectOptions } from '../runtime/bytes.js';
@@ -174,7 +174,10 @@ function encoderOf(
   expectOptions(show, 'show', numbers);
   // By operator, since a resharing may give a number to somebody else.
   const shown = new Map(
-    first.file.issuers.map((issuer, k) => [operatorOf(issuer), [k + 1, show[k + 1]] as const]),
+    first.file.issuers.map(({ identity }, k) => [
+      signingKey(identity),
+      [k + 1, show[k + 1]] as const,
+    ]),
   );
   return (file) => {
     const schema = schemasOf(file).find(({ definition }) => findDefinition([definition], type));
@@ -183,8 +186,8 @@ function encoderOf(
     expectUnchanged(firstDefinitions.get(definition.type) ?? definition, definition);
     const all = attributesOf(definition);
     expectOptions(prove, 'prove');
-    const questions = file.issuers.map((issuer) => {
-      const [number, question] = shown.get(operatorOf(issuer)) ?? [];
+    const questions = file.issuers.map(({ identity }) => {
+      const [number, question] = shown.get(signingKey(identity)) ?? [];
       const own = expectOptions(question ?? {}, `show[${number}]`, ['disclose', 'prove']);
       return questionFields(all, {
         ...own,
@@ -193,9 +196,4 @@ function encoderOf(
     });
     return { file, schema, questions, values: encodeValues(all, attributes) };
   };
-}
-
-/** The signing key, in hex, which names the operator in every epoch. */
-function operatorOf({ identity }: { identity: string }): string {
-  return identity.slice(0, 2 * IDENTITY_KEY_BYTES);
 }

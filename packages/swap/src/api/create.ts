@@ -1,7 +1,13 @@
 // Checks what a user offers or accepts, and makes the first state of the swap.
 
 import type { AbortOptions } from '@quorate/sdk';
-import { expectOptions, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+import {
+  abortable,
+  expectAbortable,
+  expectOptions,
+  QuorateError,
+  toHex,
+} from '@quorate/sdk/internal/runtime';
 
 import { formatAmount } from '../chains/amount.js';
 import type { ChainDriver } from '../chains/driver.js';
@@ -46,9 +52,8 @@ export type OfferOptions = AcceptOptions & {
 
 export async function createOffer(options: OfferOptions, settings: Settings): Promise<SwapState> {
   const form = 'legs' in Object(options) ? ['legs'] : ['give', 'take'];
-  const known = ['addresses', 'relay', 'expiresIn', 'patience', 'signal', ...form];
-  expectOptions(options, 'options', known);
-  const { relay, expiresIn = 3600, patience = 1800 } = options;
+  const known = ['addresses', 'relay', 'expiresIn', 'patience', ...form];
+  const { relay, expiresIn = 3600, patience = 1800, signal } = expectAbortable(options, known);
   const trades: unknown =
     'legs' in options ? options.legs : [{ give: options.give, take: options.take }];
   if (!Array.isArray(trades) || trades.length === 0 || trades.length > MAX_LEGS) {
@@ -75,7 +80,7 @@ export async function createOffer(options: OfferOptions, settings: Settings): Pr
     };
   });
   const legs = offers.map((offer) => newLeg(encodeOffer(offer)));
-  const addresses = await checkTerms(offers, options, settings);
+  const addresses = await abortable(checkTerms(offers, options, settings), signal);
   return newSwap('chooser', seed, legs, addresses, expectSeconds(patience, 'patience'));
 }
 
@@ -84,7 +89,7 @@ export async function createAcceptance(
   options: AcceptOptions,
   settings: Settings,
 ): Promise<SwapState> {
-  expectOptions(options, 'options', ['addresses', 'signal']);
+  const { signal } = expectAbortable(options, ['addresses']);
   const offer = decodeOffer(text);
   const { timing } = settings;
   if (Date.now() >= offer.expires * 1000)
@@ -102,7 +107,7 @@ export async function createAcceptance(
       `The offer locks your coins for ${offer.timing.lock} s, which is over twice your timing.lock.`,
     );
   const legs = [{ ...newLeg(encodeOffer(offer)), channel: offer.channel }];
-  const addresses = await checkTerms([offer], options, settings);
+  const addresses = await abortable(checkTerms([offer], options, settings), signal);
   return newSwap('counterparty', randomHex(32), legs, addresses, 0);
 }
 

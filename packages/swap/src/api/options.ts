@@ -1,5 +1,5 @@
 import type { AbortOptions, Wallet } from '@quorate/sdk';
-import { expectOptions, type QuorateError } from '@quorate/sdk/internal/runtime';
+import { expectAbortable, type QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Chain, ChainDriver } from '../chains/driver.js';
 import { invalid } from '../common/errors.js';
@@ -18,7 +18,6 @@ const OPTIONS = [
   'allowMainnet',
   'pollInterval',
   'takeOver',
-  'signal',
 ];
 /** Both in milliseconds. */
 const POLL_INTERVAL = 30_000;
@@ -62,8 +61,7 @@ export interface Settings {
 }
 
 export function settingsOf(options: SwapsOptions): Settings {
-  expectOptions(options, 'options', OPTIONS);
-  const { chains, timing, pollInterval = POLL_INTERVAL } = options;
+  const { chains, timing, pollInterval = POLL_INTERVAL } = expectAbortable(options, OPTIONS);
   const ids = Array.isArray(chains)
     ? chains.map((chain: Partial<Chain> | undefined) => chain?.id)
     : [undefined];

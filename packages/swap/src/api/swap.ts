@@ -1,7 +1,7 @@
 import type { AbortOptions } from '@quorate/sdk';
-import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { abortable, abortOptions } from '../common/abort.js';
+import { abortableChange } from '../common/abort.js';
 import { invalid } from '../common/errors.js';
 import type { Runner } from '../engine/runner.js';
 import type { SwapState } from '../protocol/state.js';
@@ -108,8 +108,9 @@ export class RunningSwap implements Swap {
 
   async until(
     condition: (status: SwapStatus) => boolean,
-    options?: AbortOptions,
+    options: AbortOptions = {},
   ): Promise<SwapStatus> {
+    const { signal } = expectAbortable(options);
     let wake = (): void => undefined;
     const wait = async (): Promise<SwapStatus> => {
       for (;;) {
@@ -123,7 +124,7 @@ export class RunningSwap implements Swap {
         await new Promise<void>((resolve) => this.#waiting.add((wake = resolve)));
       }
     };
-    return abortable(abortOptions(options), wait).finally(() => this.#waiting.delete(wake));
+    return abortable(wait(), signal).finally(() => this.#waiting.delete(wake));
   }
 
   finished(options?: AbortOptions): Promise<SwapStatus> {
@@ -154,11 +155,8 @@ export class RunningSwap implements Swap {
     return this.runner.stop();
   }
 
-  async #change(
-    options: AbortOptions | undefined,
-    edit: (draft: SwapState) => void,
-  ): Promise<void> {
-    await abortable(abortOptions(options), (proceed) =>
+  async #change(options: AbortOptions = {}, edit: (draft: SwapState) => void): Promise<void> {
+    await abortableChange(expectAbortable(options).signal, (proceed) =>
       this.runner.change((draft) => {
         proceed();
         edit(draft);

@@ -1,9 +1,14 @@
 import type { AbortOptions } from '@quorate/sdk';
-import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import {
+  abortable,
+  expectAbortable,
+  expectOptions,
+  QuorateError,
+} from '@quorate/sdk/internal/runtime';
 import { swapRecordsOf, unwrapKey, type SwapStore } from '@quorate/sdk/internal/wallet';
 import pLimit from 'p-limit';
 
-import { abortable, abortOptions } from '../common/abort.js';
+import { abortableChange } from '../common/abort.js';
 import { engineClosed, invalid } from '../common/errors.js';
 import { repeat } from '../common/repeat.js';
 import { Runner } from '../engine/runner.js';
@@ -53,7 +58,7 @@ export class Swaps {
   static async open(options: SwapsOptions): Promise<Swaps> {
     const swaps = new Swaps(options);
     const takeOver = options.takeOver === true;
-    return abortable(options, async (proceed) => {
+    return abortableChange(options.signal, async (proceed) => {
       // Once the other engine is stopped, this one must run its swaps.
       if (takeOver) proceed();
       await swaps.#storage.open(takeOver);
@@ -73,9 +78,7 @@ export class Swaps {
    * @throws `unsafe-terms` for dust, unsafe time locks or a main network.
    */
   async offer(options: OfferOptions): Promise<Swap> {
-    return this.#add(
-      await abortable(expectOptions(options), () => createOffer(options, this.#settings)),
-    );
+    return this.#add(await createOffer(options, this.#settings));
   }
 
   /**
@@ -84,9 +87,7 @@ export class Swaps {
    * @throws `malformed`, `expired`, `unknown-chain` or `unsafe-terms`.
    */
   async accept(offer: string, options: AcceptOptions): Promise<Swap> {
-    const state = await abortable(expectOptions(options), () =>
-      createAcceptance(offer, options, this.#settings),
-    );
+    const state = await createAcceptance(offer, options, this.#settings);
     if (this.list().some(({ offers }) => offers.includes(state.legs[0]?.offer as string)))
       throw new QuorateError('replayed', 'This wallet has made or accepted this offer already.');
     return this.#add(state);
@@ -100,13 +101,13 @@ export class Swaps {
    * @throws `wrong-passphrase`, `malformed`, `damaged` or `unknown-chain`.
    */
   async restore(file: string | Uint8Array, options: RestoreOptions = {}): Promise<Swap> {
-    const { passphrase, key } = expectOptions(options, 'options', ['passphrase', 'key', 'signal']);
+    const { passphrase, key } = expectAbortable(options, ['passphrase', 'key']);
     const secrets: Secrets = {
       unwrap: (wrapped) =>
         passphrase === undefined ? this.#store.unwrap(wrapped) : unwrapKey(wrapped, passphrase),
       keys: () => (key === undefined ? [] : [key]),
     };
-    return abortable(options, async (proceed) => {
+    return abortableChange(options.signal, async (proceed) => {
       const { swap } = await decodeRecovery(file, secrets);
       return this.#queue(() => this.#importer.restore(swap, proceed));
     });
@@ -124,21 +125,21 @@ export class Swaps {
    *
    * @throws `invalid-argument` if it has not ended or coins have come, `chain-failed` or `unknown-chain`.
    */
-  async remove(id: string, options?: AbortOptions): Promise<void> {
-    await abortable(abortOptions(options), (proceed) =>
-      this.#queue(() => this.#remove(id, proceed)),
-    );
+  async remove(id: string, options: AbortOptions = {}): Promise<void> {
+    const { signal } = expectAbortable(options);
+    await abortableChange(signal, (proceed) => this.#queue(() => this.#remove(id, proceed)));
   }
 
   /** Stops all work and lets another tab take over. The deadlines go on. */
-  async close(options?: AbortOptions): Promise<void> {
-    const checked = abortOptions(options);
+  async close(options: AbortOptions = {}): Promise<void> {
+    // A signal ends only the wait, so even one that has aborted lets the swaps close.
+    expectOptions(options, 'options', ['signal']);
     const reason = (this.#closed ??= engineClosed());
     this.#ending.abort();
     const closing = (this.#closing ??= Promise.all(
       [...this.#swaps.values()].map((swap) => swap.close(reason)),
     ).then(() => this.#storage.close()));
-    await abortable(checked, () => closing);
+    await abortable(closing, expectAbortable(options).signal);
   }
 
   async #remove(id: string, proceed: () => void): Promise<void> {

@@ -1,7 +1,6 @@
 import type { AbortOptions } from '@quorate/sdk';
-import { expectOptions, toHex } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable, expectOptions, toHex } from '@quorate/sdk/internal/runtime';
 
-import { abortable, abortOptions } from '../../common/abort.js';
 import { failure, invalid } from '../../common/errors.js';
 import { most } from '../bigint.js';
 import type {
@@ -126,15 +125,14 @@ class UtxoChain implements ChainDriver {
     return Promise.resolve();
   }
 
-  async minimum(options?: AbortOptions): Promise<bigint> {
-    return abortable(abortOptions(options), async () => {
-      this.#estimator.expire();
-      const quote = await this.#estimator.quote();
-      this.#checkKnown(quote);
-      const rate = rateFor(this.#coin, quote.fees, 6);
-      const fee = BigInt(Math.ceil(rate * sizeOf('claim', LONGEST_SCRIPT)));
-      return WORTHWHILE * most(fee, this.#coin.leastDeposit);
-    });
+  async minimum(options: AbortOptions = {}): Promise<bigint> {
+    const { signal } = expectAbortable(options);
+    this.#estimator.expire();
+    const quote = await abortable(this.#estimator.quote(), signal);
+    this.#checkKnown(quote);
+    const rate = rateFor(this.#coin, quote.fees, 6);
+    const fee = BigInt(Math.ceil(rate * sizeOf('claim', LONGEST_SCRIPT)));
+    return WORTHWHILE * most(fee, this.#coin.leastDeposit);
   }
 
   tip(): Promise<Tip> {

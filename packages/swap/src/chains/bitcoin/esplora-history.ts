@@ -1,11 +1,10 @@
 // Reads an address's history from one Esplora server. Older pages are read only once.
 
-import { LRUCache } from 'lru-cache';
-
 import { failure } from '../../common/errors.js';
 import { checkGenuine, hashText, unspentIn, wholeNumber } from './backend.js';
 import type { HistoryEntry, Watched } from './backend.js';
 import type { EsploraServer } from './esplora-server.js';
+import { LruCache } from './lru-cache.js';
 import { movementsOf } from './transaction.js';
 
 /**
@@ -39,7 +38,7 @@ interface Link {
 }
 
 export class EsploraHistory {
-  readonly #links = new LRUCache<string, Map<string, Link>>({ max: MAX_ESCROWS });
+  readonly #links = new LruCache<Map<string, Link>>(MAX_ESCROWS);
   /** mempool.space's server, where it runs on Electrum, has no route for confirmed pages. */
   #hasChainRoute = true;
 

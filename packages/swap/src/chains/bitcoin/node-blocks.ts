@@ -1,9 +1,8 @@
 // Finds escrows in a node's blocks, with no wallet or index. A block is read once for all of them.
 
-import { LRUCache } from 'lru-cache';
-
 import { failure } from '../../common/errors.js';
 import { hashText, type HistoryEntry } from './backend.js';
+import { LruCache } from './lru-cache.js';
 import { describe, NOT_FOUND, type Rpc, type RpcTransaction } from './node-rpc.js';
 import { movementsOf, type Movement } from './transaction.js';
 
@@ -39,7 +38,7 @@ export class BranchChanged extends Error {}
 
 /** Serves one call at a time. */
 export class Blocks {
-  readonly #blocks = new LRUCache<string, Block>({ maxSize: MAX_MOVEMENTS });
+  readonly #blocks = new LruCache<Block>(MAX_MOVEMENTS);
   /** The hashes, by height, of the branch that ends in `tip`. */
   #branch = { tip: '', hashes: new Map<number, string>() };
 
@@ -101,7 +100,7 @@ export class Blocks {
     const { previousblockhash, tx, rawtx = tx } = this.rpc.resultOf(answer);
     const movements = rawtx.flatMap((one) => movementsOf(describe(one), this.leastDeposit));
     const block = { previous: previousblockhash, movements };
-    this.#blocks.set(hash, block, { size: 1 + movements.length });
+    this.#blocks.set(hash, block, 1 + movements.length);
     return block;
   }
 }

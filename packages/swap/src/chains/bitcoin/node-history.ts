@@ -1,9 +1,8 @@
 // Decides which blocks to read for an escrow. Where they are pruned, or many and long after the
 // swap, the node's unspent outputs stand in for them.
 
-import { LRUCache } from 'lru-cache';
-
 import { unspentIn, type HistoryEntry, type Watched } from './backend.js';
+import { LruCache } from './lru-cache.js';
 import type { Blocks, Position, Progress } from './node-blocks.js';
 import { ScanNeeded, type Scanner, type Snapshot } from './node-scanner.js';
 
@@ -34,9 +33,9 @@ interface EscrowHistory extends Progress {
 /** Serves one call at a time. A call that throws `ScanNeeded` or `BranchChanged` can be repeated. */
 export class NodeHistory {
   /** From the swap's start. */
-  readonly #histories = new LRUCache<string, EscrowHistory>({ max: MAX_ESCROWS });
+  readonly #histories = new LruCache<EscrowHistory>(MAX_ESCROWS);
   /** From a scan. */
-  readonly #balances = new LRUCache<string, EscrowHistory>({ max: MAX_ESCROWS });
+  readonly #balances = new LruCache<EscrowHistory>(MAX_ESCROWS);
 
   constructor(
     private readonly blocks: Blocks,

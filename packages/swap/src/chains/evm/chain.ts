@@ -1,4 +1,5 @@
-import { abortable, abortOptions } from '../../common/abort.js';
+import { abortable, expectAbortable } from '@quorate/sdk/internal/runtime';
+
 import type { Chain, ChainDriver } from '../driver.js';
 import { readAddress } from './address.js';
 import { holdsCoins, QUERIES_PER_REQUEST } from './balances.js';
@@ -58,7 +59,10 @@ export function evm(options: EvmOptions): Chain {
     queriesPerRequest: QUERIES_PER_REQUEST,
     checkAddress: (text) => readAddress(text, chainId),
     checkPayee: (text) => node.guard(() => checkPayee(node, readAddress(text, chainId))),
-    minimum: async (options) => abortable(abortOptions(options), () => node.guard(minimum)),
+    async minimum(options = {}) {
+      const { signal } = expectAbortable(options);
+      return abortable(node.guard(minimum), signal);
+    },
     async tip() {
       const { timestamp } = await node.guard(() => node.head(), { recheck: true });
       return { ticks: timestamp, stale: Date.now() / 1000 - timestamp > maxTipAge };
