@@ -22,8 +22,8 @@ const RETIRED = { isRetired: true };
 const SPARE = { hasOtherReplica: true };
 
 function summary({ next, error, pause, findings = [] }) {
-  const found = findings.map(({ kind, issuer, blamed, isTransient }) =>
-    [kind, issuer, ...(blamed ?? []), isTransient && 'for now'].filter(Boolean).join(' '),
+  const found = findings.map(({ kind, issuer, blamed, mayBeLag }) =>
+    [kind, issuer, ...(blamed ?? []), mayBeLag && 'for now'].filter(Boolean).join(' '),
   );
   return [[next, error?.code ?? error?.name, pause].filter(Boolean).join(' '), ...found].join(', ');
 }
@@ -58,9 +58,9 @@ test.each([
 
   ['a wrong reply', wrong(2), {}, 'other-signers, excluded 2'],
   ['a wrong result', wrong(), {}, 'other-signers, dispute, failed-set'],
-  ['a wrong evaluation', wrong(2), { once: true }, 'fail misbehaviour'],
-  ['a wrong evaluation, as the epoch ends', wrong(), { once: true, ...RETIRED }, 'fail misbehaviour'],
-  ['a wrong mask offer', { error: error('misbehaviour', 1) }, { once: true }, 'other-signers, excluded 1'],
+  ['a wrong evaluation', wrong(2), { hidesOutcome: true }, 'fail misbehaviour'],
+  ['a wrong evaluation, as the epoch ends', wrong(), { hidesOutcome: true, ...RETIRED }, 'fail misbehaviour'],
+  ['a wrong mask offer', { error: error('misbehaviour', 1) }, { hidesOutcome: true }, 'other-signers, excluded 1'],
   ['work that the epoch cut short', { error: error('closed') }, RETIRED, 'new-epoch'],
   ['a closed wallet', { error: error('closed') }, {}, 'fail closed'],
   ['a bad argument', { error: error('invalid-argument') }, RETIRED, 'fail invalid-argument'],
@@ -72,6 +72,6 @@ test.each([
   ['a dial that outlasts the call', shortage(Infinity, -1, true), {}, 'fail'],
   ['no signers, as the epoch ends', shortage(Infinity, 1000), RETIRED, 'new-epoch'],
 ])('%s', (_, outcome, context, expected) => {
-  const usual = { signers: [1, 2], isRetired: false, mayEnrol: false, once: false };
+  const usual = { signers: [1, 2], isRetired: false, mayEnrol: false, hidesOutcome: false };
   expect(summary(classify(outcome, { ...usual, ...context }))).toBe(expected);
 });

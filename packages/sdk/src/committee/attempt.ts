@@ -19,11 +19,11 @@ export interface Job<T> {
   /** Whether e stays secret from the signers, for which each must first send a mask offer. */
   masked: boolean;
   /** Whether signers must not learn the outcome, from a retry or from who is asked next. */
-  once?: boolean;
+  hidesOutcome?: boolean;
   /** Runs before anything is sent in an epoch, and throws if the job does not fit it. */
   enterEpoch?(file: CommitteeFile): void;
   enrol?(): Promise<void>;
-  /** Gives the bindings' step. `now` is in Unix seconds, by the issuers' clocks. */
+  /** Makes a request for each signer, and the handle that `finish` takes. */
   begin(recipients: RouteFields): Promise<Step>;
   /** Combines the replies. Throws `misbehaviour` if they are wrong. */
   finish(handle: number, replies: readonly Uint8Array[]): Promise<T>;
@@ -79,14 +79,16 @@ async function askAll(
       call.reporter.asked(issuer);
       const answer = await connection.ask(type, request, patience, allowance - patience, givenUp);
       // A mask offer is not yet the issuer's answer.
-      if (type !== 'offer' || !('reply' in answer)) call.reporter.heard(issuer, answer);
+      if (type !== 'offer' || !('reply' in answer)) call.reporter.answered(issuer, answer);
       if ('error' in answer && isConclusive(answer)) giveUp();
       return { connection, answer };
     }),
   ).finally(() => call.signal?.removeEventListener('abort', giveUp));
   const replies = answers.flatMap(({ answer }) => ('reply' in answer ? [answer.reply] : []));
   if (replies.length === answers.length) return replies;
-  return { answers: answers.map(({ connection, answer }) => selection.heard(connection, answer)) };
+  return {
+    answers: answers.map(({ connection, answer }) => selection.noteAnswer(connection, answer)),
+  };
 }
 
 function isConclusive({ error: { code }, blamed }: Failure): boolean {

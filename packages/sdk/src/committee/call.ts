@@ -40,7 +40,7 @@ export class Call {
   }
 
   /** Moves to the newest epoch, unless the call or the committee has ended. */
-  resume(): void {
+  enterNewestEpoch(): void {
     this.issuers = this.follower.issuers;
     this.throwIfInterrupted();
     this.reporter.end();

@@ -1,7 +1,7 @@
 // What follows an attempt, and who is at fault for it. Nothing here has an effect or reads a clock.
 
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
-import { isTransient } from './catch-up.js';
+import { suggestsLag } from './lag.js';
 import type { Answer } from './connection.js';
 
 /** A signer can split a broadcast, relay the request ahead of us, or lie about time or enrolment. */
@@ -39,7 +39,7 @@ interface Context {
   isRetired: boolean;
   mayEnrol: boolean;
   /** Whether a wrong result is final. */
-  once: boolean;
+  hidesOutcome: boolean;
 }
 
 export type Finding =
@@ -50,7 +50,7 @@ export type Finding =
   | { kind: 'lagging'; issuer: number; error: QuorateError }
   /** A failure that the wallet cannot pin on one issuer. */
   | { kind: 'dispute'; message: string; blamed: readonly number[] }
-  | { kind: 'failed-set'; isTransient: boolean };
+  | { kind: 'failed-set'; mayBeLag: boolean };
 
 /** A `fail` without an error means that no quorum is left. */
 export type Verdict<T> =
@@ -77,7 +77,7 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
   if (code === 'not-enrolled' && context.mayEnrol) return { next: 'enrol' };
   if (code !== 'misbehaviour') return { next: 'fail', error };
   const message = `With issuers ${context.signers.join(', ')}: ${error.message}`;
-  if (context.once && isVerifying) {
+  if (context.hidesOutcome && isVerifying) {
     const final = `${message} It was not tried again, since that could let a signer test a guess at the input.`;
     const details = { issuer, issuers: context.signers };
     return { next: 'fail', error: new QuorateError(code, final, details) };
@@ -85,7 +85,7 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
   if (issuer !== undefined)
     return { next: 'other-signers', findings: [{ kind: 'excluded', issuer, error }] };
   const dispute: Finding = { kind: 'dispute', message, blamed: [] };
-  return { next: 'other-signers', findings: [dispute, { kind: 'failed-set', isTransient: false }] };
+  return { next: 'other-signers', findings: [dispute, { kind: 'failed-set', mayBeLag: false }] };
 }
 
 function afterAnswers(answers: readonly SignerAnswer[], context: Context): Verdict<never> {
@@ -102,7 +102,7 @@ function afterAnswers(answers: readonly SignerAnswer[], context: Context): Verdi
   }
   // Unless some issuer alone explains the failure, the set is not tried again.
   if (findings.every(({ kind }) => kind === 'silent' || kind === 'dispute'))
-    findings.push({ kind: 'failed-set', isTransient: reports.some(isTransient) });
+    findings.push({ kind: 'failed-set', mayBeLag: reports.some(suggestsLag) });
   return { next: 'other-signers', findings };
 }
 
@@ -122,5 +122,5 @@ function findingOf(signer: SignerAnswer, signers: readonly number[]): Finding | 
   if (code !== 'refused' && (blamed.length > 0 || CAUSED_BY_ANY_SIGNER.includes(code)))
     return { kind: 'dispute', message, blamed };
   if (code === 'internal' && hasOtherReplica) return { kind: 'other-replica', issuer, error };
-  return { kind: isTransient(code) ? 'lagging' : 'excluded', issuer, error };
+  return { kind: suggestsLag(code) ? 'lagging' : 'excluded', issuer, error };
 }

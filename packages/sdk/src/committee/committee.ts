@@ -167,7 +167,7 @@ export class Committee {
     try {
       const { result, signers } = await issue(call, {
         masked: true,
-        once: true,
+        hidesOutcome: true,
         begin: (to) => credentials.call('evaluationRequest', call.issuers.committee.id, input, to),
         finish: (pending, replies) => credentials.call('evaluationFinish', pending, replies),
       });

@@ -49,7 +49,7 @@ export class Connection {
   /** Why the connection is not ready. */
   fault: QuorateError | undefined;
   /** Whether the fault is one that an issuer has while it enters the epoch. */
-  behind = false;
+  isLagging = false;
   /** Settles, and never rejects, when the issuer has greeted, handed out its chain or failed to. */
   dialling: Promise<void> | undefined;
   /** When the last dial began, by `performance.now()`. */
@@ -99,7 +99,7 @@ export class Connection {
     if (this.#socket || this.#retired) return;
     this.dialledAt = performance.now();
     this.fault = this.#error(SILENT);
-    this.behind = false;
+    this.isLagging = false;
     this.#untried = this.addresses.length;
     this.#beginDial();
     this.#tryNext();
@@ -144,7 +144,7 @@ export class Connection {
   }
 
   /** Gives up on a replica that answers but cannot work. The next dial goes to another. */
-  leave(replica: number): void {
+  abandonReplica(replica: number): void {
     if (this.ready && this.replica === replica)
       this.#disconnect({ code: 'unreachable', what: `has a failing replica ${replica}` });
   }
@@ -209,7 +209,7 @@ export class Connection {
   /** Closes the socket and fails all that waits on it. A dial moves on to the next address. */
   #disconnect(reason: SocketFault): void {
     const error = (this.fault = this.#error(reason));
-    this.behind ||= reason.behind === true;
+    this.isLagging ||= reason.isLagging === true;
     this.#socket?.close();
     this.#socket = undefined;
     this.#following = false;
@@ -227,7 +227,11 @@ export class Connection {
     if (this.#retired) return this.close();
     const code = 'invalid-committee';
     if (epoch < own.epoch || issuer === 0)
-      return this.#disconnect({ code, what: `does not sign in epoch ${own.epoch}`, behind: true });
+      return this.#disconnect({
+        code,
+        what: `does not sign in epoch ${own.epoch}`,
+        isLagging: true,
+      });
     const isListed = issuer === this.issuer && this.addresses[replica - 1] !== undefined;
     if (!isListed || toHex(committee) !== own.digest)
       return this.#disconnect({
@@ -238,7 +242,7 @@ export class Connection {
     this.replica = replica;
     this.#clock = new IssuerClock(Math.min(time, 2 ** 40));
     this.fault = undefined;
-    this.behind = false;
+    this.isLagging = false;
     this.#endDial?.();
   }
 

@@ -3,7 +3,7 @@
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { Call } from './call.js';
-import { catchUpPauses, isTransient } from './catch-up.js';
+import { lagPauses, suggestsLag } from './lag.js';
 import type { Answer, Connection } from './connection.js';
 import { Handle } from './handle.js';
 import type { Reporter } from './progress.js';
@@ -106,7 +106,7 @@ async function collect<T>(
     while (waiting.size > 0) {
       const [issuer, answer] = await Promise.race(waiting.values());
       waiting.delete(issuer);
-      reporter?.heard(issuer, answer);
+      reporter?.answered(issuer, answer);
       answers?.set(issuer, answer);
       if ('reply' in answer) replies.push({ issuer, reply: answer.reply });
       else faults.push(answer.error);
@@ -139,7 +139,7 @@ async function ask(
   request: Uint8Array,
   stopped: Promise<void>,
 ): Promise<Answer> {
-  const pauses = catchUpPauses();
+  const pauses = lagPauses();
   let isStopped = false;
   void stopped.then(() => (isStopped = true));
   for (let tries = 1; ; tries++) {
@@ -149,8 +149,8 @@ async function ask(
     const answer = await connection.ask('enrolment', request, patience, 0, stopped);
     if ('reply' in answer) return answer;
     const mayRecover = answer.blamed
-      ? isTransient(answer.error.code)
-      : connection.behind || !!connection.dialling || tries < connection.addresses.length;
+      ? suggestsLag(answer.error.code)
+      : connection.isLagging || !!connection.dialling || tries < connection.addresses.length;
     const isBusy = answer.blamed && answer.error.code === 'busy';
     const pause = isBusy ? connection.backOff.left : mayRecover ? pauses.next().value : undefined;
     if (pause === undefined) return answer;

@@ -12,7 +12,7 @@ import { Selection } from './selection.js';
 export function issue<T>(call: Call, job: Job<T>): Promise<{ result: T; signers: number[] }> {
   const awaitPlace = async (place: Promise<unknown>): Promise<void> => {
     while (!(await call.wait(place))) {
-      call.resume();
+      call.enterNewestEpoch();
       if (call.usable <= 0)
         throw new QuorateError('busy', 'Earlier requests took all the time. Send fewer at once.');
     }
@@ -34,7 +34,7 @@ async function retry<T>(
   send: (selection: Selection) => Promise<Outcome<T>>,
 ): Promise<{ result: T; signers: number[] }> {
   const start = (): Selection => {
-    call.resume();
+    call.enterNewestEpoch();
     job.enterEpoch?.(call.issuers.file);
     return new Selection(call, [...new Set(job.required)]);
   };
@@ -51,12 +51,12 @@ async function retry<T>(
       signers,
       isRetired: issuers.isRetired,
       mayEnrol: job.enrol !== undefined && enrolledIn !== issuers.file.epoch,
-      once: job.once ?? false,
+      hidesOutcome: job.hidesOutcome ?? false,
     });
     if ('findings' in verdict) selection.record(verdict.findings);
     switch (verdict.next) {
       case 'done':
-        if (!job.once) issuers.suspicion.clear(signers);
+        if (!job.hidesOutcome) issuers.suspicion.clear(signers);
         return { result: verdict.result, signers };
       case 'fail':
         throw 'error' in verdict ? verdict.error : selection.noQuorum();

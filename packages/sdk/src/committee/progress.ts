@@ -28,7 +28,7 @@ export class Reporter {
     this.#tell({ step: 'asked', issuer });
   }
 
-  heard(issuer: number, answer: Answer): void {
+  answered(issuer: number, answer: Answer): void {
     if ('reply' in answer) this.#tell({ step: 'answered', issuer });
     else this.failed(issuer, answer.error);
   }

@@ -1,6 +1,6 @@
 import { QuorateError } from '../runtime/errors.js';
 import type { Call } from './call.js';
-import { catchUpPauses } from './catch-up.js';
+import { lagPauses } from './lag.js';
 import { firstUntried } from './choice.js';
 import type { Finding, Shortage, SignerAnswer } from './classify.js';
 import type { Answer, Connection } from './connection.js';
@@ -37,8 +37,8 @@ export class Selection {
   readonly #unavailable = new Map<number, QuorateError>();
   readonly #disputes: string[] = [];
   /** Each forgets, at `#retryAt`, a failure that a change of epoch would explain. */
-  readonly #transient: (() => void)[] = [];
-  readonly #pauses = catchUpPauses();
+  readonly #lagFailures: (() => void)[] = [];
+  readonly #pauses = lagPauses();
   #retryAt = Infinity;
 
   constructor(
@@ -75,7 +75,7 @@ export class Selection {
   /** What could make a set possible, when `choose` has found none. */
   shortage(): Shortage {
     const { remaining, usable, timeout } = this.call;
-    if (this.#retryAt === Infinity && this.#transient.length + this.#behind().length > 0)
+    if (this.#retryAt === Infinity && this.#lagFailures.length + this.#lagging().length > 0)
       this.#retryAt = performance.now() + (this.#pauses.next().value ?? Infinity);
     const backOff = this.#untilFree() ?? Infinity;
     const isWorthIt = backOff === 0 || backOff < remaining - timeout * WORTHWHILE;
@@ -85,12 +85,12 @@ export class Selection {
 
   /** Waits for the end of `pause`, or of anything that is pending. */
   async wait(pause: number): Promise<void> {
-    const behind = this.#behind();
+    const lagging = this.#lagging();
     await this.call.wait(Promise.race(this.#pending()), Math.min(pause, this.call.remaining));
     if (performance.now() < this.#retryAt) return;
     this.#retryAt = Infinity;
-    for (const forget of this.#transient.splice(0)) forget();
-    for (const { issuer } of behind) this.#dialled.delete(issuer);
+    for (const forget of this.#lagFailures.splice(0)) forget();
+    for (const { issuer } of lagging) this.#dialled.delete(issuer);
   }
 
   /** Milliseconds for one exchange: a quarter of the time-out, or what is left if no other set is. */
@@ -104,10 +104,10 @@ export class Selection {
   }
 
   /** Notes that an issuer has answered, and adds what `classify` must know of its connection. */
-  heard({ issuer, behind, addresses }: Connection, answer: Answer): SignerAnswer {
+  noteAnswer({ issuer, isLagging, addresses }: Connection, answer: Answer): SignerAnswer {
     if ('reply' in answer || answer.blamed) this.#unavailable.delete(issuer);
     const mayBeStale = 'error' in answer && answer.error.code === 'unreachable';
-    const deservesRedial = behind || (mayBeStale && !this.#dialled.has(issuer));
+    const deservesRedial = isLagging || (mayBeStale && !this.#dialled.has(issuer));
     const hasOtherReplica = (this.#failovers.get(issuer) ?? 0) + 1 < addresses.length;
     return { issuer, answer, deservesRedial, hasOtherReplica };
   }
@@ -122,7 +122,7 @@ export class Selection {
       } else if (finding.kind === 'failed-set') {
         this.#failedSets.add(signers);
         for (const { issuer } of signers) suspicion.add([issuer], 1);
-        if (finding.isTransient) this.#transient.push(() => this.#failedSets.delete(signers));
+        if (finding.mayBeLag) this.#lagFailures.push(() => this.#failedSets.delete(signers));
       } else {
         this.#recordFault(finding);
       }
@@ -135,14 +135,14 @@ export class Selection {
     if (kind === 'other-replica') {
       this.#failovers.set(issuer, (this.#failovers.get(issuer) ?? 0) + 1);
       const signer = this.signers.find((each) => each.issuer === issuer);
-      if (error.code === 'internal') signer?.connection.leave(signer.replica);
+      if (error.code === 'internal') signer?.connection.abandonReplica(signer.replica);
       return;
     }
     this.#issuers.suspicion.add([issuer], kind === 'stale-socket' ? 1 : 2);
     if (kind !== 'excluded' && kind !== 'lagging') return void this.#unavailable.set(issuer, error);
     this.#excluded.set(issuer, error);
     this.call.reporter.failed(issuer, error);
-    if (kind === 'lagging') this.#transient.push(() => this.#excluded.delete(issuer));
+    if (kind === 'lagging') this.#lagFailures.push(() => this.#excluded.delete(issuer));
   }
 
   noQuorum(): QuorateError {
@@ -192,8 +192,8 @@ export class Selection {
     return [...dials, ...this.call.follower.pending()];
   }
 
-  #behind(): Connection[] {
-    return this.#candidates().filter(({ behind, dialling }) => behind && !dialling);
+  #lagging(): Connection[] {
+    return this.#candidates().filter(({ isLagging, dialling }) => isLagging && !dialling);
   }
 
   #candidates(): Connection[] {

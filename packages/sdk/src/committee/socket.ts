@@ -36,7 +36,7 @@ export interface SocketFault {
   /** Completes a sentence that starts with the issuer. */
   what: string;
   /** The issuer may only be slow to enter the epoch. */
-  behind?: boolean;
+  isLagging?: boolean;
   /** The socket is at fault rather than the issuer, so a new one is worth a try. */
   stale?: boolean;
   cause?: unknown;
@@ -73,7 +73,7 @@ export class FrameSocket {
     this.#socket.onclose = ({ code }) => {
       if (code === BUSY_CLOSE) listener.failed({ code: 'busy', what: 'has too many connections' });
       else if (code !== NO_KEYS_CLOSE) listener.failed(this.#unreachable);
-      else listener.failed({ code: 'unreachable', what: 'has no keys yet', behind: true });
+      else listener.failed({ code: 'unreachable', what: 'has no keys yet', isLagging: true });
     };
     this.#socket.onmessage = ({ data }) => {
       const isFirst = this.framesHeard++ === 0;

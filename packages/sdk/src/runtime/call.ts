@@ -6,7 +6,7 @@ import type { BindingCodecs, Bindings, Codec } from './codec.js';
 import { QuorateError } from './errors.js';
 import { Reader, Writer } from './wire.js';
 
-export interface Call<Result> {
+export interface PreparedCall<Result> {
   name: string;
   /** A copy of the arguments, which may be secret. Whoever passes it on wipes or transfers it. */
   encoding: Uint8Array<ArrayBuffer>;
@@ -21,7 +21,7 @@ export function prepareCall<B extends Bindings, Name extends keyof B>(
   codecs: BindingCodecs<B>,
   name: Name,
   args: Parameters<B[Name]>,
-): Call<ReturnType<B[Name]>> {
+): PreparedCall<ReturnType<B[Name]>> {
   const [parameters, result] = codecs[name]();
   const writer = new Writer();
   (parameters as Codec<unknown>[]).forEach((codec, index) => codec.write(writer, args[index]));

@@ -51,117 +51,93 @@ interface Part {
   values: readonly Uint8Array[];
 }
 
-/** Credentials that answer a request. */
-export class Answer {
-  private constructor(
-    private readonly request: PresentationRequest,
-    private readonly origin: string,
-    private readonly seed: string,
-    private readonly parts: Part[],
-    private readonly pseudonym: string | undefined,
-  ) {}
+/** What a proof is made from. */
+interface Inputs {
+  request: PresentationRequest;
+  origin: string;
+  seed: string;
+  chosen: readonly StoredCredential[];
+}
 
-  /** Prefers the newest credentials. With `ids`, it considers no others. */
-  static async choose(
-    request: PresentationRequest,
-    origin: string,
-    state: WalletState,
-    ids: readonly string[] | undefined,
-  ): Promise<Answer> {
-    // A verifier that could name any time could search for the expiry.
-    const age = Date.now() / 1000 - request.time;
-    if (age < -MAX_SKEW || age > MAX_LIFETIME + MAX_SKEW) {
-      throw new QuorateError(
-        'expired',
-        "The request is too old or from the future. Check this device's clock, and ask for a new one.",
-      );
-    }
-    const allowed = ids && new Set(ids);
-    const usable = state.credentials.filter(({ id }) => allowed?.has(id) ?? true).reverse();
-    const { chosen, repeated } = await choose(request, origin, usable);
-    const answer = await Answer.#of(request, origin, state.seed, chosen);
-    if (repeated === undefined) return answer;
+/** The credentials that answer a request, and what each reveals. */
+export interface Disclosure extends Inputs {
+  parts: Part[];
+  pseudonym: string | undefined;
+}
+
+/** Prefers the newest credentials. With `ids`, it considers no others. */
+export async function disclosureFor(
+  request: PresentationRequest,
+  origin: string,
+  state: WalletState,
+  ids: readonly string[] | undefined,
+): Promise<Disclosure> {
+  // A verifier that could name any time could search for the expiry.
+  const age = Date.now() / 1000 - request.time;
+  if (age < -MAX_SKEW || age > MAX_LIFETIME + MAX_SKEW) {
+    const message =
+      "The request is too old or from the future. Check this device's clock, and ask for a new one.";
+    throw new QuorateError('expired', message);
+  }
+  const allowed = ids && new Set(ids);
+  const usable = state.credentials.filter(({ id }) => allowed?.has(id) ?? true).reverse();
+  const { chosen, repeated } = await choose(request, origin, usable);
+  const inputs = { request, origin, seed: state.seed, chosen };
+  const { answers, pseudonym } = await withHoldings(inputs, (...args) =>
+    credentials.call('presentationPreview', ...args),
+  );
+  if (repeated !== undefined) {
     const message = `The verifier asks for several of ${quote(repeated)}, and the wallet has too few that differ in what they would disclose.`;
     throw new QuorateError('unsatisfied', message);
   }
+  const parts = chosen.map((held, k) => {
+    const asked = request.credentials[k] as RequestedCredential;
+    const disclosed = disclosedBy(attributesOf(held.definition), asked);
+    return { held, asked, disclosed, values: answers[k] as readonly Uint8Array[] };
+  });
+  return { ...inputs, parts, pseudonym: pseudonym && toHex(pseudonym) };
+}
 
-  static async #of(
-    request: PresentationRequest,
-    origin: string,
-    seed: string,
-    chosen: StoredCredential[],
-  ): Promise<Answer> {
-    const { answers, pseudonym } = await withHoldings(
-      (...args) => credentials.call('presentationPreview', ...args),
-      request,
-      origin,
-      seed,
-      chosen,
-    );
-    const parts = chosen.map((held, k) => {
-      const asked = request.credentials[k] as RequestedCredential;
-      const disclosed = disclosedBy(attributesOf(held.definition), asked);
-      return { held, asked, disclosed, values: answers[k] as readonly Uint8Array[] };
-    });
-    return new Answer(request, origin, seed, parts, pseudonym && toHex(pseudonym));
-  }
+export function previewOf({ request, origin, parts, pseudonym: value }: Disclosure): Preview {
+  const pseudonym =
+    value === undefined ? undefined : { value, scope: request.pseudonym?.scope ?? '' };
+  return { origin, credentials: parts.map(previewPart), pseudonym };
+}
 
-  preview(): Preview {
-    const { origin, pseudonym: value, request } = this;
-    const previews = this.parts.map(
-      ({ held: { id, definition, committee }, asked, disclosed, values }) => {
-        const all = attributesOf(definition);
-        const attributes = decodeValues(disclosed, values);
-        const absent = disclosed
-          .map(({ name }) => name)
-          .filter((name) => !Object.hasOwn(attributes, name));
-        // Read back from the fields, so that what is shown is what is proved.
-        const predicates = predicatesOf(all, questionFields(all, asked));
-        return {
-          id,
-          type: definition.type,
-          committee,
-          attributes,
-          absent,
-          predicates,
-          equal: { ...asked.equal },
-        };
-      },
-    );
-    const pseudonym =
-      value === undefined ? undefined : { value, scope: request.pseudonym?.scope ?? '' };
-    return { origin, credentials: previews, pseudonym };
-  }
+function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredential {
+  const { id, definition, committee } = held;
+  const all = attributesOf(definition);
+  const attributes = decodeValues(disclosed, values);
+  const absent = disclosed
+    .map(({ name }) => name)
+    .filter((name) => !Object.hasOwn(attributes, name));
+  // Read back from the fields, so that what is shown is what is proved.
+  const predicates = predicatesOf(all, questionFields(all, asked));
+  const equal = { ...asked.equal };
+  return { id, type: definition.type, committee, attributes, absent, predicates, equal };
+}
 
-  async present(): Promise<Presentation> {
-    const { request, origin, seed, parts, pseudonym } = this;
-    const proof = await withHoldings(
-      (...args) => credentials.call('presentationProve', ...args),
-      request,
-      origin,
-      seed,
-      parts.map(({ held }) => held),
-    );
-    return {
-      version: VERSION,
-      nonce: request.nonce,
-      credentials: parts.map(({ held: { definition, committee }, disclosed, values }) => ({
-        type: definition.type,
-        committee,
-        attributes: valuesToJson(disclosed, values),
-      })),
-      ...(pseudonym && { pseudonym }),
-      proof: toBase64Url(proof),
-    };
-  }
+export async function presentationOf(disclosure: Disclosure): Promise<Presentation> {
+  const { request, parts, pseudonym } = disclosure;
+  const proof = await withHoldings(disclosure, (...args) =>
+    credentials.call('presentationProve', ...args),
+  );
+  return {
+    version: VERSION,
+    nonce: request.nonce,
+    credentials: parts.map(({ held: { definition, committee }, disclosed, values }) => ({
+      type: definition.type,
+      committee,
+      attributes: valuesToJson(disclosed, values),
+    })),
+    ...(pseudonym && { pseudonym }),
+    proof: toBase64Url(proof),
+  };
 }
 
 async function withHoldings<T>(
+  { request, origin, seed, chosen }: Inputs,
   work: (query: QueryFields, holdings: Holdings) => Promise<T>,
-  request: PresentationRequest,
-  origin: string,
-  seed: string,
-  chosen: readonly StoredCredential[],
 ): Promise<T> {
   const held = chosen.map((each) => ({
     contents: contentsOf(each),

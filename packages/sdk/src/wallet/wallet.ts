@@ -13,7 +13,13 @@ import type { WasmSource } from '../runtime/compile.js';
 import { vaultModule } from '../wasm/vault.js';
 import { Capacity } from './capacity.js';
 import { expectBackup, merge, type Imported } from './merge.js';
-import { Answer, type Preview } from './present.js';
+import {
+  disclosureFor,
+  presentationOf,
+  previewOf,
+  type Disclosure,
+  type Preview,
+} from './present.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
 import { describe, expectState, newState, type Credential, type WalletState } from './state.js';
 import { NO_SWAPS, swapStores, type SwapStoreListener } from './swaps.js';
@@ -124,7 +130,7 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Preview> {
-    return this.#answer(request, options, (answer) => answer.preview());
+    return this.#answer(request, options, previewOf);
   }
 
   /**
@@ -136,7 +142,7 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Presentation> {
-    return this.#answer(request, options, (answer) => answer.present());
+    return this.#answer(request, options, presentationOf);
   }
 
   /** Encrypts the store under a new passphrase. Other tabs must then open the wallet again. */
@@ -183,14 +189,14 @@ export class Wallet {
   async #answer<T>(
     request: unknown,
     options: PresentOptions,
-    use: (answer: Answer) => T | Promise<T>,
+    use: (disclosure: Disclosure) => T | Promise<T>,
   ): Promise<T> {
     const { origin, credentials, signal } = expectAbortable(options, ['origin', 'credentials']);
     if (credentials !== undefined && !Array.isArray(credentials)) {
       throw new QuorateError('invalid-argument', 'credentials must be a list of ids.');
     }
     const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
-    const answer = Answer.choose(asked, verifier, await this.#state(signal), credentials);
-    return abortable(answer.then(use), signal);
+    const disclosure = disclosureFor(asked, verifier, await this.#state(signal), credentials);
+    return abortable(disclosure.then(use), signal);
   }
 }

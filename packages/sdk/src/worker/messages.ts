@@ -5,7 +5,7 @@ import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 /** The modules that a worker runs. */
 export const MODULES = ['credentials', 'vault', 'adaptor', 'falcon'] as const;
 
-export type Order =
+export type Task =
   | { quorate: 'load'; wasm: string; crc32: number; module: WebAssembly.Module }
   | {
       quorate: 'call';
@@ -25,7 +25,7 @@ interface Failure {
 /** The field `quorate` tells these from the app's own messages. */
 export type Message =
   | { quorate: 'hello' | 'ready' }
-  | (Order & { id: number })
+  | (Task & { id: number })
   | { quorate: 'result'; id: number; answer: Uint8Array | undefined }
   | { quorate: 'failure'; id: number; failure: Failure };
 

@@ -14,7 +14,7 @@ import {
   send,
   toFailure,
   type MODULES,
-  type Order,
+  type Task,
   type WorkerPort,
 } from './messages.js';
 
@@ -37,7 +37,7 @@ export function serveWorker(port: WorkerPort | undefined = ownPort()): void {
     if (message.quorate === 'hello') send(port, { quorate: 'ready' });
     if (message.quorate !== 'load' && message.quorate !== 'call') return;
     const { id } = message;
-    carryOut(message, modules).then(
+    runTask(message, modules).then(
       (answer) => send(port, { quorate: 'result', id, answer }, answer),
       (error) => send(port, { quorate: 'failure', id, failure: toFailure(error) }),
     );
@@ -51,21 +51,21 @@ function ownPort(): WorkerPort | undefined {
   return globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? undefined;
 }
 
-async function carryOut(
-  order: Order,
+async function runTask(
+  task: Task,
   modules: Map<string, WasmModule<Bindings>>,
 ): Promise<Uint8Array | undefined> {
-  if (order.quorate === 'call') {
-    const wasm = modules.get(order.wasm) as WasmModule<Bindings>;
-    return wasm.invoke(order.binding, order.encoding, order.alone);
+  if (task.quorate === 'call') {
+    const wasm = modules.get(task.wasm) as WasmModule<Bindings>;
+    return wasm.invoke(task.binding, task.encoding, task.alone);
   }
   // The page encodes and decodes, so no codecs are needed here.
   const wasm = new WasmModule(
-    { name: order.wasm, binary: '', ...glueFor(order.wasm, order.crc32) },
+    { name: task.wasm, binary: '', ...glueFor(task.wasm, task.crc32) },
     {},
   );
-  await wasm.init(order.module);
-  return void modules.set(order.wasm, wasm);
+  await wasm.init(task.module);
+  return void modules.set(task.wasm, wasm);
 }
 
 function glueFor(wasm: string, crc32: number): Glues[keyof Glues] {

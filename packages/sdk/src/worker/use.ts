@@ -1,6 +1,6 @@
 import { QuorateError } from '../runtime/errors.js';
 import { remotes, startedHere } from '../runtime/remote.js';
-import { WorkerClient } from './link.js';
+import { WorkerClient } from './client.js';
 import { MODULES, isPort, type WorkerPort } from './messages.js';
 
 /**

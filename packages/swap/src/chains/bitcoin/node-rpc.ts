@@ -23,9 +23,9 @@ export interface CookieFile {
   cookieFile: string;
 }
 
-export type Call = [method: string, ...parameters: unknown[]];
+export type RpcCall = [method: string, ...parameters: unknown[]];
 
-interface Answer<Result> {
+interface RpcAnswer<Result> {
   id: number;
   result: Result;
   error?: { code: number; message: string } | null;
@@ -60,7 +60,7 @@ export class Rpc {
   }
 
   /** Makes the calls in one request. Each may fail by itself. */
-  async batch<Result>(calls: readonly Call[], wait?: number): Promise<Answer<Result>[]> {
+  async batch<Result>(calls: readonly RpcCall[], wait?: number): Promise<RpcAnswer<Result>[]> {
     const { status, text } = await this.#post(calls, wait);
     if (status === 401) {
       const login = this.cookieFile ? 'that the cookie file is its own' : 'the user and password';
@@ -71,7 +71,7 @@ export class Rpc {
         `${this.name} forbids ${(await this.#forbidden(calls)).join(', ')}. Check its rpcwhitelist for this user, and its rpcallowip.`,
       );
     if (status !== 200) throw failure(`${this.name} answered ${status}${excerpt(text)}`);
-    const answers = new Map((parseReply(text) as Answer<Result>[]).map((one) => [one.id, one]));
+    const answers = new Map((parseReply(text) as RpcAnswer<Result>[]).map((one) => [one.id, one]));
     return calls.map((_, id) => {
       const answer = answers.get(id);
       if (!answer) throw new TypeError('An answer is missing.');
@@ -79,25 +79,25 @@ export class Rpc {
     });
   }
 
-  async all<Results extends unknown[]>(calls: readonly Call[]): Promise<Results> {
+  async all<Results extends unknown[]>(calls: readonly RpcCall[]): Promise<Results> {
     return (await this.batch(calls)).map((answer) => this.resultOf(answer)) as Results;
   }
 
-  async call<Result>(...call: Call): Promise<Result> {
+  async call<Result>(...call: RpcCall): Promise<Result> {
     return (await this.all<[Result]>([call]))[0];
   }
 
   /** The node may work on it for `wait` milliseconds. */
-  async ask<Result>(call: Call, wait?: number): Promise<Answer<Result>> {
-    return (await this.batch<Result>([call], wait))[0] as Answer<Result>;
+  async ask<Result>(call: RpcCall, wait?: number): Promise<RpcAnswer<Result>> {
+    return (await this.batch<Result>([call], wait))[0] as RpcAnswer<Result>;
   }
 
-  resultOf<Result>({ result, error }: Answer<Result>): Result {
+  resultOf<Result>({ result, error }: RpcAnswer<Result>): Result {
     if (error) throw failure(`${this.name} refused${excerpt(error.message)}`);
     return result;
   }
 
-  async #post(calls: readonly Call[], wait?: number): Promise<Reply> {
+  async #post(calls: readonly RpcCall[], wait?: number): Promise<Reply> {
     const body = JSON.stringify(
       calls.map(([method, ...params], id) => ({ jsonrpc: '1.0', id, method, params })),
     );
@@ -109,7 +109,7 @@ export class Rpc {
   }
 
   /** A node refuses a whole batch for one method, and does not say which. */
-  async #forbidden(calls: readonly Call[]): Promise<string[]> {
+  async #forbidden(calls: readonly RpcCall[]): Promise<string[]> {
     const samples = new Map(calls.map((call) => [call[0], call]));
     const refused: string[] = [];
     if (samples.size > 1)

@@ -29,7 +29,13 @@ import { Blocks, BranchChanged } from './node-blocks.js';
 import { expectCookieFile } from './node-cookie.js';
 import { NodeHistory, type View } from './node-history.js';
 import { Mempool } from './node-mempool.js';
-import { NO_SUCH_METHOD, Rpc, type Call, type CookieFile, type Credentials } from './node-rpc.js';
+import {
+  NO_SUCH_METHOD,
+  Rpc,
+  type RpcCall,
+  type CookieFile,
+  type Credentials,
+} from './node-rpc.js';
 import { ScanNeeded, Scanner } from './node-scanner.js';
 
 /** Milliseconds after which a search pauses, so that the swap's other chain is served. */
@@ -134,7 +140,7 @@ class NodeClient implements Client {
   fees(): Promise<Fees> {
     return this.#guard(async () => {
       type Result = { feerate?: number; mempoolminfee?: number } | number | null;
-      const callsOf = (method: string): Call[] => TARGETS.map((target) => [method, target]);
+      const callsOf = (method: string): RpcCall[] => TARGETS.map((target) => [method, target]);
       const [mempool, ...smart] = await this.rpc.batch<Result>([
         ['getmempoolinfo'],
         ...callsOf('estimatesmartfee'),

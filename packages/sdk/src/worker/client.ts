@@ -10,13 +10,13 @@ import {
   onMessage,
   send,
   type Message,
-  type Order,
+  type Task,
   type WorkerPort,
 } from './messages.js';
 
 /** Seconds. A browser gives no event when a worker ends, so silence is the only sign of it. */
 const TIMEOUTS = { ready: 20, answer: 60 };
-/** The number under which the worker's `ready` is awaited. Orders count from 1. */
+/** The number under which the worker's `ready` is awaited. Tasks count from 1. */
 const READY = 0;
 const CHECK_SCRIPT =
   'Check that its script is served, that it calls serveWorker(), and that the Content-Security-Policy allows it.';
@@ -96,11 +96,11 @@ export class WorkerClient implements Remote {
     await this.#starting;
   }
 
-  #ask(order: Order): Promise<unknown> {
+  #ask(task: Task): Promise<unknown> {
     const id = ++this.#lastId;
-    const owned = order.quorate === 'call' ? order.encoding : undefined;
+    const owned = task.quorate === 'call' ? task.encoding : undefined;
     try {
-      if (!this.#end) send(this.#port, { ...order, id }, owned);
+      if (!this.#end) send(this.#port, { ...task, id }, owned);
     } catch (cause) {
       const message = 'The worker cannot be sent its work. It must be a dedicated worker.';
       return Promise.reject(new QuorateError('worker-failed', message, { cause }));
