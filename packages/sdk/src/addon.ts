@@ -3,7 +3,7 @@
 // Nothing here is an import or a `new URL`, so a bundler for servers finds no file to resolve. The
 // addon is looked for below the module that asks, so a bundle without it just uses WebAssembly.
 
-import { QuorateError } from './runtime/errors.js';
+import { invalid, messageOf, QuorateError } from './runtime/errors.js';
 import type { Exports, NativeChoice } from './runtime/instance.js';
 
 /** See `addon/node.rs` in quorate-wasm-shared. */
@@ -38,15 +38,14 @@ export function chooseAddon(
   if (wanted === 'wasm') return { reason: 'QUORATE_BACKEND is wasm.' };
   if (wanted && wanted !== 'native') {
     const message = `QUORATE_BACKEND is ${JSON.stringify(wanted)}. Set it to native or wasm, or leave it unset.`;
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   const stem = `${name}.${process.platform}-${process.arch}`;
   try {
     const addon = load(stem, revision, beside);
     return { open: () => bind(addon) };
   } catch (cause) {
-    const detail = cause instanceof Error ? cause.message : String(cause);
-    const reason = `Could not load ${stem}.node (${detail}).`;
+    const reason = `Could not load ${stem}.node (${messageOf(cause)}).`;
     if (!wanted) return { reason };
     const message = `${reason} Build it with "npm run build", or unset QUORATE_BACKEND to let WebAssembly serve.`;
     throw new QuorateError('wasm-load-failed', message, { cause });

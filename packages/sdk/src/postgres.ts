@@ -1,7 +1,7 @@
 // A store in PostgreSQL for a verifier's open requests.
 
 import { expectOptions } from './runtime/bytes.js';
-import { QuorateError } from './runtime/errors.js';
+import { invalid, QuorateError } from './runtime/errors.js';
 import type { RequestStore } from './verifier/request-store.js';
 
 /** What the store needs of a driver. A `Pool` of `pg` has it, and connects again after a restart. */
@@ -34,16 +34,12 @@ export function postgresRequestStore(
   options: PostgresRequestStoreOptions = {},
 ): RequestStore {
   const { table = 'quorate_requests' } = expectOptions(options, 'options', ['table']);
-  if (typeof (client as Partial<PostgresClient> | undefined)?.query !== 'function') {
-    throw new QuorateError(
-      'invalid-argument',
-      'client must have query(text, values), as a Pool of pg has.',
-    );
-  }
+  if (typeof (client as Partial<PostgresClient> | undefined)?.query !== 'function')
+    throw invalid('client must have query(text, values), as a Pool of pg has.');
   if (typeof table !== 'string' || !TABLE_NAME.test(table)) {
     const message =
       'table must be a name or schema.name, each of up to 63 of a-z, 0-9 and _, with no digit first.';
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   // `pg` reports the loss of an idle connection as an event, which ends the process if nobody listens.
   if (!listening.has(client)) client.on?.('error', () => undefined);

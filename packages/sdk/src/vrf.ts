@@ -28,12 +28,9 @@ const OVERLONG = 128;
 export async function verify(options: VerifyOptions): Promise<boolean> {
   // `signers` is allowed so that the result of `committee.evaluate` can be spread in.
   expectOptions(options, 'options', ['publicKey', 'input', 'output', 'proof', 'signers']);
-  const key = options.publicKey;
-  const publicKey = truncated(
-    OVERLONG,
-    typeof key === 'string' ? fromHex(key, 'publicKey') : key,
-    'publicKey',
-  );
+  const given = options.publicKey;
+  const key = typeof given === 'string' ? fromHex(given, 'publicKey') : given;
+  const publicKey = truncated(OVERLONG, key, 'publicKey');
   const output = truncated(OVERLONG, options.output, 'output');
   const proof = truncated(OVERLONG, options.proof, 'proof');
   return credentials.call('vrfVerify', publicKey, expectInput(options.input), output, proof);

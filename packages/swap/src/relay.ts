@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 
 import type { AbortOptions } from '@quorate/sdk';
 import { createEndpoint, forwardedAddress, listenOn, refuseHttp } from '@quorate/sdk/internal/node';
-import { abortable, expectAbortable } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable, expectFlag } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from './common/errors.js';
 import { Connection } from './relay/connection.js';
@@ -50,8 +50,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
   const { host = '127.0.0.1', port = 0, ...rest } = expectAbortable(options, known);
   if (typeof host !== 'string' || host === '' || !Number.isInteger(port) || port >>> 16 !== 0)
     throw invalid('host must be a name or an address, and port a number from 0 to 65535.');
-  const { trustProxy = false } = rest;
-  if (typeof trustProxy !== 'boolean') throw invalid('trustProxy must be true or false.');
+  const trustProxy = expectFlag(rest.trustProxy, 'trustProxy');
   const limits = expectLimits(rest.limits);
 
   const [usages, store] = [new UsageByAddress(limits), new BoxStore(limits)];

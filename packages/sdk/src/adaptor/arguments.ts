@@ -2,13 +2,14 @@
 
 import { CURVES, type Curve, type KnownSecret } from '../generated/types.js';
 import {
+  checkLimit,
   expectAtMost,
   expectBytesList,
   expectOptions,
   optionalChoice,
   truncated,
 } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 
 export type { Curve };
 
@@ -56,10 +57,8 @@ export function expectContext(value: unknown): Uint8Array {
 }
 
 export function expectCounterparties(value: unknown): Uint8Array[] {
-  if (Array.isArray(value) && value.length > MAX_COUNTERPARTIES) {
-    const message = `counterparties has ${value.length} entries, and the limit is ${MAX_COUNTERPARTIES}. Split the batch.`;
-    throw new QuorateError('limit-exceeded', message);
-  }
+  if (Array.isArray(value))
+    checkLimit(value.length, MAX_COUNTERPARTIES, 'counterparties', 'entries', 'Split the batch.');
   return expectBytesList(value, 'counterparties').map((key) => key.subarray(0, OVERLONG));
 }
 
@@ -70,7 +69,7 @@ export function optionalSecret(options: {
 }): KnownSecret | undefined {
   const { secretKey, witness } = options;
   if (secretKey !== undefined && witness !== undefined)
-    throw new QuorateError('invalid-argument', 'Pass secretKey or witness, not both.');
+    throw invalid('Pass secretKey or witness, not both.');
   const secret = optionalField(secretKey, 'secretKey') ?? optionalField(witness, 'witness');
   return secret && { secret, isWitness: witness !== undefined };
 }

@@ -2,7 +2,7 @@
 
 import type { StatementFields } from '../generated/types.js';
 import { fromBase64Url } from '../runtime/text.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import { adaptorModule } from '../wasm/adaptor.js';
 import {
   field,
@@ -62,10 +62,8 @@ export async function bind(options: BindOptions): Promise<Uint8Array> {
   const needsKey = options.witness !== undefined;
   const publicKey = (needsKey ? field : optionalField)(options.publicKey, 'publicKey');
   const secret = optionalSecret(options);
-  if (secret === undefined) {
-    const message = 'bind needs the secretKey of the signer, or the witness and a publicKey.';
-    throw new QuorateError('invalid-argument', message);
-  }
+  if (secret === undefined)
+    throw invalid('bind needs the secretKey of the signer, or the witness and a publicKey.');
   return adaptorModule.call('bind', given, publicKey, secret);
 }
 
@@ -108,13 +106,10 @@ export async function restore(options: RestoreOptions): Promise<Lock> {
   const context = expectContext(options.context);
   const publicKey = field(options.publicKey, 'publicKey');
   const secret = optionalSecret(options);
-  const statement =
-    options.statement === undefined
-      ? undefined
-      : new Uint8Array(field(options.statement, 'statement'));
-  const { lock } = wrapLock(
-    await adaptorModule.call('restore', curve, stored, context, publicKey, secret),
-  );
+  const given = optionalField(options.statement, 'statement');
+  const statement = given && new Uint8Array(given);
+  const fields = await adaptorModule.call('restore', curve, stored, context, publicKey, secret);
+  const { lock } = wrapLock(fields);
   tokenOf({ lock, statement });
   return lock;
 }

@@ -1,6 +1,7 @@
 // What is done for each digest.
 
-import { QuorateError } from '../runtime/errors.js';
+import { expectFlag } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
 import { adaptorModule } from '../wasm/adaptor.js';
 import { field, optionalField, optionalCurve, known } from './arguments.js';
 import { tokenOf } from './lock.js';
@@ -22,10 +23,7 @@ import type {
  */
 export async function preSign(options: PreSignOptions): Promise<Uint8Array> {
   const lock = tokenOf(known(options));
-  const { selfContained = false } = options;
-  if (typeof selfContained !== 'boolean') {
-    throw new QuorateError('invalid-argument', 'selfContained must be true or false.');
-  }
+  const selfContained = expectFlag(options.selfContained, 'selfContained');
   const digest = field(options.digest, 'digest');
   const secretKey = field(options.secretKey, 'secretKey');
   return adaptorModule.call('preSign', lock, secretKey, digest, selfContained);
@@ -57,7 +55,7 @@ export async function adapt(options: AdaptOptions): Promise<Uint8Array> {
   if (lock === undefined && curve === undefined) {
     const message =
       'adapt needs lock, or else curve: a pre-signature and a witness do not name theirs.';
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   const digest = optionalField(options.digest, 'digest');
   const preSignature = field(options.preSignature, 'preSignature');

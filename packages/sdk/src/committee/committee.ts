@@ -1,6 +1,7 @@
 import { SEED_BYTES } from '../generated/types.js';
 import { abortable, expectAbortable } from '../runtime/abort.js';
-import { QuorateError } from '../runtime/errors.js';
+import { expectFlag } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
 import {
   expectHeader,
   expectMessages,
@@ -18,7 +19,6 @@ import { expectInput, type EvaluateOptions, type Evaluation } from './evaluation
 import { EpochFollower } from './follower.js';
 import { connect, issue } from './issue.js';
 import {
-  expectFlag,
   expectListener,
   expectTimeout,
   REQUEST_OPTIONS,
@@ -64,10 +64,7 @@ function copyOf(file: CommitteeFile): CommitteeFile {
 export function followerOf(committee: Committee): EpochFollower {
   const follower = followers.get(committee);
   if (follower) return follower;
-  throw new QuorateError(
-    'invalid-argument',
-    'committee must be what Committee.connect() resolved to.',
-  );
+  throw invalid('committee must be what Committee.connect() resolved to.');
 }
 
 /** A wallet's connection to the issuers of one committee. It carries many requests at once. */

@@ -1,5 +1,5 @@
 import type { AbortOptions } from '../runtime/abort.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import type { Progress } from './progress.js';
 
@@ -49,16 +49,10 @@ export interface IssuanceOptions extends RequestOptions {
 
 export function expectTimeout(timeout: unknown = DEFAULT_TIMEOUT): number {
   if (typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT) return timeout;
-  const message = `timeout must be a number of milliseconds, above 0 and at most ${MAX_TIMEOUT}.`;
-  throw new QuorateError('invalid-argument', message);
-}
-
-export function expectFlag(value: unknown, name: string): boolean {
-  if (value === undefined || typeof value === 'boolean') return value ?? false;
-  throw new QuorateError('invalid-argument', `${name} must be true or false.`);
+  throw invalid(`timeout must be a number of milliseconds, above 0 and at most ${MAX_TIMEOUT}.`);
 }
 
 export function expectListener<T>(value: T, name: string): T {
   if (value === undefined || typeof value === 'function') return value;
-  throw new QuorateError('invalid-argument', `${name} must be a function.`);
+  throw invalid(`${name} must be a function.`);
 }

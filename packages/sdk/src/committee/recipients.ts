@@ -1,7 +1,7 @@
 // Whom a request goes to, and with which tokens.
 
 import { MAX_TOKEN_BYTES, type RouteFields } from '../generated/types.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import type { Call } from './call.js';
 import type { Token } from './options.js';
 
@@ -37,14 +37,9 @@ async function tokenFor(issuer: number, token: Token | undefined): Promise<strin
     throw new QuorateError('invalid-argument', message, { cause });
   }
   if (text === undefined) return '';
-  if (typeof text === 'string' && isTooLong(text)) {
-    throw new QuorateError('limit-exceeded', `A token is at most ${MAX_TOKEN_BYTES} bytes long.`);
-  }
-  if (typeof text === 'string') return text.trim();
-  const message = "token must be a string, or a function from an issuer's number to a string.";
-  throw new QuorateError('invalid-argument', message);
-}
-
-function isTooLong(token: string): boolean {
-  return token.length > MAX_TOKEN_BYTES || new TextEncoder().encode(token).length > MAX_TOKEN_BYTES;
+  if (typeof text !== 'string')
+    throw invalid("token must be a string, or a function from an issuer's number to a string.");
+  if (text.length > MAX_TOKEN_BYTES || new TextEncoder().encode(text).length > MAX_TOKEN_BYTES)
+    throw overLimit(`A token is at most ${MAX_TOKEN_BYTES} bytes long.`);
+  return text.trim();
 }

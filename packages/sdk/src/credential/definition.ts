@@ -12,8 +12,8 @@ import {
   type Attribute,
   type DefinitionFields,
 } from '../generated/types.js';
-import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { expectList, expectOptions, isUint32 } from '../runtime/bytes.js';
+import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import { expectScheme } from '../signatures/arguments.js';
 import type { AttributeOptions, AttributeSpecs, CredentialDefinition } from './types.js';
 
@@ -45,18 +45,12 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
   return names.map((name) => {
     const spec = attributes[expectName(name)];
     const given = (typeof spec === 'string' ? { type: spec } : spec) as AttributeOptions;
-    const known = ['type', 'optional', 'hidden', 'owner'];
-    const {
-      type,
-      optional = false,
-      hidden = false,
-      owner,
-    } = expectOptions(given, quote(name), known);
+    expectOptions(given, quote(name), ['type', 'optional', 'hidden', 'owner']);
+    const { type, optional = false, hidden = false, owner } = given;
     if (!ATTRIBUTE_TYPES.includes(type))
       throw invalid(`The type of "${name}" must be one of: ${ATTRIBUTE_TYPES.join(', ')}.`);
-    if (typeof optional !== 'boolean' || typeof hidden !== 'boolean') {
+    if (typeof optional !== 'boolean' || typeof hidden !== 'boolean')
       throw invalid(`optional and hidden of "${name}" must be true or false.`);
-    }
     if (owner !== undefined && !isCount(owner))
       throw invalid(`The owner of "${name}" must be an issuer's number.`);
     return { name, type, optional, hidden, owner };
@@ -64,12 +58,8 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
 }
 
 export function definitionFields(definition: CredentialDefinition): DefinitionFields {
-  const { type, scheme } = expectOptions(definition, 'A definition', [
-    'type',
-    'attributes',
-    'validFor',
-    'scheme',
-  ]);
+  const known = ['type', 'attributes', 'validFor', 'scheme'];
+  const { type, scheme } = expectOptions(definition, 'A definition', known);
   const seconds = validFor(definition);
   const range = 'validFor must be whole seconds, from 1 to 100 years.';
   if (Number.isInteger(seconds) && seconds > MAX_VALIDITY) throw overLimit(range);
@@ -90,20 +80,13 @@ export function expectDefinitions(
   name = 'credentials',
   limit = MAX_ISSUED_TYPES,
 ): DefinitionFields[] {
-  if (!Array.isArray(definitions) || definitions.length > limit) {
-    const refuse = Array.isArray(definitions) ? overLimit : invalid;
-    throw refuse(`${name} must be a list of at most ${limit} definitions.`);
-  }
-  return Array.from(definitions, definitionFields).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const list = expectList(limit, definitions, name, 'definitions') as CredentialDefinition[];
+  return Array.from(list, definitionFields).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** In its shortest form. */
-export function toDefinition({
-  name,
-  scheme,
-  validFor,
-  attributes,
-}: DefinitionFields): CredentialDefinition {
+export function toDefinition(fields: DefinitionFields): CredentialDefinition {
+  const { name, scheme, validFor, attributes } = fields;
   const entries = attributes.map(({ name, type, optional, hidden, owner }) => {
     const options = {
       ...(optional && { optional }),
@@ -165,13 +148,5 @@ function expectName(name: unknown): string {
 }
 
 function isCount(value: unknown): boolean {
-  return typeof value === 'number' && Number.isInteger(value) && value >= 1 && value < 2 ** 32;
-}
-
-function overLimit(message: string): QuorateError {
-  return new QuorateError('limit-exceeded', message);
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
+  return isUint32(value) && value > 0;
 }

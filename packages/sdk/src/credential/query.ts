@@ -9,7 +9,7 @@ import {
 } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import { copyJson, type JsonLimits } from '../runtime/json.js';
 import { attributesOf, definitionFields } from './definition.js';
 import { indexOf, questionFields } from './question.js';
@@ -77,13 +77,12 @@ export function expectOrigin(origin: unknown): string {
   const url = typeof origin === 'string' && URL.canParse(origin) ? new URL(origin) : undefined;
   if (url && ['https:', 'http:'].includes(url.protocol) && url.href === `${url.origin}/`)
     return url.origin;
-  const message = "origin must be a scheme and host with no path, such as 'https://shop.example'.";
-  throw new QuorateError('invalid-argument', message);
+  throw invalid("origin must be a scheme and host with no path, such as 'https://shop.example'.");
 }
 
 export function expectLifetime(expiresIn: unknown): void {
   if (typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME) return;
-  throw new QuorateError('invalid-argument', `expiresIn must be seconds, at most ${MAX_LIFETIME}.`);
+  throw invalid(`expiresIn must be seconds, at most ${MAX_LIFETIME}.`);
 }
 
 /** One schema for each of the request's credentials. */
@@ -124,10 +123,8 @@ export function expectRequest(value: unknown): PresentationRequest {
     shape.require(typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH, 'scope');
   }
   const fields = ['committees', 'disclose', 'prove', 'equal', 'selfAsserted'];
-  for (const { committees, disclose = [], equal = {}, selfAsserted = [] } of shape.credentials(
-    request,
-    fields,
-  )) {
+  for (const credential of shape.credentials(request, fields)) {
+    const { committees, disclose = [], equal = {}, selfAsserted = [] } = credential;
     shape.require(Array.isArray(committees), 'committees');
     shape.require(isNames(disclose), 'disclose');
     shape.require(isNames(Object.values(shape.record(equal))), 'equal');
@@ -139,23 +136,13 @@ export function expectRequest(value: unknown): PresentationRequest {
 /** Checks the shape of a presentation, given as a value or as JSON text of at most `length`. */
 export function expectPresentation(value: unknown, length: number): Presentation {
   const shape = new Shape('presentation');
-  const presentation = shape.message(value, { ...PRESENTATION_SHAPE, length }, [
-    'credentials',
-    'pseudonym',
-    'proof',
-  ]);
+  const limits = { ...PRESENTATION_SHAPE, length };
+  const presentation = shape.message(value, limits, ['credentials', 'pseudonym', 'proof']);
   const { proof, pseudonym = '' } = presentation;
   shape.require(typeof proof === 'string' && proof.length <= MAX_PROOF_LENGTH, 'proof');
-  shape.require(
-    typeof pseudonym === 'string' &&
-      [0, 2 * G1_BYTES].includes(pseudonym.length) &&
-      /^[0-9a-f]*$/.test(pseudonym),
-    'pseudonym',
-  );
-  for (const { committee, attributes } of shape.credentials(presentation, [
-    'committee',
-    'attributes',
-  ])) {
+  shape.require(pseudonym === '' || isEncoded(pseudonym, 2 * G1_BYTES, /^[0-9a-f]+$/), 'pseudonym');
+  const fields = ['committee', 'attributes'];
+  for (const { committee, attributes } of shape.credentials(presentation, fields)) {
     shape.require(typeof committee === 'string', 'committee');
     shape.record(attributes);
   }
@@ -170,6 +157,12 @@ export function isNames(list: unknown): list is string[] {
   );
 }
 
+function isEncoded(text: unknown, length: number, digits: RegExp): boolean {
+  return typeof text === 'string' && text.length === length && digits.test(text);
+}
+
+type Fields = Record<string, unknown>;
+
 class Shape {
   constructor(private readonly what: string) {}
 
@@ -178,44 +171,31 @@ class Shape {
   }
 
   /** Takes a copy, so that nothing can change between a check and a use. */
-  message(value: unknown, limits: JsonLimits, fields: string[]): Record<string, unknown> {
+  message(value: unknown, limits: JsonLimits, fields: string[]): Fields {
     const parsed = copyJson(value, limits, `The ${this.what}`);
     this.require(parsed !== undefined, 'JSON');
     const { version, nonce } = this.record(parsed);
     if (version !== VERSION) {
       this.require(typeof version === 'number', 'version');
-      throw new QuorateError(
-        'unsupported-version',
-        `The ${this.what} is of another version. Update @quorate/sdk.`,
-      );
+      const message = `The ${this.what} is of another version. Update @quorate/sdk.`;
+      throw new QuorateError('unsupported-version', message);
     }
-    this.require(
-      typeof nonce === 'string' && nonce.length === NONCE_LENGTH && /^[\w-]+$/.test(nonce),
-      'nonce',
-    );
+    this.require(isEncoded(nonce, NONCE_LENGTH, /^[\w-]+$/), 'nonce');
     return this.record(parsed, ['version', 'nonce', ...fields]);
   }
 
-  credentials(
-    { credentials }: Record<string, unknown>,
-    fields: string[],
-  ): Record<string, unknown>[] {
+  credentials({ credentials }: Fields, fields: string[]): Fields[] {
     const list: unknown[] = Array.isArray(credentials) ? credentials : [];
-    this.require(
-      list.length >= 1 && list.length <= MAX_CREDENTIALS,
-      `list of 1 to ${MAX_CREDENTIALS} credentials`,
-    );
+    const fits = list.length >= 1 && list.length <= MAX_CREDENTIALS;
+    this.require(fits, `list of 1 to ${MAX_CREDENTIALS} credentials`);
     const records = list.map((each) => this.record(each, ['type', ...fields]));
-    this.require(
-      records.every(({ type }) => typeof type === 'string'),
-      'type',
-    );
+    for (const { type } of records) this.require(typeof type === 'string', 'type');
     return records;
   }
 
-  record(value: unknown, known?: string[]): Record<string, unknown> {
+  record(value: unknown, known?: string[]): Fields {
     try {
-      return expectOptions(value as Record<string, unknown>, 'it', known);
+      return expectOptions(value as Fields, 'it', known);
     } catch {
       const fault = known ? `an object with no fields but ${known.join(', ')}` : 'a JSON object';
       throw new QuorateError('malformed', `The ${this.what}, or a part of it, is not ${fault}.`);

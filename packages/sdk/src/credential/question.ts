@@ -6,8 +6,8 @@ import {
   type Attribute,
   type QuestionFields,
 } from '../generated/types.js';
-import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { expectList, expectOptions } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
 import type { Predicate, Predicates, Question } from './types.js';
 import { decodeValue, encodeValue, fromJson, unknownAttribute } from './values.js';
 
@@ -22,13 +22,7 @@ export function disclosedBy(
   attributes: readonly Attribute[],
   { disclose = [] }: Question,
 ): Attribute[] {
-  const names: unknown = disclose;
-  if (!Array.isArray(names) || names.length > MAX_ATTRIBUTES) {
-    throw new QuorateError(
-      Array.isArray(names) ? 'limit-exceeded' : 'invalid-argument',
-      `disclose must be a list of at most ${MAX_ATTRIBUTES} attribute names.`,
-    );
-  }
+  const names = expectList(MAX_ATTRIBUTES, disclose, 'disclose', 'attribute names');
   const indexes = names.map((name) => indexOf(attributes, name));
   return attributes.filter((_, index) => indexes.includes(index));
 }
@@ -48,16 +42,9 @@ export function questionFields(
     const name = `prove.${attribute.name}`;
     const given = expectOptions(predicate as Predicate, name, ['min', 'max', 'oneOf']);
     // A bound that came from an unset variable must not silently drop out of the check.
-    if (Object.values(given).includes(undefined)) {
-      throw new QuorateError('invalid-argument', `${name} has an option that is undefined.`);
-    }
-    const list: unknown = given.oneOf;
-    if (list !== undefined && !(Array.isArray(list) && list.length <= MAX_ONE_OF)) {
-      throw new QuorateError(
-        Array.isArray(list) ? 'limit-exceeded' : 'invalid-argument',
-        `${name}.oneOf must be a list of at most ${MAX_ONE_OF} values.`,
-      );
-    }
+    if (Object.values(given).includes(undefined))
+      throw invalid(`${name} has an option that is undefined.`);
+    if (given.oneOf !== undefined) expectList(MAX_ONE_OF, given.oneOf, `${name}.oneOf`, 'values');
     const encode = (value: unknown): Uint8Array =>
       encodeValue(attribute, fromJson(attribute, value));
     const [min, max] = [given.min, given.max].map((bound) =>
@@ -79,11 +66,8 @@ export function predicatesOf(
       max: max && decodeValue(max),
       oneOf: oneOf?.map(decodeValue),
     };
-    const { name } = attributes[index] as Attribute;
-    return [
-      name,
-      Object.fromEntries(Object.entries(given).filter(([, each]) => each !== undefined)),
-    ];
+    const present = Object.entries(given).filter(([, each]) => each !== undefined);
+    return [(attributes[index] as Attribute).name, Object.fromEntries(present)];
   });
   return Object.fromEntries(entries);
 }

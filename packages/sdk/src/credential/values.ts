@@ -5,7 +5,7 @@ import { attributeTypeCodec } from '../generated/codecs.js';
 import { ABSENT_TAG, MAX_VALUE_BYTES } from '../generated/types.js';
 import { expectOptions, isBytes } from '../runtime/bytes.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
-import { QuorateError } from '../runtime/errors.js';
+import { overLimit, QuorateError } from '../runtime/errors.js';
 import { Reader, Writer } from '../runtime/wire.js';
 import { quote, type Attribute } from './definition.js';
 import type { Attributes, AttributeValue } from './types.js';
@@ -43,7 +43,7 @@ function bytesOf({ name, type }: Attribute, value: unknown): Uint8Array | undefi
     const text = type === 'date' ? value.trim() : toNfc(value);
     if (text !== undefined) return new TextEncoder().encode(text);
     const message = `The value for "${name}" has over 31 combining marks in a row, and is not in NFC.`;
-    throw new QuorateError('limit-exceeded', message);
+    throw overLimit(message);
   }
   if (type === 'integer' && typeof value === 'number' && Number.isSafeInteger(value)) {
     return new Writer().u64(BigInt.asUintN(64, BigInt(value))).finish();
@@ -53,10 +53,7 @@ function bytesOf({ name, type }: Attribute, value: unknown): Uint8Array | undefi
 }
 
 function tooLong(name: string): QuorateError {
-  return new QuorateError(
-    'limit-exceeded',
-    `The value for "${name}" is longer than ${MAX_VALUE_BYTES / 1024} KiB.`,
-  );
+  return overLimit(`The value for "${name}" is longer than ${MAX_VALUE_BYTES / 1024} KiB.`);
 }
 
 /** Reads an encoding that Rust has checked. */
@@ -126,8 +123,6 @@ export function valuesFromJson(
 
 export function unknownAttribute(name: unknown, attributes: readonly Attribute[]): QuorateError {
   const names = attributes.map((attribute) => attribute.name).join(', ');
-  return new QuorateError(
-    'invalid-attribute',
-    `There is no attribute ${quote(name)}. There are: ${names}.`,
-  );
+  const message = `There is no attribute ${quote(name)}. There are: ${names}.`;
+  return new QuorateError('invalid-attribute', message);
 }

@@ -1,6 +1,6 @@
 // Checks arguments. Limits apply here because WebAssembly memory never shrinks.
 
-import { expectAtMost, optionalBytes, truncated } from '../runtime/bytes.js';
+import { expectAtMost, truncated } from '../runtime/bytes.js';
 
 const MAX_MESSAGE_BYTES = 2 ** 24;
 /** Longer than any key or signature. */
@@ -12,8 +12,4 @@ export function field(value: unknown, name: string): Uint8Array {
 
 export function expectMessage(value: unknown): Uint8Array {
   return expectAtMost(MAX_MESSAGE_BYTES, value, 'message');
-}
-
-export function expectContext(value: unknown): Uint8Array {
-  return field(optionalBytes(value, 'context'), 'context');
 }

@@ -1,6 +1,6 @@
 // The exchange of Figure 1 in the NTRU blind signature paper, with a Falcon signature as the answer.
 
-import { abortable, expectAbortable, throwIfAborted, type AbortOptions } from '../runtime/abort.js';
+import { expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import { expectOptions, optionalBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import { expectLifetime, expectOrigin } from '../credential/query.js';
@@ -93,7 +93,8 @@ export class Authenticator {
     expectLifetime(expiresIn);
     const challenge = freshChallenge();
     const [key, text] = [this.#key(nonceOf(challenge)), JSON.stringify(challenge)];
-    await this.#use(signal, (store) => store.add(key, text, Date.now() + expiresIn * 1000));
+    const expires = Date.now() + expiresIn * 1000;
+    await usingStore('challenges', signal, () => this.#store.add(key, text, expires));
     return challenge;
   }
 
@@ -120,7 +121,7 @@ export class Authenticator {
       const fault = `The response was not made with this key, for this challenge and message, and for ${this.#origin}. Refuse it.`;
       throw new QuorateError('invalid-signature', fault);
     }
-    if (!(await this.#use(signal, (store) => store.remove(this.#key(nonce))))) {
+    if (!(await usingStore('challenges', signal, () => this.#store.remove(this.#key(nonce))))) {
       const fault = 'The challenge has expired, is used, or was not made here. Make a new one.';
       throw new QuorateError('unknown-request', fault);
     }
@@ -129,14 +130,6 @@ export class Authenticator {
   /** The prefix keeps challenges apart from a `Verifier`'s requests in a shared store. */
   #key(nonce: Uint8Array): string {
     return `falcon ${this.#origin} ${toBase64Url(nonce)}`;
-  }
-
-  #use<T>(signal: AbortSignal | undefined, work: (store: RequestStore) => Promise<T>): Promise<T> {
-    throwIfAborted(signal);
-    return abortable(
-      usingStore('challenges', () => work(this.#store)),
-      signal,
-    );
   }
 }
 

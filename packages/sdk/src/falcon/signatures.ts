@@ -1,7 +1,7 @@
-import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { expectOptions, optionalBytes } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
 import { falconModule } from '../wasm/falcon.js';
-import { field, expectContext, expectMessage } from './arguments.js';
+import { field, expectMessage } from './arguments.js';
 
 /** 512 aims at NIST's security category 1, and 1024 at category 5. */
 export type Degree = 512 | 1024;
@@ -39,9 +39,7 @@ const KNOWN_OPTIONS = ['secretKey', 'publicKey', 'message', 'context', 'signatur
 /** Makes a key pair from the system's randomness. */
 export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Promise<KeyPair> {
   const { degree = 1024 } = expectOptions(options, 'options', ['degree']);
-  if (![512, 1024].includes(degree)) {
-    throw new QuorateError('invalid-argument', 'degree must be the number 512 or 1024.');
-  }
+  if (![512, 1024].includes(degree)) throw invalid('degree must be the number 512 or 1024.');
   return falconModule.call('generateKeyPair', degree === 1024);
 }
 
@@ -51,13 +49,8 @@ export async function generateKeyPair(options: GenerateKeyPairOptions = {}): Pro
  * @throws `invalid-key`, `unsupported-version` or `limit-exceeded`.
  */
 export async function sign(options: SignOptions): Promise<Uint8Array> {
-  const { secretKey, message, context } = expectOptions(options, 'options', KNOWN_OPTIONS);
-  return falconModule.call(
-    'sign',
-    field(secretKey, 'secretKey'),
-    expectMessage(message),
-    expectContext(context),
-  );
+  const signed = expectSigned(options);
+  return falconModule.call('sign', field(options.secretKey, 'secretKey'), ...signed);
 }
 
 /**
@@ -66,16 +59,12 @@ export async function sign(options: SignOptions): Promise<Uint8Array> {
  * @throws `invalid-key`, `unsupported-version` or `limit-exceeded`.
  */
 export async function verify(options: VerifyOptions): Promise<boolean> {
-  const { publicKey, message, context, signature } = expectOptions(
-    options,
-    'options',
-    KNOWN_OPTIONS,
-  );
-  return falconModule.call(
-    'verify',
-    field(publicKey, 'publicKey'),
-    expectMessage(message),
-    expectContext(context),
-    field(signature, 'signature'),
-  );
+  const signed = expectSigned(options);
+  const publicKey = field(options.publicKey, 'publicKey');
+  return falconModule.call('verify', publicKey, ...signed, field(options.signature, 'signature'));
+}
+
+function expectSigned(options: SignOptions | VerifyOptions): [Uint8Array, Uint8Array] {
+  const { message, context } = expectOptions(options, 'options', KNOWN_OPTIONS);
+  return [expectMessage(message), field(optionalBytes(context, 'context'), 'context')];
 }

@@ -4,8 +4,7 @@ import type { AddressInfo } from 'node:net';
 
 import { WebSocketServer } from 'ws';
 
-import { QuorateError } from '../runtime/errors.js';
-import { messageOf } from './terminal.js';
+import { messageOf, QuorateError } from '../runtime/errors.js';
 
 /** Resolves to the `host:port` of the server's URL. */
 export async function listenOn(server: Server, host: string, port: number): Promise<string> {

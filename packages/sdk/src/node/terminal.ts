@@ -24,10 +24,6 @@ export function note(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** Aborts on the first SIGINT or SIGTERM. A second one, or a shutdown that hangs, ends the process. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();

@@ -5,7 +5,7 @@ import { expectDefinitions, quote, toDefinition } from '../credential/definition
 import type { CredentialDefinition } from '../credential/types.js';
 import { MAX_RETIRED_TYPES, type RosterFields } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 
 type CatalogueFields = Pick<RosterFields, 'issued' | 'retired' | 'marks'>;
 
@@ -72,8 +72,4 @@ export function checkMarks(marks: Marks, types: readonly CredentialDefinition[])
         throw invalid(`selfAsserted names ${quote(name)}, which is no attribute of "${type}".`);
     }
   }
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

@@ -101,10 +101,8 @@ async function followFromParent(known: readonly Epoch[], source: Source): Promis
   const found =
     parent && parent.digest === oldest.parent && (await followFrom([parent, ...known], source));
   if (found) return found;
-  throw new QuorateError(
-    'invalid-committee',
-    'Its certificates do not continue the chain of this committee file.',
-  );
+  const message = 'Its certificates do not continue the chain of this committee file.';
+  throw new QuorateError('invalid-committee', message);
 }
 
 /** Gives `undefined` if the issuer's chain does not run through any of `known`. */

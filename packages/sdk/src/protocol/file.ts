@@ -20,8 +20,8 @@ import {
   type MemberFields,
   type Purpose,
 } from '../generated/types.js';
-import { isBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { isBytes, isUint32 } from '../runtime/bytes.js';
+import { overLimit, QuorateError } from '../runtime/errors.js';
 import { parseJson, whyNotJson } from '../runtime/json.js';
 import { decodeText, fromHex, toHex } from '../runtime/text.js';
 import { catalogueFields, marksOf, toCatalogue, typesOf, type Catalogue } from './catalogue.js';
@@ -41,7 +41,6 @@ const FIELDS = [
 const ANNEX_FIELDS = ['retired', 'selfAsserted'];
 /** 80 KiB of definitions hold 9,000 attributes, each with up to five values and a mark. */
 const JSON_LIMITS = { length: 1 << 20, depth: 8, values: 1 << 16 };
-const MAX_INTEGER = 0xffff_ffff;
 
 /** The public result of a ceremony, signed by every issuer. Keys and signatures are in hex. */
 export interface CommitteeFile {
@@ -108,11 +107,8 @@ export function certificateFields(file: unknown): CertificateFields {
   const value = typeof file === 'string' || isBytes(file) ? parseFile(file) : file;
   // The version comes first, since another version may have other fields.
   const version = checkVersion(integer(record(value, 'its top level').version, 'version'));
-  const fields = record(
-    value,
-    'its top level',
-    version > 1 ? [...FIELDS, ...ANNEX_FIELDS] : FIELDS,
-  );
+  const known = version > 1 ? [...FIELDS, ...ANNEX_FIELDS] : FIELDS;
+  const fields = record(value, 'its top level', known);
   const members = list(fields.issuers, 'issuers', MAX_ISSUERS, 'issuers', readIssuer);
   const forEachIssuer = (value: unknown, field: string, length: number): Uint8Array[] => {
     if (Array.isArray(value) && value.length === members.length)
@@ -147,12 +143,8 @@ export function certificateFields(file: unknown): CertificateFields {
   };
 }
 
-export function toCommitteeFile({
-  epoch,
-  parent,
-  roster,
-  ...fields
-}: CertificateFields): CommitteeFile {
+export function toCommitteeFile(fields: CertificateFields): CommitteeFile {
+  const { epoch, parent, roster } = fields;
   const issuers = roster.members.map(({ url, replicas, identity }) => ({
     url,
     ...(replicas.length > 0 && { replicas: [...replicas] }),
@@ -203,10 +195,8 @@ function readCatalogue(fields: Catalogue): ReturnType<typeof catalogueFields> {
 }
 
 function parseFile(source: string | Uint8Array): unknown {
-  if (source.length > JSON_LIMITS.length) {
-    const message = 'The committee file is larger than 1 MiB. Check that it is the right file.';
-    throw new QuorateError('limit-exceeded', message);
-  }
+  if (source.length > JSON_LIMITS.length)
+    throw overLimit('The committee file is larger than 1 MiB. Check that it is the right file.');
   const text = typeof source === 'string' ? source : decodeText(source);
   const value = parseJson(text, JSON_LIMITS, 'The committee file');
   if (value !== undefined) return value;
@@ -245,9 +235,7 @@ function list<T>(
 }
 
 function integer(value: unknown, field: string): number {
-  if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_INTEGER) {
-    return value;
-  }
+  if (isUint32(value)) return value;
   throw wrong(field, value, 'a whole number');
 }
 

@@ -7,7 +7,7 @@
  */
 
 import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import { operations } from './ntru/operations.js';
 import type { ForgeableNtru } from './ntru/types.js';
 
@@ -28,7 +28,7 @@ export function forgeableNtru(acknowledgement: {
   if (given?.iUnderstandThatThisIsForgeable !== true) {
     const message =
       'Anyone can forge the signatures of this scheme. Use @quorate/sdk/falcon instead or, to study it, pass { iUnderstandThatThisIsForgeable: true }.';
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   expectOptions(acknowledgement, 'options', ['iUnderstandThatThisIsForgeable']);
   return { ...operations };

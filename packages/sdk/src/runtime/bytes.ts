@@ -1,6 +1,4 @@
-import { QuorateError } from './errors.js';
-
-const MAX_POSITION = 0xffff_ffff;
+import { invalid, overLimit, QuorateError } from './errors.js';
 
 /** Whether `value` is a Uint8Array, from this realm or another (a frame, a test sandbox). */
 export function isBytes(value: unknown): value is Uint8Array {
@@ -14,7 +12,7 @@ function typeName(value: unknown): string {
 /** Names the type of a wrong argument, never its value, which could be secret. */
 export function wrongType(name: string, wanted: string, value: unknown, remedy = ''): QuorateError {
   const found = value === undefined ? 'is missing' : `is of type ${typeName(value)}`;
-  return new QuorateError('invalid-argument', `${name} must be ${wanted}, but ${found}.${remedy}`);
+  return invalid(`${name} must be ${wanted}, but ${found}.${remedy}`);
 }
 
 export function expectBytes(value: unknown, name: string): Uint8Array {
@@ -34,12 +32,39 @@ export function truncated(length: number, value: unknown, name: string): Uint8Ar
   return bytes.length > length ? bytes.subarray(0, length) : bytes;
 }
 
+export function checkLimit(
+  amount: number,
+  most: number,
+  name: string,
+  unit: string,
+  remedy: string,
+): void {
+  if (amount <= most) return;
+  throw overLimit(`${name} has ${amount} ${unit}, and the limit is ${most}. ${remedy}`);
+}
+
 /** Bytes that may be of any kind, and for which a hash could stand in. */
 export function expectAtMost(limit: number, value: unknown, name: string): Uint8Array {
   const bytes = expectBytes(value, name);
-  if (bytes.length <= limit) return bytes;
-  const message = `${name} has ${bytes.length} bytes, and the limit is ${limit}. Pass a hash of it instead.`;
-  throw new QuorateError('limit-exceeded', message);
+  checkLimit(bytes.length, limit, name, 'bytes', 'Pass a hash of it instead.');
+  return bytes;
+}
+
+/** `items` says in the plural what the list holds, which is for the caller to check. */
+export function expectList(limit: number, value: unknown, name: string, items: string): unknown[] {
+  if (Array.isArray(value) && value.length <= limit) return value;
+  const message = `${name} must be a list of at most ${limit} ${items}.`;
+  throw Array.isArray(value) ? overLimit(message) : invalid(message);
+}
+
+/** An absent one is false. */
+export function expectFlag(value: unknown, name: string): boolean {
+  if (value === undefined || typeof value === 'boolean') return value ?? false;
+  throw invalid(`${name} must be true or false.`);
+}
+
+export function isUint32(value: unknown): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < 2 ** 32;
 }
 
 /** One of `choices`, or else `undefined` if none was given. */
@@ -49,7 +74,7 @@ export function optionalChoice<T>(
   name: string,
 ): T | undefined {
   if (value === undefined || choices.includes(value as T)) return value as T | undefined;
-  throw new QuorateError('invalid-argument', `${name} must be '${choices.join("' or '")}'.`);
+  throw invalid(`${name} must be '${choices.join("' or '")}'.`);
 }
 
 export function expectBytesList(value: unknown, name: string): Uint8Array[] {
@@ -61,11 +86,8 @@ export function expectBytesList(value: unknown, name: string): Uint8Array[] {
 export function expectPositions(value: unknown, name: string): number[] {
   if (!Array.isArray(value)) throw wrongType(name, 'an array of positions', value);
   return Array.from(value, (item: unknown, index) => {
-    if (typeof item === 'number' && Number.isInteger(item) && item >= 0 && item <= MAX_POSITION) {
-      return item;
-    }
-    const message = `${name}[${index}] must be a position: a whole number, counted from 0.`;
-    throw new QuorateError('invalid-argument', message);
+    if (isUint32(item)) return item;
+    throw invalid(`${name}[${index}] must be a position: a whole number, counted from 0.`);
   });
 }
 
@@ -81,12 +103,15 @@ export function expectOptions<T>(value: T, name = 'options', known?: readonly st
   const unknown = known && Object.keys(value).find((key) => !known.includes(key));
   if (known && unknown !== undefined) {
     const message = `${name} has no option ${JSON.stringify(unknown.slice(0, 128))}. Use: ${known.join(', ')}.`;
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   return value;
 }
 
-export function concat(...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+export const concat = (...parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> => joinAll(parts);
+
+/** For more parts than a call can take as arguments. */
+export function joinAll(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
   let offset = 0;
   for (const part of parts) {

@@ -37,3 +37,13 @@ export class QuorateError extends Error {
     if (issuers !== undefined) this.issuers = [...issuers];
   }
 }
+
+export const invalid = (message: string): QuorateError =>
+  new QuorateError('invalid-argument', message);
+
+export const overLimit = (message: string): QuorateError =>
+  new QuorateError('limit-exceeded', message);
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,7 +1,7 @@
 // Reads JSON from outside. A parsed value can take fifty times the memory of its text, and what walks
 // it may overflow the stack, so its size and shape are checked first.
 
-import { QuorateError } from './errors.js';
+import { overLimit, QuorateError } from './errors.js';
 
 /** The most that a format can hold. */
 export interface JsonLimits {
@@ -89,6 +89,5 @@ function hasRoom(text: string, limits: JsonLimits): boolean {
 }
 
 function tooLong(subject: string, { length }: JsonLimits): QuorateError {
-  const message = `${subject} is longer than the ${length} characters of JSON that it may take.`;
-  return new QuorateError('limit-exceeded', message);
+  return overLimit(`${subject} is longer than the ${length} characters of JSON that it may take.`);
 }

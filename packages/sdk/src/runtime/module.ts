@@ -1,6 +1,6 @@
 import { readInstalled } from '#addon';
 
-import { QuorateError } from './errors.js';
+import { messageOf, QuorateError } from './errors.js';
 import { prepareCall } from './call.js';
 import type { BindingCodecs, Bindings } from './codec.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
@@ -32,20 +32,16 @@ interface Loaded<B extends Bindings> {
 export class WasmModule<B extends Bindings> implements Portable {
   readonly name: string;
   readonly crc32: number;
-  readonly #build: ModuleBuild;
-  readonly #chooseNative: () => NativeChoice;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
 
   constructor(
-    build: ModuleBuild,
+    private readonly build: ModuleBuild,
     private readonly codecs: BindingCodecs<B>,
-    chooseNative = (): NativeChoice => ({ reason: 'No addon.' }),
+    private readonly chooseNative = (): NativeChoice => ({ reason: 'No addon.' }),
   ) {
     this.name = build.name;
     this.crc32 = build.crc32;
-    this.#build = build;
-    this.#chooseNative = chooseNative;
   }
 
   /**
@@ -121,7 +117,7 @@ export class WasmModule<B extends Bindings> implements Portable {
   /** Compiles `source`, or else the installed or embedded binary. */
   async compile(source?: WasmSource): Promise<WebAssembly.Module> {
     checkRuntime();
-    const { name, binary, crc32 } = this.#build;
+    const { name, binary, crc32 } = this.build;
     try {
       return await compile(source ?? readInstalled(name, crc32) ?? (await unpack(binary)));
     } catch (cause) {
@@ -133,7 +129,7 @@ export class WasmModule<B extends Bindings> implements Portable {
     startedHere.add(this.name);
     if (this.#loaded?.instance.trapped === false) return this.#loaded;
     const given = source === undefined ? undefined : { source, reason: 'init() got a binary.' };
-    this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.#chooseNative())
+    this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.chooseNative())
       .then((loaded) => (this.#loaded = loaded))
       .finally(() => (this.#loading = undefined));
     return this.#loading;
@@ -146,7 +142,7 @@ export class WasmModule<B extends Bindings> implements Portable {
     const source = 'source' in code ? code.source : code.module;
     const module = await this.compile(source);
     try {
-      const instance = await WasmInstance.create(this.codecs, module, this.#build.createGlue);
+      const instance = await WasmInstance.create(this.codecs, module, this.build.createGlue);
       return { code: { module, reason: code.reason }, instance };
     } catch (cause) {
       throw this.#notLoaded(cause, source);
@@ -155,13 +151,12 @@ export class WasmModule<B extends Bindings> implements Portable {
 
   #notLoaded(cause: unknown, source: WasmSource | undefined): QuorateError {
     const { name } = this;
-    const reason = cause instanceof Error ? cause.message : String(cause);
     const init = name === 'vault' ? 'Wallet.init()' : 'init()';
     const check =
       source === undefined
         ? `Where a host compiles none, give ${init} the module. `
         : `Give ${init} the ${name}.wasm of this release. `;
-    const message = `Could not load ${name}.wasm (${reason}). ${check}A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`;
+    const message = `Could not load ${name}.wasm (${messageOf(cause)}). ${check}A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`;
     return new QuorateError('wasm-load-failed', message, { cause });
   }
 }

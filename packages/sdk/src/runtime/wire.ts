@@ -1,7 +1,8 @@
 // The encodings of the quorate-wire crate: integers are little-endian, and a field of variable
 // length follows its length in 4 bytes.
 
-import { QuorateError } from './errors.js';
+import { joinAll } from './bytes.js';
+import { invalid, QuorateError } from './errors.js';
 
 // Made on first use, since importing must work where they are missing, as under jsdom.
 let encoder: TextEncoder | undefined;
@@ -53,11 +54,6 @@ export class Reader {
     return this.#view.getBigUint64(this.#advance(8), true);
   }
 
-  /** A count or position, in 4 bytes. */
-  count(): number {
-    return this.u32();
-  }
-
   flag(): boolean {
     const byte = this.u8();
     if (byte > 1) throw malformed('a flag that is neither 0 nor 1');
@@ -75,7 +71,7 @@ export class Reader {
 
   /** A field of variable length. */
   bytes(): Uint8Array {
-    return this.array(this.count());
+    return this.array(this.u32());
   }
 
   /** A field of variable length that holds UTF-8. */
@@ -91,7 +87,7 @@ export class Reader {
 
   /** A count of at most `limit`, then that many items. */
   list<T>(limit: number, read: (reader: Reader) => T): T[] {
-    const count = this.count();
+    const count = this.u32();
     if (count > limit) throw malformed('a list longer than its limit');
     return Array.from({ length: count }, () => read(this));
   }
@@ -112,12 +108,10 @@ export class Reader {
 /** Builds an encoding. Each method mirrors the one of the same name on `Reader`. */
 export class Writer {
   // Parts are joined once, at the end, so that growing leaves no copy of a hidden message behind.
-  #parts: Uint8Array[] = [];
-  #length = 0;
+  readonly #parts: Uint8Array[] = [];
 
   array(bytes: Uint8Array): this {
     this.#parts.push(bytes);
-    this.#length += bytes.length;
     return this;
   }
 
@@ -136,26 +130,21 @@ export class Writer {
     return this.u32(Number(whole & 0xffff_ffffn)).u32(Number(whole >> 32n));
   }
 
-  count(value: number): this {
-    return this.u32(value);
-  }
-
   flag(value: boolean): this {
     return this.u8(value ? 1 : 0);
   }
 
   bytes(bytes: Uint8Array): this {
-    return this.count(bytes.length).array(bytes);
+    return this.u32(bytes.length).array(bytes);
   }
 
   text(text: string): this {
     return this.bytes((encoder ??= new TextEncoder()).encode(text));
   }
 
-  list<T>(items: Iterable<T>, write: (writer: Writer, item: T) => unknown): this {
-    const all = [...items];
-    this.count(all.length);
-    for (const item of all) write(this, item);
+  list<T>(items: readonly T[], write: (writer: Writer, item: T) => unknown): this {
+    this.u32(items.length);
+    for (const item of items) write(this, item);
     return this;
   }
 
@@ -167,15 +156,7 @@ export class Writer {
 
   /** Takes the encoding out of the writer. */
   finish(): Uint8Array<ArrayBuffer> {
-    const whole = new Uint8Array(this.#length);
-    let offset = 0;
-    for (const part of this.#parts) {
-      whole.set(part, offset);
-      offset += part.length;
-    }
-    this.#parts = [];
-    this.#length = 0;
-    return whole;
+    return joinAll(this.#parts.splice(0));
   }
 
   #integer(value: number, size: number): this {
@@ -187,6 +168,5 @@ export class Writer {
 }
 
 function outOfRange(size: number): QuorateError {
-  const message = `A number must be whole, not negative and below 2^${8 * size}.`;
-  return new QuorateError('invalid-argument', message);
+  return invalid(`A number must be whole, not negative and below 2^${8 * size}.`);
 }

@@ -11,12 +11,14 @@ import {
   type Suite,
 } from '../generated/types.js';
 import {
+  checkLimit,
+  expectAtMost,
   expectBytesList,
   expectPositions,
   optionalBytes,
   optionalChoice,
 } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 
 export type { Scheme, Suite };
 
@@ -39,15 +41,14 @@ export function expectSuite(suite: unknown): Suite {
 
 /** A header or presentation header. An absent one is empty. */
 export function expectHeader(value: unknown, name = 'header'): Uint8Array {
-  const header = optionalBytes(value, name);
-  limit(header.length, MAX_HEADER_BYTES, name, 'bytes', 'Pass a hash of it instead.');
-  return header;
+  return expectAtMost(MAX_HEADER_BYTES, optionalBytes(value, name), name);
 }
 
 export function expectMessages(value: unknown, name = 'messages'): Uint8Array[] {
   if (Array.isArray(value)) limitCount(value.length, name);
   const messages = expectBytesList(value, name);
-  limitTotalBytes(messages, name);
+  const total = messages.reduce((sum, message) => sum + message.length, 0);
+  checkLimit(total, MAX_MESSAGE_BYTES, name, 'bytes in all', 'Sign a hash of each large message.');
   return messages;
 }
 
@@ -59,10 +60,8 @@ export function optionalPositions(value: unknown, name: string): number[] {
 
 /** A Map from position to message. An absent one is empty. */
 export function expectDisclosed(value: unknown = new Map()): Disclosed[] {
-  if (!isMap(value)) {
-    const message = 'disclosed must be a Map from position to message: new Map([[0, message]]).';
-    throw new QuorateError('invalid-argument', message);
-  }
+  if (!isMap(value))
+    throw invalid('disclosed must be a Map from position to message: new Map([[0, message]]).');
   limitCount(value.size, 'disclosed');
   const positions = expectPositions([...value.keys()], 'disclosed.keys()');
   const messages = expectMessages([...value.values()], 'disclosed.values()');
@@ -71,12 +70,10 @@ export function expectDisclosed(value: unknown = new Map()): Disclosed[] {
 
 /** What `expectClaim` gives for each item, if all together are within the limits. */
 export function expectBatch<T>(proofs: readonly T[], expectClaim: (item: T) => Claim): Claim[] {
-  if (!Array.isArray(proofs)) {
-    const message = 'proofs must be an array, with the options of verifyProof for each proof.';
-    throw new QuorateError('invalid-argument', message);
-  }
+  if (!Array.isArray(proofs))
+    throw invalid('proofs must be an array, with the options of verifyProof for each proof.');
   const remedy = 'Verify them in several calls.';
-  limit(proofs.length, MAX_PROOFS, 'proofs', 'entries', remedy);
+  checkLimit(proofs.length, MAX_PROOFS, 'proofs', 'entries', remedy);
   let total = 0;
   return Array.from(proofs, (item: T, index) => {
     const claim = naming(`proofs[${index}]`, () => expectClaim(item));
@@ -84,7 +81,7 @@ export function expectBatch<T>(proofs: readonly T[], expectClaim: (item: T) => C
     total +=
       setting.publicKey.length + setting.header.length + proof.length + presentationHeader.length;
     for (const { message } of disclosed) total += ENTRY_BYTES + message.length;
-    limit(total, MAX_BATCH_BYTES, 'proofs', `bytes up to proofs[${index}]`, remedy);
+    checkLimit(total, MAX_BATCH_BYTES, 'proofs', `bytes up to proofs[${index}]`, remedy);
     return claim;
   });
 }
@@ -110,16 +107,5 @@ function isMap(value: unknown): value is ReadonlyMap<unknown, unknown> {
 }
 
 function limitCount(count: number, name: string): void {
-  limit(count, MAX_MESSAGES, name, 'entries', 'Combine some messages, or sign in parts.');
-}
-
-function limitTotalBytes(messages: readonly Uint8Array[], name: string): void {
-  const total = messages.reduce((sum, message) => sum + message.length, 0);
-  limit(total, MAX_MESSAGE_BYTES, name, 'bytes in all', 'Sign a hash of each large message.');
-}
-
-function limit(amount: number, most: number, name: string, unit: string, remedy: string): void {
-  if (amount <= most) return;
-  const message = `${name} has ${amount} ${unit}, and the limit is ${most}. ${remedy}`;
-  throw new QuorateError('limit-exceeded', message);
+  checkLimit(count, MAX_MESSAGES, name, 'entries', 'Combine some messages, or sign in parts.');
 }

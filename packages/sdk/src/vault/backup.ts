@@ -3,7 +3,7 @@
 import { base64 } from '@scure/base';
 
 import { isBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit } from '../runtime/errors.js';
 import { damaged } from './envelope.js';
 import { checkSize, MAX_BACKUP, MAX_BACKUP_DIGITS } from './limits.js';
 
@@ -21,18 +21,13 @@ export function fromBackup(backup: string | Uint8Array): Uint8Array {
   if (typeof backup !== 'string' && !isBytes(backup)) {
     const message =
       'backup must be the text from export(), or the bytes of its file as a Uint8Array.';
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   checkSize(backup.length, MAX_BACKUP, 'The backup', 'Check that it is the right file.');
   const text = digitsOf(backup);
   const [, rest, another] = text.split(digitsOf(BEGIN), 3);
   if (rest === undefined) throw damaged('backup', `lacks its first line, "${BEGIN}"`);
-  if (another !== undefined) {
-    throw new QuorateError(
-      'invalid-argument',
-      'The text holds several backups. Give one at a time.',
-    );
-  }
+  if (another !== undefined) throw invalid('The text holds several backups. Give one at a time.');
   const length = rest.indexOf(digitsOf(END));
   if (length < 0) throw damaged('backup', `lacks its last line, "${END}"`);
   try {
@@ -58,7 +53,7 @@ function digitsOf(source: string | Uint8Array): string {
     if (count === digits.length) {
       const message =
         'The backup holds more than the largest wallet. Check that it is the right file.';
-      throw new QuorateError('limit-exceeded', message);
+      throw overLimit(message);
     }
     digits[count++] = unit;
   }

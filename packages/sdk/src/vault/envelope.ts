@@ -1,7 +1,7 @@
 // The encrypted form of a wallet, as docs/formats.md lays it out.
 
 import { concat, equalBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import { parseJson } from '../runtime/json.js';
 import { Reader, Writer } from '../runtime/wire.js';
 import { deriveKey, SALT_LENGTH, subtle, type Derivation, type Key } from './key.js';
@@ -88,10 +88,8 @@ export async function unseal({ cipher, ciphertext }: Envelope, key: Key): Promis
   try {
     const contents = parseJson(new TextDecoder().decode(plaintext), CONTENTS_LIMITS, 'The wallet');
     if (contents !== undefined) return contents;
-    throw new QuorateError(
-      'damaged',
-      'The wallet does not hold JSON of its kind. Use another copy.',
-    );
+    const message = 'The wallet does not hold JSON of its kind. Use another copy.';
+    throw new QuorateError('damaged', message);
   } finally {
     plaintext.fill(0);
   }
@@ -106,10 +104,8 @@ export async function unlock(
   const key = await deriveKey(passphrase, envelope.derivation);
   const contents = await unseal(envelope, key);
   if (contents !== undefined) return { id: envelope.id, key, contents };
-  throw new QuorateError(
-    'wrong-passphrase',
-    `That passphrase does not open the ${source}. Try again.`,
-  );
+  const message = `That passphrase does not open the ${source}. Try again.`;
+  throw new QuorateError('wrong-passphrase', message);
 }
 
 function toJson(contents: unknown): string {
@@ -120,8 +116,7 @@ function toJson(contents: unknown): string {
   } catch {
     // A bigint or a cycle. The error names keys of the contents, so it is not passed on.
   }
-  const message = "A wallet's contents must be JSON: no promise, bigint, cycle or undefined.";
-  throw new QuorateError('invalid-argument', message);
+  throw invalid("A wallet's contents must be JSON: no promise, bigint, cycle or undefined.");
 }
 
 async function checksum(body: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {

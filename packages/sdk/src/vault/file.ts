@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { lock } from 'proper-lockfile';
 
 import { throwIfAborted } from '../runtime/abort.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import { checkSize, MAX_WALLET } from './limits.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
 
@@ -24,9 +24,8 @@ process.on('SIGXFSZ', () => undefined);
 /** A store in one file that only its owner can read. Several processes may share it. */
 export function fileStore(path: string | URL): WalletStore {
   const given = path instanceof URL && path.protocol === 'file:' ? fileURLToPath(path) : path;
-  if (typeof given !== 'string' || given === '') {
-    throw new QuorateError('invalid-argument', 'fileStore takes the path of a file.');
-  }
+  if (typeof given !== 'string' || given === '')
+    throw invalid('fileStore takes the path of a file.');
   const absolute = resolve(given);
   return {
     read: () => storing(`read ${absolute}`, () => read(absolute)),

@@ -1,5 +1,5 @@
 import { isBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
 
 const TABLE = 'wallet';
@@ -10,9 +10,8 @@ const KEY = 'vault';
  * a wallet, it asks the browser not to evict it.
  */
 export function indexedDbStore(name = 'quorate'): WalletStore {
-  if (typeof name !== 'string' || name === '') {
-    throw new QuorateError('invalid-argument', 'indexedDbStore takes the name of a database.');
-  }
+  if (typeof name !== 'string' || name === '')
+    throw invalid('indexedDbStore takes the name of a database.');
   let hasAsked = false;
   const keep = (): void => {
     if (!hasAsked) askToPersist();

@@ -1,4 +1,4 @@
-import { QuorateError } from '../runtime/errors.js';
+import { overLimit } from '../runtime/errors.js';
 import type { JsonLimits } from '../runtime/json.js';
 
 const MIB = 1024 * 1024;
@@ -14,5 +14,5 @@ export const CONTENTS_LIMITS: JsonLimits = { length: MAX_WALLET, depth: 16, valu
 
 export function checkSize(size: number, limit: number, subject: string, remedy: string): void {
   if (size <= limit) return;
-  throw new QuorateError('limit-exceeded', `${subject} is over ${limit / MIB} MiB. ${remedy}`);
+  throw overLimit(`${subject} is over ${limit / MIB} MiB. ${remedy}`);
 }

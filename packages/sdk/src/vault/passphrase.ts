@@ -1,4 +1,4 @@
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit } from '../runtime/errors.js';
 
 const MAX_LENGTH = 1024;
 const MIN_LENGTH = 10;
@@ -8,17 +8,13 @@ const SEQUENCES = ['01234567890', 'abcdefghijklmnopqrstuvwxyz', 'qwertyuiopasdfg
 
 /** Normalises to NFC, since keyboards differ in how they compose accents. */
 export function expectPassphrase(passphrase: unknown): string {
-  if (typeof passphrase !== 'string' || passphrase === '') {
-    throw new QuorateError('invalid-argument', 'passphrase must be a string that is not empty.');
-  }
-  if (passphrase.length > MAX_LENGTH) {
-    const message = `passphrase is over ${MAX_LENGTH} characters. Choose a shorter one.`;
-    throw new QuorateError('limit-exceeded', message);
-  }
+  if (typeof passphrase !== 'string' || passphrase === '')
+    throw invalid('passphrase must be a string that is not empty.');
+  if (passphrase.length > MAX_LENGTH)
+    throw overLimit(`passphrase is over ${MAX_LENGTH} characters. Choose a shorter one.`);
   // UTF-8 would turn every unpaired surrogate into the same character.
-  if (/\p{Surrogate}/u.test(passphrase)) {
-    throw new QuorateError('invalid-argument', 'passphrase holds half a character. Type it again.');
-  }
+  if (/\p{Surrogate}/u.test(passphrase))
+    throw invalid('passphrase holds half a character. Type it again.');
   return passphrase.normalize('NFC');
 }
 
@@ -38,5 +34,5 @@ export function expectNewPassphrase(given: unknown): string {
   if (once.length >= MIN_LENGTH && new Set(once).size >= MIN_DIFFERENT && !isSequence)
     return passphrase;
   const message = `That passphrase is too easy to guess. A new one needs ${MIN_LENGTH} characters or more, which are not a repetition or a sequence. Four unrelated words work well.`;
-  throw new QuorateError('invalid-argument', message);
+  throw invalid(message);
 }

@@ -1,6 +1,6 @@
 import { throwIfAborted } from '../runtime/abort.js';
 import { equalBytes, isBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 
 /** Keeps one encrypted wallet. It sees only ciphertext, and an app may implement its own. */
 export interface WalletStore {
@@ -49,11 +49,8 @@ export async function storing<T>(action: string, step: () => Promise<T>): Promis
 
 /** Holds an app's store to the interface, since a misread answer could lose or repeat a write. */
 export function checkedStore(store: WalletStore): WalletStore {
-  if (typeof store?.read !== 'function' || typeof store.replace !== 'function') {
-    const message =
-      'store must have read() and replace(), as fileStore(path) and memoryStore() do.';
-    throw new QuorateError('invalid-argument', message);
-  }
+  if (typeof store?.read !== 'function' || typeof store.replace !== 'function')
+    throw invalid('store must have read() and replace(), as fileStore(path) and memoryStore() do.');
   return {
     read: () =>
       storing('read the wallet', async () => {

@@ -148,10 +148,8 @@ export class Vault {
     }
     const envelope = await parse(blob, 'stored wallet');
     if (!equalBytes(envelope.id, this.#id)) {
-      throw new QuorateError(
-        'storage-failed',
-        'The store now holds another wallet. Open it again.',
-      );
+      const message = 'The store now holds another wallet. Open it again.';
+      throw new QuorateError('storage-failed', message);
     }
     if (!equalBytes(envelope.derivation.salt, key.derivation.salt)) {
       const message = 'The passphrase was changed elsewhere. Open the wallet with the new one.';

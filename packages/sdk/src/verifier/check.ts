@@ -42,19 +42,15 @@ export async function checkPresentation(
   const parts = presentation.credentials.map(({ type, committee, attributes: shown }, k) => {
     const asked = request.credentials[k] as RequestedCredential;
     if (type !== asked.type) {
-      throw new QuorateError(
-        'unknown-type',
-        `The presentation is of ${quote(type)}, not "${asked.type}".`,
-      );
+      const message = `The presentation is of ${quote(type)}, not "${asked.type}".`;
+      throw new QuorateError('unknown-type', message);
     }
     const schema = trusted.find(
       (each) => each.committee === committee && each.definition.type === type,
     );
     if (!schema || !asked.committees.includes(committee)) {
-      throw new QuorateError(
-        'untrusted-committee',
-        `The "${type}" is from a committee that is not trusted for it.`,
-      );
+      const message = `The "${type}" is from a committee that is not trusted for it.`;
+      throw new QuorateError('untrusted-committee', message);
     }
     const disclosed = disclosedBy(attributesOf(schema.definition), asked);
     const extra = Object.keys(shown).find((name) => !disclosed.some((each) => each.name === name));
@@ -62,17 +58,11 @@ export async function checkPresentation(
     const missing = disclosed.find(({ name }) => !Object.hasOwn(shown, name));
     if (missing) throw mismatch(`lacks "${missing.name}"`);
     const values = valuesFromJson(disclosed, shown);
-    return { asked, schema, disclosed, values, json: valuesToJson(disclosed, values) };
+    return { type, asked, schema, disclosed, values, json: valuesToJson(disclosed, values) };
   });
-  for (const [
-    k,
-    {
-      asked: { type },
-      json,
-    },
-  ] of parts.entries()) {
+  for (const [k, { type, json }] of parts.entries()) {
     const names = distinguishing(request.credentials, type);
-    const earlier = parts.slice(0, k).filter(({ asked }) => asked.type === type);
+    const earlier = parts.slice(0, k).filter((other) => other.type === type);
     if (earlier.some((other) => !differ(names, json, other.json)))
       throw mismatch(
         `shows one "${type}" twice, or two that do not differ in ${names.join(' or ')}`,
@@ -83,18 +73,11 @@ export async function checkPresentation(
     pseudonym: pseudonym ? fromHex(pseudonym) : undefined,
   };
 
-  const query = queryFields(
-    request,
-    origin,
-    parts.map(({ schema }) => schema),
-  );
-  const headers = await credentials.call(
-    'presentationVerify',
-    query,
-    revealed,
-    fromBase64Url(proof, 'The proof'),
-  );
-  const proved = parts.map(({ asked: { type, selfAsserted = [] }, schema, disclosed, values }) => {
+  const schemas = parts.map(({ schema }) => schema);
+  const query = queryFields(request, origin, schemas);
+  const bytes = fromBase64Url(proof, 'The proof');
+  const headers = await credentials.call('presentationVerify', query, revealed, bytes);
+  const proved = parts.map(({ type, asked: { selfAsserted = [] }, schema, disclosed, values }) => {
     const all = Object.entries(decodeValues(disclosed, values));
     return {
       type,
@@ -107,8 +90,6 @@ export async function checkPresentation(
 }
 
 function mismatch(fault: string): QuorateError {
-  return new QuorateError(
-    'invalid-presentation',
-    `The presentation does not answer the request: it ${fault}.`,
-  );
+  const message = `The presentation does not answer the request: it ${fault}.`;
+  return new QuorateError('invalid-presentation', message);
 }

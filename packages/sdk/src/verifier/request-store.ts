@@ -1,5 +1,6 @@
+import { abortable, throwIfAborted } from '../runtime/abort.js';
 import { expectOptions } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 
 /** Where a verifier keeps its open requests. A request is used once only if `remove` is atomic. */
 export interface RequestStore {
@@ -12,9 +13,14 @@ export interface RequestStore {
 }
 
 /** Runs `work` on an app's store of open `things`, whose errors may be of any kind. */
-export async function usingStore<T>(things: string, work: () => Promise<T>): Promise<T> {
+export async function usingStore<T>(
+  things: string,
+  signal: AbortSignal | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  throwIfAborted(signal);
   try {
-    return await work();
+    return await abortable(work(), signal);
   } catch (cause) {
     if (cause instanceof QuorateError) throw cause;
     throw new QuorateError('storage-failed', `The store of open ${things} failed.`, { cause });
@@ -39,14 +45,11 @@ interface Entry {
 
 /** Keeps open requests in this process. When it is full, it drops the oldest. */
 export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): RequestStore {
-  const { limit = 100_000, maxBytes = 2 ** 26 } = expectOptions(options, 'options', [
-    'limit',
-    'maxBytes',
-  ]);
+  expectOptions(options, 'options', ['limit', 'maxBytes']);
+  const { limit = 100_000, maxBytes = 2 ** 26 } = options;
   for (const [name, value] of Object.entries({ limit, maxBytes })) {
-    if (!Number.isSafeInteger(value) || value < 1) {
-      throw new QuorateError('invalid-argument', `${name} must be a whole number, at least 1.`);
-    }
+    if (!Number.isSafeInteger(value) || value < 1)
+      throw invalid(`${name} must be a whole number, at least 1.`);
   }
   const entries = new Map<string, Entry>();
   // A Map knows its order too, but finds its first entry by walking over all deleted ones.
@@ -74,7 +77,7 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
       const size = sizeOf({ key, request });
       if (size > maxBytes) {
         const message = `The request takes ${size} bytes, and the store holds ${maxBytes}. Raise maxBytes.`;
-        return Promise.reject(new QuorateError('limit-exceeded', message));
+        return Promise.reject(overLimit(message));
       }
       drop(entries.get(key));
       const now = Date.now();

@@ -4,7 +4,7 @@ import { attributesOf, quote } from '../credential/definition.js';
 import type { PresentationRequest, RequestedCredential } from '../credential/query.js';
 import { indexOf } from '../credential/question.js';
 import { distinguishing, isRepeated } from '../credential/repeats.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import type { TrustedSchema } from './trust.js';
 
 type Request = PresentationRequest<unknown, unknown>;
@@ -29,12 +29,12 @@ export function checkNewRequest({ credentials }: Request, trusted: readonly Trus
     const name = unnamed(asked, trusted).find((each) => used.includes(each));
     if (name === undefined) continue;
     const message = `No issuer checks "${name}" of "${asked.type}": its holder chooses it. To ask for it all the same, name it in ${where}.`;
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   const type = indistinct(credentials);
   if (type === undefined) return;
   const message = `The request names ${quote(type)} more than once, and one credential could answer for all. Disclose in each entry an attribute that issuers check and that tells two apart, such as a seat.`;
-  throw new QuorateError('invalid-argument', message);
+  throw invalid(message);
 }
 
 /**

@@ -12,7 +12,7 @@ import type { Schema } from '../credential/query.js';
 import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import type { CertificateFields } from '../generated/types.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 
 /** A committee that is trusted for some of its types, and for no others. */
@@ -116,8 +116,4 @@ function readEntry(given: unknown, index: number): Entry {
     ({ definition }) => !isListed || listed.includes(definition),
   );
   return { fields, file, committee: file.keys.bbs.publicKey, isListed, schemas };
-}
-
-function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

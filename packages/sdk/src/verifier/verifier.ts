@@ -1,6 +1,6 @@
-import { abortable, expectAbortable, throwIfAborted, type AbortOptions } from '../runtime/abort.js';
+import { expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import { MAX_CREDENTIALS, NONCE_BYTES } from '../generated/types.js';
-import { expectOptions, isBytes } from '../runtime/bytes.js';
+import { expectList, expectOptions, isBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import { findDefinition, unknownType } from '../credential/definition.js';
@@ -24,7 +24,7 @@ import type {
   CredentialDefinition,
   Question,
 } from '../credential/types.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
@@ -126,11 +126,8 @@ export class Verifier {
   readonly #store: RequestStore;
 
   constructor(options: VerifierOptions) {
-    const {
-      origin,
-      trust,
-      store = memoryRequestStore(),
-    } = expectOptions(options, 'options', ['origin', 'trust', 'store']);
+    expectOptions(options, 'options', ['origin', 'trust', 'store']);
+    const { origin, trust, store = memoryRequestStore() } = options;
     this.#origin = expectOrigin(origin);
     this.#trust = new Trust(trust);
     this.#store = store;
@@ -148,20 +145,10 @@ export class Verifier {
   >(
     options: CreateRequestOptions<S, N, U>,
   ): Promise<PresentationRequest<Picked<S, Exclude<N, U>>, Picked<S, N & U>>> {
-    const {
-      pseudonym = false,
-      also = [],
-      expiresIn = 300,
-      signal,
-      ...first
-    } = expectAbortable(options, REQUEST_OPTIONS);
+    expectAbortable(options, REQUEST_OPTIONS);
+    const { pseudonym = false, also = [], expiresIn = 300, signal, ...first } = options;
     expectLifetime(expiresIn);
-    if (!(also instanceof Array) || also.length >= MAX_CREDENTIALS) {
-      throw new QuorateError(
-        also instanceof Array ? 'limit-exceeded' : 'invalid-argument',
-        `also must be a list of at most ${MAX_CREDENTIALS - 1} credentials.`,
-      );
-    }
+    expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
     const trusted = await this.#trust.schemas();
     const parts = [first as CredentialQuery, ...also].map((query) => resolve(query, trusted));
     const draft: PresentationRequest = {
@@ -183,9 +170,8 @@ export class Verifier {
     const json = JSON.stringify(draft, bytesAsText);
     const request = expectRequest(json);
     checkNewRequest(request, trusted);
-    await this.#use(signal, (store) =>
-      store.add(this.#key(request), json, Date.now() + expiresIn * 1000),
-    );
+    const expires = Date.now() + expiresIn * 1000;
+    await usingStore('requests', signal, () => this.#store.add(this.#key(request), json, expires));
     return forWallet(request) as PresentationRequest<never, never>;
   }
 
@@ -199,16 +185,15 @@ export class Verifier {
     presentation: Presentation | string,
     options: VerifyPresentationOptions<Disclosed, SelfAsserted>,
   ): Promise<Verified<Disclosed, SelfAsserted>> {
-    const { request: expected, signal } = expectAbortable<Partial<typeof options>>(options ?? {}, [
-      'request',
-    ]);
+    const given: Partial<typeof options> = options ?? {};
+    const { request: expected, signal } = expectAbortable(given, ['request']);
     if (!expected) {
       const message =
         "There is no request to check the presentation against. Keep the one that createRequest gave in the visitor's session, and call verify(presentation, { request }).";
       throw new QuorateError('unknown-request', message);
     }
     const key = this.#key(expectRequest(expected));
-    const text = await this.#use(signal, (store) => store.get(key));
+    const text = await usingStore('requests', signal, () => this.#store.get(key));
     if (text === undefined) throw unknownRequest();
     const [stored, trusted] = [expectRequest(text), await this.#trust.schemas()];
     const request = withMarks(stored, trusted);
@@ -220,7 +205,8 @@ export class Verifier {
     const answer = expectPresentation(presentation, longestAnswer(request, trusted));
     if (this.#key(answer) !== key) throw unknownRequest();
     const { proved } = await checkPresentation(answer, request, this.#origin, trusted);
-    if (!(await this.#use(signal, (store) => store.remove(key)))) throw unknownRequest();
+    if (!(await usingStore('requests', signal, () => this.#store.remove(key))))
+      throw unknownRequest();
     const [first, ...also] = proved;
     return {
       ...first,
@@ -233,39 +219,24 @@ export class Verifier {
   #key({ nonce }: { nonce: string }): string {
     return `${this.#origin} ${nonce}`;
   }
-
-  #use<T>(signal: AbortSignal | undefined, work: (store: RequestStore) => Promise<T>): Promise<T> {
-    throwIfAborted(signal);
-    return abortable(
-      usingStore('requests', () => work(this.#store)),
-      signal,
-    );
-  }
 }
 
 function expectPseudonym(pseudonym: unknown): PresentationRequest['pseudonym'] {
   if (typeof pseudonym === 'boolean') return pseudonym ? { scope: '' } : undefined;
   const { scope } = expectOptions(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
   if (typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH) return { scope };
-  throw new QuorateError(
-    typeof scope === 'string' ? 'limit-exceeded' : 'invalid-argument',
-    `pseudonym.scope must be a string of at most ${MAX_SCOPE_LENGTH} characters.`,
-  );
+  const message = `pseudonym.scope must be a string of at most ${MAX_SCOPE_LENGTH} characters.`;
+  throw typeof scope === 'string' ? overLimit(message) : invalid(message);
 }
 
 function resolve(
   query: FurtherCredentialQuery,
   trusted: readonly Schema[],
 ): { asked: RequestedCredential; schemas: Schema[] } {
-  const { type, ...question } = expectOptions(query, 'A credential', [
-    'type',
-    'disclose',
-    'prove',
-    'equal',
-    'selfAsserted',
-  ]);
+  const known = ['type', 'disclose', 'prove', 'equal', 'selfAsserted'];
+  const { type, ...question } = expectOptions(query, 'A credential', known);
   if (question.selfAsserted !== undefined && !isNames(question.selfAsserted))
-    throw new QuorateError('invalid-argument', 'selfAsserted must be a list of attribute names.');
+    throw invalid('selfAsserted must be a list of attribute names.');
   const schemas = trusted.filter(({ definition }) => findDefinition([definition], type));
   const [schema] = schemas;
   if (!schema) {

@@ -1,6 +1,6 @@
 // Issuers may charge for a credential, so a wallet makes sure that it fits before they sign.
 
-import { QuorateError } from '../runtime/errors.js';
+import { overLimit } from '../runtime/errors.js';
 import { checkSize, MAX_WALLET } from '../vault/limits.js';
 import { MAX_CREDENTIALS } from './state.js';
 
@@ -29,6 +29,5 @@ export class Capacity {
 
 export function checkCount(credentials: number): void {
   if (credentials <= MAX_CREDENTIALS) return;
-  const message = `A wallet holds at most ${MAX_CREDENTIALS} credentials. Remove some.`;
-  throw new QuorateError('limit-exceeded', message);
+  throw overLimit(`A wallet holds at most ${MAX_CREDENTIALS} credentials. Remove some.`);
 }

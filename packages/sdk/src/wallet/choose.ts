@@ -74,12 +74,8 @@ export async function choose(
     nearest ??= [first, ...lists.flatMap((list) => list.slice(0, 1))];
   }
   const first = firsts[0] as StoredCredential;
-  nearest ??= [
-    first,
-    ...further.map(
-      ({ candidates }, k) => (lookups[k]?.(first)[0] ?? candidates[0]) as StoredCredential,
-    ),
-  ];
+  const closest = further.map(({ candidates }, k) => lookups[k]?.(first)[0] ?? candidates[0]);
+  nearest ??= [first, ...(closest as StoredCredential[])];
   return { chosen: nearest, repeated: repeatedIn(nearest, entries) };
 }
 
@@ -120,10 +116,8 @@ function lookupFor({ asked: { equal = {} }, candidates, distinct }: Entry): Look
   for (const [key, list] of lists) {
     // Each other entry can rule out one set of values, so a few different ones are enough to try.
     const different = groupBy(list, (each) => keyOf(each, distinct));
-    lists.set(
-      key,
-      [...different.values()].slice(0, MAX_CREDENTIALS).flatMap((same) => same.slice(0, 1)),
-    );
+    const newest = [...different.values()].flatMap((same) => same.slice(0, 1));
+    lists.set(key, newest.slice(0, MAX_CREDENTIALS));
   }
   return (first) => lists.get(keyOf(first, others)) ?? [];
 }

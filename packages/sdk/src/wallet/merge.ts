@@ -3,7 +3,7 @@
 import { SEED_BYTES } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url } from '../runtime/text.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import { damaged } from '../vault/envelope.js';
 import {
   byIssue,
@@ -48,7 +48,7 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   if (secret && (state.used || Object.keys(state.enrolments).length > 0)) {
     const message =
       'The backup is of another wallet, and this one is in use. Import it into a new wallet.';
-    throw new QuorateError('invalid-argument', message);
+    throw invalid(message);
   }
   const ids = new Set(state.credentials.map(({ id }) => id));
   const added = backup.credentials.filter(({ id }) => !ids.has(id));
@@ -62,7 +62,7 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   const credentials = [...state.credentials, ...added].sort(byIssue);
   if (added.length > 0 && credentials.length > MAX_CREDENTIALS) {
     const message = `The backup would take the wallet past ${MAX_CREDENTIALS} credentials. Remove some, or import it into a new wallet.`;
-    throw new QuorateError('limit-exceeded', message);
+    throw overLimit(message);
   }
   const certified = Object.entries(state.enrolments).filter(([, certificate]) => certificate);
   const enrolments = {

@@ -9,10 +9,8 @@ import { QuorateError } from '../runtime/errors.js';
 /** A definition that only this wallet was led to would mark its holder. */
 export function expectUnchanged(first: CredentialDefinition, now: CredentialDefinition): void {
   if (findDefinition([first], now)) return;
-  throw new QuorateError(
-    'invalid-committee',
-    `The issuers define ${quote(now.type)} otherwise than the committee file does. Get the current file from its publisher.`,
-  );
+  const message = `The issuers define ${quote(now.type)} otherwise than the committee file does. Get the current file from its publisher.`;
+  throw new QuorateError('invalid-committee', message);
 }
 
 export function expectNothingExposed(held: readonly Schema[], wanted: Schema): void {
@@ -27,8 +25,6 @@ export function expectNothingExposed(held: readonly Schema[], wanted: Schema): v
     return same && !same.hidden && (hidden || (owner !== undefined && owner !== same.owner));
   });
   if (!exposed) return;
-  throw new QuorateError(
-    'invalid-committee',
-    `Issuers would see ${quote(exposed.name)}, which the wallet's ${quote(type)} kept from them. To allow that, remove that credential first.`,
-  );
+  const message = `Issuers would see ${quote(exposed.name)}, which the wallet's ${quote(type)} kept from them. To allow that, remove that credential first.`;
+  throw new QuorateError('invalid-committee', message);
 }

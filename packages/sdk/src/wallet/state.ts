@@ -99,22 +99,11 @@ export function withCredential(state: WalletState, credential: StoredCredential)
   return { ...state, used: true, credentials: [...state.credentials, { ...credential, issued }] };
 }
 
-export function describe({
-  id,
-  definition,
-  committee,
-  attributes,
-  expires,
-}: StoredCredential): Credential {
-  const all = attributesOf(definition);
-  const values = decodeValues(all, valuesFromJson(all, attributes));
-  return {
-    id,
-    type: definition.type,
-    committee,
-    attributes: values,
-    expires: new Date(expires * 1000),
-  };
+export function describe(stored: StoredCredential): Credential {
+  const { id, definition, committee } = stored;
+  const { expires, values } = contentsOf(stored);
+  const attributes = decodeValues(attributesOf(definition), values);
+  return { id, type: definition.type, committee, attributes, expires: new Date(expires * 1000) };
 }
 
 export function contentsOf({ definition, attributes, expires }: StoredCredential): ContentsFields {

@@ -1,6 +1,6 @@
 // The part of a wallet that @quorate/swap keeps its swaps in. Their contents are that package's.
 
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 
 export interface SwapRecords {
   /** By id. */
@@ -36,7 +36,7 @@ export const swapStores: WeakMap<object, SwapStore> = /* @__PURE__ */ new WeakMa
 export function swapRecordsOf(wallet: object): SwapStore {
   const store = swapStores.get(wallet);
   if (store) return store;
-  throw new QuorateError('invalid-argument', 'wallet must be what Wallet.open() resolved to.');
+  throw invalid('wallet must be what Wallet.open() resolved to.');
 }
 
 export function mergeSwaps(own = NO_SWAPS, backup = NO_SWAPS): SwapRecords {

@@ -6,7 +6,7 @@ import {
   type PresentationRequest,
 } from '../credential/query.js';
 import type { Attributes, AttributeSpecs } from '../credential/types.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
 import type { WasmSource } from '../runtime/compile.js';
@@ -113,12 +113,7 @@ export class Wallet {
 
   /** Deletes a credential, if it is there. */
   async remove(id: string, options: AbortOptions = {}): Promise<void> {
-    if (typeof id !== 'string') {
-      throw new QuorateError(
-        'invalid-argument',
-        "remove takes a credential's id, which is a string.",
-      );
-    }
+    if (typeof id !== 'string') throw invalid("remove takes a credential's id, which is a string.");
     await this.#vault.update((contents) => {
       const state = expectState(contents);
       return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
@@ -192,9 +187,8 @@ export class Wallet {
     use: (disclosure: Disclosure) => T | Promise<T>,
   ): Promise<T> {
     const { origin, credentials, signal } = expectAbortable(options, ['origin', 'credentials']);
-    if (credentials !== undefined && !Array.isArray(credentials)) {
-      throw new QuorateError('invalid-argument', 'credentials must be a list of ids.');
-    }
+    if (credentials !== undefined && !Array.isArray(credentials))
+      throw invalid('credentials must be a list of ids.');
     const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
     const disclosure = disclosureFor(asked, verifier, await this.#state(signal), credentials);
     return abortable(disclosure.then(use), signal);

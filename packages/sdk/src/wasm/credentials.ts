@@ -6,9 +6,8 @@ import type { CommitteeBindings, CredentialsBindings } from '../generated/types.
 import { WasmModule } from '../runtime/module.js';
 
 /** The Rust code of wallets and verifiers. */
-export const credentials: WasmModule<CommitteeBindings & CredentialsBindings> =
-  /* @__PURE__ */ new WasmModule<CommitteeBindings & CredentialsBindings>(
-    build,
-    { ...committeeCodecs, ...credentialsCodecs },
-    () => chooseAddon(build.name, revision),
-  );
+export const credentials = /* @__PURE__ */ new WasmModule<CommitteeBindings & CredentialsBindings>(
+  build,
+  { ...committeeCodecs, ...credentialsCodecs },
+  () => chooseAddon(build.name, revision),
+);

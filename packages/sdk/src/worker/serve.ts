@@ -1,6 +1,6 @@
 // The worker's side. It holds each module's glue, and gets the compiled binary from the page.
 
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import * as adaptor from '../generated/adaptor-glue.js';
 import * as credentials from '../generated/credentials-glue.js';
 import * as falcon from '../generated/falcon-glue.js';
@@ -18,7 +18,7 @@ import {
   type WorkerPort,
 } from './messages.js';
 
-type Glues = Record<(typeof MODULES)[number], { crc32: number; createGlue: GlueFactory }>;
+type Glue = { crc32: number; createGlue: GlueFactory };
 
 /**
  * Does the cryptography of the page that passes this worker to `useWorker`. Call it once, in the
@@ -28,10 +28,8 @@ type Glues = Record<(typeof MODULES)[number], { crc32: number; createGlue: GlueF
  * @throws `invalid-argument` outside a worker.
  */
 export function serveWorker(port: WorkerPort | undefined = ownPort()): void {
-  if (!isPort(port)) {
-    const message = "Call serveWorker() in the worker's script, and useWorker() on the page.";
-    throw new QuorateError('invalid-argument', message);
-  }
+  if (!isPort(port))
+    throw invalid("Call serveWorker() in the worker's script, and useWorker() on the page.");
   const modules = new Map<string, WasmModule<Bindings>>();
   onMessage(port, (message) => {
     if (message.quorate === 'hello') send(port, { quorate: 'ready' });
@@ -60,22 +58,14 @@ async function runTask(
     return wasm.invoke(task.binding, task.encoding, task.alone);
   }
   // The page encodes and decodes, so no codecs are needed here.
-  const wasm = new WasmModule(
-    { name: task.wasm, binary: '', ...glueFor(task.wasm, task.crc32) },
-    {},
-  );
+  const wasm = new WasmModule({ name: task.wasm, binary: '', ...glueFor(task) }, {});
   await wasm.init(task.module);
   return void modules.set(task.wasm, wasm);
 }
 
-function glueFor(wasm: string, crc32: number): Glues[keyof Glues] {
-  const glues: Partial<Record<string, Glues[keyof Glues]>> = {
-    credentials,
-    vault,
-    adaptor,
-    falcon,
-  } satisfies Glues;
-  const glue = glues[wasm];
+function glueFor({ wasm, crc32 }: { wasm: string; crc32: number }): Glue {
+  const glues: Record<(typeof MODULES)[number], Glue> = { credentials, vault, adaptor, falcon };
+  const glue = (glues as Partial<Record<string, Glue>>)[wasm];
   if (glue?.crc32 === crc32) return glue;
   const message =
     'The page and its worker hold different releases of Quorate. Build them together, and reload the page.';

@@ -1,4 +1,4 @@
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import { remotes, startedHere } from '../runtime/remote.js';
 import { WorkerClient } from './client.js';
 import { MODULES, isPort, type WorkerPort } from './messages.js';
@@ -12,16 +12,12 @@ import { MODULES, isPort, type WorkerPort } from './messages.js';
  * @throws `invalid-argument` if the SDK has already run on this thread or has a worker.
  */
 export function useWorker(worker: WorkerPort): void {
-  if (!isPort(worker)) throw refusal('useWorker takes a Worker.');
+  if (!isPort(worker)) throw invalid('useWorker takes a Worker.');
   if (MODULES.some((wasm) => startedHere.has(wasm)))
-    throw refusal('The SDK already runs on this thread. Call useWorker before any other call.');
+    throw invalid('The SDK already runs on this thread. Call useWorker before any other call.');
   const current = remotes.get(MODULES[0]);
   if (current instanceof WorkerClient && !current.replaceable)
-    throw refusal('The SDK already has a worker. Call useWorker once.');
+    throw invalid('The SDK already has a worker. Call useWorker once.');
   const client = new WorkerClient(worker);
   for (const wasm of MODULES) remotes.set(wasm, client);
-}
-
-function refusal(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
 }

@@ -120,10 +120,9 @@ export class SwapStorage {
 }
 
 function inUse(): QuorateError {
-  return new QuorateError(
-    'busy',
-    "Another tab or process runs this wallet's swaps. Close it, or pass takeOver: true.",
-  );
+  const message =
+    "Another tab or process runs this wallet's swaps. Close it, or pass takeOver: true.";
+  return new QuorateError('busy', message);
 }
 
 function replaced(): QuorateError {

@@ -135,14 +135,10 @@ export class RunningSwap implements Swap {
   refresh(): SwapStatus | undefined {
     this.#wakeAll();
     const { status } = this;
+    const problems = status.problems.map(({ message }) => message);
     const summary = JSON.stringify(
-      [status, status.problems.map(({ message }) => message), signedRoundOf(this.runner.state)],
-      (key, value: unknown) =>
-        key === 'by' || key === 'opens' || key === 'cause'
-          ? undefined
-          : typeof value === 'bigint'
-            ? String(value)
-            : value,
+      [status, problems, signedRoundOf(this.runner.state)],
+      comparable,
     );
     if (summary === this.#announced) return undefined;
     this.#announced = summary;
@@ -182,4 +178,10 @@ export class RunningSwap implements Swap {
       "There is no recovery file until the terms are fixed. Wait for the step 'save-recovery'.",
     );
   }
+}
+
+/** Leaves times and causes out of JSON, and lets amounts in. */
+function comparable(key: string, value: unknown): unknown {
+  if (key === 'by' || key === 'opens' || key === 'cause') return undefined;
+  return typeof value === 'bigint' ? String(value) : value;
 }

@@ -17,8 +17,7 @@ export interface Escrow {
   claimer: Uint8Array;
   /** The funder's key for paying fees, on chains that have accounts. */
   account: Uint8Array;
-  /** An offer of version 1 can name only the chain's own coin. */
-  asset: 'native';
+  /** Of the chain's own coin, the only one that an offer of version 1 can name. */
   amount: bigint;
   /** In ticks. A refund is possible once the tip has reached it. */
   locktime: number;

@@ -31,8 +31,7 @@ function familyOf({
 }: ChainSource): Promise<{ chainFrom: (source: ChainSource, url?: string) => Chain }> {
   if (kind === 'evm') return import('../chains/evm/source.js');
   if (kind === 'bitcoin' || kind === 'litecoin') return import('../chains/bitcoin/source.js');
-  throw new QuorateError(
-    'unknown-chain',
-    'It names a kind of chain that this command lacks. Restore it in the program that wrote it.',
-  );
+  const message =
+    'It names a kind of chain that this command lacks. Restore it in the program that wrote it.';
+  throw new QuorateError('unknown-chain', message);
 }

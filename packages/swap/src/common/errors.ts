@@ -1,7 +1,6 @@
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-export const invalid = (message: string): QuorateError =>
-  new QuorateError('invalid-argument', message);
+export { invalid } from '@quorate/sdk/internal/runtime';
 
 export const unsafe = (message: string): QuorateError => new QuorateError('unsafe-terms', message);
 

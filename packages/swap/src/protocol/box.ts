@@ -18,11 +18,8 @@ export class Box {
 
   async seal(plain: Uint8Array): Promise<Uint8Array> {
     const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
-    const sealed = await crypto.subtle.encrypt(
-      { name: 'AES-GCM', iv },
-      await this.#key,
-      new Uint8Array(plain),
-    );
+    const [cipher, key] = [{ name: 'AES-GCM', iv }, await this.#key];
+    const sealed = await crypto.subtle.encrypt(cipher, key, new Uint8Array(plain));
     return concat(iv, new Uint8Array(sealed));
   }
 

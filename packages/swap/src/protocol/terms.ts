@@ -22,10 +22,8 @@ export function findChain<C extends Chain>(chains: readonly C[], id: unknown): C
   const chain = chains.find((each) => each.id === id);
   if (chain) return chain;
   const known = chains.map((each) => each.id).join(', ');
-  throw new QuorateError(
-    'unknown-chain',
-    `The chain ${JSON.stringify(id)} is not among those given (${known}). Add it to chains.`,
-  );
+  const message = `The chain ${JSON.stringify(id)} is not among those given (${known}). Add it to chains.`;
+  throw new QuorateError('unknown-chain', message);
 }
 
 /** Throws unless a swap's chains are all known. */
@@ -58,7 +56,6 @@ export function escrowsOf(
 ): Record<Side, Escrow> | undefined {
   if (!peerKeys || !locks) return undefined;
   const rest = (side: Side): Omit<Escrow, keyof PublicKeys> => ({
-    asset: 'native',
     amount: coins[side].amount,
     locktime: locks[side].locktime,
     since: locks[side].since,

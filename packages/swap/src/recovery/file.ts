@@ -105,10 +105,9 @@ async function decrypt(wrappedKey: unknown, sealed: unknown, secrets: Secrets): 
     return parseJson(new TextDecoder().decode(plain), LIMITS, 'The file');
   }
   if (wrappedKey !== undefined) throw incomplete();
-  throw new QuorateError(
-    'wrong-passphrase',
-    'This file was made for a watcher, and opens only with the key that came with it.',
-  );
+  const message =
+    'This file was made for a watcher, and opens only with the key that came with it.';
+  throw new QuorateError('wrong-passphrase', message);
 }
 
 function expectRecovery(contents: unknown): Recovery {

@@ -55,12 +55,8 @@ export const operations: ForgeableNtru = {
 
   async verify(options) {
     const publicKey = field(options, 'publicKey');
-    return ntruModule.call(
-      'verify',
-      publicKey,
-      ...expectExchange(options),
-      field(options, 'signature'),
-    );
+    const exchange = expectExchange(options);
+    return ntruModule.call('verify', publicKey, ...exchange, field(options, 'signature'));
   },
 
   async forge(options) {

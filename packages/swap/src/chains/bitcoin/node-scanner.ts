@@ -110,10 +110,8 @@ export class Scanner {
     const position = { height: wholeNumber(height), hash: hashText(bestblock) };
     const found = new Map(scripts.map((script): [string, HistoryEntry[]] => [script, []]));
     for (const { txid, vout, scriptPubKey: script, ...output } of unspents) {
-      const [outpoint, amount] = [
-        `${hashText(txid)}:${wholeNumber(vout)}`,
-        amountOf(output.amount),
-      ];
+      const outpoint = `${hashText(txid)}:${wholeNumber(vout)}`;
+      const amount = amountOf(output.amount);
       if (amount < this.leastDeposit) continue;
       // Only outputs that are too old to be immature become deposits this way.
       const traits = { isGenuine: true, isCoinbase: false };

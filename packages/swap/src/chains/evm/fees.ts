@@ -94,7 +94,7 @@ export function higherBid(
   const floor = raised(pending.maxFeePerGas, 1n);
   if (floor > limit) return undefined;
   const priority = most(fresh.maxPriorityFeePerGas, raised(pending.maxPriorityFeePerGas, urgency));
-  const maxFeePerGas = least(most(most(floor, fresh.maxFeePerGas), quote.base + priority), limit);
+  const maxFeePerGas = least(most(floor, fresh.maxFeePerGas, quote.base + priority), limit);
   return { maxFeePerGas, maxPriorityFeePerGas: least(priority, maxFeePerGas) };
 }
 

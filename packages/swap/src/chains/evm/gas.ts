@@ -104,7 +104,7 @@ function makeSample(chainId: number): Sample {
   const secretKey = secp256k1.utils.randomSecretKey();
   const key = secp256k1.getPublicKey(secretKey);
   const keys = { funder: key, claimer: key, account: key };
-  const contract = new Contract({ ...keys, asset: 'native', amount: 0n, locktime: 0, since: 0 });
+  const contract = new Contract({ ...keys, amount: 0n, locktime: 0, since: 0 });
   const digest = digestOf(chainId, simulatedAt(contract.signer));
   const signed = secp256k1.sign(digest, secretKey, { prehash: false, format: 'recovered' });
   const claim = contract.claim(signed.subarray(1), signed[0] as number);

@@ -1,4 +1,4 @@
-import { expectOptions, type QuorateError } from '@quorate/sdk/internal/runtime';
+import { expectOptions } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../../common/errors.js';
 import { expectNodeUrl } from '../node-url.js';
@@ -60,13 +60,13 @@ export function settingsOf(options: EvmOptions): Settings {
   } = options;
   for (const [name, value] of Object.entries({ chainId, confirmations }))
     if (!Number.isSafeInteger(value) || value < 1)
-      throw wrongOption(name, 'a whole number above 0');
+      throw invalid(`${name} must be a whole number above 0.`);
   if (!Number.isFinite(blockTime) || blockTime <= 0)
-    throw wrongOption('blockTime', 'above 0 seconds');
+    throw invalid('blockTime must be above 0 seconds.');
   if (typeof maxTipAge !== 'number' || !(maxTipAge > 0))
-    throw wrongOption('maxTipAge', 'above 0 seconds');
+    throw invalid('maxTipAge must be above 0 seconds.');
   if (typeof symbol !== 'string' || !/^[\w.-]{1,12}$/.test(symbol))
-    throw wrongOption('symbol', '1 to 12 letters or digits');
+    throw invalid('symbol must be 1 to 12 letters or digits.');
   const wait = chainId === ETHEREUM ? FINALITY.ethereum : FINALITY.other;
   const finality = confirmations >= FULL_DEPTH ? wait : undefined;
   return { chainId, url, symbol, confirmations, blockTime, maxTipAge, mainnet, finality };
@@ -74,8 +74,4 @@ export function settingsOf(options: EvmOptions): Settings {
 
 export function withoutPassword(url: URL): string {
   return url.origin + url.pathname + url.search;
-}
-
-function wrongOption(name: string, expected: string): QuorateError {
-  return invalid(`${name} must be ${expected}.`);
 }
