@@ -27,14 +27,14 @@ export async function replaceFile(
   path: string,
   contents: string | Uint8Array,
   mode?: number,
-  draft = `${path}.${randomUUID()}.tmp`,
+  temporary = `${path}.${randomUUID()}.tmp`,
 ): Promise<void> {
   try {
-    await rm(draft, { force: true });
-    await writeFile(draft, contents, { flag: 'wx', flush: true, mode });
-    await rename(draft, path);
+    await rm(temporary, { force: true });
+    await writeFile(temporary, contents, { flag: 'wx', flush: true, mode });
+    await rename(temporary, path);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
+    await rm(temporary, { force: true }).catch(() => undefined);
     throw fileError('write', path, error);
   }
 }

@@ -1,7 +1,6 @@
 import type { CommitteeFile } from '@quorate/sdk';
-import { expectOptions } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable, expectOptions } from '@quorate/sdk/internal/runtime';
 
-import { withCallSignal } from './abort.js';
 import type { IssuerNode } from './node.js';
 import type { IssuerCard } from './types/card.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from './types/ceremony.js';
@@ -20,10 +19,7 @@ export class Issuer {
   static async listen(options: IssuerOptions): Promise<Issuer> {
     // Loaded here, since zod sets globals and importing this package must not.
     const { IssuerNode } = await import('./node.js');
-    const given = options ?? {};
-    return new Issuer(
-      await withCallSignal(given.signal, (signal) => IssuerNode.start(given, signal)),
-    );
+    return new Issuer(await IssuerNode.start(options ?? {}));
   }
 
   /** The card changes with each refresh or resharing. */
@@ -79,9 +75,8 @@ export class Issuer {
     options: { grace?: number | undefined; signal?: AbortSignal | undefined } = {},
   ): Promise<void> {
     const { grace, signal } = expectOptions(options, 'options', ['grace', 'signal']);
-    return withCallSignal(signal, async (aborted) => {
-      await this.#node.close(grace, aborted);
-      aborted.throwIfAborted();
-    });
+    // A signal that has aborted does not keep the node open.
+    if (!signal?.aborted) expectAbortable({ signal });
+    await abortable(this.#node.close(grace), signal).finally(() => this.#node.closeNow());
   }
 }

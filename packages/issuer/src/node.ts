@@ -1,10 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { QuorateError } from '@quorate/sdk/internal/runtime';
+import {
+  abortable,
+  expectAbortable,
+  QuorateError,
+  throwIfAborted,
+} from '@quorate/sdk/internal/runtime';
 import type { Backend } from '@quorate/sdk/node';
 
-import { unlessAborted } from './abort.js';
 import { Ceremonies } from './ceremony/ceremonies.js';
 import type { NodeContext } from './context.js';
 import { invalid } from './errors.js';
@@ -67,15 +71,13 @@ export class IssuerNode {
     this.#ceremonies = new Ceremonies({ node, tracker, catchUp, backups }, options.refresh);
   }
 
-  static async start(
-    given: IssuerOptions,
-    signal = new AbortController().signal,
-  ): Promise<IssuerNode> {
+  static async start(given: IssuerOptions): Promise<IssuerNode> {
     const options = checkOptions(given);
+    const { signal } = expectAbortable({ signal: options.signal });
     const [instance, backend] = [await issuerModule.instantiate(), await issuerModule.backend()];
-    signal.throwIfAborted();
+    throwIfAborted(signal);
     const opening = openStore(options.storage === 'memory' ? undefined : options.storage);
-    const store = await unlessAborted(signal, () => opening).catch((error: unknown) => {
+    const store = await abortable(opening, signal).catch((error: unknown) => {
       // A database that is slow to answer is closed when it does.
       opening.then((late) => late.close()).catch(() => undefined);
       throw error;
@@ -94,18 +96,18 @@ export class IssuerNode {
     return node;
   }
 
-  async #open(signal: AbortSignal): Promise<void> {
+  async #open(signal: AbortSignal | undefined): Promise<void> {
     const handler = createHandler(this.#context, this.tracker, (socket) => {
       const mesh = this.#ceremonies?.runner.attempt?.mesh;
       if (mesh) mesh.accept(socket);
       else socket.terminate();
     });
     // The port comes first: if another process has it, this one must not touch links or orders.
-    this.#server = await Server.listen(this.options, handler);
+    this.#server = await Server.listen(this.options.server, handler);
     // A database that was rolled back gets its share from the backup before it signs.
-    await unlessAborted(signal, async () => this.#backups?.tryWrite());
+    if (this.#backups) await abortable(this.#backups.tryWrite(), signal);
     await this.tracker.sync();
-    signal.throwIfAborted();
+    throwIfAborted(signal);
     this.#maintenance = this.#maintain();
   }
 
@@ -142,11 +144,14 @@ export class IssuerNode {
     };
   }
 
-  /** `signal` ends the grace, whichever call gave that. */
-  close(grace = 0, signal?: AbortSignal): Promise<void> {
-    if (signal?.aborted) this.#graceEnded.abort();
-    signal?.addEventListener('abort', () => this.#graceEnded.abort());
+  close(grace = 0): Promise<void> {
     return (this.#closing ??= this.#close(grace));
+  }
+
+  /** Ends the grace, whichever call gave that. */
+  closeNow(): Promise<void> {
+    this.#graceEnded.abort();
+    return this.close();
   }
 
   async #close(grace: number): Promise<void> {
@@ -172,15 +177,15 @@ export class IssuerNode {
         this.#ceremonies?.scheduler.tick();
         this.#catchUp.tick();
         const status = this.status();
-        const essence = JSON.stringify({ ...status, sessions: 0, connections: 0 });
+        const withoutCounts = JSON.stringify({ ...status, sessions: 0, connections: 0 });
         // Only a write shows that a failing store works again.
         if (
-          essence !== reported ||
+          withoutCounts !== reported ||
           !this.#storageWorks ||
           performance.now() - reportedAt > REPORT_INTERVAL
         ) {
           await store.report(replica, status);
-          [reported, reportedAt] = [essence, performance.now()];
+          [reported, reportedAt] = [withoutCounts, performance.now()];
           this.#setStorage(true);
         }
         await pruner.tick(status.ready);

@@ -1,14 +1,13 @@
 import { availableParallelism } from 'node:os';
 
-import { z } from 'zod';
-
 import { MAX_FURTHER_REPLICAS } from '@quorate/sdk/internal/boundary';
+import { z } from 'zod';
 
 import { invalid } from './errors.js';
 import { expectPolicy } from './policy/decide.js';
-import { SERVER_FIELDS } from './server/options.js';
+import { SERVER_FIELDS, toSettings, type Settings } from './server/options.js';
 import type { IssuerOptions } from './types/options.js';
-import { flag, integer, must, optionsOf, parseOptions } from './validation.js';
+import { anObject, flag, integer, must, optionsOf, parseOptions } from './validation.js';
 
 const MAX_DEFAULT_THREADS = 8;
 export const MAX_THREADS = 64;
@@ -59,7 +58,8 @@ const schema = optionsOf({
   evaluation: flag.optional(),
   quotas: optionsOf({
     credentials: quota,
-    types: z.record(z.string(), quota, must('an object')).optional(),
+    // Not `z.record`, which refuses an instance of a class.
+    types: anObject().pipe(z.object({}).catchall(quota)).optional(),
     messages: quota,
     evaluations: quota,
   }).default({}),
@@ -68,10 +68,11 @@ const schema = optionsOf({
   signal: z.unknown().optional(),
 });
 
-export type CheckedOptions = IssuerOptions & { threads: number; replica: number };
+export type CheckedOptions = IssuerOptions & { threads: number; replica: number; server: Settings };
 
 export function checkOptions(options: IssuerOptions): CheckedOptions {
-  const { threads, replica, replicas, quotas } = parseOptions(schema, options);
+  const parsed = parseOptions(schema, options);
+  const { threads, replica, replicas, quotas } = parsed;
   expectPolicy(options.policy);
   parseOptions(integer(1, replicas.length + 1), replica, 'replica');
   if (options.storage !== 'memory') parseOptions(storage, options.storage, 'storage');
@@ -80,5 +81,5 @@ export function checkOptions(options: IssuerOptions): CheckedOptions {
   const hasQuotas = [kinds, types].some((each) => Object.values(each).some(Boolean));
   if (hasQuotas && typeof options.policy !== 'object')
     throw invalid('quotas count per account, so they need a policy with signIn.');
-  return { ...options, threads, replica };
+  return { ...options, threads, replica, server: toSettings(parsed) };
 }

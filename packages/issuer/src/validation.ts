@@ -21,15 +21,19 @@ export function integer(least: number, most = MAX_WHOLE): z.ZodType<number> {
 }
 
 /** Zod alone would take a Map, or a promise that was not awaited, for an object without fields. */
+export function anObject(wanted = 'an object'): z.ZodType {
+  const isObject = (given: unknown): boolean =>
+    Object.prototype.toString.call(given) === '[object Object]';
+  return z.custom(isObject, must(wanted));
+}
+
 export function optionsOf<Shape extends z.ZodRawShape>(
   shape: Shape,
   wanted = 'an object',
 ): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const error = ({ keys }: z.core.$ZodRawIssue): string =>
     `has no option ${JSON.stringify((keys as string[])[0]?.slice(0, 128))}. Use: ${Object.keys(shape).join(', ')}.`;
-  return z
-    .custom((given) => Object.prototype.toString.call(given) === '[object Object]', must(wanted))
-    .pipe(z.strictObject(shape, { error }));
+  return anObject(wanted).pipe(z.strictObject(shape, { error }));
 }
 
 export function parseOptions<T>(schema: z.ZodType<T>, value: unknown, ...root: string[]): T {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
-import { Exchange } from '../src/ceremony/exchange.js';
+import { CeremonyExchange } from '../src/ceremony/exchange.js';
 import { Backups } from '../src/member/backups.js';
 import { restore } from '../src/store/backup.js';
 import { readBackup, renewBackup } from '../src/store/backup-file.js';
@@ -56,9 +56,9 @@ describe("in 2-of-2, a peer's refresh and a lost disk lose no key", () => {
   test('at the moment that the acknowledgement leaves', async () => {
     const { nodes, file } = await durableCommittee({ size: 2 });
     const { storage } = nodes[1];
-    const { sendAndReceive } = Exchange.prototype;
+    const { sendAndReceive } = CeremonyExchange.prototype;
     let atLastMessage;
-    vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (outbox) {
+    vi.spyOn(CeremonyExchange.prototype, 'sendAndReceive').mockImplementation(function (outbox) {
       if (outbox[0].peer === 1) atLastMessage = fs.readFileSync(storage.backup);
       return sendAndReceive.call(this, outbox);
     });

@@ -280,6 +280,31 @@ test.each([
   expect(error).toMatchObject({ issuer: 3, message: expect.stringContaining('out of turn') });
 });
 
+test.each([
+  ['kind of frame', Topic.ceremony],
+  ['topic', 77],
+])('a node that has greeted in our version is blamed for an unknown %s', async (_, topic) => {
+  const attempts = [one.run(), three.run()];
+  one.mesh!.once('message', () => three.mesh!.channel(1)!.send(topic, Uint8Array.of(9)));
+  const [error] = await failures(...attempts);
+  expect(error).toMatchObject({ issuer: 3, message: expect.stringContaining('out of turn') });
+});
+
+test('an address that claims a newer release hides no other silent issuer', async () => {
+  three.server.removeAllListeners('connection').on('connection', (socket) => socket.close(4426));
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+  try {
+    const failed = failures(one.run({ timeout: 30_000 }));
+    await once(one.mesh!, 'newer');
+    vi.advanceTimersByTime(30_000);
+    const [error] = await failed;
+    expect(error.issuers).toEqual([2, 3]);
+    expect(error.message).toMatch(/issuers 2, 3 did not answer.*newer release may run on issuer 3/);
+  } finally {
+    vi.useRealTimers();
+  }
+});
+
 test('wrong settings are refused before anything is sent', async () => {
   const [first, second] = roster();
   for (const [options, text] of [

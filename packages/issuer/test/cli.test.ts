@@ -189,16 +189,19 @@ describe('changes to a committee', () => {
     [{ replace: [[2, card('e')]] }, 'aecd', [1, 3, 4]],
     [{ replace: [[2, { ...card('b'), url: 'wss://new.example' }]] }, 'abcd', [1, 2, 3, 4]],
     [{ repair: [[2, card('b', '1')]], remove: [4] }, 'abc', [1, 3, 4]],
-  ])('change %$ keeps numbers where it can, and picks the dealers', (changes, names, dealers) => {
-    const result = change(changes);
-    expect(result.issuers.map(({ identity }) => identity[0]).join('')).toBe(names);
-    expect(result.dealers).toEqual(dealers);
-  });
+  ])(
+    'change %$ keeps numbers where it can, and picks the dealers',
+    async (changes, names, dealers) => {
+      const result = await change(changes);
+      expect(result.issuers.map(({ identity }) => identity[0]).join('')).toBe(names);
+      expect(result.dealers).toEqual(dealers);
+    },
+  );
 
-  test('contradictions are refused', () => {
-    expect(() => change({ remove: [5] })).toThrow('no issuer 5');
-    expect(() => change({ remove: [2], replace: [[2, card('e')]] })).toThrow('two changes');
-    expect(() => change({ repair: [[2, card('e')]] })).toThrow('use --replace');
+  test('contradictions are refused', async () => {
+    await expect(change({ remove: [5] })).rejects.toThrow('no issuer 5');
+    await expect(change({ remove: [2], replace: [[2, card('e')]] })).rejects.toThrow('two changes');
+    await expect(change({ repair: [[2, card('e')]] })).rejects.toThrow('use --replace');
   });
 
   const owned = (owner, type = 'permit') => ({
@@ -221,10 +224,15 @@ describe('changes to a committee', () => {
     expect(() => numbered('ac')).toThrow('the committee needs 3 members');
   });
 
-  test('an attribute that passes to another operator is pointed out', () => {
+  test('an attribute that passes to another operator is pointed out', async () => {
     const credentials = [owned(1)];
-    const terms = { ...change({ replace: [[1, card('e')]] }), threshold: 3, credentials, parent };
-    expect(proposalWarnings({ ...terms, transfers: [1] })).toContainEqual(
+    const terms = {
+      ...(await change({ replace: [[1, card('e')]] })),
+      threshold: 3,
+      credentials,
+      parent,
+    };
+    expect(await proposalWarnings({ ...terms, transfers: [1] })).toContainEqual(
       expect.stringMatching(/degree .* wss:..a\..* wss:..e\./),
     );
   });
@@ -234,12 +242,12 @@ describe('changes to a committee', () => {
     [2, 4, 3],
     [3, 4, 4],
     [3, 5, 4],
-  ])('%i of %i shows that enrolment takes %i', (threshold, size, quorum) => {
+  ])('%i of %i shows that enrolment takes %i', async (threshold, size, quorum) => {
     const terms = { threshold, issuers: [...'abcde'].slice(0, size).map((name) => card(name)) };
-    expect(summarise(terms, card('a'))).toContain(
+    expect(await summarise(terms, card('a'))).toContain(
       `Enrolling an account takes ${quorum} of the ${size} issuers.`,
     );
-    expect(proposalWarnings(terms).join().includes('one outage')).toBe(quorum === size);
+    expect((await proposalWarnings(terms)).join().includes('one outage')).toBe(quorum === size);
   });
 
   test('a threshold of half or less is warned of, with the bound', () => {

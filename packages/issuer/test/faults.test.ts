@@ -7,7 +7,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 
 import { text } from '../../sdk/test/support/shapes.js';
-import { Exchange } from '../src/signing/exchange.js';
+import { SigningExchange } from '../src/signing/exchange.js';
 import { startRelayedCommittee } from './support/relayed.js';
 
 const messages = ['secret', 'Ada'].map(text);
@@ -89,8 +89,8 @@ describe('the wallet tries another set', () => {
 
   test('when issuer 1 tells its peers of another session', async () => {
     const { sign } = await start();
-    const { sendAndReceive } = Exchange.prototype;
-    vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementationOnce(function (sent) {
+    const { sendAndReceive } = SigningExchange.prototype;
+    vi.spyOn(SigningExchange.prototype, 'sendAndReceive').mockImplementationOnce(function (sent) {
       sent[0][32] ^= 1;
       return sendAndReceive.call(this, sent);
     });
@@ -158,15 +158,17 @@ test("one issuer's wrong clock does no harm", async () => {
 test('a peer that cheats in the multiplier is banned, and the others go on', async () => {
   const errors = [];
   const { sign } = await start({ onError: (error) => errors.push(error) });
-  const { sendAndReceive } = Exchange.prototype;
+  const { sendAndReceive } = SigningExchange.prototype;
   // Only issuer 1's session has issuer 2 as its peer.
-  const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
-    if (this.peers.join() === '2') {
-      sent[0][200] ^= 1;
-      cheat.mockRestore();
-    }
-    return sendAndReceive.call(this, sent);
-  });
+  const cheat = vi
+    .spyOn(SigningExchange.prototype, 'sendAndReceive')
+    .mockImplementation(function (sent) {
+      if (this.peers.join() === '2') {
+        sent[0][200] ^= 1;
+        cheat.mockRestore();
+      }
+      return sendAndReceive.call(this, sent);
+    });
   expect(await sign()).toContain(3);
   expect(errors).toMatchObject([{ code: 'banned', issuer: 1 }]);
 });

@@ -9,7 +9,7 @@ import { fromHex, Reader, Writer } from '@quorate/sdk/internal/runtime';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 
-import { Exchange } from '../src/ceremony/exchange.js';
+import { CeremonyExchange } from '../src/ceremony/exchange.js';
 import { CatchUp } from '../src/member/catch-up.js';
 import {
   allLinked,
@@ -24,16 +24,18 @@ afterEach(() => vi.restoreAllMocks());
 
 /** Only participant 3 learns the result, and nobody asks it. */
 function withholdLastRound() {
-  const { sendAndReceive } = Exchange.prototype;
+  const { sendAndReceive } = CeremonyExchange.prototype;
   const rounds = new Map();
   vi.spyOn(CatchUp.prototype, 'run').mockResolvedValue();
-  vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(async function (outbox) {
-    rounds.set(this, (rounds.get(this) ?? 0) + 1);
-    const inbox = await sendAndReceive.call(this, outbox);
-    if (rounds.get(this) === 4 && outbox.some(({ peer }) => peer === 3))
-      throw new Error('the last signature never came');
-    return inbox;
-  });
+  vi.spyOn(CeremonyExchange.prototype, 'sendAndReceive').mockImplementation(
+    async function (outbox) {
+      rounds.set(this, (rounds.get(this) ?? 0) + 1);
+      const inbox = await sendAndReceive.call(this, outbox);
+      if (rounds.get(this) === 4 && outbox.some(({ peer }) => peer === 3))
+        throw new Error('the last signature never came');
+      return inbox;
+    },
+  );
 }
 
 /** Issuers 1 and 2 deal to 2, 3 and a newcomer, and only the newcomer gets the certificate. */

@@ -153,9 +153,9 @@ test.each([
   [2, 5, 4],
   [3, 5, 4],
   [3, 4, 3],
-])('when all of %i of %i leave, %i deal by default', (threshold, size, count) => {
+])('when all of %i of %i leave, %i deal by default', async (threshold, size, count) => {
   const issuers = Array.from({ length: size }, (_, k) => ({ identity: `${k}`.repeat(128) }));
-  expect(defaultDealers({ threshold, issuers }, [])).toHaveLength(count);
+  expect(await defaultDealers({ threshold, issuers }, [])).toHaveLength(count);
 });
 
 test('a member that is repaired learns the enrolments that it lacks', async () => {

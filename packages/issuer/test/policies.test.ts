@@ -69,6 +69,18 @@ test.each([
       { quotas: { types: { a: { limit: 1 } } } },
       /need a policy with signIn/,
     ],
+    [
+      'quotas in an instance of a class, and no accounts',
+      {
+        quotas: {
+          types: new (class {
+            a = { limit: 1 };
+          })(),
+        },
+      },
+      /need a policy with signIn/,
+    ],
+    ['a Map of quotas', { quotas: { types: new Map() } }, /^quotas.types must be an object/],
     ['a replica too many', { replica: 2 }, /^replica must be a whole number from 1 to 1/],
     ['replicas in memory', { replicas: ['ws://127.0.0.1:1'] }, /storage that they share/],
     ['a short retention', { auditRetention: 90 }, /^auditRetention must be .* seconds from 86400/],

@@ -4,10 +4,13 @@ import { readFileSync } from 'node:fs';
 
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
+import { withCertificates } from '../src/member/certificates.js';
 import { Channel, Topic } from '../src/mesh/channel.js';
 import { Connection } from '../src/mesh/connection.js';
+import { CHANNEL_VERSION } from '../src/mesh/handshake.js';
 import { RELEASE } from '../src/release.js';
 import { Store } from '../src/store/store.js';
+import { connectPair, connectRaw, listen } from './support/meshes.js';
 import {
   allLinked,
   cardsOf,
@@ -159,5 +162,37 @@ describe('a member of a newer release is reported, and not blamed', () => {
     );
     expect(reason).toMatchObject({ code: 'unsupported-version', message: NEWER, issuers: [2] });
     expect(reason.issuer).toBeUndefined();
+  });
+});
+
+describe('version 0 is of no newer release', () => {
+  test('in a handshake', async () => {
+    const { nodes, proxy, second } = await connectPair();
+    const [version, ...rest] = proxy.seen[0];
+    expect(version).toBe(CHANNEL_VERSION);
+    const { socket, closed } = await connectRaw(nodes[1].url);
+    socket.send(Uint8Array.of(0, ...rest));
+    expect(await closed).not.toBe(4426);
+    expect(second.mesh.hasNewerCaller).toBe(false);
+  });
+
+  test('in a certificate', async () => {
+    const { nodes, file } = await durableCommittee({ size: 2 });
+    const { chain } = Store.prototype;
+    vi.spyOn(Store.prototype, 'chain').mockImplementation(async function (after, limit) {
+      if (after === 0) return chain.call(this, after, limit);
+      const [{ certificate }] = await chain.call(this, 0, 1);
+      return [{ certificate: Uint8Array.of(0, ...certificate.subarray(1)) }];
+    });
+    await nodes[0].stop();
+    await nodes[0].start();
+    const report = await until(() => nodes[0].events.find(({ url }) => url));
+    expect(report).toMatchObject({ type: 'false-certificate', url: file.issuers[1].url });
+  });
+
+  test('in a frame', async () => {
+    const { url } = await listen((socket) => socket.send(Uint8Array.of(0, 0)));
+    const asking = withCertificates(`${url}/peer`, new AbortController().signal, vi.fn());
+    await expect(asking).rejects.toMatchObject({ code: 'malformed' });
   });
 });

@@ -5,7 +5,7 @@ import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
-import { Exchange } from '../src/signing/exchange.js';
+import { SigningExchange } from '../src/signing/exchange.js';
 import { snapshot } from '../src/store/backup.js';
 import { Database } from '../src/store/database.js';
 import {
@@ -112,9 +112,9 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
 
   test("one replica's ban is in force on the other, and so is its lifting", async () => {
     const { operators, file } = await start(2);
-    const { sendAndReceive } = Exchange.prototype;
+    const { sendAndReceive } = SigningExchange.prototype;
     const cheat = vi
-      .spyOn(Exchange.prototype, 'sendAndReceive')
+      .spyOn(SigningExchange.prototype, 'sendAndReceive')
       .mockImplementation(function (sent) {
         if (this.peers.join() === '2') {
           sent[0][200] ^= 1;

@@ -5,8 +5,7 @@ import { BUSY_CLOSE, encodeFrame, MAX_WALLET_FRAME } from '@quorate/sdk/internal
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { describe, expect, test } from 'vitest';
 
-import { checkServerOptions } from '../src/server/options.js';
-import { startServer, until } from './support/server.js';
+import { checkServerOptions, startServer, until } from './support/server.js';
 
 function makeCertificate() {
   const command =

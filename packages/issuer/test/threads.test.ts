@@ -7,7 +7,7 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 
 import { WasmInstance } from '../../sdk/src/runtime/instance.js';
-import { Exchange } from '../src/signing/exchange.js';
+import { SigningExchange } from '../src/signing/exchange.js';
 import { SignerPool } from '../src/threads/signer-pool.js';
 import { WorkerThread } from '../src/threads/thread.js';
 import { allLinked, durableCommittee, signWith, until } from './support/nodes.js';
@@ -62,11 +62,13 @@ test('a request that failed on one thread does not run again on another', async 
 
 test('a cheating peer stays banned across a restart, until the operator lifts the ban', async () => {
   const { nodes, file } = await durableCommittee({ size: 2, threads: 2 });
-  const { sendAndReceive } = Exchange.prototype;
-  const cheat = vi.spyOn(Exchange.prototype, 'sendAndReceive').mockImplementation(function (sent) {
-    if (this.peers.join() === '2') sent[0][200] ^= 1;
-    return sendAndReceive.call(this, sent);
-  });
+  const { sendAndReceive } = SigningExchange.prototype;
+  const cheat = vi
+    .spyOn(SigningExchange.prototype, 'sendAndReceive')
+    .mockImplementation(function (sent) {
+      if (this.peers.join() === '2') sent[0][200] ^= 1;
+      return sendAndReceive.call(this, sent);
+    });
   await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });
   cheat.mockRestore();
   expect(nodes.map(({ errors }) => errors)).toMatchObject([[], [{ code: 'banned', issuer: 1 }]]);

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 
 import { Backups } from '../../../packages/issuer/dist/member/backups.js';
 import { Channel, Topic } from '../../../packages/issuer/dist/mesh/channel.js';
-import { Exchange } from '../../../packages/issuer/dist/signing/exchange.js';
+import { SigningExchange } from '../../../packages/issuer/dist/signing/exchange.js';
 import { Database } from '../../../packages/issuer/dist/store/database.js';
 
 const RECEIPT_TIMEOUT = 20_000;
@@ -102,8 +102,8 @@ Channel.prototype.start = function (events) {
   start.call(this, { ...events, message });
 };
 
-const { sendAndReceive } = Exchange.prototype;
-Exchange.prototype.sendAndReceive = function (messages) {
+const { sendAndReceive } = SigningExchange.prototype;
+SigningExchange.prototype.sendAndReceive = function (messages) {
   if (cheats) messages[0][EXTENSION_BYTE] ^= 1;
   cheats = false;
   return sendAndReceive.call(this, messages);

@@ -73,6 +73,7 @@ export class Attempt {
     const parent = await this.#parentOf(plan, deadline);
     const self = this.#numberIn(plan);
     if (order.proposal) await this.#checkHistory(order.proposal);
+    const terms = await termsOfHandover(plan);
     const { shares } = await store.summary();
     const step = EPOCH_STEP * countAttempt();
 
@@ -89,7 +90,6 @@ export class Attempt {
       try {
         const roster = plan.participants;
         const mesh = (this.mesh = new Mesh({ instance, identity, roster, self, path: 'ceremony' }));
-        const terms = termsOfHandover(plan);
         const context = { store, mesh, self, deadline, onFailure: node.onFailure };
         const handover =
           parent && terms && new Handover(terms, { ...context, committee: parent.digest });

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
+import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { unlessAborted, withCallSignal } from '../abort.js';
 import { certificateChecker } from '../context.js';
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';
@@ -20,7 +19,7 @@ import { CeremonyRunner, type NewOrder } from './runner.js';
 const LINK_TIMEOUT = 120_000;
 const LINK_POLL = 250;
 
-const COMMON_OPTIONS = ['timeout', 'onProgress', 'signal'];
+const COMMON_OPTIONS = ['timeout', 'onProgress'];
 const KEYGEN_OPTIONS = ['threshold', 'issuers', 'credentials', 'selfAsserted', 'shortLived'];
 const RESHARING_OPTIONS = [...KEYGEN_OPTIONS, 'parent', 'dealers', 'transfers'];
 
@@ -48,10 +47,10 @@ export class Ceremonies {
 
   reshare(options: ResharingOptions): Promise<CommitteeFile> {
     const { node, tracker } = this.context;
-    return this.#run(options, RESHARING_OPTIONS, async (terms, aborted) => {
+    return this.#run(options, RESHARING_OPTIONS, async (terms) => {
       const { shortLived, parent = tracker.file, ...changes } = terms;
       if (!parent) throw invalid('parent must be the current committee file.');
-      const signal = AbortSignal.any([aborted, node.closed]);
+      const signal = options.signal ? AbortSignal.any([options.signal, node.closed]) : node.closed;
       const findAncestors = ancestorsIn(node.store, { check: certificateChecker(node), signal });
       const { proposal, fingerprint } = await planResharing(parent, changes, findAncestors);
       checkLifetimes(proposal.credentials, shortLived, proposal.parent);
@@ -66,28 +65,23 @@ export class Ceremonies {
   async #run<Options extends CeremonyOptions>(
     options: Options,
     known: readonly string[],
-    toOrder: (
-      terms: Omit<Options, keyof CeremonyOptions>,
-      signal: AbortSignal,
-    ) => Promise<NewOrder>,
+    toOrder: (terms: Omit<Options, keyof CeremonyOptions>) => Promise<NewOrder>,
   ): Promise<CommitteeFile> {
-    expectOptions(options, 'options', [...known, ...COMMON_OPTIONS]);
-    const { timeout = DEFAULT_TIMEOUT, onProgress, signal: given, ...terms } = options;
+    expectAbortable(options, [...known, ...COMMON_OPTIONS]);
+    const { timeout = DEFAULT_TIMEOUT, onProgress, signal, ...terms } = options;
     if (!(typeof timeout === 'number' && timeout > 0 && timeout <= MAX_WHOLE))
       throw invalid(`timeout must be from 1 to ${MAX_WHOLE} milliseconds.`);
-    return withCallSignal(given, async (signal) => {
-      await this.runner.run(await toOrder(terms, signal), { timeout, onProgress, signal });
-      await unlessAborted(signal, () => this.#awaitLinks(signal));
-      return structuredClone(this.context.tracker.file as CommitteeFile);
-    });
+    await this.runner.run(await abortable(toOrder(terms), signal), { timeout, onProgress, signal });
+    await abortable(this.#awaitLinks(signal), signal);
+    return structuredClone(this.context.tracker.file as CommitteeFile);
   }
 
   /** The others already rely on our share, so a link that stays down is no failure of the ceremony. */
-  async #awaitLinks(signal: AbortSignal): Promise<void> {
+  async #awaitLinks(signal: AbortSignal | undefined): Promise<void> {
     const { node, tracker } = this.context;
     const { signer } = tracker;
     const deadline = performance.now() + LINK_TIMEOUT;
-    while (signer && signer === tracker.signer && signer.unlinked.length > 0 && !signal.aborted) {
+    while (signer && signer === tracker.signer && signer.unlinked.length > 0 && !signal?.aborted) {
       if (performance.now() > deadline) {
         const issuers = signer.unlinked;
         const message = `No link has come up to issuer ${issuers.join(', ')}. Still trying.`;

@@ -2,12 +2,9 @@
 
 import { DISPUTED } from '../store/enrolments.js';
 import type { Binding } from '../store/types.js';
+import type { Quorums } from './quorums.js';
 
-export interface Quorums {
-  /** The parent's, of an enrolment. */
-  quorum: number;
-  /** The fewest honest dealers that can hold the binding of a certificate. */
-  holders: number;
+interface Terms extends Pick<Quorums, 'quorum' | 'holders'> {
   /** No certificate of the parent was made without this node. */
   isIndispensable: boolean;
 }
@@ -16,7 +13,7 @@ export interface Quorums {
 export function dealtBinding(
   reports: readonly Binding[],
   own: Binding | undefined,
-  { quorum, holders, isIndispensable }: Quorums,
+  { quorum, holders, isIndispensable }: Terms,
 ): Binding | undefined {
   if (own && isIndispensable) return undefined;
   const candidates = [...new Set(reports.map(({ commitment }) => commitment))].flatMap((each) => {

@@ -22,7 +22,7 @@ const ABORT = 1;
 /** Why a node gave up. Peers get a code, so that no text of theirs reaches an operator's log. */
 const Reason = { stopped: 0, silence: 1, configuration: 2, check: 3, version: 4 } as const;
 
-export interface ExchangeOptions {
+export interface CeremonyExchangeOptions {
   /** Of the plan's participants. It must be new for each attempt. */
   mesh: Mesh;
   kind: CeremonyKind;
@@ -46,7 +46,7 @@ export function wipe(messages: readonly Message[]): void {
 }
 
 /** Exchanges one message with each peer in each round, and notices when that can no longer happen. */
-export class Exchange {
+export class CeremonyExchange {
   readonly #stages: Stages;
   readonly #timer: NodeJS.Timeout;
   /** For each peer, its messages that no round has taken yet. */
@@ -59,7 +59,7 @@ export class Exchange {
   /** The first thing that went wrong, and the reason and numbers to send to peers. */
   #failure: { error: QuorateError; report: number[] } | undefined;
 
-  constructor(private readonly options: ExchangeOptions) {
+  constructor(private readonly options: CeremonyExchangeOptions) {
     const { mesh, plan, self, timeout, signal } = options;
 
     this.#stages = plan.proposal.parent ? RESHARING : KEY_GENERATION;
@@ -118,8 +118,13 @@ export class Exchange {
     return [...this.#queues].filter(([, queue]) => queue.length === 0).map(([peer]) => peer);
   }
 
+  /** How many messages the peer has sent. */
+  #countFrom(peer: number): number {
+    return this.#roundsDone + (this.#queues.get(peer)?.length ?? 0);
+  }
+
   #hasSentAll(peer: number): boolean {
-    return this.#roundsDone + (this.#queues.get(peer)?.length ?? 0) === this.#stages.length;
+    return this.#countFrom(peer) === this.#stages.length;
   }
 
   /** Only greetings can find their channel unopened: later rounds have heard from every peer. */
@@ -135,20 +140,24 @@ export class Exchange {
     const queue = this.#queues.get(peer);
     if (topic !== Topic.ceremony || queue === undefined) return;
     const [type = ROUND, version = 0] = frame;
-    // Every message starts with its version, and the greeting settles it.
-    const isGreeting = this.#roundsDone === 0 && queue.length === 0;
+    // Every message starts with its version, and the greeting settles it: a later claim is cheating.
+    const isNewer = type !== ROUND || version > (this.#outbox[0]?.bytes[0] ?? version);
     if (type === ABORT) {
       this.#onAbort(peer, frame);
-    } else if (type !== ROUND || (isGreeting && version > (this.#outbox[0]?.bytes[0] ?? version))) {
+    } else if (isNewer && this.#countFrom(peer) === 0) {
       this.#onNewer(peer);
-    } else if (frame.length > 0 && queue.length < MAX_QUEUED && !this.#hasSentAll(peer)) {
+    } else if (frame[0] === ROUND && queue.length < MAX_QUEUED && !this.#hasSentAll(peer)) {
       queue.push(frame.subarray(1));
       this.#settle();
     } else {
-      const text = `issuer ${peer} sent a message out of turn. Start again without that issuer.`;
-      this.#fail([Reason.check, peer], text, { issuer: peer });
+      this.#onOutOfTurn(peer);
     }
   };
+
+  #onOutOfTurn(peer: number): void {
+    const text = `issuer ${peer} sent a message out of turn. Start again without that issuer.`;
+    this.#fail([Reason.check, peer], text, { issuer: peer });
+  }
 
   #onAbort(peer: number, frame: Uint8Array): void {
     const reason = frame[1] ?? Reason.stopped;
@@ -161,9 +170,10 @@ export class Exchange {
   }
 
   readonly #onClose = ({ peer }: Channel): void => {
-    if (this.options.mesh.versionOf(peer).isNewer) return this.#onNewer(peer);
     // A peer that has finished may leave before this node has.
     if (this.#hasSentAll(peer)) return;
+    if (this.options.mesh.versionOf(peer).isNewer)
+      return this.#countFrom(peer) === 0 ? this.#onNewer(peer) : this.#onOutOfTurn(peer);
     const text = `the connection to issuer ${peer} was lost. Check that it is running, then start again on all issuers.`;
     this.#fail([Reason.silence, peer], text, { issuers: [peer] });
   };
@@ -181,16 +191,17 @@ export class Exchange {
     const issuers = this.#waitingFor();
     const { mesh } = this.options;
     const unopened = issuers.filter((peer) => !mesh.channel(peer));
-    // No channel vouches for this, so it ends the ceremony no sooner than silence does.
-    const newer = unopened.find((peer) => mesh.versionOf(peer).isNewer);
-    if (newer) return this.#onNewer(newer);
+    // No channel vouches for these claims, so they are only hints.
+    const newer = unopened.filter((peer) => mesh.versionOf(peer).isNewer);
+    const hint =
+      newer.length > 0 ? ` A newer release may run on ${name(newer)}. Update @quorate/issuer.` : '';
     const caller = mesh.hasNewerCaller ? ` ${NEWER_CALLER}` : '';
     const faults = unopened.map((peer) => this.#dialFaults.get(peer) ?? '').join('');
     const remedy =
       this.#roundsDone === 0
         ? 'Check that all issuers are running, can reach each other and were given the same list.'
         : 'Start again on all issuers.';
-    const text = `${name(issuers)} did not answer within ${Math.round(timeout / 1000)} s. ${remedy}${faults}${caller}`;
+    const text = `${name(issuers)} did not answer within ${Math.round(timeout / 1000)} s. ${remedy}${faults}${hint}${caller}`;
     this.#fail([Reason.silence, ...issuers], text, { issuers });
   }
 

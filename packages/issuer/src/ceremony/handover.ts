@@ -5,7 +5,7 @@ import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import type { Mesh } from '../mesh/mesh.js';
 import { agreedBy, type Report } from '../records/agreement.js';
-import { PAGE_LENGTH, type Answer, type Question } from '../records/messages.js';
+import { MAX_ENTRIES, type Answer, type Question } from '../records/messages.js';
 import { PeerRpc } from '../records/peer-rpc.js';
 import { agreedDebits } from '../records/usage.js';
 import type { Sql } from '../store/driver.js';
@@ -15,20 +15,17 @@ import { pause } from '../store/pause.js';
 import type { Store } from '../store/store.js';
 import { signingKey } from '../types/card.js';
 import { dealtBinding } from './dealt-bindings.js';
-import { enrolmentQuorum, honestHolders, type Plan } from './proposal.js';
+import type { Plan } from './proposal.js';
+import { quorumsOf, type Quorums } from './quorums.js';
 
 /** In milliseconds. A dealer's store may be busy, and no wallet waits. */
 const ANSWER_TIMEOUT = 30_000;
 
-interface HandoverTerms {
+interface HandoverTerms extends Pick<Quorums, 'quorum' | 'holders'> {
   /** The dealers, by their numbers among the participants. */
   dealers: number[];
   /** The parent's. */
   threshold: number;
-  /** The parent's, of an enrolment. */
-  quorum: number;
-  /** The fewest honest dealers that can hold the binding of a certificate. */
-  holders: number;
   /** Whether an enrolment took every member of the parent. */
   isUnanimous: boolean;
   /** Whether the dealers take records over too, as they must if the quorums change. */
@@ -48,20 +45,20 @@ interface HandoverContext {
 }
 
 /** Gives nothing if the quorums stay the same and every member deals. */
-export function termsOfHandover({ proposal, participants }: Plan): HandoverTerms | undefined {
-  const { parent, dealers = [], issuers, threshold } = proposal;
+export async function termsOfHandover(plan: Plan): Promise<HandoverTerms | undefined> {
+  const { parent, dealers = [], issuers, threshold } = plan.proposal;
   if (!parent) return undefined;
   const old = parent.issuers.map(({ identity }) => signingKey(identity));
   const stays = issuers.every(({ identity }) => old.includes(signingKey(identity)));
   const isMutual = !stays || issuers.length !== old.length || threshold !== parent.threshold;
   if (!isMutual && dealers.length === old.length) return undefined;
-  const keys = participants.map(({ identity }) => signingKey(toHex(identity)));
-  const quorum = enrolmentQuorum(parent);
+  const keys = plan.participants.map(({ identity }) => signingKey(toHex(identity)));
+  const { quorum, holders } = await quorumsOf(parent, dealers.length);
   return {
     dealers: dealers.map((dealer) => 1 + keys.indexOf(old[dealer - 1] as string)),
     threshold: parent.threshold,
     quorum,
-    holders: Math.max(1, honestHolders(parent, dealers.length)),
+    holders: Math.max(1, holders),
     isUnanimous: quorum === old.length,
     isMutual,
   };
@@ -86,13 +83,13 @@ export class Handover {
 
   async receive(signal: AbortSignal): Promise<void> {
     if (this.#deals && !this.terms.isMutual) return;
-    const settled = new Set<string>();
+    const copied = new Set<string>();
     for (const dealer of this.terms.dealers) {
       for (let after: string | undefined = ''; after !== undefined;) {
         this.#expectTime(signal);
         const page: string[] = await this.#ask(dealer, { type: 'bound', after });
-        await this.#copyBindings(page.filter((key) => !settled.has(key)));
-        for (const key of page) settled.add(key);
+        await this.#copyBindings(page.filter((key) => !copied.has(key)));
+        for (const key of page) copied.add(key);
         after = page.at(-1);
       }
       for (let after: [string, number] | undefined = ['', 0]; after;) {
@@ -174,11 +171,11 @@ export class Handover {
 async function answerFrom(sql: Sql, question: Question): Promise<Answer<Question> | undefined> {
   switch (question.type) {
     case 'bound':
-      return listBound(sql, question.after, PAGE_LENGTH);
+      return listBound(sql, question.after, MAX_ENTRIES);
     case 'bindings':
       return readBindings(sql, question.accounts, Date.now());
     case 'charges':
-      return listCharges(sql, question.after, PAGE_LENGTH);
+      return listCharges(sql, question.after, MAX_ENTRIES);
     case 'debits':
       return readDebits(sql, question.tickets);
     case 'meter':

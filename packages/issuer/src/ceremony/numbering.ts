@@ -6,7 +6,7 @@ import { attributesOf, findDefinition } from '@quorate/sdk/internal/protocol';
 import { invalid } from '../errors.js';
 import { numberAmong, type IssuerCard } from '../types/card.js';
 import type { Roster } from '../types/ceremony.js';
-import { safeDealers } from './proposal.js';
+import { quorumsOf } from './quorums.js';
 
 interface Owned {
   owner: number;
@@ -54,11 +54,11 @@ export function keepOwners(
 }
 
 /** All who stay with their share, and leavers only if those are too few for a safe handover. */
-export function defaultDealers(
+export async function defaultDealers(
   parent: Roster,
   issuers: readonly IssuerCard[],
   repaired: readonly number[] = [],
-): number[] {
+): Promise<number[]> {
   const [stayers, leavers]: [number[], number[]] = [[], []];
   for (const [index, card] of parent.issuers.entries()) {
     const successor = issuers[numberAmong(issuers, card) - 1];
@@ -66,6 +66,6 @@ export function defaultDealers(
     else if (successor.identity === card.identity && !repaired.includes(index + 1))
       stayers.push(index + 1);
   }
-  const lacking = Math.max(0, safeDealers(parent) - stayers.length);
+  const lacking = Math.max(0, (await quorumsOf(parent)).safeDealers - stayers.length);
   return [...stayers, ...leavers.slice(0, lacking)].sort((a, b) => a - b);
 }

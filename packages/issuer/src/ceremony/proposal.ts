@@ -10,8 +10,8 @@ import {
 import { expectOptions, fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
-import type { IssuerCard, Member } from '../types/card.js';
-import type { Proposal, Roster } from '../types/ceremony.js';
+import { toCard, type IssuerCard, type Member } from '../types/card.js';
+import type { Proposal } from '../types/ceremony.js';
 import { issuerModule } from '../wasm.js';
 
 const FIELDS = [
@@ -35,21 +35,6 @@ export interface Plan {
   participants: readonly Member[];
 }
 
-/** How many issuers an enrolment takes. */
-export function enrolmentQuorum({ threshold, issuers }: Roster): number {
-  return Math.floor((issuers.length + threshold - 1) / 2) + 1;
-}
-
-/** The fewest honest ones, among this many dealers, that have acknowledged any given enrolment. */
-export function honestHolders(parent: Roster, dealers: number): number {
-  return enrolmentQuorum(parent) - (parent.threshold - 1) - (parent.issuers.length - dealers);
-}
-
-/** With fewer, an enrolment could go unreported, or those who do not deal could sign meanwhile. */
-export function safeDealers(parent: Roster): number {
-  return Math.max(1 - honestHolders(parent, 0), parent.issuers.length - parent.threshold + 1);
-}
-
 export function readCard(value: unknown, name: string): IssuerCard {
   const {
     url,
@@ -63,11 +48,7 @@ export function readCard(value: unknown, name: string): IssuerCard {
   const keys = fromHex(identity, `${name}.identity`);
   if (keys.length !== IDENTITY_BYTES)
     throw invalid(`${name}.identity must have ${2 * IDENTITY_BYTES} hex digits. Copy it again.`);
-  return {
-    url: url.trim(),
-    ...(replicas.length > 0 && { replicas: replicas.map((each) => each.trim()) }),
-    identity: toHex(keys),
-  };
+  return toCard({ url: url.trim(), replicas: replicas.map((each) => each.trim()) }, toHex(keys));
 }
 
 export function readCards(cards: unknown): IssuerCard[] {

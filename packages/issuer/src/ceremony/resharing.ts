@@ -34,7 +34,7 @@ export async function planResharing(
   expectDefinitions(credentials);
   const transfers = readNumbers(named, 'transfers');
   const issuers = keepOwners(parent, readCards(cards), credentials, transfers);
-  const { dealers = defaultDealers(parent, issuers) } = changes;
+  const { dealers = await defaultDealers(parent, issuers) } = changes;
 
   const ancestors = await findAncestors(parent, credentials);
   const retired: CredentialDefinition[] = [];

@@ -6,9 +6,9 @@ import { toHex } from '@quorate/sdk/internal/runtime';
 import type { Secrets } from '../member/identity.js';
 import type { Share } from '../store/types.js';
 import { release, type Thread } from '../threads/thread.js';
-import { Exchange, wipe, type ExchangeOptions } from './exchange.js';
+import { CeremonyExchange, wipe, type CeremonyExchangeOptions } from './exchange.js';
 
-export interface RoundsOptions extends ExchangeOptions {
+export interface RoundsOptions extends CeremonyExchangeOptions {
   thread: Thread;
   secrets: Secrets;
   /** The highest epoch that this node has acknowledged, and how far others may go above it. */
@@ -29,7 +29,7 @@ export async function runRounds(options: RoundsOptions): Promise<Uint8Array> {
   const { thread, mesh, plan, self, secrets, highest, tolerance } = options;
   const identity = await thread.call('identityOpen', secrets.seed, secrets.share);
   let step: CeremonyStep | undefined;
-  let exchange: Exchange | undefined;
+  let exchange: CeremonyExchange | undefined;
   try {
     step = await thread.call(
       'ceremonyBegin',
@@ -40,7 +40,7 @@ export async function runRounds(options: RoundsOptions): Promise<Uint8Array> {
       highest,
       tolerance,
     );
-    exchange = new Exchange(options);
+    exchange = new CeremonyExchange(options);
     mesh.start();
     while (step.certificate === undefined) {
       const share = step.pending && { ...step.pending, digest: toHex(step.pending.digest) };

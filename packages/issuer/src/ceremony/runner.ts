@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
 import { marksOf, expectDefinitions } from '@quorate/sdk/internal/protocol';
-import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { abortable, QuorateError, throwIfAborted } from '@quorate/sdk/internal/runtime';
 import pLimit from 'p-limit';
 
 import type { EpochTracker } from '../member/epoch-tracker.js';
@@ -54,16 +54,22 @@ export class CeremonyRunner {
     }
   }
 
-  /** Stores a new order and carries it out. A `signal` must be the call's own, from `withCallSignal`. */
+  /** Stores a new order and carries it out. */
   async run(what: NewOrder, options: CeremonyOptions = {}): Promise<void> {
     const { timeout = DEFAULT_TIMEOUT, onProgress, signal } = options;
     this.context.node.closed.throwIfAborted();
-    signal?.throwIfAborted();
+    throwIfAborted(signal);
     if (this.attempt) throw new QuorateError('busy', 'A ceremony is already running on this node.');
     const [id, deadline] = [randomUUID(), Date.now() + timeout];
     const attempt = new Attempt(this.context, { ...what, id, state: 'ordered', deadline });
-    signal?.addEventListener('abort', () => attempt.cancel(signal.reason as QuorateError));
-    return this.#carryOut(attempt, true, onProgress);
+    try {
+      await abortable(this.#carryOut(attempt, true, onProgress), signal);
+    } catch (error) {
+      // An aborted call ends only once its attempt has written its outcome.
+      attempt.cancel(error as QuorateError);
+      await this.idle;
+      throw error;
+    }
   }
 
   async #checkStillWanted(attempt: Attempt, seen: Order | undefined): Promise<void> {

@@ -38,12 +38,12 @@ export class CatchUp {
 
   tick(): void {
     const { signer, head, summary } = this.tracker;
-    const settled =
+    const isUpToDate =
       signer?.unlinked.length === 0 &&
       !this.#lacksHistory &&
       summary.shares.every(({ digest }) => digest === head?.digest);
-    if (settled) this.#pause = FIRST_PAUSE;
-    if (performance.now() - this.#lastAt < (settled ? ROUTINE_PAUSE : this.#pause)) return;
+    if (isUpToDate) this.#pause = FIRST_PAUSE;
+    if (performance.now() - this.#lastAt < (isUpToDate ? ROUTINE_PAUSE : this.#pause)) return;
     this.#pause = Math.min(this.#pause * 1.5, LONGEST_PAUSE);
     void this.run();
   }

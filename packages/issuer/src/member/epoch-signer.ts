@@ -10,7 +10,7 @@ import { refusalOfType } from '../policy/scope.js';
 import { shareRecords } from '../records/records.js';
 import type { SigningContext } from '../signing/context.js';
 import { Enrolments } from '../signing/enrolments.js';
-import { Exchanges } from '../signing/exchange.js';
+import { ExchangeRouter } from '../signing/exchange.js';
 import { Links } from '../signing/links.js';
 import { LoadShedder } from '../signing/load-shedder.js';
 import { MaskOffers } from '../signing/mask-offers.js';
@@ -76,7 +76,7 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
       pool,
       otChecks,
       links,
-      exchanges: new Exchanges(mesh),
+      exchanges: new ExchangeRouter(mesh),
       shedder: new LoadShedder(node.threads.length, node.store),
       issuer,
       operators,

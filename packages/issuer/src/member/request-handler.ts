@@ -44,11 +44,11 @@ export function createHandler(
         throw new QuorateError('expired', message);
       }
     },
-    turnAway: ({ type, request, patience }) =>
-      type === 'request' ? tracker.signer?.service.turnAway(request, patience) : undefined,
-    decline({ type, request }) {
-      if (type === 'request') tracker.signer?.service.decline(request);
-      if (type === 'masked') tracker.signer?.service.decline(request.subarray(LEASE_BYTES));
+    refuseIfBusy: ({ type, request, patience }) =>
+      type === 'request' ? tracker.signer?.service.refuseIfBusy(request, patience) : undefined,
+    withdraw({ type, request }) {
+      if (type === 'request') tracker.signer?.service.withdraw(request);
+      if (type === 'masked') tracker.signer?.service.withdraw(request.subarray(LEASE_BYTES));
     },
     peer(path, socket) {
       if (path === 'ceremony') acceptCeremony(socket);

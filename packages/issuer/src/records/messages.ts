@@ -5,11 +5,11 @@ import { z } from 'zod';
 import { newerRelease } from '../release.js';
 
 /** The most entries in one answer. */
-export const PAGE_LENGTH = 500;
+export const MAX_ENTRIES = 500;
 
 const key = z.string().max(96);
 const number = z.int().min(0);
-const page = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).max(PAGE_LENGTH);
+const page = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).max(MAX_ENTRIES);
 /** The last that a `Date` can hold. */
 const time = number.max(8.64e15);
 const debit = z.object({ meter: key, ticket: key, time, expires: number });

@@ -11,7 +11,7 @@ import { copyCharges, countCharges, readMeter, unknownTickets } from '../store/m
 import type { Store } from '../store/store.js';
 import type { Charge, Debit } from '../store/types.js';
 import { agreedBy, type Report } from './agreement.js';
-import { PAGE_LENGTH, type Answer, type Question } from './messages.js';
+import { MAX_ENTRIES, type Answer, type Question } from './messages.js';
 import type { PeerRpc } from './peer-rpc.js';
 import type { Pending } from './pending.js';
 
@@ -133,7 +133,7 @@ export class Usage {
   }: Extract<Question, { type: 'meter' }>): Promise<Answer<{ type: 'meter' }>> {
     // In this order, since a request stops being pending only once it is charged.
     const pending = await this.#ownTickets(meter);
-    const length = skip === 0 ? RECENT : PAGE_LENGTH;
+    const length = skip === 0 ? RECENT : MAX_ENTRIES;
     const charged = await this.store.read((sql) =>
       readMeter(sql, meter, length, Math.min(skip, MAX_HISTORY)),
     );
@@ -141,7 +141,7 @@ export class Usage {
   }
 
   async #ownTickets(meter: string): Promise<string[]> {
-    return [...new Set(await this.pending.tickets(meter))].slice(0, PAGE_LENGTH);
+    return [...new Set(await this.pending.tickets(meter))].slice(0, MAX_ENTRIES);
   }
 
   async #findOpenRequests(meter: string, limit: number): Promise<OpenRequests> {
@@ -172,11 +172,11 @@ export class Usage {
     if (complete.has(meter)) return;
     const reports = [...recent];
     let isWhole = true;
-    for (let skip = RECENT; skip < Math.min(limit, MAX_HISTORY); skip += PAGE_LENGTH) {
+    for (let skip = RECENT; skip < Math.min(limit, MAX_HISTORY); skip += MAX_ENTRIES) {
       const heard = await this.peers.askAll({ type: 'meter', meter, skip });
       isWhole &&= this.peers.countMissing(heard) === 0;
       reports.push(...debitsIn(heard, meter));
-      if (heard.every(([, { charged }]) => charged.length < PAGE_LENGTH)) break;
+      if (heard.every(([, { charged }]) => charged.length < MAX_ENTRIES)) break;
     }
     await this.#copy(reports);
     if (complete.size >= MAX_COMPLETE) complete.clear();
@@ -185,8 +185,8 @@ export class Usage {
 
   async #copy(reports: readonly Report<Debit>[]): Promise<void> {
     const agreed = agreedDebits(reports, this.threshold);
-    for (let start = 0; start < agreed.length; start += PAGE_LENGTH) {
-      const debits = agreed.slice(start, start + PAGE_LENGTH);
+    for (let start = 0; start < agreed.length; start += MAX_ENTRIES) {
+      const debits = agreed.slice(start, start + MAX_ENTRIES);
       const tickets = debits.map(({ ticket }) => ticket);
       // Most often there is nothing new, and then no need to wait for the disk.
       if ((await this.store.read((sql) => unknownTickets(sql, tickets))).length > 0)

@@ -14,12 +14,12 @@ export interface ActiveRequest extends RequestFrame {
 export interface RequestHandler {
   /** Nothing while the node has no certificate. */
   greeting(): Omit<GreetingFrame, 'type' | 'time'> | undefined;
-  /** `gone` is one per socket, and aborts with a `QuorateError`. */
-  answer(frame: ActiveRequest, gone: AbortSignal): Promise<Uint8Array>;
+  /** `socketClosed` is one per socket, and aborts with a `QuorateError`. */
+  answer(frame: ActiveRequest, socketClosed: AbortSignal): Promise<Uint8Array>;
   /** Is asked before `answer`, and gives the refusal if the node has too much work. */
-  turnAway?(frame: RequestFrame): BusyError | undefined;
+  refuseIfBusy?(frame: RequestFrame): BusyError | undefined;
   /** Hears of a request that was within its sender's rate, but found no room. */
-  decline?(frame: RequestFrame): void;
+  withdraw?(frame: RequestFrame): void;
   /** Takes over a socket, and with it the task of bounding those that never authenticate. */
   peer(route: 'peer' | 'ceremony', socket: WebSocket): void;
   onEvent(event: IssuerEvent): void;

@@ -3,8 +3,8 @@ import { MAX_WALLET_FRAME } from '@quorate/sdk/internal/protocol';
 import { z } from 'zod';
 
 import { invalid } from '../errors.js';
-import type { Limits, ServerOptions } from '../types/options.js';
-import { flag, integer, must, optionsOf, parseOptions } from '../validation.js';
+import type { Limits } from '../types/options.js';
+import { flag, integer, must, optionsOf } from '../validation.js';
 import { readOrigin } from './origins.js';
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -56,28 +56,26 @@ export const SERVER_FIELDS = {
   }).default({}),
 };
 
-export interface Settings {
-  host: string;
-  port: number;
-  tls?: ServerOptions['tls'];
+type Parsed = z.output<z.ZodObject<typeof SERVER_FIELDS>>;
+
+export interface Settings extends Pick<Parsed, 'host' | 'port' | 'tls' | 'trustProxy'> {
   origins: ReadonlySet<string> | undefined;
-  trustProxy: boolean;
   limits: Limits;
   /** For clients that reach the node directly over loopback. */
   loopbackLimits: Limits;
 }
 
-/** Checks the options and fills in the defaults. It opens nothing. */
-export function checkServerOptions(options: ServerOptions): Settings {
-  const { allowPlainWs, origins, limits, ...rest } = parseOptions(z.object(SERVER_FIELDS), options);
-  const { host, tls } = rest;
+/** Checks what the fields say together, and fills in the limits. */
+export function toSettings(parsed: Parsed): Settings {
+  const { host, port, tls, trustProxy, allowPlainWs, limits } = parsed;
   if (!tls && !allowPlainWs && !isLoopback(host)) {
     throw invalid(
       `host ${JSON.stringify(host)} is not loopback, so sign-in tokens would cross the network in the clear. ` +
         'Set tls, or listen on 127.0.0.1 behind a TLS proxy, or set allowPlainWs if that proxy is on a private network.',
     );
   }
-  return { ...rest, origins: origins && new Set(origins.map(readOrigin)), ...checkLimits(limits) };
+  const origins = parsed.origins && new Set(parsed.origins.map(readOrigin));
+  return { host, port, tls, trustProxy, origins, ...checkLimits(limits) };
 }
 
 function checkLimits(options: object): Pick<Settings, 'limits' | 'loopbackLimits'> {

@@ -17,11 +17,10 @@ import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { WebSocket, WebSocketServer } from 'ws';
 
-import type { ServerOptions } from '../types/options.js';
 import { BufferBudget } from './buffer-budget.js';
 import { Capacity, type Client, type LimitCause } from './capacity.js';
 import type { RequestHandler } from './handler.js';
-import { checkServerOptions, type Settings } from './options.js';
+import type { Settings } from './options.js';
 import { PendingSockets } from './pending-sockets.js';
 import { BUSY_REASONS, WalletSocket, type ServerContext } from './wallet-socket.js';
 
@@ -43,8 +42,7 @@ export class Server {
   readonly #wallets = new Set<WalletSocket>();
   #closing: Promise<void> | undefined;
 
-  static async listen(options: ServerOptions, handler: RequestHandler): Promise<Server> {
-    const settings = checkServerOptions(options);
+  static async listen(settings: Settings, handler: RequestHandler): Promise<Server> {
     const { host, port, tls } = settings;
     const server = new Server(settings, handler);
     server.url = `${tls ? 'wss' : 'ws'}://${await listenOn(server.#http, host, port)}`;

@@ -36,7 +36,7 @@ export interface ServerContext {
 /** Greets a wallet and answers its requests. A bad frame closes this socket and nothing else. */
 export class WalletSocket {
   readonly #flow: FlowControl;
-  readonly #gone = new AbortController();
+  readonly #closed = new AbortController();
   /** Each request in flight, with its id. */
   readonly #running = new Map<AbortController, number>();
   #greetedAt = 0;
@@ -53,10 +53,10 @@ export class WalletSocket {
       message: (bytes, isBinary) => this.#receive(bytes, isBinary),
       fault: (cause) => context.handler.onEvent({ type: 'turned-away', cause }),
     });
-    setMaxListeners(0, this.#gone.signal);
+    setMaxListeners(0, this.#closed.signal);
     socket.on('close', () => {
       const reason = new QuorateError('closed', 'the wallet left.');
-      for (const each of [this.#gone, ...this.#running.keys()]) each.abort(reason);
+      for (const each of [this.#closed, ...this.#running.keys()]) each.abort(reason);
     });
   }
 
@@ -84,10 +84,10 @@ export class WalletSocket {
       const busy = { code: 'busy', reason: BUSY_REASONS[cause], wait: LIMIT_WAIT } as const;
       this.#flow.send(encodeFrame({ type: 'failure', id: frame.id, blamed: [], ...busy }));
       this.#flow.countUselessFrame();
-      if (cause === 'in-flight') handler.decline?.(frame);
+      if (cause === 'in-flight') handler.withdraw?.(frame);
       return handler.onEvent({ type: 'turned-away', cause });
     }
-    const busy = handler.turnAway?.(frame);
+    const busy = handler.refuseIfBusy?.(frame);
     if (busy) {
       capacity.releaseRequest(this.client, length);
       return this.#fail(frame.id, busy);
@@ -110,7 +110,7 @@ export class WalletSocket {
 
   async #answer(frame: ActiveRequest): Promise<void> {
     try {
-      const reply = await this.context.handler.answer(frame, this.#gone.signal);
+      const reply = await this.context.handler.answer(frame, this.#closed.signal);
       this.#flow.send(encodeFrame({ type: 'reply', id: frame.id, reply }));
     } catch (error) {
       // If a change of epoch is the cause, the wallet must have the new greeting first.

@@ -3,7 +3,7 @@ import type { CommitteeFile } from '@quorate/sdk';
 import type { NodeContext } from '../context.js';
 import type { Records } from '../records/records.js';
 import type { SignerPool } from '../threads/signer-pool.js';
-import type { Exchanges } from './exchange.js';
+import type { ExchangeRouter } from './exchange.js';
 import type { Links } from './links.js';
 import type { LoadShedder } from './load-shedder.js';
 import type { OtChecks } from './ot-checks.js';
@@ -15,7 +15,7 @@ export interface SigningContext extends NodeContext {
   pool: SignerPool;
   links: Links;
   otChecks: OtChecks;
-  exchanges: Exchanges;
+  exchanges: ExchangeRouter;
   shedder: LoadShedder;
   issuer: number;
   /** Each issuer's signing key. */

@@ -24,7 +24,7 @@ export class Enrolments {
     private readonly identity: number,
   ) {}
 
-  async answer(request: Uint8Array, gone: AbortSignal): Promise<Uint8Array> {
+  async answer(request: Uint8Array, abandoned: AbortSignal): Promise<Uint8Array> {
     const { instance, signer, store } = this.context;
     const { step, text, reservation } = instance.call(
       'enrolmentAdmit',
@@ -35,10 +35,10 @@ export class Enrolments {
     const { until, lapses } = reservation;
     const commitment = toHex(reservation.commitment);
     // A commit needs no token: the quorum that granted it has checked one.
-    const account = step === 'commit' ? text : await this.#signIn(text, gone);
+    const account = step === 'commit' ? text : await this.#signIn(text, abandoned);
     switch (step) {
       case 'reserve':
-        await this.#reserve(account, commitment, lapses, gone);
+        await this.#reserve(account, commitment, lapses, abandoned);
         return instance.call('enrolmentGrant', signer, this.identity, reservation, account);
       case 'release':
         await store.release(account, commitment);
@@ -49,9 +49,9 @@ export class Enrolments {
     }
   }
 
-  async #signIn(token: string, gone: AbortSignal): Promise<string> {
+  async #signIn(token: string, abandoned: AbortSignal): Promise<string> {
     const { issuer, rules } = this.context;
-    const { account } = await unlessAborted(gone, () =>
+    const { account } = await unlessAborted(abandoned, () =>
       signIn(rules.policy, token || undefined, issuer),
     );
     if (account === undefined) throw new QuorateError('invalid-request', 'it knows no accounts.');
@@ -62,12 +62,12 @@ export class Enrolments {
     account: string,
     commitment: string,
     lapses: number,
-    gone: AbortSignal,
+    abandoned: AbortSignal,
   ): Promise<void> {
     const { store, records } = this.context;
     records.audiences.expectOwn();
     // A wallet that has gone could not release it.
-    gone.throwIfAborted();
+    abandoned.throwIfAborted();
     const claim = { account, commitment, until: lapses * 1000, now: Date.now() };
     const conflict = await store.reserve(claim);
     if (conflict) throw taken(conflict);

@@ -1,3 +1,4 @@
+import { DIGEST_BYTES } from '@quorate/sdk/internal/boundary';
 import { concat, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { hasCode } from '../errors.js';
@@ -7,7 +8,7 @@ import { newerRelease } from '../release.js';
 
 /** A frame is its type, the request's digest, and a message of that exchange, if any. */
 const [FIRST, SECOND, WITHDRAW] = [0, 1, 2];
-const HEADER_BYTES = 33;
+const HEADER_BYTES = 1 + DIGEST_BYTES;
 
 /** A peer may get a request before we do. This much is kept for it, the oldest dropped first. */
 const MAX_EARLY_FRAMES = 1024;
@@ -22,7 +23,7 @@ export interface Route {
 }
 
 /** One session's messages to and from its peers. */
-export class Exchange {
+export class SigningExchange {
   readonly #received: Map<number, Uint8Array[]>;
   readonly #ended = new AbortController();
   #round = FIRST;
@@ -101,8 +102,8 @@ export class Exchange {
 }
 
 /** Routes the peers' frames to the sessions in progress. */
-export class Exchanges {
-  readonly #open = new Map<string, Exchange>();
+export class ExchangeRouter {
+  readonly #open = new Map<string, SigningExchange>();
   readonly #early = new Map<Channel, Map<string, Uint8Array>>();
 
   constructor(private readonly mesh: Mesh) {
@@ -122,12 +123,12 @@ export class Exchanges {
   }
 
   /** Runs one session. If it throws, the peers are told. */
-  async run<T>(route: Route, session: (exchange: Exchange) => Promise<T>): Promise<T> {
+  async run<T>(route: Route, session: (exchange: SigningExchange) => Promise<T>): Promise<T> {
     const key = toHex(route.digest);
     if (this.#open.has(key)) {
       throw new QuorateError('replayed', 'this request is already running; make a new one.');
     }
-    const exchange = new Exchange(this.mesh, route);
+    const exchange = new SigningExchange(this.mesh, route);
     this.#open.set(key, exchange);
     for (const [channel, early] of this.#early) {
       const frame = early.get(key);
@@ -146,11 +147,11 @@ export class Exchanges {
   }
 
   /** Tells the peers that no session will run here for this request, unless one does. */
-  decline(route: Route): void {
+  withdraw(route: Route): void {
     const key = toHex(route.digest);
     if (this.#open.has(key)) return;
     for (const early of this.#early.values()) early.delete(key);
-    new Exchange(this.mesh, route).withdraw();
+    new SigningExchange(this.mesh, route).withdraw();
   }
 
   #receive(channel: Channel, frame: Uint8Array): void {

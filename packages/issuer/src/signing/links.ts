@@ -13,7 +13,7 @@ import type { OtChecks } from './ot-checks.js';
 
 const FLIGHTS = 3;
 /** Members enter an epoch moments apart, so at first a missing link is worth waiting for. */
-const SETTLING_TIME = 3_000;
+const FIRST_LINK_WAIT = 3_000;
 
 interface Setup {
   worker: ThreadSigner;
@@ -29,10 +29,10 @@ interface Setup {
 /** Runs the OT setup on each new channel, and erases it when the channel closes. */
 export class Links extends EventEmitter<{
   change: [channel: Channel, up: boolean, reason?: string];
-  settled: [];
+  recheck: [];
 }> {
   readonly #setups = new Map<Channel, Setup>();
-  #settling: NodeJS.Timeout | undefined;
+  #firstLinkTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly pool: SignerPool,
@@ -47,7 +47,7 @@ export class Links extends EventEmitter<{
       if (topic === Topic.link) this.#receive(channel, flight);
     });
     mesh.on('close', (channel, reason) => this.#erase(channel, reason));
-    this.#settling = setTimeout(() => this.close(), SETTLING_TIME);
+    this.#firstLinkTimer = setTimeout(() => this.close(), FIRST_LINK_WAIT);
   }
 
   isUp(peer: number, replica: number): boolean {
@@ -58,22 +58,22 @@ export class Links extends EventEmitter<{
   /** Waits for a link that is on its way, and throws if none is. */
   async expect(peer: number, replica: number, signal: AbortSignal): Promise<void> {
     while (!this.isUp(peer, replica)) {
-      if (!this.mesh.wants(peer) || (!this.#settling && !this.mesh.channel(peer, replica))) {
+      if (!this.mesh.wants(peer) || (!this.#firstLinkTimer && !this.mesh.channel(peer, replica))) {
         const why = this.mesh.versionOf(peer, replica).isNewer
           ? ', which runs a newer release'
           : '';
         const message = `it has no link to issuer ${peer}${why}.`;
         throw new QuorateError('unreachable', message, { issuer: peer });
       }
-      await once(this, 'settled', { signal }).catch(() => signal.throwIfAborted());
+      await once(this, 'recheck', { signal }).catch(() => signal.throwIfAborted());
     }
   }
 
   /** Stops waiting for links that have not begun. */
   close(): void {
-    clearTimeout(this.#settling);
-    this.#settling = undefined;
-    this.emit('settled');
+    clearTimeout(this.#firstLinkTimer);
+    this.#firstLinkTimer = undefined;
+    this.emit('recheck');
   }
 
   #begin(channel: Channel): void {
@@ -129,7 +129,7 @@ export class Links extends EventEmitter<{
     if (!setup) return;
     setup.ready = true;
     this.emit('change', channel, true);
-    this.emit('settled');
+    this.emit('recheck');
   }
 
   #erase(channel: Channel, reason: string): void {
@@ -139,6 +139,6 @@ export class Links extends EventEmitter<{
     this.pool.unlink(channel.peer, channel.replica);
     void setup.queue(() => release(setup.worker.thread, setup.handle));
     if (setup.ready) this.emit('change', channel, false, reason);
-    this.emit('settled');
+    this.emit('recheck');
   }
 }

@@ -57,7 +57,7 @@ export class MaskOffers {
     request: Uint8Array,
     patience: number,
     socket: AbortSignal,
-    gone: AbortSignal,
+    abandoned: AbortSignal,
   ): Promise<Uint8Array> {
     const { rules, issuer, pool, shedder } = this.context;
     const token = Reader.whole(request, (reader) => reader.text());
@@ -69,11 +69,11 @@ export class MaskOffers {
       pool.leastBusy().queue,
       performance.now() + patience,
     );
-    await unlessAborted(gone, () => signIn(rules.policy, token || undefined, issuer));
-    await schedule.next(gone);
+    await unlessAborted(abandoned, () => signIn(rules.policy, token || undefined, issuer));
+    await schedule.next(abandoned);
     return this.#queue(async () => {
       await nextTick();
-      gone.throwIfAborted();
+      abandoned.throwIfAborted();
       return this.#lend(socket);
     });
   }

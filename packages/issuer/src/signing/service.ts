@@ -12,11 +12,11 @@ import { Session, type LeasedOffer } from './session.js';
 export class SigningService {
   constructor(private readonly context: SigningContext) {}
 
-  /** `patience` is in milliseconds. `gone` aborts when the wallet no longer wants the reply. */
+  /** `patience` is in milliseconds. `abandoned` aborts when the wallet no longer wants the reply. */
   async answer(
     request: Uint8Array,
     patience: number,
-    gone: AbortSignal,
+    abandoned: AbortSignal,
     offer?: LeasedOffer,
   ): Promise<Uint8Array> {
     const { instance, signer, onEvent } = this.context;
@@ -24,9 +24,13 @@ export class SigningService {
     let admission: Admission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
-      gone.throwIfAborted();
+      abandoned.throwIfAborted();
       admission = instance.call('requestAdmit', signer, request, unixTime());
-      return await this.#run(new Session(this.context, request, admission, offer), patience, gone);
+      return await this.#run(
+        new Session(this.context, request, admission, offer),
+        patience,
+        abandoned,
+      );
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
       throw error;
@@ -42,11 +46,11 @@ export class SigningService {
   }
 
   /** Refuses a request that has no room before it costs a session. Under overload most end here. */
-  turnAway(request: Uint8Array, patience: number): BusyError | undefined {
+  refuseIfBusy(request: Uint8Array, patience: number): BusyError | undefined {
     const { pool, shedder, onEvent } = this.context;
     const { queue } = pool.leastBusy();
     if (shedder.hasRoom(queue, patience)) return undefined;
-    const kind = this.decline(request) ?? 'unknown';
+    const kind = this.withdraw(request) ?? 'unknown';
     onEvent({ type: 'request', kind, outcome: 'busy', milliseconds: 0 });
     return shedder.busy(queue);
   }
@@ -55,12 +59,12 @@ export class SigningService {
    * Withdraws from a request for which there is no room. The other signers would otherwise keep
    * their places until they time out, and under load soon have none for requests that can succeed.
    */
-  decline(request: Uint8Array): Admission['kind'] | undefined {
+  withdraw(request: Uint8Array): Admission['kind'] | undefined {
     const { instance, signer, exchanges, onFailure } = this.context;
     try {
       const admission = instance.call('requestAdmit', signer, request, unixTime());
       instance.call('release', admission.handle);
-      exchanges.decline(this.#routeOf(admission));
+      exchanges.withdraw(this.#routeOf(admission));
       return admission.kind;
     } catch (error) {
       onFailure(error);
@@ -73,7 +77,7 @@ export class SigningService {
     return { digest, peers: signers.filter(isPeer), replicas: replicas.filter(isPeer) };
   }
 
-  async #run(session: Session, patience: number, gone: AbortSignal): Promise<Uint8Array> {
+  async #run(session: Session, patience: number, abandoned: AbortSignal): Promise<Uint8Array> {
     return this.context.exchanges.run(this.#routeOf(session.admission), async (exchange) => {
       const { shedder } = this.context;
       const { queue } = session.worker;
@@ -83,16 +87,16 @@ export class SigningService {
         performance.now() + patience,
         !session.offer,
       );
-      const leave = (): void => exchange.fail(gone.reason as QuorateError);
+      const leave = (): void => exchange.fail(abandoned.reason as QuorateError);
       const expire = (): void =>
         exchange.fail(schedule.isWaiting ? shedder.busy(queue) : session.timeoutError(exchange));
       const timer = setTimeout(expire, patience);
-      gone.addEventListener('abort', leave);
+      abandoned.addEventListener('abort', leave);
       try {
         return await session.run(exchange, schedule);
       } finally {
         clearTimeout(timer);
-        gone.removeEventListener('abort', leave);
+        abandoned.removeEventListener('abort', leave);
       }
     });
   }

@@ -12,7 +12,7 @@ import { unixTime } from '../time.js';
 import type { PolicyRequest } from '../types/policy.js';
 import { chargeFor, throwIfBlocked } from './charge.js';
 import type { SigningContext } from './context.js';
-import type { Exchange } from './exchange.js';
+import type { SigningExchange } from './exchange.js';
 import type { SessionSchedule } from './load-shedder.js';
 import { toPolicyRequest } from './policy-request.js';
 
@@ -39,7 +39,7 @@ export class Session {
     this.worker = offer?.worker ?? context.pool.leastBusy();
   }
 
-  async run(exchange: Exchange, schedule: SessionSchedule): Promise<Uint8Array> {
+  async run(exchange: SigningExchange, schedule: SessionSchedule): Promise<Uint8Array> {
     const { store, operators, records } = this.context;
     const { signal } = exchange;
     let endPending: (() => void) | undefined;
@@ -66,7 +66,7 @@ export class Session {
     }
   }
 
-  timeoutError({ late }: Exchange): QuorateError {
+  timeoutError({ late }: SigningExchange): QuorateError {
     if (!this.#authorised) return new QuorateError('timeout', 'its policy took too long.');
     return new QuorateError('timeout', `no word from issuer ${late.join(', ')}.`, {
       issuers: late,
@@ -125,7 +125,7 @@ export class Session {
 
   /** `confirm` runs once every signer has begun, and before any of them can finish. */
   async #sign(
-    exchange: Exchange,
+    exchange: SigningExchange,
     schedule: SessionSchedule,
     confirm: () => Promise<void>,
   ): Promise<Uint8Array> {

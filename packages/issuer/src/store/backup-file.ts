@@ -78,8 +78,8 @@ async function readChecked(path: string, check: (header: Buffer) => unknown): Pr
 /** A file that is current may be there from a try whose sync failed. */
 async function makeDurable(path: string, contents: Uint8Array | undefined): Promise<void> {
   const target = await behindLink(path);
-  // It makes no folder: a missing one may be a volume that is not mounted. The draft's name is always
-  // the same, so that the shares in one that a crash left go with the next write.
+  // It makes no folder: a missing one may be a volume that is not mounted. The temporary name
+  // is always the same, so that shares that a crash left there go with the next write.
   if (contents) await replaceFile(target, contents, OWNER_ONLY, `${target}.tmp`);
   // Windows cannot sync a folder.
   if (process.platform === 'win32') return;

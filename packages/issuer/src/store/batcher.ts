@@ -1,7 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 
-import pLimit from 'p-limit';
-
 interface Waiting<Item, Result> {
   item: Item;
   resolve: (result: Result) => void;
@@ -11,7 +9,7 @@ interface Waiting<Item, Result> {
 /** Runs one batch at a time. Items that arrive meanwhile make up the next. */
 export class Batcher<Item, Result> {
   readonly #waiting: Waiting<Item, Result>[] = [];
-  readonly #queue = pLimit(1);
+  #isRunning = false;
 
   constructor(
     private readonly largest: number,
@@ -21,12 +19,17 @@ export class Batcher<Item, Result> {
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ item, resolve, reject });
-      void this.#queue(() => this.#runNext());
+      if (!this.#isRunning) void this.#drain();
     });
   }
 
+  async #drain(): Promise<void> {
+    this.#isRunning = true;
+    while (this.#waiting.length > 0) await this.#runNext();
+    this.#isRunning = false;
+  }
+
   async #runNext(): Promise<void> {
-    if (this.#waiting.length === 0) return;
     await nextTick();
     const batch = this.#waiting.splice(0, this.largest);
     try {

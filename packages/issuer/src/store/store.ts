@@ -3,6 +3,7 @@
 // A write is durable when its promise resolves. Any fault of the database is `storage-failed`, and
 // a later call tries again. Several processes may use one store at once.
 
+import { PURPOSES, type Purpose } from '@quorate/sdk/internal/boundary';
 import type { Epoch } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
@@ -164,13 +165,12 @@ export class Store {
     return this.#whileOpen(() => this.#charges.add(charge));
   }
 
-  async counts(): Promise<Record<Charge['key'], number>> {
+  async counts(): Promise<Record<Purpose, number>> {
     const rows = await this.read((sql) =>
-      sql<{ name: Charge['key']; total: number }>('SELECT name, total FROM issuer_counts'),
+      sql<{ name: Purpose; total: number }>('SELECT name, total FROM issuer_counts'),
     );
-    const counts = { bbs: 0, 'bbs-plus': 0, vrf: 0 };
-    for (const { name, total } of rows) if (name in counts) counts[name] = total;
-    return counts;
+    const totals = PURPOSES.map((key) => [key, rows.find(({ name }) => name === key)?.total ?? 0]);
+    return Object.fromEntries(totals) as Record<Purpose, number>;
   }
 
   /**

@@ -1,8 +1,9 @@
 // What the store takes and gives. Times are in Unix milliseconds, and digests in hex.
 
+import type { Purpose, RequestKind } from '@quorate/sdk/internal/boundary';
+
 import type { Quota } from '../types/options.js';
 import type { Order } from '../types/order.js';
-import type { PolicyRequest } from '../types/policy.js';
 
 /** A node's shares of one epoch's keys and its link key, as Rust encodes them. */
 export interface Share {
@@ -36,10 +37,10 @@ export interface Charge {
   expires: number;
   /** The digest of the certificate that it was made under. */
   committee: string;
-  kind: PolicyRequest['kind'];
+  kind: RequestKind;
   /** A credential's type. */
   type: string | undefined;
-  key: 'bbs' | 'bbs-plus' | 'vrf';
+  key: Purpose;
   signers: readonly number[];
   /** The signing keys of the other signers. */
   peers: readonly string[];

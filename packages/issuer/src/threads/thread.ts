@@ -19,7 +19,7 @@ export interface Thread {
   close(): Promise<void>;
 }
 
-export type Call = [name: string, encoding: Uint8Array];
+export type Invocation = [name: string, encoding: Uint8Array];
 /** The encoded answer, or why there is none. */
 export type Return = Uint8Array | { code: ErrorCode; message: string };
 
@@ -95,7 +95,7 @@ export class WorkerThread implements Thread {
 
   async #send(name: string, encoding: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
     if (this.#ended) encoding.fill(0);
-    else this.worker.postMessage([name, encoding] satisfies Call, [encoding.buffer]);
+    else this.worker.postMessage([name, encoding] satisfies Invocation, [encoding.buffer]);
     const answer =
       this.#ended ?? (await new Promise<Return>((settle) => this.#waiting.push(settle)));
     if ('code' in answer) throw new QuorateError(answer.code, answer.message);

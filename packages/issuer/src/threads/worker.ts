@@ -5,13 +5,13 @@ import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { issuerModule } from '../wasm.js';
-import type { Call, Return } from './thread.js';
+import type { Invocation, Return } from './thread.js';
 
 const port = parentPort as MessagePort;
 await issuerModule.init(workerData as WebAssembly.Module | undefined);
 const instance = await issuerModule.shared();
 
-port.on('message', (call: Call | undefined) => {
+port.on('message', (call: Invocation | undefined) => {
   if (!call) return port.close();
   try {
     const answer = instance.invoke(...call);

@@ -5,7 +5,11 @@ import { decodeFrame, encodeFrame } from '@quorate/sdk/internal/protocol';
 import { onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 
+import { checkOptions } from '../../src/options.js';
 import { Server } from '../../src/server/server.js';
+
+export const checkServerOptions = (options) =>
+  checkOptions({ policy: 'open', storage: 'memory', ...options }).server;
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 10_000, interval: 5 });
 
@@ -27,7 +31,7 @@ export async function startServer(options = {}) {
     peer: (route, socket) => peers.push({ route, socket }),
     onEvent: ({ cause }) => causes.push(cause),
   };
-  const server = await Server.listen(options, handler);
+  const server = await Server.listen(checkServerOptions(options), handler);
   onTestFinished(() => server.close());
 
   /** Resolves at the first frame, the close or, on a peer's path, the opening. */

@@ -36,8 +36,8 @@ export async function approve(
 
   await withStore(config, async (store) => {
     const self = await cardOf(store, config);
-    say(...summarise(proposal, self));
-    proposalWarnings(proposal).forEach(warn);
+    say(...(await summarise(proposal, self)));
+    (await proposalWarnings(proposal)).forEach(warn);
     checkParent(proposal, await committeeOf(store));
     checkPlace(plan, self, config);
     const differing = differingTypes(config.credentials, proposal.credentials);

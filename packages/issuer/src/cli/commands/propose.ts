@@ -45,8 +45,8 @@ export function propose(config: Config, cards: string[], options: ProposeOptions
     const plan = await planWith(await configuredMarks(config, issuer));
     refuseAmbiguous(config.ambiguities, plan.proposal.parent);
     await writeProposal(options.out, plan);
-    say(...summarise(plan.proposal, self));
-    proposalWarnings(plan.proposal).forEach(warn);
+    say(...(await summarise(plan.proposal, self)));
+    (await proposalWarnings(plan.proposal)).forEach(warn);
     say(
       `Fingerprint: ${formatFingerprint(plan.fingerprint)}`,
       `Wrote ${options.out}. Every participant, you included, now runs "quorate approve" on it.`,
@@ -83,7 +83,7 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
   const { threshold = parent.threshold, add = [], remove = [], replace, repair } = options;
   const read = (pairs: [number, string][] = []): Promise<[number, IssuerCard][]> =>
     Promise.all(pairs.map(async ([number, path]) => [number, await readCardFile(path)]));
-  const { issuers, dealers } = changeRoster(parent, {
+  const { issuers, dealers } = await changeRoster(parent, {
     add: await Promise.all(add.map(readCardFile)),
     remove,
     replace: await read(replace),

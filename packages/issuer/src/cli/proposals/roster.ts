@@ -12,10 +12,10 @@ interface Changes {
   repair: readonly (readonly [number, IssuerCard])[];
 }
 
-export function changeRoster(
+export async function changeRoster(
   parent: Roster,
   { add, remove, replace, repair }: Changes,
-): { issuers: IssuerCard[]; dealers: number[] } {
+): Promise<{ issuers: IssuerCard[]; dealers: number[] }> {
   const named = [...remove, ...[...replace, ...repair].map(([number]) => number)];
   for (const [index, number] of named.entries()) {
     if (!parent.issuers[number - 1])
@@ -42,5 +42,5 @@ export function changeRoster(
   }
   const issuers = [...(members as IssuerCard[]), ...newcomers];
   const repaired = repair.map(([number]) => number);
-  return { issuers, dealers: defaultDealers(parent, issuers, repaired) };
+  return { issuers, dealers: await defaultDealers(parent, issuers, repaired) };
 }

@@ -4,7 +4,7 @@ import type { CredentialDefinition } from '@quorate/sdk';
 import { attributesOf, findDefinition, marksOf, validFor } from '@quorate/sdk/internal/protocol';
 
 import { ownedIn } from '../../ceremony/numbering.js';
-import { enrolmentQuorum, honestHolders, safeDealers } from '../../ceremony/proposal.js';
+import { quorumsOf } from '../../ceremony/quorums.js';
 import { numberAmong, signingKey, type IssuerCard } from '../../types/card.js';
 import type { CeremonyProgress, Proposal } from '../../types/ceremony.js';
 import { formatDuration } from '../config/duration.js';
@@ -27,7 +27,7 @@ export function differingTypes(
   return [...new Set(unmatched.map(({ type }) => type))];
 }
 
-export function summarise(proposal: Proposal, self: IssuerCard): string[] {
+export async function summarise(proposal: Proposal, self: IssuerCard): Promise<string[]> {
   const { threshold, issuers, credentials = [], retired = [], parent, dealers = [] } = proposal;
   const old = parent?.issuers ?? [];
   const entry = (label: string, card: IssuerCard, remarks: (string | false)[]): string[] => {
@@ -53,6 +53,7 @@ export function summarise(proposal: Proposal, self: IssuerCard): string[] {
   };
   const leaver = (card: IssuerCard, index: number): string[] =>
     numberAmong(issuers, card) > 0 ? [] : entry('-', card, [`issuer ${index + 1} leaves`]);
+  const { quorum } = await quorumsOf(proposal);
   const marked = marksBeyond(proposal.selfAsserted, parent);
   const changed = parent ? differingTypes(credentials, parent.credentials) : [];
 
@@ -63,7 +64,7 @@ export function summarise(proposal: Proposal, self: IssuerCard): string[] {
     ...issuers.flatMap(member),
     ...old.flatMap(leaver),
     ...(parent ? [`Public key: ${parent.keys.bbs.publicKey}`] : []),
-    `Enrolling an account takes ${enrolmentQuorum(proposal)} of the ${issuers.length} issuers.`,
+    `Enrolling an account takes ${quorum} of the ${issuers.length} issuers.`,
     credentials.length > 0 ? 'Credentials:' : 'Credentials: none',
     ...credentials.map((each) => describe(each, proposal)),
     ...(retired.length > 0 ? ['Retired:', ...retired.map((each) => describe(each, proposal))] : []),
@@ -75,35 +76,34 @@ export function summarise(proposal: Proposal, self: IssuerCard): string[] {
   ];
 }
 
-export function proposalWarnings(proposal: Proposal): string[] {
+export async function proposalWarnings(proposal: Proposal): Promise<string[]> {
   const none = proposal.credentials?.length ? [] : ['The committee would issue no credentials.'];
   return [
     ...none,
     ...thresholdWarnings(proposal),
-    ...enrolmentWarnings(proposal),
-    ...dealerWarnings(proposal),
+    ...(await enrolmentWarnings(proposal)),
+    ...(await dealerWarnings(proposal)),
     ...ownerWarnings(proposal),
   ];
 }
 
-function enrolmentWarnings(proposal: Proposal): string[] {
+async function enrolmentWarnings(proposal: Proposal): Promise<string[]> {
   const [t, n] = [proposal.threshold, proposal.issuers.length];
-  if (enrolmentQuorum(proposal) < n) return [];
+  if ((await quorumsOf(proposal)).quorum < n) return [];
   return [
     `With ${t} of ${n}, one outage stops enrolment: while any issuer is down, no new account gets a credential. ${t} of ${t + 2} avoids that.`,
   ];
 }
 
-function dealerWarnings({ parent, dealers = [] }: Proposal): string[] {
+async function dealerWarnings({ parent, dealers = [] }: Proposal): Promise<string[]> {
   if (!parent) return [];
-  const safe = safeDealers(parent);
-  if (dealers.length < safe) {
+  const { safeDealers, holders } = await quorumsOf(parent, dealers.length);
+  if (dealers.length < safeDealers) {
     return [
-      `With fewer than ${safe} dealers, new members can miss enrolments and charges, so an account may get a second wallet or pass its quota.`,
+      `With fewer than ${safeDealers} dealers, new members can miss enrolments and charges, so an account may get a second wallet or pass its quota.`,
     ];
   }
-  if (dealers.length === parent.issuers.length) return [];
-  if (honestHolders(parent, dealers.length) >= parent.threshold) return [];
+  if (dealers.length === parent.issuers.length || holders >= parent.threshold) return [];
   return [
     'With these dealers, corrupt ones could lock accounts until you unenrol them. If the other members are running, name them too in --dealers.',
   ];
