@@ -1,4 +1,3 @@
-import type { CommitteeWasm } from '@quorate/sdk/internal/protocol';
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { Store } from './store/store.js';
@@ -12,6 +11,8 @@ export interface NodeContext {
   /** The event loop's own instance, for channels and for the envelopes of requests. */
   instance: WasmInstance;
   threads: readonly Thread[];
+  /** The one of them that checks certificates and runs ceremonies. */
+  firstThread: Thread;
   store: Store;
   replica: number;
   rules: Rules;
@@ -24,9 +25,4 @@ export interface NodeContext {
   /** Tells the operator. */
   onError: (error: QuorateError) => void;
   onEvent: (event: IssuerEvent) => void;
-}
-
-/** Where certificates are checked, off the event loop. */
-export function certificateChecker({ threads }: NodeContext): CommitteeWasm {
-  return threads[0] as Thread;
 }

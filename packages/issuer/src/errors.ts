@@ -1,8 +1,11 @@
-import type { ErrorCode } from '@quorate/sdk';
-import { QuorateError } from '@quorate/sdk/internal/runtime';
+import { QuorateError, type ErrorCode, type ErrorDetails } from '@quorate/sdk/internal/runtime';
 
 export function invalid(message: string): QuorateError {
   return new QuorateError('invalid-argument', message);
+}
+
+export function ceremonyFailed(message: string, details?: ErrorDetails): QuorateError {
+  return new QuorateError('ceremony-failed', message, details);
 }
 
 export function hasCode(error: unknown, code: ErrorCode): error is QuorateError {

@@ -21,7 +21,7 @@ import { checkOptions, type CheckedOptions } from './options.js';
 import { RELEASE } from './release.js';
 import { Server } from './server/server.js';
 import { openStore } from './store/store.js';
-import { startThreads } from './threads/thread.js';
+import { startThreads, type Thread } from './threads/thread.js';
 import { toCard, type IssuerCard } from './types/card.js';
 import type { IssuerEvent } from './types/events.js';
 import type { IssuerOptions } from './types/options.js';
@@ -54,6 +54,7 @@ export class IssuerNode {
     setMaxListeners(0, this.#closed.signal);
     const node = (this.#context = {
       ...resources,
+      firstThread: resources.threads[0] as Thread,
       replica: options.replica,
       rules: options,
       newerAddresses: new Set<string>(),
@@ -97,11 +98,8 @@ export class IssuerNode {
   }
 
   async #open(signal: AbortSignal | undefined): Promise<void> {
-    const handler = createHandler(this.#context, this.tracker, (socket) => {
-      const mesh = this.#ceremonies?.runner.attempt?.mesh;
-      if (mesh) mesh.accept(socket);
-      else socket.terminate();
-    });
+    const ceremonyMesh = () => this.#ceremonies?.runner.attempt?.mesh;
+    const handler = createHandler(this.#context, this.tracker, ceremonyMesh);
     // The port comes first: if another process has it, this one must not touch links or orders.
     this.#server = await Server.listen(this.options.server, handler);
     // A database that was rolled back gets its share from the backup before it signs.

@@ -12,6 +12,7 @@ import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
 import { AuditPruner } from '../src/member/audit-pruner.js';
 import { backUp, restore } from '../src/store/backup.js';
 import { connect, Database } from '../src/store/database.js';
+import { addHistory } from '../src/store/epochs.js';
 import { openStore } from '../src/store/store.js';
 import { Store } from '../src/store/store.js';
 
@@ -163,10 +164,10 @@ for (const [name, place] of Object.entries(places)) {
     it('keeps its chain free of gaps', async () => {
       const { store } = await serving(place);
       await store.adopt([epoch(5, 4), epoch(6, 5)]);
-      await store.addHistory([epoch(1), epoch(2, 1)]);
+      await store.write((sql) => addHistory(sql, [epoch(1), epoch(2, 1)]));
       expect(numbers(await store.chain(0, 9))).toEqual([5, 6]);
-      await store.addHistory([epoch(1), epoch(4, 1)]);
-      await store.addHistory([epoch(1), epoch(4, 1)]);
+      await store.write((sql) => addHistory(sql, [epoch(1), epoch(4, 1)]));
+      await store.write((sql) => addHistory(sql, [epoch(1), epoch(4, 1)]));
       expect(numbers(await store.chain(1, 2))).toEqual([4, 5]);
     });
 

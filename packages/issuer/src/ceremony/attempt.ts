@@ -1,27 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { checkEpoch, encodeCommitteeFile, type Epoch } from '@quorate/sdk/internal/protocol';
+import { checkEpoch, type Epoch } from '@quorate/sdk/internal/protocol';
 import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
-import { certificateChecker, type NodeContext } from '../context.js';
-import { invalid } from '../errors.js';
+import type { NodeContext } from '../context.js';
+import { ceremonyFailed, invalid } from '../errors.js';
 import type { Backups } from '../member/backups.js';
 import type { CatchUp } from '../member/catch-up.js';
 import type { EpochTracker } from '../member/epoch-tracker.js';
-import { ancestorsIn } from '../member/history.js';
+import { ancestorsIn, epochOf } from '../member/history.js';
 import { withSecrets } from '../member/identity.js';
 import { Mesh } from '../mesh/mesh.js';
 import type { Share } from '../store/types.js';
-import type { Thread } from '../threads/thread.js';
 import { signingKey } from '../types/card.js';
 import type { CeremonyProgress, Proposal } from '../types/ceremony.js';
 import type { Order } from '../types/order.js';
 import { Handover, termsOfHandover } from './handover.js';
 import { checkProposal, planRefresh, type Plan } from './proposal.js';
 import { runRounds } from './rounds.js';
-import { issuerModule } from '../wasm.js';
 
 export const DEFAULT_TIMEOUT = 120_000;
 /**
@@ -80,9 +78,7 @@ export class Attempt {
     // A certificate that arrives while we wait for the others means that they will not come.
     const cancelIfOutdated = (): void => {
       if (this.progress?.stage !== 'greeting' || tracker.head?.digest === parent?.digest) return;
-      this.cancel(
-        new QuorateError('ceremony-failed', 'The committee has moved to another epoch meanwhile.'),
-      );
+      this.cancel(ceremonyFailed('The committee has moved to another epoch meanwhile.'));
     };
     tracker.on('changed', cancelIfOutdated);
     const certificate = await withSecrets(store, parent?.digest, async (secrets) => {
@@ -94,7 +90,7 @@ export class Attempt {
         const handover =
           parent && terms && new Handover(terms, { ...context, committee: parent.digest });
         return await runRounds({
-          thread: node.threads[0] as Thread,
+          thread: node.firstThread,
           mesh,
           kind: order.kind,
           plan,
@@ -114,7 +110,7 @@ export class Attempt {
       }
     }).finally(() => tracker.off('changed', cancelIfOutdated));
 
-    const epoch = await checkEpoch(certificateChecker(node), certificate, parent);
+    const epoch = await checkEpoch(node.firstThread, certificate, parent);
     await store.adopt(parent && !tracker.head ? [parent, epoch] : [epoch]);
     await tracker.sync();
   }
@@ -132,7 +128,7 @@ export class Attempt {
       if (error instanceof QuorateError) throw error;
       const message =
         'The ceremony ended before the new share was in storage.backup. Check its disk, and start again.';
-      throw new QuorateError('ceremony-failed', message, { cause: error });
+      throw ceremonyFailed(message, { cause: error });
     });
   }
 
@@ -153,10 +149,7 @@ export class Attempt {
       if (tracker.head) throw invalid('This issuer already has keys.');
       return undefined;
     }
-    const parent = await checkEpoch(
-      certificateChecker(node),
-      await encodeCommitteeFile(issuerModule, proposal.parent),
-    );
+    const parent = await epochOf(node.firstThread, proposal.parent);
     if (tracker.file && tracker.file.keys.bbs.publicKey !== proposal.parent.keys.bbs.publicKey) {
       throw invalid(
         'The proposal is for another committee than the one that this node belongs to.',
@@ -174,7 +167,7 @@ export class Attempt {
   async #checkHistory(proposal: Proposal): Promise<void> {
     const { node } = this.context;
     if (!proposal.parent) return;
-    const find = ancestorsIn(node.store, { check: certificateChecker(node), signal: this.signal });
+    const find = ancestorsIn(node.store, { check: node.firstThread, signal: this.signal });
     const ancestors = await find(proposal.parent, proposal.credentials ?? []);
     if (ancestors.length > 0) await checkProposal(proposal, ancestors);
   }

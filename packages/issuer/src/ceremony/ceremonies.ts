@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import type { CommitteeFile } from '@quorate/sdk';
 import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { certificateChecker } from '../context.js';
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from '../types/ceremony.js';
@@ -51,7 +50,7 @@ export class Ceremonies {
       const { shortLived, parent = tracker.file, ...changes } = terms;
       if (!parent) throw invalid('parent must be the current committee file.');
       const signal = options.signal ? AbortSignal.any([options.signal, node.closed]) : node.closed;
-      const findAncestors = ancestorsIn(node.store, { check: certificateChecker(node), signal });
+      const findAncestors = ancestorsIn(node.store, { check: node.firstThread, signal });
       const { proposal, fingerprint } = await planResharing(parent, changes, findAncestors);
       checkLifetimes(proposal.credentials, shortLived, proposal.parent);
       return { kind: 'reshare', proposal, fingerprint };

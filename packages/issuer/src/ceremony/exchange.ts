@@ -248,20 +248,14 @@ export class CeremonyExchange {
 
 /** What a peer claims, which this node cannot confirm. */
 function describeReport(reason: number, named: readonly number[]): string {
-  switch (reason) {
-    case Reason.silence:
-      return `, reporting that ${name(named)} did not answer`;
-    case Reason.configuration:
-      return ', reporting that the issuers were given different settings';
-    case Reason.check:
-      return `, reporting that a message from ${name(named)} failed a check`;
-    case Reason.version:
-      return `, reporting that ${name(named)} runs a newer release`;
-    case Reason.stopped:
-      return `, reporting that the ceremony was cancelled on ${name(named)}`;
-    default:
-      return ', for a reason that only a newer release knows';
-  }
+  const claim = {
+    [Reason.stopped]: `the ceremony was cancelled on ${name(named)}`,
+    [Reason.silence]: `${name(named)} did not answer`,
+    [Reason.configuration]: 'the issuers were given different settings',
+    [Reason.check]: `a message from ${name(named)} failed a check`,
+    [Reason.version]: `${name(named)} runs a newer release`,
+  }[reason];
+  return claim ? `, reporting that ${claim}` : ', for a reason that only a newer release knows';
 }
 
 function name(issuers: readonly number[]): string {

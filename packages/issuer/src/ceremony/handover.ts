@@ -1,8 +1,9 @@
 // Gives the members of a new roster the enrolments and charges of the old one, before they
 // acknowledge it. docs/security.md has the argument.
 
-import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+import { toHex } from '@quorate/sdk/internal/runtime';
 
+import { ceremonyFailed } from '../errors.js';
 import type { Mesh } from '../mesh/mesh.js';
 import { agreedBy, type Report } from '../records/agreement.js';
 import { MAX_ENTRIES, type Answer, type Question } from '../records/messages.js';
@@ -116,7 +117,7 @@ export class Handover {
       const held = new Map(
         (await readBindings(sql, accounts, Date.now())).map((own) => [own.account, own]),
       );
-      const changed = agreedBy(live, ({ account }) => account, 1).flatMap(
+      const changed = agreedBy(live, ({ account }) => account).flatMap(
         (reports) => dealtBinding(reports, held.get(reports[0].account), quorums) ?? [],
       );
       await takeOverBindings(sql, changed);
@@ -150,7 +151,7 @@ export class Handover {
       : channel && this.#peers.ask(channel, question, ANSWER_TIMEOUT));
     if (answer) return answer as Answer<Q>;
     const message = `Resharing failed: issuer ${dealer} did not hand over its enrolments and quotas. Start again on all issuers.`;
-    throw new QuorateError('ceremony-failed', message, { issuers: [dealer] });
+    throw ceremonyFailed(message, { issuers: [dealer] });
   }
 
   async #answer(question: Question): Promise<Answer<Question> | undefined> {
@@ -164,7 +165,7 @@ export class Handover {
     if (!signal.aborted && Date.now() < this.context.deadline) return;
     const message =
       'Resharing ended before all enrolments and quotas were handed over. Start again, with a longer time-out.';
-    throw new QuorateError('ceremony-failed', message);
+    throw ceremonyFailed(message);
   }
 }
 

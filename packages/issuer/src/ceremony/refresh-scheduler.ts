@@ -3,8 +3,7 @@
 // A frame is CALL, or DECLINE and a reason. A call proves nothing but that a member wants a
 // refresh: this node deals only if its own options allow it, and only to the present roster.
 
-import { QuorateError } from '@quorate/sdk/internal/runtime';
-
+import { ceremonyFailed } from '../errors.js';
 import type { Backups } from '../member/backups.js';
 import type { EpochTracker } from '../member/epoch-tracker.js';
 import { Topic, type Channel } from '../mesh/channel.js';
@@ -76,7 +75,7 @@ export class RefreshScheduler {
     const refreshing = attempt?.order.kind === 'refresh';
     if (type === DECLINE && refreshing && attempt.progress?.stage === 'greeting') {
       const message = `The refresh failed: issuer ${channel.peer} declined, as ${REASONS[reason] ?? 'its newer release has a reason that this one does not know'}. Ask its operator to run the refresh too.`;
-      attempt.cancel(new QuorateError('ceremony-failed', message, { issuers: [channel.peer] }));
+      attempt.cancel(ceremonyFailed(message, { issuers: [channel.peer] }));
     } else if (type === CALL && !refreshing && !this.#isFinishing()) {
       this.#answer(channel);
     }

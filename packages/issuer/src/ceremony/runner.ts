@@ -6,6 +6,7 @@ import { marksOf, expectDefinitions } from '@quorate/sdk/internal/protocol';
 import { abortable, QuorateError, throwIfAborted } from '@quorate/sdk/internal/runtime';
 import pLimit from 'p-limit';
 
+import { ceremonyFailed } from '../errors.js';
 import type { EpochTracker } from '../member/epoch-tracker.js';
 import { resume } from '../store/pause.js';
 import { signingKey } from '../types/card.js';
@@ -29,9 +30,7 @@ export class CeremonyRunner {
   constructor(private readonly context: CeremonyContext) {
     context.tracker.on('changed', () => (this.#attempts = 0));
     context.node.closed.addEventListener('abort', () =>
-      this.attempt?.cancel(
-        new QuorateError('ceremony-failed', 'The ceremony was cancelled on this node.'),
-      ),
+      this.attempt?.cancel(ceremonyFailed('The ceremony was cancelled on this node.')),
     );
   }
 
@@ -76,8 +75,7 @@ export class CeremonyRunner {
     if (seen?.id === attempt.order.id || attempt.order.state !== 'running') return;
     // The summary may be older than the attempt.
     const { order } = await this.context.node.store.summary();
-    if (order?.id !== attempt.order.id)
-      attempt.cancel(new QuorateError('ceremony-failed', 'The order was withdrawn.'));
+    if (order?.id !== attempt.order.id) attempt.cancel(ceremonyFailed('The order was withdrawn.'));
   }
 
   #carryOut(attempt: Attempt, isNew: boolean, onProgress?: OnProgress): Promise<void> {

@@ -1,5 +1,5 @@
 import { messageOf, note, UsageError } from '@quorate/sdk/internal/node';
-import { CommanderError, type Command } from 'commander';
+import { CommanderError } from 'commander';
 
 import { flushOutput, printableLines, watchOutput } from './io/terminal.js';
 import { buildProgram } from './program.js';
@@ -15,7 +15,7 @@ export async function main(argv: readonly string[]): Promise<never> {
   });
   let code = 0;
   try {
-    await escapeErrors(buildProgram()).parseAsync(argv);
+    await buildProgram().parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) {
       code = error.exitCode === 0 ? 0 : 2;
@@ -27,10 +27,4 @@ export async function main(argv: readonly string[]): Promise<never> {
   await flushOutput();
   // A policy module may hold sockets or timers that would keep the process alive.
   process.exit(code);
-}
-
-/** Commander quotes the arguments that it refuses. */
-function escapeErrors(command: Command): Command {
-  command.commands.forEach(escapeErrors);
-  return command.configureOutput({ outputError: (text, write) => write(printableLines(text)) });
 }

@@ -7,6 +7,7 @@ import { numberedCards, numbers, paths, timeout, whole } from './arguments.js';
 import type { DevOptions } from './commands/dev.js';
 import type { Config } from './config/config.js';
 import type { Choices } from './config/template.js';
+import { printableLines } from './io/terminal.js';
 
 type Action = (config: Config, ...given: never[]) => Promise<void>;
 
@@ -25,6 +26,8 @@ export function buildProgram(): Command {
         .env('QUORATE_CONFIG')
         .default('quorate.yaml'),
     )
+    // Commander quotes the arguments that it refuses.
+    .configureOutput({ outputError: (text, write) => write(printableLines(text)) })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',

@@ -1,4 +1,5 @@
 import type { NodeContext } from '../context.js';
+import { lastUnprunedEntry, pruneAudit } from '../store/retention.js';
 
 /** In seconds. It outlasts a credential of the default validity. */
 const DEFAULT_RETENTION = 400 * 86_400;
@@ -23,12 +24,13 @@ export class AuditPruner {
   async tick(isClockRight: boolean): Promise<void> {
     const { node, retention } = this;
     if (retention === 'forever') return;
-    this.#after ??= retention === undefined ? await node.store.lastUnprunedEntry() : 0;
+    const after = (this.#after ??=
+      retention === undefined ? await node.store.write(lastUnprunedEntry) : 0);
     if (!isClockRight || performance.now() < this.#due) return;
     const before = Date.now() - (retention ?? DEFAULT_RETENTION) * 1000;
-    const { deleted, next } = await node.store.pruneAudit(this.#after, before);
+    const { deleted, next } = await node.store.write((sql) => pruneAudit(sql, after, before));
     this.#deleted += deleted;
-    if (next > this.#after) return void (this.#after = next);
+    if (next > after) return void (this.#after = next);
     if (this.#deleted > 0) node.onEvent({ type: 'audit-pruned', entries: this.#deleted });
     [this.#deleted, this.#due] = [0, performance.now() + INTERVAL];
   }

@@ -19,6 +19,12 @@ const OVERDUE = 120_000;
 export const NO_BACKUP_PATH =
   'storage.backup is not set, so this node declines refreshes that peers or timers start: they would make its backups useless. Set it to a file on another disk.';
 
+/** As far as the setting tells. */
+export function configuredBackup(path: StorageOptions['backup']): BackupStatus {
+  if (path === undefined) return { state: 'unset', reason: NO_BACKUP_PATH };
+  return { state: path === false ? 'off' : 'ok' };
+}
+
 /** Keeps the file at `storage.backup` up with the node's shares. Only the first replica has one. */
 export class Backups {
   /** Why the last write failed, if it did. */
@@ -36,8 +42,7 @@ export class Backups {
 
   get status(): BackupStatus {
     const { storage, failure } = this;
-    if (!storage || storage.backup === false) return { state: 'off' };
-    if (storage.backup === undefined) return { state: 'unset', reason: NO_BACKUP_PATH };
+    if (!storage?.backup) return configuredBackup(storage ? storage.backup : false);
     if (performance.now() - this.#writingSince > OVERDUE)
       return { state: 'failing', reason: `A write to ${storage.backup} hangs. Check its disk.` };
     return failure ? { state: 'failing', reason: failure.message } : { state: 'ok' };

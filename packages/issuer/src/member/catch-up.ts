@@ -1,6 +1,5 @@
 import {
   checkEpoch,
-  encodeCommitteeFile,
   fetchPage,
   followChain,
   type AskCertificates,
@@ -8,13 +7,13 @@ import {
 } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { certificateChecker, type NodeContext } from '../context.js';
+import type { NodeContext } from '../context.js';
 import { newerRelease } from '../release.js';
+import { addHistory } from '../store/epochs.js';
 import { signingKey } from '../types/card.js';
 import { withCertificates } from './certificates.js';
 import type { EpochTracker } from './epoch-tracker.js';
-import { fetchHistory } from './history.js';
-import { issuerModule } from '../wasm.js';
+import { epochOf, fetchHistory } from './history.js';
 
 const FIRST_PAUSE = 500;
 const LONGEST_PAUSE = 10_000;
@@ -90,7 +89,7 @@ export class CatchUp {
     const tip = await store.tip();
     const root = tip.length > 0 ? [] : await this.#root(ask);
     if (tip.length + root.length === 0) return;
-    const found = await followChain([...tip, ...root], ask, certificateChecker(this.node));
+    const found = await followChain([...tip, ...root], ask, this.node.firstThread);
     // A newcomer takes on the approved parent only with a successor, since it is no member of that.
     const adopts = found.length > 0 || root.some(({ digest }) => this.#holds(digest));
     if (adopts && !this.#wouldLoseShare(found) && (await store.adopt([...root, ...found])))
@@ -101,13 +100,10 @@ export class CatchUp {
   /** What a node without certificates trusts: its operator's approval, or its own acknowledgement. */
   async #root(ask: AskCertificates): Promise<Epoch[]> {
     const { order, shares } = this.tracker.summary;
-    const check = certificateChecker(this.node);
-    if (order?.proposal?.parent)
-      return [
-        await checkEpoch(check, await encodeCommitteeFile(issuerModule, order.proposal.parent)),
-      ];
+    const { firstThread } = this.node;
+    if (order?.proposal?.parent) return [await epochOf(firstThread, order.proposal.parent)];
     const [first] = shares.length > 0 ? await fetchPage(ask, 0) : [];
-    const epoch = first && (await checkEpoch(check, first));
+    const epoch = first && (await checkEpoch(firstThread, first));
     return epoch && this.#holds(epoch.digest) ? [epoch] : [];
   }
 
@@ -134,7 +130,7 @@ export class CatchUp {
       this.#lacksHistory = false;
       return;
     }
-    const history = await fetchHistory(ask, certificateChecker(this.node), oldest);
-    if (history) await store.addHistory(history);
+    const history = await fetchHistory(ask, this.node.firstThread, oldest);
+    if (history) await store.write((sql) => addHistory(sql, history));
   }
 }

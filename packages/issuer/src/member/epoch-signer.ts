@@ -40,9 +40,7 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
   readonly service: SigningService;
   readonly enrolments: Enrolments;
   readonly offers: MaskOffers;
-  readonly #enrolmentQuorum: number;
   readonly #context: SigningContext;
-  readonly #identity: number;
   readonly #banned = new Set<number>();
   readonly #clockTimer: NodeJS.Timeout;
 
@@ -72,23 +70,22 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
     mesh.on('newer', (report) => node.onEvent({ type: 'unsupported-version', ...report }));
     this.#context = {
       ...node,
+      ...membership,
+      identity,
       signer,
       pool,
       otChecks,
       links,
       exchanges: new ExchangeRouter(mesh),
       shedder: new LoadShedder(node.threads.length, node.store),
-      issuer,
       operators,
       committee: head.digest,
       file,
       records,
     };
     this.mesh = mesh;
-    this.#enrolmentQuorum = quorum;
-    this.#identity = identity;
     this.service = new SigningService(this.#context);
-    this.enrolments = new Enrolments(this.#context, identity);
+    this.enrolments = new Enrolments(this.#context);
     this.offers = new MaskOffers(this.#context);
     const clocks = new ClockWatch(node.onEvent);
     this.#clockTimer = setInterval(() => clocks.check(mesh.channels), CLOCK_CHECK_INTERVAL);
@@ -151,7 +148,7 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
   /** How many issuers an enrolment takes, and how many could take part in one with this node. */
   get enrolment(): { needed: number; available: number } {
     const isBarred = this.#context.records.audiences.refusal !== undefined;
-    return { needed: this.#enrolmentQuorum, available: isBarred ? 0 : this.#available };
+    return { needed: this.#context.quorum, available: isBarred ? 0 : this.#available };
   }
 
   get hasQuorum(): boolean {
@@ -177,12 +174,12 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
 
   /** Erases the shares and the links. Sessions in progress fail. */
   close(): void {
-    const { instance, signer, pool, links, closed } = this.#context;
+    const { instance, identity, signer, pool, links, closed } = this.#context;
     clearInterval(this.#clockTimer);
     links.close();
     this.mesh.close(closed.aborted ? undefined : 'This issuer is renewing its links.');
     this.offers.close();
     pool.close();
-    for (const handle of [signer, this.#identity]) instance.call('release', handle);
+    for (const handle of [signer, identity]) instance.call('release', handle);
   }
 }

@@ -4,18 +4,18 @@ import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import {
   checkEpoch,
   decodeCommitteeFile,
+  encodeCommitteeFile,
   fetchPage,
   findDefinition,
   lastToIssue,
-  PAGE_LENGTH,
   type AskCertificates,
   type CommitteeWasm,
   type Epoch,
 } from '@quorate/sdk/internal/protocol';
 
 import type { Store } from '../store/store.js';
-import { withCertificates } from './certificates.js';
 import { issuerModule } from '../wasm.js';
+import { withCertificates } from './certificates.js';
 
 /** Gives the certificates that a successor of `parent` with these types is checked against. */
 export type FindAncestors = (
@@ -35,7 +35,8 @@ export function ancestorsIn(
     // Version 2 lists what was dropped, though not who owned its attributes then.
     const revives = parent.retired?.some(({ type }) => findDefinition(credentials, type));
     if (parent.parent === undefined || (parent.version > 1 && !revives)) return [];
-    let history = await readHistory(store, parent);
+    const stored = await store.chain(0, parent.epoch);
+    let history = stored.slice(0, 1 + stored.findIndex(({ digest }) => digest === parent.parent));
     if (remote && history[0]?.epoch !== 1) {
       const fetches = parent.issuers.map(async ({ url }) => {
         const all = await withCertificates(url, remote.signal, (ask) =>
@@ -54,13 +55,11 @@ export function ancestorsIn(
   };
 }
 
-type Child = { epoch: number; parent?: string | undefined };
-
 /** An issuer's certificates up to the child's parent, oldest first, if they lead there. */
 export async function fetchHistory(
   ask: AskCertificates,
   check: CommitteeWasm,
-  child: Child,
+  child: { epoch: number; parent?: string | undefined },
 ): Promise<Epoch[] | undefined> {
   const history: Epoch[] = [];
   for (let page; (page = await fetchPage(ask, history.at(-1)?.epoch ?? 0)).length > 0;) {
@@ -76,13 +75,7 @@ export async function fetchHistory(
   return undefined;
 }
 
-async function readHistory(store: Store, child: Child): Promise<Epoch[]> {
-  const history: Epoch[] = [];
-  for (let page; (page = await store.chain(history.at(-1)?.epoch ?? 0, PAGE_LENGTH)).length > 0;) {
-    for (const epoch of page) {
-      history.push(epoch);
-      if (epoch.digest === child.parent) return history;
-    }
-  }
-  return [];
+/** A committee file as a checked certificate. */
+export async function epochOf(check: CommitteeWasm, file: CommitteeFile): Promise<Epoch> {
+  return checkEpoch(check, await encodeCommitteeFile(issuerModule, file));
 }

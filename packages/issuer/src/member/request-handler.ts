@@ -1,9 +1,9 @@
 import { LEASE_BYTES } from '@quorate/sdk/internal/protocol';
 import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
-import type { WebSocket } from 'ws';
 
 import type { NodeContext } from '../context.js';
 import { hasCode } from '../errors.js';
+import type { Mesh } from '../mesh/mesh.js';
 import type { ActiveRequest, RequestHandler } from '../server/handler.js';
 import type { Store } from '../store/store.js';
 import { answerCertificates } from './certificates.js';
@@ -18,7 +18,7 @@ const MAX_PATIENCE = 60_000;
 export function createHandler(
   node: NodeContext,
   tracker: EpochTracker,
-  acceptCeremony: (socket: WebSocket) => void,
+  ceremonyMesh: () => Mesh | undefined,
 ): RequestHandler {
   return {
     greeting() {
@@ -51,8 +51,8 @@ export function createHandler(
       if (type === 'masked') tracker.signer?.service.withdraw(request.subarray(LEASE_BYTES));
     },
     peer(path, socket) {
-      if (path === 'ceremony') acceptCeremony(socket);
-      else if (tracker.signer) tracker.signer.mesh.accept(socket);
+      const mesh = path === 'ceremony' ? ceremonyMesh() : tracker.signer?.mesh;
+      if (mesh) mesh.accept(socket);
       else socket.terminate();
     },
     onEvent: node.onEvent,

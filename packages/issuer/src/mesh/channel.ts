@@ -45,6 +45,7 @@ export class Channel {
   /** Takes over the connection. The first heartbeat tells a caller that it was accepted. */
   start(events: ChannelEvents): void {
     const { connection } = this;
+    clearTimeout(connection.handshakeTimer);
     const timer = setInterval(() => this.#tick(), this.limits.heartbeatInterval);
     connection.onClose = (reason) => {
       clearInterval(timer);

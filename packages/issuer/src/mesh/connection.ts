@@ -16,13 +16,17 @@ export class Connection {
   isNewer = false;
   /** The next step. If it throws, the connection closes. */
   onFrame: (frame: Uint8Array) => void = () => this.close('The peer spoke out of turn.');
-  #closed = false;
+  closed = false;
+  /** Runs until a channel takes the connection over. */
+  readonly handshakeTimer: NodeJS.Timeout;
 
   constructor(
     readonly instance: WasmInstance,
     private readonly socket: WebSocket,
+    timeout: number,
     public onClose: (reason: string) => void,
   ) {
+    this.handshakeTimer = setTimeout(() => this.close('The handshake took too long.'), timeout);
     socket.binaryType = 'nodebuffer';
     socket.on('message', (frame: Buffer, isBinary: boolean) => {
       if (!isBinary) this.close('The peer sent a text frame.');
@@ -33,10 +37,6 @@ export class Connection {
     socket.on('close', () => this.close('The connection was closed.'));
   }
 
-  get closed(): boolean {
-    return this.#closed;
-  }
-
   /** The bytes that were sent and that the system has not yet taken. */
   get buffered(): number {
     return this.socket.bufferedAmount;
@@ -44,7 +44,7 @@ export class Connection {
 
   /** Runs `step` unless the connection is closed, and closes it if `step` throws. */
   attempt(step: () => void): void {
-    if (this.#closed) return;
+    if (this.closed) return;
     try {
       step();
     } catch (error) {
@@ -58,8 +58,9 @@ export class Connection {
 
   /** There is no closing handshake, since a faulty peer could draw it out. */
   close(cause: unknown): void {
-    if (this.#closed) return;
-    this.#closed = true;
+    if (this.closed) return;
+    this.closed = true;
+    clearTimeout(this.handshakeTimer);
     this.isNewer = hasCode(cause, 'unsupported-version');
     if (this.isNewer && this.handle === 0) this.socket.close(OTHER_VERSION_CLOSE);
     this.socket.terminate();

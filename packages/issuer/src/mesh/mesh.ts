@@ -105,7 +105,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** Takes over a socket that was upgraded at this mesh's path. */
   accept(socket: WebSocket): void {
-    const connection: Connection = new Connection(this.#instance, socket, () => {
+    const timeout = this.#limits.handshakeTimeout;
+    const connection: Connection = new Connection(this.#instance, socket, timeout, () => {
       this.#pending.delete(connection);
       if (!connection.isNewer || this.hasNewerCaller) return;
       this.hasNewerCaller = true;
@@ -117,10 +118,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const [oldest] = this.#pending;
     if (this.#pending.size >= this.#limits.pendingHandshakes) oldest?.close('Too many handshakes.');
     this.#pending.add(connection);
-    const done = this.#awaitHandshake(connection);
     answer(connection, this.#endpoint, this.#replica, (caller) => {
       this.#pending.delete(connection);
-      done(caller);
+      this.#open(connection, caller);
     });
   }
 
@@ -134,12 +134,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** What is known of a peer's release, also while no channel to it is open. */
   versionOf(number: number, replica = 1): Pick<Peer, 'release' | 'isNewer'> {
-    const {
-      channel,
-      release = UNKNOWN_RELEASE,
-      isNewer = false,
-    } = this.#peers.get(number)?.[replica - 1] ?? {};
-    return { release: channel?.release ?? release, isNewer };
+    const peer = this.#peers.get(number)?.[replica - 1];
+    const release = (peer?.channel ?? peer)?.release ?? UNKNOWN_RELEASE;
+    return { release, isNewer: peer?.isNewer ?? false };
   }
 
   /** Whether a channel to this peer may yet open. */
@@ -183,18 +180,18 @@ export class Mesh extends EventEmitter<MeshEvents> {
       if (code === OTHER_VERSION_CLOSE && !peer.channel)
         connection.close(newerRelease('a refusal of this version of the channel'));
     });
-    const connection: Connection = new Connection(this.#instance, socket, (reason) => {
+    const timeout = this.#limits.handshakeTimeout;
+    const connection: Connection = new Connection(this.#instance, socket, timeout, (reason) => {
       if (connection.isNewer) this.#markNewer(peer, reason);
       this.#dialLater(peer);
       if (this.#isWanted(peer)) this.#announce('unreachable', peer.number, reason);
     });
     peer.attempt = connection;
-    const done = this.#awaitHandshake(connection);
     socket.once('open', () => {
       connection.attempt(() => {
         const replicas = { own: this.#replica, called: peer.replica };
         dial(connection, this.#endpoint, peer.number, replicas, (heartbeat) =>
-          done(peer.replica, heartbeat),
+          this.#open(connection, peer.replica, heartbeat),
         );
       });
     });
@@ -211,23 +208,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     peer.redial = setTimeout(() => this.#dial(peer), peer.limiter.nextDelay());
   }
 
-  /** Starts the handshake's time limit, and returns what to call when the handshake is done. */
-  #awaitHandshake(connection: Connection): (replica: number, heartbeat?: Uint8Array) => void {
-    const timer = setTimeout(() => {
-      connection.close('The handshake took too long.');
-    }, this.#limits.handshakeTimeout);
-    const { onClose } = connection;
-    connection.onClose = (reason) => {
-      clearTimeout(timer);
-      onClose(reason);
-    };
-    return (replica, heartbeat) => {
-      clearTimeout(timer);
-      this.#open(connection, replica, heartbeat);
-    };
-  }
-
-  #open(connection: Connection, replica: number, heartbeat: Uint8Array | undefined): void {
+  #open(connection: Connection, replica: number, heartbeat?: Uint8Array): void {
     const channel = new Channel(connection, replica, this.#limits);
     if (heartbeat) channel.readHeartbeat(heartbeat);
     const peer = this.#peers.get(channel.peer)?.[replica - 1];
@@ -279,7 +260,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
 }
 
 function peerAddress(url: string, path: string, issuer: number): URL {
-  const address = URL.canParse(url) ? new URL(url) : undefined;
+  const address = URL.parse(url);
   if (!address || !/^(ws|http)s?:$/.test(address.protocol) || address.href.includes('#')) {
     const message = `The address of issuer ${issuer} is not a WebSocket URL. Write it like wss://issuer.example.`;
     throw new QuorateError('invalid-argument', message, { issuer });

@@ -2,7 +2,6 @@
 
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { attributesOf, selfAssertedOf } from '@quorate/sdk/internal/protocol';
-import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import type { Rules } from '../types/options.js';
@@ -13,11 +12,6 @@ interface Node {
   rules: Rules;
   file: CommitteeFile;
   issuer: number;
-}
-
-export function expectInScope(node: Node, request: PolicyRequest): void {
-  const reason = refusal(node, request);
-  if (reason) throw new QuorateError('refused', reason);
 }
 
 export function expectNamedTypes(policy: Policy, all: readonly CredentialDefinition[]): void {
@@ -37,7 +31,8 @@ export function refusalOfType({ rules, file, issuer }: Node, type: string): stri
   return `The policy does not check "${unmarked.name}" of "${type}", and the committee file does not mark it as self-asserted. Its operator must check it, or mark it by a resharing: \`quorate propose\`, or \`issuer.reshare({ selfAsserted })\`.`;
 }
 
-function refusal(node: Node, request: PolicyRequest): string | undefined {
+/** Why this node refuses the request, if it does. */
+export function refusalOf(node: Node, request: PolicyRequest): string | undefined {
   const { policy, rawSigning } = node.rules;
   if (request.kind === 'credential') return refusalOfType(node, request.type);
   // From an open policy there is nothing to hide.

@@ -41,6 +41,17 @@ const CLOCK_TOLERANCE_SECONDS = 30;
 const MAX_SUBJECT_LENGTH = 255;
 /** In milliseconds: keys are kept ten minutes, and an unknown one is looked up at most every five seconds. */
 const FETCHING = { cacheMaxAge: 600_000, cooldownDuration: 5_000, timeoutDuration: 5_000 };
+/** Our own words, as those of `jose` can quote the token. */
+const REASONS = [
+  ['The token has expired. Sign in again.', errors.JWTExpired],
+  ['The token must be signed with RSA, ECDSA or Ed25519.', errors.JOSEAlgNotAllowed],
+  [
+    'The token is not signed by a key of the provider.',
+    errors.JWKSNoMatchingKey,
+    errors.JWSSignatureVerificationFailed,
+  ],
+  ['The token is not a signed JWT.', errors.JWSInvalid, errors.JWTInvalid, errors.JOSENotSupported],
+] as const;
 const CLAIM_REASONS = new Map([
   ['iss', 'The token is from another provider.'],
   ['aud', 'The token is for another audience. Get one for this issuer.'],
@@ -127,26 +138,12 @@ async function verify(
   }
 }
 
-/** Our own words, as those of `jose` can quote the token. Throws what is not the token's fault. */
+/** Throws what is not the token's fault. */
 function reasonFor(error: unknown): string {
-  if (error instanceof errors.JWTExpired) return 'The token has expired. Sign in again.';
   if (error instanceof errors.JWTClaimValidationFailed)
     return CLAIM_REASONS.get(error.claim) ?? 'The token has an invalid claim.';
-  if (error instanceof errors.JOSEAlgNotAllowed)
-    return 'The token must be signed with RSA, ECDSA or Ed25519.';
-  if (
-    error instanceof errors.JWKSNoMatchingKey ||
-    error instanceof errors.JWSSignatureVerificationFailed
-  ) {
-    return 'The token is not signed by a key of the provider.';
-  }
-  if (
-    [errors.JWSInvalid, errors.JWTInvalid, errors.JOSENotSupported].some(
-      (kind) => error instanceof kind,
-    )
-  ) {
-    return 'The token is not a signed JWT.';
-  }
+  for (const [reason, ...kinds] of REASONS)
+    if (kinds.some((kind) => error instanceof kind)) return reason;
   throw error;
 }
 
@@ -183,7 +180,7 @@ function localKeys(jwks: JSONWebKeySet): JWTVerifyGetKey {
 }
 
 function expectUrl(given: string | URL): URL {
-  const url = URL.canParse(String(given)) ? new URL(given) : undefined;
+  const url = URL.parse(String(given));
   const secure =
     url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.test(url.hostname));
   if (url && secure && !url.username && !url.password) return url;

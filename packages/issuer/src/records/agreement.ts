@@ -2,21 +2,18 @@
 
 export type Report<T> = readonly [member: number, value: T];
 
-/** Groups what members have said by `keyOf`. Of each member, a group has only its last word. */
-export function byAgreement<T>(reports: readonly Report<T>[], keyOf: (value: T) => string): T[][] {
-  const groups = new Map<string, Map<number, T>>();
-  for (const [member, value] of reports)
-    groups.set(keyOf(value), (groups.get(keyOf(value)) ?? new Map<number, T>()).set(member, value));
-  return [...groups.values()].map((group) => [...group.values()]);
-}
-
-/** The groups that `needed` members vouch for. Any t include an honest one. */
+/**
+ * Groups what members have said by `keyOf`, and gives the groups that `needed` of them vouch for. Any
+ * t include an honest one. Of each member, a group has only its last word.
+ */
 export function agreedBy<T>(
   reports: readonly Report<T>[],
   keyOf: (value: T) => string,
-  needed: number,
+  needed = 1,
 ): [T, ...T[]][] {
-  return byAgreement(reports, keyOf).filter(
-    (group): group is [T, ...T[]] => group.length >= Math.max(1, needed),
-  );
+  const groups = new Map<string, Map<number, T>>();
+  for (const [member, value] of reports)
+    groups.set(keyOf(value), (groups.get(keyOf(value)) ?? new Map<number, T>()).set(member, value));
+  const values = [...groups.values()].map((group) => [...group.values()] as [T, ...T[]]);
+  return values.filter(({ length }) => length >= needed);
 }

@@ -4,7 +4,7 @@ import { readBindings } from '../store/enrolments.js';
 import { rowKey } from '../store/row-key.js';
 import type { Store } from '../store/store.js';
 import type { Binding } from '../store/types.js';
-import { byAgreement, type Report } from './agreement.js';
+import { agreedBy, type Report } from './agreement.js';
 import type { PeerRpc } from './peer-rpc.js';
 
 export interface Membership {
@@ -36,10 +36,10 @@ export class Bindings {
       ([member, [binding]]): Report<Binding>[] =>
         binding && !binding.ended ? [[member, binding]] : [],
     );
-    const groups = byAgreement(live, (binding) => binding.commitment);
-    const support = groups.find(([first]) => first?.commitment === commitment)?.length ?? 0;
+    const groups = agreedBy(live, (binding) => binding.commitment);
+    const support = groups.find(([first]) => first.commitment === commitment)?.length ?? 0;
     if (own && !isOwn) return support >= quorum;
-    const rivals = groups.filter(([first]) => first?.commitment !== commitment);
+    const rivals = groups.filter(([first]) => first.commitment !== commitment);
     return rivals.every(({ length }) => length < Math.max(threshold, support));
   }
 }

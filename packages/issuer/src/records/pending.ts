@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 
+import { insert } from '../store/driver.js';
 import type { Store } from '../store/store.js';
 
 /** No session lasts longer, so the row of a replica that died counts no longer either. */
@@ -34,8 +35,8 @@ export function sharedPending(store: Store, onFailure: (error: unknown) => void)
   return {
     async add(meter, ticket) {
       const id = randomUUID();
-      const insert = 'INSERT INTO issuer_pending VALUES ($1, $2, $3, $4)';
-      await store.write((sql) => sql(insert, id, meter, ticket, Date.now() + LIFETIME));
+      const expires = Date.now() + LIFETIME;
+      await store.write((sql) => insert(sql, 'issuer_pending', id, meter, ticket, expires));
       const remove = 'DELETE FROM issuer_pending WHERE id = $1 OR expires <= $2';
       return () => void store.write((sql) => sql(remove, id, Date.now())).catch(onFailure);
     },

@@ -18,7 +18,7 @@ export function readOrigin(typed: unknown, index: number): string {
     throw refusal(
       'has a comma, a semicolon or a space. Give each site as its own entry, without them.',
     );
-  const url = text.includes('://') ? parse(text) : withScheme(text);
+  const url = text.includes('://') ? URL.parse(text) : withScheme(text);
   if (!url || !isPageAddress(url))
     throw refusal("is not a page's origin. Write it like https://wallet.example.");
   // Not `url.origin`, which is "null" for a browser extension.
@@ -34,12 +34,8 @@ function isPageAddress({ protocol, hostname, port }: URL): boolean {
   return HOST.test(hostname) && !PAGELESS_SCHEME.test(protocol) && !isMistaken;
 }
 
-function withScheme(text: string): URL | undefined {
-  const plain = parse(`http://${text}`);
+function withScheme(text: string): URL | null {
+  const plain = URL.parse(`http://${text}`);
   const local = plain && isLoopback(plain.hostname.replace(/^\[|\]$/g, ''));
-  return local ? plain : parse(`https://${text}`);
-}
-
-function parse(text: string): URL | undefined {
-  return URL.canParse(text) ? new URL(text) : undefined;
+  return local ? plain : URL.parse(`https://${text}`);
 }

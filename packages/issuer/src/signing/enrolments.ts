@@ -3,6 +3,7 @@ import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
 import { signIn } from '../policy/decide.js';
+import { release, reserve } from '../store/enrolments.js';
 import type { Conflict } from '../store/types.js';
 import { unixTime } from '../time.js';
 import { throwIfBlocked } from './charge.js';
@@ -18,14 +19,10 @@ const SHORTEST_BINDING = 30 * DAY;
 
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
-  constructor(
-    private readonly context: SigningContext,
-    /** The handle of the node's identity. */
-    private readonly identity: number,
-  ) {}
+  constructor(private readonly context: SigningContext) {}
 
   async answer(request: Uint8Array, abandoned: AbortSignal): Promise<Uint8Array> {
-    const { instance, signer, store } = this.context;
+    const { instance, identity, signer, store } = this.context;
     const { step, text, reservation } = instance.call(
       'enrolmentAdmit',
       signer,
@@ -39,13 +36,13 @@ export class Enrolments {
     switch (step) {
       case 'reserve':
         await this.#reserve(account, commitment, lapses, abandoned);
-        return instance.call('enrolmentGrant', signer, this.identity, reservation, account);
+        return instance.call('enrolmentGrant', signer, identity, reservation, account);
       case 'release':
-        await store.release(account, commitment);
+        await store.write((sql) => release(sql, account, commitment));
         return new Uint8Array();
       case 'commit':
         await this.#commit(account, commitment, until);
-        return instance.call('enrolmentAcknowledge', signer, this.identity, reservation, account);
+        return instance.call('enrolmentAcknowledge', signer, identity, reservation, account);
     }
   }
 
@@ -69,7 +66,7 @@ export class Enrolments {
     // A wallet that has gone could not release it.
     abandoned.throwIfAborted();
     const claim = { account, commitment, until: lapses * 1000, now: Date.now() };
-    const conflict = await store.reserve(claim);
+    const conflict = await store.write((sql) => reserve(sql, claim));
     if (conflict) throw taken(conflict);
   }
 

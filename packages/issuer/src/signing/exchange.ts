@@ -29,13 +29,10 @@ export class SigningExchange {
   #round = FIRST;
   #wake: (() => void) | undefined;
 
-  readonly peers: Route['peers'];
-
   constructor(
     private readonly mesh: Mesh,
     readonly route: Route,
   ) {
-    this.peers = route.peers;
     this.#received = new Map(route.peers.map((peer) => [peer, []]));
   }
 
@@ -46,7 +43,7 @@ export class SigningExchange {
 
   /** The peers that still owe a message for the current round. */
   get late(): number[] {
-    return this.peers.filter((peer) => !this.#received.get(peer)?.[this.#round]);
+    return this.route.peers.filter((peer) => !this.#received.get(peer)?.[this.#round]);
   }
 
   /** Sends one message to each peer, and waits for one from each. */
@@ -57,7 +54,7 @@ export class SigningExchange {
     }
     this.signal.throwIfAborted();
     const round = this.#round++;
-    return this.peers.flatMap((peer) => this.#received.get(peer)?.[round] ?? []);
+    return this.route.peers.flatMap((peer) => this.#received.get(peer)?.[round] ?? []);
   }
 
   /** Tells the peers not to wait for us (steps 7 and 14 of the paper's Protocol 4.1). */
@@ -71,7 +68,7 @@ export class SigningExchange {
   }
 
   uses({ peer, replica }: Channel): boolean {
-    return this.route.replicas[this.peers.indexOf(peer)] === replica;
+    return this.route.replicas[this.route.peers.indexOf(peer)] === replica;
   }
 
   receive(channel: Channel, frame: Uint8Array): void {
@@ -90,7 +87,7 @@ export class SigningExchange {
   }
 
   #send(type: number, messages: readonly Uint8Array[]): void {
-    for (const [index, peer] of this.peers.entries()) {
+    for (const [index, peer] of this.route.peers.entries()) {
       const frame = concat(
         Uint8Array.of(type),
         this.route.digest,

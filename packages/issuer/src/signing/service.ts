@@ -5,10 +5,9 @@ import type { BusyError } from '../errors.js';
 import { unixTime } from '../time.js';
 import type { SigningContext } from './context.js';
 import type { Route } from './exchange.js';
-import { SessionSchedule } from './load-shedder.js';
 import { Session, type LeasedOffer } from './session.js';
 
-/** Takes each request from admission to its reply, within its time. */
+/** Takes each request from admission to its reply. */
 export class SigningService {
   constructor(private readonly context: SigningContext) {}
 
@@ -19,17 +18,15 @@ export class SigningService {
     abandoned: AbortSignal,
     offer?: LeasedOffer,
   ): Promise<Uint8Array> {
-    const { instance, signer, onEvent } = this.context;
+    const { instance, signer, exchanges, onEvent } = this.context;
     const began = performance.now();
     let admission: Admission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
       abandoned.throwIfAborted();
-      admission = instance.call('requestAdmit', signer, request, unixTime());
-      return await this.#run(
-        new Session(this.context, request, admission, offer),
-        patience,
-        abandoned,
+      const admitted = (admission = instance.call('requestAdmit', signer, request, unixTime()));
+      return await exchanges.run(this.#routeOf(admitted), (exchange) =>
+        new Session(this.context, exchange, request, admitted, patience, offer).run(abandoned),
       );
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
@@ -75,29 +72,5 @@ export class SigningService {
   #routeOf({ digest, signers, replicas }: Admission): Route {
     const isPeer = (_: number, k: number): boolean => signers[k] !== this.context.issuer;
     return { digest, peers: signers.filter(isPeer), replicas: replicas.filter(isPeer) };
-  }
-
-  async #run(session: Session, patience: number, abandoned: AbortSignal): Promise<Uint8Array> {
-    return this.context.exchanges.run(this.#routeOf(session.admission), async (exchange) => {
-      const { shedder } = this.context;
-      const { queue } = session.worker;
-      const schedule = new SessionSchedule(
-        shedder,
-        queue,
-        performance.now() + patience,
-        !session.offer,
-      );
-      const leave = (): void => exchange.fail(abandoned.reason as QuorateError);
-      const expire = (): void =>
-        exchange.fail(schedule.isWaiting ? shedder.busy(queue) : session.timeoutError(exchange));
-      const timer = setTimeout(expire, patience);
-      abandoned.addEventListener('abort', leave);
-      try {
-        return await session.run(exchange, schedule);
-      } finally {
-        clearTimeout(timer);
-        abandoned.removeEventListener('abort', leave);
-      }
-    });
   }
 }

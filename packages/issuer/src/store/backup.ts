@@ -13,7 +13,7 @@ import type { StorageOptions } from '../types/options.js';
 import type { Order } from '../types/order.js';
 import { record } from './audit.js';
 import { checkStorage, connect, Database } from './database.js';
-import { placeholders, type Driver, type Sql, type Value } from './driver.js';
+import { insert, placeholders, type Driver, type Sql, type Value } from './driver.js';
 import { readHead } from './epochs.js';
 import { checkVersion, LASTING_TABLES, migrate, SCHEMA_VERSION } from './schema.js';
 import {
@@ -30,9 +30,8 @@ const MAGIC = Buffer.from('quorate-backup');
 const VERSION = 1;
 const SALT_AT = MAGIC.length + 1;
 const CHECK_AT = SALT_AT + SALT_BYTES;
-const BODY_AT = CHECK_AT + SEALING_BYTES;
 /** Enough to tell whose backup it is, and whether a secret opens it. */
-export const HEADER_BYTES = BODY_AT;
+export const HEADER_BYTES = CHECK_AT + SEALING_BYTES;
 const CHECK_LABEL = `backup ${VERSION} check`;
 const BODY_LABEL = `backup ${VERSION} body`;
 const ROWS_PER_PAGE = 500;
@@ -48,7 +47,7 @@ interface Page {
 
 /** A snapshot of a node's store, encrypted under its secret. The node may be running. */
 export async function backUp(storage: StorageOptions): Promise<Uint8Array> {
-  const database = await Database.open(checkStorage(storage), false);
+  const database = await Database.open(storage, false);
   try {
     return await snapshot(database);
   } finally {
@@ -120,7 +119,7 @@ export async function reconcile(
   if (lost.length === 0) return isCurrent;
   await database.write(async (sql) => {
     for (const { digest = null, epoch = null, secret = null } of (await compare(sql)).lost)
-      await sql('INSERT INTO issuer_shares VALUES ($1, $2, $3)', digest, epoch, secret);
+      await insert(sql, 'issuer_shares', digest, epoch, secret);
   });
   return false;
 }
@@ -152,17 +151,17 @@ export async function checkHeader(secret: string, backup: Uint8Array): Promise<K
     throw new QuorateError('malformed', 'This is not a file that `quorate backup` made.');
   }
   checkVersion('The backup', backup[MAGIC.length] ?? 0, VERSION);
-  if (backup[MAGIC.length] !== VERSION || backup[CHECK_AT] !== 1 || backup.length < BODY_AT)
+  if (backup[MAGIC.length] !== VERSION || backup[CHECK_AT] !== 1 || backup.length < HEADER_BYTES)
     throw damaged();
   const key = await deriveKey(cleanSecret(secret), saltOf(backup));
-  if (!unseal(key, CHECK_LABEL, backup.subarray(CHECK_AT, BODY_AT)))
+  if (!unseal(key, CHECK_LABEL, backup.subarray(CHECK_AT, HEADER_BYTES)))
     throw wrongSecret('this backup');
   return key;
 }
 
 function unsealBody(key: KeyObject, backup: Uint8Array): Buffer | undefined {
   const body =
-    backup[BODY_AT] === 1 ? unseal(key, BODY_LABEL, backup.subarray(BODY_AT)) : undefined;
+    backup[HEADER_BYTES] === 1 ? unseal(key, BODY_LABEL, backup.subarray(HEADER_BYTES)) : undefined;
   return body && Buffer.from(body.buffer);
 }
 
@@ -244,6 +243,7 @@ function toValue(cell: Cell): Value {
   return cell !== null && typeof cell === 'object' ? Buffer.from(cell.base64, 'base64') : cell;
 }
 
+/** Big-endian, unlike the SDK's `Writer`. */
 function u32(value: number): Uint8Array {
   const bytes = Buffer.alloc(4);
   bytes.writeUInt32BE(value);

@@ -3,8 +3,9 @@
 // is ever counted.
 
 import { record } from './audit.js';
-import type { Sql } from './driver.js';
+import { insert, type Sql } from './driver.js';
 import { readHead } from './epochs.js';
+import { insertDebit } from './meters.js';
 import { isPaused } from './pause.js';
 import { rowKey } from './row-key.js';
 import { emptied } from './schema.js';
@@ -25,13 +26,9 @@ interface Snapshot {
   banned: Set<string>;
 }
 
-interface Row extends Debit {
-  serial: number;
-}
-
 interface Assessment {
   obstacle?: Obstacle;
-  debit?: Row;
+  debit?: Debit & { serial: number };
   isRepeat?: boolean;
 }
 
@@ -107,13 +104,10 @@ async function assessQuota(sql: Sql, now: number, charge: Charge): Promise<Asses
   );
   if (typeof first?.time === 'number' && endOf(first.time) > now) {
     const repeats = rowKey(ticket, 'repeats');
-    const repeat = await assessMeter(sql, now, endOf, MAX_REPEATS, {
-      meter: repeats,
-      ticket: repeats,
-    });
+    const repeat = await assessMeter(sql, now, endOf, MAX_REPEATS, repeats, repeats);
     if (!repeat.obstacle) return { ...repeat, isRepeat: true };
   }
-  return assessMeter(sql, now, endOf, limit, { meter, ticket });
+  return assessMeter(sql, now, endOf, limit, meter, ticket);
 }
 
 async function assessMeter(
@@ -121,7 +115,8 @@ async function assessMeter(
   now: number,
   endOf: (time: number) => number,
   limit: number,
-  { meter, ticket }: Pick<Row, 'meter' | 'ticket'>,
+  meter: string,
+  ticket: string,
 ): Promise<Assessment> {
   const [last] = await sql<{ serial: number; time: number }>(
     'SELECT serial, time FROM issuer_charges WHERE meter = $1 ORDER BY serial DESC LIMIT 1',
@@ -146,17 +141,8 @@ async function assessMeter(
 
 async function write(sql: Sql, charge: Charge, { debit, isRepeat }: Assessment): Promise<void> {
   const { nonce, expires, committee, kind, type, key, signers, account } = charge;
-  await sql('INSERT INTO issuer_nonces VALUES ($1, $2)', nonce, expires);
-  if (debit) {
-    await sql(
-      'INSERT INTO issuer_charges VALUES ($1, $2, $3, $4, $5)',
-      debit.meter,
-      debit.serial,
-      debit.ticket,
-      debit.time,
-      debit.expires,
-    );
-  }
+  await insert(sql, 'issuer_nonces', nonce, expires);
+  if (debit) await insertDebit(sql, debit, debit.serial);
   const details = { request: nonce, committee, kind, type, key, signers, account };
   await record(sql, 'issued', isRepeat ? { ...details, repeat: true } : details);
 }

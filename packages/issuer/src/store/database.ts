@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 
 import { invalid } from '../errors.js';
 import type { StorageOptions } from '../types/options.js';
-import { isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
+import { insert, isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
 import { checkVersion, emptied, migrate, SCHEMA_VERSION, schemaVersion } from './schema.js';
 import { cleanSecret, deriveKey, SALT_BYTES, seal, unseal, wrongSecret } from './sealing.js';
 
@@ -114,7 +114,7 @@ async function createNode(driver: Driver, key: KeyObject, salt: string): Promise
     const existing = await findNode(driver, sql);
     if (existing) return existing;
     await migrate(sql, 0);
-    await sql('INSERT INTO issuer_node VALUES ($1, $2)', salt, seed);
+    await insert(sql, 'issuer_node', salt, seed);
     await sql("INSERT INTO issuer_counts VALUES ('bbs', 0), ('bbs-plus', 0), ('vrf', 0)");
     return { salt, seed };
   });

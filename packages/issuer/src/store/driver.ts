@@ -50,3 +50,8 @@ export function isPostgres(database: string): boolean {
 export function placeholders(length: number, offset: number): string {
   return Array.from({ length }, (_, index) => `$${offset + index + 1}`).join();
 }
+
+/** Adds a row, whose `values` are in the order of the table's columns. */
+export async function insert(sql: Sql, table: string, ...values: Value[]): Promise<void> {
+  await sql(`INSERT INTO ${table} VALUES (${placeholders(values.length, 0)})`, ...values);
+}

@@ -23,6 +23,7 @@ export async function readBindings(
   return rows.map((row) => ({ ...row, ended: row.ended === 1 }));
 }
 
+/** Holds an account for a commitment until `until`, against other reservations alone. */
 export async function reserve(sql: Sql, claim: Claim): Promise<Conflict | undefined> {
   const { account, commitment, until, now } = claim;
   const key = rowKey(account);

@@ -3,7 +3,7 @@
 import type { Epoch } from '@quorate/sdk/internal/protocol';
 
 import { record } from './audit.js';
-import type { Sql } from './driver.js';
+import { insert, type Sql } from './driver.js';
 import type { Summary } from './types.js';
 
 type Row = Omit<Epoch, 'parent'> & { parent: string | null };
@@ -38,28 +38,20 @@ export async function adopt(sql: Sql, epochs: readonly Epoch[]): Promise<boolean
      WHERE epoch > coalesce((SELECT epoch FROM issuer_certificates WHERE digest = $1), 0)`,
     first.parent ?? null,
   );
-  await insert(sql, epochs);
+  await insertAll(sql, epochs);
   const { epoch, digest } = last;
   await sql('DELETE FROM issuer_shares WHERE epoch <= $1 AND digest <> $2', epoch, digest);
   await record(sql, 'epoch', { epoch, digest });
   return true;
 }
 
-/** Does nothing unless they lead to the oldest certificate: another replica may have been first. */
+/** Adds ancestors, if they lead to the oldest certificate: another replica may have been first. */
 export async function addHistory(sql: Sql, epochs: readonly Epoch[]): Promise<void> {
   const [oldest] = await readChain(sql, 0, 1);
-  if (oldest && oldest.parent === epochs.at(-1)?.digest) await insert(sql, epochs);
+  if (oldest && oldest.parent === epochs.at(-1)?.digest) await insertAll(sql, epochs);
 }
 
-async function insert(sql: Sql, epochs: readonly Epoch[]): Promise<void> {
-  for (const { epoch, digest, parent, certificate } of epochs) {
-    await sql(
-      'INSERT INTO issuer_certificates VALUES ($1, $2, $3, $4, $5)',
-      epoch,
-      digest,
-      parent ?? null,
-      Date.now(),
-      certificate,
-    );
-  }
+async function insertAll(sql: Sql, epochs: readonly Epoch[]): Promise<void> {
+  for (const { epoch, digest, parent = null, certificate } of epochs)
+    await insert(sql, 'issuer_certificates', epoch, digest, parent, Date.now(), certificate);
 }

@@ -1,6 +1,6 @@
 // The charges in a meter, as members tell them to each other. See charges.ts.
 
-import { placeholders, type Sql } from './driver.js';
+import { insert, placeholders, type Sql } from './driver.js';
 import type { Debit } from './types.js';
 
 /** Those that still count, the newest first. */
@@ -54,14 +54,11 @@ export async function copyCharges(sql: Sql, debits: readonly Debit[]): Promise<v
   const unknown = new Set(await unknownTickets(sql, tickets));
   const added = debits.filter(({ ticket, expires }) => unknown.has(ticket) && expires > Date.now());
   for (const meter of new Set(added.map((debit) => debit.meter)))
-    await insertInOrder(
-      sql,
-      meter,
-      added.filter((debit) => debit.meter === meter),
-    );
+    await insertInOrder(sql, meter, added);
 }
 
-async function insertInOrder(sql: Sql, meter: string, added: readonly Debit[]): Promise<void> {
+async function insertInOrder(sql: Sql, meter: string, debits: readonly Debit[]): Promise<void> {
+  const added = debits.filter((debit) => debit.meter === meter);
   const later = await sql<Debit>(
     'DELETE FROM issuer_charges WHERE meter = $1 AND time > $2 RETURNING ticket, time, expires',
     meter,
@@ -72,10 +69,13 @@ async function insertInOrder(sql: Sql, meter: string, added: readonly Debit[]): 
     meter,
   );
   let serial = last?.serial ?? 0;
-  for (const { ticket, time, expires } of [...added, ...later].sort((a, b) => a.time - b.time)) {
-    const statement = 'INSERT INTO issuer_charges VALUES ($1, $2, $3, $4, $5)';
-    await sql(statement, meter, ++serial, ticket, time, expires);
-  }
+  for (const debit of [...added, ...later].sort((a, b) => a.time - b.time))
+    await insertDebit(sql, { ...debit, meter }, ++serial);
+}
+
+export function insertDebit(sql: Sql, debit: Debit, serial: number): Promise<void> {
+  const { meter, ticket, time, expires } = debit;
+  return insert(sql, 'issuer_charges', meter, serial, ticket, time, expires);
 }
 
 /** How many charges the meter has after `since`, and which of `tickets` are not among its charges. */

@@ -1,6 +1,6 @@
 // While a dealer hands its records over to new members, it adds none: they would miss it.
 
-import type { Sql } from './driver.js';
+import { insert, type Sql } from './driver.js';
 
 /** Names a row of `issuer_counts`, so that every replica heeds it and the next epoch does not. */
 const rowOf = (committee: string | undefined): string => `paused ${committee}`;
@@ -8,7 +8,7 @@ const rowOf = (committee: string | undefined): string => `paused ${committee}`;
 /** `committee` is the digest of the epoch that ends. */
 export async function pause(sql: Sql, committee: string, until: number): Promise<void> {
   await resume(sql);
-  await sql('INSERT INTO issuer_counts VALUES ($1, $2)', rowOf(committee), Math.ceil(until));
+  await insert(sql, 'issuer_counts', rowOf(committee), Math.ceil(until));
 }
 
 export async function resume(sql: Sql): Promise<void> {

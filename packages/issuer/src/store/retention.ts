@@ -8,13 +8,13 @@ const BATCH = 1_000;
 /** Names the row of `issuer_counts` with the id of the last entry from before there was pruning. */
 const UNPRUNED = 'audit-unpruned';
 
-export interface PruningStep {
+interface PruningStep {
   deleted: number;
   /** The id after which the next step goes on. It stays once only young entries are left. */
   next: number;
 }
 
-/** The first call fixes the answer, for all replicas and in all later backups. */
+/** The id of the newest entry when this was first called, for all replicas and all later backups. */
 export async function lastUnprunedEntry(sql: Sql): Promise<number> {
   await sql(
     `INSERT INTO issuer_counts VALUES ($1, (SELECT coalesce(max(id), 0) FROM issuer_audit))

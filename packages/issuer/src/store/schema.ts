@@ -3,7 +3,7 @@
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Driver, Sql } from './driver.js';
+import { insert, type Driver, type Sql } from './driver.js';
 
 /** Migration n makes version n. One that has been released never changes. */
 const MIGRATIONS: readonly (readonly string[])[] = [
@@ -82,7 +82,7 @@ export async function schemaVersion(driver: Driver, sql: Sql): Promise<number> {
 export async function migrate(sql: Sql, from: number, to = SCHEMA_VERSION): Promise<void> {
   for (let version = from + 1; version <= to; version++) {
     for (const statement of MIGRATIONS[version - 1] ?? []) await sql(statement);
-    await sql('INSERT INTO issuer_migrations VALUES ($1, $2)', version, Date.now());
+    await insert(sql, 'issuer_migrations', version, Date.now());
   }
 }
 

@@ -14,22 +14,12 @@ import { readAudit, record } from './audit.js';
 import { Batcher } from './batcher.js';
 import { chargeAll, findObstacle } from './charges.js';
 import { Database } from './database.js';
-import type { Sql, Work } from './driver.js';
-import { enrol, release, reserve, unenrol } from './enrolments.js';
-import { addHistory, adopt, readChain, readHead, readTip } from './epochs.js';
+import { insert, type Sql, type Work } from './driver.js';
+import { enrol, unenrol } from './enrolments.js';
+import { adopt, readChain, readHead, readTip } from './epochs.js';
 import { isPaused } from './pause.js';
-import { lastUnprunedEntry, pruneAudit, type PruningStep } from './retention.js';
 import { seal, unseal } from './sealing.js';
-import type {
-  AuditEntry,
-  Ban,
-  Charge,
-  Claim,
-  Conflict,
-  Obstacle,
-  Share,
-  Summary,
-} from './types.js';
+import type { AuditEntry, Ban, Charge, Claim, Obstacle, Share, Summary } from './types.js';
 
 /** Bounds how long one transaction holds the lock, and with SQLite the event loop. */
 const CHARGES_PER_WRITE = 64;
@@ -132,11 +122,6 @@ export class Store {
     });
   }
 
-  /** Adds ancestors of the oldest certificate. */
-  addHistory(epochs: readonly Epoch[]): Promise<void> {
-    return this.write((sql) => addHistory(sql, epochs));
-  }
-
   /** Replaces the order with what `change` gives, atomically. A change of state is audited. */
   updateOrder(change: (order: Order | undefined) => Order | undefined): Promise<Order | undefined> {
     return this.write(async (sql) => {
@@ -184,21 +169,12 @@ export class Store {
     });
   }
 
-  /** Holds an account for a commitment until `until`, against other reservations alone. */
-  reserve(claim: Claim): Promise<Conflict | undefined> {
-    return this.write((sql) => reserve(sql, claim));
-  }
-
-  release(account: string, commitment: string): Promise<void> {
-    return this.write((sql) => release(sql, account, commitment));
-  }
-
   /** Frees an account on its operator's word. Gives whether it was bound. */
   unenrol(account: string): Promise<boolean> {
     return this.write((sql) => unenrol(sql, account));
   }
 
-  /** Runs queries on a snapshot, such as those by which members share their records. */
+  /** Runs queries on a snapshot, such as those of the other files in this folder. */
   read<T>(work: Work<T>): Promise<T> {
     return this.#whileOpen(() => this.database.read(work));
   }
@@ -228,23 +204,11 @@ export class Store {
     return this.read((sql) => readAudit(sql, after, limit));
   }
 
-  /** The id of the newest audit entry at the time when this was first called on the store. */
-  lastUnprunedEntry(): Promise<number> {
-    return this.write(lastUnprunedEntry);
-  }
-
-  /** Deletes some `issued` entries that follow the id `after`, and are older than `before`. */
-  pruneAudit(after: number, before: number): Promise<PruningStep> {
-    return this.write((sql) => pruneAudit(sql, after, before));
-  }
-
   /** Each replica's latest word on itself, for `quorate status`. `undefined` withdraws it. */
   report(replica: number, status: IssuerStatus | undefined): Promise<void> {
     return this.write(async (sql) => {
       await sql('DELETE FROM issuer_reports WHERE replica = $1', replica);
-      if (!status) return;
-      const text = JSON.stringify(status);
-      await sql('INSERT INTO issuer_reports VALUES ($1, $2, $3)', replica, Date.now(), text);
+      if (status) await insert(sql, 'issuer_reports', replica, Date.now(), JSON.stringify(status));
     });
   }
 

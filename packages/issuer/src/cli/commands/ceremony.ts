@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { interruption, messageOf, note, say } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { invalid } from '../../errors.js';
+import { ceremonyFailed, invalid } from '../../errors.js';
 import { isPostgres } from '../../store/driver.js';
 import type { Store } from '../../store/store.js';
 import { isUnderWay, type Order } from '../../types/order.js';
@@ -74,11 +74,11 @@ class CeremonyCommand {
     } catch (error) {
       // What a running node has begun is its own to finish.
       const { order } = await this.store.summary();
-      await this.#temporaryNode?.close();
+      await this.#temporaryNode?.issuer.close();
       if (this.#temporaryNode || order?.state === 'ordered') await this.#recordFailure(error);
       throw error;
     } finally {
-      await this.#temporaryNode?.close();
+      await this.#temporaryNode?.issuer.close();
     }
   }
 
@@ -123,21 +123,24 @@ class CeremonyCommand {
     let probeAt = isPostgres(this.config.storage.database) ? Infinity : Date.now() + UNCLAIMED;
     for (let shown = ''; ; await sleep(POLL)) {
       const { order } = await store.summary();
-      if (order?.id !== this.#id) throw failed(`The ${kind} was withdrawn or replaced.`);
+      if (order?.id !== this.#id) throw ceremonyFailed(`The ${kind} was withdrawn or replaced.`);
       if (order.state === 'done') return;
       if (order.failure) throw new QuorateError(order.failure.code, order.failure.message);
       const line = order.progress ? describeProgress(order.progress) : shown;
       if (line !== shown) note((shown = line));
 
       if (interrupted.aborted) {
-        throw failed(
+        throw ceremonyFailed(
           this.#temporaryNode || order.state === 'ordered'
             ? `The ${kind} was interrupted. Run it again.`
             : `The ${kind} goes on in the running node. Run this again to watch it, or "quorate withdraw" to stop it.`,
         );
       }
-      if (Date.now() > (order.deadline ?? Infinity) + OVERDUE || this.#temporaryNode?.hasStopped)
-        throw failed(`The node did not finish the ${kind}. Check its log, and run this again.`);
+      const hasStopped = this.#temporaryNode?.issuer.status().state === 'closing';
+      if (Date.now() > (order.deadline ?? Infinity) + OVERDUE || hasStopped)
+        throw ceremonyFailed(
+          `The node did not finish the ${kind}. Check its log, and run this again.`,
+        );
       if (this.#temporaryNode) continue;
       if (!(await this.#isServed())) {
         await this.#order(false);
@@ -157,8 +160,4 @@ class CeremonyCommand {
         : order,
     );
   }
-}
-
-function failed(message: string): QuorateError {
-  return new QuorateError('ceremony-failed', message);
 }

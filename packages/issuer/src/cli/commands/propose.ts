@@ -80,7 +80,7 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
   const parent = await committeeOf(store);
   if (!parent)
     throw new UsageError('This node has no committee to change. Give the cards of a new one.');
-  const { threshold = parent.threshold, add = [], remove = [], replace, repair } = options;
+  const { threshold, add = [], remove = [], replace, repair, transfer: transfers } = options;
   const read = (pairs: [number, string][] = []): Promise<[number, IssuerCard][]> =>
     Promise.all(pairs.map(async ([number, path]) => [number, await readCardFile(path)]));
   const { issuers, dealers } = await changeRoster(parent, {
@@ -89,19 +89,7 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
     replace: await read(replace),
     repair: await read(repair),
   });
-  const findAncestors = ancestorsIn(store, {
-    check: issuerModule,
-    signal: new AbortController().signal,
-  });
-  return planResharing(
-    parent,
-    {
-      ...types,
-      threshold,
-      issuers,
-      dealers: options.dealers ?? dealers,
-      transfers: options.transfer,
-    },
-    findAncestors,
-  );
+  const changes = { ...types, threshold, issuers, dealers: options.dealers ?? dealers, transfers };
+  const remote = { check: issuerModule, signal: new AbortController().signal };
+  return planResharing(parent, changes, ancestorsIn(store, remote));
 }

@@ -48,7 +48,6 @@ export async function serve(config: Config): Promise<void> {
     );
 
     let monitor: Monitor | undefined;
-
     try {
       if (monitoring !== 'off') {
         const look = () => ({ status: node.status(), summary: node.tracker.summary });

@@ -1,6 +1,7 @@
 import type { CommitteeFile } from '@quorate/sdk';
 import { say } from '@quorate/sdk/internal/node';
 
+import { configuredBackup } from '../../member/backups.js';
 import { describeOffset } from '../../member/clocks.js';
 import { cardOf } from '../../member/identity.js';
 import { RELEASE, UNKNOWN_RELEASE } from '../../release.js';
@@ -9,7 +10,7 @@ import { numberAmong, signingKey } from '../../types/card.js';
 import { isUnderWay } from '../../types/order.js';
 import type { IssuerStatus } from '../../types/status.js';
 import { issuerModule } from '../../wasm.js';
-import { backupStatus, describeBackup } from '../config/backup-path.js';
+import { describeBackup } from '../config/backup-path.js';
 import type { Config } from '../config/config.js';
 import { formatDuration } from '../config/duration.js';
 import { committeeOf, runningReplicas, withStore } from '../config/storage.js';
@@ -43,6 +44,7 @@ async function gather(config: Config, store: Store) {
   const running = await runningReplicas(store);
   const issuer = numberAmong(file?.issuers ?? [], card) || undefined;
   const hasShare = shares.some(({ digest }) => digest === head?.digest);
+  const first = running.find(({ replica }) => replica === 1);
   const own = running.find(({ replica }) => replica === config.replica);
   return {
     state: !head ? 'new' : !issuer ? 'retired' : hasShare ? 'member' : 'lost-share',
@@ -71,7 +73,7 @@ async function gather(config: Config, store: Store) {
       progress: order.state === 'done' ? undefined : order.progress,
       failure: order.failure,
     },
-    backup: backupStatus(config, running.find(({ replica }) => replica === 1)?.backup),
+    backup: first?.backup ?? configuredBackup(config.storage.backup),
     bans: await listBans(store),
     issued: await store.counts(),
     quotas: file ? quotasOf(config, file) : [],

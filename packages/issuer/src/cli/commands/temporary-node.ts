@@ -10,7 +10,7 @@ const PEER_WAIT = 5_000;
 /** The node, run by a ceremony's command while `serve` is not running. It issues nothing. */
 export class TemporaryNode {
   private constructor(
-    private readonly node: Issuer,
+    readonly issuer: Issuer,
     /** The issuers that have been linked to in the newest epoch. */
     private readonly met: ReadonlySet<number>,
   ) {}
@@ -33,19 +33,11 @@ export class TemporaryNode {
     return new TemporaryNode(node, met);
   }
 
-  get hasStopped(): boolean {
-    return this.node.status().state === 'closing';
-  }
-
   /** A peer that has linked has the new certificate. One that has not may still need ours. */
   async awaitPeers(interrupted: AbortSignal): Promise<void> {
     const deadline = performance.now() + PEER_WAIT;
     const allMet = (): boolean =>
-      this.node.status().links.every(({ issuer }) => this.met.has(issuer));
+      this.issuer.status().links.every(({ issuer }) => this.met.has(issuer));
     while (!allMet() && !interrupted.aborted && performance.now() < deadline) await sleep(50);
-  }
-
-  close(): Promise<void> {
-    return this.node.close();
   }
 }

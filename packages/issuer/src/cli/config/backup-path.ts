@@ -8,14 +8,6 @@ import { isPostgres } from '../../store/driver.js';
 import type { BackupStatus } from '../../types/status.js';
 import type { Config } from './config.js';
 
-/** `reported` is the word of the first replica, if that is running. */
-export function backupStatus(config: Config, reported?: BackupStatus): BackupStatus {
-  const { backup } = config.storage;
-  if (reported) return reported;
-  if (backup === undefined) return { state: 'unset', reason: NO_BACKUP_PATH };
-  return { state: backup === false ? 'off' : 'ok' };
-}
-
 export function describeBackup(config: Config, { state, reason = '' }: BackupStatus): string[] {
   if (state === 'off')
     return ['off: this node joins refreshes, and writes no backup of the new share'];
