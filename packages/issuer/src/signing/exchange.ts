@@ -1,3 +1,4 @@
+import { DIGEST_BYTES } from '@quorate/sdk/internal/boundary';
 import { concat, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { hasCode } from '../errors.js';
@@ -7,7 +8,7 @@ import { newerRelease } from '../release.js';
 
 /** A frame is its type, the request's digest, and a message of that exchange, if any. */
 const [FIRST, SECOND, WITHDRAW] = [0, 1, 2];
-const HEADER_BYTES = 33;
+const HEADER_BYTES = 1 + DIGEST_BYTES;
 
 /** A peer may get a request before we do. This much is kept for it, the oldest dropped first. */
 const MAX_EARLY_FRAMES = 1024;
@@ -22,19 +23,16 @@ export interface Route {
 }
 
 /** One session's messages to and from its peers. */
-export class Exchange {
+export class SigningExchange {
   readonly #received: Map<number, Uint8Array[]>;
   readonly #ended = new AbortController();
   #round = FIRST;
   #wake: (() => void) | undefined;
 
-  readonly peers: Route['peers'];
-
   constructor(
     private readonly mesh: Mesh,
     readonly route: Route,
   ) {
-    this.peers = route.peers;
     this.#received = new Map(route.peers.map((peer) => [peer, []]));
   }
 
@@ -45,7 +43,7 @@ export class Exchange {
 
   /** The peers that still owe a message for the current round. */
   get late(): number[] {
-    return this.peers.filter((peer) => !this.#received.get(peer)?.[this.#round]);
+    return this.route.peers.filter((peer) => !this.#received.get(peer)?.[this.#round]);
   }
 
   /** Sends one message to each peer, and waits for one from each. */
@@ -56,7 +54,7 @@ export class Exchange {
     }
     this.signal.throwIfAborted();
     const round = this.#round++;
-    return this.peers.flatMap((peer) => this.#received.get(peer)?.[round] ?? []);
+    return this.route.peers.flatMap((peer) => this.#received.get(peer)?.[round] ?? []);
   }
 
   /** Tells the peers not to wait for us (steps 7 and 14 of the paper's Protocol 4.1). */
@@ -70,7 +68,7 @@ export class Exchange {
   }
 
   uses({ peer, replica }: Channel): boolean {
-    return this.route.replicas[this.peers.indexOf(peer)] === replica;
+    return this.route.replicas[this.route.peers.indexOf(peer)] === replica;
   }
 
   receive(channel: Channel, frame: Uint8Array): void {
@@ -89,7 +87,7 @@ export class Exchange {
   }
 
   #send(type: number, messages: readonly Uint8Array[]): void {
-    for (const [index, peer] of this.peers.entries()) {
+    for (const [index, peer] of this.route.peers.entries()) {
       const frame = concat(
         Uint8Array.of(type),
         this.route.digest,
@@ -101,8 +99,8 @@ export class Exchange {
 }
 
 /** Routes the peers' frames to the sessions in progress. */
-export class Exchanges {
-  readonly #open = new Map<string, Exchange>();
+export class ExchangeRouter {
+  readonly #open = new Map<string, SigningExchange>();
   readonly #early = new Map<Channel, Map<string, Uint8Array>>();
 
   constructor(private readonly mesh: Mesh) {
@@ -122,12 +120,12 @@ export class Exchanges {
   }
 
   /** Runs one session. If it throws, the peers are told. */
-  async run<T>(route: Route, session: (exchange: Exchange) => Promise<T>): Promise<T> {
+  async run<T>(route: Route, session: (exchange: SigningExchange) => Promise<T>): Promise<T> {
     const key = toHex(route.digest);
     if (this.#open.has(key)) {
       throw new QuorateError('replayed', 'this request is already running; make a new one.');
     }
-    const exchange = new Exchange(this.mesh, route);
+    const exchange = new SigningExchange(this.mesh, route);
     this.#open.set(key, exchange);
     for (const [channel, early] of this.#early) {
       const frame = early.get(key);
@@ -146,11 +144,11 @@ export class Exchanges {
   }
 
   /** Tells the peers that no session will run here for this request, unless one does. */
-  decline(route: Route): void {
+  withdraw(route: Route): void {
     const key = toHex(route.digest);
     if (this.#open.has(key)) return;
     for (const early of this.#early.values()) early.delete(key);
-    new Exchange(this.mesh, route).withdraw();
+    new SigningExchange(this.mesh, route).withdraw();
   }
 
   #receive(channel: Channel, frame: Uint8Array): void {

@@ -5,28 +5,29 @@ import type { BusyError } from '../errors.js';
 import { unixTime } from '../time.js';
 import type { SigningContext } from './context.js';
 import type { Route } from './exchange.js';
-import { SessionSchedule } from './load-shedder.js';
 import { Session, type LeasedOffer } from './session.js';
 
-/** Takes each request from admission to its reply, within its time. */
+/** Takes each request from admission to its reply. */
 export class SigningService {
   constructor(private readonly context: SigningContext) {}
 
-  /** `patience` is in milliseconds. `gone` aborts when the wallet no longer wants the reply. */
+  /** `patience` is in milliseconds. `abandoned` aborts when the wallet no longer wants the reply. */
   async answer(
     request: Uint8Array,
     patience: number,
-    gone: AbortSignal,
+    abandoned: AbortSignal,
     offer?: LeasedOffer,
   ): Promise<Uint8Array> {
-    const { instance, signer, onEvent } = this.context;
+    const { instance, signer, exchanges, onEvent } = this.context;
     const began = performance.now();
     let admission: Admission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
-      gone.throwIfAborted();
-      admission = instance.call('requestAdmit', signer, request, unixTime());
-      return await this.#run(new Session(this.context, request, admission, offer), patience, gone);
+      abandoned.throwIfAborted();
+      const admitted = (admission = instance.call('requestAdmit', signer, request, unixTime()));
+      return await exchanges.run(this.#routeOf(admitted), (exchange) =>
+        new Session(this.context, exchange, request, admitted, patience, offer).run(abandoned),
+      );
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
       throw error;
@@ -42,11 +43,11 @@ export class SigningService {
   }
 
   /** Refuses a request that has no room before it costs a session. Under overload most end here. */
-  turnAway(request: Uint8Array, patience: number): BusyError | undefined {
+  refuseIfBusy(request: Uint8Array, patience: number): BusyError | undefined {
     const { pool, shedder, onEvent } = this.context;
     const { queue } = pool.leastBusy();
     if (shedder.hasRoom(queue, patience)) return undefined;
-    const kind = this.decline(request) ?? 'unknown';
+    const kind = this.withdraw(request) ?? 'unknown';
     onEvent({ type: 'request', kind, outcome: 'busy', milliseconds: 0 });
     return shedder.busy(queue);
   }
@@ -55,12 +56,12 @@ export class SigningService {
    * Withdraws from a request for which there is no room. The other signers would otherwise keep
    * their places until they time out, and under load soon have none for requests that can succeed.
    */
-  decline(request: Uint8Array): Admission['kind'] | undefined {
+  withdraw(request: Uint8Array): Admission['kind'] | undefined {
     const { instance, signer, exchanges, onFailure } = this.context;
     try {
       const admission = instance.call('requestAdmit', signer, request, unixTime());
       instance.call('release', admission.handle);
-      exchanges.decline(this.#routeOf(admission));
+      exchanges.withdraw(this.#routeOf(admission));
       return admission.kind;
     } catch (error) {
       onFailure(error);
@@ -71,29 +72,5 @@ export class SigningService {
   #routeOf({ digest, signers, replicas }: Admission): Route {
     const isPeer = (_: number, k: number): boolean => signers[k] !== this.context.issuer;
     return { digest, peers: signers.filter(isPeer), replicas: replicas.filter(isPeer) };
-  }
-
-  async #run(session: Session, patience: number, gone: AbortSignal): Promise<Uint8Array> {
-    return this.context.exchanges.run(this.#routeOf(session.admission), async (exchange) => {
-      const { shedder } = this.context;
-      const { queue } = session.worker;
-      const schedule = new SessionSchedule(
-        shedder,
-        queue,
-        performance.now() + patience,
-        !session.offer,
-      );
-      const leave = (): void => exchange.fail(gone.reason as QuorateError);
-      const expire = (): void =>
-        exchange.fail(schedule.isWaiting ? shedder.busy(queue) : session.timeoutError(exchange));
-      const timer = setTimeout(expire, patience);
-      gone.addEventListener('abort', leave);
-      try {
-        return await session.run(exchange, schedule);
-      } finally {
-        clearTimeout(timer);
-        gone.removeEventListener('abort', leave);
-      }
-    });
   }
 }

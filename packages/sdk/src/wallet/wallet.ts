@@ -6,14 +6,20 @@ import {
   type PresentationRequest,
 } from '../credential/query.js';
 import type { Attributes, AttributeSpecs } from '../credential/types.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid } from '../runtime/errors.js';
 import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
 import type { WasmSource } from '../runtime/compile.js';
 import { vaultModule } from '../wasm/vault.js';
 import { Capacity } from './capacity.js';
 import { expectBackup, merge, type Imported } from './merge.js';
-import { Answer, type Preview } from './present.js';
+import {
+  disclosureFor,
+  presentationOf,
+  previewOf,
+  type Disclosure,
+  type Preview,
+} from './present.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
 import { describe, expectState, newState, type Credential, type WalletState } from './state.js';
 import { NO_SWAPS, swapStores, type SwapStoreListener } from './swaps.js';
@@ -107,12 +113,7 @@ export class Wallet {
 
   /** Deletes a credential, if it is there. */
   async remove(id: string, options: AbortOptions = {}): Promise<void> {
-    if (typeof id !== 'string') {
-      throw new QuorateError(
-        'invalid-argument',
-        "remove takes a credential's id, which is a string.",
-      );
-    }
+    if (typeof id !== 'string') throw invalid("remove takes a credential's id, which is a string.");
     await this.#vault.update((contents) => {
       const state = expectState(contents);
       return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
@@ -124,7 +125,7 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Preview> {
-    return this.#answer(request, options, (answer) => answer.preview());
+    return this.#answer(request, options, previewOf);
   }
 
   /**
@@ -136,7 +137,7 @@ export class Wallet {
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Presentation> {
-    return this.#answer(request, options, (answer) => answer.present());
+    return this.#answer(request, options, presentationOf);
   }
 
   /** Encrypts the store under a new passphrase. Other tabs must then open the wallet again. */
@@ -183,14 +184,13 @@ export class Wallet {
   async #answer<T>(
     request: unknown,
     options: PresentOptions,
-    use: (answer: Answer) => T | Promise<T>,
+    use: (disclosure: Disclosure) => T | Promise<T>,
   ): Promise<T> {
     const { origin, credentials, signal } = expectAbortable(options, ['origin', 'credentials']);
-    if (credentials !== undefined && !Array.isArray(credentials)) {
-      throw new QuorateError('invalid-argument', 'credentials must be a list of ids.');
-    }
+    if (credentials !== undefined && !Array.isArray(credentials))
+      throw invalid('credentials must be a list of ids.');
     const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
-    const answer = Answer.choose(asked, verifier, await this.#state(signal), credentials);
-    return abortable(answer.then(use), signal);
+    const disclosure = disclosureFor(asked, verifier, await this.#state(signal), credentials);
+    return abortable(disclosure.then(use), signal);
   }
 }

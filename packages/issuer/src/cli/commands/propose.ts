@@ -45,8 +45,8 @@ export function propose(config: Config, cards: string[], options: ProposeOptions
     const plan = await planWith(await configuredMarks(config, issuer));
     refuseAmbiguous(config.ambiguities, plan.proposal.parent);
     await writeProposal(options.out, plan);
-    say(...summarise(plan.proposal, self));
-    proposalWarnings(plan.proposal).forEach(warn);
+    say(...(await summarise(plan.proposal, self)));
+    (await proposalWarnings(plan.proposal)).forEach(warn);
     say(
       `Fingerprint: ${formatFingerprint(plan.fingerprint)}`,
       `Wrote ${options.out}. Every participant, you included, now runs "quorate approve" on it.`,
@@ -80,28 +80,16 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
   const parent = await committeeOf(store);
   if (!parent)
     throw new UsageError('This node has no committee to change. Give the cards of a new one.');
-  const { threshold = parent.threshold, add = [], remove = [], replace, repair } = options;
+  const { threshold, add = [], remove = [], replace, repair, transfer: transfers } = options;
   const read = (pairs: [number, string][] = []): Promise<[number, IssuerCard][]> =>
     Promise.all(pairs.map(async ([number, path]) => [number, await readCardFile(path)]));
-  const { issuers, dealers } = changeRoster(parent, {
+  const { issuers, dealers } = await changeRoster(parent, {
     add: await Promise.all(add.map(readCardFile)),
     remove,
     replace: await read(replace),
     repair: await read(repair),
   });
-  const findAncestors = ancestorsIn(store, {
-    check: issuerModule,
-    signal: new AbortController().signal,
-  });
-  return planResharing(
-    parent,
-    {
-      ...types,
-      threshold,
-      issuers,
-      dealers: options.dealers ?? dealers,
-      transfers: options.transfer,
-    },
-    findAncestors,
-  );
+  const changes = { ...types, threshold, issuers, dealers: options.dealers ?? dealers, transfers };
+  const remote = { check: issuerModule, signal: new AbortController().signal };
+  return planResharing(parent, changes, ancestorsIn(store, remote));
 }
