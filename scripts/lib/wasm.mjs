@@ -27,19 +27,14 @@ const FEATURES = [
 // secp256k1 is more than twice as fast, and the binary is smaller.
 const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 
-// For the modules whose download has a target, the crates that are compiled for size. They hold the
-// protocols, and spend nearly all their time in the arithmetic of other crates.
+// For the modules whose download has a target, the crates that are compiled for size, by level. They
+// hold the bindings and the protocols, and spend nearly all their time in the arithmetic of other crates.
 const SMALL_CRATES = {
-  adaptor: ['adaptor-bindings'],
-  credentials: [
-    'bbs',
-    'channel',
-    'committee-bindings',
-    'credential',
-    'credentials-bindings',
-    'threshold',
-    'zk',
-  ],
+  adaptor: { s: ['adaptor-bindings'] },
+  credentials: {
+    s: ['bbs', 'channel', 'threshold', 'zk'],
+    z: ['committee-bindings', 'credential', 'credentials-bindings'],
+  },
 };
 
 const crates = join(root, 'crates/wasm');
@@ -160,8 +155,8 @@ async function buildModule(name, quick, compileModule) {
 }
 
 function smallCrates(name) {
-  return (SMALL_CRATES[name] ?? []).map(
-    (small) => `--config=profile.release.package.quorate-${small}.opt-level="s"`,
+  return Object.entries(SMALL_CRATES[name] ?? {}).flatMap(([level, names]) =>
+    names.map((small) => `--config=profile.release.package.quorate-${small}.opt-level="${level}"`),
   );
 }
 

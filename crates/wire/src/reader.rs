@@ -96,7 +96,12 @@ impl<'a> Reader<'a> {
         limit: usize,
         mut read: impl FnMut(&mut Self) -> Result<T, E>,
     ) -> Result<Vec<T>, E> {
-        (0..self.count_up_to(limit)?).map(|_| read(self)).collect()
+        // A loop, since `collect` adds several functions to the download for each type.
+        let mut items = Vec::new();
+        for _ in 0..self.count_up_to(limit)? {
+            items.push(read(self)?);
+        }
+        Ok(items)
     }
 
     pub(crate) fn count_up_to(&mut self, limit: usize) -> Result<usize, Malformed> {
