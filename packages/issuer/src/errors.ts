@@ -1,8 +1,6 @@
 import { QuorateError, type ErrorCode, type ErrorDetails } from '@quorate/sdk/internal/runtime';
 
-export function invalid(message: string): QuorateError {
-  return new QuorateError('invalid-argument', message);
-}
+export { invalid } from '@quorate/sdk/internal/runtime';
 
 export function ceremonyFailed(message: string, details?: ErrorDetails): QuorateError {
   return new QuorateError('ceremony-failed', message, details);

@@ -163,7 +163,7 @@ test('a peer that cheats in the multiplier is banned, and the others go on', asy
   const cheat = vi
     .spyOn(SigningExchange.prototype, 'sendAndReceive')
     .mockImplementation(function (sent) {
-      if (this.peers.join() === '2') {
+      if (this.route.peers.join() === '2') {
         sent[0][200] ^= 1;
         cheat.mockRestore();
       }

@@ -116,7 +116,7 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
     const cheat = vi
       .spyOn(SigningExchange.prototype, 'sendAndReceive')
       .mockImplementation(function (sent) {
-        if (this.peers.join() === '2') {
+        if (this.route.peers.join() === '2') {
           sent[0][200] ^= 1;
           cheat.mockRestore();
         }

@@ -66,7 +66,7 @@ test('a cheating peer stays banned across a restart, until the operator lifts th
   const cheat = vi
     .spyOn(SigningExchange.prototype, 'sendAndReceive')
     .mockImplementation(function (sent) {
-      if (this.peers.join() === '2') sent[0][200] ^= 1;
+      if (this.route.peers.join() === '2') sent[0][200] ^= 1;
       return sendAndReceive.call(this, sent);
     });
   await expect(signWith(file, { timeout: 3_000 })).rejects.toMatchObject({ code: 'no-quorum' });

@@ -1,4 +1,6 @@
-import { IDENTITY_KEY_BYTES } from '@quorate/sdk/internal/boundary';
+import { signingKey } from '@quorate/sdk/internal/protocol';
+
+export { signingKey };
 
 /** What the other issuers and the wallets must know of a node. */
 export interface IssuerCard {
@@ -11,11 +13,6 @@ export interface IssuerCard {
 
 /** A card as the mesh takes it. */
 export type Member = Omit<IssuerCard, 'identity'> & { identity: Uint8Array };
-
-/** The half of an identity that names its operator. The other half is renewed in each epoch. */
-export function signingKey(identity: string): string {
-  return identity.slice(0, 2 * IDENTITY_KEY_BYTES);
-}
 
 /** The number of the card's operator among `issuers`, or 0. */
 export function numberAmong(
