@@ -113,9 +113,10 @@ describe('an aborted call leaves no swap behind', () => {
     const wallet = plainWallet();
     const release = hold(swapRecordsOf(wallet), 'wrap');
     await expectAbort(Swaps.open({ wallet, chains: [], signal }));
-    await release();
     expect(vi.getTimerCount()).toBe(0);
-    await (await Swaps.open({ wallet, chains: [] })).close();
+    const again = Swaps.open({ wallet, chains: [] });
+    await release();
+    await (await again).close();
   });
 });
 

@@ -36,7 +36,7 @@ export class Importer {
     if (known?.runner.isFinished === false) {
       await mergeInto(known, copy, proceed);
     } else if (known && !isNewer(copy, known.runner.state)) {
-      await reopenIfPaid(known.runner);
+      await reopenIfPaid(known.runner, proceed);
     } else {
       proceed();
       await known?.runner.stop();

@@ -53,20 +53,25 @@ export class LatePayments {
 }
 
 /** Looks at every ended leg of a swap now, and reopens those that have coins. */
-export async function reopenIfPaid(runner: Runner): Promise<void> {
+export async function reopenIfPaid(runner: Runner, proceed: () => void): Promise<void> {
   const look = async ([chain, targets]: [ChainDriver, Target[]]): Promise<void> => {
     if ((await chain.tip()).stale) {
       const message = `The back end of ${chain.id} is lagging, and may not show a late payment.`;
       throw failure(message);
     }
-    await check(chain, targets);
+    await check(chain, targets, proceed);
   };
   await Promise.all(byChain(targetsOf(runner)).map(look));
 }
 
-async function check(chain: ChainDriver, targets: readonly Target[]): Promise<void> {
+async function check(
+  chain: ChainDriver,
+  targets: readonly Target[],
+  proceed?: () => void,
+): Promise<void> {
   const found = await chain.holdsCoins(targets.map(({ query }) => query));
   for (const { runner, index } of targets.filter((_, k) => found[k])) {
+    proceed?.();
     await runner.change(({ legs }) => {
       const leg = legs[index] as Leg;
       if (leg.outcome) leg.reopened = true;

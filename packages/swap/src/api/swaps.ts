@@ -4,6 +4,7 @@ import {
   expectAbortable,
   expectOptions,
   QuorateError,
+  throwIfAborted,
 } from '@quorate/sdk/internal/runtime';
 import { swapRecordsOf, unwrapKey, type SwapStore } from '@quorate/sdk/internal/wallet';
 import pLimit from 'p-limit';
@@ -58,18 +59,16 @@ export class Swaps {
   static async open(options: SwapsOptions): Promise<Swaps> {
     const swaps = new Swaps(options);
     const takeOver = options.takeOver === true;
-    return abortableChange(options.signal, async (proceed) => {
+    await swaps.#storage.open(takeOver);
+    try {
       // Once the other engine is stopped, this one must run its swaps.
-      if (takeOver) proceed();
-      await swaps.#storage.open(takeOver);
-      try {
-        await swaps.#begin(proceed);
-      } catch (error) {
-        await swaps.close();
-        throw error;
-      }
-      return swaps;
-    });
+      await swaps.#begin(takeOver ? undefined : options.signal);
+    } catch (error) {
+      // Before it rejects, so that the caller can open the wallet again at once.
+      await swaps.close();
+      throw error;
+    }
+    return swaps;
   }
 
   /**
@@ -130,16 +129,15 @@ export class Swaps {
     await abortableChange(signal, (proceed) => this.#queue(() => this.#remove(id, proceed)));
   }
 
-  /** Stops all work and lets another tab take over. The deadlines go on. */
+  /** Stops all work and lets another tab take over. The deadlines go on. `signal` ends only the wait. */
   async close(options: AbortOptions = {}): Promise<void> {
-    // A signal ends only the wait, so even one that has aborted lets the swaps close.
-    expectOptions(options, 'options', ['signal']);
+    if (!options?.signal?.aborted) expectAbortable(options);
     const reason = (this.#closed ??= engineClosed());
     this.#ending.abort();
     const closing = (this.#closing ??= Promise.all(
       [...this.#swaps.values()].map((swap) => swap.close(reason)),
     ).then(() => this.#storage.close()));
-    await abortable(closing, expectAbortable(options).signal);
+    await abortable(closing, options.signal);
   }
 
   async #remove(id: string, proceed: () => void): Promise<void> {
@@ -151,7 +149,7 @@ export class Swaps {
       throw invalid(
         'The swap has not ended, and its coins would be lost. Cancel it and wait for the refund.',
       );
-    if (swap) await reopenIfPaid(swap.runner);
+    if (swap) await reopenIfPaid(swap.runner, proceed);
     if (swap && !swap.runner.isFinished)
       throw invalid(
         'Coins came after the swap had ended. It is open again until they are refunded.',
@@ -162,13 +160,13 @@ export class Swaps {
     await swap?.runner.stop();
   }
 
-  async #begin(proceed: () => void): Promise<void> {
+  async #begin(aborted: AbortSignal | undefined): Promise<void> {
     const [importer, { pollInterval }, { signal }] = [this.#importer, this.#settings, this.#ending];
-    await this.#renewFileKey();
+    await abortable(this.#renewFileKey(), aborted);
     // First, so that no copy acts on what a backup knows to be out of date.
     await importer.takeImports(() => undefined);
     const states = await this.#storage.list();
-    proceed();
+    throwIfAborted(aborted);
     for (const state of states) this.#resume(state);
     // A swap that cannot run must not stop those that can, whose problems then report it.
     if (importer.fault && this.list().every(({ status }) => status.finished)) throw importer.fault;
