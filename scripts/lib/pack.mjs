@@ -41,7 +41,9 @@ export async function pack(binary, quick) {
   if (quick) return deflateSync(whole).toString('base64');
   // Imported late: on a fresh clone, this file loads before npm has installed anything.
   const { zlibAsync } = await import('@gfx/zopfli');
-  return Buffer.from(await zlibAsync(whole, { numiterations: 10, blocksplittingmax: 0 })).toString('base64');
+  return Buffer.from(await zlibAsync(whole, { numiterations: 10, blocksplittingmax: 0 })).toString(
+    'base64',
+  );
 }
 
 function split(binary, streamOf) {

@@ -2,7 +2,7 @@ import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { bytesToNumberBE, bytesToNumberLE, numberToBytesLE } from '@noble/curves/utils.js';
 import { blake3 } from '@noble/hashes/blake3.js';
 import * as bbs from '@quorate/sdk/bbs';
-import { concat, Reader } from '@quorate/sdk/internal/runtime';
+import { concat } from '@quorate/sdk/internal/runtime';
 import * as vrf from '@quorate/sdk/vrf';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 
