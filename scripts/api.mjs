@@ -4,11 +4,10 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { buildPackages } from './lib/packages.mjs';
-import { main, root, step } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { root, step } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 
-await main(async () => {
-  await setUp();
+await script(async () => {
   await buildPackages({ quick: true });
   step('Writing test/api-report.txt and the API reference');
   // Imported late: on a fresh clone, npm has only now installed the compiler.

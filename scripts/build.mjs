@@ -2,19 +2,15 @@
 // node scripts/build.mjs --addons    also builds the native addons
 // node scripts/build.mjs --packages  also builds those, the npm packages and the wallet page
 
-import { parseArgs } from 'node:util';
-
 import { buildAddons } from './lib/addons.mjs';
 import { buildModules } from './lib/wasm.mjs';
 import { buildEverything } from './lib/packages.mjs';
-import { main } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { script } from './lib/setup.mjs';
 import { buildRootPackage } from './pack/root-package.mjs';
 
-await main(async () => {
-  const options = { addons: { type: 'boolean' }, packages: { type: 'boolean' } };
-  const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  await setUp();
+const OPTIONS = { addons: { type: 'boolean' }, packages: { type: 'boolean' } };
+
+await script(async ({ values, positionals }) => {
   if (values.packages && positionals.length === 0) {
     await buildEverything();
     // `npx quorate` in a clone runs the root package's command.
@@ -23,4 +19,4 @@ await main(async () => {
     await buildModules({ names: positionals });
   }
   if (values.addons) await buildAddons();
-});
+}, OPTIONS);

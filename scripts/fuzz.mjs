@@ -2,10 +2,9 @@
 
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 
-import { main, output, root, run, step, Stop } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { output, root, run, step, Stop } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 import { setUpCargoFuzz } from './lib/setup/cargo-tools.mjs';
 
 /** An input that takes longer counts as a finding. */
@@ -21,13 +20,12 @@ function fuzz(cargoFuzz, target, seconds) {
   return run(cargoFuzz, ['run', ...BUILD, target, '--', ...limits], { env });
 }
 
-await main(async () => {
-  const options = { seconds: { type: 'string', default: '60' } };
-  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const OPTIONS = { seconds: { type: 'string', default: '60' } };
+
+await script(async ({ values, positionals }) => {
   if (!/^[1-9]\d{0,7}$/.test(values.seconds)) {
     throw new Stop('--seconds must be a whole number above 0: the time for each target.');
   }
-  await setUp();
   if (!output('c++', ['--version'])) {
     throw new Stop('libFuzzer needs a C++ compiler: install g++ or clang.');
   }
@@ -49,4 +47,4 @@ await main(async () => {
   if (failed.length > 0) {
     throw new Stop(`Failed: ${failed.join(', ')}. An input at fault is kept in fuzz/artifacts.`);
   }
-});
+}, OPTIONS);

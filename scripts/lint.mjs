@@ -2,8 +2,8 @@
 
 import { buildModules, wasmEnvironment } from './lib/wasm.mjs';
 import { buildContracts } from './lib/contracts.mjs';
-import { main, run, runInstalled, step, Stop } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { run, runInstalled, step, Stop } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 import { WASM_TARGET } from './lib/setup/rust.mjs';
 
 function clippy(args, env) {
@@ -29,8 +29,7 @@ const CHECKS = {
   'clippy for tools/': () => clippy([...TOOLS, '--target-dir', 'target'], process.env),
 };
 
-await main(async () => {
-  await setUp();
+await script(async () => {
   // The types of the bindings and the contract come from the build.
   await buildModules({ quick: true });
   await buildContracts();

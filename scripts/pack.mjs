@@ -3,21 +3,20 @@
 
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { parseArgs } from 'node:util';
 
 import { buildPackages } from './lib/packages.mjs';
-import { main, root } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { root } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 import { checkRootManifest, updateRootManifest } from './pack/root-manifest.mjs';
 import { writeTarballs } from './pack/tarballs.mjs';
 
-await main(async () => {
-  const { values } = parseArgs({ options: { update: { type: 'boolean' } } });
-  await setUp();
+const OPTIONS = { update: { type: 'boolean' } };
+
+await script(async ({ values }) => {
   await (values.update ? updateRootManifest() : checkRootManifest());
   await buildPackages();
   const release = join(root, 'release');
   // So that `release/*.tgz` names one version.
   rmSync(release, { recursive: true, force: true });
   for (const tarball of await writeTarballs(release)) console.log(relative(root, tarball));
-});
+}, OPTIONS);

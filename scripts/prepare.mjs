@@ -4,18 +4,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 
 import { buildPackages } from './lib/packages.mjs';
-import { main, root } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { root } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 import { buildRootPackage } from './pack/root-package.mjs';
 
 // Only when it packs does npm put the folder's path here.
 const packed = process.env.npm_package_resolved;
-// `setUp` may run `npm ci`, whose own `prepare` would inherit it.
+// The set-up may run `npm ci`, whose own `prepare` would inherit it.
 delete process.env.npm_package_resolved;
 
 if (packed && existsSync(packed) && realpathSync(packed) === root) {
-  await main(async () => {
-    await setUp();
+  await script(async () => {
     await buildPackages();
     await buildRootPackage();
   });

@@ -7,9 +7,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { idCard } from './demo/id-card.mjs';
-import { startIssuers } from './demo/issuers.mjs';
 import { listenOnLoopback } from './demo/loopback.mjs';
-import { walletPage } from './demo/page.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main, root, Stop } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
@@ -37,8 +35,9 @@ await main(async () => {
   await setUp();
   await buildEverything({ quick: true });
 
+  // Imported late, because they need npm's packages and the build.
+  const { startIssuers } = await import('./demo/issuers.mjs');
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, credentials: [idCard] });
-  // Imported late, because they need the build.
   const { showBlindSignature } = await import('./demo/signature.mjs');
   await showBlindSignature(issuers.file);
   const network = await (await import('./demo/network.mjs')).startNetwork();
@@ -48,6 +47,7 @@ await main(async () => {
   // Under another name, since cookies take no notice of ports.
   const shop = await listenOnLoopback('localhost', port && (port + 1) % 65536);
   const { createShop } = await import('../apps/shop/server.js');
+  const { walletPage } = await import('./demo/page.mjs');
   const folder = join(root, 'apps/wallet/dist');
   page.serve(walletPage({ folder, origin: page.origin, shop: shop.url, issuers, network }));
   shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust: [issuers.file] }));

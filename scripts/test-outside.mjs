@@ -1,11 +1,10 @@
 // Runs whole swaps on the nodes that people really use: `npm run test:outside -- [FILTER...]`.
 
 import { buildEverything } from './lib/packages.mjs';
-import { main, runInstalled, step } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { runInstalled, step } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 
-await main(async () => {
-  await setUp();
+await script(async () => {
   await buildEverything();
   step('Running swaps on real nodes');
   const config = ['--config', 'test/outside/vitest.config.ts'];

@@ -3,17 +3,16 @@
 // npm test -- --rust [ARG...]  cargo test alone, with those arguments
 
 import { buildEverything } from './lib/packages.mjs';
-import { main, run, runInstalled, step, together } from './lib/process.mjs';
-import { setUp } from './lib/setup.mjs';
+import { run, runInstalled, step, together } from './lib/process.mjs';
+import { script } from './lib/setup.mjs';
 
 function testRust(args) {
   step('Running the Rust tests');
   return run('cargo', ['test', '--locked', ...args]);
 }
 
-await main(async () => {
+await script(async () => {
   const args = process.argv.slice(2);
-  await setUp();
   if (args[0] === '--rust') return testRust(args.slice(1));
   const withRust = args.every((argument) => argument.startsWith('-'));
   // Side by side, since linking and wasm-opt each keep only one core busy.

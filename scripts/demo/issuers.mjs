@@ -7,11 +7,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+
 import { Stop } from '../lib/process.mjs';
 
 const PROGRAM = new URL('issuer-process.mjs', import.meta.url);
 const PATIENCE_MS = 60_000;
-const MAX_REMEMBERED = 100;
 
 /** A folder that goes when this process does. Its `users` are stopped first, or they would complain. */
 function temporaryFolder(users) {
@@ -80,11 +82,9 @@ class IssuerProcess {
 export async function startIssuers({ threshold, size, credentials }) {
   const all = [];
   const folder = temporaryFolder(all);
-  const sightings = new Map();
-  const remember = ({ token, sighting }) => {
+  const sightings = new LRUCache({ max: 100 });
+  const remember = ({ token, sighting }) =>
     sightings.set(token, { ...sightings.get(token), [sighting.issuer]: sighting });
-    if (sightings.size > MAX_REMEMBERED) sightings.delete(sightings.keys().next().value);
-  };
   for (let k = 1; k <= size; k++) all.push(new IssuerProcess(k, folder, remember));
 
   const issuers = await Promise.all(all.map((each) => each.start()));
@@ -109,7 +109,7 @@ export async function startIssuers({ threshold, size, credentials }) {
     );
   }
 
-  let lastInLine = Promise.resolve();
+  const changes = pLimit(1);
   return {
     file,
     online: () => all.map(({ online }) => online),
@@ -118,9 +118,7 @@ export async function startIssuers({ threshold, size, credentials }) {
       if (!Number.isInteger(number) || !all[number - 1] || typeof online !== 'boolean') {
         throw new RangeError(`issuer must be from 1 to ${size}, and online true or false.`);
       }
-      const changed = lastInLine.then(() => change(all[number - 1], online));
-      lastInLine = changed.catch(() => undefined);
-      return changed;
+      return changes(change, all[number - 1], online);
     },
     /** What the policies saw of the request that carried this token. */
     sightings(token) {

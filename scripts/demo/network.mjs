@@ -1,6 +1,7 @@
 // What swaps need: a relay, two local EVM chains, a faucet for their worthless coins, and a clock.
 
 import { startRelay } from '@quorate/swap/relay';
+import pLimit from 'p-limit';
 import { createTestClient, http, isAddress, publicActions, walletActions } from 'viem';
 
 import { startAnvil } from '../lib/anvil.mjs';
@@ -61,18 +62,14 @@ function nodeAt(url) {
   const client = createTestClient({ mode: 'anvil', transport: http(url) })
     .extend(publicActions)
     .extend(walletActions);
-  let lastInLine = Promise.resolve();
+  const payments = pLimit(1);
   const send = async (to, value) => {
     const [account] = await client.getAddresses();
     await client.setBalance({ address: account, value: 100n * MAX_GIFT });
     return client.sendTransaction({ account, chain: null, to, value });
   };
   return {
-    pay(to, value) {
-      const sent = lastInLine.then(() => send(to, value));
-      lastInLine = sent.catch(() => undefined);
-      return sent;
-    },
+    pay: (to, value) => payments(send, to, value),
     async skip(seconds) {
       await client.increaseTime({ seconds });
       await client.mine({ blocks: 1 });

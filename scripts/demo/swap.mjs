@@ -40,11 +40,8 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
     relay,
   });
   const accepted = await bob.swaps.accept(offered.offers[0], { addresses: bob.addresses });
-  const close = () => Promise.all([alice.swaps.close(), bob.swaps.close()]);
-  const timer = setTimeout(close, PATIENCE_MS);
   await Promise.all([offered, accepted].map(seeThrough));
-  clearTimeout(timer);
-  await close();
+  await Promise.all([alice.swaps.close(), bob.swaps.close()]);
 
   const took = ((performance.now() - began) / 1000).toFixed(1);
   console.log(
@@ -57,10 +54,11 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
 }
 
 async function seeThrough(swap) {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
     const mustSave = ({ next }) => next.action === 'save-recovery';
     const isDone = ({ legs }) => legs[0].stage === 'swapped';
-    while (mustSave(await swap.until((status) => mustSave(status) || isDone(status)))) {
+    while (mustSave(await swap.until((status) => mustSave(status) || isDone(status), { signal }))) {
       // These coins are worth nothing. A wallet would have its user save this text.
       swap.recoveryFile();
       await swap.confirmRecoverySaved();

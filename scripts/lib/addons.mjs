@@ -9,7 +9,7 @@ import { buildIfStale, fingerprint } from './cache.mjs';
 import { output, root, run, step, Stop } from './process.mjs';
 
 const MODULES = ['credentials', 'issuer'];
-const LIBRARY = { darwin: 'lib*.dylib', win32: '*.dll' }[process.platform] ?? 'lib*.so';
+const LIBRARY = process.platform === 'darwin' ? 'lib*.dylib' : 'lib*.so';
 /** Node unloads an addon with the last thread that used it, which would abandon its caches. */
 const STAY_LOADED = process.platform === 'linux' ? ['-Clink-arg=-Wl,-z,nodelete'] : [];
 

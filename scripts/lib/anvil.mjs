@@ -53,9 +53,8 @@ export async function startAnvil({ chainId = 31337, blockTime } = {}) {
 /** The program itself: npm's wrapper around it would be one more process to leave behind. */
 function findAnvil() {
   const platform = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
-  const name = process.platform === 'win32' ? 'anvil.exe' : 'anvil';
   try {
-    return createRequire(import.meta.url).resolve(`@foundry-rs/anvil-${platform}/bin/${name}`);
+    return createRequire(import.meta.url).resolve(`@foundry-rs/anvil-${platform}/bin/anvil`);
   } catch {
     throw new Stop(`anvil is not installed for ${platform}. Run \`npm install\`.`);
   }

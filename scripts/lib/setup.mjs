@@ -1,10 +1,21 @@
 // Finds each build tool, or installs it into .tools/. Imports nothing from npm: it runs first.
 
-import { Stop, together } from './process.mjs';
+import { parseArgs } from 'node:util';
+
+import { main, Stop, together } from './process.mjs';
 import { setUpCompiler } from './setup/c-compiler.mjs';
 import { setUpBindgen } from './setup/cargo-tools.mjs';
 import { setUpNodeModules } from './setup/node-modules.mjs';
 import { checkRust, setUpWasmTarget } from './setup/rust.mjs';
+
+/** Runs a script's body once the tools are ready. With `options`, it gets the parsed arguments. */
+export function script(body, options) {
+  return main(async () => {
+    const parsed = options && parseArgs({ options, allowPositionals: true });
+    await setUp();
+    await body(parsed);
+  });
+}
 
 /** Makes every tool available, and puts it into this process's environment. */
 export async function setUp() {

@@ -24,11 +24,7 @@ export function App({ site, exists, siteRequest }: Props): VNode {
   if (!wallet) {
     return (
       <Layout narrow>
-        <AccessScreen
-          exists={exists || wasOpen}
-          isAsked={siteRequest !== undefined}
-          onOpen={setWallet}
-        />
+        <AccessScreen exists={exists || wasOpen} isAsked={!!siteRequest} onOpen={setWallet} />
       </Layout>
     );
   }

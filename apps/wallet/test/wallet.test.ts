@@ -417,7 +417,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     await button(page, 'See your cards').click();
     expect(await link(page, 'Visit the shop').getAttribute('href')).toBe(stage.demo.shopUrl);
     await checkScreen(page, 'cards');
-    const cardStates = () => page.locator('.card-state').allInnerTexts();
+    const cardStates = () => page.locator('.card .badge').allInnerTexts();
     expect(await cardStates()).toEqual(['Valid', 'From an earlier run']);
 
     await link(page, 'Renew').last().click();

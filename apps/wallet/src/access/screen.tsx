@@ -15,6 +15,7 @@ import {
 import { UnlockForm } from './unlock-form.js';
 
 type Step = 'unlock' | 'create' | 'restore';
+type Page = { title: string; lead?: string; form: VNode; links: VNode | VNode[] };
 
 interface Props {
   exists: boolean;
@@ -46,69 +47,49 @@ export function AccessScreen({ exists, isAsked, onOpen }: Props): VNode {
     }
   };
   const consent = exists && <ReplaceConsent />;
-  const asked = isAsked && (
-    <Notice>A site is asking for a card. You will see what it wants before you share it.</Notice>
-  );
 
-  if (pending) {
-    return (
-      <Screen
-        key="passphrase"
-        title="Choose a new passphrase"
-        lead="The backup opens, but its passphrase is too easy to guess. Choose another one for the restored wallet."
-      >
-        <div class="panel">
-          <CreateForm verb="Restore" onCreate={(passphrase) => install(passphrase, pending)} />
-        </div>
-        <div class="row centred">{link('Go back', () => setPending(undefined))}</div>
-      </Screen>
-    );
-  }
-  if (step === 'unlock') {
-    return (
-      <Screen key={step} title="Unlock your wallet">
-        {asked}
-        <div class="panel">
+  const page = (): Page => {
+    if (pending)
+      return {
+        title: 'Choose a new passphrase',
+        lead: 'The backup opens, but its passphrase is too easy to guess. Choose another one for the restored wallet.',
+        form: <CreateForm verb="Restore" onCreate={(passphrase) => install(passphrase, pending)} />,
+        links: link('Go back', () => setPending(undefined)),
+      };
+    if (step === 'unlock')
+      return {
+        title: 'Unlock your wallet',
+        form: (
           <UnlockForm onUnlock={async (passphrase) => onOpen(await unlockWallet(passphrase))} />
-        </div>
-        <div class="row centred">
-          {to('restore', 'Restore a backup')}
-          {to('create', 'Start over')}
-        </div>
-      </Screen>
-    );
-  }
-  if (step === 'restore') {
-    return (
-      <Screen
-        key={step}
-        title="Restore your wallet"
-        lead="The backup’s passphrase becomes this wallet’s passphrase."
-      >
-        <div class="panel">
-          <RestoreForm onRestore={restore}>{consent}</RestoreForm>
-        </div>
-        <div class="row centred">{to(first, 'Go back')}</div>
-      </Screen>
-    );
-  }
+        ),
+        links: [to('restore', 'Restore a backup'), to('create', 'Start over')],
+      };
+    if (step === 'restore')
+      return {
+        title: 'Restore your wallet',
+        lead: 'The backup’s passphrase becomes this wallet’s passphrase.',
+        form: <RestoreForm onRestore={restore}>{consent}</RestoreForm>,
+        links: to(first, 'Go back'),
+      };
+    return {
+      title: exists ? 'Start over' : 'Create your wallet',
+      lead: exists
+        ? 'A forgotten passphrase cannot be recovered, but you can begin again with an empty wallet.'
+        : 'Prove things about yourself without giving the rest away, and swap coins with no middleman. It all stays in this browser.',
+      form: <CreateForm onCreate={install}>{consent}</CreateForm>,
+      links: exists ? to(first, 'Go back') : to('restore', 'Restore a backup'),
+    };
+  };
+  const { title, lead, form, links } = page();
   return (
-    <Screen
-      key={step}
-      title={exists ? 'Start over' : 'Create your wallet'}
-      lead={
-        exists
-          ? 'A forgotten passphrase cannot be recovered, but you can begin again with an empty wallet.'
-          : 'Prove things about yourself without giving the rest away, and swap coins with no middleman. It all stays in this browser.'
-      }
-    >
-      {asked}
-      <div class="panel">
-        <CreateForm onCreate={install}>{consent}</CreateForm>
-      </div>
-      <div class="row centred">
-        {exists ? to(first, 'Go back') : to('restore', 'Restore a backup')}
-      </div>
+    <Screen key={title} title={title} lead={lead}>
+      {isAsked && step !== 'restore' && (
+        <Notice>
+          A site is asking for a card. You will see what it wants before you share it.
+        </Notice>
+      )}
+      <div class="panel">{form}</div>
+      <div class="row centred">{links}</div>
     </Screen>
   );
 }

@@ -23,11 +23,9 @@ export function BackupReminder({ wallet, cards }: Props): VNode | null {
           backup brings your cards back.
         </p>
         <Failure error={error} />
-        <div class="row">
-          <Button kind="secondary" icon="download" busy={busy} onClick={() => run(save)}>
-            Download backup
-          </Button>
-        </div>
+        <Button fit kind="secondary" icon="download" busy={busy} onClick={() => run(save)}>
+          Download backup
+        </Button>
       </div>
     </Notice>
   );

@@ -32,11 +32,9 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
             encrypted with your passphrase. Save a new one whenever you add something.
           </p>
           <Failure error={error} />
-          <div class="row">
-            <Button icon="download" busy={busy} onClick={() => run(() => saveBackup(wallet))}>
-              Download backup
-            </Button>
-          </div>
+          <Button fit icon="download" busy={busy} onClick={() => run(() => saveBackup(wallet))}>
+            Download backup
+          </Button>
         </section>
         <section class="panel stack">
           <h2>Restore a backup</h2>

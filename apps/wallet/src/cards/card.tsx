@@ -2,7 +2,7 @@ import type { Credential } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
 import type { Site } from '../shared/site.js';
-import { Facts, Icon } from '../ui/index.js';
+import { Badge, Facts } from '../ui/index.js';
 import { formatDate, labelOf, rowsOf } from './format.js';
 import './card.css';
 
@@ -25,10 +25,7 @@ export function Card({ card, site }: { card: Credential; site: Site }): VNode {
     <div class={`card ${validity}`}>
       <div class="row apart">
         <h2>{labelOf(card.type)}</h2>
-        <span class="card-state">
-          <Icon name={validity === 'valid' ? 'check' : 'alert'} />
-          {state}
-        </span>
+        <Badge icon={validity === 'valid' ? 'check' : 'alert'}>{state}</Badge>
       </div>
       <Facts plain rows={rowsOf(card.attributes)} />
       <p class="card-expiry">

@@ -1,6 +1,7 @@
 // Plain words for the names and values in credentials.
 
 import type { AttributeValue } from '@quorate/sdk';
+import { hex } from '@scure/base';
 import type { VNode } from 'preact';
 
 import { UserText } from '../ui/index.js';
@@ -44,7 +45,7 @@ function textOf(name: string, value: AttributeValue): string {
   if (typeof value === 'number') return String(value);
   if (typeof value === 'string')
     return name === 'birthDate' && DAY.test(value) ? formatDay(value) : value;
-  return Array.from(value, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return hex.encode(value);
 }
 
 interface ValueProps {

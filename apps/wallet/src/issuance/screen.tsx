@@ -93,9 +93,9 @@ export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }:
               checked their signature. They will not learn where or when you show it.
             </p>
             <Failure title="The old card is still there" error={action.error} />
-            <div class="row">
-              <Button onClick={next.onClick}>{next.label}</Button>
-            </div>
+            <Button fit onClick={next.onClick}>
+              {next.label}
+            </Button>
           </div>
         </div>
         <BackupReminder wallet={wallet} cards={[card]} />

@@ -42,9 +42,9 @@ export function Accept({ services, linked }: { services: Services; linked: strin
                 />
               )}
             </Field>
-            <div class="row">
-              <Button type="submit">See the terms</Button>
-            </div>
+            <Button fit type="submit">
+              See the terms
+            </Button>
           </Form>
         )}
       </WithBalances>

@@ -11,11 +11,9 @@ interface Props {
 export function FaucetButton({ account, action }: Props): VNode {
   const topUp = (): Promise<void> => account.topUp().then(() => toast('The demo coins are here.'));
   return (
-    <div class="row">
-      <Button kind="secondary" icon="plus" busy={action.busy} onClick={() => action.run(topUp)}>
-        Get demo coins
-      </Button>
-    </div>
+    <Button fit kind="secondary" icon="plus" busy={action.busy} onClick={() => action.run(topUp)}>
+      Get demo coins
+    </Button>
   );
 }
 

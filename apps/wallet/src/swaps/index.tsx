@@ -48,11 +48,9 @@ export function SwapsScreen({ wallet, onRunning }: SwapsProps): VNode | null {
       {engine.phase === 'failed' && (
         <div class="stack">
           <Failure title="Your swaps could not be opened" error={engine.error} />
-          <div class="row">
-            <Button icon="renew" onClick={() => engine.reopen(false)}>
-              Try again
-            </Button>
-          </div>
+          <Button fit icon="renew" onClick={() => engine.reopen(false)}>
+            Try again
+          </Button>
         </div>
       )}
     </Screen>

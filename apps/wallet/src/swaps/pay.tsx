@@ -16,14 +16,13 @@ export function Pay({ services: { demo, account }, swap, status }: SwapProps): V
   return (
     <>
       <FailureOrFaucet account={account} action={action} />
-      <div class="row">
-        <Button
-          busy={action.busy}
-          onClick={() => action.run(() => payAll(account, swap, payments))}
-        >
-          Pay {sums.map((coins) => demo.format(coins)).join(' and ')}
-        </Button>
-      </div>
+      <Button
+        fit
+        busy={action.busy}
+        onClick={() => action.run(() => payAll(account, swap, payments))}
+      >
+        Pay {sums.map((coins) => demo.format(coins)).join(' and ')}
+      </Button>
     </>
   );
 }

@@ -40,10 +40,12 @@ export async function payAll(account: Account, swap: Swap, payments: Payment[]):
     await account.pay(payment);
     remember(swap.id, payment, String(payment.amount));
   }
-  await Promise.race([
-    swap.until((status) => !payments.some((payment) => isDue(payment, status))),
-    new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
-  ]);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  await swap
+    .until((status) => !payments.some((payment) => isDue(payment, status)), { signal })
+    .catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
 }
 
 function remember(swapId: string, payment: Payment, sent?: string): void {

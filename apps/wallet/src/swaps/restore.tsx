@@ -36,11 +36,9 @@ export function Restore({ services }: { services: Services }): VNode {
           hint="The one that the wallet had when the file was saved."
         />
         <Failure error={error} />
-        <div class="row">
-          <Button type="submit" busy={busy}>
-            Restore the swap
-          </Button>
-        </div>
+        <Button fit type="submit" busy={busy}>
+          Restore the swap
+        </Button>
       </Form>
     </Screen>
   );

@@ -5,15 +5,20 @@ import { useAction } from './action.js';
 import { Button } from './button.js';
 import { Failure } from './display.js';
 
-interface DialogProps {
+interface Props {
   title: string;
-  /** Escape was pressed. Stop rendering the dialog. */
+  /** The words on the button, such as "Delete". */
+  verb: string;
+  /** The dialog closes when this resolves, and shows the error if it throws. */
+  onConfirm: () => Promise<unknown>;
+  /** Stop rendering the dialog. The focus then returns to where it was. */
   onClose: () => void;
   children: ComponentChildren;
 }
 
-/** Modal for as long as it is rendered. The focus then returns to where it was. */
-function Dialog({ title, onClose, children }: DialogProps): VNode {
+/** A modal dialog that asks before something that cannot be undone. The focus starts on Cancel. */
+export function Confirm({ title, verb, onConfirm, onClose, children }: Props): VNode {
+  const { busy, error, run } = useAction();
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -26,33 +31,16 @@ function Dialog({ title, onClose, children }: DialogProps): VNode {
       <div class="stack">
         <h2 id={id}>{title}</h2>
         {children}
+        <Failure error={error} />
+        <div class="row">
+          <Button kind="secondary" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button kind="danger" busy={busy} onClick={() => run(() => onConfirm().then(onClose))}>
+            {verb}
+          </Button>
+        </div>
       </div>
     </dialog>
-  );
-}
-
-interface ConfirmProps extends DialogProps {
-  /** The words on the button, such as "Delete". */
-  verb: string;
-  /** The dialog closes when this resolves, and shows the error if it throws. */
-  onConfirm: () => Promise<unknown>;
-}
-
-/** Asks before something that cannot be undone. The focus starts on Cancel. */
-export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmProps): VNode {
-  const { busy, error, run } = useAction();
-  return (
-    <Dialog title={title} onClose={onClose}>
-      {children}
-      <Failure error={error} />
-      <div class="row">
-        <Button kind="secondary" onClick={onClose}>
-          Cancel
-        </Button>
-        <Button kind="danger" busy={busy} onClick={() => run(() => onConfirm().then(onClose))}>
-          {verb}
-        </Button>
-      </div>
-    </Dialog>
   );
 }

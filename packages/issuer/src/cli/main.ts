@@ -1,4 +1,4 @@
-import { messageOf, note, UsageError } from '@quorate/sdk/internal/node';
+import { messageOf, reportFailure } from '@quorate/sdk/internal/node';
 import { CommanderError } from 'commander';
 
 import { flushOutput, printableLines, watchOutput } from './io/terminal.js';
@@ -17,12 +17,7 @@ export async function main(argv: readonly string[]): Promise<never> {
   try {
     await buildProgram().parseAsync(argv);
   } catch (error) {
-    if (error instanceof CommanderError) {
-      code = error.exitCode === 0 ? 0 : 2;
-    } else {
-      note(`error: ${messageOf(error)}`);
-      code = error instanceof UsageError ? 2 : 1;
-    }
+    code = error instanceof CommanderError ? error.exitCode && 2 : reportFailure(error);
   }
   await flushOutput();
   // A policy module may hold sockets or timers that would keep the process alive.

@@ -3,6 +3,6 @@
 
 export { forwardedAddress, isLoopback, networkOf } from '../node/address.js';
 export { createEndpoint, listenOn, refuseHttp } from '../node/server.js';
-export { interruption, note, printable, say, UsageError } from '../node/terminal.js';
+export * from '../node/terminal.js';
 export { type Rate, TokenBucket } from '../node/token-bucket.js';
 export { messageOf } from '../runtime/errors.js';

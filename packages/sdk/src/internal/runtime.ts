@@ -10,7 +10,7 @@ export {
   throwIfAborted,
 } from '../runtime/abort.js';
 export { concat, equalBytes, expectFlag, expectOptions, isBytes } from '../runtime/bytes.js';
-export { type ErrorCode, type ErrorDetails, invalid, QuorateError } from '../runtime/errors.js';
+export * from '../runtime/errors.js';
 export type { WasmInstance } from '../runtime/instance.js';
 export { type JsonLimits, parseJson, whyNotJson } from '../runtime/json.js';
 export { WasmModule } from '../runtime/module.js';

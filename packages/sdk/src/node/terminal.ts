@@ -1,5 +1,7 @@
 // What commands print. Results go to standard output, and everything else to standard error.
 
+import { messageOf } from '../runtime/errors.js';
+
 /** Milliseconds from a signal until the process ends, whatever it waits for. */
 const SHUTDOWN_TIMEOUT = 25_000;
 
@@ -22,6 +24,17 @@ export function say(...lines: string[]): void {
 
 export function note(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
+}
+
+/** Prints why a command failed, and gives its exit code. */
+export function reportFailure(error: unknown): number {
+  note(`error: ${messageOf(error)}`);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+export function flush(): Promise<unknown> {
+  const streams = [process.stdout, process.stderr];
+  return Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
 }
 
 /** Aborts on the first SIGINT or SIGTERM. A second one, or a shutdown that hangs, ends the process. */

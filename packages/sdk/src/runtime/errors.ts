@@ -44,6 +44,9 @@ export const invalid = (message: string): QuorateError =>
 export const overLimit = (message: string): QuorateError =>
   new QuorateError('limit-exceeded', message);
 
+export const hasCode = (error: unknown, code: ErrorCode): error is QuorateError =>
+  error instanceof QuorateError && error.code === code;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,7 +3,7 @@
 import { SEED_BYTES } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url } from '../runtime/text.js';
-import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
+import { hasCode, invalid, overLimit } from '../runtime/errors.js';
 import { damaged } from '../vault/envelope.js';
 import {
   byIssue,
@@ -35,7 +35,7 @@ export function expectBackup(contents: unknown): WalletState {
       expectOptions(record);
     if (fromBase64Url(backup.seed).length === SEED_BYTES) return backup;
   } catch (error) {
-    if (error instanceof QuorateError && error.code === 'unsupported-version') throw error;
+    if (hasCode(error, 'unsupported-version')) throw error;
   }
   throw damaged('backup', 'does not hold a wallet');
 }

@@ -11,7 +11,7 @@ import {
 import { disclosedBy, predicatesOf, questionFields } from '../credential/question.js';
 import type { Attributes, Predicates } from '../credential/types.js';
 import { decodeValues, valuesToJson } from '../credential/values.js';
-import { QuorateError } from '../runtime/errors.js';
+import { hasCode, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import type { Holdings, QueryFields } from '../generated/types.js';
 import { choose } from './choose.js';
@@ -147,7 +147,7 @@ async function withHoldings<T>(
   try {
     return await work(queryFields(request, origin, chosen), holdings);
   } catch (error) {
-    if (!(error instanceof QuorateError && error.code === 'invalid-signature')) throw error;
+    if (!hasCode(error, 'invalid-signature')) throw error;
     const message =
       'A credential belongs to another wallet, or was changed. Remove it, and request a new one.';
     throw new QuorateError('damaged', message);

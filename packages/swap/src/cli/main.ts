@@ -1,4 +1,4 @@
-import { messageOf, note, UsageError } from '@quorate/sdk/internal/node';
+import { flush, reportFailure } from '@quorate/sdk/internal/node';
 import { CommanderError } from 'commander';
 
 import { buildProgram } from './program.js';
@@ -11,14 +11,8 @@ export async function main(argv: readonly string[]): Promise<never> {
   try {
     await buildProgram().parseAsync(argv);
   } catch (error) {
-    if (error instanceof CommanderError) {
-      code = error.exitCode === 0 ? 0 : 2;
-    } else {
-      note(`error: ${messageOf(error)}`);
-      code = error instanceof UsageError ? 2 : 1;
-    }
+    code = error instanceof CommanderError ? error.exitCode && 2 : reportFailure(error);
   }
-  for (const stream of [process.stdout, process.stderr])
-    await new Promise((resolve) => stream.write('', resolve));
+  await flush();
   process.exit(code);
 }

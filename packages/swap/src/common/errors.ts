@@ -1,6 +1,6 @@
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-export { invalid } from '@quorate/sdk/internal/runtime';
+export { hasCode, invalid } from '@quorate/sdk/internal/runtime';
 
 export const unsafe = (message: string): QuorateError => new QuorateError('unsafe-terms', message);
 
@@ -13,10 +13,6 @@ export const tooNew = (what: string): QuorateError =>
 
 export const engineClosed = (): QuorateError =>
   new QuorateError('closed', 'The swaps are closed. Open them again.');
-
-export function hasCode(error: unknown, code: QuorateError['code']): boolean {
-  return error instanceof QuorateError && error.code === code;
-}
 
 /** A fault as `status.problems` shows it. */
 export function asProblem(cause: unknown): QuorateError {

@@ -3,7 +3,7 @@
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { note, printable, say } from '@quorate/sdk/internal/node';
+import { flush, note, printable, say } from '@quorate/sdk/internal/node';
 
 /** How long an ending process waits for the reader of its log. */
 const LOG_FLUSH_TIMEOUT = 1_000;
@@ -39,10 +39,5 @@ export function takeOutputForLog(): Writable {
 }
 
 export async function flushOutput(): Promise<void> {
-  const flushed = Promise.all(
-    [process.stdout, process.stderr].map(
-      (stream) => new Promise((resolve) => stream.write('', resolve)),
-    ),
-  );
-  await (isLogging ? Promise.race([flushed, sleep(LOG_FLUSH_TIMEOUT)]) : flushed);
+  await (isLogging ? Promise.race([flush(), sleep(LOG_FLUSH_TIMEOUT)]) : flush());
 }
