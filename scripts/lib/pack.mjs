@@ -10,6 +10,8 @@
 //
 // This is no parser: a byte that is mistaken for an opcode costs some space and nothing else.
 
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import { deflateSync } from 'node:zlib';
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
@@ -28,7 +30,7 @@ const SIMD_PREFIX = 0xfd;
 const LAST_SIMD_ACCESS = 0x0b;
 const CODE_SECTION = 10;
 
-/** The embedded form of `binary`. Zopfli saves a twentieth over zlib, and takes seconds. */
+/** The embedded form of `binary`. Zopfli saves a twelfth over zlib, which is `quick`, and takes seconds. */
 export async function pack(binary, quick) {
   const streamOf = new Uint8Array(256);
   for (const [index, opcodes] of OPERANDS.entries()) {
@@ -39,11 +41,8 @@ export async function pack(binary, quick) {
   for (const [index, { length }] of streams.entries()) lengths.writeUInt32LE(length, 4 * index);
   const whole = Buffer.concat([streamOf, lengths, ...streams]);
   if (quick) return deflateSync(whole).toString('base64');
-  // Imported late: on a fresh clone, this file loads before npm has installed anything.
-  const { zlibAsync } = await import('@gfx/zopfli');
-  return Buffer.from(await zlibAsync(whole, { numiterations: 10, blocksplittingmax: 0 })).toString(
-    'base64',
-  );
+  const worker = new Worker(new URL('zopfli.mjs', import.meta.url), { workerData: whole });
+  return Buffer.from((await once(worker, 'message'))[0]).toString('base64');
 }
 
 function split(binary, streamOf) {

@@ -116,7 +116,7 @@ function shellQuote(text) {
 async function buildModule(name, quick, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
-  const scripts = ['wasm', 'glue', 'pack', 'quick'].map((file) => `scripts/lib/${file}.mjs`);
+  const scripts = ['wasm', 'glue', 'pack', 'quick', 'zopfli'].map((it) => `scripts/lib/${it}.mjs`);
   const recipe = ['Cargo.toml', 'Cargo.lock', 'node_modules/binaryen/package.json', ...scripts];
   const sources = [...recipe, 'tools/src', ...localDependencies(join(crates, name))];
   const compilers = [
@@ -144,10 +144,9 @@ async function buildModule(name, quick, compileModule) {
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
       };
       writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
-      writeFileSync(
-        join(scratch, `${name}.ts`),
-        binaryModule(parts, await pack(parts.binary, quick)),
-      );
+      // No page downloads the issuer's.
+      const packed = await pack(parts.binary, quick || name === 'issuer');
+      writeFileSync(join(scratch, `${name}.ts`), binaryModule(parts, packed));
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
     },

@@ -17,8 +17,6 @@ import { relink } from './relink.mjs';
 
 /** ES modules that the CommonJS and browser builds hold a copy of. */
 const COPIED = ['@exodus/bytes', '@scure/base', 'p-limit', 'yocto-queue'];
-/** The folder that is staged may lie outside the checkout. */
-const RESOLVE = { modules: [join(root, 'node_modules')] };
 const NOT_FOR_PAGES = ['./node', './postgres'];
 
 /** Copies the package `name` to `folder`, and gives its workspace's manifest. */
@@ -57,15 +55,11 @@ function writeCommonJs(file) {
 
 /** Replaces the stubs above for loaders that cannot require an ES module, such as Jest's. Node never gets here. */
 async function bundleCommonJs(folder, manifest) {
-  const { build } = await import('rolldown');
   const files = [
     ...Object.values(entriesOf(manifest)),
     ...Object.values(manifest.imports).flatMap((target) => [target.node, target.default]),
   ];
-  await build({
-    input: inputOf(folder, files),
-    cwd: folder,
-    resolve: RESOLVE,
+  await bundle(folder, files, {
     platform: 'node',
     external: (id) =>
       !id.startsWith('.') && !isAbsolute(id) && !COPIED.some((name) => id.startsWith(name)),
@@ -78,18 +72,17 @@ async function bundleCommonJs(folder, manifest) {
   });
 }
 
-const inputOf = (folder, files) =>
-  Object.fromEntries(
-    files.map((file) => [file.replace(/^\.\/dist\/|\.js$/g, ''), join(folder, file)]),
-  );
+async function bundle(folder, files, options) {
+  const { build } = await import('rolldown');
+  const inputs = files.map((file) => [file.replace(/^\.\/dist\/|\.js$/g, ''), join(folder, file)]);
+  // The folder may lie outside the checkout.
+  const resolve = { modules: [join(root, 'node_modules')] };
+  await build({ input: Object.fromEntries(inputs), cwd: folder, resolve, ...options });
+}
 
 /** Modules that import only each other, since workers and extensions can have no import map. */
 async function writeBrowserFolder(folder, entries, alias) {
-  const { build } = await import('rolldown');
-  await build({
-    input: inputOf(folder, Object.values(entries)),
-    cwd: folder,
-    resolve: RESOLVE,
+  await bundle(folder, Object.values(entries), {
     platform: 'browser',
     plugins: [{ name: 'outside-node', resolveId: (specifier) => alias[specifier] }],
     output: {
