@@ -12,7 +12,7 @@ import { setUpBindgen } from '../scripts/lib/setup/cargo-tools.mjs';
 
 const RUNTIME = join(import.meta.dirname, '../packages/sdk/src/runtime');
 const ERROR_CODE =
-  '#[derive(Wire)] enum ErrorCode { Malformed, InvalidArgument, UnsupportedVersion }';
+  '#[derive(Wire)] enum ErrorCode { Malformed, InvalidArgument, LimitExceeded, UnsupportedVersion }';
 const BINDING = '#[binding(place)] fn place(order: Order) -> Outcome<Option<u64>> {}';
 const order = (more = '') => `#[derive(Wire)] struct Order<'a> { item_name: &'a str, ${more} }`;
 
@@ -64,7 +64,7 @@ test('constants are computed, and a name in the same file comes first', async ()
   });
   expect(await load()).toMatchObject({
     MAX_FRAME: 66,
-    ERROR_CODES: ['malformed', 'invalid-argument', 'unsupported-version'],
+    ERROR_CODES: ['malformed', 'invalid-argument', 'limit-exceeded', 'unsupported-version'],
   });
 });
 

@@ -21,6 +21,9 @@ function anchors(page) {
   });
 }
 
+const isAnchor = (name, page) =>
+  read(page).includes(`<a id="${name}">`) || anchors(page).includes(name);
+
 test('every example type-checks', () => {
   const all = [...examples('ts'), ...examples('js')];
   const files = new Map(all.map(({ name, code }) => [join(root, `${name}.ts`), code]));
@@ -44,7 +47,7 @@ test.each(pages)('the links of %s lead somewhere', (page) => {
   const isBroken = (link) => {
     const [path, anchor] = link.split('#');
     const target = path ? join(dirname(page), path) : page;
-    return !existsSync(join(root, target)) || (anchor && !anchors(target).includes(anchor));
+    return !existsSync(join(root, target)) || (anchor && !isAnchor(anchor, target));
   };
   const prose = read(page).replace(/^`{3}.*?^`{3}$/gms, '');
   expect(matches(prose, /\]\((?!https?:)([^)]+)\)/g).filter(isBroken)).toEqual([]);

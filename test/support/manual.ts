@@ -19,7 +19,9 @@ export const matches = (text: string, pattern: RegExp) =>
 /** A `ts` block is a whole program for Node, and a `js` block is a part of a web page. */
 export function examples(language: 'ts' | 'js') {
   const block = new RegExp(`^\`{3}${language}\\n(.*?)^\`{3}$`, 'gms');
-  return pages.flatMap((page) =>
+  // The reference's blocks are declarations.
+  const written = pages.filter((page) => !page.startsWith('docs/api/'));
+  return written.flatMap((page) =>
     matches(read(page), block).map((code, k) => ({
       name: `${page.replaceAll('/', '-')}-${language}-${k + 1}`,
       code,

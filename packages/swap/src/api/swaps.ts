@@ -2,7 +2,6 @@ import type { AbortOptions } from '@quorate/sdk';
 import {
   abortable,
   expectAbortable,
-  expectOptions,
   QuorateError,
   throwIfAborted,
 } from '@quorate/sdk/internal/runtime';
