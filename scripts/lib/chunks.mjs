@@ -33,7 +33,9 @@ export async function writeChunks(folder, dir) {
     ),
     cwd: folder,
     platform: 'neutral',
-    external: (id) => !id.startsWith('.') && !isAbsolute(id),
+    // That library's form for Node loads a table for every encoding. This one uses the host's decoder.
+    external: (id) => !/^(\.|@exodus\/bytes)/.test(id) && !isAbsolute(id),
+    resolve: { conditionNames: ['browser', 'default'] },
     transform: { target: 'es2022' },
     output: {
       dir,

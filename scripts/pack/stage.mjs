@@ -15,7 +15,7 @@ import {
 } from './manifest.mjs';
 import { relink } from './relink.mjs';
 
-/** ES modules that the CommonJS and browser builds hold a copy of. */
+/** ES modules that a build of the SDK holds a copy of. */
 const COPIED = ['@exodus/bytes', '@scure/base', 'p-limit', 'yocto-queue'];
 const NOT_FOR_PAGES = ['./node', './postgres'];
 

@@ -4,8 +4,14 @@ import { createServer } from 'node:http';
 import type { Socket } from 'node:net';
 
 import type { AbortOptions } from '@quorate/sdk';
-import { createEndpoint, forwardedAddress, listenOn, refuseHttp } from '@quorate/sdk/internal/node';
+import {
+  endpointOptions,
+  forwardedAddress,
+  listenOn,
+  refuseHttp,
+} from '@quorate/sdk/internal/node';
 import { abortable, expectAbortable, expectFlag } from '@quorate/sdk/internal/runtime';
+import { WebSocketServer } from 'ws';
 
 import { invalid } from './common/errors.js';
 import { Connection } from './relay/connection.js';
@@ -56,7 +62,7 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
   const [usages, store] = [new UsageByAddress(limits), new BoxStore(limits)];
   const streams = new Set<Socket>();
   const connections = new Set<Connection>();
-  const endpoint = createEndpoint(MAX_FRAME_BYTES, MAX_FRAGMENTS);
+  const endpoint = new WebSocketServer(endpointOptions(MAX_FRAME_BYTES, MAX_FRAGMENTS));
   const admit = (stream: Socket, usage: Usage): void => {
     stream.once('close', () => usage.connections--);
     if (++usage.connections > limits.connectionsPerAddress) stream.destroy();

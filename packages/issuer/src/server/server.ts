@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MAX_PEER_FRAME } from '@quorate/sdk/internal/boundary';
 import {
-  createEndpoint,
+  endpointOptions,
   forwardedAddress,
   isLoopback,
   listenOn,
@@ -15,7 +15,7 @@ import {
 } from '@quorate/sdk/internal/node';
 import { BUSY_CLOSE } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
-import type { WebSocket, WebSocketServer } from 'ws';
+import { type WebSocket, WebSocketServer } from 'ws';
 
 import { BufferBudget } from './buffer-budget.js';
 import { Capacity, type Client, type LimitCause } from './capacity.js';
@@ -66,9 +66,9 @@ export class Server {
       handler.onEvent({ type: 'turned-away', cause }),
     );
     this.#endpoints = {
-      wallet: createEndpoint(limits.frameBytes, MAX_FRAGMENTS),
-      peer: createEndpoint(MAX_PEER_FRAME, MAX_FRAGMENTS),
-      refusal: createEndpoint(1, MAX_FRAGMENTS),
+      wallet: new WebSocketServer(endpointOptions(limits.frameBytes, MAX_FRAGMENTS)),
+      peer: new WebSocketServer(endpointOptions(MAX_PEER_FRAME, MAX_FRAGMENTS)),
+      refusal: new WebSocketServer(endpointOptions(1, MAX_FRAGMENTS)),
     };
     this.#http = createServer(tls)
       .on('connection', (socket: Socket) => this.#pendingSockets.add(socket))

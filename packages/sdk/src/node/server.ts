@@ -2,8 +2,6 @@ import { once } from 'node:events';
 import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-import { WebSocketServer } from 'ws';
-
 import { messageOf, QuorateError } from '../runtime/errors.js';
 
 /** Resolves to the `host:port` of the server's URL. */
@@ -17,10 +15,9 @@ export async function listenOn(server: Server, host: string, port: number): Prom
   return `${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
-/** Takes upgraded sockets. Fragments have a limit too, since each costs memory beyond its bytes. */
-export function createEndpoint(maxPayload: number, maxFragments: number): WebSocketServer {
-  const bounds = { maxPayload, maxFragments };
-  return new WebSocketServer({ noServer: true, perMessageDeflate: false, ...bounds });
+/** For a `WebSocketServer`. Fragments have a limit too, since each costs memory beyond its bytes. */
+export function endpointOptions(maxPayload: number, maxFragments: number): object {
+  return { noServer: true, perMessageDeflate: false, maxPayload, maxFragments };
 }
 
 /** Tells whoever speaks plain HTTP to a WebSocket server what it is. */
