@@ -39,7 +39,7 @@ const commonJs = (file) => file.replace(/\.js$/, '.cjs');
 /** `imports` without the condition that leads to the sources, and with one for CommonJS. */
 export function importsOf({ imports }, locate = (file) => file) {
   const either = (file) => ({ require: commonJs(locate(file)), default: locate(file) });
-  // Under jsdom Jest sets both `browser` and `node`. `ws` then refuses to work, and streams are missing.
+  // Under jsdom Jest can set both `browser` and `node`. `ws` then refuses to work, and streams are missing.
   const conditions = ({ node, default: other }, name) => ({
     ...(name !== '#inflate' && { browser: either(other) }),
     node: either(node),

@@ -1,5 +1,4 @@
-const { webcrypto } = require('node:crypto');
-const { TextDecoder, TextEncoder } = require('node:util');
+const node = require('node:vm').runInThisContext('globalThis');
 
-Object.assign(globalThis, { TextDecoder, TextEncoder });
-Object.defineProperty(globalThis, 'crypto', { value: webcrypto });
+for (const name of ['TextDecoder', 'TextEncoder', 'crypto', 'Response', 'DecompressionStream'])
+  Object.defineProperty(globalThis, name, { value: node[name] });
