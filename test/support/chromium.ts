@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 
 import type { Browser } from 'playwright-core';
@@ -26,7 +27,7 @@ export function findChromium({ extensions = false } = {}): string | undefined {
 }
 
 export async function launchChromium(executablePath: string | undefined): Promise<Browser> {
-  // Imported late, since that takes a second and most test files need no browser.
-  const { chromium } = await import('playwright-core');
+  // Loaded late, since that takes a second. An import would fail in benchmarks, whose loader has closed.
+  const { chromium } = createRequire(import.meta.url)('playwright-core');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
