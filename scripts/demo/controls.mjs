@@ -13,11 +13,11 @@ export function controls({ origin, issuers, network }) {
     [PATHS.faucet]: async (gift) => ({ transaction: await network.pay(gift) }),
     [PATHS.clock]: (span) => network.skip(span).then(() => ({})),
   };
-  const router = express.Router().use(express.json({ limit: '1kb' }), (req, res, next) => {
+  const router = express.Router().use((req, res, next) => {
     if ((req.get('Origin') ?? origin) === origin) return next();
     res.status(403).json({ error: "Only the wallet's own page may use the demo's controls." });
   });
-  router.get('/demo/issuers', (req, res) => res.json(states()));
+  router.get('/demo/issuers', (req, res) => res.json(states())).use(express.json({ limit: '1kb' }));
   // Only JSON is read: another site cannot send that without asking first, and this server never agrees.
   for (const [path, act] of Object.entries(actions))
     router.post(path, async ({ body = {} }, res) => res.json(await act(body)));
