@@ -52,7 +52,9 @@ export async function start(
   }).finally(() => clearTimeout(giveUp));
   const stop = async () => {
     child.kill();
-    await exited;
+    // `next start` waits without end for a socket that the browser opened ahead and never used.
+    const force = setTimeout(() => child.kill('SIGKILL'), 3_000);
+    await exited.finally(() => clearTimeout(force));
   };
   return { match, stop };
 }
