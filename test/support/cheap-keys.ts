@@ -21,7 +21,7 @@ if (!REAL_SCRYPT.test(path)) {
   process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}`;
 }
 if (CHEAP_ARGON2.test(path)) {
-  vaultModule.callAlone = async (_, ...args) =>
+  vaultModule.call = async (_, ...args) =>
     new Uint8Array(
       createHash('sha256')
         .update(JSON.stringify(args.map(String)))

@@ -9,6 +9,7 @@
 //! None carries a payload, so a replayed first frame achieves nothing. The caller learns that it
 //! was accepted only from the first frame that it receives on the channel.
 
+use quorate_wire::{NEWER, Reader};
 use rand_core::CryptoRng;
 use snow::{Builder, HandshakeState};
 use zeroize::Zeroizing;
@@ -76,15 +77,15 @@ impl Endpoint {
     }
 
     /// Reads the first frame and returns the second.
-    pub fn answer(
+    pub fn answer<'a>(
         &self,
-        frame: &[u8],
+        frame: &'a [u8],
         rng: &mut impl CryptoRng,
     ) -> Result<(Answering, Vec<u8>), Error> {
-        let (&version, frame) = frame.split_first().ok_or(Error::Handshake)?;
-        if version != VERSION {
-            return Err(Error::Version);
-        }
+        let read_version =
+            |reader: &mut Reader<'a>| reader.version(VERSION).map(|()| reader.rest());
+        let frame = Reader::whole(frame, read_version)
+            .map_err(|fault| if fault == NEWER { Error::Version } else { Error::Handshake })?;
         let mut noise = self.builder(rng)?.build_responder().map_err(failed)?;
         read(&mut noise, frame)?;
         let frame = write(&mut noise)?;

@@ -11,6 +11,9 @@ use zeroize::Zeroizing;
 pub const IDENTITY_BYTES: usize = 2 * IDENTITY_KEY_BYTES;
 #[typescript]
 const IDENTITY_KEY_BYTES: usize = 32;
+/// The length of the seed from which a node's keys are derived.
+#[typescript]
+pub const IDENTITY_SEED_BYTES: usize = 32;
 
 /// The secret X25519 key of a node's channels. Boxed, so that moving it leaves no copy behind.
 #[derive(Clone)]
@@ -50,7 +53,7 @@ pub struct Identity {
 
 impl Identity {
     /// Derives both keys from 32 uniformly random bytes.
-    pub fn from_seed(seed: &[u8; 32]) -> Self {
+    pub fn from_seed(seed: &[u8; IDENTITY_SEED_BYTES]) -> Self {
         let derive = |tag| Zeroizing::new(Transcript::new(tag).field(seed).digest());
         Self {
             signing: SigningKey::from_bytes(&derive("identity-signing")),

@@ -15,5 +15,5 @@ mod transport;
 
 pub use error::Error;
 pub use handshake::{Answering, Dialling, Endpoint};
-pub use identity::{IDENTITY_BYTES, Identity, LinkKey, PublicIdentity};
+pub use identity::{IDENTITY_BYTES, IDENTITY_SEED_BYTES, Identity, LinkKey, PublicIdentity};
 pub use transport::{Channel, MAX_FRAME, MAX_MESSAGE};

@@ -1,25 +1,14 @@
-//! The canonical encoding of attribute values: a tag, then the value.
-//!
-//! | Tag | Type | Value |
-//! |---|---|---|
-//! | 0 | absent | nothing |
-//! | 1 | string | UTF-8, which the SDK has put in NFC |
-//! | 2 | integer | 8 bytes, two's complement |
-//! | 3 | boolean | 0 or 1 |
-//! | 4 | date | `YYYY-MM-DD` |
-//! | 5 | bytes | the bytes |
+//! Attribute values, and the numbers and digests that stand for them in a signature.
 
 use std::ops::RangeInclusive;
 
 use quorate_curve::Scalar;
-use quorate_wire::{Digest, Malformed, Transcript, Wire, typescript};
+use quorate_wire::{Digest, Malformed, Rest, Transcript, Wire, decode, typescript};
 use subtle::ConstantTimeEq;
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
 use crate::{Attribute, Error};
 
-#[typescript(ABSENT_TAG)]
-const ABSENT: u8 = 0;
 #[typescript]
 const MAX_VALUE_BYTES: usize = 1 << 16;
 /// JavaScript's safe integers.
@@ -56,6 +45,17 @@ impl AttributeType {
     }
 }
 
+/// The canonical encoding of a value. The SDK has put a string in NFC, and a date is `YYYY-MM-DD`.
+#[derive(Wire)]
+enum EncodedValue<'a> {
+    Absent,
+    String(Rest<&'a str>),
+    Integer(i64),
+    Boolean(bool),
+    Date(Rest<&'a str>),
+    Bytes(Rest<&'a [u8]>),
+}
+
 /// A value that fits its attribute.
 #[derive(Clone, Zeroize, ZeroizeOnDrop)]
 pub struct Value {
@@ -78,10 +78,19 @@ impl Value {
         optional: bool,
         encoding: &[u8],
     ) -> Result<Self, &'static str> {
-        let number = match encoding {
-            [ABSENT] if optional => kind.absent_number(),
-            [ABSENT] => return Err("is missing"),
-            [tag, value @ ..] if *tag == kind as u8 => parse_present(kind, value)?,
+        use {AttributeType as Type, EncodedValue::*};
+        if encoding.len() > 1 + MAX_VALUE_BYTES {
+            return Err("is longer than 64 KiB");
+        }
+        let number = match (kind, decode(encoding).map_err(|_| "is malformed")?) {
+            (_, Absent) if optional => kind.absent_number(),
+            (_, Absent) => return Err("is missing"),
+            (Type::Integer, Integer(n)) if (-MAX_INTEGER..=MAX_INTEGER).contains(&n) => Some(n),
+            (Type::Integer, Integer(_)) => return Err("is not a safe integer"),
+            (Type::Date, Date(Rest(text))) => Some(parse_date(text.as_bytes())?),
+            (Type::String, String(_)) | (Type::Boolean, Boolean(_)) | (Type::Bytes, Bytes(_)) => {
+                None
+            }
             _ => return Err("is of another type"),
         };
         let digest = Transcript::new("credential/value").field(encoding).digest();
@@ -113,24 +122,6 @@ pub(crate) fn parse_values<'a>(
 /// The canonical encoding of each.
 pub fn encodings(values: &[Value]) -> Vec<Vec<u8>> {
     values.iter().map(|value| value.encoding.clone()).collect()
-}
-
-fn parse_present(kind: AttributeType, value: &[u8]) -> Result<Option<i64>, &'static str> {
-    if value.len() > MAX_VALUE_BYTES {
-        return Err("is longer than 64 KiB");
-    }
-    match kind {
-        AttributeType::String => str::from_utf8(value).map(|_| None).map_err(|_| "is not UTF-8"),
-        AttributeType::Bytes => Ok(None),
-        AttributeType::Boolean => {
-            matches!(value, [0 | 1]).then_some(None).ok_or("is not true or false")
-        }
-        AttributeType::Integer => (value.try_into().ok().map(i64::from_le_bytes))
-            .filter(|number| (-MAX_INTEGER..=MAX_INTEGER).contains(number))
-            .map(Some)
-            .ok_or("is not a safe integer"),
-        AttributeType::Date => parse_date(value).map(Some),
-    }
 }
 
 fn parse_date(text: &[u8]) -> Result<i64, &'static str> {

@@ -8,7 +8,7 @@ mod value;
 mod writer;
 
 pub use quorate_wire_derive::{Wire, typescript};
-pub use reader::{Malformed, Reader};
+pub use reader::{Malformed, NEWER, Reader};
 pub use transcript::{DIGEST_BYTES, Digest, Transcript};
-pub use value::{Wire, decode, encode};
+pub use value::{Rest, Wire, decode, encode};
 pub use writer::Writer;

@@ -5,6 +5,13 @@ use crate::Wire;
 #[error("{0}")]
 pub struct Malformed(pub &'static str);
 
+/// What [`Reader::version`] says of a version that only a later release could have written.
+pub const NEWER: Malformed = Malformed("an unsupported version, of a newer release");
+
+pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Malformed> {
+    str::from_utf8(bytes).map_err(|_| Malformed("text that is not UTF-8"))
+}
+
 /// Reads what a [`Writer`](crate::Writer) wrote, without copying.
 pub struct Reader<'a> {
     rest: &'a [u8],
@@ -76,7 +83,9 @@ impl<'a> Reader<'a> {
 
     /// A format's leading byte, which must be `supported`.
     pub fn version(&mut self, supported: u8) -> Result<(), Malformed> {
-        if self.u8()? == supported { Ok(()) } else { Err(Malformed("an unsupported version")) }
+        let version = self.u8()?;
+        let fault = if version > supported { NEWER } else { Malformed("an unsupported version") };
+        (version == supported).then_some(()).ok_or(fault)
     }
 
     /// A field of variable length.
@@ -87,7 +96,7 @@ impl<'a> Reader<'a> {
 
     /// A field of variable length that holds UTF-8.
     pub fn text(&mut self) -> Result<&'a str, Malformed> {
-        str::from_utf8(self.bytes()?).map_err(|_| Malformed("text that is not UTF-8"))
+        utf8(self.bytes()?)
     }
 
     /// A count of at most `limit`, then that many items.

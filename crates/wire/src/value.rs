@@ -1,7 +1,7 @@
-use crate::{Malformed, Reader, Writer};
+use crate::{Malformed, Reader, Writer, reader::utf8};
 
 /// A type with one encoding. `#[derive(Wire)]` gives it to a struct, as its fields in order, and
-/// to an enum without fields, as one byte.
+/// to an enum, as one byte and then the variant's one field, if it has one.
 ///
 /// On a field, `#[wire(max = N)]` limits a list. On a field or a variant, `#[wire(name = "...")]`
 /// gives its name in TypeScript. A struct that borrows from its input calls the lifetime `'a`.
@@ -24,6 +24,9 @@ pub trait Wire<'a>: Sized {
         writer.list(items, Writer::value);
     }
 }
+
+/// Text or bytes with no length before them, which run to the end of the encoding.
+pub struct Rest<T>(pub T);
 
 /// Reads one value, and refuses trailing bytes.
 pub fn decode<'a, T: Wire<'a>>(bytes: &'a [u8]) -> Result<T, Malformed> {
@@ -56,10 +59,13 @@ wire! {
     for bool: |reader, _| reader.flag(), |writer, flag| _ = writer.flag(*flag);
     for u32: |reader, _| reader.u32(), |writer, number| _ = writer.u32(*number);
     for u64: |reader, _| reader.u64(), |writer, number| _ = writer.u64(*number);
+    for i64: |reader, _| reader.u64().map(u64::cast_signed), |writer, n| _ = writer.u64(*n as u64);
     for usize: |reader, _| reader.count(), |writer, count| _ = writer.count(*count);
     for &'a [u8]: |reader, _| reader.bytes(), |writer, bytes| _ = writer.bytes(bytes);
     for &'a str: |reader, _| reader.text(), |writer, text| _ = writer.bytes(text);
     for String: |reader, _| reader.text().map(Into::into), |writer, text| _ = writer.bytes(text);
+    for Rest<&'a [u8]>: |reader, _| Ok(Rest(reader.rest())), |writer, it| _ = writer.array(it.0);
+    for Rest<&'a str>: |reader, _| utf8(reader.rest()).map(Rest), |writer, it| _ = writer.array(it.0);
     [const N: usize] for &'a [u8; N]:
         |reader, _| reader.array(), |writer, bytes| _ = writer.array(bytes);
     [const N: usize] for [u8; N]:

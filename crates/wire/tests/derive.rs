@@ -1,7 +1,7 @@
 //! Derived encodings are those that the writer's methods give, and nothing else decodes.
 
 use proptest::prelude::*;
-use quorate_wire::{Malformed, Wire, Writer, decode, encode};
+use quorate_wire::{Malformed, Rest, Wire, Writer, decode, encode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Wire)]
 enum Colour {
@@ -49,4 +49,23 @@ fn an_unknown_tag_and_a_list_past_its_limit_are_refused() {
     assert_eq!(decode::<Record>(&by_hand(5, 0, "", None)), Err(Malformed("an unknown Colour")));
     let long = by_hand(3, 0, "", Some(&vec![vec![]; 3]));
     assert_eq!(decode::<Record>(&long), Err(Malformed("a list longer than its limit")));
+}
+
+#[derive(Wire)]
+enum Payload<'a> {
+    Nothing,
+    Number(i64),
+    Text(Rest<&'a str>),
+}
+
+#[test]
+fn a_variant_is_its_tag_and_then_its_field() {
+    assert_eq!(encode(&Payload::Nothing), [0]);
+    assert_eq!(encode(&Payload::Number(-2)), [1, 254, 255, 255, 255, 255, 255, 255, 255]);
+    assert_eq!(encode(&Payload::Text(Rest("ab"))), b"\x02ab");
+    assert!(matches!(decode(&encode(&Payload::Number(-2))), Ok(Payload::Number(-2))));
+    assert!(matches!(decode(b"\x02ab"), Ok(Payload::Text(Rest("ab")))));
+    for malformed in [&[0, 0][..], &[1, 0], &[2, 255], &[3]] {
+        assert!(decode::<Payload>(malformed).is_err());
+    }
 }

@@ -34,7 +34,8 @@ proptest! {
 #[test]
 fn bad_versions_counts_and_flags_are_named() {
     let start = || std::mem::take(Writer::new().u8(1).u64(0));
-    assert_eq!(decode(&[2]), Err(Malformed("an unsupported version")));
+    assert_eq!(decode(&[0]), Err(Malformed("an unsupported version")));
+    assert_eq!(decode(&[2]), Err(quorate_wire::NEWER));
     let long = start().u32(u32::MAX).finish();
     assert_eq!(decode(&long), Err(Malformed("a list longer than its limit")));
     let flag = start().u32(0).u8(2).finish();

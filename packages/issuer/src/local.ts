@@ -1,4 +1,4 @@
-import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
+import type { AbortOptions, CommitteeFile, CredentialDefinition } from '@quorate/sdk';
 import { MAX_ISSUERS } from '@quorate/sdk/internal/boundary';
 import { expectOptions } from '@quorate/sdk/internal/runtime';
 
@@ -31,9 +31,9 @@ export interface LocalCommittee {
   /** The public committee file. */
   file: CommitteeFile;
   /** Stops one issuer for good. They are numbered from 1. */
-  stop(issuer: number): Promise<void>;
+  stop(issuer: number, options?: AbortOptions): Promise<void>;
   /** Stops them all. */
-  close(): Promise<void>;
+  close(options?: AbortOptions): Promise<void>;
 }
 
 const OPTIONS = [
@@ -74,13 +74,13 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
   const settings = { ...rules, policy, rawSigning, evaluation: true, threads: 0 };
 
   const nodes: Issuer[] = [];
-  const close = async (): Promise<void> => {
-    await Promise.all(nodes.map((node) => node.close()));
+  const close = async (options?: AbortOptions): Promise<void> => {
+    await Promise.all(nodes.map((node) => node.close(options)));
   };
-  const stop = async (issuer: number): Promise<void> => {
+  const stop = async (issuer: number, options?: AbortOptions): Promise<void> => {
     const node = nodes[issuer - 1];
     if (!node) throw invalid(`Issuers are numbered 1 to ${size}.`);
-    await node.close();
+    await node.close(options);
   };
   try {
     while (nodes.length < size) nodes.push(await Issuer.listen({ ...settings, storage: 'memory' }));

@@ -7,7 +7,6 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { withCertificates } from '../src/member/certificates.js';
 import { Channel, Topic } from '../src/mesh/channel.js';
 import { Connection } from '../src/mesh/connection.js';
-import { CHANNEL_VERSION } from '../src/mesh/handshake.js';
 import { RELEASE } from '../src/release.js';
 import { Store } from '../src/store/store.js';
 import { connectPair, connectRaw, listen } from './support/meshes.js';
@@ -169,7 +168,7 @@ describe('version 0 is of no newer release', () => {
   test('in a handshake', async () => {
     const { nodes, proxy, second } = await connectPair();
     const [version, ...rest] = proxy.seen[0];
-    expect(version).toBe(CHANNEL_VERSION);
+    expect(version).toBe(1);
     const { socket, closed } = await connectRaw(nodes[1].url);
     socket.send(Uint8Array.of(0, ...rest));
     expect(await closed).not.toBe(4426);

@@ -5,6 +5,7 @@
  * @packageDocumentation
  */
 
+import type { AbortOptions } from './runtime/abort.js';
 import type { WasmSource } from './runtime/compile.js';
 import { falconModule } from './wasm/falcon.js';
 
@@ -20,6 +21,6 @@ export type { WasmSource } from './runtime/compile.js';
  *
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
-export function init(source?: WasmSource): Promise<void> {
-  return falconModule.init(source);
+export function init(source?: WasmSource, options?: AbortOptions): Promise<void> {
+  return falconModule.init(source, options);
 }

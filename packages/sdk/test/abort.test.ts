@@ -174,6 +174,25 @@ describe('a wallet', () => {
     expect(await wallet.credentials()).toHaveLength(1);
   });
 
+  test('ends a request at its time-out when the store hangs, but stores what was issued in time', async () => {
+    const { committee } = await start();
+    const store = memoryStore();
+    const wallet = await newWallet(store);
+    const card = { committee, type: idCard, attributes: ada };
+    const { read } = store;
+    store.read = never;
+    await refusal(wallet.request({ ...card, timeout: 100 }), 'timeout');
+
+    store.read = read;
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    const slowly = () => (vi.advanceTimersByTime(timeout), read());
+    const onProgress = ({ step }) => step === 'verifying' && (store.read = slowly);
+    await wallet.request({ ...card, timeout, onProgress });
+    store.read = read;
+    expect(await wallet.credentials()).toHaveLength(1);
+  });
+
   test('sees a write through, and lets the call behind it leave the queue', async () => {
     const store = memoryStore();
     const wallet = await newWallet(store);
@@ -209,6 +228,14 @@ describe('a wallet', () => {
     await refusal(replace.mock.results[0].value, 'closed');
     expect(await readdir(folder)).toEqual(['wallet.lock']);
   });
+});
+
+test('init stops waiting for a binary', async () => {
+  const { init } = await import('@quorate/sdk/adaptor');
+  await abort(
+    (signal) => init(never(), { signal }),
+    () => true,
+  );
 });
 
 test("a verifier and an authenticator stop waiting for the app's store", async () => {

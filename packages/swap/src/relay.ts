@@ -42,8 +42,8 @@ export interface RelayOptions extends AbortOptions {
 /** What `startRelay` resolves to. */
 export interface Relay {
   readonly url: string;
-  /** Drops every connection and every message. */
-  close(): Promise<void>;
+  /** Drops every connection and every message. `signal` ends only the wait. */
+  close(options?: AbortOptions): Promise<void>;
 }
 
 /**
@@ -102,11 +102,11 @@ export async function startRelay(options: RelayOptions = {}): Promise<Relay> {
     store.sweep();
     usages.sweep();
   }, HEARTBEAT);
-  const close = async (): Promise<void> => {
+  const close = async ({ signal }: AbortOptions = {}): Promise<void> => {
     clearInterval(heartbeat);
     const closed = new Promise((resolve) => server.close(resolve));
     for (const stream of streams) stream.destroy();
-    await closed;
+    await abortable(closed, signal);
   };
   return { url: `ws://${address}`, close };
 }

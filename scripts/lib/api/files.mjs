@@ -1,5 +1,5 @@
-import { readEntries } from './declarations.mjs';
-import { reference } from './reference.mjs';
+import { readProject } from './project.mjs';
+import { LAYOUT, reference } from './reference.mjs';
 import { report } from './report.mjs';
 
 export const PAGES = 'docs/api';
@@ -11,7 +11,7 @@ export async function apiFiles() {
     import('../../../packages/swap/dist/cli/program.js'),
   ]);
   const programs = commands.map(({ buildProgram }) => buildProgram());
-  const entries = readEntries();
-  const pages = (await reference(entries)).map(([path, text]) => [`docs/${path}`, text]);
-  return new Map([['test/api-report.txt', report(entries, programs)], ...pages]);
+  const model = await readProject(LAYOUT);
+  const pages = (await reference(model)).map(([path, text]) => [`docs/${path}`, text]);
+  return new Map([['test/api-report.txt', report(model.project, programs)], ...pages]);
 }

@@ -4,35 +4,11 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { Application, Comment, Converter, TSConfigReader } from 'typedoc';
 import { ModuleRouter } from 'typedoc-plugin-markdown';
-import ts from 'typescript';
-
-import { root, Stop } from '../process.mjs';
 
 const NOTICE = '<!-- Written by `npm run api` from the doc comments. Edit those instead. -->\n\n';
-const OPTIONS = {
-  plugin: ['typedoc-plugin-markdown'],
-  tsconfig: join(root, 'tsconfig.json'),
-  skipErrorChecking: true,
-  logLevel: 'Warn',
-  sort: ['source-order'],
+export const LAYOUT = {
   groupOrder: ['Functions', 'Classes', 'Variables', '*'],
-  validation: { notDocumented: true, notExported: false, invalidLink: true },
-  requiredToBeDocumented: [
-    'Interface',
-    'TypeAlias',
-    'Variable',
-    'Class',
-    'Function',
-    'Method',
-    'Accessor',
-  ],
-  packagesRequiringDocumentation: ['@quorate/sdk', '@quorate/issuer', '@quorate/swap'],
-  excludeInternal: true,
-  excludeExternals: true,
-  disableSources: true,
-  readme: 'none',
   router: 'flat',
   hidePageHeader: true,
   hideBreadcrumbs: true,
@@ -45,44 +21,17 @@ const OPTIONS = {
   tableColumnSettings: { hideInherited: true, hideModifiers: true, hideOverrides: true },
 };
 
-const BEFORE_PLUGINS = 1000;
-
 const stemOf = ({ name }) => name.replace('@quorate/', '').replaceAll('/', '-');
 
 /** The text of each page, by its path below docs/. */
-export async function reference(entries) {
-  const entryPoints = entries.map(({ path }) => path);
-  const app = await Application.bootstrapWithPlugins({ ...OPTIONS, entryPoints }, [
-    new TSConfigReader(),
-  ]);
+export async function reference({ app, project }) {
+  const entries = project.children;
   app.renderer.defineRouter(
     'flat',
     class extends ModuleRouter {
       getIdealBaseName = stemOf;
     },
   );
-  app.converter.on(
-    Converter.EVENT_RESOLVE_BEGIN,
-    (context) => {
-      const seen = new Set(
-        entries
-          .flatMap(({ items }) => items.filter((item) => item.isExported))
-          .map(({ symbol }) => symbol),
-      );
-      for (const [index, module] of context.project.children.entries()) {
-        const { name, summary, items } = entries[index];
-        module.name = name;
-        module.comment = new Comment([{ kind: 'text', text: summary }]);
-        for (const { symbol } of items)
-          if (!seen.has(symbol) && seen.add(symbol)) addType(context, module, symbol);
-      }
-    },
-    BEFORE_PLUGINS,
-  );
-  const project = await app.convert();
-  app.validate(project);
-  if (app.logger.hasWarnings()) throw new Stop('Fix the doc comments that TypeDoc names above.');
-
   const folder = mkdtempSync(join(tmpdir(), 'quorate-api-'));
   await app.outputs.writeOutput({ name: 'markdown', path: folder }, project);
   const pages = entries
@@ -92,23 +41,9 @@ export async function reference(entries) {
   return [['api.md', index(entries)], ...pages];
 }
 
-/** Adds a type that the API refers to and does not export. `symbol` is of another program. */
-function addType(context, module, { name, declarations }) {
-  const [program] = context.programs;
-  const file = program.getSourceFile(declarations[0].getSourceFile().fileName);
-  const checker = program.getTypeChecker();
-  const own = checker.resolveName(name, file, ts.SymbolFlags.Type, true);
-  context.setActiveProgram(program);
-  if (own)
-    context.converter.convertSymbol(
-      context.withScope(module),
-      checker.getExportSymbolOfSymbol(own),
-    );
-}
-
 function index(entries) {
   const rows = entries.map((entry) => {
-    const [summary] = entry.summary.split('\n\n');
+    const [summary] = entry.comment.summary[0].text.split('\n\n');
     return `| [\`${entry.name}\`](api/${stemOf(entry)}.md) | ${summary.replaceAll('\n', ' ')} |`;
   });
   return `${NOTICE}# API reference

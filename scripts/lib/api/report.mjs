@@ -1,30 +1,52 @@
 // The public API without its comments, so that a diff of it shows exactly what users would notice.
 
-import { print } from './declarations.mjs';
+import { ReflectionKind } from 'typedoc';
 
 const HEADER = `The public API of the packages and their commands, written by \`npm run api\`.
 Every line is a promise: changing or removing one can break a user.`;
 
-export function report(entries, programs) {
-  const homes = new Map();
-  const sections = entries.map(({ name: entry, items }) => {
-    const lines = items.flatMap(({ symbol, name, isExported, nodes }) => {
-      const home = homes.get(symbol);
-      if (home) return isExported ? `export ${name}, as in ${home}` : [];
-      homes.set(symbol, entry);
-      return nodes.map((node) => (isExported ? 'export ' : '') + splitUnion(print(node)));
-    });
-    return [`== ${entry}`, ...lines].join('\n');
-  });
+export function report(project, programs) {
+  const sections = project.children.map(({ name, children }) =>
+    [`== ${name}`, ...children.flatMap((child) => linesOf(child, '')).sort()].join('\n'),
+  );
   const commands = programs.map((program) =>
     [`== ${program.name()}`, ...usage(program)].join('\n'),
   );
   return `${[HEADER, ...sections, ...commands].join('\n\n')}\n`;
 }
 
-/** One line for each member of a long union of strings, so that a diff shows which has changed. */
-function splitUnion(text) {
-  return /^type \w+ = '.{90,}';$/.test(text) ? text.replace(/ (?:\| )?'(?=\w)/g, "\n  | '") : text;
+/** A line for a declaration, each of its members, and each part of a union, for a clear diff. */
+function linesOf(item, owner) {
+  const { flags, signatures, getSignature, extendedTypes, children = [] } = item;
+  const { type } = getSignature ?? item;
+  const name = `${owner}${item.name}${flags.isOptional ? '?' : ''}${generics(item)}`;
+  if (flags.isInherited || flags.isPrivate) return [];
+  if (item.isReference()) return `${name}, as in ${item.getTargetReflection().parent.name}`;
+  if (signatures) return signatures.map((each) => `${name}${signatureOf(each)}`);
+  if (!owner && type?.type === 'union') return type.types.map((each) => `${name} | ${each}`);
+  if (type) return `${name}: ${flags.isReadonly || getSignature ? '(readonly) ' : ''}${type}`;
+  const parents = extendedTypes ? ` extends ${extendedTypes.join(', ')}` : '';
+  const members = children.flatMap((it) =>
+    linesOf(it, item.name + (it.flags.isStatic ? '.' : '#')),
+  );
+  return [`${name} (${ReflectionKind[item.kind]})${parents}`, ...members];
+}
+
+function signatureOf(signature) {
+  const parameters = (signature.parameters ?? []).map(
+    ({ name, flags, defaultValue, type }) =>
+      `${name}${flags.isOptional || defaultValue ? '?' : ''}: ${type}`,
+  );
+  return `${generics(signature)}(${parameters.join(', ')}): ${signature.type}`;
+}
+
+function generics({ typeParameters }) {
+  const each = typeParameters?.map((it) => [
+    it.name,
+    it.type && `extends ${it.type}`,
+    it.default && `= ${it.default}`,
+  ]);
+  return each ? `<${each.map((words) => words.filter(Boolean).join(' ')).join(', ')}>` : '';
 }
 
 function usage(command, parents = []) {

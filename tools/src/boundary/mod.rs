@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToUpperCamelCase};
 use syn::{
     Expr, ExprLit, FnArg, Ident, Item, ItemConst, ItemEnum, ItemFn, ItemStruct, Lit, Pat,
-    ReturnType,
+    ReturnType, parse_quote,
 };
 
 use sources::{Scope, Sources, attribute, derives_wire, docs, renamed};
@@ -98,16 +98,27 @@ fn enumeration(
     scope: Scope,
     ItemEnum { ident, attrs, variants, .. }: &ItemEnum,
 ) -> Result<Declaration> {
-    let (mut names, mut first) = (Vec::new(), 0);
+    let (mut names, mut members, mut codecs, mut first) =
+        (Vec::new(), String::new(), Vec::new(), 0);
     for (index, variant) in (0..).zip(variants) {
-        ensure!(variant.fields.is_empty(), "a variant of {ident} has fields");
         if let Some((_, tag)) = &variant.discriminant {
             let tag = scope.evaluate(tag)?;
             first = if index == 0 { tag } else { first };
             ensure!(tag == first + index, "the tags of {ident} are not consecutive");
         }
-        let name = renamed(&variant.attrs)?;
-        names.push(format!("'{}'", name.unwrap_or(variant.ident.to_string().to_kebab_case())));
+        let name = renamed(&variant.attrs)?.unwrap_or(variant.ident.to_string().to_kebab_case());
+        let field = variant.fields.iter().next().map_or(parse_quote!(()), |it| it.ty.clone());
+        let Translated { written, codec } = scope.translate(&field)?;
+        members += &format!("\n  | {{ kind: '{name}'; value: {written} }}");
+        codecs.push(format!("'{name}': {codec}"));
+        names.push(format!("'{name}'"));
+    }
+    if variants.iter().any(|variant| !variant.fields.is_empty()) {
+        let declared = format!("\n{}export type {ident} ={members};\n", docs(attrs, ""));
+        return Ok((
+            declared,
+            codec(ident, &format!("union({{ {} }}, {first})", codecs.join(", "))),
+        ));
     }
     let all = format!("{}S", ident.to_string().to_shouty_snake_case());
     let (docs, union, list) = (docs(attrs, ""), names.join(" | "), names.join(", "));

@@ -39,9 +39,13 @@ impl Scope<'_> {
         let name = last_name(path);
         Ok(match name.as_str() {
             "bool" => built_in("boolean", "flag"),
-            "u8" | "u32" | "u64" => built_in("number", &name),
+            "u8" | "u32" | "u64" | "i64" => built_in("number", &name),
             "usize" => built_in("number", "u32"),
             "str" | "String" => built_in("string", "text"),
+            "Rest" => match self.translate(argument(path)?)?.written.as_str() {
+                "string" => built_in("string", "restText"),
+                bytes => built_in(bytes, "restBytes"),
+            },
             "Outcome" => self.translate(argument(path)?)?,
             "Vec" if is_byte(argument(path)?) => built_in("Uint8Array", "bytes"),
             "Vec" => {

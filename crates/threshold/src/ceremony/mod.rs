@@ -13,5 +13,6 @@ mod session;
 pub use acknowledgement::{Acknowledged, Checked, PendingEpoch};
 pub use error::{Difference, Error, Fault};
 pub use plan::{Handover, Plan, PlanError, PlanFields};
-pub(crate) use session::{Configuration, Nonce, Seat, Session, VERSION};
+pub use session::VERSION;
+pub(crate) use session::{Configuration, Nonce, Seat, Session};
 pub use session::{Message, Round};

@@ -6,7 +6,8 @@ use zeroize::Zeroizing;
 use super::{Difference, Error, Fault};
 use crate::sharing::Party;
 
-pub(crate) const VERSION: u8 = 1;
+/// Of the messages, each of which begins with it.
+pub const VERSION: u8 = 1;
 
 /// A party's contribution to the context.
 pub(crate) type Nonce = [u8; 32];

@@ -1,4 +1,4 @@
-use quorate_wire::typescript;
+use quorate_wire::{Malformed, typescript};
 
 use super::Error;
 
@@ -19,6 +19,7 @@ impl Version {
     /// The version with this number.
     pub fn new(number: u8) -> Result<Self, Error> {
         match number {
+            0 => Err(Malformed("version 0, which no release has").into()),
             1 => Ok(Self::One),
             2 => Ok(Self::Two),
             other => Err(Error::Version(other)),

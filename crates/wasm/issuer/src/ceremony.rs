@@ -1,13 +1,15 @@
 //! Key generation and resharing.
 
 use quorate_channel::Identity;
-use quorate_threshold::ceremony::{Error, Message, PendingEpoch, Plan, PlanError, PlanFields};
+use quorate_threshold::ceremony::{
+    Error, Message, PendingEpoch, Plan, PlanError, PlanFields, VERSION,
+};
 use quorate_threshold::committee::{Member, MemberFields, read_ancestors};
 use quorate_threshold::driver::{Ceremony, Step};
 use quorate_threshold::reshare::Epochs;
 use quorate_threshold::sharing::Party;
 use quorate_wasm_shared::{ErrorCode, Failure, Handle, Outcome, binding, handles, system_rng};
-use quorate_wire::{Digest, Wire};
+use quorate_wire::{Digest, NEWER, Reader, Wire};
 
 /// A plan that can be run.
 #[derive(Wire)]
@@ -122,4 +124,10 @@ fn failure(ceremony: &str, error: &Error) -> Failure {
     };
     Failure::new(code, format_args!("{ceremony} failed: {error}. {remedy}"))
         .by(error.culprit().map(Party::number))
+}
+
+/// Whether a greeting is of a version that only a later release speaks.
+#[binding(ceremonyIsNewer)]
+pub fn ceremony_is_newer(greeting: &[u8]) -> Outcome<bool> {
+    Ok(Reader::whole(greeting, |reader| reader.version(VERSION)) == Err(NEWER))
 }

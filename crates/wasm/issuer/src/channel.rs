@@ -1,6 +1,7 @@
 //! Identities and channels.
 
-use quorate_channel::{Answering, Channel, Dialling, Endpoint, Error, Identity, PublicIdentity};
+use quorate_channel::{Answering, Channel, Dialling, Endpoint, Error, Identity};
+use quorate_channel::{IDENTITY_SEED_BYTES, PublicIdentity};
 use quorate_threshold::committee;
 use quorate_wasm_shared::{ErrorCode, Failure, Handle, Outcome, binding, handles, system_rng};
 use quorate_wire::{Reader, Wire};
@@ -19,13 +20,10 @@ pub struct ChannelMessage {
     message: Vec<u8>,
 }
 
-/// Derives a node's keys from a seed of 32 bytes, and returns the handle of its `Identity`. With
+/// Derives a node's keys from its seed, and returns the handle of its `Identity`. With
 /// the stored secret of an epoch, the link key is that epoch's.
 #[binding(identityOpen)]
-pub fn identity_open(seed: &[u8], secret: Option<&[u8]>) -> Outcome<Handle> {
-    let seed = <&[u8; 32]>::try_from(seed).map_err(|_| {
-        Failure::new(ErrorCode::InvalidKey, "An identity's seed must have 32 bytes.")
-    })?;
+pub fn identity_open(seed: &[u8; IDENTITY_SEED_BYTES], secret: Option<&[u8]>) -> Outcome<Handle> {
     let mut identity = Identity::from_seed(seed);
     if let Some(secret) = secret {
         let secret = committee::Secret::decode(secret).map_err(unusable_secret)?;

@@ -2,6 +2,7 @@
 
 use quorate_channel::Identity;
 use quorate_curve::{G1_BYTES, decode_g1};
+use quorate_threshold::committee::Committee;
 use quorate_threshold::enrolment::Enrolment;
 use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
 use quorate_wasm_shared::{Handle, Outcome, binding, handles};
@@ -28,13 +29,6 @@ pub struct ReservationFields {
     lapses: u64,
 }
 
-impl ReservationFields {
-    fn check(self) -> Outcome<Reservation> {
-        let enrolment = Enrolment { commitment: decode_g1(&self.commitment)?, until: self.until };
-        Ok(Reservation { enrolment, lapses: self.lapses })
-    }
-}
-
 /// Checks a request.
 #[binding(enrolmentAdmit)]
 pub fn enrolment_admit(
@@ -48,32 +42,23 @@ pub fn enrolment_admit(
     Ok(EnrolmentAdmission { step, text, reservation })
 }
 
-/// The reply to a reservation that the caller has recorded for `account`.
-#[binding(enrolmentGrant)]
-pub fn enrolment_grant(
+/// The reply to a step that the caller has recorded for `account`.
+#[binding(enrolmentReply)]
+pub fn enrolment_reply(
     signer: Handle,
     identity: Handle,
+    step: EnrolmentStep,
     reservation: ReservationFields,
     account: &str,
 ) -> Outcome<Vec<u8>> {
-    let reservation = reservation.check()?;
-    handles::with(identity, |identity: &mut Identity| {
-        with_signer(signer, |signer| Ok(reservation.grant(signer.committee(), identity, account)))
-    })?
-}
-
-/// The reply to a commit that the caller has recorded for `account`.
-#[binding(enrolmentAcknowledge)]
-pub fn enrolment_acknowledge(
-    signer: Handle,
-    identity: Handle,
-    reservation: ReservationFields,
-    account: &str,
-) -> Outcome<Vec<u8>> {
-    let Reservation { enrolment, .. } = reservation.check()?;
-    handles::with(identity, |identity: &mut Identity| {
-        with_signer(signer, |signer| {
-            Ok(enrolment.acknowledge(signer.committee(), identity, account))
-        })
-    })?
+    let ReservationFields { commitment, until, lapses } = reservation;
+    let enrolment = Enrolment { commitment: decode_g1(&commitment)?, until };
+    let reply = |committee: &Committee, identity: &Identity| match step {
+        EnrolmentStep::Reserve => {
+            Reservation { enrolment, lapses }.grant(committee, identity, account)
+        }
+        EnrolmentStep::Commit => enrolment.acknowledge(committee, identity, account),
+        EnrolmentStep::Release => Vec::new(),
+    };
+    handles::with(identity, |own| with_signer(signer, |it| Ok(reply(it.committee(), own))))?
 }

@@ -7,7 +7,7 @@ use quorate_threshold::sharing::Party;
 use quorate_wasm_shared::{
     ErrorCode, Failure, Handle, Outcome, Step, binding, handles, system_rng,
 };
-use quorate_wire::Wire;
+use quorate_wire::{NEWER, Wire};
 
 enum LinkStage {
     Hello(AwaitingHello),
@@ -97,10 +97,15 @@ pub fn link_open(signer: Handle, peer: usize, replica: u8, channel: &[u8]) -> Ou
 pub fn link_receive(signer: Handle, stage: Handle, flight: &[u8]) -> Outcome<LinkStep> {
     let rng = &mut system_rng();
     let (stage, flight) = match handles::take(stage)? {
-        LinkStage::Hello(stage) => {
-            let (stage, flight) = stage.receive(flight, rng).map_err(failure)?;
-            (LinkStage::BaseOt(stage.into()), flight)
-        }
+        // The first flight settles the version, so a later claim of a newer one is cheating.
+        LinkStage::Hello(stage) => match stage.receive(flight, rng) {
+            Ok((stage, flight)) => (LinkStage::BaseOt(stage.into()), flight),
+            Err(Error::MalformedMessage(_, NEWER)) => Err(Failure::new(
+                ErrorCode::UnsupportedVersion,
+                "The peer runs a newer release: it sent a link of an unknown version. Update @quorate/issuer.",
+            ))?,
+            Err(error) => Err(failure(error))?,
+        },
         LinkStage::BaseOt(stage) => {
             let (stage, flight) = stage.receive(flight, rng).map_err(failure)?;
             (LinkStage::Trees(stage.into()), flight)

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Expr, Fields, Ident, Result};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Expr, Fields, Ident, Result, Variant};
 
 /// Derives `Wire`, and makes the build declare the type and its codec in TypeScript.
 #[proc_macro_derive(Wire, attributes(wire))]
@@ -51,14 +51,21 @@ fn of_struct(fields: &Fields) -> Result<(TokenStream, TokenStream)> {
 }
 
 fn of_enum(name: &Ident, data: &DataEnum) -> (TokenStream, TokenStream) {
-    let variants = data.variants.iter().map(|variant| &variant.ident);
+    let (mut decode, mut encode, mut next) = (quote!(let tag = reader.u8()?;), quote!(), quote!(0));
+    for Variant { ident, fields, discriminant, .. } in &data.variants {
+        let tag = discriminant.as_ref().map_or(next, |(_, tag)| quote!(#tag));
+        let field = Vec::from_iter(fields.members());
+        let value = Vec::from_iter(field.iter().map(|_| quote!(value)));
+        decode.extend(
+            quote!(if tag == #tag { return Ok(Self::#ident { #(#field: reader.value()?)* }) }),
+        );
+        encode.extend(
+            quote!(Self::#ident { #(#field: #value)* } => writer.u8(#tag) #(.value(#value))*,),
+        );
+        next = quote!(#tag + 1);
+    }
     let unknown = format!("an unknown {name}");
-    let decode = quote! {
-        let tag = reader.u8()?;
-        let variant = [#(Self::#variants),*].into_iter().find(|&variant| variant as u8 == tag);
-        variant.ok_or(::quorate_wire::Malformed(#unknown))
-    };
-    (decode, quote!(writer.u8(*self as u8)))
+    (quote!(#decode Err(::quorate_wire::Malformed(#unknown))), quote!(match self { #encode }))
 }
 
 fn limit(attributes: &[Attribute]) -> Result<TokenStream> {

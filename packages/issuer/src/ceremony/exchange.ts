@@ -139,12 +139,13 @@ export class CeremonyExchange {
   readonly #onMessage = ({ peer }: Channel, topic: Topic, frame: Uint8Array): void => {
     const queue = this.#queues.get(peer);
     if (topic !== Topic.ceremony || queue === undefined) return;
-    const [type = ROUND, version = 0] = frame;
-    // Every message starts with its version, and the greeting settles it: a later claim is cheating.
-    const isNewer = type !== ROUND || version > (this.#outbox[0]?.bytes[0] ?? version);
+    const [type = ROUND] = frame;
+    const isNewer = (): boolean =>
+      type !== ROUND || this.options.mesh.instance.call('ceremonyIsNewer', frame.subarray(1));
     if (type === ABORT) {
       this.#onAbort(peer, frame);
-    } else if (isNewer && this.#countFrom(peer) === 0) {
+    } else if (this.#countFrom(peer) === 0 && isNewer()) {
+      // The greeting settles the version, so a later claim is cheating.
       this.#onNewer(peer);
     } else if (frame[0] === ROUND && queue.length < MAX_QUEUED && !this.#hasSentAll(peer)) {
       queue.push(frame.subarray(1));

@@ -18,8 +18,6 @@ import type { Store } from '../store/store.js';
 
 const FRAMING_BYTES = 16;
 const TIMEOUT = 10_000;
-/** Frames and certificates start with a version from 1, so this one is of no newer release. */
-const NO_VERSION = 0;
 
 export async function answerCertificates(store: Store, request: Uint8Array): Promise<Uint8Array> {
   const after = Reader.whole(request, (reader) => reader.u32());
@@ -50,7 +48,6 @@ export async function withCertificates<T>(
   const next = async (): Promise<Frame> => {
     const { done, value } = (await frames.next()) as IteratorResult<[Buffer], undefined>;
     if (done) throw new QuorateError('unreachable', `${url} did not answer.`);
-    if (value[0][0] === NO_VERSION) throw new QuorateError('malformed', `${url} sent no frame.`);
     return decodeFrame(value[0]);
   };
   try {
@@ -59,7 +56,7 @@ export async function withCertificates<T>(
       timer.refresh();
       socket.send(encodeFrame({ type: 'certificates', id: 0, patience: TIMEOUT, request }));
       const frame = await next();
-      if (frame.type === 'reply') return expectVersioned(frame.reply);
+      if (frame.type === 'reply') return frame.reply;
       throw new QuorateError('unreachable', `${url} gave no certificates.`);
     });
   } finally {
@@ -67,10 +64,4 @@ export async function withCertificates<T>(
     signal.removeEventListener('abort', end);
     end();
   }
-}
-
-function expectVersioned(reply: Uint8Array): Uint8Array {
-  const page = Reader.whole(reply, (reader) => reader.list(PAGE_LENGTH, () => reader.bytes()));
-  if (page.every(([version]) => version !== NO_VERSION)) return reply;
-  throw new QuorateError('invalid-committee', 'A certificate has version 0, which no release has.');
 }

@@ -7,8 +7,6 @@ import type { Connection } from './connection.js';
 
 /** The topic of the caller's first message: its own replica's number, and the one it means to reach. */
 const REPLICAS = 254;
-/** The first byte of a handshake. Rust refuses any other, but only a higher one is of a newer release. */
-export const CHANNEL_VERSION = 1;
 
 /** Calls `peer`. The handshake is done when the peer's first heartbeat shows that it accepted. */
 export function dial(
@@ -39,7 +37,6 @@ export function answer(
 ): void {
   const { instance } = connection;
   connection.onFrame = (first) => {
-    if ((first[0] ?? 0) < CHANNEL_VERSION) return connection.close('The handshake is malformed.');
     advance(connection, instance.call('channelAnswer', endpoint, first));
     connection.onFrame = (third) => {
       connection.handle = instance.call('channelAccept', endpoint, connection.handle, third);

@@ -61,7 +61,7 @@ interface Peer {
  * A listener that throws closes the channel that its event was about, and nothing else.
  */
 export class Mesh extends EventEmitter<MeshEvents> {
-  readonly #instance: WasmInstance;
+  readonly instance: WasmInstance;
   readonly #endpoint: number;
   readonly #limits: MeshLimits;
   readonly #replica: number;
@@ -76,7 +76,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   constructor(options: MeshOptions) {
     super();
     const { instance, identity, roster, self, replica = 1, path = 'peer', limits } = options;
-    this.#instance = instance;
+    this.instance = instance;
     this.#limits = { ...LIMITS, ...limits };
     this.#replica = replica;
     for (const [index, { url, replicas = [] }] of roster.entries()) {
@@ -106,7 +106,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   /** Takes over a socket that was upgraded at this mesh's path. */
   accept(socket: WebSocket): void {
     const timeout = this.#limits.handshakeTimeout;
-    const connection: Connection = new Connection(this.#instance, socket, timeout, () => {
+    const connection: Connection = new Connection(this.instance, socket, timeout, () => {
       this.#pending.delete(connection);
       if (!connection.isNewer || this.hasNewerCaller) return;
       this.hasNewerCaller = true;
@@ -155,7 +155,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.#state = 'closed';
     for (const connection of this.#pending) connection.close(reason);
     for (const peer of this.#peers.keys()) this.#drop(peer, reason);
-    this.#instance.call('release', this.#endpoint);
+    this.instance.call('release', this.#endpoint);
   }
 
   #drop(number: number, reason: string): void {
@@ -181,7 +181,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
         connection.close(newerRelease('a refusal of this version of the channel'));
     });
     const timeout = this.#limits.handshakeTimeout;
-    const connection: Connection = new Connection(this.#instance, socket, timeout, (reason) => {
+    const connection: Connection = new Connection(this.instance, socket, timeout, (reason) => {
       if (connection.isNewer) this.#markNewer(peer, reason);
       this.#dialLater(peer);
       if (this.#isWanted(peer)) this.#announce('unreachable', peer.number, reason);

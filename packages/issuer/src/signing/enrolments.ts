@@ -33,17 +33,10 @@ export class Enrolments {
     const commitment = toHex(reservation.commitment);
     // A commit needs no token: the quorum that granted it has checked one.
     const account = step === 'commit' ? text : await this.#signIn(text, abandoned);
-    switch (step) {
-      case 'reserve':
-        await this.#reserve(account, commitment, lapses, abandoned);
-        return instance.call('enrolmentGrant', signer, identity, reservation, account);
-      case 'release':
-        await store.write((sql) => release(sql, account, commitment));
-        return new Uint8Array();
-      case 'commit':
-        await this.#commit(account, commitment, until);
-        return instance.call('enrolmentAcknowledge', signer, identity, reservation, account);
-    }
+    if (step === 'reserve') await this.#reserve(account, commitment, lapses, abandoned);
+    else if (step === 'commit') await this.#commit(account, commitment, until);
+    else await store.write((sql) => release(sql, account, commitment));
+    return instance.call('enrolmentReply', signer, identity, step, reservation, account);
   }
 
   async #signIn(token: string, abandoned: AbortSignal): Promise<string> {

@@ -6,7 +6,6 @@ import pLimit, { type LimitFunction } from 'p-limit';
 
 import { Topic, type Channel } from '../mesh/channel.js';
 import type { Mesh } from '../mesh/mesh.js';
-import { newerRelease } from '../release.js';
 import type { SignerPool, ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
 import type { OtChecks } from './ot-checks.js';
@@ -20,8 +19,6 @@ interface Setup {
   queue: LimitFunction;
   /** Of the state that waits for the peer's next flight, or 0 if there is none. */
   handle: number;
-  /** The first byte of our first flight. */
-  version?: number | undefined;
   flights: number;
   ready: boolean;
 }
@@ -97,8 +94,6 @@ export class Links extends EventEmitter<{
     const { thread, signer } = setup.worker;
     void setup.queue(async () => {
       if (setup.handle === 0 || !this.#setups.has(channel)) return;
-      if (number === 1 && (flight[0] ?? 0) > (setup.version ?? 0))
-        return channel.close(newerRelease('a link of an unknown version'));
       let step = thread.call('linkReceive', signer, setup.handle, flight);
       // Only the last flight meets a check.
       if (number === FLIGHTS)
@@ -113,7 +108,6 @@ export class Links extends EventEmitter<{
     try {
       const { handle = 0, bytes } = await step;
       setup.handle = handle;
-      setup.version ??= bytes[0];
       if (handle !== 0) return channel.send(Topic.link, bytes);
       await this.#attach(channel, bytes).finally(() => bytes.fill(0));
     } catch (error) {

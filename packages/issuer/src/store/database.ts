@@ -3,13 +3,14 @@
 import { randomBytes, type KeyObject } from 'node:crypto';
 import { resolve } from 'node:path';
 
+import { IDENTITY_SEED_BYTES } from '@quorate/sdk/internal/boundary';
+
 import { invalid } from '../errors.js';
 import type { StorageOptions } from '../types/options.js';
 import { insert, isPostgres, notInitialised, type Driver, type Sql, type Work } from './driver.js';
 import { checkVersion, emptied, migrate, SCHEMA_VERSION, schemaVersion } from './schema.js';
 import { cleanSecret, deriveKey, SALT_BYTES, seal, unseal, wrongSecret } from './sealing.js';
 
-const SEED_BYTES = 32;
 const SEED_LABEL = 'seed';
 
 /** The salt is random, so it also tells one node's database from another's. */
@@ -107,7 +108,7 @@ async function findNode(driver: Driver, sql: Sql): Promise<NodeRow | undefined> 
 }
 
 async function createNode(driver: Driver, key: KeyObject, salt: string): Promise<NodeRow> {
-  const plain = randomBytes(SEED_BYTES);
+  const plain = randomBytes(IDENTITY_SEED_BYTES);
   const seed = seal(key, SEED_LABEL, plain);
   plain.fill(0);
   const node = await driver.write(async (sql) => {

@@ -2,9 +2,9 @@
 
 import { expectOptions } from '../runtime/bytes.js';
 import { adaptorModule } from '../wasm/adaptor.js';
-import type { WasmSource } from '../runtime/compile.js';
 import { field } from './arguments.js';
 
+export { init } from '../wasm/adaptor.js';
 export { QuorateError, type ErrorCode } from '../runtime/errors.js';
 
 /** The options of `preSign`. */
@@ -55,11 +55,6 @@ const KNOWN_OPTIONS = [
 
 function known<T>(options: T): T {
   return expectOptions(options, 'options', KNOWN_OPTIONS);
-}
-
-/** Loads the WebAssembly now, from `source` or else from the embedded copy. This is optional. */
-export function init(source?: WasmSource): Promise<void> {
-  return adaptorModule.init(source);
 }
 
 /**

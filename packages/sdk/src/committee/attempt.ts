@@ -32,7 +32,7 @@ export interface Job<T> {
 export async function attempt<T>(
   call: Call,
   job: Job<T>,
-  selection: Selection,
+  selection: Selection<unknown>,
 ): Promise<Outcome<T>> {
   const now = call.issuers.now();
   const signers = selection.signers.map(({ issuer }) => issuer);
@@ -63,7 +63,7 @@ export async function attempt<T>(
 /** Gives every signer's reply, or all answers as soon as the attempt has failed for a known reason. */
 async function askAll(
   call: Call,
-  selection: Selection,
+  selection: Selection<unknown>,
   type: RequestFrame['type'],
   requests: readonly Uint8Array[],
 ): Promise<Uint8Array[] | { answers: SignerAnswer[] }> {

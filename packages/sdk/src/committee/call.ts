@@ -5,6 +5,10 @@ import type { Issuers } from './issuers.js';
 import { expectListener, expectTimeout, type RequestOptions, type Token } from './options.js';
 import { Reporter } from './progress.js';
 
+const LATE = Symbol();
+const late = (): QuorateError =>
+  new QuorateError('timeout', 'The request took longer than its time-out. Try again.');
+
 /** One call of the app to a committee: its deadline, its signal, and the epoch that it works in. */
 export class Call {
   readonly timeout: number;
@@ -54,8 +58,24 @@ export class Call {
   }
 
   throwIfLate(): void {
-    if (this.usable > 0) return;
-    throw new QuorateError('timeout', 'The request took longer than its time-out. Try again.');
+    if (this.usable <= 0) throw late();
+  }
+
+  /** Runs work that takes a signal, and aborts it at the deadline too. */
+  async within<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const limit = new AbortController();
+    const forward = (): void => limit.abort(this.signal?.reason);
+    const timer = setTimeout(() => limit.abort(LATE), Math.max(0, this.remaining));
+    this.signal?.addEventListener('abort', forward);
+    if (this.signal?.aborted) forward();
+    try {
+      return await work(limit.signal);
+    } catch (error) {
+      throw (error as Error).cause === LATE ? late() : error;
+    } finally {
+      clearTimeout(timer);
+      this.signal?.removeEventListener('abort', forward);
+    }
   }
 
   /** Gives `undefined` if `limit` milliseconds pass first, the signal aborts or the epoch ends. */

@@ -70,6 +70,13 @@ export function classify<T>(outcome: Outcome<T>, context: Context): Verdict<T> {
   return usable > 0 && (isPending || pause < usable) ? { next: 'wait', pause } : { next: 'fail' };
 }
 
+/** Whether an issuer is asked again in a round of an enrolment, which cannot turn to another. */
+export function classifyInRound(answer: Answer, mayConnect: boolean): 'final' | 'busy' | 'lagging' {
+  if ('reply' in answer) return 'final';
+  if (answer.blamed && answer.error.code === 'busy') return 'busy';
+  return (answer.blamed ? suggestsLag(answer.error.code) : mayConnect) ? 'lagging' : 'final';
+}
+
 function afterError(error: unknown, isVerifying = false, context: Context): Verdict<never> {
   if (!(error instanceof QuorateError)) return { next: 'fail', error };
   const { code, issuer } = error;

@@ -2,7 +2,7 @@ import { QuorateError } from '../runtime/errors.js';
 import type { Call } from './call.js';
 import { lagPauses } from './lag.js';
 import { firstUntried } from './choice.js';
-import type { Finding, Shortage, SignerAnswer } from './classify.js';
+import type { Finding, Outcome, Shortage, SignerAnswer } from './classify.js';
 import type { Answer, Connection } from './connection.js';
 import type { Issuers } from './issuers.js';
 
@@ -22,7 +22,7 @@ interface Signer {
 }
 
 /** One call's choice of signers in one epoch, and its record of what went wrong. */
-export class Selection {
+export class Selection<T> {
   /** The latest choice. */
   signers: readonly Signer[] = [];
   readonly #issuers: Issuers;
@@ -44,13 +44,20 @@ export class Selection {
   constructor(
     private readonly call: Call,
     private readonly required: readonly number[],
+    private readonly send: (selection: Selection<unknown>) => Promise<Outcome<T>>,
   ) {
     this.#issuers = call.issuers;
     for (const connection of this.#issuers.connections) connection.renew();
   }
 
+  async next(): Promise<Outcome<T>> {
+    return this.#choose()
+      ? this.send(this).catch((error: unknown) => ({ error }))
+      : this.#shortage();
+  }
+
   /** Chooses connected issuers that have not failed together, if it can, and dials the others. */
-  choose(): boolean {
+  #choose(): boolean {
     if (this.#issuers.isRetired || this.call.signal?.aborted || this.call.usable <= 0) return false;
     const chosen = this.#bestSet(0);
     for (const connection of this.#candidates()) {
@@ -73,7 +80,7 @@ export class Selection {
   }
 
   /** What could make a set possible, when `choose` has found none. */
-  shortage(): Shortage {
+  #shortage(): Shortage {
     const { remaining, usable, timeout } = this.call;
     if (this.#retryAt === Infinity && this.#lagFailures.length + this.#lagging().length > 0)
       this.#retryAt = performance.now() + (this.#pauses.next().value ?? Infinity);

@@ -1,8 +1,7 @@
-// Converts between JavaScript values and the canonical encoding, which `value.rs` in
-// quorate-credential describes and checks.
+// Attribute values as JavaScript has them, as JSON, and in their canonical encoding.
 
-import { attributeTypeCodec } from '../generated/codecs.js';
-import { ABSENT_TAG, MAX_VALUE_BYTES } from '../generated/types.js';
+import { encodedValueCodec } from '../generated/codecs.js';
+import { MAX_VALUE_BYTES, type EncodedValue } from '../generated/types.js';
 import { expectOptions, isBytes } from '../runtime/bytes.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { overLimit, QuorateError } from '../runtime/errors.js';
@@ -16,6 +15,7 @@ export type JsonValue = string | number | boolean | null;
 
 /** Neither normalising nor decoding base64url shortens text by as much as this. */
 const MAX_TEXT_LENGTH = 4 * MAX_VALUE_BYTES;
+const ABSENT: EncodedValue = { kind: 'absent', value: undefined };
 const WANTED = {
   string: 'a string of whole Unicode characters',
   integer: 'a whole number between -(2^53 - 1) and 2^53 - 1',
@@ -26,30 +26,29 @@ const WANTED = {
 
 export function encodeValue(attribute: Attribute, value: unknown): Uint8Array {
   const { name, type } = attribute;
-  if (value === undefined || value === null) return Uint8Array.of(ABSENT_TAG);
-  const bytes = bytesOf(attribute, value);
-  if (!bytes)
+  const typed = value === undefined || value === null ? ABSENT : typedValue(attribute, value);
+  if (!typed)
     throw new QuorateError('invalid-attribute', `The value for "${name}" must be ${WANTED[type]}.`);
-  if (bytes.length > MAX_VALUE_BYTES) throw tooLong(name);
   const writer = new Writer();
-  attributeTypeCodec().write(writer, type);
-  return writer.array(bytes).finish();
+  encodedValueCodec().write(writer, typed);
+  const encoding = writer.finish();
+  if (encoding.length > 1 + MAX_VALUE_BYTES) throw tooLong(name);
+  return encoding;
 }
 
-function bytesOf({ name, type }: Attribute, value: unknown): Uint8Array | undefined {
-  if (typeof value === 'string' && (type === 'string' || type === 'date')) {
-    if (value.length > MAX_TEXT_LENGTH) throw tooLong(name);
+function typedValue({ name, type: kind }: Attribute, value: unknown): EncodedValue | undefined {
+  const isLong = (typeof value === 'string' || isBytes(value)) && value.length > MAX_TEXT_LENGTH;
+  if (isLong) throw tooLong(name);
+  if (typeof value === 'string' && (kind === 'string' || kind === 'date')) {
     if (/\p{Surrogate}/u.test(value)) return undefined;
-    const text = type === 'date' ? value.trim() : toNfc(value);
-    if (text !== undefined) return new TextEncoder().encode(text);
+    const text = kind === 'date' ? value.trim() : toNfc(value);
+    if (text !== undefined) return { kind, value: text };
     const message = `The value for "${name}" has over 31 combining marks in a row, and is not in NFC.`;
     throw overLimit(message);
   }
-  if (type === 'integer' && typeof value === 'number' && Number.isSafeInteger(value)) {
-    return new Writer().u64(BigInt.asUintN(64, BigInt(value))).finish();
-  }
-  if (type === 'boolean' && typeof value === 'boolean') return Uint8Array.of(Number(value));
-  return type === 'bytes' && isBytes(value) ? value : undefined;
+  if (kind === 'integer' && Number.isSafeInteger(value)) return { kind, value: value as number };
+  if (kind === 'boolean' && typeof value === 'boolean') return { kind, value };
+  return kind === 'bytes' && isBytes(value) ? { kind, value } : undefined;
 }
 
 function tooLong(name: string): QuorateError {
@@ -58,20 +57,7 @@ function tooLong(name: string): QuorateError {
 
 /** Reads an encoding that Rust has checked. */
 export function decodeValue(encoding: Uint8Array): AttributeValue | undefined {
-  if (encoding[0] === ABSENT_TAG) return undefined;
-  return Reader.whole(encoding, (reader) => {
-    switch (attributeTypeCodec().read(reader)) {
-      case 'string':
-      case 'date':
-        return new TextDecoder('utf-8', { ignoreBOM: true }).decode(reader.rest());
-      case 'integer':
-        return Number(BigInt.asIntN(64, reader.u64()));
-      case 'boolean':
-        return reader.flag();
-      case 'bytes':
-        return reader.rest().slice();
-    }
-  });
+  return Reader.whole(encoding, (reader) => encodedValueCodec().read(reader)).value ?? undefined;
 }
 
 /** The encoding of each attribute's value. Refuses a value that is no attribute's. */

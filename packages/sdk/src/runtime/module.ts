@@ -1,5 +1,6 @@
 import { readInstalled } from '#addon';
 
+import { abortable, expectAbortable, type AbortOptions } from './abort.js';
 import { messageOf, QuorateError } from './errors.js';
 import { prepareCall } from './call.js';
 import type { BindingCodecs, Bindings } from './codec.js';
@@ -48,8 +49,12 @@ export class WasmModule<B extends Bindings> implements Portable {
    * Loads the binary now: `source`, or else the addon, or else the embedded copy. Once a load has
    * succeeded this does nothing, and after a failure it may be called again.
    */
-  async init(source?: WasmSource): Promise<void> {
-    await (remotes.get(this.name)?.load(this, source) ?? this.#load(source));
+  async init(source?: WasmSource, options: AbortOptions = {}): Promise<void> {
+    const { signal } = expectAbortable(options);
+    await abortable<unknown>(
+      remotes.get(this.name)?.load(this, source) ?? this.#load(source),
+      signal,
+    );
   }
 
   /**
@@ -61,28 +66,16 @@ export class WasmModule<B extends Bindings> implements Portable {
     ...args: Parameters<B[Name]>
   ): Promise<ReturnType<B[Name]>> {
     const call = prepareCall(this.codecs, name, args);
-    return call.finish(await this.invoke(call.name, call.encoding, false));
+    return call.finish(await this.invoke(call.name, call.encoding));
   }
 
-  /** Calls a binding on an instance of its own. An instance never shrinks, so this frees memory. */
-  async callAlone<Name extends keyof B>(
-    name: Name,
-    ...args: Parameters<B[Name]>
-  ): Promise<ReturnType<B[Name]>> {
-    const call = prepareCall(this.codecs, name, args);
-    return call.finish(await this.invoke(call.name, call.encoding, true));
-  }
-
-  /** Either of those on encodings. It wipes the one that it is given. */
-  async invoke(
-    name: string,
-    encoding: Uint8Array<ArrayBuffer>,
-    alone: boolean,
-  ): Promise<Uint8Array> {
+  /** The same on encodings. It wipes the one that it is given. */
+  async invoke(name: string, encoding: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
     try {
       const remote = remotes.get(this.name);
-      if (remote) return await remote.invoke(this, name, encoding, alone);
-      let instance = alone ? await this.instantiate() : this.#loaded?.instance;
+      if (remote) return await remote.invoke(this, name, encoding);
+      // An instance never shrinks, so only dropping it frees the memory that Argon2 took.
+      let instance = this.name === 'vault' ? await this.instantiate() : this.#loaded?.instance;
       while (instance === undefined || instance.trapped) instance = await this.shared();
       return instance.invoke(name, encoding);
     } catch (error) {

@@ -12,13 +12,7 @@ export interface Portable {
 /** Another thread, which runs some of the modules in place of this one. */
 export interface Remote {
   load(wasm: Portable, source?: WasmSource): Promise<void>;
-  /** With `alone`, on an instance that is dropped afterwards. */
-  invoke(
-    wasm: Portable,
-    binding: string,
-    encoding: Uint8Array<ArrayBuffer>,
-    alone: boolean,
-  ): Promise<Uint8Array>;
+  invoke(wasm: Portable, binding: string, encoding: Uint8Array<ArrayBuffer>): Promise<Uint8Array>;
 }
 
 /** By the name of each module that runs elsewhere. */

@@ -63,6 +63,7 @@ export class Reader {
   /** A format's leading byte, which must be `supported`. */
   version(supported: number): void {
     const found = this.u8();
+    if (found === 0) throw new QuorateError('malformed', 'No format has version 0.');
     if (found !== supported) {
       const message = `The data has format version ${found}, and this release reads version ${supported}. Use the same release of Quorate on both sides.`;
       throw new QuorateError('unsupported-version', message);

@@ -1,5 +1,6 @@
 // What `@quorate/sdk/bbs` and `@quorate/sdk/bbs-plus` both export.
 
+import type { AbortOptions } from '../runtime/abort.js';
 import type { WasmSource } from '../runtime/compile.js';
 import { credentials } from '../wasm/credentials.js';
 
@@ -21,6 +22,6 @@ export type {
  *
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
-export function init(source?: WasmSource): Promise<void> {
-  return credentials.init(source);
+export function init(source?: WasmSource, options?: AbortOptions): Promise<void> {
+  return credentials.init(source, options);
 }

@@ -34,7 +34,7 @@ export async function deriveKey(passphrase: string, derivation: Derivation): Pro
   const encoded = new TextEncoder().encode(passphrase);
   let raw: Uint8Array | undefined;
   try {
-    raw = await vaultModule.callAlone('deriveKey', encoded, salt, memoryKib, passes, lanes);
+    raw = await vaultModule.call('deriveKey', encoded, salt, memoryKib, passes, lanes);
     const uses: KeyUsage[] = ['encrypt', 'decrypt'];
     const secret = await subtle().importKey('raw', raw as BufferSource, 'AES-GCM', false, uses);
     return { derivation, secret };

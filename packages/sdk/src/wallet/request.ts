@@ -59,6 +59,8 @@ export interface WalletRequestOptions<
   show?: NoInfer<Record<number, Question<S>>> | undefined;
 }
 
+type Change = (state: WalletState) => WalletState;
+
 const OPTIONS = ['committee', 'type', 'attributes', 'prove', 'show', 'hideSignature'];
 
 /** A request's arguments, checked and encoded for one epoch. */
@@ -83,16 +85,17 @@ export async function requestCredential(
   const { definition, committee: key } = encoded.schema;
   const all = attributesOf(definition);
 
-  const { contents, size } = await vault.measure(signal);
+  const { contents, size } = await call.within((limit) => vault.measure(limit));
   const { seed, enrolments, credentials: held } = expectState(contents);
   expectNothingExposed(held, encoded.schema);
   call.throwIfLate();
-  const update = (change: (state: WalletState) => WalletState): Promise<void> =>
+  const store = (change: Change, limit: AbortSignal | undefined): Promise<void> =>
     vault.update((latest) => {
       const state = expectState(latest);
       if (state.seed === seed) return change(state);
       throw new QuorateError('closed', 'A backup was restored during the request. Ask again.');
-    }, signal);
+    }, limit);
+  const update = (change: Change): Promise<void> => call.within((limit) => store(change, limit));
   const storeEnrolment = (text?: string): Promise<void> =>
     update((state) => ({
       ...state,
@@ -155,11 +158,12 @@ export async function requestCredential(
       id: randomText(12),
       attributes: valuesToJson(all, encoded.values),
     };
-    await update((state) => {
+    // Past the time-out too, since issuers have charged for it.
+    await store((state) => {
       // Another tab may have taken the space meanwhile.
       checkCount(state.credentials.length + 1);
       return withCredential(withoutDraft(state, draft), credential);
-    });
+    }, signal);
     return credential;
   } finally {
     free();

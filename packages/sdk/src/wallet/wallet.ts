@@ -74,8 +74,8 @@ export class Wallet {
    *
    * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
    */
-  static init(source?: WasmSource): Promise<void> {
-    return vaultModule.init(source);
+  static init(source?: WasmSource, options?: AbortOptions): Promise<void> {
+    return vaultModule.init(source, options);
   }
 
   /**

@@ -70,10 +70,9 @@ export class WorkerClient implements Remote {
     wasm: Portable,
     binding: string,
     encoding: Uint8Array<ArrayBuffer>,
-    alone: boolean,
   ): Promise<Uint8Array> {
     await this.load(wasm);
-    const answer = this.#ask({ quorate: 'call', wasm: wasm.name, binding, encoding, alone });
+    const answer = this.#ask({ quorate: 'call', wasm: wasm.name, binding, encoding });
     if (binding !== 'release') return answer as Promise<Uint8Array>;
     // Clean-up neither waits for a worker that is gone nor hides the error that says so.
     answer.catch(() => undefined);

@@ -12,7 +12,6 @@ export type Task =
       wasm: string;
       binding: string;
       encoding: Uint8Array<ArrayBuffer>;
-      alone: boolean;
     };
 
 /** Cloning an error would drop its class and fields. */

@@ -55,7 +55,7 @@ async function runTask(
 ): Promise<Uint8Array | undefined> {
   if (task.quorate === 'call') {
     const wasm = modules.get(task.wasm) as WasmModule<Bindings>;
-    return wasm.invoke(task.binding, task.encoding, task.alone);
+    return wasm.invoke(task.binding, task.encoding);
   }
   // The page encodes and decodes, so no codecs are needed here.
   const wasm = new WasmModule({ name: task.wasm, binary: '', ...glueFor(task) }, {});

@@ -41,7 +41,7 @@ function expectExchange(options: {
 }
 
 export const operations: ForgeableNtru = {
-  init: (source) => ntruModule.init(source),
+  init: (source, options) => ntruModule.init(source, options),
 
   generateKeyPair: () => ntruModule.call('generateKeyPair'),
 

@@ -1,3 +1,4 @@
+import type { AbortOptions } from '../../runtime/abort.js';
 import type { WasmSource } from '../../runtime/compile.js';
 
 /** What signer and verifier both know. */
@@ -14,7 +15,7 @@ interface Exchange {
  */
 export interface ForgeableNtru {
   /** Loads the forgeable scheme's WebAssembly now, from `source` if given. This is optional. */
-  init(source?: WasmSource): Promise<void>;
+  init(source?: WasmSource, options?: AbortOptions): Promise<void>;
 
   /** Makes H and F. Signatures are **forgeable**, so keeping H secret protects nothing. */
   generateKeyPair(): Promise<{ secretKey: Uint8Array; publicKey: Uint8Array }>;

@@ -11,9 +11,11 @@ export interface Backend {
   /** @internal JSON that names it, without any password. */
   readonly source:
     { kind: 'esplora'; urls: string[] } | { kind: 'node'; url: string; cookieFile?: string };
-  /** @internal How many escrows `unspent` can look at for the price of a request or two. */
+}
+
+export interface BackendDriver extends Backend {
+  /** How many escrows `unspent` can look at for the price of a request or two. */
   readonly escrowsPerRequest: number;
-  /** @internal */
   connect(expected: Expectations): Client;
 }
 

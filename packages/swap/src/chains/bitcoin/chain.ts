@@ -20,7 +20,7 @@ import type {
 } from '../driver.js';
 import { withWarning } from '../warning.js';
 import { addressOf, bareAddress, scriptOf } from './address.js';
-import type { Backend, Client, Watched } from './backend.js';
+import type { Backend, BackendDriver, Client, Watched } from './backend.js';
 import { depositsOf, ownPayout, prunedDeposit } from './deposits.js';
 import { claimDigest, outputScript, signPayout, sizeOf } from './escrow.js';
 import { FeeEstimator, type Quote } from './fee-estimator.js';
@@ -80,10 +80,10 @@ class UtxoChain implements ChainDriver {
   constructor(coin: Coin, networks: Record<string, Network>, options: ChainOptions<string>) {
     const {
       network,
-      backend,
       confirmations = networks[network]?.confirmations ?? coin.confirmations,
       maxTipAge = network === 'regtest' ? undefined : coin.maxTipAge,
     } = expectOptions(options, 'options', ['network', 'backend', 'confirmations', 'maxTipAge']);
+    const backend = options.backend as BackendDriver;
     const names = Object.keys(networks);
     if (!names.includes(network)) throw invalid(`network must be one of ${names.join(', ')}.`);
     if (typeof backend?.connect !== 'function')

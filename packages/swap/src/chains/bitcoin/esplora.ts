@@ -5,7 +5,8 @@ import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { failure } from '../../common/errors.js';
 import type { Tip } from '../driver.js';
 import { asFailure, checkReached, hashText, unspentIn, wholeNumber } from './backend.js';
-import type { Backend, Client, Expectations, Fees, History, Output, Watched } from './backend.js';
+import type { Backend, BackendDriver, Client, Expectations } from './backend.js';
+import type { Fees, History, Output, Watched } from './backend.js';
 import { EsploraFees } from './esplora-fees.js';
 import { EsploraHistory } from './esplora-history.js';
 import { EsploraServer, Refusal } from './esplora-server.js';
@@ -34,7 +35,7 @@ export function esplora(urls: string | readonly string[]): Backend {
     source: { kind: 'esplora', urls: endpoints.map(({ url }) => url) },
     escrowsPerRequest: 1,
     connect: (expected) => new EsploraClient(endpoints, expected),
-  };
+  } as BackendDriver;
 }
 
 class EsploraClient implements Client {

@@ -15,6 +15,7 @@ import {
   usableEstimates,
   wholeNumber,
   type Backend,
+  type BackendDriver,
   type Client,
   type Expectations,
   type Fees,
@@ -63,7 +64,7 @@ export function nodeRpc(url: string, credentials?: Credentials | CookieFile): Ba
     source: { kind: 'node', url: endpoint.url, ...(cookieFile && { cookieFile }) },
     escrowsPerRequest: ESCROWS_PER_REQUEST,
     connect: (expected) => new NodeClient(new Rpc(endpoint, cookieFile), expected),
-  };
+  } as BackendDriver;
 }
 
 function accessOf(given: Partial<Credentials & CookieFile> | undefined): {
