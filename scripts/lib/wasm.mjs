@@ -30,7 +30,7 @@ const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 // For the modules whose download has a target, the crates that are compiled for size, by level. They
 // hold the bindings and the protocols, and spend nearly all their time in the arithmetic of other crates.
 const SMALL_CRATES = {
-  adaptor: { s: ['adaptor-bindings'] },
+  adaptor: { z: ['adaptor-bindings'] },
   credentials: {
     s: ['bbs', 'channel', 'threshold', 'zk'],
     z: ['committee-bindings', 'credential', 'credentials-bindings'],
@@ -171,7 +171,8 @@ async function compile(modules, profile, settings = []) {
 
 function optimise(binary) {
   const features = FEATURES.map((feature) => `--enable-${feature}`);
-  return runInstalled('wasm-opt', [binary, '-O3', ...features, '-o', binary], { quiet: true });
+  const passes = ['-O3', '--strip-producers', '--strip-target-features'];
+  return runInstalled('wasm-opt', [binary, ...passes, ...features, '-o', binary], { quiet: true });
 }
 
 /** The folders of `crate` and of the workspace crates that go into it. */
