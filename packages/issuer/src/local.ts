@@ -74,8 +74,8 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
   const settings = { ...rules, policy, rawSigning, evaluation: true, threads: 0 };
 
   const nodes: Issuer[] = [];
-  const close = async (options?: AbortOptions): Promise<void> => {
-    await Promise.all(nodes.map((node) => node.close(options)));
+  const close = async ({ signal }: AbortOptions = {}): Promise<void> => {
+    await Promise.all(nodes.map((node) => node.close({ signal })));
   };
   const stop = async (issuer: number, options?: AbortOptions): Promise<void> => {
     const node = nodes[issuer - 1];
