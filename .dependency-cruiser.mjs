@@ -3,10 +3,12 @@
 
 const LAYERS = {
   'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm node worker
-    signatures adaptor research credential protocol committee vault verifier falcon wallet internal`,
+    signatures adaptor research credential protocol committee vault verifier falcon wallet
+    sign-in internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts
-    wasm.ts store mesh threads server policy context.ts records signing member ceremony options.ts
-    node.ts issuer.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/commands`,
+    fields.ts wasm.ts store mesh threads server policy context.ts records signing member ceremony options.ts
+    node.ts issuer.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/wallet
+    cli/commands`,
   'packages/swap/src': `generated common chains/[^/]+$ chains/bitcoin chains/evm protocol relay recovery
     engine/model engine/decide engine api`,
   'apps/wallet/src': 'shared ui demo backup access cards issuance present swaps',

@@ -4,7 +4,7 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 
-import { buildPackages } from './lib/packages.mjs';
+import { buildEverything } from './lib/packages.mjs';
 import { root } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
 import { checkRootManifest, updateRootManifest } from './pack/root-manifest.mjs';
@@ -14,7 +14,7 @@ const OPTIONS = { update: { type: 'boolean' } };
 
 await script(async ({ values }) => {
   await (values.update ? updateRootManifest() : checkRootManifest());
-  await buildPackages();
+  await buildEverything();
   const release = join(root, 'release');
   // So that `release/*.tgz` names one version.
   rmSync(release, { recursive: true, force: true });

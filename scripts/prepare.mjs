@@ -3,7 +3,7 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 
-import { buildPackages } from './lib/packages.mjs';
+import { buildEverything } from './lib/packages.mjs';
 import { root } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
 import { buildRootPackage } from './pack/root-package.mjs';
@@ -15,7 +15,7 @@ delete process.env.npm_package_resolved;
 
 if (packed && existsSync(packed) && realpathSync(packed) === root) {
   await script(async () => {
-    await buildPackages();
+    await buildEverything();
     await buildRootPackage();
   });
 }

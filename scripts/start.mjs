@@ -1,19 +1,18 @@
-// npm start                 starts three issuers, a swap relay and two chains, gets a blind
-//                           signature and serves the wallet and an example shop
+// npm start                 starts an OpenID provider, four issuers, a swap relay and two chains,
+//                           gets a credential and serves the wallet and an example shop
 // npm start -- --port N     serves the wallet on another port, and the shop on the next
 // npm start -- --once       also runs one swap, and exits
 
-import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { idCard } from './demo/id-card.mjs';
+import { idCard, names } from './demo/id-card.mjs';
 import { listenOnLoopback } from './demo/loopback.mjs';
 import { buildEverything } from './lib/packages.mjs';
-import { main, root, Stop } from './lib/process.mjs';
+import { main, Stop } from './lib/process.mjs';
 import { setUp } from './lib/setup.mjs';
 
 const THRESHOLD = 2;
-const SIZE = 3;
+const SIZE = 4;
 const OPTIONS = { once: { type: 'boolean' }, port: { type: 'string', default: '8420' } };
 
 /** npm cannot pass on the signal that kills it outright, so notice when it has gone. */
@@ -35,27 +34,31 @@ await main(async () => {
   await setUp();
   await buildEverything({ quick: true });
 
+  // Passkeys need a name. The shop gets another, since cookies take no notice of ports.
+  const page = await listenOnLoopback('localhost', port);
+  const shop = await listenOnLoopback('127.0.0.1', port && (port + 1) % 65536);
+  const login = await listenOnLoopback('127.0.0.1', 0);
+
   // Imported late, because they need npm's packages and the build.
+  const { createProvider, providerEntry } = await import('./demo/provider.mjs');
   const { startIssuers } = await import('./demo/issuers.mjs');
-  const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, credentials: [idCard] });
-  const { showBlindSignature } = await import('./demo/signature.mjs');
-  await showBlindSignature(issuers.file);
+  const terms = { credentials: [idCard], names, providers: [providerEntry(login.origin)] };
+  const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, ...terms });
+  login.serve(await createProvider({ issuer: login.origin, wallet: page.url }));
+  await (await import('./demo/credential.mjs')).showCredential(issuers.file, page.url);
   const network = await (await import('./demo/network.mjs')).startNetwork();
   if (values.once) await (await import('./demo/swap.mjs')).showSwap(network);
 
-  const page = await listenOnLoopback('127.0.0.1', port);
-  // Under another name, since cookies take no notice of ports.
-  const shop = await listenOnLoopback('localhost', port && (port + 1) % 65536);
   const { createShop } = await import('../apps/shop/server.js');
   const { walletPage } = await import('./demo/page.mjs');
-  const folder = join(root, 'apps/wallet/dist');
-  page.serve(walletPage({ folder, origin: page.origin, shop: shop.url, issuers, network }));
+  page.serve(await walletPage({ origin: page.origin, shop: shop.url, issuers, network }));
   shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust: [issuers.file] }));
 
   if (port !== 0 && page.port !== port) {
     console.log(`\nPort ${port} is taken, so another is used. A browser keeps a wallet per port.`);
   }
   console.log(`\nWallet page: ${page.url}\nExample shop: ${shop.url}`);
-  if (values.once) await Promise.all([page.close(), shop.close(), issuers.stop(), network.stop()]);
-  else console.log('Press Ctrl-C to stop. The keys and the chains end with this run.');
+  if (!values.once)
+    return console.log('Press Ctrl-C to stop. The keys and the chains end with this run.');
+  await Promise.all([page.close(), shop.close(), login.close(), issuers.stop(), network.stop()]);
 });

@@ -29,11 +29,13 @@ function running(demo) {
 const leftovers = (demo) =>
   readdirSync(demo.temporary).filter((name) => name.startsWith('quorate'));
 
-test('--once gets a signature from three processes, swaps coins and exits with 0', async () => {
+test('--once gets a credential from four processes, swaps coins and exits with 0', async () => {
   const demo = await start('--once', '--port', '0');
   expect(await demo.exited).toEqual([0, null]);
-  expect(new Set(demo.issuerPids).size).toBe(3);
-  expect(demo.printed()).toMatch(/Issuers \d and \d signed[^]*The signature verifies/);
+  expect(new Set(demo.issuerPids).size).toBe(4);
+  expect(demo.printed()).toMatch(
+    /Issuers \d and \d signed[^]*learnt only \{"country":"Portugal"\}/,
+  );
   // Each ends with the other's coins and a little unused gas, less fees.
   expect(demo.printed()).toMatch(/Alice +0(\.0\d+)? RED, (2|2\.0\d+|1\.99\d+) BLUE/);
   expect(demo.printed()).toMatch(/Bob +(1|1\.0\d+|0\.99\d+) RED, 0(\.0\d+)? BLUE/);
@@ -51,7 +53,7 @@ test('it ends quietly when its reader has gone', async () => {
     text(shell.stderr),
     once(shell, 'exit'),
   ]);
-  expect([printed, status]).toEqual(['Started 3 issuers:\n', 0]);
+  expect([printed, status]).toEqual(['Started 4 issuers:\n', 0]);
   expect(complaints.replace(/^> .*\n/gm, '')).toBe('');
   await expect.poll(() => running(shell), { timeout: 15_000, interval: 200 }).toEqual([]);
 });
@@ -64,12 +66,11 @@ test('the page moves off a busy port, and comes with a committee, chains and gua
   const demo = await start('--port', String(port));
   expect(new URL(demo.url).port).not.toBe(String(port));
 
-  const page = await fetch(demo.url);
-  expect(page.headers.get('content-security-policy')).toMatch(
-    /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval';.* trusted-types worker-url$/,
+  expect(await (await fetch(demo.url)).text()).toMatch(
+    /content="default-src 'none'; script-src 'self' 'wasm-unsafe-eval';.* trusted-types worker-url"/,
   );
   const file = await (await fetch(`${demo.url}committee.json`)).json();
-  expect([file.threshold, file.issuers.length]).toEqual([2, 3]);
+  expect([file.threshold, file.issuers.length]).toEqual([2, 4]);
   expect((await fetch(`${demo.url}..%2fpackage.json`)).status).toBe(404);
 
   // The controls answer neither another site's page nor a name that was pointed at loopback.
@@ -81,11 +82,11 @@ test('the page moves off a busy port, and comes with a committee, chains and gua
   expect(await switchOff({ origin: new URL(demo.shopUrl).origin })).toBe(403);
   expect(await switchOff({ host: `rebound.example:${new URL(demo.url).port}` })).toBe(303);
   expect(await switchOff({ 'content-type': 'text/plain' })).toBe(400);
-  for (const body of [{ issuer: 4, online: false }, { issuer: '1', online: false }, { issuer: 1 }])
+  for (const body of [{ issuer: 5, online: false }, { issuer: '1', online: false }, { issuer: 1 }])
     expect(await switchOff({}, body)).toBe(400);
   const online = async () => (await (await fetch(`${demo.url}demo/issuers`)).json()).online;
-  expect(await online()).toEqual([true, true, true]);
-  expect([await switchOff({}), await online()]).toEqual([200, [false, true, true]]);
+  expect(await online()).toEqual([true, true, true, true]);
+  expect([await switchOff({}), await online()]).toEqual([200, [false, true, true, true]]);
 
   await expectChainsAndFaucet(demo);
 });
@@ -94,10 +95,7 @@ async function expectChainsAndFaucet(demo) {
   const answer = await fetch(`${demo.url}demo.json`);
   const { relay, chains, faucet } = await answer.json();
   expect(chains).toHaveLength(2);
-  for (const url of [relay, ...chains.map(({ url }) => url)]) {
-    expect(demo.printed()).toContain(url);
-    expect(answer.headers.get('content-security-policy')).toContain(url);
-  }
+  for (const url of [relay, ...chains.map(({ url }) => url)]) expect(demo.printed()).toContain(url);
 
   const [{ chainId, url }] = chains;
   const gift = { chain: `eip155:${chainId}`, address: `0x${'12'.repeat(20)}`, amount: '5' };

@@ -1,4 +1,8 @@
+import { join } from 'node:path';
+
 import { defineConfig } from 'vite';
+
+const PAGES = ['index.html', 'sign-in/provider/index.html'];
 
 export default defineConfig({
   base: './',
@@ -10,5 +14,6 @@ export default defineConfig({
     // The largest chunks are embedded WebAssembly binaries.
     chunkSizeWarningLimit: 2000,
     modulePreload: false,
+    rolldownOptions: { input: PAGES.map((page) => join(import.meta.dirname, page)) },
   },
 });

@@ -6,10 +6,11 @@ export const PATHS = { faucet: '/faucet', clock: '/clock' };
 
 /** A router for the page at `origin`. A control throws a RangeError for a request at fault. */
 export function controls({ origin, issuers, network }) {
-  const states = () => ({ committee: issuers.file.keys.bbs.publicKey, online: issuers.online() });
+  const committee = issuers.file.keys.bbs.publicKey;
+  const states = async () => ({ committee, online: await issuers.online() });
   const actions = {
     '/demo/issuers': ({ issuer, online }) => issuers.setOnline(issuer, online).then(states),
-    '/demo/sightings': ({ token }) => issuers.sightings(token),
+    '/demo/sightings': ({ nonce }) => issuers.sightings(nonce),
     [PATHS.faucet]: async (gift) => ({ transaction: await network.pay(gift) }),
     [PATHS.clock]: (span) => network.skip(span).then(() => ({})),
   };
@@ -17,7 +18,9 @@ export function controls({ origin, issuers, network }) {
     if ((req.get('Origin') ?? origin) === origin) return next();
     res.status(403).json({ error: "Only the wallet's own page may use the demo's controls." });
   });
-  router.get('/demo/issuers', (req, res) => res.json(states())).use(express.json({ limit: '1kb' }));
+  router
+    .get('/demo/issuers', async (req, res) => res.json(await states()))
+    .use(express.json({ limit: '1kb' }));
   // Only JSON is read: another site cannot send that without asking first, and this server never agrees.
   for (const [path, act] of Object.entries(actions))
     router.post(path, async ({ body = {} }, res) => res.json(await act(body)));

@@ -10,3 +10,14 @@ export const idCard = {
   },
   validFor: 30 * 24 * 60 * 60,
 };
+
+export const names = {
+  committee: 'Demo issuers',
+  types: {
+    'id-card': {
+      name: 'ID card',
+      attributes: { birthDate: 'Birth date' },
+      order: ['name', 'country', 'birthDate'],
+    },
+  },
+};

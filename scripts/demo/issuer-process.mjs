@@ -1,12 +1,11 @@
-// One issuer of the demonstration. Unlike a real one, it signs whatever it is asked to, and tells
-// its parent what its policy saw.
+// One issuer of the demonstration. Unlike a real one, it tells its parent what its policy saw.
 
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { Issuer } from '@quorate/issuer';
+import { Issuer, oidcPolicy } from '@quorate/issuer';
 
 import { main } from '../lib/process.mjs';
 
@@ -22,16 +21,16 @@ function leave() {
 process.on('disconnect', leave);
 if (!process.connected) leave();
 
-function policy({ kind, issuer, token, attributes, expires }) {
-  if (kind === 'credential') process.send({ token, sighting: { issuer, attributes, expires } });
+function decide({ issuer, claims, attributes, expires }) {
+  process.send({ nonce: claims.nonce, sighting: { issuer, attributes, expires } });
   return true;
 }
 
 await main(async () => {
-  const [{ secret, port, peers }] = await once(process, 'message');
+  const [{ secret, port, peers, providers }] = await once(process, 'message');
   const storage = { database, secret };
-  const rawSigning = { hidden: [0] };
-  const node = await Issuer.listen({ port, storage, policy, rawSigning, threads: 0 });
+  const policy = oidcPolicy({ providers, selfAsserted: ['nickname'], decide });
+  const node = await Issuer.listen({ port, storage, policy, threads: 0 });
   const isLinked = (peer) =>
     node.status().links.some(({ issuer, state }) => issuer === peer && state === 'up');
   while (!peers.every(isLinked)) await sleep(LINK_POLL_MS);

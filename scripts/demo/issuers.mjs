@@ -40,7 +40,8 @@ class IssuerProcess {
   #port;
   online = false;
 
-  constructor(number, folder, onSighting) {
+  constructor(number, folder, providers, onSighting) {
+    this.providers = providers;
     this.number = number;
     this.database = join(folder, `issuer-${number}.sqlite`);
     this.onSighting = onSighting;
@@ -55,7 +56,12 @@ class IssuerProcess {
     this.#child = fork(PROGRAM, [this.database]);
     this.#child.on('message', (message) => message.sighting && this.onSighting(message));
     this.#exited = once(this.#child, 'exit').then(() => void (this.online = false));
-    const card = await this.ask({ secret: this.#secret, port: this.#port, peers });
+    const card = await this.ask({
+      secret: this.#secret,
+      port: this.#port,
+      peers,
+      providers: this.providers,
+    });
     this.#port = Number(new URL(card.url).port);
     this.online = true;
     return card;
@@ -79,13 +85,13 @@ class IssuerProcess {
 }
 
 /** Starts the issuers and waits until they have generated their keys together. */
-export async function startIssuers({ threshold, size, credentials }) {
+export async function startIssuers({ threshold, size, credentials, names, providers }) {
   const all = [];
   const folder = temporaryFolder(all);
   const sightings = new LRUCache({ max: 100 });
-  const remember = ({ token, sighting }) =>
-    sightings.set(token, { ...sightings.get(token), [sighting.issuer]: sighting });
-  for (let k = 1; k <= size; k++) all.push(new IssuerProcess(k, folder, remember));
+  const remember = ({ nonce, sighting }) =>
+    sightings.set(nonce, { ...sightings.get(nonce), [sighting.issuer]: sighting });
+  for (let k = 1; k <= size; k++) all.push(new IssuerProcess(k, folder, providers, remember));
 
   const issuers = await Promise.all(all.map((each) => each.start()));
   console.log(`Started ${size} issuers:`);
@@ -95,7 +101,7 @@ export async function startIssuers({ threshold, size, credentials }) {
 
   const began = performance.now();
   const [file] = await Promise.all(
-    all.map((each) => each.ask({ threshold, issuers, credentials })),
+    all.map((each) => each.ask({ threshold, issuers, credentials, names })),
   );
   const took = Math.round(performance.now() - began);
   console.log(`They generated a ${threshold}-of-${size} key in ${took} ms. Each holds one share.`);
@@ -112,7 +118,10 @@ export async function startIssuers({ threshold, size, credentials }) {
   const changes = pLimit(1);
   return {
     file,
-    online: () => all.map(({ online }) => online),
+    /** It goes when the demonstration ends. */
+    folder,
+    /** Once the changes that are under way have ended. */
+    online: () => changes(() => all.map(({ online }) => online)),
     /** One change at a time, so that an issuer never waits for a peer that is leaving. */
     setOnline(number, online) {
       if (!Number.isInteger(number) || !all[number - 1] || typeof online !== 'boolean') {
@@ -120,10 +129,10 @@ export async function startIssuers({ threshold, size, credentials }) {
       }
       return changes(change, all[number - 1], online);
     },
-    /** What the policies saw of the request that carried this token. */
-    sightings(token) {
-      if (typeof token !== 'string') throw new RangeError('token must be a string.');
-      return Object.values(sightings.get(token) ?? {});
+    /** What the policies saw of the latest request under the sign-in with this nonce. */
+    sightings(nonce) {
+      if (typeof nonce !== 'string') throw new RangeError('nonce must be a string.');
+      return Object.values(sightings.get(nonce) ?? {});
     },
     stop: () => Promise.all(all.map((each) => each.stop())),
   };

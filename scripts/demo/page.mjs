@@ -1,42 +1,25 @@
-// Serves the built wallet page, the committee file, the demo's settings and its controls.
+// Serves the wallet as `quorate wallet` writes it, with the demo's settings and its controls.
+
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 
 import express from 'express';
 
+import { writeWallet } from '../../packages/issuer/dist/cli/wallet/site.js';
 import { controls, PATHS } from './controls.mjs';
 
-function contentSecurityPolicy(file, { relay, chains }) {
-  const servers = [...file.issuers, { url: relay }, ...chains].map(
-    ({ url }) => new URL(url).origin,
-  );
-  return [
-    "default-src 'none'",
-    "script-src 'self' 'wasm-unsafe-eval'",
-    "style-src 'self'",
-    "img-src 'self'",
-    `connect-src 'self' ${servers.join(' ')}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-    "require-trusted-types-for 'script'",
-    'trusted-types worker-url',
-  ].join('; ');
-}
-
 /** Gives a request handler. `origin` is the page's own, and `shop` the example shop's address. */
-export function walletPage({ folder, origin, shop, issuers, network }) {
-  const headers = {
-    'Cache-Control': 'no-store',
-    'Content-Security-Policy': contentSecurityPolicy(issuers.file, network.settings),
-    'Referrer-Policy': 'same-origin',
-    'X-Content-Type-Options': 'nosniff',
-  };
+export async function walletPage({ origin, shop, issuers, network }) {
+  const folder = join(issuers.folder, 'wallet');
+  await writeWallet(folder, issuers.file);
+  const page = join(folder, 'index.html');
+  await writeFile(page, (await readFile(page, 'utf8')).replace('<html', '<html data-demo'));
   return express()
     .disable('x-powered-by')
     .use((req, res, next) => {
-      res.set(headers);
+      res.set('Cache-Control', 'no-store');
       next();
     })
-    .get('/committee.json', (req, res) => res.json(issuers.file))
     .get('/demo.json', (req, res) => res.json({ ...network.settings, ...PATHS, shop }))
     .use(express.static(folder), controls({ origin, issuers, network }));
 }

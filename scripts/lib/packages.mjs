@@ -1,7 +1,7 @@
 // Compiles the npm packages and bundles the apps, each into its dist/.
 
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 
 import { buildAddons } from './addons.mjs';
 import { buildModules } from './wasm.mjs';
@@ -15,6 +15,8 @@ const RECIPE = [
   'scripts/lib/packages.mjs',
   'scripts/lib/chunks.mjs',
 ];
+/** The issuer's package holds the wallet app, for `quorate wallet`. */
+const WALLET_HOME = join(root, 'packages/issuer/wallet');
 
 /**
  * Builds the WebAssembly, the native addons and the contract, then the packages. A `quick` build has
@@ -53,7 +55,7 @@ function describe(folder) {
 }
 
 function buildWorkspace({ name, folder, sources }, emit, quick = false) {
-  const dist = join(folder, 'dist');
+  const dist = join(name === '@quorate/wallet' ? WALLET_HOME : folder, 'dist');
   return buildIfStale({
     name: name.split('/')[1],
     inputs: () => fingerprint([...RECIPE, ...sources], [quick]),
@@ -64,6 +66,7 @@ function buildWorkspace({ name, folder, sources }, emit, quick = false) {
       const fresh = join(scratch, 'new');
       await emit(folder, fresh, quick);
       if (existsSync(dist)) renameSync(dist, join(scratch, 'old'));
+      mkdirSync(dirname(dist), { recursive: true });
       renameSync(fresh, dist);
     },
   });

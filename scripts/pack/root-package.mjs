@@ -15,7 +15,7 @@ export function buildRootPackage() {
   const built = PACKAGES.flatMap((name) => [workspace(name), join(workspace(name), 'dist')]);
   return buildIfStale({
     name: 'root',
-    inputs: () => fingerprint(['scripts/pack', ...built]),
+    inputs: () => fingerprint(['scripts/pack', 'packages/issuer/wallet/dist', ...built]),
     outputs: [dist],
     async build(scratch) {
       step('Building quorate');
@@ -26,7 +26,7 @@ export function buildRootPackage() {
       for (const name of PACKAGES.filter((each) => each !== 'sdk')) {
         const folder = join(fresh, name);
         const { version, type, sideEffects } = await stage(name, folder);
-        await relink(folder, /\.(js|d\.ts)$/, Object.fromEntries(sdkEntries));
+        await relink(folder, /^(bin|dist)\/.*\.(js|d\.ts)$/, Object.fromEntries(sdkEntries));
         // The commands read their version here.
         writeManifest(folder, { version, type, sideEffects });
       }

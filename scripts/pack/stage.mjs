@@ -16,7 +16,16 @@ import {
 import { relink } from './relink.mjs';
 
 /** ES modules that a build of the SDK holds a copy of. */
-const COPIED = ['@exodus/bytes', '@scure/base', 'p-limit', 'yocto-queue'];
+const COPIED = [
+  '@exodus/bytes',
+  '@scure/base',
+  'canonicalize',
+  'jose',
+  'oauth4webapi',
+  'openid-client',
+  'p-limit',
+  'yocto-queue',
+];
 const NOT_FOR_PAGES = ['./node', './postgres'];
 
 /** Copies the package `name` to `folder`, and gives its workspace's manifest. */

@@ -43,6 +43,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/bbs': ['credentials'],
     '/bbs-plus': ['credentials'],
     '/vrf': ['credentials'],
+    '/sign-in': ['credentials'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
     '/falcon': ['falcon'],

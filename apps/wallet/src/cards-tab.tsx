@@ -1,48 +1,47 @@
 import type { Credential, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
-import { IssuanceScreen } from './issuance/screen.js';
-import type { Site } from './shared/site.js';
-import { Failure, go, Screen, useHash } from './ui/index.js';
+import { isRenewable } from './cards/expiry.js';
 import { CardList } from './cards/list.js';
+import { IssuanceScreen } from './issuance/screen.js';
+import { useCards } from './shared/changes.js';
+import type { Site } from './shared/site.js';
+import { Notice, Screen, useHash } from './ui/index.js';
+
+interface Props {
+  site: Site;
+  wallet: Wallet;
+}
+
+/** In place of the form's entry in the history, so that Back does not lead to a finished one. */
+const showCards = (): void => location.replace('#/cards');
+const WAYS_OUT = {
+  back: { href: '#/cards', label: 'Your cards' },
+  next: { label: 'See your cards', onClick: showCards },
+};
 
 /** `#/cards` lists them, `#/cards/new` gets one, and `#/cards/renew/ID` replaces one. */
-export function CardsTab({ site, wallet }: { site: Site; wallet: Wallet }): VNode | null {
-  const hash = useHash();
-  const [, , action, id] = hash.split('/');
-  const [cards, setCards] = useState<Credential[]>();
-  const [error, setError] = useState<unknown>();
-  const reload = (): Promise<void> => wallet.credentials().then(setCards, setError);
-  useEffect(() => {
-    // Another window may have added a card.
-    const refresh = (): void => void reload();
-    refresh();
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, [wallet]);
-
+export function CardsTab({ site, wallet }: Props): VNode | null {
+  const [, , action, id] = useHash().split('/');
+  const { cards, error } = useCards(wallet);
   if (error !== undefined) {
     return (
       <Screen title="Your cards">
-        <Failure title="Lock the wallet and unlock it again" error={error} />
+        <Notice tone="bad">Your cards cannot be read. Lock the wallet and unlock it again.</Notice>
       </Screen>
     );
   }
   if (!cards) return null;
-  if (action !== 'new' && action !== 'renew') {
-    const remove = (card: Credential): Promise<void> => wallet.remove(card.id).then(reload);
-    return <CardList site={site} wallet={wallet} cards={cards} onDelete={remove} />;
-  }
-  return (
-    <IssuanceScreen
-      key={hash}
-      site={site}
-      wallet={wallet}
-      replaces={cards.find((card) => card.id === id)}
-      back={{ href: '#/cards', label: 'Your cards' }}
-      onStored={reload}
-      next={{ label: 'See your cards', onClick: () => go('#/cards') }}
-    />
-  );
+  if (action === 'new') return <IssuanceScreen site={site} wallet={wallet} {...WAYS_OUT} />;
+  if (action !== 'renew') return <CardList site={site} wallet={wallet} cards={cards} />;
+  const card = cards.find((each) => each.id === id && isRenewable(site, each));
+  return <Renewal key={id} site={site} wallet={wallet} card={card} />;
+}
+
+/** It keeps the card that it began with, which the renewal itself may replace. */
+function Renewal({ card, ...props }: Props & { card: Credential | undefined }): VNode | null {
+  const [renews] = useState(card);
+  useLayoutEffect(() => (renews ? undefined : showCards()), []);
+  return renews ? <IssuanceScreen {...props} renews={renews} {...WAYS_OUT} /> : null;
 }

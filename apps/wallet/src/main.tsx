@@ -11,6 +11,8 @@ import { Failure, Screen } from './ui/index.js';
 const root = document.getElementById('app') as HTMLElement;
 
 async function start(): Promise<void> {
+  // Not every static host can send the header that forbids this.
+  if (window.top !== window) throw new Error('It does not run inside another page.');
   // First of all, so that a site cannot tell from its timing whether there is a wallet.
   const siteRequest = receiveSiteRequest();
   startWorker();

@@ -32,7 +32,10 @@ test.skipIf(!firefox)('in Firefox, a new wallet gets a card and shows it to the 
   await fill(page, 'Repeat the passphrase', PASSPHRASE);
   await press(page, 'Create wallet');
   await press(page, 'Get a card');
-  for (const [label, text] of Object.entries(DETAILS)) await fill(page, label, text);
+  const loggingIn = new Promise((resolve) => page.once('popup', resolve));
+  await press(page, 'Sign in with Demo Login');
+  await find(await loggingIn, '//button[@value="adult"]').click();
+  await fill(page, 'Nickname', DETAILS.Nickname);
   await press(page, 'Get card');
   await heading(page, 'Your card is ready');
 

@@ -16,12 +16,22 @@ export const DETAILS = {
   Nickname: 'nickname-1',
 };
 
+/** Signs in at the demo's provider with a new account, and types what that does not give. */
 export async function fillIn(page: Page, changes: Partial<typeof DETAILS> = {}): Promise<void> {
-  for (const [label, value] of Object.entries({ ...DETAILS, ...changes }))
-    await field(page, label).fill(value);
+  const { Nickname, ...account } = { ...DETAILS, ...changes };
+  const login = await openLogin(page);
+  for (const [label, value] of Object.entries(account)) await field(login, label).fill(value);
+  await closeWith(login, 'Sign in with a new account');
+  await field(page, 'Nickname').fill(Nickname);
 }
 
-/** From the form to the finished card. */
+export async function openLogin(page: Page, provider = 'Demo Login'): Promise<Page> {
+  const opened = page.waitForEvent('popup');
+  await button(page, `Sign in with ${provider}`).click();
+  return opened;
+}
+
+/** From the sign-in to the finished card. */
 export async function getCard(page: Page, changes: Partial<typeof DETAILS> = {}): Promise<void> {
   await fillIn(page, changes);
   await button(page, 'Get card').click();

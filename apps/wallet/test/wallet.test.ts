@@ -1,4 +1,4 @@
-// The built wallet and shop in Chromium, against the three issuer processes of `npm start`.
+// The built wallet and shop in Chromium, against the issuer processes of `npm start`.
 
 import { readFile } from 'node:fs/promises';
 
@@ -153,7 +153,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     await unlockWallet(page);
   });
 
-  test('says truly what issuers see, goes on with one offline and stops with two', async () => {
+  test('says truly what issuers see, goes on with one offline and stops with three', async () => {
     const page = await openWallet('#/cards/new');
     const sent: Buffer[] = [];
     page.on('websocket', (socket) =>
@@ -165,7 +165,7 @@ describe.skipIf(!chromium)('the wallet', () => {
       await page.getByRole('switch', { name, checked }).waitFor();
     };
     onTestFinished(async () => {
-      for (const issuer of [1, 3]) {
+      for (const issuer of [1, 3, 4]) {
         const [headers, body] = [{ 'content-type': 'application/json' }, { issuer, online: true }];
         const init = { method: 'POST', headers, body: JSON.stringify(body) };
         await fetch(`${stage.demo.url}demo/issuers`, init);
@@ -176,10 +176,14 @@ describe.skipIf(!chromium)('the wallet', () => {
     expect(() => process.kill(stage.demo.issuerPids[0], 0)).toThrow('ESRCH');
     await checkScreen(page, 'get-card');
     await getCard(page);
-    expect(await states(page)).toEqual(['No answer', 'Signed', 'Signed']);
-    const signer = issuerPanels(page).nth(1);
+    expect((await states(page)).sort()).toEqual(['No answer', 'Not needed', 'Signed', 'Signed']);
+    expect(await page.locator('.unasked').allInnerTexts()).toEqual([
+      expect.stringContaining('It was sent none of your details.'),
+      expect.stringContaining('It saw your sign-in at Demo Login'),
+    ]);
+    const signer = issuerPanels(page).filter({ hasText: 'Signed' }).first();
     expect((await linesOf(signer.locator('.seen'))).join('|')).toMatch(
-      /^Saw\|Name\|Test Holder\|Country\|Portugal\|Birth date\|17 May 1990\|Expiry\|.+\|Signature\|One part of it$/,
+      /^Saw\|Account\|Yours at Demo Login\|Name\|Test Holder\|Country\|Portugal\|Birth date\|17 May 1990\|Expiry\|.+\|Signature\|One part of it$/,
     );
     expect(await signer.locator('.unseen li').allInnerTexts()).toEqual([
       'Nickname',
@@ -192,15 +196,22 @@ describe.skipIf(!chromium)('the wallet', () => {
 
     await button(page, 'See your cards').click();
     await link(page, 'Renew').click();
+    await fillIn(page);
     await flip(3, false);
+    await flip(4, false);
     await field(page, 'Use strong blindness').check();
     await button(page, 'Renew card').click();
     await heading(page, 'No card was issued');
     expect(await page.getByRole('alert').innerText()).toContain(
-      'nothing came from issuers 1 and 3',
+      'Nothing came from Issuer 1, Issuer 3 and Issuer 4.',
     );
-    expect(await states(page)).toEqual(['No answer', 'Not asked', 'No answer']);
+    expect(await states(page)).toEqual(['No answer', 'Not asked', 'No answer', 'No answer']);
     await checkScreen(page, 'no-quorum');
+
+    // The switch follows an issuer that is still starting when its screen is left.
+    await page.getByRole('switch', { name: 'Issuer 3' }).click();
+    await button(page, 'Change details').click();
+    await page.getByRole('switch', { name: 'Issuer 3', checked: true }).waitFor();
 
     // The issuer comes back with its share. Its answer is held up, to see the wait.
     await flip(1, true);
@@ -208,15 +219,15 @@ describe.skipIf(!chromium)('the wallet', () => {
     await expect.poll(pid).toBeDefined();
     process.kill(Number(pid()), 'SIGSTOP');
     try {
-      await button(page, 'Try again').click();
+      await button(page, 'Renew card').click();
       await page.getByRole('progressbar').waitFor();
-      await page.getByRole('status').getByText('Reaching the issuers…').waitFor();
+      await page.getByRole('status').getByText('Tying your account to this wallet…').waitFor();
       await checkScreen(page, 'progress');
     } finally {
       process.kill(Number(pid()), 'SIGCONT');
     }
     await heading(page, 'Your card is renewed');
-    expect(await states(page)).toEqual(['Signed', 'Signed', 'No answer']);
+    expect((await states(page)).sort()).toEqual(['No answer', 'Not needed', 'Signed', 'Signed']);
     expect(await signer.locator('.unseen').innerText()).toContain('Any part of the signature');
     // The oblivious transfer of strong blindness takes tens of kilobytes.
     expect(Buffer.concat(sent).length).toBeGreaterThan(plain.length + 10_000);
@@ -389,7 +400,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     });
   });
 
-  test('marks cards of an earlier run and expired ones, and renews them', async () => {
+  test('marks cards of an earlier run and expired ones', async () => {
     const earlier = await startLocalCommittee({ threshold: 2, size: 2, credentials: [idCard] });
     onTestFinished(earlier.close);
     const committee = await Committee.connect(earlier.file);
@@ -420,14 +431,10 @@ describe.skipIf(!chromium)('the wallet', () => {
     const cardStates = () => page.locator('.card .badge').allInnerTexts();
     expect(await cardStates()).toEqual(['Valid', 'From an earlier run']);
 
-    await link(page, 'Renew').last().click();
-    expect(await field(page, 'Country').inputValue()).toBe('Norway');
-    await button(page, 'Renew card').click();
-    await button(page, 'See your cards').click();
-    await expect.poll(cardStates).toEqual(['Valid', 'Valid']);
+    expect(await link(page, 'Renew').count()).toBe(1);
 
     await page.clock.setFixedTime(Date.now() + 31 * DAY_MS);
-    await button(page, 'Delete').first().click();
+    await button(page, 'Delete').last().click();
     await page.getByRole('dialog').getByText('Norway').waitFor();
     await checkScreen(page, 'delete');
     await button(page, 'Delete card').click();
@@ -457,8 +464,13 @@ describe.skipIf(!chromium)('the wallet', () => {
     await press(link(page, 'Get a card'));
     await isAt('Get your ID card');
     expect(await page.title()).toBe('Get your ID card · Quorate wallet');
-    for (const [label, text] of Object.entries({ ...DETAILS, 'Birth date': '01011990' }))
-      await type(field(page, label), text);
+    const [login] = await Promise.all([
+      page.waitForEvent('popup'),
+      press(button(page, 'Sign in with Demo Login')),
+    ]);
+    await (await tabTo(button(login, /^Test Senior/))).down('Enter').catch(() => undefined);
+    await isAt('Check your details');
+    await type(field(page, 'Nickname'), DETAILS.Nickname);
     await type(field(page, 'Use strong blindness'), ' ');
     await press(button(page, 'Get card'));
     await says(page, 'Any part of the signature');
@@ -495,6 +507,6 @@ describe.skipIf(!chromium)('the wallet', () => {
     const profile = await stage.newProfile();
     await profile.route('**/committee.json', (route) => route.fulfill({ status: 404 }));
     const page = await stage.openTab(profile);
-    expect(await page.getByRole('alert').innerText()).toContain('Run npm start');
+    expect(await page.getByRole('alert').innerText()).toContain('reload this page');
   });
 });

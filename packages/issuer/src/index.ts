@@ -3,7 +3,7 @@
 export { QuorateError, type CommitteeFile } from '@quorate/sdk';
 export { Issuer } from './issuer.js';
 export { startLocalCommittee, type LocalCommittee, type LocalCommitteeOptions } from './local.js';
-export { oidcPolicy, type OidcPolicyOptions } from './policy/oidc.js';
+export { oidcPolicy, type OidcPolicyOptions, type ProvidersPolicyOptions } from './policy/oidc.js';
 export type { IssuerCard } from './types/card.js';
 export type {
   CeremonyOptions,
@@ -31,5 +31,6 @@ export type {
   PolicyRequest,
   Refusal,
   SignedIn,
+  SignInAttempt,
 } from './types/policy.js';
 export type { BackupStatus, IssuerStatus } from './types/status.js';

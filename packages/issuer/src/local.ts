@@ -13,7 +13,7 @@ import type { IssuerOptions } from './types/options.js';
 export interface LocalCommitteeOptions
   extends
     Pick<IssuerOptions, 'quotas' | 'onError' | 'signal'>,
-    Pick<KeyGenerationOptions, 'selfAsserted' | 'shortLived'> {
+    Pick<KeyGenerationOptions, 'selfAsserted' | 'names' | 'shortLived'> {
   /** `'open'` unless given. */
   policy?: IssuerOptions['policy'] | undefined;
   /** `true` unless given. */
@@ -41,6 +41,7 @@ const OPTIONS = [
   'size',
   'credentials',
   'selfAsserted',
+  'names',
   'shortLived',
   'policy',
   'rawSigning',
@@ -60,6 +61,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
     size,
     credentials = [],
     selfAsserted = {},
+    names,
     shortLived,
     ...rules
   } = expectOptions(options, 'options', OPTIONS);
@@ -86,7 +88,15 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
     while (nodes.length < size) nodes.push(await Issuer.listen({ ...settings, storage: 'memory' }));
     const issuers = nodes.map(({ card }) => card);
     const marks = addPolicyMarks(selfAsserted, policy, credentials);
-    const terms = { threshold, issuers, credentials, selfAsserted: marks, shortLived, signal };
+    const terms = {
+      threshold,
+      issuers,
+      credentials,
+      selfAsserted: marks,
+      names,
+      shortLived,
+      signal,
+    };
     const [file] = await Promise.all(nodes.map((node) => node.generateKeys(terms)));
     return { file: file as CommitteeFile, stop, close };
   } catch (error) {

@@ -8,7 +8,8 @@ export {
 export type { EvaluateOptions, Evaluation } from './committee/evaluation.js';
 export type { AbortOptions } from './runtime/abort.js';
 export type { CommitteeFile } from './protocol/file.js';
-export type { ConnectOptions, Token } from './committee/options.js';
+export type { ClaimRule, DisplayNames, Provider, TypeNames } from './protocol/metadata.js';
+export type { BoundToken, ConnectOptions, Token } from './committee/options.js';
 export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
 export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
@@ -40,6 +41,7 @@ export {
   type VerifierOptions,
   type VerifyPresentationOptions,
 } from './verifier/verifier.js';
+export type { RenewOptions } from './wallet/renew.js';
 export type { WalletRequestOptions } from './wallet/request.js';
 export type { Imported } from './wallet/merge.js';
 export type { Preview, PreviewedCredential } from './wallet/present.js';

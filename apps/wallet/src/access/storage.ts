@@ -3,9 +3,10 @@
 import { indexedDbStore, memoryStore, Wallet, type WalletStore } from '@quorate/sdk';
 
 import { recordRestored } from '../backup/record.js';
+import { announcingWrites } from '../shared/changes.js';
 import { codeOf } from '../shared/errors.js';
 
-const browserStore = indexedDbStore();
+const browserStore = announcingWrites(indexedDbStore());
 
 export class WeakPassphrase extends Error {}
 

@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 
 import type { Site } from '../shared/site.js';
 import { Badge, Facts } from '../ui/index.js';
-import { formatDate, labelOf, rowsOf } from './format.js';
+import { formatDate, rowsOf } from './format.js';
+import { labelsOf } from './labels.js';
 import './card.css';
 
 export type Validity = 'valid' | 'expired' | 'other-issuers';
@@ -14,7 +15,7 @@ export function validityOf(card: Credential, site: Site): Validity {
 }
 
 export function Card({ card, site }: { card: Credential; site: Site }): VNode {
-  const validity = validityOf(card, site);
+  const [validity, labels] = [validityOf(card, site), labelsOf(site, card)];
   const hasExpired = card.expires.getTime() <= Date.now();
   const state = {
     valid: 'Valid',
@@ -24,12 +25,13 @@ export function Card({ card, site }: { card: Credential; site: Site }): VNode {
   return (
     <div class={`card ${validity}`}>
       <div class="row apart">
-        <h2>{labelOf(card.type)}</h2>
+        <h2>{labels.type}</h2>
         <Badge icon={validity === 'valid' ? 'check' : 'alert'}>{state}</Badge>
       </div>
-      <Facts plain rows={rowsOf(card.attributes)} />
+      <Facts plain rows={rowsOf(card.attributes, labels)} />
       <p class="card-expiry">
-        {hasExpired ? 'Expired on' : 'Expires on'} {formatDate(card.expires)}
+        {validity !== 'other-issuers' && <>From {labels.committee}. </>}
+        {hasExpired ? 'Expired on' : 'Expires on'} {formatDate(card.expires, 'UTC')}
       </p>
     </div>
   );

@@ -11,24 +11,28 @@ import {
   Empty,
   Facts,
   focusHeading,
+  go,
   Icon,
   Screen,
   toast,
 } from '../ui/index.js';
 import { Card, validityOf } from './card.js';
-import { labelOf, rowsOf } from './format.js';
+import { ExpiryReminder, isRenewable } from './expiry.js';
+import { rowsOf } from './format.js';
+import { labelsOf } from './labels.js';
 
 interface Props {
   site: Site;
   wallet: Wallet;
   cards: Credential[];
-  onDelete: (card: Credential) => Promise<void>;
 }
 
-export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
-  const [toDelete, setToDelete] = useState<Credential>();
+export function CardList({ site, wallet, cards }: Props): VNode {
+  const [chosen, choose] = useState<string>();
+  // The question goes with its card, which a renewal or another tab may take away.
+  const toDelete = cards.find(({ id }) => id === chosen);
   const remove = async (card: Credential): Promise<void> => {
-    await onDelete(card);
+    await wallet.remove(card.id);
     toast('Card deleted.');
     // The button that had the focus is gone, and the page is inert until the dialog has closed.
     setTimeout(focusHeading);
@@ -41,6 +45,9 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
   );
   return (
     <Screen title="Your cards" actions={cards.length > 0 && getCard}>
+      {cards.map((card) => (
+        <ExpiryReminder key={card.id} site={site} card={card} onRenew={() => go(renewalOf(card))} />
+      ))}
       {cards.length === 0 ? (
         <Empty
           icon="card"
@@ -52,7 +59,7 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
       ) : (
         <ul class="cards">
           {cards.toReversed().map((card) => (
-            <Entry key={card.id} site={site} card={card} onDelete={() => setToDelete(card)} />
+            <Entry key={card.id} site={site} card={card} onDelete={() => choose(card.id)} />
           ))}
         </ul>
       )}
@@ -70,12 +77,12 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
       )}
       {toDelete && (
         <Confirm
-          title={`Delete this ${labelOf(toDelete.type)}?`}
+          title={`Delete this ${labelsOf(site, toDelete).type}?`}
           verb="Delete card"
           onConfirm={() => remove(toDelete)}
-          onClose={() => setToDelete(undefined)}
+          onClose={() => choose(undefined)}
         >
-          <Facts rows={rowsOf(toDelete.attributes)} />
+          <Facts rows={rowsOf(toDelete.attributes, labelsOf(site, toDelete))} />
           <p class="muted">To have it again, you would need a backup or a new card.</p>
         </Confirm>
       )}
@@ -83,10 +90,11 @@ export function CardList({ site, wallet, cards, onDelete }: Props): VNode {
   );
 }
 
+const renewalOf = ({ id }: Credential): string => `#/cards/renew/${id}`;
+
 function Entry(props: { site: Site; card: Credential; onDelete: () => void }): VNode {
   const { site, card, onDelete } = props;
   const isForeign = validityOf(card, site) === 'other-issuers';
-  const isIssuedHere = site.file.credentials[0]?.type === card.type;
   return (
     <li class="stack tight">
       <Card card={card} site={site} />
@@ -96,8 +104,8 @@ function Entry(props: { site: Site; card: Credential; onDelete: () => void }): V
         </p>
       )}
       <div class="row">
-        {isIssuedHere && (
-          <a class="button quiet" href={`#/cards/renew/${card.id}`}>
+        {isRenewable(site, card) && (
+          <a class="button quiet" href={renewalOf(card)}>
             <Icon name="renew" />
             Renew
           </a>

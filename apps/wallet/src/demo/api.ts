@@ -32,7 +32,7 @@ export function setOnline(issuer: number, online: boolean): Promise<IssuerStates
   return callDemo('demo/issuers', { issuer, online });
 }
 
-/** `token` is the one that the request carried. */
-export function issuerReports(token: string): Promise<IssuerReport[]> {
-  return callDemo('demo/sightings', { token });
+/** `nonce` is that of the request's sign-in. */
+export function issuerReports(nonce: unknown): Promise<IssuerReport[]> {
+  return callDemo('demo/sightings', { nonce });
 }

@@ -15,8 +15,9 @@ export function IssuerSwitches({ site }: { site: Site }): VNode {
   return (
     <DemoOnly title="Take an issuer offline">
       <p>
-        Each switch really stops or starts that issuer’s process. You can get a card while any{' '}
-        {threshold} of the {issuers.length} are online.
+        Each switch really stops or starts that issuer’s process. Any {threshold} of the{' '}
+        {issuers.length} can sign a card. An account’s first card takes one more, to tie it to this
+        wallet.
       </p>
       <Failure error={error} />
       {states && states.committee !== site.committee ? (

@@ -1,53 +1,105 @@
+import type { Attributes } from '@quorate/sdk';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 
-import { labelOf } from '../cards/format.js';
-import { Button, Checkbox, Form, GroupTitle, Input } from '../ui/index.js';
-import type { CardField } from './fields.js';
+import { rowsOf } from '../cards/format.js';
+import type { Labels } from '../cards/labels.js';
+import { Button, Checkbox, Facts, Field, Form, GroupTitle, Input } from '../ui/index.js';
+import { readField, textOf, type CardField } from './fields.js';
 import type { CardRequest } from './issue.js';
 
 const LONGEST = 200;
 
 interface Props {
+  labels: Labels;
+  /** Those that the user fills in. */
   fields: CardField[];
-  request: CardRequest;
+  /** The values that the sign-in has given. */
+  known: Attributes;
+  start: CardRequest;
   verb: string;
-  onChange: (change: (request: CardRequest) => CardRequest) => void;
-  onSubmit: () => void;
+  onSubmit: (request: CardRequest) => void;
 }
 
-export function RequestForm({ fields, request, verb, onChange, onSubmit }: Props): VNode {
-  const input = ({ name, isDate }: CardField): VNode => (
-    <Input
-      required
-      label={labelOf(name)}
-      {...(isDate ? { type: 'date', max: '9999-12-31' } : { maxLength: LONGEST })}
-      value={request.attributes[name] ?? ''}
-      onValue={(value) =>
-        onChange((old) => ({ ...old, attributes: { ...old.attributes, [name]: value } }))
-      }
+export function RequestForm({ labels, fields, known, start, verb, onSubmit }: Props): VNode {
+  const [typed, setTyped] = useState(
+    () => new Map(Object.entries(start.attributes).map(([name, value]) => [name, textOf(value)])),
+  );
+  const [hideSignature, setHideSignature] = useState(start.hideSignature);
+  const [faulty, setFaulty] = useState<{ name: string; fault: string }>();
+  const submit = (): void => {
+    const attributes = { ...known };
+    for (const field of fields) {
+      const reading = readField(field, typed.get(field.name) ?? '');
+      if ('fault' in reading) return setFaulty({ name: field.name, ...reading });
+      attributes[field.name] = reading.value;
+    }
+    onSubmit({ attributes, hideSignature });
+  };
+  const control = (field: CardField): VNode => (
+    <Control
+      field={field}
+      value={typed.get(field.name) ?? ''}
+      error={faulty?.name === field.name ? faulty.fault : undefined}
+      onValue={(text) => {
+        setFaulty(undefined);
+        setTyped((old) => new Map(old).set(field.name, text));
+      }}
     />
   );
+  const [seen, rows] = [fields.filter(({ hidden }) => !hidden), rowsOf(known, labels)];
   return (
-    <Form class="panel stack loose" onSubmit={onSubmit}>
-      <fieldset class="stack">
-        <GroupTitle as="legend" icon="eye">
-          The issuers see
-        </GroupTitle>
-        {fields.filter(({ isHidden }) => !isHidden).map(input)}
-      </fieldset>
+    <Form class="panel stack loose" onSubmit={submit}>
+      {seen.length + rows.length > 0 && (
+        <fieldset class="stack">
+          <GroupTitle as="legend" icon="eye">
+            The issuers see
+          </GroupTitle>
+          {rows.length > 0 && <Facts rows={rows} />}
+          {seen.map(control)}
+        </fieldset>
+      )}
       <fieldset class="stack">
         <GroupTitle as="legend" icon="hidden">
           They sign without seeing
         </GroupTitle>
-        {fields.filter(({ isHidden }) => isHidden).map(input)}
+        {fields.filter(({ hidden }) => hidden).map(control)}
         <Checkbox
           label="Use strong blindness"
           hint="Hides the signature from the issuers too, so they could not recognise it even in a stolen wallet. It takes a moment longer."
-          checked={request.hideSignature}
-          onChange={(hideSignature) => onChange((old) => ({ ...old, hideSignature }))}
+          checked={hideSignature}
+          onChange={setHideSignature}
         />
       </fieldset>
       <Button type="submit">{verb}</Button>
     </Form>
+  );
+}
+
+interface ControlProps {
+  field: CardField;
+  value: string;
+  error: string | undefined;
+  onValue: (text: string) => void;
+}
+
+function Control({ field, value, error, onValue }: ControlProps): VNode {
+  const { type, label, optional, owner } = field;
+  const notes = [optional && 'You can leave this empty.', owner && 'Only one issuer sees this.'];
+  const common = { label, error, hint: notes.filter(Boolean).join(' ') };
+  if (type !== 'boolean') {
+    const rules = type === 'date' ? { type, max: '9999-12-31' } : { maxLength: LONGEST };
+    return <Input {...common} {...rules} required={!optional} value={value} onValue={onValue} />;
+  }
+  return (
+    <Field {...common}>
+      {(control) => (
+        <select {...control} value={value} onChange={(event) => onValue(event.currentTarget.value)}>
+          <option value="">Choose…</option>
+          <option value="true">Yes</option>
+          <option value="false">No</option>
+        </select>
+      )}
+    </Field>
   );
 }

@@ -1,6 +1,14 @@
 // One request for a card, as a series of states that a screen can show.
 
-import { Committee, QuorateError, type Credential, type Wallet } from '@quorate/sdk';
+import {
+  Committee,
+  QuorateError,
+  type Attributes,
+  type Credential,
+  type RenewOptions,
+  type Wallet,
+} from '@quorate/sdk';
+import type { SignIn } from '@quorate/sdk/sign-in';
 
 import { issuerReports, type IssuerReport } from '../demo/api.js';
 import type { Site } from '../shared/site.js';
@@ -8,20 +16,27 @@ import type { Site } from '../shared/site.js';
 const TIMEOUT_MS = 15_000;
 
 export interface CardRequest {
-  type: string;
-  attributes: Record<string, string>;
+  attributes: Attributes;
   hideSignature: boolean;
+}
+
+interface Order extends CardRequest {
+  type: string;
+  renews: Credential | undefined;
+  token: SignIn | undefined;
 }
 
 export interface IssuerPart {
   state: 'idle' | 'asked' | 'answered' | 'failed';
   /** It was sent the request, whatever came of that. */
   wasAsked: boolean;
+  /** It was asked to enrol the account. */
+  sawSignIn?: boolean;
   report?: IssuerReport | undefined;
 }
 
 export interface Issuance {
-  step: 'connecting' | 'preparing' | 'signing' | 'verifying' | 'done' | 'failed';
+  step: 'connecting' | 'preparing' | 'enrolling' | 'signing' | 'verifying' | 'done' | 'failed';
   issuers: IssuerPart[];
   card?: Credential;
   error?: unknown;
@@ -31,7 +46,7 @@ export interface Issuance {
 export async function issue(
   site: Site,
   wallet: Wallet,
-  request: CardRequest,
+  { type, renews, token, ...request }: Order,
   show: (issuance: Issuance) => void,
 ): Promise<Issuance> {
   const issuers = site.file.issuers.map((): IssuerPart => ({ state: 'idle', wasAsked: false }));
@@ -40,27 +55,41 @@ export async function issue(
   };
   let step: Issuance['step'] = 'connecting';
   const update = (next = step): void => show({ step: (step = next), issuers: [...issuers] });
-  // The demo's issuers know no accounts, and only file what they saw under the token.
-  const token = site.demo && crypto.randomUUID();
 
   let outcome: Pick<Issuance, 'step' | 'card' | 'error'>;
   let committee: Committee | undefined;
   try {
     update();
     committee = await Committee.connect(site.file, { timeout: TIMEOUT_MS });
-    const card = await wallet.request({
+    const options: RenewOptions & { committee: Committee; attributes: Attributes } = {
       ...request,
       committee,
       token,
       timeout: TIMEOUT_MS,
       onProgress(progress) {
-        if (!('issuer' in progress))
-          return update(progress.step === 'verifying' ? 'verifying' : 'preparing');
+        if (!('issuer' in progress)) {
+          const { step: next } = progress;
+          return update(next === 'verifying' || next === 'enrolling' ? next : 'preparing');
+        }
         const isAsked = progress.step === 'asked';
-        mark(progress.issuer, { state: progress.step, ...(isAsked && { wasAsked: true }) });
-        update(isAsked ? 'signing' : step);
+        // An issuer that only enrols the account has no part in the signature.
+        if (step === 'enrolling')
+          mark(
+            progress.issuer,
+            progress.step === 'failed'
+              ? {
+                  state: 'failed',
+                  sawSignIn: !!progress.error && progress.error.code !== 'unreachable',
+                }
+              : { sawSignIn: true },
+          );
+        else mark(progress.issuer, { state: progress.step, ...(isAsked && { wasAsked: true }) });
+        update(isAsked && step !== 'enrolling' ? 'signing' : step);
       },
-    });
+    };
+    const card = await (renews
+      ? wallet.renew(renews.id, options)
+      : wallet.request({ ...options, type }));
     outcome = { step: 'done', card };
   } catch (error) {
     const silent = error instanceof QuorateError ? error.issuers : undefined;
@@ -69,7 +98,7 @@ export async function issue(
   } finally {
     committee?.close();
   }
-  const seen = token ? await issuerReports(token).catch(() => []) : [];
+  const seen = site.demo && token ? await issuerReports(token.claims.nonce).catch(() => []) : [];
   for (const report of seen) mark(report.issuer, { report });
   return { ...outcome, issuers };
 }

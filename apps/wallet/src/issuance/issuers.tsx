@@ -1,11 +1,17 @@
 import type { VNode } from 'preact';
 
-import { formatDate, labelOf, rowsOf } from '../cards/format.js';
+import { formatDate, rowsOf } from '../cards/format.js';
+import { issuerName, type Labels } from '../cards/labels.js';
+import type { Site } from '../shared/site.js';
 import { Badge, Facts, GroupTitle } from '../ui/index.js';
 import type { CardField } from './fields.js';
 import type { Issuance, IssuerPart, CardRequest } from './issue.js';
 
 interface Props {
+  site: Site;
+  labels: Labels;
+  /** The name of the provider that the user has signed in at. */
+  provider: string | undefined;
   issuance: Issuance;
   request: CardRequest;
   fields: CardField[];
@@ -22,14 +28,17 @@ export function Issuers(props: Props): VNode {
         {issuers.map((part, index) => (
           <li class={part.wasAsked ? 'panel stack' : 'panel stack unasked'}>
             <div class="row apart">
-              <h3>Issuer {index + 1}</h3>
+              <h3>{issuerName(props.site, index + 1)}</h3>
               <State part={part} step={step} />
             </div>
             {part.wasAsked ? (
-              <View {...props} part={part} />
+              <View {...props} part={part} issuer={index + 1} />
             ) : (
               <p class="muted small">
-                {isOver ? 'It was sent none of your details.' : 'Nothing so far.'}
+                {part.sawSignIn &&
+                  `It saw your sign-in at ${props.provider}, to tie your account to this wallet.`}
+                {!part.sawSignIn &&
+                  (isOver ? 'It was sent none of your details.' : 'Nothing so far.')}
               </p>
             )}
           </li>
@@ -70,17 +79,21 @@ function View({
   issuance,
   request,
   fields,
-}: Props & { part: IssuerPart }): VNode {
-  const sent = fields.filter(({ isHidden }) => !isHidden);
+  labels,
+  provider,
+  issuer,
+}: Props & { part: IssuerPart; issuer: number }): VNode {
+  const sent = fields.filter(({ hidden, owner = issuer }) => !hidden && owner === issuer);
   const seen =
     report?.attributes ??
     Object.fromEntries(sent.map(({ name }) => [name, request.attributes[name]]));
   const expires = report ? new Date(report.expires) : issuance.card?.expires;
-  const rows: [string, VNode | string][] = rowsOf(seen);
-  if (expires) rows.push(['Expiry', formatDate(expires)]);
+  const rows: [string, VNode | string][] = rowsOf(seen, labels);
+  if (provider) rows.unshift(['Account', `Yours at ${provider}`]);
+  if (expires) rows.push(['Expiry', formatDate(expires, 'UTC')]);
   if (!request.hideSignature) rows.push(['Signature', 'One part of it']);
   const unseen = [
-    ...fields.filter(({ name }) => !(name in seen)).map(({ name }) => labelOf(name)),
+    ...fields.filter(({ name }) => !(name in seen)).map(({ label }) => label),
     'Your wallet’s secret',
     ...(request.hideSignature ? ['Any part of the signature'] : []),
   ];

@@ -2,147 +2,150 @@ import type { Credential, CredentialDefinition, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
-import { BackupReminder } from '../backup/reminder.js';
-import { Card } from '../cards/card.js';
-import { labelOf, listOf } from '../cards/format.js';
+import { labelsOf } from '../cards/labels.js';
 import { IssuerSwitches } from '../demo/switches.js';
-import { codeOf } from '../shared/errors.js';
 import type { Site } from '../shared/site.js';
-import { Busy, Button, Failure, Notice, Screen, useAction } from '../ui/index.js';
-import { fieldsOf } from './fields.js';
+import { Button, Notice, Screen, useAction, type Back } from '../ui/index.js';
+import { fieldsOf, type CardField } from './fields.js';
 import { RequestForm } from './form.js';
-import { issue, type Issuance, type IssuerPart, type CardRequest } from './issue.js';
+import { issue, type CardRequest, type Issuance } from './issue.js';
 import { Issuers } from './issuers.js';
+import { Issued, Waiting, type Next } from './outcome.js';
+import { SignInPanel, type SignedIn } from './sign-in.js';
+import { Trouble } from './trouble.js';
 import './issuance.css';
-
-const STEPS = {
-  connecting: 'Reaching the issuers…',
-  preparing: 'Hiding what they must not see…',
-  signing: 'The issuers are signing together…',
-  verifying: 'Checking their signature…',
-};
 
 interface Props {
   site: Site;
   wallet: Wallet;
-  /** The card to renew. It is deleted once the new one is stored. */
-  replaces?: Credential | undefined;
-  back?: { href: string; label: string };
-  onStored?: () => Promise<void>;
+  /** The type to get. Unless it is given, the user chooses among those that the issuers offer. */
+  type?: string | undefined;
+  /** The card that the new one replaces. */
+  renews?: Credential | undefined;
+  back: Back;
   /** The button that leads on from the finished card. */
-  next: { label: string; onClick: () => void };
+  next: Next;
 }
 
-export function IssuanceScreen({ site, wallet, back, onStored, next, ...props }: Props): VNode {
-  const definition = site.file.credentials[0] as CredentialDefinition;
-  const fields = fieldsOf(definition);
-  const [replaces] = useState(props.replaces);
-  const [request, setRequest] = useState<CardRequest>(() => ({
-    type: definition.type,
-    attributes: Object.fromEntries(
-      fields.map(({ name }) => [name, String(replaces?.attributes[name] ?? '')]),
-    ),
+export function IssuanceScreen(props: Props): VNode {
+  const { site, renews, back } = props;
+  const [chosen, choose] = useState<string>();
+  const wanted = renews?.type ?? props.type ?? chosen;
+  const offered = site.file.credentials.filter(({ type }) => type === (wanted ?? type));
+  const [definition] = offered;
+  if (definition && offered.length === 1) {
+    const toChoice = { label: 'All cards', onClick: () => choose(undefined) };
+    return <Steps {...props} definition={definition} back={chosen ? toChoice : back} />;
+  }
+  return (
+    <Screen title="Get a card" back={back}>
+      {offered.length === 0 && <Notice>The issuers offer no such card.</Notice>}
+      <div class="row">
+        {offered.map(({ type }) => (
+          <Button kind="secondary" icon="card" onClick={() => choose(type)}>
+            {labelsOf(site, { committee: site.committee, type }).type}
+          </Button>
+        ))}
+      </div>
+    </Screen>
+  );
+}
+
+/** Sign in, fill in the rest, wait, and see what came of it. */
+function Steps(props: Props & { definition: CredentialDefinition }): VNode {
+  const { site, wallet, definition, renews, back, next } = props;
+  const [{ type }, { file, committee }] = [definition, site];
+  const labels = labelsOf(site, { committee, type });
+  const fields = fieldsOf(definition, labels);
+  const providers = (file.providers ?? []).filter(({ types }) => types?.includes(type) ?? true);
+  const [signedIn, setSignedIn] = useState<SignedIn>();
+  const [request, setRequest] = useState<CardRequest>({
+    attributes: renews?.attributes ?? {},
     hideSignature: false,
-  }));
+  });
   const [issuance, setIssuance] = useState<Issuance>();
-  const action = useAction();
-  const start = (): void =>
-    action.run(async () => {
-      const outcome = await issue(site, wallet, request, setIssuance);
-      try {
-        if (outcome.card && replaces) await wallet.remove(replaces.id);
-      } finally {
-        await onStored?.();
-        setIssuance(outcome);
-      }
-    });
+  const { run } = useAction();
+
+  const startOver = (): void => {
+    setSignedIn(undefined);
+    setIssuance(undefined);
+  };
+  const start = (asked: CardRequest): void => {
+    setRequest(asked);
+    const { token } = signedIn ?? {};
+    if (token && token.expires.getTime() <= Date.now()) return startOver();
+    run(() =>
+      issue(site, wallet, { ...asked, type, renews, token }, setIssuance).then(setIssuance),
+    );
+  };
   const switches = site.demo && <IssuerSwitches site={site} />;
-  const { threshold, issuers } = site.file;
 
   if (!issuance) {
+    const typed = fields.filter((field) => isTyped(field, signedIn, site, type));
+    const given = fields.filter((field) => !typed.includes(field));
     return (
       <Screen
-        title={`${replaces ? 'Renew' : 'Get'} your ${labelOf(definition.type)}`}
-        back={back}
-        lead={`Any ${threshold} of ${issuers.length} independent issuers sign it together, and none can do so alone.${site.demo ? ' These demo issuers sign whatever you type, so make something up.' : ''}`}
+        key={!signedIn}
+        title={signedIn ? 'Check your details' : `${renews ? 'Renew' : 'Get'} your ${labels.type}`}
+        back={signedIn ? { label: 'Use another account', onClick: startOver } : back}
+        lead={`It comes from ${labels.committee}. Any ${file.threshold} of the ${file.issuers.length} sign it together, and none can do so alone.`}
       >
         <div class="columns">
-          <RequestForm
-            fields={fields}
-            request={request}
-            verb={replaces ? 'Renew card' : 'Get card'}
-            onChange={setRequest}
-            onSubmit={start}
-          />
+          {providers.length > 0 && !signedIn ? (
+            <SignInPanel site={site} type={type} providers={providers} onSignedIn={setSignedIn} />
+          ) : (
+            <RequestForm
+              labels={labels}
+              fields={typed}
+              known={Object.fromEntries(given.map(({ name }) => [name, valueOf(signedIn, name)]))}
+              start={request}
+              verb={renews ? 'Renew card' : 'Get card'}
+              onSubmit={start}
+            />
+          )}
           {switches}
         </div>
       </Screen>
     );
   }
 
-  const { step, card, error } = issuance;
-  const details = <Issuers issuance={issuance} request={request} fields={fields} />;
-  if (card) {
-    return (
-      <Screen title={replaces ? 'Your card is renewed' : 'Your card is ready'}>
-        <div class="columns outcome">
-          <Card card={card} site={site} />
-          <div class="stack">
-            <p>
-              Issuers {listOf(numbersOf(issuance, 'answered'))} signed it, and your wallet has
-              checked their signature. They will not learn where or when you show it.
-            </p>
-            <Failure title="The old card is still there" error={action.error} />
-            <Button fit onClick={next.onClick}>
-              {next.label}
+  const { step, card, issuers, error } = issuance;
+  const details = (
+    <Issuers {...{ site, labels, issuance, request, fields }} provider={signedIn?.provider.name} />
+  );
+  if (card) return <Issued {...{ site, wallet, card, renews, issuers, next }}>{details}</Issued>;
+  if (step !== 'done' && step !== 'failed') return <Waiting step={step}>{details}</Waiting>;
+  return (
+    <Screen title="No card was issued" back={back}>
+      <div class="columns">
+        <div class="stack">
+          <Trouble site={site} error={error} />
+          <div class="row">
+            <Button onClick={() => start(request)}>Try again</Button>
+            <Button kind="secondary" onClick={() => setIssuance(undefined)}>
+              Change details
             </Button>
           </div>
         </div>
-        <BackupReminder wallet={wallet} cards={[card]} />
-        {details}
-      </Screen>
-    );
-  }
-  if (step === 'done' || step === 'failed') {
-    const silent = numbersOf(issuance, 'failed');
-    return (
-      <Screen title="No card was issued" back={back}>
-        <div class="columns">
-          <div class="stack">
-            {codeOf(error) === 'no-quorum' && silent.length > 0 ? (
-              <Notice tone="bad" title="Too few issuers answered">
-                It takes {threshold} of the {issuers.length}, and nothing came from{' '}
-                {silent.length > 1 ? 'issuers' : 'issuer'} {listOf(silent)}. The cards that you have
-                still work.
-              </Notice>
-            ) : (
-              <Failure error={error} />
-            )}
-            <div class="row">
-              <Button onClick={start}>Try again</Button>
-              <Button kind="secondary" onClick={() => setIssuance(undefined)}>
-                Change details
-              </Button>
-            </div>
-          </div>
-          {switches}
-        </div>
-        {details}
-      </Screen>
-    );
-  }
-  const steps = Object.keys(STEPS);
-  return (
-    <Screen title="Getting your card">
-      <div class="panel stack">
-        <Busy>{STEPS[step]}</Busy>
-        <progress aria-label="Progress" max={steps.length + 1} value={steps.indexOf(step) + 1} />
+        {switches}
       </div>
       {details}
     </Screen>
   );
 }
 
-function numbersOf({ issuers }: Issuance, wanted: IssuerPart['state']): number[] {
-  return issuers.flatMap(({ state }, index) => (state === wanted ? [index + 1] : []));
+/** With a sign-in, the user types only what the provider does not give and no issuer holds against it. */
+function isTyped(
+  { name, hidden, owner }: CardField,
+  signedIn: SignedIn | undefined,
+  { file }: Site,
+  type: string,
+): boolean {
+  if (!signedIn) return true;
+  const marked = new Map(Object.entries(file.selfAsserted ?? {})).get(type)?.includes(name);
+  return !Object.hasOwn(signedIn.known, name) && Boolean(hidden ?? owner ?? marked);
+}
+
+function valueOf(signedIn: SignedIn | undefined, name: string): SignedIn['known'][string] {
+  return signedIn && Object.hasOwn(signedIn.known, name) ? signedIn.known[name] : undefined;
 }

@@ -1,16 +1,26 @@
 import type { Attributes, Credential, Predicate, Preview, PreviewedCredential } from '@quorate/sdk';
 import type { ComponentChildren, VNode } from 'preact';
 
-import { formatDay, labelOf, listOf, rowsOf, Value } from '../cards/format.js';
+import { formatDay, listOf, rowsOf, Value } from '../cards/format.js';
+import { isBirthDate, labelsOf } from '../cards/labels.js';
+import type { Site } from '../shared/site.js';
 import { Facts, GroupTitle, UserText, type IconName } from '../ui/index.js';
 
 /** All that a preview holds, in plain words. */
-export function Consent({ preview, cards }: { preview: Preview; cards: Credential[] }): VNode {
+export function Consent({
+  site,
+  preview,
+  cards,
+}: {
+  site: Site;
+  preview: Preview;
+  cards: Credential[];
+}): VNode {
   const { credentials, pseudonym } = preview;
   const named = (part: PreviewedCredential, name: string): string =>
     credentials.length > 1
-      ? `${labelOf(name)} (card ${credentials.indexOf(part) + 1})`
-      : labelOf(name);
+      ? `${labelsOf(site, part).attribute(name)} (card ${credentials.indexOf(part) + 1})`
+      : labelsOf(site, part).attribute(name);
   const revealed = credentials.flatMap((part) =>
     rowsOf(
       {
@@ -18,7 +28,7 @@ export function Consent({ preview, cards }: { preview: Preview; cards: Credentia
         ...pinnedBy(part),
         ...Object.fromEntries(part.absent.map((name) => [name, undefined])),
       },
-      (name) => named(part, name),
+      { ...labelsOf(site, part), attribute: (name) => named(part, name) },
     ),
   );
   const first = credentials[0] as PreviewedCredential;
@@ -42,7 +52,7 @@ export function Consent({ preview, cards }: { preview: Preview; cards: Credentia
           {credentials.map((part, k) => (
             <>
               <li>
-                Your {labelOf(part.type)}
+                Your {labelsOf(site, part).type}
                 {credentials.length > 1 && ` (card ${k + 1})`} is genuine and has not expired
                 <span class="hint">
                   It learns which group of issuers signed it, and not the expiry date.
@@ -113,7 +123,7 @@ function Proved(props: { name: string; label: string; predicate: Predicate }): V
   const { min, max, oneOf } = predicate;
   const bound = (value: number | string, ofDay: string, ofNumber: string): string =>
     `${label} is ${typeof value === 'string' ? `${formatDay(value)} or ${ofDay}` : `${value} or ${ofNumber}`}`;
-  const age = name === 'birthDate' && typeof max === 'string' ? yearsSince(max) : 0;
+  const age = isBirthDate(name) && typeof max === 'string' ? yearsSince(max) : 0;
   return (
     <>
       {min !== undefined && <li>{bound(min, 'later', 'more')}</li>}
@@ -130,7 +140,7 @@ function Proved(props: { name: string; label: string; predicate: Predicate }): V
           {oneOf.map((value, k) => (
             <>
               {k > 0 && ', '}
-              <Value exact name={name} value={value} />
+              <Value exact value={value} />
             </>
           ))}
           <span class="hint">If only one of these could be yours, the site learns it.</span>

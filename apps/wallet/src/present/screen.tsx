@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 
 import { validityOf } from '../cards/card.js';
-import { labelOf } from '../cards/format.js';
+import { labelsOf } from '../cards/labels.js';
 import { codeOf } from '../shared/errors.js';
 import { IssuanceScreen } from '../issuance/screen.js';
 import type { Site } from '../shared/site.js';
@@ -58,7 +58,9 @@ export function PresentScreen({ site, wallet, siteRequest: arriving }: Props): V
       );
     case 'issuing': {
       const next = { label: 'Continue', onClick: () => setState({ step: 'reading' }) };
-      return <IssuanceScreen site={site} wallet={wallet} next={next} />;
+      return (
+        <IssuanceScreen site={site} wallet={wallet} back={{ ...next, label: 'Back' }} next={next} />
+      );
     }
     case 'shared':
       return (
@@ -101,7 +103,7 @@ export function PresentScreen({ site, wallet, siteRequest: arriving }: Props): V
         <Screen title="Share with this site?">
           <div class="stack">
             <RequestOrigin origin={preview.origin} />
-            <Consent preview={preview} cards={cards} />
+            <Consent site={site} preview={preview} cards={cards} />
             <Failure error={error} />
             <div class="choice">
               <Button kind="secondary" onClick={leave}>
@@ -148,7 +150,7 @@ function explain(
   const validities = cards
     .filter((card) => card.type === type)
     .map((each) => validityOf(each, site));
-  const label = labelOf(type);
+  const label = labelsOf(site, { committee: site.committee, type }).type;
   if (code === 'expired') {
     return validities.includes('valid')
       ? { reason: 'The request is out of date. Close this window and try again on the site.' }

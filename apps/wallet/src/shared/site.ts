@@ -23,8 +23,8 @@ async function read<T>(path: string): Promise<T | undefined> {
 export async function loadSite(): Promise<Site> {
   const [file, demo] = await Promise.all([
     read<CommitteeFile>('committee.json'),
-    read<Site['demo']>('demo.json'),
+    'demo' in document.documentElement.dataset ? read<Site['demo']>('demo.json') : undefined,
   ]);
   if (file) return { file, committee: file.keys.bbs.publicKey, demo };
-  throw new Error('Could not read committee.json. Run npm start and open the address it prints.');
+  throw new Error('Its list of issuers did not load. Check your connection, and reload this page.');
 }

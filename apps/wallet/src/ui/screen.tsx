@@ -3,12 +3,14 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { Icon } from './icon.js';
 
+export type Back = { label: string } & ({ href: string } | { onClick: () => void });
+
 interface Props {
   title: string;
   lead?: ComponentChildren;
   /** Buttons beside the title. */
   actions?: ComponentChildren;
-  back?: { href: string; label: string };
+  back?: Back | undefined;
   children?: ComponentChildren;
 }
 
@@ -33,12 +35,7 @@ export function Screen({ title, lead, actions, back, children }: Props): VNode {
   return (
     <div class="stack loose">
       <div class="stack tight">
-        {back && (
-          <a class="back" href={back.href}>
-            <Icon name="back" />
-            {back.label}
-          </a>
-        )}
+        {back && <BackLink {...back} />}
         <div class="row apart">
           <h1 ref={heading} tabIndex={-1}>
             {title}
@@ -49,5 +46,15 @@ export function Screen({ title, lead, actions, back, children }: Props): VNode {
       </div>
       {children}
     </div>
+  );
+}
+
+function BackLink({ label, ...target }: Back): VNode {
+  const Tag = 'href' in target ? 'a' : 'button';
+  return (
+    <Tag class="back" {...target}>
+      <Icon name="back" />
+      {label}
+    </Tag>
   );
 }

@@ -10,6 +10,7 @@
 //! | credential definitions | their count, then each |
 //! | from version 2, retired definitions | their count, then each |
 //! | from version 2, marks | a flag for each attribute of each of those definitions: whether nobody checks it |
+//! | from version 2, metadata | text, which may be empty |
 //! | for each [`Purpose`] | the key X, then P(1) to P(n), 96 bytes each |
 //! | n signatures on the digest of all the above | Ed25519, then Schnorr by the BBS share: 128 bytes each |
 //! | approvals, only with a parent | their count, then by ascending number in the parent: that number in 4 bytes, Ed25519 in 64 |
@@ -58,6 +59,8 @@ pub struct RosterFields {
     pub(super) retired: Vec<DefinitionFields>,
     /// For each issued and then each retired type, whether each attribute is self-asserted.
     pub(super) marks: Vec<Vec<bool>>,
+    /// Display names and sign-in providers, as JSON that only TypeScript reads.
+    pub(super) metadata: String,
 }
 
 /// One issuer, unchecked.
@@ -127,7 +130,7 @@ impl CertificateFields {
 }
 
 impl RosterFields {
-    /// Reads the part of a certificate from the threshold to the marks.
+    /// Reads the part of a certificate from the threshold to the metadata.
     pub fn read(reader: &mut Reader, version: Version) -> Result<Self, Error> {
         let (threshold, size) = (reader.count()?, checked_size(reader.count()?)?);
         let members = Party::up_to(size).map(|party| {
@@ -144,7 +147,8 @@ impl RosterFields {
             if has_annex { repeat(reader, count) } else { Ok(vec![false; count]) }
         });
         let marks = marks.collect::<Result<_, _>>()?;
-        Ok(Self { version: version as u8, threshold, members, issued, retired, marks })
+        let metadata = if has_annex { reader.value()? } else { String::new() };
+        Ok(Self { version: version as u8, threshold, members, issued, retired, marks, metadata })
     }
 
     /// Appends what [`RosterFields::read`] reads.
@@ -158,14 +162,16 @@ impl RosterFields {
         writer.count(self.threshold).value(&self.members).value(&self.issued)
     }
 
-    /// The encoding of the retired types and the marks, if there are any.
+    /// The encoding of the retired types, the marks and the metadata, if there are any.
     pub(crate) fn annex(&self) -> Option<Vec<u8>> {
-        let is_used = !self.retired.is_empty() || self.marks.iter().flatten().any(|&mark| mark);
+        let is_marked = self.marks.iter().flatten().any(|&mark| mark);
+        let is_used = is_marked || !self.retired.is_empty() || !self.metadata.is_empty();
         is_used.then(|| self.write_annex(&mut Writer::new()).finish())
     }
 
     fn write_annex<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.marks.iter().flatten().fold(writer.value(&self.retired), Writer::value)
+        let marked = self.marks.iter().flatten().fold(writer.value(&self.retired), Writer::value);
+        marked.value(&self.metadata)
     }
 }
 

@@ -11,6 +11,9 @@ use crate::sharing::{MAX_PARTIES, Party};
 #[typescript(MAX_FURTHER_REPLICAS)]
 pub const MAX_REPLICAS: usize = 7;
 
+#[typescript]
+const MAX_METADATA_BYTES: usize = 32 << 10;
+
 /// One issuer of a committee.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
@@ -42,6 +45,7 @@ pub struct Roster {
     threshold: usize,
     members: Vec<Member>,
     catalogue: Catalogue,
+    metadata: String,
 }
 
 impl Roster {
@@ -53,7 +57,8 @@ impl Roster {
         }
         check_addresses(&members)?;
         check_identities(&members)?;
-        Ok(Self { version: Version::Two, threshold, members, catalogue: Catalogue::default() })
+        let (catalogue, metadata) = Default::default();
+        Ok(Self { version: Version::Two, threshold, members, catalogue, metadata })
     }
 
     /// Adds the types of credential, in order of name, if some set of signers can issue each.
@@ -89,7 +94,10 @@ impl Roster {
     pub fn from_fields(fields: RosterFields) -> Result<Self, Error> {
         let version = Version::new(fields.version)?;
         if version == Version::One && fields.annex().is_some() {
-            return Err(Malformed("marks or retired types in version 1").into());
+            return Err(Malformed("marks, metadata or retired types in version 1").into());
+        }
+        if fields.metadata.len() > MAX_METADATA_BYTES {
+            return Err(Malformed("more than 32 KiB of names and providers").into());
         }
         let parties = Party::up_to(checked_size(fields.members.len())?);
         let members = parties.zip(fields.members).map(|(party, member)| {
@@ -103,7 +111,7 @@ impl Roster {
         };
         let catalogue =
             Catalogue::new(check(fields.issued)?, check(fields.retired)?, fields.marks)?;
-        Self { version, ..roster }.with_catalogue(catalogue)
+        Self { version, metadata: fields.metadata, ..roster }.with_catalogue(catalogue)
     }
 
     /// What [`Roster::from_fields`] takes.
@@ -117,6 +125,7 @@ impl Roster {
             issued: fields(&self.catalogue.issued),
             retired: fields(&self.catalogue.retired),
             marks: self.catalogue.marks.clone(),
+            metadata: self.metadata.clone(),
         }
     }
 

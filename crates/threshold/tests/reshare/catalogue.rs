@@ -40,6 +40,7 @@ fn read(operators: &[usize], issued: &[Type], retired: Option<&[Type]>) -> Resul
         for each in issued.iter().chain(retired) {
             writer.flag(each.marked);
         }
+        writer.bytes("");
     }
     let (bytes, version) = (writer.finish(), retired.map_or(Version::One, |_| Version::Two));
     let roster =
@@ -72,11 +73,31 @@ fn committee(roster: Roster) -> Committee {
 
 /// A roster as it comes across the boundary, where its marks have counts of their own.
 fn from_boundary(version: u8, retired: &[Type], marks: &[&[bool]]) -> Option<Error> {
+    with_metadata(version, retired, marks, "").err()
+}
+
+fn with_metadata(
+    version: u8,
+    retired: &[Type],
+    marks: &[&[bool]],
+    metadata: &str,
+) -> Result<Roster, Error> {
     let mut writer = Writer::new();
     writer.u8(version).count(2).value(&vec![card(1).fields(), card(2).fields(), card(3).fields()]);
     writer.list(&[CARD], write_type).list(retired, write_type);
     writer.list(marks, |writer, marks| writer.list(*marks, Writer::value));
-    Roster::from_fields(decode(&writer.finish()).expect("it decodes")).err()
+    Roster::from_fields(decode(&writer.bytes(metadata).finish()).expect("it decodes"))
+}
+
+#[test]
+fn metadata_is_limited_and_signed_and_in_the_fingerprint() {
+    let roster = |version, metadata: &str| with_metadata(version, &[], &[&[false]], metadata);
+    assert!(roster(1, "{}").is_err());
+    assert!(roster(2, &"x".repeat((32 << 10) + 1)).is_err());
+    let rosters = ["", "a", &"x".repeat(32 << 10)].map(|text| roster(2, text).unwrap());
+    let fingerprints = rosters.clone().map(|each| Plan::Keygen(each).digest());
+    let digests = rosters.map(|each| *committee(each).digest());
+    assert_eq!(std::collections::BTreeSet::from_iter([fingerprints, digests].concat()).len(), 6);
 }
 
 #[test]
@@ -97,7 +118,7 @@ fn each_attribute_of_each_type_has_exactly_one_mark() {
 #[test]
 fn version_1_has_neither_marks_nor_retired_types() {
     let retired = [Type { name: "other", ..CARD }];
-    let refused = Some(Malformed("marks or retired types in version 1").into());
+    let refused = Some(Malformed("marks, metadata or retired types in version 1").into());
     assert_eq!(from_boundary(1, &[], &[&[false]]), None);
     assert_eq!(from_boundary(1, &[], &[&[true]]), refused);
     assert_eq!(from_boundary(1, &retired, &[&[false], &[false]]), refused);

@@ -5,6 +5,7 @@ import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/
 
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';
+import { oidcTermsOf } from '../policy/terms.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from '../types/ceremony.js';
 import type { RefreshOptions } from '../types/options.js';
 import { MAX_WHOLE } from '../validation.js';
@@ -19,7 +20,15 @@ const LINK_TIMEOUT = 120_000;
 const LINK_POLL = 250;
 
 const COMMON_OPTIONS = ['timeout', 'onProgress'];
-const KEYGEN_OPTIONS = ['threshold', 'issuers', 'credentials', 'selfAsserted', 'shortLived'];
+const KEYGEN_OPTIONS = [
+  'threshold',
+  'issuers',
+  'credentials',
+  'selfAsserted',
+  'names',
+  'providers',
+  'shortLived',
+];
 const RESHARING_OPTIONS = [...KEYGEN_OPTIONS, 'parent', 'dealers', 'transfers'];
 
 /** Turns the calls of `Issuer` into orders. Only an issuer's first replica takes them. */
@@ -38,7 +47,8 @@ export class Ceremonies {
 
   generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
     return this.#run(options, KEYGEN_OPTIONS, async ({ shortLived, ...terms }) => {
-      const { proposal, fingerprint } = await checkProposal(terms);
+      const { providers = oidcTermsOf(this.context.node.rules.policy)?.providers } = terms;
+      const { proposal, fingerprint } = await checkProposal({ ...terms, providers });
       checkLifetimes(proposal.credentials, shortLived);
       return { kind: 'keygen', proposal, fingerprint };
     });

@@ -4,8 +4,11 @@ import type { CommitteeFile } from '@quorate/sdk';
 import { COMMITTEE_VERSION, IDENTITY_BYTES, type PlanFields } from '@quorate/sdk/internal/boundary';
 import {
   decodeCommitteeFile,
+  decodeMetadata,
   encodeCommitteeFile,
   catalogueFields,
+  encodeMetadata,
+  type Metadata,
 } from '@quorate/sdk/internal/protocol';
 import { expectOptions, fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
@@ -13,6 +16,8 @@ import { invalid } from '../errors.js';
 import { toCard, type IssuerCard, type Member } from '../types/card.js';
 import type { Proposal } from '../types/ceremony.js';
 import { issuerModule } from '../wasm.js';
+import { checkNames } from './names.js';
+import { checkProviders } from './providers.js';
 
 const FIELDS = [
   'threshold',
@@ -20,6 +25,8 @@ const FIELDS = [
   'credentials',
   'retired',
   'selfAsserted',
+  'names',
+  'providers',
   'parent',
   'dealers',
   'transfers',
@@ -67,7 +74,10 @@ export function checkProposal(
   value: unknown,
   ancestors: readonly Uint8Array[] = [],
 ): Promise<Plan> {
-  return toPlan(value, COMMITTEE_VERSION, ancestors);
+  return toPlan(value, COMMITTEE_VERSION, ancestors, ({ names, providers }, proposal) => ({
+    ...(names !== undefined && { names: checkNames(names, proposal) }),
+    ...(providers !== undefined && { providers: checkProviders(providers, proposal) }),
+  }));
 }
 
 /** New shares for the same members, dealt by all. The format stays, so whoever read it still can. */
@@ -75,13 +85,15 @@ export function planRefresh(parent: CommitteeFile): Promise<Plan> {
   const { version, threshold, issuers, credentials, retired, selfAsserted } = parent;
   const dealers = issuers.map((_, index) => index + 1);
   const proposal = { threshold, issuers, credentials, retired, selfAsserted, parent, dealers };
-  return toPlan(proposal, version, []);
+  // Unchecked, so that no stricter rule of a later release stops a refresh.
+  return toPlan(proposal, version, [], () => decodeMetadata(encodeMetadata(parent)));
 }
 
 async function toPlan(
   value: unknown,
   version: number,
   ancestors: readonly Uint8Array[],
+  metadataOf: (given: Metadata, proposal: Proposal) => Metadata,
 ): Promise<Plan> {
   const given = expectOptions(value as Proposal, 'the proposal', FIELDS);
   const {
@@ -100,7 +112,7 @@ async function toPlan(
     replicas,
     identity: fromHex(identity),
   }));
-  const roster = { version, threshold, members, ...catalogueFields(given) };
+  const catalogue = catalogueFields(given);
 
   const proposal: Proposal = structuredClone({
     threshold,
@@ -121,8 +133,11 @@ async function toPlan(
     if (transferred.length > 0) throw invalid('transfers need a parent committee.');
   }
 
+  const metadata = encodeMetadata(metadataOf(given, proposal));
+  Object.assign(proposal, decodeMetadata(metadata));
+
   const fields = {
-    roster,
+    roster: { version, threshold, members, ...catalogue, metadata },
     parent: certificate,
     dealers: proposal.dealers ?? [],
     transfers: transferred,

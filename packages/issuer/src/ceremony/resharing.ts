@@ -13,6 +13,7 @@ import {
 
 import type { FindAncestors } from '../member/history.js';
 import type { Changes } from '../types/ceremony.js';
+import { inheritedNames } from './names.js';
 import { defaultDealers, keepOwners } from './numbering.js';
 import { checkProposal, readCards, readNumbers, type Plan } from './proposal.js';
 import { issuerModule } from '../wasm.js';
@@ -34,7 +35,11 @@ export async function planResharing(
   expectDefinitions(credentials);
   const transfers = readNumbers(named, 'transfers');
   const issuers = keepOwners(parent, readCards(cards), credentials, transfers);
-  const { dealers = await defaultDealers(parent, issuers) } = changes;
+  const {
+    dealers = await defaultDealers(parent, issuers),
+    names = inheritedNames(parent.names, issuers),
+    providers = parent.providers,
+  } = changes;
 
   const ancestors = await findAncestors(parent, credentials);
   const retired: CredentialDefinition[] = [];
@@ -53,7 +58,18 @@ export async function planResharing(
   });
   const selfAsserted = Object.fromEntries(marks);
   return checkProposal(
-    { threshold, issuers, credentials, retired, selfAsserted, parent, dealers, transfers },
+    {
+      threshold,
+      issuers,
+      credentials,
+      retired,
+      selfAsserted,
+      names,
+      providers,
+      parent,
+      dealers,
+      transfers,
+    },
     ancestors,
   );
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
-import { marksOf, expectDefinitions } from '@quorate/sdk/internal/protocol';
+import { encodeMetadata, marksOf, expectDefinitions } from '@quorate/sdk/internal/protocol';
 import { abortable, QuorateError, throwIfAborted } from '@quorate/sdk/internal/runtime';
 import pLimit from 'p-limit';
 
@@ -168,6 +168,7 @@ function isFulfilled(
   );
   return (
     isMarked &&
+    encodeMetadata(file) === encodeMetadata(proposal) &&
     head.epoch > (proposal.parent?.epoch ?? 0) &&
     isDeepStrictEqual(terms(file), terms(proposal)) &&
     state !== 'lost-share'

@@ -5,6 +5,7 @@ import { Command, Option } from 'commander';
 import { RELEASE } from '../release.js';
 import { numberedCards, numbers, paths, timeout, whole } from './arguments.js';
 import type { DevOptions } from './commands/dev.js';
+import type { WalletOptions } from './commands/wallet.js';
 import type { Config } from './config/config.js';
 import type { Choices } from './config/template.js';
 import { printableLines } from './io/terminal.js';
@@ -70,7 +71,7 @@ export function buildProgram(): Command {
     .action(lazily('card', () => import('./commands/init.js')));
   command(
     'dev',
-    'run a throwaway local committee that accepts everyone',
+    'run a throwaway local committee, open to all unless its configuration has providers',
     'dev --credentials credentials.yaml --out public/committee.json',
   )
     .option('-t, --threshold <t>', 'how many must sign together', whole, 2)
@@ -78,6 +79,17 @@ export function buildProgram(): Command {
     .option('--credentials <file>', 'a YAML or JSON list of definitions, or a configuration')
     .option('-o, --out <file>', 'where to write the committee file', 'dev-committee.json')
     .action(async (options: DevOptions) => (await import('./commands/dev.js')).dev(options));
+
+  command(
+    'wallet <committee>',
+    'write a static wallet for a committee file',
+    'wallet committee.json --url https://wallet.example',
+  )
+    .requiredOption('--url <url>', 'where it will be served')
+    .option('-o, --out <folder>', 'where to write it', 'wallet')
+    .action(async (file: string, options: WalletOptions) =>
+      (await import('./commands/wallet.js')).wallet(file, options),
+    );
 
   program.commandsGroup('Ceremonies:');
   command(

@@ -66,20 +66,20 @@ function route(
   frame: ActiveRequest,
   socket: AbortSignal,
 ): Promise<Uint8Array> {
-  const { type, request, abandoned } = frame;
+  const { type, request } = frame;
   if (type === 'certificates') return answerCertificates(store, request);
   if (!signer) throw new QuorateError('invalid-committee', 'it does not sign in this epoch.');
-  const patience = Math.min(frame.patience, MAX_PATIENCE);
+  const limited = { ...frame, patience: Math.min(frame.patience, MAX_PATIENCE) };
   switch (type) {
     case 'request':
-      return signer.service.answer(request, patience, abandoned);
+      return signer.service.answer(limited, request);
     case 'enrolment':
-      return signer.enrolments.answer(request, abandoned);
+      return signer.enrolments.answer(limited);
     case 'offer':
-      return signer.offers.lease(request, patience, socket, abandoned);
+      return signer.offers.lease(limited, socket);
     case 'masked':
       return signer.offers.redeem(request, socket, (rest, offer) =>
-        signer.service.answer(rest, patience, abandoned, offer),
+        signer.service.answer(limited, rest, offer),
       );
   }
 }

@@ -1,16 +1,23 @@
-// Compares a credential's attributes with a token's claims.
+// Compares a credential's attributes with a provider's claims.
 
-import type { AttributeValue } from '@quorate/sdk';
+import type { AttributeType, AttributeValue, ClaimRule } from '@quorate/sdk';
+import {
+  own,
+  readClaim,
+  unverified,
+  type Claims,
+  type Reading,
+} from '@quorate/sdk/internal/protocol';
 import { equalBytes, isBytes, toBase64Url } from '@quorate/sdk/internal/runtime';
 
 import type { CredentialRequest } from '../types/policy.js';
 
-/** What a token says, by the claims' names. */
-type Claims = Readonly<Record<string, unknown>>;
-/** From attributes to the name of a claim, or to a function that gives the value from all claims. */
-export type ClaimMap = Readonly<Record<string, string | ((claims: Claims) => unknown)>>;
+/** From attributes to a claim's name, a rule, or a function that gives the value from all claims. */
+export type ClaimMap = Readonly<
+  Record<string, string | ClaimRule | ((claims: Readonly<Record<string, unknown>>) => unknown)>
+>;
 
-/** Says which attribute the token does not bear out, if any. */
+/** Says which attribute the claims do not bear out, if any. */
 export function mismatch(
   { attributes, absent, hidden, claims, selfAsserted: marked }: CredentialRequest,
   map: ClaimMap,
@@ -22,30 +29,40 @@ export function mismatch(
   );
   if (unchecked !== undefined) return `"${unchecked}" is hidden, so it can only be self-asserted.`;
   for (const name of [...Object.keys(attributes), ...absent]) {
-    const source = own(map, name);
+    const [source, value] = [own(map, name), own(attributes, name)];
     if (source === undefined) {
       if (!selfAsserted.includes(name)) return `It has no claim to check "${name}" against.`;
       if (!marked.includes(name))
         return `The committee file does not mark "${name}" as self-asserted.`;
-    } else if (
-      !matches(
-        own(attributes, name),
-        typeof source === 'string' ? claimNamed(claims, source) : source(claims),
-      )
-    ) {
-      return typeof source === 'string' && !(source in claims) && `${source}_verified` in claims
-        ? `The provider has not verified "${name}". Confirm it there, and sign in again.`
-        : `"${name}" does not match the signed-in account.`;
+      continue;
     }
+    const reading = read(name, value, source, claims);
+    if ('fault' in reading) return reading.fault;
+    if (matches(value, reading.value)) continue;
+    return (
+      (typeof source === 'string' && unverified(name, source, claims)) ||
+      `"${name}" does not match the signed-in account.`
+    );
   }
   return undefined;
 }
 
-/** A `birthdate` may be a year alone, or have the year 0000 (OpenID Connect Core, 5.1). Neither is a date. */
-function claimNamed(claims: Claims, name: string): unknown {
-  const claim = own(claims, name);
-  if (name !== 'birthdate' || typeof claim !== 'string') return claim;
-  return /^(\d{4}|0000-\d\d-\d\d)$/.test(claim.trim()) ? undefined : claim.trim();
+function read(
+  name: string,
+  value: AttributeValue | undefined,
+  source: ClaimMap[string],
+  claims: Claims,
+): Reading {
+  if (typeof source === 'function') return { value: source(claims) };
+  const rule = typeof source === 'string' ? { claim: source, mayBeMissing: true } : source;
+  return readClaim(name, typeOf(value), rule, claims);
+}
+
+/** Dates and bytes are text in a claim too. */
+function typeOf(value: AttributeValue | undefined): AttributeType | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value === 'boolean') return 'boolean';
+  return typeof value === 'number' ? 'integer' : 'string';
 }
 
 /** `value` is canonical already. JSON has no bytes, so a claim gives them in base64url. */
@@ -53,9 +70,4 @@ function matches(value: AttributeValue | undefined, claim: unknown): boolean {
   if (isBytes(value))
     return isBytes(claim) ? equalBytes(value, claim) : claim === toBase64Url(value);
   return value === (typeof claim === 'string' ? claim.normalize('NFC') : (claim ?? undefined));
-}
-
-/** An attribute or a claim may be called `constructor`. */
-export function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
-  return Object.hasOwn(record, name) ? record[name] : undefined;
 }

@@ -1,13 +1,14 @@
 // Calls the operator's policy. Anything but a clear yes keeps the issuer from signing.
 
+import { endOfDay, validityLimit } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
-import type { Policy, PolicyRequest } from '../types/policy.js';
+import type { Policy, PolicyRequest, Refusal, SignInAttempt } from '../types/policy.js';
 
 const MAX_ACCOUNT_LENGTH = 1024;
 
-type Caller = Pick<PolicyRequest, 'account' | 'claims'>;
+export type Caller = Pick<PolicyRequest, 'account' | 'claims'>;
 
 export function expectPolicy(policy: unknown): void {
   if (policy === 'open' || typeof policy === 'function') return;
@@ -31,12 +32,11 @@ export function expectPolicy(policy: unknown): void {
 /** Who the token is of, where the policy knows accounts. */
 export async function signIn(
   policy: Policy,
-  token: string | undefined,
-  issuer: number,
+  { token, ...others }: Omit<SignInAttempt, 'token'> & { token: string | undefined },
 ): Promise<Caller> {
   if (typeof policy !== 'object') return { account: undefined, claims: {} };
-  if (token === undefined) throw new QuorateError('refused', 'Sign in first, and pass the token.');
-  const { account, claims = {} } = await consult(() => policy.signIn({ token, issuer }));
+  if (!token) throw new QuorateError('refused', 'Sign in first, and pass the token.');
+  const { account, claims = {} } = await consult(() => policy.signIn({ token, ...others }));
   // A lone surrogate would reach Rust as U+FFFD, and make two accounts one.
   if (
     typeof account === 'string' &&
@@ -51,10 +51,27 @@ export async function signIn(
 
 export async function decide(policy: Policy, request: PolicyRequest): Promise<void> {
   if (policy === 'open') return;
-  const { allow } = await consult(() =>
+  // A copy, since the policy may change what it is given.
+  const asked = request.kind === 'credential' ? { expires: new Date(request.expires) } : {};
+  const { allow, validUntil } = await consult(() =>
     typeof policy === 'function' ? policy(request) : policy.decide(request),
   );
   if (allow !== true) throw new QuorateError('internal', 'its policy gave no decision.');
+  if (validUntil === undefined) return;
+  if (endOfDay(validUntil) === undefined)
+    throw new QuorateError('internal', 'its policy gave a validUntil that is no YYYY-MM-DD.');
+  const late = refusalPast(validUntil as string, asked);
+  if (late) throw new QuorateError('refused', late.reason);
+}
+
+export function refusal(reason: string): Refusal {
+  return { allow: false, reason };
+}
+
+/** Refuses an expiry after `day`, in words that make a wallet ask again with that one. */
+export function refusalPast(day: string, { expires }: { expires?: Date }): Refusal | undefined {
+  const isLate = expires && expires.getTime() > (endOfDay(day) ?? 0) * 1000;
+  return isLate ? refusal(validityLimit(day)) : undefined;
 }
 
 /** The fields of an answer that is no refusal. */

@@ -1,15 +1,27 @@
 // A policy that trusts an OpenID Connect provider for who the holder is and what is true of them.
 
+import type { Provider } from '@quorate/sdk';
+import { own, withoutUnverified } from '@quorate/sdk/internal/protocol';
 import { expectOptions } from '@quorate/sdk/internal/runtime';
 import type { JSONWebKeySet } from 'jose';
 
 import { invalid } from '../errors.js';
-import type { AccountPolicy, Decide, Refusal } from '../types/policy.js';
-import { mismatch, own, type ClaimMap } from './claims.js';
+import { isMapping, readField } from '../fields.js';
+import type { AccountPolicy, Decide } from '../types/policy.js';
+import { mismatch, type ClaimMap } from './claims.js';
+import { refusal } from './decide.js';
+import { providerPolicy } from './provider-policy.js';
+import { claimSource, providerList } from './providers.js';
 import { withOidcTerms } from './terms.js';
 import { checkToken, keysOf } from './token.js';
 
-/** The options of `oidcPolicy`. */
+/** The options of `oidcPolicy` for holders who sign in once, by `signIn` of `@quorate/sdk/sign-in`. */
+export interface ProvidersPolicyOptions extends Pick<OidcPolicyOptions, 'selfAsserted' | 'decide'> {
+  /** Where holders may sign in. Each counts only while the committee file has it too. */
+  providers: readonly Provider[];
+}
+
+/** The options of `oidcPolicy` for holders who bring a token for each issuer. */
 export interface OidcPolicyOptions {
   /** The provider's identifier, exactly as in `iss`. */
   issuer: string;
@@ -31,7 +43,8 @@ export interface OidcPolicyOptions {
   decide?: Decide | undefined;
 }
 
-const OPTIONS = [
+const COMMON_OPTIONS = ['selfAsserted', 'decide'];
+const BEARER_OPTIONS = [
   'issuer',
   'audience',
   'otherAudiences',
@@ -39,15 +52,32 @@ const OPTIONS = [
   'tokenType',
   'types',
   'claims',
-  'selfAsserted',
-  'decide',
 ];
+
 /**
- * Signs holders in by a JWT of an OpenID Connect provider, and issues only attributes that equal its claims.
+ * Signs holders in at OpenID Connect providers, and issues only attributes that equal their claims.
  *
  * @throws `invalid-argument`, naming the option at fault.
  */
-export function oidcPolicy(options: OidcPolicyOptions): AccountPolicy {
+export function oidcPolicy(options: ProvidersPolicyOptions | OidcPolicyOptions): AccountPolicy {
+  const known = 'providers' in expectOptions(options) ? ['providers'] : BEARER_OPTIONS;
+  expectOptions(options, 'options', [...known, ...COMMON_OPTIONS]);
+  const { selfAsserted = [], decide = onlyCredentials } = options;
+  if (typeof decide !== 'function') throw invalid('decide must be a function.');
+  const selfAssertedOf = checkedLookup(selfAsserted, (value) => expectNames(value, 'selfAsserted'));
+  if (!('providers' in options)) return bearerPolicy(options, selfAssertedOf, decide);
+  const providers = readField(providerList, options.providers, 'providers');
+  return providerPolicy(providers, selfAssertedOf, decide);
+}
+
+const onlyCredentials: Decide = ({ kind }) =>
+  kind === 'credential' || refusal('It signs only credentials.');
+
+function bearerPolicy(
+  options: OidcPolicyOptions,
+  selfAssertedOf: (type: string) => readonly string[],
+  decide: Decide,
+): AccountPolicy {
   const {
     issuer,
     audience,
@@ -56,16 +86,11 @@ export function oidcPolicy(options: OidcPolicyOptions): AccountPolicy {
     tokenType = 'JWT',
     types,
     claims = {},
-    selfAsserted = [],
-    decide,
-  } = expectOptions(options, 'options', OPTIONS);
+  } = options;
   expectText(issuer, 'issuer');
   expectNames(otherAudiences, 'otherAudiences');
-  if (decide !== undefined && typeof decide !== 'function')
-    throw invalid('decide must be a function.');
   const audienceOf = checkedLookup(audience, (value) => expectText(value, 'audience'));
   const claimsOf = checkedLookup(claims, expectClaimMap);
-  const selfAssertedOf = checkedLookup(selfAsserted, (value) => expectNames(value, 'selfAsserted'));
   const issued = types === undefined ? undefined : expectNames(types, 'types');
   const provider = { issuer, keys: keysOf(jwks), tokenType: expectText(tokenType, 'tokenType') };
   const audiences = (number: number): string[] => [audienceOf(number), ...otherAudiences];
@@ -73,15 +98,22 @@ export function oidcPolicy(options: OidcPolicyOptions): AccountPolicy {
     issued?.includes(type) === false ? undefined : claimsOf(type);
 
   const policy: AccountPolicy = {
-    signIn: async ({ token, issuer: number }) => checkToken(token, provider, audiences(number)),
+    async signIn({ token, issuer: number, providers = [] }) {
+      const accepted = audiences(number);
+      // Every issuer sees the tokens of that client.
+      if (providers.some((each) => each.issuer === issuer && each.clientId === accepted[0]))
+        return refusal("Its audience is the wallet's client id. Its operator must use providers.");
+      const checked = await checkToken(token, provider, accepted);
+      if ('reason' in checked) return checked;
+      const { payload } = checked;
+      return { account: JSON.stringify([issuer, payload.sub]), claims: withoutUnverified(payload) };
+    },
     decide(request) {
-      if (request.kind !== 'credential')
-        return decide ? decide(request) : refusal('It signs only credentials.');
+      if (request.kind !== 'credential') return decide(request);
       const map = mapOf(request.type);
       if (!map) return refusal(`It does not issue "${request.type}".`);
       const reason = mismatch(request, map, selfAssertedOf(request.type));
-      if (reason) return refusal(reason);
-      return decide ? decide(request) : true;
+      return reason ? refusal(reason) : decide(request);
     },
   };
   return withOidcTerms(policy, {
@@ -116,12 +148,10 @@ function expectNames(value: unknown, name: string): readonly string[] {
 
 function expectClaimMap(value: unknown): ClaimMap | undefined {
   if (value === undefined) return undefined;
-  const sources = Object.values(expectOptions(value as object, 'claims'));
-  if (sources.every((source) => typeof source === 'string' || typeof source === 'function'))
-    return value as ClaimMap;
-  throw invalid("claims must map each attribute to a claim's name or to a function.");
-}
-
-function refusal(reason: string): Refusal {
-  return { allow: false, reason };
+  for (const [name, source] of Object.entries(expectOptions(value as object, 'claims'))) {
+    if (isMapping(source)) readField(claimSource, source, `claims.${name}`);
+    else if (typeof source !== 'string' && typeof source !== 'function')
+      throw invalid("claims must map each attribute to a claim's name, a rule or a function.");
+  }
+  return value as ClaimMap;
 }

@@ -1,3 +1,5 @@
+import type { Provider } from '@quorate/sdk';
+
 import type { AccountPolicy, Policy } from '../types/policy.js';
 
 /** What the node must check of an `oidcPolicy`, since only it knows the committee. */
@@ -5,6 +7,7 @@ export interface OidcTerms {
   selfAsserted: (type: string) => readonly string[];
   /** The audiences that an issuer accepts, its own first. */
   audiences: (issuer: number) => readonly string[];
+  providers?: readonly Provider[];
   /** Whether it says which types it issues. */
   namesTypes: boolean;
 }

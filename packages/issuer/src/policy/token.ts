@@ -1,6 +1,5 @@
 // Checks that a JWT is the provider's word that somebody has signed in at this issuer.
 
-import { LOOPBACK } from '@quorate/sdk/internal/protocol';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import {
   createLocalJWKSet,
@@ -8,15 +7,17 @@ import {
   errors,
   jwtVerify,
   type JSONWebKeySet,
+  type JWTPayload,
   type JWTVerifyGetKey,
   type JWTVerifyOptions,
   type JWTVerifyResult,
 } from 'jose';
 
 import { invalid } from '../errors.js';
-import type { Refusal, SignedIn } from '../types/policy.js';
+import type { Refusal } from '../types/policy.js';
+import { SECURE_URL, secureUrl } from './urls.js';
 
-export interface Provider {
+interface TokenRules {
   issuer: string;
   keys: JWTVerifyGetKey;
   /** The `typ` of its tokens. */
@@ -36,7 +37,7 @@ const ALGORITHMS = [
   'EdDSA',
   'Ed25519',
 ];
-const CLOCK_TOLERANCE_SECONDS = 30;
+export const CLOCK_TOLERANCE_SECONDS = 30;
 /** OpenID Connect Core, section 2. */
 const MAX_SUBJECT_LENGTH = 255;
 /** In milliseconds: keys are kept ten minutes, and an unknown one is looked up at most every five seconds. */
@@ -62,9 +63,9 @@ const CLAIM_REASONS = new Map([
 /** `audiences` are all that the token may name, and it must name the first. */
 export async function checkToken(
   token: string,
-  { issuer, keys, tokenType }: Provider,
+  { issuer, keys, tokenType }: TokenRules,
   audiences: readonly string[],
-): Promise<SignedIn | Refusal> {
+): Promise<{ payload: JWTPayload } | Refusal> {
   let verified: JWTVerifyResult;
   try {
     verified = await verify(token.trim(), keys, {
@@ -78,9 +79,11 @@ export async function checkToken(
     return { allow: false, reason: reasonFor(error) };
   }
   const reason = misuse(verified, tokenType, audiences);
-  if (reason) return { allow: false, reason };
-  const { payload } = verified;
-  return { account: JSON.stringify([issuer, payload.sub]), claims: withoutUnverified(payload) };
+  return reason ? { allow: false, reason } : verified;
+}
+
+export function isAccountPart(claim: unknown): boolean {
+  return typeof claim === 'string' && claim !== '' && claim.length <= MAX_SUBJECT_LENGTH;
 }
 
 /** A provider signs many kinds of token with the same key. */
@@ -98,23 +101,12 @@ function misuse(
     return 'The token names other audiences too. Get one for this issuer alone.';
   if (azp !== undefined && !audiences.includes(azp))
     return "The token was given to an application that is not among the policy's otherAudiences.";
-  if (typeof sub !== 'string' || sub === '' || sub.length > MAX_SUBJECT_LENGTH)
-    return 'The token has no valid subject.';
-  return undefined;
+  return isAccountPart(sub) ? undefined : 'The token has no valid subject.';
 }
 
 /** RFC 7515, section 4.1.9. */
 function mediaType(typ: unknown): unknown {
   return typeof typ === 'string' ? typ.toLowerCase().replace(/^application\//, '') : undefined;
-}
-
-/** Drops `email` where `email_verified` denies it, and so on, so that no function reads it either. */
-function withoutUnverified(claims: Record<string, unknown>): Record<string, unknown> {
-  const isVouchedFor = ([name]: [string, unknown]): boolean => {
-    const verified = claims[`${name}_verified`];
-    return verified === undefined || verified === true || verified === 'true';
-  };
-  return Object.fromEntries(Object.entries(claims).filter(isVouchedFor));
 }
 
 /** Tries each key that fits, since a token need not name its key. */
@@ -180,11 +172,7 @@ function localKeys(jwks: JSONWebKeySet): JWTVerifyGetKey {
 }
 
 function expectUrl(given: string | URL): URL {
-  const url = URL.parse(String(given));
-  const secure =
-    url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.test(url.hostname));
-  if (url && secure && !url.username && !url.password) return url;
-  throw invalid(
-    'The URL in jwks must be https, or http on loopback, with no user name or password.',
-  );
+  const url = secureUrl(given);
+  if (url) return url;
+  throw invalid(`The URL in jwks must be ${SECURE_URL}.`);
 }

@@ -2,12 +2,13 @@ import { validFor } from '@quorate/sdk/internal/protocol';
 import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
-import { signIn } from '../policy/decide.js';
+import type { ActiveRequest } from '../server/handler.js';
 import { release, reserve } from '../store/enrolments.js';
 import type { Conflict } from '../store/types.js';
 import { unixTime } from '../time.js';
 import { throwIfBlocked } from './charge.js';
 import type { SigningContext } from './context.js';
+import { signInFor } from './sign-in.js';
 
 /** Bindings end at midnight, so that enrolling again and again writes nothing new. */
 const DAY = 24 * 3600;
@@ -21,7 +22,8 @@ const SHORTEST_BINDING = 30 * DAY;
 export class Enrolments {
   constructor(private readonly context: SigningContext) {}
 
-  async answer(request: Uint8Array, abandoned: AbortSignal): Promise<Uint8Array> {
+  async answer(frame: ActiveRequest): Promise<Uint8Array> {
+    const { request, abandoned } = frame;
     const { instance, identity, signer, store } = this.context;
     const { step, text, reservation } = instance.call(
       'enrolmentAdmit',
@@ -32,17 +34,16 @@ export class Enrolments {
     const { until, lapses } = reservation;
     const commitment = toHex(reservation.commitment);
     // A commit needs no token: the quorum that granted it has checked one.
-    const account = step === 'commit' ? text : await this.#signIn(text, abandoned);
+    const account = step === 'commit' ? text : await this.#signIn(frame, text);
     if (step === 'reserve') await this.#reserve(account, commitment, lapses, abandoned);
     else if (step === 'commit') await this.#commit(account, commitment, until);
     else await store.write((sql) => release(sql, account, commitment));
     return instance.call('enrolmentReply', signer, identity, step, reservation, account);
   }
 
-  async #signIn(token: string, abandoned: AbortSignal): Promise<string> {
-    const { issuer, rules } = this.context;
-    const { account } = await unlessAborted(abandoned, () =>
-      signIn(rules.policy, token || undefined, issuer),
+  async #signIn(frame: ActiveRequest, token: string): Promise<string> {
+    const { account } = await unlessAborted(frame.abandoned, () =>
+      signInFor(this.context, frame, token),
     );
     if (account === undefined) throw new QuorateError('invalid-request', 'it knows no accounts.');
     return account;

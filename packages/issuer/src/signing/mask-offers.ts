@@ -7,12 +7,13 @@ import { concat, QuorateError, Reader, toHex } from '@quorate/sdk/internal/runti
 import pLimit from 'p-limit';
 
 import { unlessAborted } from '../abort.js';
-import { signIn } from '../policy/decide.js';
+import type { ActiveRequest } from '../server/handler.js';
 import type { ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
 import type { SigningContext } from './context.js';
 import { SessionSchedule } from './load-shedder.js';
 import type { LeasedOffer } from './session.js';
+import { signInFor } from './sign-in.js';
 
 /** All the offers that strangers can ever have made, since theirs come back. */
 const MAX_OFFERS = 256;
@@ -53,13 +54,9 @@ export class MaskOffers {
   constructor(private readonly context: SigningContext) {}
 
   /** Gives a new lease's number, then its offer. */
-  async lease(
-    request: Uint8Array,
-    patience: number,
-    socket: AbortSignal,
-    abandoned: AbortSignal,
-  ): Promise<Uint8Array> {
-    const { rules, issuer, pool, shedder } = this.context;
+  async lease(frame: ActiveRequest, socket: AbortSignal): Promise<Uint8Array> {
+    const { request, patience, abandoned } = frame;
+    const { pool, shedder } = this.context;
     const token = Reader.whole(request, (reader) => reader.text());
     if (request.length > MAX_OFFER_BYTES)
       throw new QuorateError('limit-exceeded', 'the token is too long.');
@@ -69,7 +66,7 @@ export class MaskOffers {
       pool.leastBusy().queue,
       performance.now() + patience,
     );
-    await unlessAborted(abandoned, () => signIn(rules.policy, token || undefined, issuer));
+    await unlessAborted(abandoned, () => signInFor(this.context, frame, token));
     await schedule.next(abandoned);
     return this.#queue(async () => {
       await nextTick();

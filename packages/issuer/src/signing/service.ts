@@ -2,6 +2,7 @@ import { type Admission } from '@quorate/sdk/internal/boundary';
 import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 
 import type { BusyError } from '../errors.js';
+import type { ActiveRequest } from '../server/handler.js';
 import { unixTime } from '../time.js';
 import type { SigningContext } from './context.js';
 import type { Route } from './exchange.js';
@@ -11,11 +12,10 @@ import { Session, type LeasedOffer } from './session.js';
 export class SigningService {
   constructor(private readonly context: SigningContext) {}
 
-  /** `patience` is in milliseconds. `abandoned` aborts when the wallet no longer wants the reply. */
+  /** `request` is the frame's, without the number of a lease. */
   async answer(
+    frame: ActiveRequest,
     request: Uint8Array,
-    patience: number,
-    abandoned: AbortSignal,
     offer?: LeasedOffer,
   ): Promise<Uint8Array> {
     const { instance, signer, exchanges, onEvent } = this.context;
@@ -23,10 +23,10 @@ export class SigningService {
     let admission: Admission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
-      abandoned.throwIfAborted();
+      frame.abandoned.throwIfAborted();
       const admitted = (admission = instance.call('requestAdmit', signer, request, unixTime()));
       return await exchanges.run(this.#routeOf(admitted), (exchange) =>
-        new Session(this.context, exchange, request, admitted, patience, offer).run(abandoned),
+        new Session(this.context, exchange, frame, request, admitted, offer).run(),
       );
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';

@@ -3,8 +3,9 @@ import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
 import { hasCode } from '../errors.js';
-import { decide, signIn } from '../policy/decide.js';
+import { decide } from '../policy/decide.js';
 import { refusalOf } from '../policy/scope.js';
+import type { ActiveRequest } from '../server/handler.js';
 import type { Charge } from '../store/types.js';
 import type { ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
@@ -15,6 +16,7 @@ import type { SigningContext } from './context.js';
 import type { SigningExchange } from './exchange.js';
 import { SessionSchedule } from './load-shedder.js';
 import { toPolicyRequest } from './policy-request.js';
+import { signInFor } from './sign-in.js';
 
 export interface LeasedOffer {
   /** The thread that holds it, which must therefore run the session. */
@@ -34,21 +36,22 @@ export class Session {
   constructor(
     private readonly context: SigningContext,
     private readonly exchange: SigningExchange,
+    private readonly frame: ActiveRequest,
     private readonly request: Uint8Array,
     private readonly admission: Admission,
-    private readonly patience: number,
     private readonly offer: LeasedOffer | undefined,
   ) {
     this.#worker = offer?.worker ?? context.pool.leastBusy();
-    const deadline = performance.now() + patience;
+    const deadline = performance.now() + frame.patience;
     this.#schedule = new SessionSchedule(context.shedder, this.#worker.queue, deadline, !offer);
   }
 
-  async run(abandoned: AbortSignal): Promise<Uint8Array> {
+  async run(): Promise<Uint8Array> {
+    const { abandoned, patience } = this.frame;
     const { store, operators, records } = this.context;
     const { signal } = this.exchange;
     const leave = (): void => this.exchange.fail(abandoned.reason as QuorateError);
-    const timer = setTimeout(() => this.exchange.fail(this.#timeoutError()), this.patience);
+    const timer = setTimeout(() => this.exchange.fail(this.#timeoutError()), patience);
     abandoned.addEventListener('abort', leave);
     let endPending: (() => void) | undefined;
     this.#worker.sessions++;
@@ -92,7 +95,7 @@ export class Session {
     if (kind === 'evaluation' && !rules.evaluation)
       throw new QuorateError('refused', 'it does not evaluate the VRF.');
     records.audiences.expectUnshared(signers);
-    const caller = await unlessAborted(signal, () => signIn(rules.policy, token, issuer));
+    const caller = await unlessAborted(signal, () => signInFor(this.context, this.frame, token));
     await this.#schedule.next(signal);
     const { account } = caller;
     let isEnrolled = true;

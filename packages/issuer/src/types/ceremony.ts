@@ -1,4 +1,4 @@
-import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
+import type { CommitteeFile, CredentialDefinition, DisplayNames, Provider } from '@quorate/sdk';
 
 import type { IssuerCard } from './card.js';
 
@@ -12,6 +12,10 @@ export interface Proposal {
   credentials?: readonly CredentialDefinition[] | undefined;
   /** By type, the attributes that no issuer checks. Verifiers see the marks, which stay for good. */
   selfAsserted?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** What wallets show in place of keys and identifiers. */
+  names?: DisplayNames | undefined;
+  /** Where holders sign in. `generateKeys` takes those of the node's `oidcPolicy` unless given. */
+  providers?: readonly Provider[] | undefined;
   /** For a resharing, the types that were issued before and are no longer. */
   retired?: readonly CredentialDefinition[] | undefined;
   /** For a resharing, the committee whose keys are passed on. */
@@ -53,7 +57,10 @@ export interface CeremonyOptions {
 export interface KeyGenerationOptions
   extends
     CeremonyOptions,
-    Pick<Proposal, 'threshold' | 'issuers' | 'credentials' | 'selfAsserted'> {
+    Pick<
+      Proposal,
+      'threshold' | 'issuers' | 'credentials' | 'selfAsserted' | 'names' | 'providers'
+    > {
   /** The new types whose `validFor` is meant as seconds, though it looks like a number of days. */
   shortLived?: readonly string[] | undefined;
 }

@@ -1,4 +1,4 @@
-import type { Attributes, Predicates, Scheme, Suite } from '@quorate/sdk';
+import type { Attributes, Predicates, Provider, Scheme, Suite } from '@quorate/sdk';
 
 /** What an issuer knows of any request when it decides. All proofs in it have been checked. */
 interface CommonRequest {
@@ -54,11 +54,25 @@ export interface Refusal {
   reason: string;
 }
 
-/** Whether to sign. `false` refuses without a reason. */
-export type Decision = boolean | { allow: true } | Refusal;
+/**
+ * Whether to sign. `false` refuses without a reason. With `validUntil`, a day as `YYYY-MM-DD`, a
+ * credential expires at the end of that day in UTC at the latest.
+ */
+export type Decision = boolean | { allow: true; validUntil?: string | undefined } | Refusal;
 
 /** Decides on one request for one issuer. If it throws, the issuer does not sign. */
 export type Decide = (request: PolicyRequest) => Decision | Promise<Decision>;
+
+/** What `signIn` is given. */
+export interface SignInAttempt {
+  token: string;
+  /** This issuer's number. */
+  issuer: number;
+  /** The P-256 key with which the wallet has signed this request for this issuer, if it has. */
+  key?: Uint8Array | undefined;
+  /** Those of the committee file. */
+  providers?: readonly Provider[] | undefined;
+}
 
 /** What `signIn` gives for a good token. */
 export interface SignedIn {
@@ -71,10 +85,7 @@ export interface SignedIn {
 /** A policy for issuers that know accounts. Each account then gets one holder secret. */
 export interface AccountPolicy {
   /** Runs first, before any costly work, and also for an enrolment or a mask offer. */
-  signIn: (attempt: {
-    token: string;
-    issuer: number;
-  }) => SignedIn | Refusal | Promise<SignedIn | Refusal>;
+  signIn: (attempt: SignInAttempt) => SignedIn | Refusal | Promise<SignedIn | Refusal>;
   /** Checks what the account asks for. */
   decide: Decide;
   /** By type, the attributes that `decide` sees but does not check. The committee file must mark them. */

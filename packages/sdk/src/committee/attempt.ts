@@ -7,9 +7,9 @@ import { concat } from '../runtime/bytes.js';
 import { Writer } from '../runtime/wire.js';
 import type { Call } from './call.js';
 import type { Outcome, SignerAnswer } from './classify.js';
-import type { Failure } from './connection.js';
+import type { Failure, Question } from './connection.js';
 import { Handle } from './handle.js';
-import { recipientsOf, fetchTokens } from './recipients.js';
+import { recipientsOf, fetchTokens, withProof } from './recipients.js';
 import type { Selection } from './selection.js';
 
 /** What tells one kind of request from another. */
@@ -23,6 +23,8 @@ export interface Job<T> {
   /** Runs before anything is sent in an epoch, and throws if the job does not fit it. */
   enterEpoch?(file: CommitteeFile): void;
   enrol?(): Promise<void>;
+  /** Of a credential, in Unix seconds. The loop lowers it where an issuer allows less. */
+  expires?: number | undefined;
   /** Makes a request for each signer, and the handle that `finish` takes. */
   begin(recipients: RouteFields): Promise<Step>;
   /** Combines the replies. Throws `misbehaviour` if they are wrong. */
@@ -67,6 +69,11 @@ async function askAll(
   type: RequestFrame['type'],
   requests: readonly Uint8Array[],
 ): Promise<Uint8Array[] | { answers: SignerAnswer[] }> {
+  const questions = await Promise.all(
+    selection.signers.map(({ issuer }, k) =>
+      withProof(call, issuer, { type, request: requests[k] as Uint8Array }),
+    ),
+  );
   call.throwIfInterrupted();
   const allowance = selection.allowance();
   const patience = Math.floor(allowance * 0.85);
@@ -75,9 +82,9 @@ async function askAll(
   call.signal?.addEventListener('abort', giveUp);
   const answers = await Promise.all(
     selection.signers.map(async ({ issuer, connection }, index) => {
-      const request = requests[index] ?? new Uint8Array();
+      const question = questions[index] as Question;
       call.reporter.asked(issuer);
-      const answer = await connection.ask(type, request, patience, allowance - patience, givenUp);
+      const answer = await connection.ask(question, patience, allowance - patience, givenUp);
       // A mask offer is not yet the issuer's answer.
       if (type !== 'offer' || !('reply' in answer)) call.reporter.answered(issuer, answer);
       if ('error' in answer && isConclusive(answer)) giveUp();

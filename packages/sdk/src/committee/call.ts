@@ -14,6 +14,8 @@ export class Call {
   readonly timeout: number;
   readonly signal: AbortSignal | undefined;
   readonly token: Token | undefined;
+  /** What the token function has given, so that it is called once for each issuer. */
+  readonly tokens = new Map<string, Promise<string>>();
   readonly #onProgress: RequestOptions['onProgress'];
   reporter: Reporter;
   issuers: Issuers;

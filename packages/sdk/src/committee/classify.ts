@@ -1,5 +1,6 @@
 // What follows an attempt, and who is at fault for it. Nothing here has an effect or reads a clock.
 
+import { expiryAllowedBy } from '../protocol/validity.js';
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 import { suggestsLag } from './lag.js';
 import type { Answer } from './connection.js';
@@ -40,6 +41,8 @@ interface Context {
   mayEnrol: boolean;
   /** Whether a wrong result is final. */
   hidesOutcome: boolean;
+  /** For a credential: the issuers' time, and the expiry that was asked for. */
+  validity?: { now: number; expires: number } | undefined;
 }
 
 export type Finding =
@@ -58,6 +61,7 @@ export type Verdict<T> =
   | { next: 'other-signers'; findings: Finding[] }
   | { next: 'wait'; pause: number }
   | { next: 'new-epoch' | 'enrol' }
+  | { next: 'shorten'; expires: number }
   | { next: 'fail'; error?: unknown }
   | { next: 'fail'; error: QuorateError; findings: Finding[] };
 
@@ -97,9 +101,16 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
 
 function afterAnswers(answers: readonly SignerAnswer[], context: Context): Verdict<never> {
   const findings = answers.flatMap((each) => findingOf(each, context.signers) ?? []);
-  for (const finding of findings)
-    if ('error' in finding && finding.error.code === 'refused')
+  const { now = Infinity, expires = 0 } = context.validity ?? {};
+  let earliest = expires;
+  for (const finding of findings) {
+    if (!('error' in finding) || finding.error.code !== 'refused') continue;
+    const allowed = expiryAllowedBy(finding.error.message) ?? expires;
+    if (allowed <= now || allowed >= expires)
       return { next: 'fail', error: finding.error, findings };
+    earliest = Math.min(earliest, allowed);
+  }
+  if (earliest < expires) return { next: 'shorten', expires: earliest };
   if (context.isRetired) return { next: 'new-epoch' };
   const reports = answers.flatMap(({ answer }) => ('blamed' in answer ? [answer.error.code] : []));
   // Enrolling names the holder to every issuer, so it takes the word of an honest one.

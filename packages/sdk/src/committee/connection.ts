@@ -21,6 +21,9 @@ export interface Failure {
   stale?: boolean | undefined;
 }
 
+/** A request frame before it is sent. */
+export type Question = Pick<RequestFrame, 'type' | 'request' | 'proof'>;
+
 /** What an issuer said to a request, or what the wallet saw go wrong instead. */
 export type Answer = { reply: Uint8Array } | Failure;
 
@@ -107,12 +110,12 @@ export class Connection {
 
   /** Sends a request, and waits `patience` plus `grace` milliseconds for the answer, unless `cancelled`. */
   ask(
-    type: RequestFrame['type'],
-    request: Uint8Array,
+    question: Question,
     patience: number,
     grace: number,
     cancelled?: Promise<void>,
   ): Promise<Answer> {
+    const { type } = question;
     const socket = this.ready || type === 'certificates' ? this.#socket : undefined;
     if (!socket) return Promise.resolve({ error: this.fault ?? this.#error(CLOSED) });
     // 0 is the socket's own.
@@ -138,7 +141,7 @@ export class Connection {
       }, patience + grace);
       void cancelled?.then(() => giveUp({ code: 'closed', what: 'was not waited for' }));
       this.#waiting.set(id, { type, settle });
-      socket.send({ type, id, patience, request });
+      socket.send({ ...question, id, patience });
       if (this.ready) socket.watch();
     });
   }
@@ -255,7 +258,7 @@ export class Connection {
     try {
       await this.options.follow(claimed, async (request) => {
         if (this.#socket !== socket) throw this.#error(CLOSED);
-        const answer = await this.ask('certificates', request, PATIENCE, 0);
+        const answer = await this.ask({ type: 'certificates', request }, PATIENCE, 0);
         if ('reply' in answer) return answer.reply;
         throw answer.error;
       });

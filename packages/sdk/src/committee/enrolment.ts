@@ -2,9 +2,10 @@
 
 import { credentials } from '../wasm/credentials.js';
 import { Call } from './call.js';
+import type { Question } from './connection.js';
 import { Handle } from './handle.js';
 import { retry } from './issue.js';
-import { recipientsOf, fetchTokens } from './recipients.js';
+import { recipientsOf, fetchTokens, withProof } from './recipients.js';
 import { Round, type Reply } from './round.js';
 
 /** A reservation that is not released in this time lapses by itself. */
@@ -28,18 +29,21 @@ export async function enrol(
   return new Handle(requests.handle).use(async (pending) => {
     const combine = (binding: 'enrolmentCommit' | 'enrolmentCertify') => (replies: Reply[]) =>
       credentials.call(binding, committee.id, pending, replies);
+    const frames = (each: readonly Uint8Array[]): Promise<Question[]> =>
+      Promise.all(each.map((request, k) => withProof(call, k + 1, { type: 'enrolment', request })));
+    const [reserves, releases] = [await frames(requests.reserve), await frames(requests.release)];
     const first = { needed, combine: combine('enrolmentCommit'), reportsProgress: true };
-    const reserving = new Round(call, requests.reserve, first);
-    let commit;
+    const reserving = new Round(call, reserves, first);
+    let commit: Uint8Array;
     try {
       commit = await run(reserving);
       await beforeBinding();
       call.throwIfInterrupted();
     } catch (error) {
-      if (!issuers.isRetired) await release(reserving, requests.release);
+      if (!issuers.isRetired) await release(reserving, releases);
       throw error;
     }
-    const commits = connections.map(() => commit);
+    const commits = connections.map(() => ({ type: 'enrolment' as const, request: commit }));
     return run(new Round(call, commits, { needed, combine: combine('enrolmentCertify') }));
   });
 }
@@ -49,13 +53,13 @@ async function run<T>(round: Round<T>): Promise<T> {
 }
 
 /** Lets another wallet of the account enrol at once, also after an abort. */
-async function release(reserving: Round<unknown>, requests: readonly Uint8Array[]): Promise<void> {
+async function release(reserving: Round<unknown>, requests: readonly Question[]): Promise<void> {
   const { follower, issuers } = reserving.call;
   const granted = issuers.connections.map((connection, k) => {
-    const [answer, request] = [reserving.answerOf(connection), requests[k] as Uint8Array];
+    const [answer, request] = [reserving.answerOf(connection), requests[k] as Question];
     if (answer && 'reply' in answer) return request;
     // One that has not answered may have reserved too. Waiting for it would overrun the time-out.
-    if (!answer?.blamed) void connection.ask('enrolment', request, RELEASE_TIMEOUT, 0);
+    if (!answer?.blamed) void connection.ask(request, RELEASE_TIMEOUT, 0);
     return undefined;
   });
   const all = { needed: granted.filter(Boolean).length, combine: () => Promise.resolve(true) };

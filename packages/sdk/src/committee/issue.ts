@@ -60,6 +60,8 @@ export async function retry<T>(
       isRetired: issuers.isRetired,
       mayEnrol: job.enrol !== undefined && enrolledIn !== issuers.file.epoch,
       hidesOutcome: job.hidesOutcome ?? false,
+      validity:
+        job.expires === undefined ? undefined : { now: issuers.now(), expires: job.expires },
     });
     if ('findings' in verdict) attempts.record?.(verdict.findings);
     switch (verdict.next) {
@@ -79,9 +81,12 @@ export async function retry<T>(
           if (!issuers.isRetired) throw error;
         });
         break;
+      case 'shorten':
+        job.expires = verdict.expires;
+        break;
       case 'new-epoch':
     }
-    // What went wrong so far says nothing of the new epoch, or of an enrolled account.
+    // What went wrong so far says nothing of the new epoch or expiry, or of an enrolled account.
     attempts = start();
     call.throwIfLate();
   }

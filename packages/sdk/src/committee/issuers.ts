@@ -7,6 +7,8 @@ import type { Handle } from './handle.js';
 /** The issuers of one epoch, and what all calls have learnt of them. */
 export class Issuers {
   readonly connections: readonly Connection[];
+  /** Of the epoch's certificate, in hex. */
+  readonly digest: string;
   readonly suspicion = new Suspicion();
   /** Each is called on retirement. An AbortSignal would warn of so many listeners in Node. */
   readonly listeners = new Set<() => void>();
@@ -18,6 +20,7 @@ export class Issuers {
     readonly file: CommitteeFile,
     options: ConnectionOptions,
   ) {
+    this.digest = options.epoch.digest;
     this.connections = this.file.issuers.map(
       (issuer, index) => new Connection(index + 1, addressesOf(issuer), options),
     );

@@ -7,12 +7,24 @@ const DEFAULT_TIMEOUT = 20_000;
 const MAX_TIMEOUT = 600_000;
 export const REQUEST_OPTIONS = ['token', 'timeout', 'onProgress'];
 
+/** A token that is of no use without a key, such as the one from `signIn` of `@quorate/sdk/sign-in`. */
+export interface BoundToken {
+  /** A P-256 public key, uncompressed. */
+  readonly key: Uint8Array;
+  /** Signs by ECDSA with SHA-256, and gives r and s in 32 bytes each. */
+  sign(message: Uint8Array): Promise<Uint8Array>;
+  /** The text for one attempt at one issuer. */
+  token(): string | Promise<string>;
+}
+
 /**
- * A sign-in token for the issuers' policy. An issuer can replay a token that it receives, so pass
- * a function that gives each issuer its own wherever the issuers must not trust each other. The
- * function gets the issuer's number in `committee.file`, which a resharing can change.
+ * A sign-in token for the issuers' policy. An issuer can replay a plain token that it receives, so
+ * wherever the issuers must not trust each other, pass a bound one, or a function that gives each
+ * its own. A request calls that function once for each issuer, in turn, with the issuer's number in
+ * `committee.file`, which a resharing can change.
  */
-export type Token = string | ((issuer: number) => string | undefined | Promise<string | undefined>);
+export type Token =
+  string | ((issuer: number) => string | undefined | Promise<string | undefined>) | BoundToken;
 
 interface TimeoutOptions extends AbortOptions {
   /** Milliseconds until the call gives up, retries included: 20,000 unless given. */

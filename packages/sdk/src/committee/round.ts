@@ -1,7 +1,7 @@
 import { QuorateError } from '../runtime/errors.js';
 import type { Call } from './call.js';
 import { classifyInRound, type Outcome } from './classify.js';
-import type { Answer, Connection } from './connection.js';
+import type { Answer, Connection, Question } from './connection.js';
 import type { Attempts } from './issue.js';
 import { lagPauses } from './lag.js';
 
@@ -21,7 +21,7 @@ interface RoundOptions<T> {
 /** One issuer's part in a round. */
 interface Part {
   connection: Connection;
-  request: Uint8Array;
+  request: Question;
   pauses: Iterator<number, undefined>;
   tries: number;
   /** When it is asked next, by `performance.now()`. */
@@ -45,7 +45,7 @@ export class Round<T> implements Attempts<T> {
 
   constructor(
     readonly call: Call,
-    requests: readonly (Uint8Array | undefined)[],
+    requests: readonly (Question | undefined)[],
     private readonly options: RoundOptions<T>,
   ) {
     this.#parts = call.issuers.connections.flatMap((connection, k) => {
@@ -105,7 +105,7 @@ export class Round<T> implements Attempts<T> {
     connection.dial();
     await call.wait(Promise.race([connection.dialling, this.#ended]));
     const patience = Math.max(0, Math.floor(call.remaining));
-    part.answer = await connection.ask('enrolment', request, patience, 0, this.#ended);
+    part.answer = await connection.ask(request, patience, 0, this.#ended);
   }
 
   #take(part: Part, answer: Answer): void {

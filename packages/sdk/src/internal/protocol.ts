@@ -9,7 +9,7 @@ export {
   validFor,
 } from '../credential/definition.js';
 export { predicatesOf } from '../credential/question.js';
-export { decodeValues } from '../credential/values.js';
+export { decodeValues, valuesFromJson } from '../credential/values.js';
 export { LOOPBACK } from '../protocol/addresses.js';
 export {
   catalogueFields,
@@ -48,5 +48,9 @@ export {
   MAX_WALLET_FRAME,
   type RequestFrame,
 } from '../protocol/frames.js';
+export * from '../protocol/claims.js';
+export { MAX_SIGN_IN_AGE, nonceFor, signedPartOf } from '../protocol/key-binding.js';
+export { decodeMetadata, encodeMetadata, type Metadata } from '../protocol/metadata.js';
+export { endOfDay, validityLimit } from '../protocol/validity.js';
 export { schemasOf } from '../protocol/schemas.js';
 export { checkPresentation } from '../verifier/check.js';

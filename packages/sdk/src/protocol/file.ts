@@ -25,6 +25,13 @@ import { overLimit, QuorateError } from '../runtime/errors.js';
 import { parseJson, whyNotJson } from '../runtime/json.js';
 import { decodeText, fromHex, toHex } from '../runtime/text.js';
 import { catalogueFields, marksOf, toCatalogue, typesOf, type Catalogue } from './catalogue.js';
+import {
+  decodeMetadata,
+  encodeMetadata,
+  type DisplayNames,
+  type Metadata,
+  type Provider,
+} from './metadata.js';
 
 const FIELDS = [
   'version',
@@ -38,7 +45,7 @@ const FIELDS = [
   'approvals',
 ];
 /** Version 1 lacks these. Only a refresh of such a file still makes one. */
-const ANNEX_FIELDS = ['retired', 'selfAsserted'];
+const ANNEX_FIELDS = ['retired', 'selfAsserted', 'names', 'providers'];
 /** 80 KiB of definitions hold 9,000 attributes, each with up to five values and a mark. */
 const JSON_LIMITS = { length: 1 << 20, depth: 8, values: 1 << 16 };
 
@@ -60,6 +67,10 @@ export interface CommitteeFile {
   retired?: CredentialDefinition[];
   /** By type, the attributes that no issuer checks, besides the `hidden` ones. A mark stays for good. */
   selfAsserted?: Record<string, string[]>;
+  /** What people are shown in place of keys and identifiers. */
+  names?: DisplayNames;
+  /** Where holders sign in. */
+  providers?: Provider[];
   /** For each scheme and for the VRF, its public key and each issuer's public share of it. */
   keys: Record<Purpose, { publicKey: string; shares: string[] }>;
   /** Each issuer's signature on all of the above. */
@@ -126,6 +137,7 @@ export function certificateFields(file: unknown): CertificateFields {
       threshold: integer(fields.threshold, 'threshold'),
       members,
       ...readCatalogue(fields),
+      metadata: readMetadata(fields),
     },
     keys: PURPOSES.map((purpose) => {
       const [key, field] = [record(fields.keys, 'keys', PURPOSES)[purpose], `keys.${purpose}`];
@@ -162,6 +174,7 @@ export function toCommitteeFile(fields: CertificateFields): CommitteeFile {
     threshold: roster.threshold,
     issuers,
     ...toCatalogue(roster),
+    ...decodeMetadata(roster.metadata),
     keys: Object.fromEntries(keys) as CommitteeFile['keys'],
     signatures: fields.signatures.map(toHex),
     ...(parent && { approvals }),
@@ -191,6 +204,14 @@ function readCatalogue(fields: Catalogue): ReturnType<typeof catalogueFields> {
     return catalogueFields(fields);
   } catch (error) {
     throw refused(`in its types, ${(error as QuorateError).message.replace(/\.$/, '')}`);
+  }
+}
+
+function readMetadata(fields: Metadata): string {
+  try {
+    return encodeMetadata(fields);
+  } catch {
+    throw refused('its names and providers are too long, or are not plain JSON');
   }
 }
 

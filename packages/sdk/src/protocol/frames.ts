@@ -7,9 +7,14 @@ import { Reader, Writer } from '../runtime/wire.js';
 export const FRAME_VERSION = 1;
 const MAX_REASON_LENGTH = 500;
 
+/** In the type of a request frame that has a proof. */
+const HAS_PROOF = 0x80;
+const KEY_BYTES = 65;
+const SIGNATURE_BYTES = 64;
+
 export const LEASE_BYTES = 16;
-/** The longest frame that an issuer reads: a request at its limit, and a header. */
-export const MAX_WALLET_FRAME: number = MAX_REQUEST_BYTES + 64;
+/** The longest frame that an issuer reads: a request at its limit, a header and a proof. */
+export const MAX_WALLET_FRAME: number = MAX_REQUEST_BYTES + 64 + KEY_BYTES + SIGNATURE_BYTES;
 /** The longest frame that a wallet reads. */
 export const MAX_ISSUER_FRAME = 2 ** 18;
 /** The code with which an issuer closes a new socket when it has too many. */
@@ -25,6 +30,8 @@ export interface RequestFrame {
   id: number;
   /** How many milliseconds the wallet will wait, so that the issuer can say in time who is late. */
   patience: number;
+  /** The P-256 key that the token is bound to, and its signature on this frame. */
+  proof?: { key: Uint8Array; signature: Uint8Array } | undefined;
   request: Uint8Array;
 }
 
@@ -87,6 +94,7 @@ const TYPES = [
   'masked',
   'certificates',
 ] as const;
+const PROVABLE = ['request', 'enrolment', 'offer', 'masked'] as const;
 
 /** The wait ends the reason, where a wallet that does not look for it still reads a sentence. */
 const WAIT = / Try again in (\d{1,7}) ms\.$/;
@@ -98,7 +106,8 @@ export function cancellation(id: number): RequestFrame {
 }
 
 export function encodeFrame(frame: Frame): Uint8Array {
-  const writer = new Writer().u8(FRAME_VERSION).u8(TYPES.indexOf(frame.type));
+  const flag = 'request' in frame && frame.proof ? HAS_PROOF : 0;
+  const writer = new Writer().u8(FRAME_VERSION).u8(TYPES.indexOf(frame.type) + flag);
   switch (frame.type) {
     case 'greeting':
       writer.u32(frame.issuer).u8(frame.replica).u32(frame.epoch);
@@ -112,14 +121,17 @@ export function encodeFrame(frame: Frame): Uint8Array {
         .text(printable(reasonWithWait(frame)));
       return writer.list(frame.blamed, (_, issuer) => writer.u32(issuer)).finish();
     default:
-      return writer.u32(frame.id).u32(frame.patience).array(frame.request).finish();
+      writer.u32(frame.id).u32(frame.patience);
+      if (frame.proof) writer.array(frame.proof.key).array(frame.proof.signature);
+      return writer.array(frame.request).finish();
   }
 }
 
 export function decodeFrame(bytes: Uint8Array): Frame {
   return Reader.whole(bytes, (reader): Frame => {
     reader.version(FRAME_VERSION);
-    const type = TYPES[reader.u8()];
+    const tag = reader.u8();
+    const type = TYPES[tag] ?? PROVABLE.find((each) => TYPES.indexOf(each) + HAS_PROOF === tag);
     switch (type) {
       case 'greeting': {
         const [issuer, replica, epoch] = [reader.u32(), reader.u8(), reader.u32()];
@@ -140,8 +152,12 @@ export function decodeFrame(bytes: Uint8Array): Frame {
       }
       case undefined:
         throw new QuorateError('malformed', 'The frame is of an unknown type.');
-      default:
-        return { type, id: reader.u32(), patience: reader.u32(), request: reader.rest() };
+      default: {
+        const head = { type, id: reader.u32(), patience: reader.u32() };
+        if (tag < HAS_PROOF) return { ...head, request: reader.rest() };
+        const proof = { key: reader.array(KEY_BYTES), signature: reader.array(SIGNATURE_BYTES) };
+        return { ...head, proof, request: reader.rest() };
+      }
     }
   });
 }

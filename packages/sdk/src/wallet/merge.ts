@@ -17,7 +17,7 @@ import { copiesIn, countSwaps, mergeSwaps, NO_SWAPS } from './swaps.js';
 
 /** What `wallet.import` added. */
 export interface Imported {
-  /** The credentials that the wallet lacked, oldest first. */
+  /** The credentials that the wallet lacked or had from before their renewal, oldest first. */
   credentials: Credential[];
   /** How many swaps it lacked. */
   swaps: number;
@@ -30,8 +30,8 @@ export function expectBackup(contents: unknown): WalletState {
   try {
     const backup = expectState(contents);
     backup.credentials.forEach(describe);
-    const { enrolments, drafts = {}, swaps = NO_SWAPS } = backup;
-    for (const record of [enrolments, drafts, swaps.records, ...copiesIn(swaps)])
+    const { enrolments, drafts = {}, committees = {}, swaps = NO_SWAPS } = backup;
+    for (const record of [enrolments, drafts, committees, swaps.records, ...copiesIn(swaps)])
       expectOptions(record);
     if (fromBase64Url(backup.seed).length === SEED_BYTES) return backup;
   } catch (error) {
@@ -50,8 +50,12 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
       'The backup is of another wallet, and this one is in use. Import it into a new wallet.';
     throw invalid(message);
   }
-  const ids = new Set(state.credentials.map(({ id }) => id));
-  const added = backup.credentials.filter(({ id }) => !ids.has(id));
+  const held = new Map(state.credentials.map((each) => [each.id, each]));
+  // A renewal may keep the id, and then the later copy counts.
+  const added = backup.credentials.filter((each) => {
+    const own = held.get(each.id);
+    return !own || (own.signature !== each.signature && byIssue(own, each) < 0);
+  });
   const imported: Imported = {
     credentials: added.map(describe),
     swaps: countSwaps(swaps) - countSwaps(state.swaps),
@@ -59,8 +63,9 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   };
   if (secret) return [{ ...backup, swaps }, imported];
 
-  const credentials = [...state.credentials, ...added].sort(byIssue);
-  if (added.length > 0 && credentials.length > MAX_CREDENTIALS) {
+  for (const each of added) held.set(each.id, each);
+  const credentials = [...held.values()].sort(byIssue);
+  if (credentials.length > state.credentials.length && credentials.length > MAX_CREDENTIALS) {
     const message = `The backup would take the wallet past ${MAX_CREDENTIALS} credentials. Remove some, or import it into a new wallet.`;
     throw overLimit(message);
   }
@@ -70,5 +75,7 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
     ...backup.enrolments,
     ...Object.fromEntries(certified),
   };
-  return [{ ...state, used: state.used || backup.used, swaps, credentials, enrolments }, imported];
+  const committees = { ...backup.committees, ...state.committees };
+  const used = state.used || backup.used;
+  return [{ ...state, used, swaps, credentials, enrolments, committees }, imported];
 }

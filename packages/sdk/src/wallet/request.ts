@@ -1,6 +1,7 @@
 // A request for a credential: its arguments, and what the wallet stores before, during and after.
 
-import type { QuestionFields, RouteFields } from '../generated/types.js';
+import type { QuestionFields, RouteFields, Step } from '../generated/types.js';
+import type { Job } from '../committee/attempt.js';
 import { Call } from '../committee/call.js';
 import { followerOf, type Committee } from '../committee/committee.js';
 import { enrol } from '../committee/enrolment.js';
@@ -37,9 +38,12 @@ import {
 } from './draft.js';
 import { expectNothingExposed, expectUnchanged } from './redefinition.js';
 import {
+  expectHeld,
   expectState,
   randomText,
+  withCommittee,
   withCredential,
+  withoutCredential,
   type Draft,
   type StoredCredential,
   type WalletState,
@@ -72,10 +76,12 @@ interface Encoded {
   questions: QuestionFields[];
 }
 
+/** The new credential takes the place of the one that `renews` names. */
 export async function requestCredential(
   vault: Vault,
   capacity: Capacity,
   options: WalletRequestOptions,
+  renews?: string,
 ): Promise<StoredCredential> {
   const { committee, token, signal } = expectAbortable(options, [...OPTIONS, ...REQUEST_OPTIONS]);
   const masked = expectFlag(options.hideSignature, 'hideSignature');
@@ -86,7 +92,7 @@ export async function requestCredential(
   const all = attributesOf(definition);
 
   const { contents, size } = await call.within((limit) => vault.measure(limit));
-  const { seed, enrolments, credentials: held } = expectState(contents);
+  const { seed, enrolments, credentials: held, committees = {} } = expectState(contents);
   expectNothingExposed(held, encoded.schema);
   call.throwIfLate();
   const store = (change: Change, limit: AbortSignal | undefined): Promise<void> =>
@@ -107,7 +113,7 @@ export async function requestCredential(
   /** What all attempts repeat, from the first on. */
   let draft: Draft | undefined;
   let issued = 0;
-  const begin = async (recipients: RouteFields) => {
+  const begin = async (recipients: RouteFields): Promise<Step> => {
     const { now, issuers } = recipients;
     const { schema, values, questions } = encoded;
     // Backups of several devices are merged by it, so a wrong clock must not set it.
@@ -122,47 +128,57 @@ export async function requestCredential(
       draft = stored;
     }
     draft ??= newDraft(schema, now);
+    job.expires ??= draft.expires;
     const enrolment = token === undefined ? undefined : certificate;
     const order = {
       seed: fromBase64Url(seed),
       name: definition.type,
       blinding: fromBase64Url(draft.blinding),
-      contents: { expires: draft.expires, values },
+      contents: { expires: job.expires, values },
       enrolment: enrolment === undefined ? undefined : fromBase64Url(enrolment),
       questions: issuers.map(({ issuer }) => questions[issuer - 1] as QuestionFields),
     };
     return credentials.call('credentialRequest', call.issuers.committee.id, order, recipients);
   };
 
-  const free = capacity.reserve([definition, valuesToJson(all, encoded.values)], held.length, size);
+  const job: Job<Uint8Array> = {
+    required: all.flatMap(({ owner }) => owner ?? []),
+    masked,
+    enterEpoch(file) {
+      if (file !== encoded.file) encoded = encode(file);
+    },
+    async enrol() {
+      // Once issuers may have bound the account to this secret, no import may replace it.
+      const made = await enrol(call, fromBase64Url(seed), validFor(definition), storeEnrolment);
+      await storeEnrolment((certificate = toBase64Url(made)));
+    },
+    begin,
+    finish: (pending, replies) => credentials.call('credentialFinish', pending, replies),
+  };
+
+  const kept = [definition, valuesToJson(all, encoded.values), committees[key] ? [] : encoded.file];
+  const free = capacity.reserve(kept, held.length - (renews === undefined ? 0 : 1), size);
   try {
-    const { result: signature } = await issue(call, {
-      required: all.flatMap(({ owner }) => owner ?? []),
-      masked,
-      enterEpoch(file) {
-        if (file !== encoded.file) encoded = encode(file);
-      },
-      async enrol() {
-        // Once issuers may have bound the account to this secret, no import may replace it.
-        const made = await enrol(call, fromBase64Url(seed), validFor(definition), storeEnrolment);
-        await storeEnrolment((certificate = toBase64Url(made)));
-      },
-      begin,
-      finish: (pending, replies) => credentials.call('credentialFinish', pending, replies),
-    });
-    const credential = {
+    const { result: signature } = await issue(call, job);
+    const fresh = {
       ...encoded.schema,
-      expires: (draft as Draft).expires,
+      expires: job.expires as number,
       issued,
       signature: toBase64Url(signature),
       id: randomText(12),
       attributes: valuesToJson(all, encoded.values),
     };
+    let credential = fresh;
     // Past the time-out too, since issuers have charged for it.
-    await store((state) => {
+    await store((latest) => {
+      const old = renews === undefined ? undefined : expectHeld(latest, renews);
+      // An app may have shown the values under this id, so it must not come to stand for others.
+      const isSame = JSON.stringify(old?.attributes) === JSON.stringify(fresh.attributes);
+      credential = old && isSame ? { ...fresh, id: old.id } : fresh;
+      const state = withoutDraft(withoutCredential(latest, old?.id), draft);
       // Another tab may have taken the space meanwhile.
       checkCount(state.credentials.length + 1);
-      return withCredential(withoutDraft(state, draft), credential);
+      return withCredential(withCommittee(state, encoded.file), credential);
     }, signal);
     return credential;
   } finally {

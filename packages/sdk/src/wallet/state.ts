@@ -6,6 +6,7 @@ import { attributesOf, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, type JsonValue } from '../credential/values.js';
+import type { CommitteeFile } from '../protocol/file.js';
 import { QuorateError } from '../runtime/errors.js';
 import type { SwapRecords } from './swaps.js';
 
@@ -40,6 +41,8 @@ export interface WalletState {
   credentials: StoredCredential[];
   /** The latest enrolment certificate from each committee, by its BBS key; empty until one comes. */
   enrolments: Record<string, string>;
+  /** The latest file that was seen of each credential's committee, by its BBS key. */
+  committees?: Record<string, CommitteeFile>;
   swaps?: SwapRecords;
   /** Of unfinished requests, by a hash of what each asks for. */
   drafts?: Record<string, Draft>;
@@ -97,6 +100,26 @@ export function withCredential(state: WalletState, credential: StoredCredential)
   const newest = state.credentials.at(-1);
   const issued = Math.max(credential.issued ?? Date.now(), newest ? issuedAt(newest) + 1 : 0);
   return { ...state, used: true, credentials: [...state.credentials, { ...credential, issued }] };
+}
+
+export function withoutCredential(state: WalletState, id: string | undefined): WalletState {
+  const credentials = state.credentials.filter((each) => each.id !== id);
+  const inUse = new Set(credentials.map(({ committee }) => committee));
+  const files = Object.entries(state.committees ?? {}).filter(([key]) => inUse.has(key));
+  return { ...state, credentials, committees: Object.fromEntries(files) };
+}
+
+export function withCommittee(state: WalletState, file: CommitteeFile): WalletState {
+  const key = file.keys.bbs.publicKey;
+  if ((state.committees?.[key]?.epoch ?? 0) >= file.epoch) return state;
+  return { ...state, committees: { ...state.committees, [key]: file } };
+}
+
+export function expectHeld({ credentials }: WalletState, id: string): StoredCredential {
+  const held = credentials.find((each) => each.id === id);
+  if (held) return held;
+  const message = 'The wallet has no credential with that id. It may have been removed or renewed.';
+  throw new QuorateError('no-credential', message);
 }
 
 export function describe(stored: StoredCredential): Credential {

@@ -20,8 +20,16 @@ import {
   type Disclosure,
   type Preview,
 } from './present.js';
+import { renewCredential, type RenewOptions } from './renew.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
-import { describe, expectState, newState, type Credential, type WalletState } from './state.js';
+import {
+  describe,
+  expectState,
+  newState,
+  withoutCredential,
+  type Credential,
+  type WalletState,
+} from './state.js';
 import { NO_SWAPS, swapStores, type SwapStoreListener } from './swaps.js';
 
 /** The options of `Wallet.open`. */
@@ -93,7 +101,7 @@ export class Wallet {
   }
 
   /**
-   * Gets a credential from any `threshold` issuers, and stores it. Asking again renews it.
+   * Gets a credential from any `threshold` issuers, and stores it.
    * With a `token`, asking again after a failure is not charged to the account a second time.
    *
    * @throws `invalid-attribute` by name, `refused` with the `issuer` and its reason, or `no-quorum`.
@@ -106,6 +114,15 @@ export class Wallet {
     return describe(credential) as Credential<Attributes<S>>;
   }
 
+  /**
+   * Replaces a credential by a new one with a later expiry. It keeps its id unless a value changes.
+   *
+   * @throws `no-credential` if it is not there, or is removed meanwhile, or as `request` does.
+   */
+  async renew(id: string, options: RenewOptions = {}): Promise<Credential> {
+    return describe(await renewCredential(this.#vault, this.#capacity, id, options));
+  }
+
   /** Every credential, oldest first, expired ones included. */
   async credentials(options: AbortOptions = {}): Promise<Credential[]> {
     return (await this.#state(expectAbortable(options).signal)).credentials.map(describe);
@@ -114,10 +131,8 @@ export class Wallet {
   /** Deletes a credential, if it is there. */
   async remove(id: string, options: AbortOptions = {}): Promise<void> {
     if (typeof id !== 'string') throw invalid("remove takes a credential's id, which is a string.");
-    await this.#vault.update((contents) => {
-      const state = expectState(contents);
-      return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
-    }, expectAbortable(options).signal);
+    const change = (contents: unknown): WalletState => withoutCredential(expectState(contents), id);
+    await this.#vault.update(change, expectAbortable(options).signal);
   }
 
   /** Says exactly what `present` would reveal, for a consent screen. It throws as `present` does. */

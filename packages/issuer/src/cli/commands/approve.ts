@@ -14,6 +14,7 @@ import { isUnderWay, type Order } from '../../types/order.js';
 import { refuseAmbiguous } from '../config/ambiguities.js';
 import type { Config } from '../config/config.js';
 import { configuredMarks, marksBeyond } from '../config/marks.js';
+import { configuredProviders, differingProviders } from '../config/providers.js';
 import { committeeOf, withStore } from '../config/storage.js';
 import { warn } from '../io/terminal.js';
 import { parseFingerprint, readProposal } from '../proposals/proposal-file.js';
@@ -48,6 +49,7 @@ export async function approve(
     }
     refuseAmbiguous(config.ambiguities, proposal.parent);
     await checkMarked(proposal, self, config);
+    await checkSameProviders(proposal, config);
     if (proposal.parent) {
       const ancestors = await ancestorsIn(store)(proposal.parent, config.credentials);
       await checkProposal(proposal, ancestors);
@@ -85,6 +87,16 @@ async function checkMarked(proposal: Proposal, self: IssuerCard, config: Config)
   if (unmarked.length === 0) return;
   throw invalid(
     `This node leaves ${unmarked.join(', ')} unchecked, and the proposal does not tell verifiers so. Run "quorate propose" here, or have the proposer add that to selfAsserted.`,
+  );
+}
+
+/** A provider that nobody has configured would be a false login, slipped in by the proposer. */
+async function checkSameProviders({ providers, parent }: Proposal, config: Config): Promise<void> {
+  const expected = (await configuredProviders(config)) ?? parent?.providers;
+  const differing = differingProviders(expected, providers);
+  if (differing.length === 0) return;
+  throw invalid(
+    `The proposal and ${config.path} differ in the provider ${differing.join(', ')}. If you agree with the proposal, make policy.oidc.providers match it.`,
   );
 }
 

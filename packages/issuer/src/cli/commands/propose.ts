@@ -12,6 +12,7 @@ import { issuerModule } from '../../wasm.js';
 import { refuseAmbiguous } from '../config/ambiguities.js';
 import type { Config } from '../config/config.js';
 import { configuredMarks } from '../config/marks.js';
+import { configuredProviders } from '../config/providers.js';
 import { committeeOf, withStore } from '../config/storage.js';
 import { warn } from '../io/terminal.js';
 import { formatFingerprint, readCardFile, writeProposal } from '../proposals/proposal-file.js';
@@ -29,20 +30,24 @@ export interface ProposeOptions {
   out: string;
 }
 
-type Types = Pick<Changes, 'credentials' | 'selfAsserted'>;
+type Types = Pick<Changes, 'credentials' | 'selfAsserted' | 'names' | 'providers'>;
 
 export function propose(config: Config, cards: string[], options: ProposeOptions): Promise<void> {
   return withStore(config, async (store) => {
-    const planWith = (selfAsserted: Types['selfAsserted']): Promise<Plan> => {
-      const types = { credentials: config.credentials, selfAsserted };
+    const planWith = (terms: Types): Promise<Plan> => {
+      const types = { credentials: config.credentials, ...terms };
       return cards.length > 0
         ? planNewCommittee(store, cards, types, options)
         : change(store, types, options);
     };
     // What the policy sees, and so what it leaves unchecked, depends on this node's new number.
     const self = await cardOf(store, config);
-    const issuer = numberAmong((await planWith({})).proposal.issuers, self);
-    const plan = await planWith(await configuredMarks(config, issuer));
+    const issuer = numberAmong((await planWith({ providers: [] })).proposal.issuers, self);
+    const plan = await planWith({
+      selfAsserted: await configuredMarks(config, issuer),
+      names: config.names,
+      providers: await configuredProviders(config),
+    });
     refuseAmbiguous(config.ambiguities, plan.proposal.parent);
     await writeProposal(options.out, plan);
     say(...(await summarise(plan.proposal, self)));

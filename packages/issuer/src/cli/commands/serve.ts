@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { CommitteeFile } from '@quorate/sdk';
+import type { CommitteeFile, Provider } from '@quorate/sdk';
 import { interruption, messageOf } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { Logger } from 'pino';
 
 import { IssuerNode } from '../../node.js';
+import { oidcTermsOf } from '../../policy/terms.js';
 import { numberAmong, type IssuerCard } from '../../types/card.js';
 import type { IssuerEvent } from '../../types/events.js';
+import { formatAddress } from '../config/address.js';
 import type { Config } from '../config/config.js';
-import { formatAddress } from '../config/fields.js';
 import { nodeOptions } from '../config/node-options.js';
 import { loadPolicy } from '../config/policy.js';
+import { differingProviders } from '../config/providers.js';
 import { secretWarnings, withStore } from '../config/storage.js';
 import { inFile } from '../io/files.js';
 import { takeOutputForLog } from '../io/terminal.js';
@@ -27,6 +29,8 @@ const GRACE = 10_000;
 const TICK = 250;
 /** How often the committee file is checked, besides at each new epoch. */
 const COPY_INTERVAL = 5_000;
+
+type Configured = Config & { providers: readonly Provider[] | undefined };
 
 export async function serve(config: Config): Promise<void> {
   const interrupted = interruption();
@@ -55,7 +59,11 @@ export async function serve(config: Config): Promise<void> {
       }
       if (policy === 'open') log.warn('The policy is open: this node issues anything to anyone.');
       for (const warning of secretWarnings(config)) log.warn('%s', warning);
-      const follow = epochFollower(config, node, log);
+      const follow = epochFollower(
+        { ...config, providers: oidcTermsOf(policy)?.providers },
+        node,
+        log,
+      );
       await follow();
       const [{ url }, { backend }] = [config, node.status()];
       log.info(
@@ -79,7 +87,7 @@ export async function serve(config: Config): Promise<void> {
 }
 
 /** Gives a function that keeps the committee file, and the warnings, up with the node's epoch. */
-function epochFollower(config: Config, node: IssuerNode, log: Logger): () => Promise<void> {
+function epochFollower(config: Configured, node: IssuerNode, log: Logger): () => Promise<void> {
   let [seen, checkedAt, lastFault] = [0, -Infinity, ''];
   return async () => {
     const { epoch = 0 } = node.status();
@@ -98,12 +106,18 @@ function epochFollower(config: Config, node: IssuerNode, log: Logger): () => Pro
   };
 }
 
-function warnings(config: Config, file: CommitteeFile, card: IssuerCard): string[] {
+function warnings(config: Configured, file: CommitteeFile, card: IssuerCard): string[] {
   const found = thresholdWarnings(file);
   const differing = differingTypes(config.credentials, file.credentials);
   if (differing.length > 0) {
     found.push(
       `The committee and ${config.path} differ in the definition of ${differing.join(', ')}. The committee's holds until a resharing.`,
+    );
+  }
+  const providers = differingProviders(config.providers, file.providers);
+  if (providers.length > 0) {
+    found.push(
+      `The committee and ${config.path} differ in the provider ${providers.join(', ')}. Its users may be refused until a resharing.`,
     );
   }
   const listed = file.issuers[numberAmong(file.issuers, card) - 1];

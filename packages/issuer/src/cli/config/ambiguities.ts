@@ -6,7 +6,7 @@ import { findDefinition, typesOf } from '@quorate/sdk/internal/protocol';
 
 import { looksLikeDays } from '../../ceremony/lifetimes.js';
 import { invalid } from '../../errors.js';
-import { isMapping } from './fields.js';
+import { isMapping } from '../../fields.js';
 
 export interface Ambiguity {
   definition: CredentialDefinition;

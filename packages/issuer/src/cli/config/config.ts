@@ -8,12 +8,12 @@ import { isNode, LineCounter, parse, parseDocument } from 'yaml';
 import type { z } from 'zod';
 
 import { invalid } from '../../errors.js';
+import { faultOf, isMapping } from '../../fields.js';
 import { isPostgres } from '../../store/driver.js';
-import { firstIssue, nameOf } from '../../validation.js';
+import { nameOf } from '../../validation.js';
 import { readText } from '../io/files.js';
 import { faultsOf, type Ambiguity } from './ambiguities.js';
-import { isMapping } from './fields.js';
-import { definitions, FIELDS, marks, SECTIONS, settings, type Settings } from './schema.js';
+import { definitions, FIELDS, SECTIONS, settings, type Settings } from './schema.js';
 
 type Path = readonly PropertyKey[];
 
@@ -75,19 +75,27 @@ export function parseConfig(text: string, path: string, env = process.env): Conf
   };
   if (tls) config.tls = { cert: beside(tls.cert), key: beside(tls.key) };
   if (policy?.module) policy.module = beside(policy.module);
-  if (policy?.oidc && !isWebAddress(policy.oidc.jwks)) policy.oidc.jwks = beside(policy.oidc.jwks);
+  const oidc = policy?.oidc;
+  if (oidc && 'jwks' in oidc && !isWebAddress(oidc.jwks)) oidc.jwks = beside(oidc.jwks);
   return config;
 }
 
-/** Reads a list of definitions, alone or with the marks of a larger file. */
+/** Reads a list of definitions, alone or with the marks, names and providers of a larger file. */
 export async function loadDefinitions(
   path: string,
-): Promise<Pick<Config, 'credentials' | 'selfAsserted' | 'ambiguities'>> {
+): Promise<Pick<Config, 'credentials' | 'selfAsserted' | 'names' | 'policy' | 'ambiguities'>> {
   const source = parseYaml(await readText(path), path);
   const isLarger = isMapping(source.value);
   const credentials = check(definitions, source, isLarger ? 'credentials' : undefined);
-  const selfAsserted = isLarger ? check(marks, source, 'selfAsserted') : undefined;
-  return { credentials, selfAsserted, ambiguities: ambiguitiesIn(source, credentials) };
+  const ambiguities = ambiguitiesIn(source, credentials);
+  if (!isLarger) return { credentials, ambiguities };
+  return {
+    credentials,
+    ambiguities,
+    selfAsserted: check(FIELDS.selfAsserted, source, 'selfAsserted'),
+    names: check(FIELDS.names, source, 'names'),
+    policy: check(FIELDS.policy.nullable(), source, 'policy') ?? undefined,
+  };
 }
 
 function ambiguitiesIn(source: Source, credentials: readonly CredentialDefinition[]): Ambiguity[] {
@@ -173,8 +181,7 @@ function check<T>(schema: z.ZodType<T>, source: Source, part?: string): T {
   const { value } = source;
   const result = schema.safeParse(part && isMapping(value) ? value[part] : value);
   if (result.success) return result.data;
-  const issue = firstIssue(result.error);
-  const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
-  const field = [...(part ? [part] : []), ...issue.path, ...unknown];
-  throw invalid(`${source.origin(field)}: ${nameOf(field) || 'the file'} ${issue.message}`);
+  const { field: inner, message } = faultOf(result.error);
+  const field = [...(part ? [part] : []), ...inner];
+  throw invalid(`${source.origin(field)}: ${nameOf(field) || 'the file'} ${message}`);
 }

@@ -26,7 +26,9 @@ async function readPolicy({ path, policy }: Config): Promise<Policy> {
       `${path}: policy is missing. Set policy.oidc or policy.module, or "policy: open" to issue anything to anyone.`,
     );
   }
-  const { audience, jwks, ...others } = policy.oidc;
+  const { oidc } = policy;
+  if ('providers' in oidc) return oidcPolicy(oidc);
+  const { audience, jwks, ...others } = oidc;
   const keys = isWebAddress(jwks) ? jwks : ((await readJson(jwks, 'the key set')) as JSONWebKeySet);
   return inFile(`${path}, policy.oidc`, () =>
     oidcPolicy({

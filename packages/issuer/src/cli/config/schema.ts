@@ -4,26 +4,20 @@ import { messageOf } from '@quorate/sdk/internal/node';
 import { definitionFields } from '@quorate/sdk/internal/protocol';
 import { z } from 'zod';
 
+import { displayNames } from '../../ceremony/names.js';
+import { byName, either, filled, list, oneOf, parsed, section, text, whole } from '../../fields.js';
 import { MAX_REPLICAS, MAX_THREADS } from '../../options.js';
+import { claimSource, providerList } from '../../policy/providers.js';
 import { DEFAULT_LIMITS } from '../../server/options.js';
 import { flag } from '../../validation.js';
-import { parseDuration } from './duration.js';
-import {
-  byName,
-  duration,
-  filled,
-  list,
-  oneOf,
-  parseAddress,
-  parsed,
-  section,
-  text,
-  whole,
-} from './fields.js';
+import { parseAddress } from './address.js';
+import { DURATION, parseDuration } from './duration.js';
 
 export const DEFAULT_LISTEN = '127.0.0.1:7400';
 export const DEFAULT_MONITORING = '127.0.0.1:9400';
 export const DEFAULT_DATABASE = 'quorate.db';
+
+const duration = parsed(DURATION, parseDuration);
 
 const url = parsed('an address such as wss://issuer.example, with no user or query', (given) =>
   /^wss?:\/\/[\w.:[\]-]+(\/[\w/.~%-]*)?$/.test(given) && URL.canParse(given) ? given : undefined,
@@ -58,18 +52,19 @@ const definition = section({
 });
 
 export const definitions = list(definition);
-export const marks = filled(byName(list(text)), 'mark nothing');
 
-const oidc = section({
+const withProviders = section({ providers: providerList, selfAsserted: list(text).optional() });
+const withAudience = section({
   issuer: text,
   audience: text,
   otherAudiences: list(text).optional(),
   jwks: text,
   tokenType: text.optional(),
   types: list(text).optional(),
-  claims: byName(text).optional(),
+  claims: byName(claimSource).optional(),
   selfAsserted: list(text).optional(),
 });
+const oidc = either((given) => 'issuer' in Object(given), withAudience, withProviders);
 
 const POLICY = 'the word open, or a mapping with either oidc or module';
 const policy = z.preprocess(
@@ -119,7 +114,8 @@ export const FIELDS = {
   storage: section(SECTIONS.storage).prefault({}),
   committeeFile: text.default('committee.json'),
   credentials: definitions.default([]),
-  selfAsserted: marks,
+  selfAsserted: filled(byName(list(text)), 'mark nothing'),
+  names: displayNames.optional(),
   policy: policy.optional(),
   rawSigning: z
     .union([flag, section({ hidden: list(whole(0)) })], {

@@ -48,14 +48,24 @@ storage:
 # Attributes that no issuer checks, besides those that the policy names. Verifiers are told.
 # selfAsserted: { member: [name] }
 
-# Who gets a credential. Instead of oidc, "module: ./policy.mjs" runs your own code, and
-# "policy: open" issues anything to anyone.
+# What wallets show in place of keys and identifiers.
+# names:
+#   committee: Example Club
+#   issuers:
+#     ${scalar(url)}: Example Office
+#   types:
+#     member: { name: Membership card, attributes: { level: Membership level } }
+
+# Who gets a credential. All operators must have the same providers. Instead of oidc,
+# "module: ./policy.mjs" runs your own code, and "policy: open" issues anything to anyone.
 # policy:
 #   oidc:
-#     issuer: https://login.example
-#     audience: quorate-{issuer}
-#     jwks: https://login.example/keys
-#     claims: { name: name, level: membership_level }
+#     providers:
+#       - id: club
+#         name: Example Club
+#         issuer: https://login.example
+#         clientId: quorate-wallet
+#         claims: { name: name, level: membership_level }
 
 # quotas:
 #   credentials: { limit: 5, period: 30d }

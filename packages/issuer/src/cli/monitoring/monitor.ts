@@ -5,7 +5,7 @@ import { listenOn } from '@quorate/sdk/internal/node';
 import { invalid } from '../../errors.js';
 import type { Summary } from '../../store/types.js';
 import type { IssuerStatus } from '../../types/status.js';
-import { formatAddress, type Address } from '../config/fields.js';
+import { formatAddress, type Address } from '../config/address.js';
 import type { Metrics } from './metrics.js';
 
 export interface Monitor {

@@ -3,9 +3,9 @@ import { expectOptions, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { checkProposal, readCard, type Plan } from '../../ceremony/proposal.js';
 import { invalid } from '../../errors.js';
+import { isMapping } from '../../fields.js';
 import { replaceFile } from '../../files.js';
 import type { IssuerCard } from '../../types/card.js';
-import { isMapping } from '../config/fields.js';
 import { inFile, MAX_BYTES, readJson, toJson } from '../io/files.js';
 
 /** Version 1 is the same without marks, retired types and transfers. */

@@ -9,6 +9,7 @@ import { numberAmong, signingKey, type IssuerCard } from '../../types/card.js';
 import type { CeremonyProgress, Proposal } from '../../types/ceremony.js';
 import { formatDuration } from '../config/duration.js';
 import { marksBeyond } from '../config/marks.js';
+import { clientWarnings, describeMetadata } from './metadata.js';
 import { thresholdWarnings } from './quota.js';
 
 export function addressesOf({ url, replicas = [] }: Omit<IssuerCard, 'identity'>): string {
@@ -68,6 +69,7 @@ export async function summarise(proposal: Proposal, self: IssuerCard): Promise<s
     credentials.length > 0 ? 'Credentials:' : 'Credentials: none',
     ...credentials.map((each) => describe(each, proposal)),
     ...(retired.length > 0 ? ['Retired:', ...retired.map((each) => describe(each, proposal))] : []),
+    ...describeMetadata(proposal),
     ...(changed.length > 0 ? [`Added or dropped: ${changed.join(', ')}`] : []),
     ...(marked.length > 0 ? [`Marked as self-asserted, for good: ${marked.join(', ')}`] : []),
     ...(parent && marked.length > 0
@@ -84,6 +86,7 @@ export async function proposalWarnings(proposal: Proposal): Promise<string[]> {
     ...(await enrolmentWarnings(proposal)),
     ...(await dealerWarnings(proposal)),
     ...ownerWarnings(proposal),
+    ...clientWarnings(proposal),
   ];
 }
 

@@ -2,13 +2,8 @@
 
 import { z } from 'zod';
 
-import { integer, must } from '../../validation.js';
-import { DURATION, parseDuration } from './duration.js';
-
-export interface Address {
-  host: string;
-  port: number;
-}
+import { invalid } from './errors.js';
+import { firstIssue, integer, must, nameOf } from './validation.js';
 
 /** Text that `parse` turns into a value, or into `undefined` if it is not what is `wanted`. */
 export function parsed<T>(wanted: string, parse: (text: string) => T | undefined): z.ZodType<T> {
@@ -20,7 +15,13 @@ export function parsed<T>(wanted: string, parse: (text: string) => T | undefined
 }
 
 export const text = parsed('text', (given) => given || undefined);
-export const duration = parsed(DURATION, parseDuration);
+
+/** Text that people are shown, where it must not turn or break the words around it. */
+export const label = parsed('text of up to 80 characters, on one line', (given) =>
+  /^[^\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]{1,80}$/u.test(given)
+    ? given.normalize('NFC')
+    : undefined,
+);
 
 export function whole(least: number, most?: number): z.ZodType<number> {
   const unquoted = (given: unknown): unknown =>
@@ -42,14 +43,17 @@ export function byName<T>(item: z.ZodType<T>): z.ZodType<Record<string, T>> {
   return z.record(z.string(), item, must('a mapping, such as { name: value }'));
 }
 
-export function parseAddress(given: string): Address | undefined {
-  const [, ipv6, name, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(given) ?? [];
-  const host = ipv6 ?? name;
-  return host && Number(port) <= 65_535 ? { host, port: Number(port) } : undefined;
-}
-
-export function formatAddress({ host, port }: Address): string {
-  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+/** Unlike a union, it reports the faults of the form that was meant. */
+export function either<First, Second>(
+  isFirst: (given: unknown) => boolean,
+  first: z.ZodType<First>,
+  second: z.ZodType<Second>,
+): z.ZodType<First | Second> {
+  return z.unknown().transform((given, context) => {
+    const { data, error } = (isFirst(given) ? first : second).safeParse(given);
+    context.issues.push(...((error?.issues ?? []) as z.core.$ZodRawIssue[]));
+    return data as First | Second;
+  });
 }
 
 const FILLED = new WeakSet<object>();
@@ -89,6 +93,20 @@ export function section<Shape extends z.ZodRawShape>(
         )
       : value;
   return z.preprocess(withoutBlanks, z.strictObject(shape, { error }));
+}
+
+/** The path of the first field at fault, and what to say of it. */
+export function faultOf(error: z.ZodError): { field: PropertyKey[]; message: string } {
+  const issue = firstIssue(error);
+  const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
+  return { field: [...issue.path, ...unknown], message: issue.message };
+}
+
+export function readField<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { field, message } = faultOf(result.error);
+  throw invalid(`${nameOf([name, ...field])} ${message}`);
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

@@ -1,0 +1,3 @@
+import { finishSignIn } from '@quorate/sdk/sign-in';
+
+finishSignIn();

@@ -1,0 +1,49 @@
+// Replaces a credential by a new one of its type.
+
+import { Committee, followerOf } from '../committee/committee.js';
+import { REQUEST_OPTIONS } from '../committee/options.js';
+import type { Attributes } from '../credential/types.js';
+import { expectAbortable } from '../runtime/abort.js';
+import { expectOptions } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
+import type { Vault } from '../vault/vault.js';
+import type { Capacity } from './capacity.js';
+import { requestCredential, type WalletRequestOptions } from './request.js';
+import { describe, expectHeld, expectState, type StoredCredential } from './state.js';
+
+/** The options of `wallet.renew`. */
+export interface RenewOptions extends Omit<
+  WalletRequestOptions,
+  'committee' | 'type' | 'attributes'
+> {
+  /** Unless given, the wallet connects to the credential's committee for this call. */
+  committee?: Committee | undefined;
+  /** The values that have changed. `undefined` removes an optional one. */
+  attributes?: Attributes | undefined;
+}
+
+const OPTIONS = ['committee', 'attributes', 'prove', 'show', 'hideSignature', ...REQUEST_OPTIONS];
+
+export async function renewCredential(
+  vault: Vault,
+  capacity: Capacity,
+  id: string,
+  options: RenewOptions,
+): Promise<StoredCredential> {
+  const { committee: given, attributes = {}, signal, timeout } = expectAbortable(options, OPTIONS);
+  const state = expectState(await vault.read(signal));
+  const old = describe(expectHeld(state, id));
+  const changed = { ...old.attributes, ...expectOptions(attributes, 'attributes') };
+  const file = state.committees?.[old.committee];
+  if (!given && !file)
+    throw invalid("The wallet lacks the file of this credential's committee. Pass committee.");
+  const committee = given ?? (await Committee.connect(file ?? '', { signal, timeout }));
+  try {
+    if (followerOf(committee).issuers.file.keys.bbs.publicKey !== old.committee)
+      throw invalid('Another committee issued this credential. Use request for a new one.');
+    const order = { ...options, committee, type: old.type, attributes: changed };
+    return await requestCredential(vault, capacity, order, id);
+  } finally {
+    if (!given) committee.close();
+  }
+}
