@@ -36,7 +36,7 @@ test('the examples that init writes are valid', () => {
   expect(parseConfig(full, 'etc/quorate.yaml', {})).toMatchObject({
     tls: { key: 'etc/privkey.pem' },
     credentials: [{ type: 'member', validFor: 90 * 86_400 }],
-    policy: { oidc: { jwks: 'https://login.example/keys' } },
+    policy: { oidc: { providers: [{ issuer: 'https://login.example' }] } },
     quotas: { credentials: { limit: 5, period: 30 * 86_400 } },
     refresh: { every: 7 * 86_400 },
   });

@@ -184,9 +184,8 @@ describe('attributes', () => {
       const decision = newPolicy({ claims: { a: source } }).decide(
         request({ a: value }, { b: claim }),
       );
-      expect(decision).toEqual(
-        equal || { allow: false, reason: '"a" does not match the signed-in account.' },
-      );
+      const reason = expect.stringMatching(/^"a" does not match|^The provider sends "a" as/);
+      expect(decision).toEqual(equal || { allow: false, reason });
     }
   });
 

@@ -1,6 +1,7 @@
 // How attributes follow from a provider's claims. Wallets fill a card by it, and issuers check one.
 
 import type { AttributeType } from '../credential/types.js';
+import { isBytes } from '../runtime/bytes.js';
 import type { ClaimRule, Provider } from './metadata.js';
 
 /** What a provider says of its user, by the claims' names. */
@@ -79,7 +80,7 @@ export function readClaim(
     };
   }
   const value = rule.convert ? converted(claim, wanted) : claim;
-  if (!wanted || typeof value === wanted) return { value };
+  if (!wanted || typeof value === wanted || isBytes(value)) return { value };
   const [sent, isConvertible] = [WORDS[typeof claim], typeof converted(claim, wanted) === wanted];
   const advice = isConvertible ? ' The operators must set convert for it.' : '';
   return {

@@ -33,9 +33,12 @@ async function providerWarnings(provider: Provider): Promise<string[]> {
   const found = [];
   if (metadata.response_types_supported?.includes(responseType) === false)
     found.push(`The provider ${id} does not offer the responseType ${responseType}.`);
-  const hasDpop =
-    responseType === 'code' && metadata.dpop_signing_alg_values_supported?.includes('ES256');
-  if (claimsNamedBy(provider).length > 0 && !metadata.claims_parameter_supported && !hasDpop) {
+  // Without an access token, a provider puts the claims into the ID token (OpenID Connect Core, 5.4).
+  const hasWay =
+    responseType === 'id_token' ||
+    metadata.claims_parameter_supported === true ||
+    metadata.dpop_signing_alg_values_supported?.includes('ES256');
+  if (claimsNamedBy(provider).length > 0 && !hasWay) {
     found.push(
       `The provider ${id} offers no safe way to ask for claims. Unless its ID tokens have them already, its operator must ${CLAIMS_ADVICE}`,
     );

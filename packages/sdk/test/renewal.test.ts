@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+
+import { ada, idCard, newWallet, passphrase, startIssuers } from './support/credentials.js';
+
+let issuers, decide;
+beforeAll(async () => {
+  const policy = {
+    signIn: ({ token }) => ({ account: token }),
+    decide: (request) => decide(request),
+  };
+  issuers = await startIssuers([idCard], { policy, onError: () => undefined });
+});
+afterAll(() => issuers?.close());
+
+const began = Date.now();
+const dayIn = (days) => new Date(began + days * 86_400_000).toISOString().slice(0, 10);
+const until = (days) => () => ({ allow: true, validUntil: dayIn(days) });
+const dayOf = ({ expires }) => expires.toISOString().slice(0, 10);
+
+async function holder(token = crypto.randomUUID()) {
+  const wallet = await newWallet();
+  const order = { committee: issuers.committee, type: idCard, attributes: ada, token };
+  return { wallet, token, card: await wallet.request(order) };
+}
+
+test('a renewal needs only the id, keeps it, and no older backup undoes it', async () => {
+  decide = until(10);
+  const { wallet, token, card } = await holder();
+  const before = await wallet.export();
+  decide = until(20);
+  const renewed = await wallet.renew(card.id, { token });
+  expect([dayOf(card), dayOf(renewed)]).toEqual([dayIn(10), dayIn(20)]);
+  expect(renewed).toEqual({ ...card, expires: renewed.expires });
+  expect((await wallet.import(before, { passphrase })).credentials).toEqual([]);
+  expect(await wallet.credentials()).toEqual([renewed]);
+
+  const other = await newWallet();
+  await other.import(before, { passphrase });
+  await other.import(await wallet.export(), { passphrase });
+  expect(await other.credentials()).toEqual([renewed]);
+  expect(await other.renew(card.id, { token })).toHaveProperty('id', card.id);
+});
+
+test('an id never comes to stand for other values', async () => {
+  decide = () => true;
+  const { wallet, token, card } = await holder();
+  const renewed = await wallet.renew(card.id, { token, attributes: { points: 7 } });
+  expect(renewed.attributes).toEqual({ ...ada, points: 7 });
+  expect(renewed.id).not.toBe(card.id);
+  expect(await wallet.credentials()).toEqual([renewed]);
+});
+
+test('a refusal leaves the old card, and a card that is removed meanwhile stays removed', async () => {
+  decide = () => true;
+  const { wallet, token, card } = await holder();
+  decide = () => false;
+  await expect(wallet.renew(card.id, { token })).rejects.toMatchObject({ code: 'refused' });
+  expect(await wallet.credentials()).toEqual([card]);
+  decide = () => wallet.remove(card.id).then(() => true);
+  await expect(wallet.renew(card.id, { token })).rejects.toMatchObject({ code: 'no-credential' });
+  expect(await wallet.credentials()).toEqual([]);
+});
+
+test('the earliest day of the signers holds, and none lengthens a card', async () => {
+  decide = ({ issuer, signers }) => until(issuer === signers[0] ? 9 : 5)();
+  expect(dayOf((await holder()).card)).toBe(dayIn(5));
+  decide = until(4000);
+  expect(dayOf((await holder()).card) <= dayIn(367)).toBe(true);
+});
+
+test.each([new Date(), '2031-13-01', 5])(
+  'nothing is signed under validUntil: %j',
+  async (validUntil) => {
+    decide = () => ({ allow: true, validUntil });
+    await expect(holder()).rejects.toMatchObject({ code: 'no-quorum' });
+  },
+);
+
+test('a token function is called once for each issuer, in turn', async () => {
+  decide = until(3);
+  const calls = [];
+  await holder(async (issuer) => {
+    calls.push(`start ${issuer}`);
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    calls.push(`end ${issuer}`);
+    return 'in turn';
+  });
+  const order = calls.filter((_, k) => k % 2 === 0).map((call) => call.slice(-1));
+  expect(calls).toEqual(order.flatMap((issuer) => [`start ${issuer}`, `end ${issuer}`]));
+  expect(order.sort()).toEqual(['1', '2', '3']);
+});
