@@ -43,7 +43,7 @@ test('the examples that init writes are valid', () => {
 });
 
 test("the manual's examples are valid, and it names every field", () => {
-  const guide = ['operator', 'issuer-reference', 'limits']
+  const guide = ['operator', 'issuer-reference', 'limits', 'sign-in']
     .map((page) => readFileSync(new URL(`../../../docs/${page}.md`, import.meta.url), 'utf8'))
     .join('');
   const [first, ...others] = [...guide.matchAll(/^```yaml\n(.*?)^```$/gms)].map(([, text]) => text);
