@@ -174,15 +174,19 @@ describe.skipIf(!chromium)('the wallet', () => {
     await flip(1, false);
     expect(() => process.kill(stage.demo.issuerPids[0], 0)).toThrow('ESRCH');
     await checkScreen(page, 'get-card');
-    await getCard(page);
+    await fillIn(page);
+    await page.getByText('All that Demo Login tells them').click();
+    expect((await linesOf(page.locator('form details'))).join('|')).toMatch(
+      /Account\|[\w-]{36}\|.*Address\|Portugal/,
+    );
+    await checkScreen(page, 'check-details');
+    await button(page, 'Get card').click();
+    await heading(page, 'Your card is ready');
     expect((await states(page)).sort()).toEqual(['No answer', 'Not needed', 'Signed', 'Signed']);
-    expect(await page.locator('.unasked').allInnerTexts()).toEqual([
-      expect.stringContaining('It was sent none of your details.'),
-      expect.stringContaining('It saw your sign-in at Demo Login'),
-    ]);
+    await issuerPanels(page).first().getByText('It was sent none of your details.').waitFor();
     const signer = issuerPanels(page).filter({ hasText: 'Signed' }).first();
     expect((await linesOf(signer.locator('.seen'))).join('|')).toMatch(
-      /^Saw\|Account\|Yours at Demo Login\|Name\|Test Holder\|Country\|Portugal\|Birth date\|17 May 1990\|Expiry\|.+\|Signature\|One part of it$/,
+      /^Saw\|Sign-in\|All that Demo Login told it\|Name\|Test Holder\|Country\|Portugal\|Birth date\|17 May 1990\|Expiry\|.+\|Signature\|One part of it$/,
     );
     expect(await signer.locator('.unseen li').allInnerTexts()).toEqual([
       'Nickname',
@@ -202,7 +206,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     await button(page, 'Renew card').click();
     await heading(page, 'No card was issued');
     expect(await page.getByRole('alert').innerText()).toContain(
-      'Nothing came from Issuer 1, Issuer 3 and Issuer 4.',
+      'Issuer 1, Issuer 3 and Issuer 4 could not take part.',
     );
     expect(await states(page)).toEqual(['No answer', 'Not asked', 'No answer', 'No answer']);
     await checkScreen(page, 'no-quorum');

@@ -109,7 +109,12 @@ describe('the policy', () => {
     );
     const email = 'test@mail.example';
     expect((await by(['email'], { email, email_verified: true })).account).toContain(email);
-    for (const claims of [{}, { email }, { email, email_verified: false }])
+    for (const claims of [
+      {},
+      { email },
+      { email, email_verified: false },
+      { email, email_verified: null },
+    ])
       expect(await by(['email'], claims)).toEqual(refusal(/names the account/));
   });
 
@@ -124,7 +129,7 @@ describe('the policy', () => {
   test("takes the ID token's word before UserInfo's", async () => {
     provider.userInfo = (response) =>
       response.end('{"sub":"holder","name":"Other","iss":"x","age":3}');
-    const { claims } = await attempt(`${await idToken()} access proof`);
+    const { claims } = await attempt(`${await idToken({ iss_verified: false })} access proof`);
     expect(claims).toMatchObject({ name: 'Test', iss: provider.issuer, age: 3 });
   });
 

@@ -50,6 +50,7 @@ test.each([
     { claims: { name: { claim: 'name', covert: true } } },
     'claims.name.covert is not a known field',
   ],
+  [{ validUntil: { claim: 'ends', mayBeMissing: true } }, 'mayBeMissing is not a known field'],
   [{ values: { name: 'x' } }, 'values.name is in claims too'],
   [{ types: ['other'] }, 'not in credentials'],
   [{ claims: {} }, 'does not give "name" of "card"'],

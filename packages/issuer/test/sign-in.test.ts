@@ -203,7 +203,10 @@ describe('the wallet', () => {
 describe('expiry', () => {
   test('is shortened to the day that the provider gives, and refused once that is past', async () => {
     const wallet = await newWallet();
-    const card = await request(wallet, await signInAt('asked', 'leaving'));
+    const token = await signInAt('asked', 'leaving');
+    // The wallet knows the day by itself. One that does not is told.
+    expect(token.validUntil).toBe(dayIn(20));
+    const card = await request(wallet, { ...token, validUntil: undefined });
     expect(card.expires.toISOString()).toBe(`${dayIn(20)}T23:59:59.000Z`);
     const origin = 'https://shop.example';
     const verifier = new Verifier({ origin, trust: [local.file] });

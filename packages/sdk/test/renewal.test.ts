@@ -1,5 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Committee } from '@quorate/sdk';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 
+import { startRelayedCommittee } from '../../issuer/test/support/relayed.js';
 import { ada, idCard, newWallet, passphrase, startIssuers } from './support/credentials.js';
 
 let issuers, decide;
@@ -61,11 +63,49 @@ test('a refusal leaves the old card, and a card that is removed meanwhile stays 
   expect(await wallet.credentials()).toEqual([]);
 });
 
-test('the earliest day of the signers holds, and none lengthens a card', async () => {
-  decide = ({ issuer, signers }) => until(issuer === signers[0] ? 9 : 5)();
-  expect(dayOf((await holder()).card)).toBe(dayIn(5));
+test('no day lengthens a card, and no renewal shortens one', async () => {
   decide = until(4000);
-  expect(dayOf((await holder()).card) <= dayIn(367)).toBe(true);
+  const { wallet, token, card } = await holder();
+  expect(dayOf(card) <= dayIn(367)).toBe(true);
+  decide = until(2);
+  expect(await wallet.renew(card.id, { token })).toEqual(card);
+  expect(await wallet.credentials()).toEqual([card]);
+});
+
+test('one issuer cannot shorten a card that others sign whole, nor below their day', async () => {
+  let cheat;
+  for (const [days, honest] of [
+    [4000, dayIn(360)],
+    [30, dayIn(30)],
+  ]) {
+    cheat = undefined;
+    decide = ({ issuer }) => until((cheat ??= issuer) === issuer ? 1 : days)();
+    expect(dayOf((await holder()).card) >= honest).toBe(true);
+  }
+});
+
+test('an issuer that is needed can shorten a card, but not once another has signed and charged', async () => {
+  const policy = {
+    signIn: ({ token }) => ({ account: token }),
+    decide: (request) => decide(request),
+  };
+  const pair = await startRelayedCommittee({ size: 2, credentials: [idCard], policy });
+  const committee = await Committee.connect(pair.file);
+  onTestFinished(() => (committee.close(), pair.close()));
+  const wallet = await newWallet();
+  const request = () => wallet.request({ committee, type: idCard, attributes: ada, token: 'a' });
+  decide = ({ issuer }) => issuer === 1 || until(5)();
+  expect(dayOf(await request())).toBe(dayIn(5));
+
+  const asked = new Set();
+  decide = ({ expires }) => asked.add(expires.getTime()).size > 0;
+  const reason = `It can be valid until ${dayIn(1)} at most.`;
+  pair.issuer(2).toWallet = (frame) =>
+    frame.type === 'reply'
+      ? { type: 'failure', id: frame.id, code: 'refused', reason, blamed: [] }
+      : frame;
+  await expect(request()).rejects.toMatchObject({ code: 'no-quorum' });
+  expect(asked.size).toBe(1);
 });
 
 test.each([new Date(), '2031-13-01', 5])(

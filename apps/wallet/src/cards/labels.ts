@@ -62,7 +62,7 @@ function hostsOf({ file }: Site): string {
 }
 
 /** `birthDate` becomes "Birth date". The SDK allows only plain ASCII in such names. */
-function inWords(name: string): string {
+export function inWords(name: string): string {
   const words = name.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (first) => ` ${first.toLowerCase()}`);
   return words.replace(/[-_]+/g, ' ').replace(/^./, (first) => first.toUpperCase());
 }

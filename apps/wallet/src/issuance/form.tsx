@@ -1,5 +1,5 @@
 import type { Attributes } from '@quorate/sdk';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { rowsOf } from '../cards/format.js';
@@ -19,9 +19,19 @@ interface Props {
   start: CardRequest;
   verb: string;
   onSubmit: (request: CardRequest) => void;
+  /** What else the issuers see. */
+  children: ComponentChildren;
 }
 
-export function RequestForm({ labels, fields, known, start, verb, onSubmit }: Props): VNode {
+export function RequestForm({
+  labels,
+  fields,
+  known,
+  start,
+  verb,
+  onSubmit,
+  children,
+}: Props): VNode {
   const [typed, setTyped] = useState(
     () => new Map(Object.entries(start.attributes).map(([name, value]) => [name, textOf(value)])),
   );
@@ -50,12 +60,13 @@ export function RequestForm({ labels, fields, known, start, verb, onSubmit }: Pr
   const [seen, rows] = [fields.filter(({ hidden }) => !hidden), rowsOf(known, labels)];
   return (
     <Form class="panel stack loose" onSubmit={submit}>
-      {seen.length + rows.length > 0 && (
+      {(seen.length + rows.length > 0 || children) && (
         <fieldset class="stack">
           <GroupTitle as="legend" icon="eye">
             The issuers see
           </GroupTitle>
           {rows.length > 0 && <Facts rows={rows} />}
+          {children}
           {seen.map(control)}
         </fieldset>
       )}

@@ -36,7 +36,7 @@ export function Issuers(props: Props): VNode {
             ) : (
               <p class="muted small">
                 {part.sawSignIn &&
-                  `It saw your sign-in at ${props.provider}, to tie your account to this wallet.`}
+                  `It saw all that ${props.provider} told it, to tie your account to this wallet.`}
                 {!part.sawSignIn &&
                   (isOver ? 'It was sent none of your details.' : 'Nothing so far.')}
               </p>
@@ -89,7 +89,7 @@ function View({
     Object.fromEntries(sent.map(({ name }) => [name, request.attributes[name]]));
   const expires = report ? new Date(report.expires) : issuance.card?.expires;
   const rows: [string, VNode | string][] = rowsOf(seen, labels);
-  if (provider) rows.unshift(['Account', `Yours at ${provider}`]);
+  if (provider) rows.unshift(['Sign-in', `All that ${provider} told it`]);
   if (expires) rows.push(['Expiry', formatDate(expires, 'UTC')]);
   if (!request.hideSignature) rows.push(['Signature', 'One part of it']);
   const unseen = [
@@ -107,7 +107,7 @@ function View({
       </div>
       <div class="small stack tight unseen">
         <GroupTitle as="h4" icon="hidden">
-          Did not see
+          Your wallet kept back
         </GroupTitle>
         <ul>
           {unseen.map((text) => (

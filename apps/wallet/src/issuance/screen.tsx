@@ -11,6 +11,7 @@ import { RequestForm } from './form.js';
 import { issue, type CardRequest, type Issuance } from './issue.js';
 import { Issuers } from './issuers.js';
 import { Issued, Waiting, type Next } from './outcome.js';
+import { SharedClaims } from './shared-claims.js';
 import { SignInPanel, type SignedIn } from './sign-in.js';
 import { Trouble } from './trouble.js';
 import './issuance.css';
@@ -88,7 +89,7 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
         key={!signedIn}
         title={signedIn ? 'Check your details' : `${renews ? 'Renew' : 'Get'} your ${labels.type}`}
         back={signedIn ? { label: 'Use another account', onClick: startOver } : back}
-        lead={`It comes from ${labels.committee}. Any ${file.threshold} of the ${file.issuers.length} sign it together, and none can do so alone.`}
+        lead={`It comes from ${labels.committee}. It takes ${file.threshold} of the ${file.issuers.length} issuers to sign it, so none can do so alone.`}
       >
         <div class="columns">
           {providers.length > 0 && !signedIn ? (
@@ -101,7 +102,9 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
               start={request}
               verb={renews ? 'Renew card' : 'Get card'}
               onSubmit={start}
-            />
+            >
+              {signedIn && <SharedClaims {...signedIn} />}
+            </RequestForm>
           )}
           {switches}
         </div>

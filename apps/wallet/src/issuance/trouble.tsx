@@ -53,8 +53,8 @@ function wordsFor(site: Site, error: QuorateError, provider?: Provider): Words |
   const { code, issuers = [] } = error;
   if (code === 'no-quorum') {
     const silent = listOf(issuers.map((issuer) => issuerName(site, issuer)));
-    const text = silent ? `Nothing came from ${silent}.` : LATER;
-    return ['Too few issuers answered', `${text} The cards that you have still work.`];
+    const text = silent ? `${silent} could not take part.` : LATER;
+    return ['Too few issuers are available', `${text} The cards that you have still work.`];
   }
   if (!provider) return code === 'refused' ? refusalOf(site, error) : GENERAL[code];
   const { name } = provider;

@@ -24,7 +24,6 @@ export async function discover({ issuer, clientId }: Provider): Promise<Discover
   // Most commands never need it.
   const client = await import('openid-client');
   const isLocal = issuer.startsWith('http:');
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- marked so only to stand out
   const execute = isLocal ? [client.allowInsecureRequests] : [];
   const options = { execute, timeout: TIMEOUT_SECONDS };
   const metadata = await client

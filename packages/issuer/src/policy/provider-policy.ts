@@ -1,7 +1,7 @@
 // The OpenID Connect policy for the providers of a committee file.
 
 import type { Provider } from '@quorate/sdk';
-import { endOfDay, own, readClaim, ruleOf } from '@quorate/sdk/internal/protocol';
+import { endOfDay, own, readValidUntil, ruleOf } from '@quorate/sdk/internal/protocol';
 
 import type { AccountPolicy, CredentialRequest, Decide, Refusal } from '../types/policy.js';
 import { boundSignIn } from './bound-sign-in.js';
@@ -53,11 +53,8 @@ function mapFrom(names: string[], sourceOf: (name: string) => ClaimMap[string]):
   return Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
 }
 
-function tooLate({ validUntil }: Provider, request: CredentialRequest): Refusal | undefined {
-  const reading =
-    typeof validUntil === 'object'
-      ? readClaim('validUntil', 'date', validUntil, request.claims)
-      : { value: validUntil };
+function tooLate(provider: Provider, request: CredentialRequest): Refusal | undefined {
+  const reading = readValidUntil(provider, request.claims);
   if ('fault' in reading) return refusal(reading.fault);
   if (reading.value === undefined) return undefined;
   if (endOfDay(reading.value) === undefined)

@@ -11,10 +11,14 @@ import { SECURE_URL, secureUrl } from './urls.js';
 const filledList = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   list(item).refine(({ length }) => length > 0, 'is empty. Give it an entry.');
 
-const claimRule = section({
+/** Without `mayBeMissing`, under which a holder could shed a limit by withholding its claim. */
+const limitRule = {
   claim: either(Array.isArray, filledList(text), text),
-  convert: flag.optional(),
   emptyIsAbsent: flag.optional(),
+};
+const claimRule = section({
+  ...limitRule,
+  convert: flag.optional(),
   mayBeMissing: flag.optional(),
 });
 
@@ -45,7 +49,7 @@ const provider = section({
     z.union([z.string(), z.int(), z.boolean()], must('text, a whole number, true or false')),
   ).optional(),
   account: filledList(text).optional(),
-  validUntil: either(isMapping, claimRule, day).optional(),
+  validUntil: either(isMapping, section(limitRule), day).optional(),
 }).superRefine(({ claims = {}, values = {} }, context) => {
   for (const name of Object.keys(values).filter((each) => Object.hasOwn(claims, each)))
     context.addIssue({ code: 'custom', path: ['values', name], message: 'is in claims too.' });

@@ -3,6 +3,7 @@
 import { type RouteFields, type Step } from '../generated/types.js';
 import type { CommitteeFile } from '../protocol/file.js';
 import { LEASE_BYTES, type RequestFrame } from '../protocol/frames.js';
+import { expiryAllowedBy } from '../protocol/validity.js';
 import { concat } from '../runtime/bytes.js';
 import { Writer } from '../runtime/wire.js';
 import type { Call } from './call.js';
@@ -23,7 +24,7 @@ export interface Job<T> {
   /** Runs before anything is sent in an epoch, and throws if the job does not fit it. */
   enterEpoch?(file: CommitteeFile): void;
   enrol?(): Promise<void>;
-  /** Of a credential, in Unix seconds. The loop lowers it where an issuer allows less. */
+  /** Of a credential, in Unix seconds. The loop lowers it where the issuers allow less. */
   expires?: number | undefined;
   /** Makes a request for each signer, and the handle that `finish` takes. */
   begin(recipients: RouteFields): Promise<Step>;
@@ -98,7 +99,9 @@ async function askAll(
   };
 }
 
-function isConclusive({ error: { code }, blamed }: Failure): boolean {
+function isConclusive({ error: { code, message }, blamed }: Failure): boolean {
+  // Whether the expiry may be shortened depends on the others' answers.
+  if (code === 'refused' && expiryAllowedBy(message)) return false;
   // Others may time out in the same moment, and each of them should be named.
   return blamed ? blamed.length === 0 && code !== 'not-enrolled' : code !== 'timeout';
 }

@@ -1,9 +1,9 @@
 // What follows an attempt, and who is at fault for it. Nothing here has an effect or reads a clock.
 
-import { expiryAllowedBy } from '../protocol/validity.js';
 import { QuorateError, type ErrorCode } from '../runtime/errors.js';
 import { suggestsLag } from './lag.js';
 import type { Answer } from './connection.js';
+import { limitIn, shortened, type Validity } from './shortening.js';
 
 /** A signer can split a broadcast, relay the request ahead of us, or lie about time or enrolment. */
 const CAUSED_BY_ANY_SIGNER: ErrorCode[] = ['misbehaviour', 'replayed', 'expired', 'not-enrolled'];
@@ -41,8 +41,8 @@ interface Context {
   mayEnrol: boolean;
   /** Whether a wrong result is final. */
   hidesOutcome: boolean;
-  /** For a credential: the issuers' time, and the expiry that was asked for. */
-  validity?: { now: number; expires: number } | undefined;
+  /** For a credential, with this attempt's answers. */
+  validity?: Validity | undefined;
 }
 
 export type Finding =
@@ -71,7 +71,9 @@ export function classify<T>(outcome: Outcome<T>, context: Context): Verdict<T> {
   if ('answers' in outcome) return afterAnswers(outcome.answers, context);
   if (context.isRetired) return { next: 'new-epoch' };
   const { isPending, pause, usable } = outcome;
-  return usable > 0 && (isPending || pause < usable) ? { next: 'wait', pause } : { next: 'fail' };
+  if (usable > 0 && (isPending || pause < usable)) return { next: 'wait', pause };
+  const expires = usable > 0 && shortened(context.validity, true);
+  return expires ? { next: 'shorten', expires } : { next: 'fail' };
 }
 
 /** Whether an issuer is asked again in a round of an enrolment, which cannot turn to another. */
@@ -101,16 +103,13 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
 
 function afterAnswers(answers: readonly SignerAnswer[], context: Context): Verdict<never> {
   const findings = answers.flatMap((each) => findingOf(each, context.signers) ?? []);
-  const { now = Infinity, expires = 0 } = context.validity ?? {};
-  let earliest = expires;
   for (const finding of findings) {
-    if (!('error' in finding) || finding.error.code !== 'refused') continue;
-    const allowed = expiryAllowedBy(finding.error.message) ?? expires;
-    if (allowed <= now || allowed >= expires)
+    const isRefusal = 'error' in finding && finding.error.code === 'refused';
+    if (isRefusal && !limitIn(finding.error, context.validity))
       return { next: 'fail', error: finding.error, findings };
-    earliest = Math.min(earliest, allowed);
   }
-  if (earliest < expires) return { next: 'shorten', expires: earliest };
+  const expires = shortened(context.validity, false);
+  if (expires) return { next: 'shorten', expires };
   if (context.isRetired) return { next: 'new-epoch' };
   const reports = answers.flatMap(({ answer }) => ('blamed' in answer ? [answer.error.code] : []));
   // Enrolling names the holder to every issuer, so it takes the word of an honest one.

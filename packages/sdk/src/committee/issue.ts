@@ -6,6 +6,7 @@ import { attempt, type Job } from './attempt.js';
 import type { Call } from './call.js';
 import { classify, type Finding, type Outcome } from './classify.js';
 import { Selection } from './selection.js';
+import { withAnswers, type Validity } from './shortening.js';
 
 /** What the loop repeats: attempts with sets of signers, or the asking in a round of an enrolment. */
 export interface Attempts<T> {
@@ -50,18 +51,25 @@ export async function retry<T>(
 ): Promise<{ result: T; signers: number[] }> {
   let attempts = start();
   let enrolledIn: number | undefined;
+  let validity: Validity | undefined;
   for (;;) {
     const { issuers } = call;
     const outcome = await attempts.next();
     throwIfAborted(call.signal);
     const signers = attempts.signers.map(({ issuer }) => issuer);
+    if ('answers' in outcome && job.expires !== undefined) {
+      const asked = { now: issuers.now(), expires: job.expires, threshold: issuers.file.threshold };
+      validity = withAnswers(
+        validity ?? { ...asked, limits: new Map(), mayBeCharged: false },
+        outcome.answers,
+      );
+    }
     const verdict = classify(outcome, {
       signers,
       isRetired: issuers.isRetired,
       mayEnrol: job.enrol !== undefined && enrolledIn !== issuers.file.epoch,
       hidesOutcome: job.hidesOutcome ?? false,
-      validity:
-        job.expires === undefined ? undefined : { now: issuers.now(), expires: job.expires },
+      validity,
     });
     if ('findings' in verdict) attempts.record?.(verdict.findings);
     switch (verdict.next) {
@@ -87,7 +95,7 @@ export async function retry<T>(
       case 'new-epoch':
     }
     // What went wrong so far says nothing of the new epoch or expiry, or of an enrolled account.
-    attempts = start();
+    [attempts, validity] = [start(), undefined];
     call.throwIfLate();
   }
 }

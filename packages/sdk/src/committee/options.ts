@@ -13,6 +13,8 @@ export interface BoundToken {
   readonly key: Uint8Array;
   /** Signs by ECDSA with SHA-256, and gives r and s in 32 bytes each. */
   sign(message: Uint8Array): Promise<Uint8Array>;
+  /** The day, as `YYYY-MM-DD`, with which a credential must end. Knowing it saves attempts. */
+  readonly validUntil?: string | undefined;
   /** The text for one attempt at one issuer. */
   token(): string | Promise<string>;
 }

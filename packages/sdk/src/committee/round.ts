@@ -69,7 +69,7 @@ export class Round<T> implements Attempts<T> {
     const isWorthIt = this.#replies.length > known && this.#replies.length >= options.needed;
     const result = isWorthIt && (await options.combine(this.#replies));
     if (result) return { result };
-    const isPending = this.#parts.some(({ asking }) => asking);
+    const isPending = this.#parts.some(({ asking }) => asking !== undefined);
     const pause = Math.min(...this.#parts.map(({ due }) => due)) - performance.now();
     // Each question ends by itself at the deadline, and only then is a silent issuer named as that.
     return { isPending, pause, usable: isPending ? Infinity : call.usable };

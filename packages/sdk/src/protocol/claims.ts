@@ -47,7 +47,8 @@ export function claimsNamedBy({ claims = {}, account = [], validUntil }: Provide
 /** Drops `email` unless `email_verified` confirms it, and so on. Others need no confirmation. */
 export function withoutUnverified(claims: Claims, confirmed: readonly string[] = []): Claims {
   const isVouchedFor = ([name]: [string, unknown]): boolean => {
-    const verified = own(claims, `${name}_verified`) ?? !confirmed.includes(name);
+    const verified = own(claims, `${name}_verified`);
+    if (verified === undefined) return !confirmed.includes(name);
     return verified === true || verified === 'true';
   };
   return Object.fromEntries(Object.entries(claims).filter(isVouchedFor));
@@ -56,7 +57,9 @@ export function withoutUnverified(claims: Claims, confirmed: readonly string[] =
 /** The ID token's word counts before UserInfo's, which counts only if it is of the same person. */
 export function claimsOf(idToken: Claims, userInfo: Claims = {}): Claims {
   const vouched = (claims: Claims): Claims => withoutUnverified(claims, ['email', 'phone_number']);
-  return { ...(userInfo.sub === idToken.sub && vouched(userInfo)), ...vouched(idToken) };
+  const { iss, sub } = idToken;
+  // The policy finds the provider's rules by `iss`, so no `iss_verified` may unseat it.
+  return { ...(userInfo.sub === sub && vouched(userInfo)), ...vouched(idToken), iss, sub };
 }
 
 /** Gives `undefined` for no value. `type` is the attribute's, where it is known. */
@@ -86,6 +89,12 @@ export function readClaim(
   return {
     fault: `The provider sends "${attribute}" as ${sent ?? 'a list or an object'}, and the attribute takes ${WORDS[wanted]}.${advice}`,
   };
+}
+
+/** The last day of a credential, unchecked, by a provider's `validUntil`. */
+export function readValidUntil({ validUntil }: Provider, claims: Claims): Reading {
+  if (typeof validUntil !== 'object') return { value: validUntil };
+  return readClaim('validUntil', 'date', validUntil, claims);
 }
 
 export function unverified(attribute: string, claim: string, claims: Claims): string | undefined {

@@ -11,9 +11,7 @@ export const MAX_SIGN_IN_AGE = 600;
 /** The `nonce` of an ID token that is bound to a P-256 key, given in 65 bytes. */
 export async function nonceFor(key: Uint8Array): Promise<string> {
   const labelled = concat(new TextEncoder().encode('quorate/oidc-nonce/v1'), key);
-  return toBase64Url(
-    new Uint8Array(await crypto.subtle.digest('SHA-256', labelled as BufferSource)),
-  );
+  return toBase64Url(new Uint8Array(await crypto.subtle.digest('SHA-256', labelled)));
 }
 
 /** What that key signs of a frame. `committee` is the digest of the epoch, in hex. */

@@ -86,7 +86,6 @@ function idTokenAlone(idToken: string, payload: Claims): Outcome {
 
 function discover({ provider, clockSkew }: FlowOptions): Promise<client.Configuration> {
   const issuer = new URL(provider.issuer);
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- marked so only to stand out
   const execute = LOOPBACK.test(issuer.hostname) ? [client.allowInsecureRequests] : [];
   const metadata = { [client.clockSkew]: clockSkew };
   return client.discovery(issuer, provider.clientId, metadata, client.None(), { execute });

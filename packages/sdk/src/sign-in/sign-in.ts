@@ -3,7 +3,7 @@ import type { BoundToken } from '../committee/options.js';
 import { attributesOf, findDefinition, quote, unknownType } from '../credential/definition.js';
 import type { Attributes, CredentialDefinition } from '../credential/types.js';
 import { decodeValue, encodeValue, fromJson } from '../credential/values.js';
-import { own, readClaim, ruleOf, type Claims } from '../protocol/claims.js';
+import { own, readClaim, readValidUntil, ruleOf, type Claims } from '../protocol/claims.js';
 import { MAX_SIGN_IN_AGE, nonceFor } from '../protocol/key-binding.js';
 import type { Provider } from '../protocol/metadata.js';
 import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
@@ -65,20 +65,23 @@ async function signInBy(
   const provider = providerAmong(providers, options.provider);
   const { privateKey, publicKey } = await crypto.subtle.generateKey(ES256, false, ['sign']);
   const key = new Uint8Array(await crypto.subtle.exportKey('raw', publicKey));
+  const clockSkew = issuers.now() - Math.floor(Date.now() / 1000);
   const { claims, token } = await runFlow({
     provider,
     redirectUri: redirectUriOf(provider, options.walletUrl),
     nonce: await nonceFor(key),
-    clockSkew: issuers.now() - Math.floor(Date.now() / 1000),
+    clockSkew,
     authorize,
   }).catch((error: unknown) => {
     throw explain(error, provider);
   });
+  const last = readValidUntil(provider, claims);
   return {
     key,
     claims,
     token,
-    expires: new Date(Date.now() + MAX_SIGN_IN_AGE * 1000),
+    validUntil: 'value' in last ? (last.value as string | undefined) : undefined,
+    expires: new Date((Number(claims.iat) + MAX_SIGN_IN_AGE - clockSkew) * 1000),
     sign: async (message) =>
       new Uint8Array(await crypto.subtle.sign(ES256, privateKey, message as BufferSource)),
     attributes(type) {

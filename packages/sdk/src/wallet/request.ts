@@ -19,6 +19,7 @@ import type {
   Question,
 } from '../credential/types.js';
 import { encodeValues, valuesToJson } from '../credential/values.js';
+import { endOfDay } from '../protocol/validity.js';
 import { signingKey, type CommitteeFile } from '../protocol/file.js';
 import { schemasOf } from '../protocol/schemas.js';
 import { expectAbortable } from '../runtime/abort.js';
@@ -128,7 +129,8 @@ export async function requestCredential(
       draft = stored;
     }
     draft ??= newDraft(schema, now);
-    job.expires ??= draft.expires;
+    const limit = (typeof token === 'object' && endOfDay(token?.validUntil)) || 0;
+    job.expires ??= limit > now ? Math.min(limit, draft.expires) : draft.expires;
     const enrolment = token === undefined ? undefined : certificate;
     const order = {
       seed: fromBase64Url(seed),
@@ -168,13 +170,14 @@ export async function requestCredential(
       id: randomText(12),
       attributes: valuesToJson(all, encoded.values),
     };
-    let credential = fresh;
+    let credential: StoredCredential = fresh;
     // Past the time-out too, since issuers have charged for it.
     await store((latest) => {
       const old = renews === undefined ? undefined : expectHeld(latest, renews);
       // An app may have shown the values under this id, so it must not come to stand for others.
       const isSame = JSON.stringify(old?.attributes) === JSON.stringify(fresh.attributes);
       credential = old && isSame ? { ...fresh, id: old.id } : fresh;
+      if (old && isSame && old.expires > fresh.expires) credential = old;
       const state = withoutDraft(withoutCredential(latest, old?.id), draft);
       // Another tab may have taken the space meanwhile.
       checkCount(state.credentials.length + 1);

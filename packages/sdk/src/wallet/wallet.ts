@@ -115,7 +115,7 @@ export class Wallet {
   }
 
   /**
-   * Replaces a credential by a new one with a later expiry. It keeps its id unless a value changes.
+   * Replaces a credential by a new one. Unless a value changes, it keeps its id and never expires sooner.
    *
    * @throws `no-credential` if it is not there, or is removed meanwhile, or as `request` does.
    */
