@@ -4,7 +4,7 @@
 const LAYERS = {
   'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm node worker
     signatures adaptor research credential protocol committee vault verifier falcon wallet
-    sign-in internal`,
+    sign-in site internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts
     fields.ts wasm.ts store mesh threads server policy context.ts records signing member ceremony options.ts
     node.ts issuer.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/wallet
@@ -37,7 +37,10 @@ export default {
       path: '^(apps|packages)/',
       pathNot: '^packages/($1/|sdk/src/(internal/)?[^/]+$)',
     }),
-    forbid('apps-use-public-entries', '^apps/', { path: '^packages/\\w+/src/.+/' }),
+    forbid('apps-use-public-entries', '^apps/', {
+      path: '^packages/\\w+/src/.+/',
+      pathNot: '/site/wallet.ts$',
+    }),
   ],
   options: {
     // Imports of types count too.

@@ -26,7 +26,7 @@ const COPIED = [
   'p-limit',
   'yocto-queue',
 ];
-const NOT_FOR_PAGES = ['./node', './postgres'];
+const NOT_FOR_PAGES = ['./node', './postgres', './site/server', './site/express'];
 
 /** Copies the package `name` to `folder`, and gives its workspace's manifest. */
 export async function stage(name, folder) {

@@ -49,6 +49,8 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/falcon': ['falcon'],
     '/research/ntru': ['ntru'],
     '/worker': [],
+    '/site': [],
+    '/site/wallet': [],
   };
 
   const generated = join(sdk, 'dist/generated');
@@ -81,6 +83,8 @@ describe("no subpath pulls in another's WebAssembly", () => {
     const forNode = [
       '/node',
       '/postgres',
+      '/site/server',
+      '/site/express',
       ...['boundary', 'runtime', 'protocol', 'wallet', 'node'].map((job) => `/internal/${job}`),
     ];
     const known = [...Object.keys(BINARIES), ...forNode].map((subpath) => `@quorate/sdk${subpath}`);

@@ -1,4 +1,4 @@
-import { askWallet } from './ask-wallet.js';
+import { askWallet, type AskOptions } from '@quorate/sdk/site';
 
 interface Customer {
   nickname: string;
@@ -9,14 +9,11 @@ interface Customer {
 
 const byId = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 
-async function call<T>(path: string, body?: unknown): Promise<T> {
-  const post = { method: 'POST', headers: { 'Content-Type': 'application/json' } };
-  const response = await fetch(path, body ? { ...post, body: JSON.stringify(body) } : {}).catch(
-    () => Promise.reject(new Error('The shop does not answer. Try again later.')),
-  );
-  const answer = (await response.json()) as T & { error?: string };
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+/** Reads the session, or with DELETE ends it. */
+async function visitor(method = 'GET'): Promise<{ wallet: string; customer?: Customer }> {
+  const response = await fetch('/api/visitor', { method }).catch(() => undefined);
+  if (!response?.ok) throw new Error('The shop does not answer. Try again later.');
+  return (await response.json()) as { wallet: string };
 }
 
 /** A visitor chooses this text, so it is never markup, and cannot reorder the words around it. */
@@ -48,29 +45,20 @@ function show(customer: Customer | undefined): HTMLElement {
   return byId('signed-in-title');
 }
 
-async function signIn(wallet: string): Promise<void> {
-  say('Waiting for your wallet, in its own window…');
-  const getRequest = async (): Promise<string> => JSON.stringify(await call('/api/request', {}));
-  const presentation = await askWallet(wallet, getRequest);
-  if (presentation === undefined) return say('Nothing was shared. You can try again at any time.');
-  say('Checking your card…');
-  show(await call<Customer>('/api/presentation', presentation)).focus();
+async function signIn(wallet: string, mode: AskOptions['mode']): Promise<void> {
+  say('Go on in your wallet. If you have closed it, you can sign in again.');
+  if (await askWallet({ wallet, request: 'sign-in', mode }))
+    show((await visitor()).customer).focus();
+  else say('Nothing was shared. You can try again at any time.');
 }
 
 function onClick(id: string, work: () => Promise<void>): void {
-  const button = byId(id);
-  button.addEventListener('click', () => {
-    // Disabling the button would take the keyboard's focus from it.
-    if (button.hasAttribute('aria-disabled')) return;
-    button.setAttribute('aria-disabled', 'true');
-    work()
-      .catch(fail)
-      .finally(() => button.removeAttribute('aria-disabled'));
-  });
+  byId(id).addEventListener('click', () => void work().catch(fail));
 }
 
-call<{ wallet: string; customer?: Customer }>('/api/visitor').then(({ wallet, customer }) => {
+visitor().then(({ wallet, customer }) => {
   show(customer);
-  onClick('sign-in', () => signIn(wallet));
-  onClick('sign-out', () => call('/api/sign-out', {}).then(() => show(undefined).focus()));
+  onClick('sign-in', () => signIn(wallet, 'popup'));
+  onClick('sign-in-here', () => signIn(wallet, 'redirect'));
+  onClick('sign-out', () => visitor('DELETE').then(() => show(undefined).focus()));
 }, fail);

@@ -2,6 +2,7 @@ import { startLocalCommittee } from '@quorate/issuer';
 import { Committee, memoryStore, Wallet } from '@quorate/sdk';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
+import { answerLink, newVisitor } from '../../../packages/sdk/test/support/site.js';
 import { idCard } from '../../../scripts/demo/id-card.mjs';
 import { listenOnLoopback } from '../../../scripts/demo/loopback.mjs';
 import { createShop } from '../server.js';
@@ -22,50 +23,30 @@ beforeAll(async () => {
 
 afterAll(() => server?.close());
 
-/** A browser that keeps the shop's cookie. */
-function visitor(cookie = '') {
-  return {
-    cookie: () => cookie,
-    async call(name, body, origin = server.origin) {
-      const headers = { cookie, origin, 'content-type': 'application/json' };
-      const init = body && { method: 'POST', body: JSON.stringify(body) };
-      const response = await fetch(`${server.url}api/${name}`, { headers, ...init });
-      cookie = response.headers.get('set-cookie')?.split(';')[0] ?? cookie;
-      return { status: response.status, body: await response.json() };
-    },
-  };
+const visitor = (cookies?) => newVisitor(fetch, server.origin, cookies);
+
+async function session(of, method = 'GET') {
+  const response = await fetch(`${server.url}api/visitor`, {
+    method,
+    headers: { cookie: of.cookie() },
+  });
+  return (await response.json()).customer;
 }
 
-async function answer(asked) {
-  return wallet.present((await asked.call('request', {})).body, { origin: server.origin });
-}
+const signIn = async (own) => own.finish(await answerLink(fetch, wallet, await own.ask('sign-in')));
 
-test('an answer passes once, in the session that asked, which then gets a new cookie', async () => {
-  const [own, other] = [visitor(), visitor()];
-  const presentation = await answer(own);
-  const planted = visitor(own.cookie());
-  const refusal = { status: 400, body: { code: 'unknown-request' } };
-  expect(await other.call('presentation', presentation)).toMatchObject(refusal);
-  await other.call('request', {});
-  expect(await other.call('presentation', presentation)).toMatchObject(refusal);
+test('signs a visitor in under a new session, so that a planted cookie is worth nothing', async () => {
+  const planter = visitor();
+  const { headers } = await signIn(planter);
+  expect(headers.get('Cross-Origin-Opener-Policy')).toBe('same-origin');
+  expect(await session(planter)).toMatchObject({ nickname: 'nick', country: 'PT', visits: 1 });
 
-  const { pseudonym } = presentation;
-  const customer = { nickname: 'nick', country: 'PT', pseudonym, visits: 1 };
-  expect((await own.call('presentation', presentation)).body).toEqual(customer);
-  expect((await own.call('visitor')).body.customer).toEqual(customer);
-  expect((await planted.call('visitor')).body.customer).toBeUndefined();
-  expect(await own.call('presentation', presentation)).toMatchObject(refusal);
-});
-
-test('a changed value, nonsense and a request from another site are refused', async () => {
-  const own = visitor();
-  const presentation = await answer(own);
-  expect((await own.call('presentation', presentation, 'https://other.example')).status).toBe(403);
-  presentation.credentials[0].attributes.country = 'ES';
-  expect((await own.call('presentation', presentation)).body.code).toBe('invalid-proof');
-  for (const nonsense of ['text', [], {}])
-    expect((await own.call('presentation', nonsense)).status).toBe(400);
-  expect((await own.call('visitor')).body.customer).toBeUndefined();
+  const own = visitor(new Map(planter.cookies));
+  await signIn(own);
+  expect(await session(own)).toMatchObject({ visits: 2 });
+  expect(await session(planter)).toBeUndefined();
+  await session(own, 'DELETE');
+  expect(await session(own)).toBeUndefined();
 });
 
 test.each([
@@ -74,6 +55,6 @@ test.each([
 ])('on %s an adult was born by %s', async (today, max) => {
   vi.useFakeTimers({ toFake: ['Date'], now: new Date(today) });
   onTestFinished(() => void vi.useRealTimers());
-  const { body } = await visitor().call('request', {});
-  expect(body.credentials[0].prove).toEqual({ birthDate: { max } });
+  const { json } = await visitor().ask('sign-in');
+  expect(JSON.parse(json).credentials[0].prove).toEqual({ birthDate: { max } });
 });

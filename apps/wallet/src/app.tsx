@@ -5,7 +5,7 @@ import { useState } from 'preact/hooks';
 import { AccessScreen } from './access/screen.js';
 import { Layout } from './layout.js';
 import { Tabs } from './tabs.js';
-import type { SiteRequest } from './present/opener.js';
+import type { SiteRequest } from './present/request.js';
 import { PresentScreen } from './present/screen.js';
 import type { Site } from './shared/site.js';
 

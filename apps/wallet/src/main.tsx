@@ -3,7 +3,7 @@ import { render } from 'preact';
 import { hasWallet } from './access/storage.js';
 import { App } from './app.js';
 import { Layout } from './layout.js';
-import { receiveSiteRequest } from './present/opener.js';
+import { receiveSiteRequest } from './present/request.js';
 import { loadSite } from './shared/site.js';
 import { startWorker } from './start-worker.js';
 import { Failure, Screen } from './ui/index.js';

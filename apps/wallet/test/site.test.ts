@@ -72,6 +72,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     );
     const consent = await linesOf(popup.locator('.consent'));
     expect(consent).toEqual([
+      ...['Your ID card', 'From Demo issuers'],
       ...['It will see', 'Country', 'Portugal', 'Nickname', 'nickname-1'],
       'It will get proof that',
       'Your ID card is genuine and has not expired',
@@ -84,10 +85,12 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     ]);
     const pseudonym = await popup.locator('.consent code').innerText();
     await checkScreen(popup, 'consent');
-    const posted = shop.waitForRequest('**/api/presentation');
+    const posted = popup.waitForRequest('**/.well-known/quorate/response');
     await closeWith(popup, 'Share');
     await heading(shop, 'Welcome, nickname-1');
-    expect((await posted).postDataJSON().credentials[0].attributes).toEqual({
+    expect(
+      JSON.parse((await posted).postDataJSON().presentation).credentials[0].attributes,
+    ).toEqual({
       country: 'Portugal',
       nickname: 'nickname-1',
     });
@@ -155,7 +158,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     const ready = { type: 'quorate:ready' };
 
     let popup = await ask({ prove: { birthDate: { max: '1950-01-01' } } });
-    await says(popup, 'Your card does not meet what the site asks for.');
+    await says(popup, 'Birth date is 1 January 1950 or earlier');
     await checkScreen(popup, 'cannot-answer');
     await closeWith(popup, 'Close');
     expect(await site.evaluate('heard')).toEqual([ready]);
@@ -205,7 +208,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     await heading(popup, 'Share with this site?');
     expect(await popup.locator('.request-origin strong').innerText()).toBe(origin);
     await button(popup, 'Share').click();
-    await heading(popup, 'Shared');
+    await heading(popup, 'Now check the site');
     await checkScreen(popup, 'shared');
     await site.waitForFunction('heard.length === 2');
     const { presentation } = await site.evaluate('heard[1]');

@@ -260,7 +260,6 @@ describe.skipIf(!chromium)('the wallet', () => {
     await says(popup, 'Your ID card is from an earlier run of the demo');
     await button(popup, 'Get a card').waitFor();
     await closeWith(popup, 'Close');
-    await says(shop, 'Nothing was shared.');
 
     await link(page, 'Get a card').click();
     await getCard(page);

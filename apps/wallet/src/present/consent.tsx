@@ -11,10 +11,13 @@ export function Consent({
   site,
   preview,
   cards,
+  children,
 }: {
   site: Site;
   preview: Preview;
   cards: Credential[];
+  /** The parts that come first. */
+  children: ComponentChildren;
 }): VNode {
   const { credentials, pseudonym } = preview;
   const named = (part: PreviewedCredential, name: string): string =>
@@ -44,6 +47,7 @@ export function Consent({
 
   return (
     <div class="panel consent">
+      {children}
       <Part icon="eye" title="It will see">
         {revealed.length > 0 ? <Facts rows={revealed} /> : <p>None of your details.</p>}
       </Part>
@@ -107,7 +111,7 @@ function namesIn({ attributes, predicates, equal }: PreviewedCredential): string
   return Object.keys({ ...attributes, ...predicates, ...equal });
 }
 
-function Part(props: { icon: IconName; title: string; children: ComponentChildren }): VNode {
+export function Part(props: { icon: IconName; title: string; children: ComponentChildren }): VNode {
   return (
     <section class="stack tight" aria-label={props.title}>
       <GroupTitle as="h2" icon={props.icon}>
@@ -118,8 +122,13 @@ function Part(props: { icon: IconName; title: string; children: ComponentChildre
   );
 }
 
-function Proved(props: { name: string; label: string; predicate: Predicate }): VNode {
-  const { name, label, predicate } = props;
+export function Proved(props: {
+  name: string;
+  label: string;
+  predicate: Predicate;
+  isUnmet?: boolean;
+}): VNode {
+  const { name, label, predicate, isUnmet } = props;
   const { min, max, oneOf } = predicate;
   const bound = (value: number | string, ofDay: string, ofNumber: string): string =>
     `${label} is ${typeof value === 'string' ? `${formatDay(value)} or ${ofDay}` : `${value} or ${ofNumber}`}`;
@@ -143,7 +152,9 @@ function Proved(props: { name: string; label: string; predicate: Predicate }): V
               <Value exact value={value} />
             </>
           ))}
-          <span class="hint">If only one of these could be yours, the site learns it.</span>
+          {!isUnmet && (
+            <span class="hint">If only one of these could be yours, the site learns it.</span>
+          )}
         </li>
       )}
     </>

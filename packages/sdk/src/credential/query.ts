@@ -22,6 +22,7 @@ const NONCE_LENGTH = Math.ceil((4 * NONCE_BYTES) / 3);
 /** The most seconds for which a request stays open. */
 export const MAX_LIFETIME = 600;
 export const MAX_SCOPE_LENGTH = 256;
+export const MAX_PURPOSE_LENGTH = 200;
 /** In characters. The longest proof that the limits on a request allow is shorter. */
 export const MAX_PROOF_LENGTH = 2 ** 18;
 /** The deepest value is in a `oneOf`. Full lists and attributes take under half of the values. */
@@ -50,6 +51,8 @@ export interface PresentationRequest<Disclosed = Attributes, SelfAsserted = Attr
   time: number;
   credentials: RequestedCredential[];
   pseudonym?: { scope: string } | undefined;
+  /** Why the verifier asks, in its own words. */
+  purpose?: string | undefined;
   /** Never present: it only carries the types of what is disclosed. */
   readonly [disclosed]?: [Disclosed, SelfAsserted];
 }
@@ -116,7 +119,13 @@ export function queryFields(
 /** Checks the shape of a request, given as a value or as JSON text. */
 export function expectRequest(value: unknown): PresentationRequest {
   const shape = new Shape('request');
-  const request = shape.message(value, REQUEST_LIMITS, ['time', 'credentials', 'pseudonym']);
+  const request = shape.message(value, REQUEST_LIMITS, [
+    'time',
+    'credentials',
+    'pseudonym',
+    'purpose',
+  ]);
+  shape.require(request.purpose === undefined || isPurpose(request.purpose), 'purpose');
   shape.require(Number.isSafeInteger(request.time) && Number(request.time) >= 0, 'time');
   if (request.pseudonym !== undefined) {
     const { scope } = shape.record(request.pseudonym, ['scope']);
@@ -147,6 +156,10 @@ export function expectPresentation(value: unknown, length: number): Presentation
     shape.record(attributes);
   }
   return presentation as unknown as Presentation;
+}
+
+export function isPurpose(text: unknown): text is string {
+  return typeof text === 'string' && text.length <= MAX_PURPOSE_LENGTH && text.trim() !== '';
 }
 
 export function isNames(list: unknown): list is string[] {

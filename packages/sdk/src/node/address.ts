@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 
-import ipaddr from 'ipaddr.js';
+import { parseAddress, subscriberOf } from '../runtime/network.js';
 
 export function isLoopback(host: string): boolean {
   if (isIP(host) === 0) return host.toLowerCase() === 'localhost';
-  return parse(host).range() === 'loopback';
+  return parseAddress(host).range() === 'loopback';
 }
 
 /** The address that the nearest proxy saw. Earlier entries are the client's own words. */
@@ -21,12 +21,5 @@ export function forwardedAddress(header: string | string[] | undefined): string 
  */
 export function networkOf(address: string): string {
   // A socket that has closed has no address.
-  if (isIP(address) === 0) return '';
-  const parsed = parse(address);
-  if (parsed instanceof ipaddr.IPv4) return parsed.toString();
-  return `${parsed.toNormalizedString().split(':', 4).join(':')}::/64`;
+  return isIP(address) === 0 ? '' : subscriberOf(address);
 }
-
-/** Node allows more characters in a zone than the parser does. */
-const parse = (address: string): ipaddr.IPv4 | ipaddr.IPv6 =>
-  ipaddr.process(address.replace(/%.*/, ''));

@@ -43,6 +43,11 @@ interface Entry {
   newer: Entry | undefined;
 }
 
+const inMemory = /* @__PURE__ */ new WeakSet<RequestStore>();
+
+/** Whether no other process can see what this store holds. */
+export const isInMemory = (store: RequestStore): boolean => inMemory.has(store);
+
 /** Keeps open requests in this process. When it is full, it drops the oldest. */
 export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): RequestStore {
   expectOptions(options, 'options', ['limit', 'maxBytes']);
@@ -72,7 +77,7 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
     return entry && entry.expires > Date.now() ? entry : undefined;
   }
 
-  return {
+  const store: RequestStore = {
     add(key, request, expires) {
       const size = sizeOf({ key, request });
       if (size > maxBytes) {
@@ -98,6 +103,8 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
       return Promise.resolve(wasLive);
     },
   };
+  inMemory.add(store);
+  return store;
 }
 
 function sizeOf({ key, request }: Pick<Entry, 'key' | 'request'>): number {

@@ -11,6 +11,8 @@ import {
   expectPresentation,
   expectRequest,
   isNames,
+  isPurpose,
+  MAX_PURPOSE_LENGTH,
   MAX_SCOPE_LENGTH,
   VERSION,
   type Presentation,
@@ -77,6 +79,8 @@ export interface CreateRequestOptions<
   pseudonym?: boolean | { scope: string } | undefined;
   /** Up to three more credentials, which must belong to the same holder. */
   also?: readonly FurtherCredentialQuery[] | undefined;
+  /** Why you ask, in at most 200 characters, which the wallet shows as your own words. Wallets of 0.1.0 refuse it. */
+  purpose?: string | undefined;
   /** Seconds for which the request can be answered: 300 unless given, and at most 600. */
   expiresIn?: number | undefined;
 }
@@ -116,6 +120,7 @@ const REQUEST_OPTIONS = [
   'selfAsserted',
   'pseudonym',
   'also',
+  'purpose',
   'expiresIn',
 ];
 
@@ -146,7 +151,7 @@ export class Verifier {
     options: CreateRequestOptions<S, N, U>,
   ): Promise<PresentationRequest<Picked<S, Exclude<N, U>>, Picked<S, N & U>>> {
     expectAbortable(options, REQUEST_OPTIONS);
-    const { pseudonym = false, also = [], expiresIn = 300, signal, ...first } = options;
+    const { pseudonym = false, also = [], purpose, expiresIn = 300, signal, ...first } = options;
     expectLifetime(expiresIn);
     expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
     const trusted = await this.#trust.schemas();
@@ -157,6 +162,7 @@ export class Verifier {
       time: Math.floor(Date.now() / 1000),
       credentials: parts.map(({ asked }) => asked),
       pseudonym: expectPseudonym(pseudonym),
+      purpose: expectPurpose(purpose),
     };
     // Committees may define one name differently, and the request must make sense for each.
     for (const [k, { schemas }] of parts.entries()) {
@@ -227,6 +233,13 @@ function expectPseudonym(pseudonym: unknown): PresentationRequest['pseudonym'] {
   if (typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH) return { scope };
   const message = `pseudonym.scope must be a string of at most ${MAX_SCOPE_LENGTH} characters.`;
   throw typeof scope === 'string' ? overLimit(message) : invalid(message);
+}
+
+function expectPurpose(purpose: unknown): string | undefined {
+  if (purpose === undefined || isPurpose(purpose)) return purpose;
+  const message = `purpose must be text of 1 to ${MAX_PURPOSE_LENGTH} characters.`;
+  const isLong = typeof purpose === 'string' && purpose.length > MAX_PURPOSE_LENGTH;
+  throw isLong ? overLimit(message) : invalid(message);
 }
 
 function resolve(

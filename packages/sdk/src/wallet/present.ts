@@ -39,6 +39,8 @@ export interface PreviewedCredential {
 /** All that a verifier would learn. With several credentials, it learns that one holder has them. */
 export interface Preview {
   origin: string;
+  /** Why the verifier asks, in its own words, which nobody has checked. Show it as text. */
+  purpose: string | undefined;
   credentials: PreviewedCredential[];
   /** By which this origin would recognise the holder again, within the scope. */
   pseudonym: { value: string; scope: string } | undefined;
@@ -101,7 +103,7 @@ export async function disclosureFor(
 export function previewOf({ request, origin, parts, pseudonym: value }: Disclosure): Preview {
   const pseudonym =
     value === undefined ? undefined : { value, scope: request.pseudonym?.scope ?? '' };
-  return { origin, credentials: parts.map(previewPart), pseudonym };
+  return { origin, purpose: request.purpose, credentials: parts.map(previewPart), pseudonym };
 }
 
 function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredential {

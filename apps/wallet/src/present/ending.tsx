@@ -1,0 +1,52 @@
+// What came of pressing Share.
+
+import type { ErrorCode } from '@quorate/sdk';
+import type { VNode } from 'preact';
+
+import { Busy, Notice } from '../ui/index.js';
+import { End } from './parts.js';
+
+const FAILURES = {
+  closed: ['Nothing was sent', 'The site’s window has been closed. Open the site, and ask again.'],
+  'unknown-request': [
+    'The site is no longer waiting',
+    'Its request has run out, or has been answered already. Go back to the site, and ask again.',
+  ],
+  refused: [
+    'The site did not accept your answer',
+    'It has seen what you shared. Go back to the site and ask again, or contact it.',
+  ],
+} as const;
+
+export type Ending = 'accepted' | 'unconfirmed' | keyof typeof FAILURES;
+
+/** Nothing, if another try may work. */
+export function endingOf(code: ErrorCode | undefined): Ending | undefined {
+  return code && code in FAILURES ? (code as Ending) : undefined;
+}
+
+export function EndingScreen({ ending }: { ending: Ending }): VNode {
+  if (ending === 'accepted') {
+    return (
+      <End title="Shared">
+        <Busy>Returning to the site…</Busy>
+      </End>
+    );
+  }
+  if (ending === 'unconfirmed') {
+    return (
+      <End title="Now check the site">
+        <p>
+          This site does not tell your wallet whether an answer has arrived. If its page was
+          reloaded or left after it asked, it got nothing: ask again there.
+        </p>
+      </End>
+    );
+  }
+  const [title, reason] = FAILURES[ending];
+  return (
+    <End title={title}>
+      <Notice tone="warn">{reason}</Notice>
+    </End>
+  );
+}

@@ -1,0 +1,75 @@
+import { expectOrigin } from '../credential/query.js';
+import { expectOptions, wrongType } from '../runtime/bytes.js';
+import { invalid } from '../runtime/errors.js';
+import { memoryRequestStore, type RequestStore } from '../verifier/request-store.js';
+import {
+  Verifier,
+  type CreateRequestOptions,
+  type Verified,
+  type VerifierOptions,
+} from '../verifier/verifier.js';
+import { secureUrl } from './protocol.js';
+
+/** One thing that a site asks for, and what it does with the answer. `In` is the HTTP request, and `Out` takes cookies. */
+export interface NamedRequest<In, Out> {
+  /** What `verifier.createRequest` takes, or a function that gives it for each visitor. `expiresIn` is 600 unless given. */
+  ask:
+    CreateRequestOptions | ((request: In) => CreateRequestOptions | Promise<CreateRequestOptions>);
+  /** Runs once for each accepted answer, in an HTTP request from the browser that asked. Keep what you need in its session. */
+  onVerified: (verified: Verified, request: In, response: Out) => unknown;
+}
+
+/** What a site's server is given, with Fetch or with Express. */
+export interface SiteOptions<In, Out> extends VerifierOptions {
+  /** By the name that a page passes to `askWallet`. */
+  requests: Record<string, NamedRequest<In, Out>>;
+  /** How often one address may take each step in a minute: 60 unless given. */
+  perMinute?: number | undefined;
+  /** The most bytes in a wallet's answer: 512 KiB unless given. */
+  maxBytes?: number | undefined;
+  /** Gets the site's own faults, of which a visitor learns no details: `console.error` unless given. */
+  onError?: ((error: unknown) => void) | undefined;
+}
+
+export interface Settings<In, Out> {
+  origin: string;
+  verifier: Verifier;
+  store: RequestStore;
+  requests: Map<string, NamedRequest<In, Out>>;
+  perMinute: number;
+  maxBytes: number;
+  onError: (error: unknown) => void;
+}
+
+const OPTIONS = ['origin', 'trust', 'store', 'requests', 'perMinute', 'maxBytes', 'onError'];
+
+export function settingsOf<In, Out>(
+  options: SiteOptions<In, Out>,
+  more: string[] = [],
+): Settings<In, Out> {
+  const { trust, store = memoryRequestStore() } = expectOptions(options, 'options', [
+    ...OPTIONS,
+    ...more,
+  ]);
+  const { perMinute = 60, maxBytes = 2 ** 19, onError = (error) => console.error(error) } = options;
+  const origin = expectOrigin(options.origin);
+  if (!secureUrl(origin))
+    throw invalid('origin must be https, since wallets answer no other site.');
+  for (const [name, value] of Object.entries({ perMinute, maxBytes })) {
+    if (!Number.isSafeInteger(value) || value < 1)
+      throw invalid(`${name} must be a whole number, at least 1.`);
+  }
+  expectFunction(onError, 'onError');
+  const requests = new Map(Object.entries(expectOptions(options.requests, 'requests')));
+  for (const [name, each] of requests) {
+    const { ask, onVerified } = expectOptions(each, `requests.${name}`, ['ask', 'onVerified']);
+    if (typeof ask !== 'function') expectOptions(ask, `requests.${name}.ask`);
+    expectFunction(onVerified, `requests.${name}.onVerified`);
+  }
+  const verifier = new Verifier({ origin, trust, store });
+  return { origin, verifier, store, requests, perMinute, maxBytes, onError };
+}
+
+export function expectFunction(value: unknown, name: string): void {
+  if (typeof value !== 'function') throw wrongType(name, 'a function', value);
+}

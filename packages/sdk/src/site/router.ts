@@ -1,0 +1,107 @@
+// The HTTP around the steps: who may call each, how often and with how much.
+
+import { invalid } from '../runtime/errors.js';
+import { readText } from './body.js';
+import { Cookies } from './cookies.js';
+import type { Settings } from './options.js';
+import { BASE } from './protocol.js';
+import { RateLimit } from './rate.js';
+import { Refusal } from './refusal.js';
+import { RETURN_FILES, RETURN_POLICY } from './return-page.js';
+import { Steps } from './steps.js';
+
+const FORM = 'application/x-www-form-urlencoded';
+/** For a page's own posts, of which the longest holds its address. */
+const MAX_PAGE_BYTES = 2 ** 14;
+
+/** One HTTP request. */
+export interface Call<In, Out> {
+  request: Request;
+  /** Those of the reply. */
+  headers: Headers;
+  address: () => string | null | undefined;
+  /** What the site's own functions get. */
+  input: In;
+  output: Out;
+}
+
+export class Router<In, Out> {
+  readonly #steps: Steps<In, Out>;
+  readonly #rate: RateLimit;
+
+  constructor(private readonly site: Settings<In, Out>) {
+    this.#steps = new Steps(site);
+    this.#rate = new RateLimit(site.origin, site.store, site.perMinute);
+  }
+
+  async serve(call: Call<In, Out>): Promise<Response> {
+    const { headers } = call;
+    headers.set('Cache-Control', 'no-store');
+    headers.set('X-Content-Type-Options', 'nosniff');
+    try {
+      return await this.#route(call);
+    } catch (error) {
+      if (!(error instanceof Refusal)) this.site.onError(error);
+      const refusal = error instanceof Refusal ? error : new Refusal(500, 'internal');
+      for (const [name, value] of Object.entries(refusal.headers)) headers.set(name, value);
+      const { code, message, status } = refusal;
+      return Response.json({ code, message }, { status, headers });
+    }
+  }
+
+  async #route(call: Call<In, Out>): Promise<Response> {
+    const { request, headers, input, output } = call;
+    const { pathname } = new URL(request.url);
+    const step = pathname.startsWith(BASE) ? pathname.slice(BASE.length) : '';
+    const file = RETURN_FILES.get(step);
+    if (file) {
+      expectMethod(request, 'GET', 'HEAD');
+      headers.set('Content-Type', `${file.type}; charset=utf-8`);
+      headers.set('Content-Security-Policy', RETURN_POLICY);
+      return new Response(request.method === 'GET' ? file.text : null, { headers });
+    }
+    if (step === 'response') {
+      // A wallet may be anywhere. This step reads no cookie, and the star lets none be sent.
+      headers.set('Access-Control-Allow-Origin', '*');
+      expectMethod(request, 'POST', 'OPTIONS');
+      if (request.method === 'OPTIONS') return new Response(null, { status: 204, headers });
+      const form = await this.#form(call, step, this.site.maxBytes);
+      return Response.json(await this.#steps.answer(form), { headers });
+    }
+    if (step !== 'request' && step !== 'finish') throw new Refusal(404, 'invalid-request');
+    expectMethod(request, 'POST');
+    this.#expectOwnPage(request);
+    const form = await this.#form(call, step, MAX_PAGE_BYTES);
+    const cookies = new Cookies(this.site.origin, request, headers);
+    const reply = await (step === 'request'
+      ? this.#steps.start(form, cookies, input)
+      : this.#steps.finish(form, cookies, input, output));
+    return Response.json(reply, { headers });
+  }
+
+  #expectOwnPage({ headers }: Request): void {
+    const [given, { origin }] = [headers.get('Origin'), this.site];
+    if (given === origin) return;
+    if (headers.get('Sec-Fetch-Site') !== 'same-origin') throw new Refusal(403, 'invalid-request');
+    throw invalid(`origin is ${origin}, but the site's page is at ${given?.slice(0, 256)}.`);
+  }
+
+  async #form(call: Call<In, Out>, step: string, limit: number): Promise<URLSearchParams> {
+    const [{ request }, address] = [call, call.address()];
+    if (!address) throw invalid("The visitor's address is unknown, so no rate can be limited.");
+    await this.#rate.take(step, address);
+    if (!request.headers.get('Content-Type')?.toLowerCase().startsWith(FORM))
+      throw new Refusal(415, 'invalid-request');
+    const text = await readText(request, limit).catch(() => {
+      // The sender has hung up.
+      throw new Refusal(400, 'invalid-request');
+    });
+    if (text === undefined) throw new Refusal(413, 'limit-exceeded');
+    return new URLSearchParams(text);
+  }
+}
+
+function expectMethod({ method }: Request, ...allowed: string[]): void {
+  if (!allowed.includes(method))
+    throw new Refusal(405, 'invalid-request', { Allow: allowed.join(', ') });
+}

@@ -1,0 +1,503 @@
+// A site's server and a wallet's side of the exchange, with honest parties and with cheats.
+
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+import { defineCredential, memoryRequestStore, QuorateError } from '@quorate/sdk';
+import { postgresRequestStore } from '@quorate/sdk/postgres';
+import { expressSite } from '@quorate/sdk/site/express';
+import { siteHandler } from '@quorate/sdk/site/server';
+import express from 'express';
+import fc from 'fast-check';
+import pg from 'pg';
+import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+
+import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
+import { Cookies } from '../src/site/cookies.js';
+import { postAnswer } from '../src/site/from-link.js';
+import { readLink, writeLink } from '../src/site/protocol.js';
+import { WORDS } from '../src/site/words.js';
+import { newWallet, origin, refusal, setClock, startIssuers } from './support/credentials.js';
+import { answerLink, newVisitor, post } from './support/site.js';
+
+const pass = defineCredential({
+  type: 'pass',
+  attributes: { name: 'string', photo: 'bytes', year: 'integer' },
+});
+const values = { name: 'Test Holder', photo: Uint8Array.of(0, 255, 7), year: 3 };
+const ask = { type: pass, disclose: ['name', 'photo'], pseudonym: true };
+const START = { name: 'enter', mode: 'popup', page: `${origin}/` };
+const RESPONSE = '/.well-known/quorate/response';
+const postgres = findPostgres();
+
+let trust, wallet, verifier;
+
+beforeAll(async () => {
+  const issuers = await startIssuers([pass], { size: 2 });
+  wallet = await newWallet();
+  await wallet.request({ committee: issuers.committee, type: pass, attributes: values });
+  [trust, verifier] = [[issuers.file], issuers.verifier];
+  await issuers.close();
+});
+afterEach(() => void vi.useRealTimers());
+
+function newSite(changes = {}) {
+  const [onVerified, onOther, onError] = [vi.fn(), vi.fn(), vi.fn()];
+  const requests = {
+    enter: { ask, onVerified },
+    other: { ask: () => ({ type: 'pass' }), onVerified: onOther },
+  };
+  const address = (request) => request.headers.get('x-address') ?? '192.0.2.1';
+  const options = { origin, trust, requests, address, onError, ...changes };
+  const send = siteHandler(options);
+  return { options, send, onVerified, onOther, onError, visitor: () => newVisitor(send, origin) };
+}
+
+async function expectRefusal(reply, status, code) {
+  const response = await reply;
+  expect([response.status, await response.json()]).toEqual([
+    status,
+    { code, message: WORDS[code] },
+  ]);
+}
+
+async function listen(handlerFor) {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const own = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  server.on('request', handlerFor(own));
+  return own;
+}
+
+describe('the handler', () => {
+  test('gives an answer once, to the browser that asked, when that brings the code', async () => {
+    const { send, visitor, onVerified, onOther } = newSite();
+    onVerified.mockImplementation((_, __, headers) => headers.append('Set-Cookie', 'own=1'));
+    const own = visitor();
+    const link = await own.ask('enter', 'redirect');
+    const before = newVisitor(send, origin, new Map(own.cookies));
+    const back = await answerLink(send, wallet, link);
+    expect(back).toMatch(/^https:\/\/shop\.example\/\.well-known\/quorate\/return#response_code=/);
+    for (const code of [{}, { response_code: link.state }])
+      await expectRefusal(own.call('finish', { state: link.state, ...code }), 410, 'expired');
+    expect(onVerified).not.toHaveBeenCalled();
+
+    const replies = await Promise.all([own.finish(back), own.finish(back)]);
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 410]);
+    expect(await replies.find(({ ok }) => ok)!.json()).toEqual({
+      mode: 'redirect',
+      page: `${origin}/page?a=1#b`,
+    });
+    await expectRefusal(before.finish(back), 410, 'expired');
+    expect(onVerified.mock.calls.map(([verified]) => verified)).toMatchObject([
+      {
+        attributes: { name: values.name, photo: values.photo },
+        pseudonym: expect.stringMatching(/^\w{96}$/),
+      },
+    ]);
+    expect(onOther).not.toHaveBeenCalled();
+    expect([...own.cookies]).toEqual([['own', '1']]);
+  });
+
+  test('gives nothing to one who has another answer their link', async () => {
+    const { send, visitor, onVerified } = newSite();
+    const [cheat, victim] = [visitor(), visitor()];
+    const ownLink = await victim.ask('enter');
+    const back = await answerLink(send, wallet, await cheat.ask('enter'));
+    await expectRefusal(victim.finish(back), 403, 'unknown-request');
+    // The code is spent, even if the victim passes it on.
+    await expectRefusal(cheat.finish(back), 410, 'expired');
+    // Nor does a code count for another request.
+    const mixed = new URL(await answerLink(send, wallet, await cheat.ask('enter')));
+    await expectRefusal(
+      victim.finish(mixed.href.replace(/state=.*/, `state=${ownLink.state}`)),
+      410,
+      'expired',
+    );
+    expect(onVerified).not.toHaveBeenCalled();
+  });
+
+  test('refuses a changed answer, one for another request or origin, and a second one', async () => {
+    const { send, visitor, onError } = newSite();
+    const [link, weak] = [await visitor().ask('enter'), await visitor().ask('other')];
+    const give = (answer) =>
+      post(send, origin, 'response', { state: link.state, presentation: JSON.stringify(answer) });
+    const honest = await wallet.present(link.json, { origin });
+    const changed = structuredClone(honest);
+    changed.credentials[0].attributes.name = 'Another';
+    for (const answer of [
+      changed,
+      await wallet.present(link.json, { origin: 'https://other.example' }),
+      [],
+    ])
+      await expectRefusal(give(answer), 400, 'invalid-presentation');
+    await expectRefusal(give(await wallet.present(weak.json, { origin })), 410, 'expired');
+    const { status, headers } = await give(honest);
+    expect([status, headers.get('Access-Control-Allow-Origin'), headers.getSetCookie()]).toEqual([
+      200,
+      '*',
+      [],
+    ]);
+    await expectRefusal(give(honest), 410, 'expired');
+    expect(onError).not.toHaveBeenCalled();
+  });
+
+  test('lets a request and a code run out', async () => {
+    const { send, visitor } = newSite();
+    const own = visitor();
+    const [{ state, json }, second] = [await own.ask('enter'), await own.ask('enter')];
+    const presentation = JSON.stringify(await wallet.present(json, { origin }));
+    const back = await answerLink(send, wallet, second);
+    setClock(Date.now() + 61_000);
+    await expectRefusal(own.finish(back), 410, 'expired');
+    setClock(Date.now() + 540_000);
+    await expectRefusal(post(send, origin, 'response', { state, presentation }), 410, 'expired');
+  });
+
+  test('serves two tabs that start at once, and bounds a browser’s cookies', async () => {
+    const { send, visitor, onVerified, onOther } = newSite();
+    const own = visitor();
+    for (const link of await Promise.all([own.ask('enter'), own.ask('other')]))
+      expect((await own.finish(await answerLink(send, wallet, link))).status).toBe(200);
+    expect([onVerified, onOther].map(({ mock }) => mock.calls.length)).toEqual([1, 1]);
+    expect((await own.call('request', START)).headers.getSetCookie()).toEqual([
+      expect.stringMatching(
+        /^__Host-quorate-[\w-]+=[\w-]+; Max-Age=660; Path=\/; HttpOnly; SameSite=Strict; Secure$/,
+      ),
+    ]);
+    let last;
+    for (let k = 0; k < 10; k++) last = await own.ask('enter');
+    expect(own.cookies.size).toBe(8);
+    expect((await own.finish(await answerLink(send, wallet, last))).status).toBe(200);
+  });
+
+  test('takes a page’s steps only from its own pages, and returns only to those', async () => {
+    const { send, visitor, onError } = newSite();
+    const own = visitor();
+    const back = await answerLink(send, wallet, await own.ask('enter'));
+    for (const [step, fields] of [
+      ['request', START],
+      ['finish', new URL(back).hash.slice(1)],
+    ] as const) {
+      for (const other of ['https://a.shop.example', 'null'])
+        await expectRefusal(own.call(step, fields, { origin: other }), 403, 'invalid-request');
+      await expectRefusal(
+        post(send, origin, step, fields, { cookie: own.cookie() }),
+        403,
+        'invalid-request',
+      );
+      await expectRefusal(
+        send(new Request(`${origin}/.well-known/quorate/${step}`)),
+        405,
+        'invalid-request',
+      );
+    }
+    for (const page of [`${origin}.other.example/`, `blob:${origin}/a`, '//other.example', ''])
+      await expectRefusal(own.call('request', { ...START, page }), 400, 'invalid-request');
+    await expectRefusal(
+      own.call('request', START, { 'content-type': 'text/plain' }),
+      415,
+      'invalid-request',
+    );
+    await expectRefusal(own.call('response/more', {}), 404, 'invalid-request');
+    expect(onError).not.toHaveBeenCalled();
+    expect((await own.finish(back)).status).toBe(200);
+  });
+
+  test('stops reading a body at the limit', async () => {
+    const { send, visitor } = newSite({ maxBytes: 4096 });
+    let pulls = 0;
+    const endless = (more) => {
+      const body = new ReadableStream(
+        { pull: (stream) => stream.enqueue(new Uint8Array(1024).fill(++pulls)) },
+        { highWaterMark: 0 },
+      );
+      const headers = { 'content-type': 'application/x-www-form-urlencoded', ...more };
+      return send(
+        new Request(origin + RESPONSE, { method: 'POST', body, headers, duplex: 'half' }),
+      );
+    };
+    await expectRefusal(endless({ 'content-length': '4097' }), 413, 'limit-exceeded');
+    expect(pulls).toBe(0);
+    await expectRefusal(endless({ 'content-length': '10' }), 413, 'limit-exceeded');
+    expect(pulls).toBe(5);
+    await expectRefusal(
+      visitor().call('request', { ...START, more: 'a'.repeat(2 ** 14) }),
+      413,
+      'limit-exceeded',
+    );
+  });
+
+  test('limits each network’s rate at each step, also in a burst', async () => {
+    setClock(Date.now());
+    const own = newSite({ perMinute: 3 }).visitor();
+    const from = (address, step = 'request') => own.call(step, START, { 'x-address': address });
+    for (const step of ['request', 'response', 'finish']) {
+      const burst = await Promise.all([1, 2, 3, 4, 5].map((k) => from(`2001:db8::${k}`, step)));
+      expect(burst.filter(({ status }) => status === 429)).toHaveLength(2);
+    }
+    const refused = await from('2001:db8::9');
+    expect(refused.headers.get('Retry-After')).toBe('20');
+    await expectRefusal(refused, 429, 'busy');
+    expect((await from('2001:db8:0:1::1')).status).toBe(200);
+    setClock(Date.now() + 20_000);
+    expect((await from('2001:db8::9')).status).toBe(200);
+  });
+
+  test('tells the site of its own faults, and the visitor none of them', async () => {
+    const oneOf = Array.from({ length: 100 }, (_, k) => String(k).repeat(500));
+    const asking = (more) => ({
+      requests: { enter: { ask: { type: pass, ...more }, onVerified() {} } },
+    });
+    for (const [changes, headers, words] of [
+      [asking({ disclose: ['nmae'] }), {}, 'no attribute "nmae"'],
+      [asking({ prove: { name: { oneOf } } }), {}, 'does not fit a link'],
+      [{ requests: {} }, {}, 'A page asked for "enter"'],
+      [{ address: () => null }, {}, 'address is unknown'],
+      [
+        { store: { get: () => Promise.reject(new Error('down')) } },
+        {},
+        'store of open requests failed',
+      ],
+      [
+        {},
+        { origin: 'https://www.shop.example', 'sec-fetch-site': 'same-origin' },
+        'is at https://www.shop.example',
+      ],
+    ] as const) {
+      const { visitor, onError } = newSite(changes);
+      await expectRefusal(visitor().call('request', START, headers), 500, 'internal');
+      expect(onError.mock.calls[0][0].message).toContain(words);
+    }
+    for (const changes of [
+      { origin: 'http://shop.example' },
+      { address: undefined },
+      { perMinute: 0 },
+      { requests: { a: { ask } } },
+      { limit: 1 },
+    ])
+      await refusal(() => newSite(changes), 'invalid-argument');
+  });
+
+  test.skipIf(!postgres)(
+    'works with a new instance for each call, and stores no value in the clear',
+    async () => {
+      const database = await startPostgres(postgres!);
+      const pool = new pg.Pool(database.connection);
+      onTestFinished(() => pool.end().then(database.close));
+      const { options, onVerified } = newSite({ perMinute: 1 });
+      const send = (request) =>
+        siteHandler({ ...options, store: postgresRequestStore(pool) })(request);
+      const own = newVisitor(send, origin);
+      const back = await answerLink(send, wallet, await own.ask('enter'));
+      const rows = JSON.stringify((await pool.query('SELECT * FROM quorate_requests')).rows);
+      const code = /response_code=([^&]+)/.exec(back)![1];
+      for (const secret of [values.name, code, ...own.cookies.values()])
+        expect(rows).not.toContain(secret);
+      expect((await own.finish(back)).status).toBe(200);
+      expect(onVerified).toHaveBeenCalledOnce();
+      await expectRefusal(own.call('request', START), 429, 'busy');
+    },
+  );
+
+  test('names the mistake if instances keep requests in their own memory', async () => {
+    const [first, second] = [newSite(), newSite({ store: memoryRequestStore() })];
+    const own = first.visitor();
+    const link = await own.ask('enter');
+    await expectRefusal(
+      post(second.send, origin, 'response', { state: link.state }),
+      500,
+      'internal',
+    );
+    const back = await answerLink(first.send, wallet, link);
+    await expectRefusal(newVisitor(second.send, origin, own.cookies).finish(back), 500, 'internal');
+    expect(second.onError.mock.calls.map(([error]) => error.message)).toEqual(
+      Array(2).fill(expect.stringContaining('one shared store')),
+    );
+  });
+
+  test('refuses any other form without a fault of its own', async () => {
+    const { send, visitor, onError, onVerified } = newSite({ perMinute: 10_000 });
+    const own = visitor();
+    const { state } = await own.ask('enter');
+    const text = fc.oneof(fc.fullUnicodeString(), fc.json(), fc.constant(state));
+    const form = fc.dictionary(
+      fc.constantFrom('state', 'presentation', 'response_code', 'page'),
+      text,
+    );
+    const step = fc.constantFrom('request', 'response', 'finish');
+    const property = fc.asyncProperty(step, fc.oneof(form, fc.string()), async (step, fields) => {
+      expect([400, 410]).toContain((await own.call(step, fields)).status);
+    });
+    await fc.assert(property, { seed: 17, numRuns: 200 });
+    expect([onError.mock.calls, onVerified.mock.calls]).toEqual([[], []]);
+    expect(await answerLink(send, wallet, await own.ask('enter'))).toBeDefined();
+  });
+
+  test('finds its cookies among any others, and no lookalike', () => {
+    const reply = new Headers();
+    const secret = new Cookies(origin, new Request(origin), reply).add(1);
+    const own = reply.getSetCookie()[0].split(';')[0];
+    const lookalikes = [`x${own}`, `${own}x`, `a=${own}`, own.replace('__Host-', ''), `a=1,${own}`];
+    const others = fc.array(fc.oneof(fc.string(), fc.constantFrom(...lookalikes)));
+    const property = fc.property(others, fc.boolean(), others, (before, has, after) => {
+      const cookie = [...before, ...(has ? [own] : []), ...after].join('; ');
+      const { secrets } = new Cookies(origin, new Request(origin, { headers: { cookie } }), reply);
+      expect(secrets).toEqual(has ? [secret] : []);
+    });
+    fc.assert(property, { seed: 17, numRuns: 300 });
+  });
+});
+
+describe('the Express adapter', () => {
+  test.each([
+    ['no parser', []],
+    ['express.json()', [express.json()]],
+    ['express.urlencoded()', [express.urlencoded()]],
+    ['express.raw()', [express.raw({ type: '*/*' })]],
+  ])('works after %s', async (_, parsers) => {
+    const onVerified = vi.fn((_, req, res) => res.cookie('seen', req.method));
+    const own = await listen((origin) =>
+      express()
+        .use(
+          ...parsers,
+          expressSite({
+            origin,
+            trust,
+            maxBytes: 20_000,
+            requests: { enter: { ask, onVerified } },
+          }),
+        )
+        .get('/page', (_, res) => res.send('page')),
+    );
+    const visitor = newVisitor(fetch, own);
+    await visitor.finish(await answerLink(fetch, wallet, await visitor.ask('enter')));
+    expect([...visitor.cookies]).toEqual([['seen', 'POST']]);
+    expect(await (await fetch(`${own}/page`)).text()).toBe('page');
+    const state = 'a'.repeat(30_000);
+    await expectRefusal(post(fetch, own, 'response', { state }), 413, 'limit-exceeded');
+    const [body, headers] = [
+      new Blob([`state=${state}`]).stream(),
+      { 'content-type': 'application/x-www-form-urlencoded' },
+    ];
+    await expectRefusal(
+      fetch(own + RESPONSE, { method: 'POST', body, headers, duplex: 'half' }),
+      413,
+      'limit-exceeded',
+    );
+  });
+
+  test('says once that a proxy hides the visitors’ addresses', async () => {
+    const onError = vi.fn();
+    const own = await listen(() =>
+      express().use(expressSite({ origin, trust, requests: {}, onError })),
+    );
+    for (const file of ['return', 'return-style'])
+      await fetch(`${own}/.well-known/quorate/${file}`);
+    expect(onError.mock.calls).toMatchObject([
+      [{ message: expect.stringContaining('trust proxy') }],
+    ]);
+  });
+});
+
+describe('a wallet', () => {
+  const linkTo = (uri, client = `redirect_uri:${uri}`) =>
+    `#/present?${new URLSearchParams({ client_id: client, response_uri: uri, state: 's', request: '{}' })}`;
+
+  test.each([
+    ['another path', linkTo(`${origin}/echo`)],
+    ['a query', linkTo(`${origin}${RESPONSE}?to=a`)],
+    ['a path that goes up', linkTo(`${origin}${RESPONSE}/../../../echo`)],
+    ['a user name', linkTo(`https://bank.example@shop.example${RESPONSE}`)],
+    ['plain http', linkTo(`http://shop.example${RESPONSE}`)],
+    ['another client', linkTo(origin + RESPONSE, `redirect_uri:https://other.example${RESPONSE}`)],
+    ['two addresses', `${linkTo(origin + RESPONSE)}&response_uri=https://other.example${RESPONSE}`],
+    ['too many characters', linkTo(origin + RESPONSE) + ' '.repeat(2 ** 16)],
+  ])('refuses a link with %s', async (_, link) => {
+    expect(readLink(linkTo(origin + RESPONSE)).origin).toBe(origin);
+    await refusal(() => readLink(link), 'malformed');
+  });
+
+  test('reads back any link, and takes from a changed one only the origin that gets the answer', () => {
+    const text = fc.fullUnicodeString({ minLength: 1 });
+    const property = fc.property(
+      fc.domain(),
+      text,
+      text,
+      fc.nat(),
+      fc.string(),
+      (host, state, json, at, added) => {
+        const link = { origin: `https://${host}`, state, json };
+        const written = writeLink(link);
+        expect(readLink(new URL(written, origin).hash)).toEqual(link);
+        const cut = 10 + (at % (written.length - 10));
+        const changed = written.slice(0, cut) + added + written.slice(cut + 1);
+        let found;
+        try {
+          found = readLink(changed).origin;
+        } catch (error) {
+          return void expect(error).toBeInstanceOf(QuorateError);
+        }
+        expect(found).toBe(link.origin);
+      },
+    );
+    fc.assert(property, { seed: 17, numRuns: 300 });
+  });
+
+  test('follows no redirect, and returns only to a page of the site', async () => {
+    const paths: string[] = [];
+    let reply;
+    const own = await listen(() => (request, response) => {
+      paths.push(request.url);
+      response.writeHead(reply.status ?? 200, { location: '/echo' }).end(reply.body);
+    });
+    const answer = (next) => (
+      (reply = next),
+      postAnswer({ origin: own, state: 's', json: '' }, {} as never)
+    );
+    const naming = (uri, more?) => ({ body: JSON.stringify({ redirect_uri: uri, more }) });
+    await refusal(answer({ status: 307 }), 'unreachable');
+    expect(paths).toEqual([RESPONSE]);
+    expect(await answer(naming(`${own}/back`))).toBe(`${own}/back`);
+    for (const uri of [
+      'https://other.example/',
+      `${own}0/`,
+      `${own}@other.example/`,
+      'javascript:0',
+      '/back',
+    ])
+      await refusal(answer(naming(uri)), 'refused');
+    await refusal(answer(naming(`${own}/back`, 'a'.repeat(10_000))), 'refused');
+    for (const [status, code] of [
+      [400, 'refused'],
+      [410, 'unknown-request'],
+      [429, 'busy'],
+      [503, 'busy'],
+    ])
+      await refusal(answer({ ...naming(`${own}/back`), status }), code);
+    const property = fc.asyncProperty(fc.oneof(fc.json(), fc.string()), async (body) => {
+      await refusal(answer({ body }), 'refused');
+    });
+    await fc.assert(property, { seed: 17, numRuns: 40 });
+  });
+});
+
+test('a purpose reaches the preview, within its limit', async () => {
+  const purpose = '<b>'.padEnd(200, 'é');
+  const request = await verifier.createRequest({ type: pass, purpose });
+  expect((await wallet.preview(request, { origin })).purpose).toBe(purpose);
+  const verified = await verifier.verify(await wallet.present(request, { origin }), { request });
+  expect(verified.request.purpose).toBe(purpose);
+  // Wallets of 0.1.0 refuse a field that they do not know.
+  expect(await verifier.createRequest({ type: pass })).not.toHaveProperty('purpose');
+  for (const [wrong, code] of [
+    [`${purpose}!`, 'limit-exceeded'],
+    [' ', 'invalid-argument'],
+    [7, 'invalid-argument'],
+  ]) {
+    await refusal(verifier.createRequest({ type: pass, purpose: wrong }), code);
+    await refusal(wallet.preview({ ...request, purpose: wrong }, { origin }), 'malformed');
+  }
+});

@@ -1,0 +1,47 @@
+// A browser and a wallet, as far as a site's server can see them.
+
+import { readLink } from '../../src/site/protocol.js';
+
+export type Send = (request: Request) => Promise<Response>;
+
+/** Posts a form to one of the handler's paths. */
+export function post(send: Send, origin: string, step: string, fields, headers = {}) {
+  const init = { method: 'POST', body: new URLSearchParams(fields), headers };
+  return send(new Request(`${origin}/.well-known/quorate/${step}`, init));
+}
+
+/** One browser, with its cookies. */
+export function newVisitor(send: Send, origin: string, cookies = new Map<string, string>()) {
+  const cookie = () => [...cookies].map((pair) => pair.join('=')).join('; ');
+  async function call(step: string, fields, headers = {}) {
+    const response = await post(send, origin, step, fields, {
+      origin,
+      cookie: cookie(),
+      ...headers,
+    });
+    for (const line of response.headers.getSetCookie()) {
+      const [, name, value] = /^([^=]+)=([^;]*)/.exec(line)!;
+      if (value) cookies.set(name, value);
+      else cookies.delete(name);
+    }
+    return response;
+  }
+  return {
+    cookies,
+    cookie,
+    call,
+    async ask(name: string, mode = 'popup') {
+      const response = await call('request', { name, mode, page: `${origin}/page?a=1#b` });
+      return readLink((await response.json()).fragment);
+    },
+    /** Does what the return page at this address does. */
+    finish: (address: string) => call('finish', new URL(address).hash.slice(1)),
+  };
+}
+
+/** Posts the wallet's answer, and gives the return page's address. */
+export async function answerLink(send: Send, wallet, { origin, state, json }): Promise<string> {
+  const presentation = JSON.stringify(await wallet.present(json, { origin }));
+  return (await (await post(send, origin, 'response', { state, presentation })).json())
+    .redirect_uri;
+}
