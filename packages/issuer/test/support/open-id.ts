@@ -10,7 +10,13 @@ import { authorizeBy } from '../../../../scripts/demo/browse.mjs';
 export const walletUrl = 'https://wallet.example/';
 
 /** `accounts` gives the claims by login. The provider's own pages take any password. */
-export async function startOpenId({ id, accounts, settings = {}, wallet = walletUrl }) {
+export async function startOpenId({
+  id,
+  accounts,
+  settings = {},
+  wallet = walletUrl,
+  clientId = 'wallet',
+}) {
   // It remarks on every default that it uses.
   for (const method of ['info', 'warn']) vi.spyOn(console, method).mockImplementation(() => {});
   const { Provider } = await import('oidc-provider');
@@ -21,7 +27,7 @@ export async function startOpenId({ id, accounts, settings = {}, wallet = wallet
   const provider = new Provider(issuer, {
     clients: [
       {
-        client_id: 'wallet',
+        client_id: clientId,
         token_endpoint_auth_method: 'none',
         redirect_uris: [`${wallet}sign-in/${id}/`],
         ...(isSecure && {
@@ -44,7 +50,7 @@ export async function startOpenId({ id, accounts, settings = {}, wallet = wallet
   });
   return {
     issuer,
-    entry: { id, name: `Provider ${id}`, issuer, clientId: 'wallet' },
+    entry: { id, name: `Provider ${id}`, issuer, clientId },
     /** The paths that it has been asked for, and the pages that it has shown. */
     requests,
     pages,
