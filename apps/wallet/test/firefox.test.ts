@@ -47,6 +47,8 @@ test.skipIf(!firefox)('in Firefox, a new wallet gets a card and shows it to the 
   await press(popup, 'Unlock');
   await heading(popup, 'Share with this site?');
   const pseudonym = await popup.$eval('code', (element) => element.textContent);
+  // The shop has helmet's headers.
+  expect(await popup.evaluate('opener')).toBeNull();
   await press(popup, 'Share');
 
   await heading(page, `Welcome, ${DETAILS.Nickname}`);

@@ -4,6 +4,7 @@ import { Verifier } from '@quorate/sdk';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { findChromium } from '../../../test/support/index.js';
+import { PURPOSE, startNewspaper } from './newspaper.js';
 import {
   closeWith,
   DETAILS,
@@ -215,6 +216,258 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     expect(presentation.credentials[0].attributes).toEqual({ country: 'Portugal' });
     await expect(verifier.verify(presentation, { request: requests[0] })).rejects.toMatchObject({
       code: 'invalid-proof',
+    });
+  });
+
+  describe('with the site kit', () => {
+    let paper: Awaited<ReturnType<typeof startNewspaper>>;
+    beforeAll(async () => void (paper = await startNewspaper()));
+    afterAll(() => paper?.close());
+
+    async function newReader() {
+      const profile = await stage.newProfile();
+      await paper.install(profile);
+      return profile;
+    }
+
+    /** The page has helmet's headers, but for the opener policy that `coop` names. */
+    async function openPaper(profile, query) {
+      const page = await profile.newPage();
+      await page.goto(`${paper.siteUrl}?${new URLSearchParams(query)}`);
+      return page;
+    }
+
+    async function ask(site, title = 'Share with this site?') {
+      const popup = await signIn(site);
+      await unlockPopup(popup, PASSPHRASE);
+      await heading(popup, title);
+      return popup;
+    }
+
+    const outcomes = (site) => site.locator('output').textContent();
+    const comesTo = (site, text) =>
+      expect.poll(() => outcomes(site), { timeout: 20_000 }).toBe(text);
+    const card = (popup, course) => popup.getByRole('radio', { name: `Course: ${course}` });
+    const shown = (popup) => popup.locator('.consent dd').allInnerTexts();
+
+    test('a page downloads a few kB of it', () => {
+      expect(paper.bundle.length).toBeLessThan(6000);
+    });
+
+    test('names the card and its issuers, shares the chosen one, and serves two tabs under helmet', async () => {
+      const profile = await newReader();
+      const first = await openPaper(profile, { request: 'discount' });
+      const second = await openPaper(profile, { request: 'discount' });
+      const [popup, other] = [await ask(first), await ask(second)];
+      expect(await popup.evaluate('opener')).toBeNull();
+      expect(await popup.locator('blockquote').innerText()).toBe(PURPOSE);
+      expect((await linesOf(popup.locator('.consent'))).slice(0, 3)).toEqual([
+        'Your student card',
+        'From The two universities',
+        'North University and South University',
+      ]);
+      expect(await shown(popup)).toEqual(['Physics']);
+      await card(popup, 'Law').check();
+      await says(popup, 'Your student card expires on');
+      expect(await shown(popup)).toEqual(['Law']);
+      await checkScreen(popup, 'consent-choice');
+
+      // The visitor asks again, but answers in the earlier window.
+      await heading(await signIn(first), 'Unlock your wallet');
+      expect(await outcomes(first)).toBe('');
+      await closeWith(popup, 'Share');
+      await comesTo(first, 'true;true;');
+      expect(await outcomes(second)).toBe('');
+      await closeWith(other, 'Share');
+      await comesTo(second, 'true;');
+      expect(paper.seen.answers).toEqual([{ course: 'Law' }, { course: 'Physics' }]);
+    });
+
+    test('follows renewals in another tab, and shares what it then shows', async () => {
+      const profile = await newReader();
+      const site = await openPaper(profile, {
+        request: 'discount',
+        coop: 'same-origin-allow-popups',
+      });
+      const popup = await ask(site);
+      await card(popup, 'Law').check();
+      const wallet = await profile.newPage();
+      await wallet.goto(paper.walletUrl);
+      await unlockWallet(wallet);
+      const renew = async (course) => {
+        await wallet
+          .locator('.cards > li', { hasText: 'Law' })
+          .getByRole('link', { name: 'Renew' })
+          .click();
+        await field(wallet, 'Course').fill(course);
+        await button(wallet, 'Renew card').click();
+        await button(wallet, 'See your cards').click();
+      };
+      await renew('Law');
+      await popup.getByText('Your student card expires on').waitFor({ state: 'detached' });
+      expect([await shown(popup), await popup.getByRole('alert').count()]).toEqual([['Law'], 0]);
+      await renew('Music');
+      await says(popup, 'Your cards have changed');
+      expect(await shown(popup)).toEqual(['Music']);
+      await checkScreen(popup, 'consent-changed');
+      await closeWith(popup, 'Share');
+      await comesTo(site, 'true;');
+      expect(paper.seen.answers).toEqual([{ course: 'Music' }]);
+    });
+
+    test('renews an expired card on the way, in a wallet that cuts its opener off', async () => {
+      const site = await openPaper(await newReader(), { request: 'archive', coop: 'unsafe-none' });
+      paper.settings.walletCoop = 'same-origin';
+      const popup = await ask(site, 'Your card has expired');
+      await checkScreen(popup, 'card-expired');
+      await button(popup, 'Renew card').click();
+      await button(popup, 'Back to the request').click();
+      await heading(popup, 'Your card has expired');
+      await button(popup, 'Renew card').click();
+      await field(popup, 'Branch').waitFor();
+      await button(popup, 'Renew card').click();
+      await button(popup, 'Continue').click();
+      await heading(popup, 'Share with this site?');
+      expect(await outcomes(site)).toBe('');
+      await closeWith(popup, 'Share');
+      await comesTo(site, 'true;');
+      expect(paper.seen.answers).toEqual([{ branch: 'Main' }]);
+    });
+
+    test('tells only its user why it cannot answer: age, clock or a missing card', async () => {
+      const profile = await newReader();
+      const site = await openPaper(profile, { request: 'wine', coop: 'unsafe-none' });
+      let popup = await ask(site, 'Your wallet cannot answer');
+      expect(paper.seen.calls.splice(0).at(-1)).toBe('/.well-known/quorate/request');
+      expect(await linesOf(popup.locator('.unmet li'))).toEqual([
+        expect.stringMatching(/^You are 1[89] or older$/),
+        expect.stringMatching(/^Birth date is 31 December \d+ or earlier\.$/),
+      ]);
+      await checkScreen(popup, 'under-age');
+
+      const setClock = (ahead) =>
+        popup.evaluate(
+          `Date.now = () => new Date().getTime() + ${ahead}; new BroadcastChannel('quorate-changes').postMessage(null)`,
+        );
+      await setClock(-30 * 60_000);
+      await says(popup, 'It is about 30 minutes behind.');
+      await setClock(3 * 3600_000);
+      await says(popup, 'It is about 3 hours ahead.');
+      await checkScreen(popup, 'wrong-clock');
+      // If the wallet's host agrees with the clock, the request is old.
+      const headers = { date: new Date(Date.now() + 3 * 3600_000).toUTCString() };
+      await popup.route('**/committee.json', (route) => route.fulfill({ headers }));
+      await setClock(3 * 3600_000);
+      await says(popup, 'The request is out of date.');
+      await closeWith(popup, 'Close');
+      await comesTo(site, 'false;');
+      expect(paper.seen.calls).toEqual([]);
+
+      popup = await ask(await openPaper(profile, { request: 'lunch' }), 'You need a card first');
+      await button(popup, 'Get a card').click();
+      await field(popup, 'Diet').waitFor();
+      await button(popup, 'Back to the request').click();
+      await closeWith(popup, 'Close');
+    });
+
+    test('delivers although the site and the popup were reloaded, and says if it could not', async () => {
+      const profile = await newReader();
+      paper.settings.walletCoop = 'same-origin-allow-popups';
+      const site = await openPaper(profile, { request: 'discount' });
+      let popup = await signIn(site);
+      await heading(popup, 'Unlock your wallet');
+      await Promise.all([site.reload(), popup.reload()]);
+      await unlockPopup(popup, PASSPHRASE);
+      paper.settings.isDown = true;
+      await button(popup, 'Share').click();
+      await says(popup, 'The site has not confirmed your answer.');
+      expect(paper.seen.calls).not.toContain('/echo');
+      paper.settings.isDown = false;
+      await button(popup, 'Share').click();
+      await popup.waitForURL(site.url());
+      expect(paper.seen.answers).toEqual([{ course: 'Physics' }]);
+
+      popup = await ask(site);
+      await site.close();
+      paper.settings.isLate = true;
+      await button(popup, 'Share').click();
+      await heading(popup, 'The site is no longer waiting');
+      await checkScreen(popup, 'too-late');
+      await closeWith(popup, 'Close');
+    });
+
+    test('goes there and back by redirect, but not from another browser', async () => {
+      const profile = await newReader();
+      const page = await openPaper(profile, { request: 'discount', mode: 'redirect' });
+      const own = page.url();
+      const answer = async (name) => {
+        await unlockPopup(page, PASSPHRASE);
+        await button(page, name).click();
+      };
+      await button(page, 'Sign in with your wallet').click();
+      await answer('Decline');
+      await page.waitForURL(own);
+      expect(paper.seen.answers).toEqual([]);
+      await button(page, 'Sign in with your wallet').click();
+      await answer('Share');
+      await page.waitForURL(own);
+      expect(paper.seen.answers).toHaveLength(1);
+
+      await button(page, 'Sign in with your wallet').click();
+      await heading(page, 'Unlock your wallet');
+      await profile.clearCookies();
+      await answer('Share');
+      await says(page, 'this browser did not ask for it');
+      await checkScreen(page, 'other-browser');
+      expect([page.url().includes('#'), paper.seen.answers.length]).toEqual([false, 1]);
+    });
+
+    test('a page says in plain words that it is offline, blocked or out of time', async () => {
+      const site = await openPaper(await newReader(), { request: 'discount' });
+      const press = () => button(site, 'Sign in with your wallet').click();
+      await site.route('**/quorate/request', (route) => route.abort(), { times: 1 });
+      await press();
+      await says(site, 'This site does not answer.');
+      await site.route('**/quorate/request', async (route) =>
+        route.fulfill({ json: { state: 's', fragment: '#/present?', seconds: 0.1 } }),
+      );
+      const popup = await signIn(site);
+      await says(site, 'The time to answer has run out.');
+      await popup.close();
+      await site.evaluate('open = () => null');
+      await press();
+      await says(site, 'Your browser blocked the wallet’s window.');
+    });
+
+    test('claims no delivery by postMessage, and never waits without a way out', async () => {
+      const profile = await newReader();
+      const origin = await startOtherSite(paper.walletUrl);
+      const request = await new Verifier({ origin, trust: [paper.file] }).createRequest({
+        type: 'student',
+      });
+      const site = await profile.newPage();
+      await site.goto(origin);
+      const messages = [{ type: 'quorate:request', request: JSON.stringify(request) }];
+      await site.evaluate(`messages = ${JSON.stringify(messages)}`);
+      const [first, second] = [await ask(site), await ask(site)];
+
+      await site.reload();
+      await site.evaluate('messages = []');
+      await button(first, 'Share').click();
+      await says(first, 'If its page was reloaded');
+      await first.reload();
+      await unlockPopup(first, PASSPHRASE);
+      await heading(first, 'Waiting for the site');
+      await checkScreen(first, 'waiting');
+      await closeWith(first, 'Close');
+
+      await site.close();
+      await button(second, 'Share').click();
+      await heading(second, 'Nothing was sent');
+      await second.reload();
+      await unlockPopup(second, PASSPHRASE);
+      await heading(second, 'The site cannot be reached');
+      await checkScreen(second, 'not-reached');
     });
   });
 });
