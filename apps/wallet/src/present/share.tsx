@@ -76,6 +76,9 @@ export function ShareScreen(props: Props): VNode {
             </blockquote>
           </figure>
         )}
+        <Consent site={site} preview={preview} cards={cards}>
+          <CardChoice site={site} {...reading} onPick={onPick} isFixed={busy} />
+        </Consent>
         {cards
           .filter(({ id }) => idsOf(preview).includes(id))
           .map((card) => (
@@ -86,9 +89,6 @@ export function ShareScreen(props: Props): VNode {
               onRenew={() => busy || onErrand({ renews: card })}
             />
           ))}
-        <Consent site={site} preview={preview} cards={cards}>
-          <CardChoice site={site} {...reading} onPick={onPick} isFixed={busy} />
-        </Consent>
         {changes > 0 && (
           <Notice key={changes} tone="bad" title="Your cards have changed">
             Check again what the site will see.
