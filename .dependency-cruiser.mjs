@@ -3,7 +3,7 @@
 
 const LAYERS = {
   'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm node worker
-    signatures adaptor research credential protocol committee vault verifier falcon wallet
+    signatures adaptor research credential protocol committee vault verifier falcon wallet passkey
     sign-in site internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts
     fields.ts wasm.ts store mesh threads server policy context.ts records signing member ceremony options.ts
@@ -11,7 +11,7 @@ const LAYERS = {
     cli/commands`,
   'packages/swap/src': `generated common chains/[^/]+$ chains/bitcoin chains/evm protocol relay recovery
     engine/model engine/decide engine api`,
-  'apps/wallet/src': 'shared ui demo backup access cards issuance present swaps',
+  'apps/wallet/src': 'shared ui demo backup access settings cards issuance present swaps',
 };
 
 const pattern = (folder, layers) => `^${folder}/(${layers.join('|')})(/|$)`;

@@ -44,6 +44,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/bbs-plus': ['credentials'],
     '/vrf': ['credentials'],
     '/sign-in': ['credentials'],
+    '/passkey': ['credentials', 'vault'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
     '/falcon': ['falcon'],

@@ -11,7 +11,7 @@ import { vaultModule } from '../../packages/sdk/src/wasm/vault.js';
 const REAL_SCRYPT = /\/(backups|store|store-formats|stored-\w+)\.test/;
 /** Files whose wallets no fixture, browser or other process shares. */
 const CHEAP_ARGON2 =
-  /issuer\/test\/(?!stored)|\/(abort|credential-(?!browser)\w+|wallet-contents|swap-backup|swap-faults)\.test/;
+  /issuer\/test\/(?!stored)|\/(abort|credential-(?!browser)\w+|passkey|wallet-contents|swap-backup|swap-faults)\.test/;
 
 const path = expect.getState().testPath!;
 if (!REAL_SCRYPT.test(path)) {

@@ -27,6 +27,7 @@ export type {
   Question,
 } from './credential/types.js';
 export { indexedDbStore } from './vault/indexed-db.js';
+export { backupId, exportLocked } from './vault/locked.js';
 export { memoryStore } from './vault/memory.js';
 export type { WalletStore } from './vault/store.js';
 export type { VerifiedCredential } from './verifier/check.js';
@@ -46,4 +47,9 @@ export type { WalletRequestOptions } from './wallet/request.js';
 export type { Imported } from './wallet/merge.js';
 export type { Preview, PreviewedCredential } from './wallet/present.js';
 export type { Credential } from './wallet/state.js';
-export { Wallet, type PresentOptions, type WalletOptions } from './wallet/wallet.js';
+export {
+  Wallet,
+  type PresentOptions,
+  type RestoreOptions,
+  type WalletOptions,
+} from './wallet/wallet.js';

@@ -1,11 +1,12 @@
 // What a wallet holds: restoring into it, its limits, and choosing among many credentials.
 
-import { defineCredential, memoryStore, Wallet } from '@quorate/sdk';
+import { backupId, defineCredential, exportLocked, memoryStore, Wallet } from '@quorate/sdk';
 import { credentials as bindings } from '@quorate/sdk/internal/runtime';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 
 import { toBackup } from '../src/vault/backup.js';
 import { MAX_WALLET } from '../src/vault/limits.js';
+import { newState } from '../src/wallet/state.js';
 import {
   newWallet,
   openVault,
@@ -16,7 +17,7 @@ import {
   show,
   startIssuers,
 } from './support/credentials.js';
-import { storeUnder } from './support/vault.js';
+import { failure, storeUnder } from './support/vault.js';
 
 const card = defineCredential({ type: 'card', attributes: { name: 'string', level: 'integer' } });
 const ticket = defineCredential({ type: 'ticket', attributes: { holder: 'string' } });
@@ -46,6 +47,46 @@ test('open says whether it made the wallet', async () => {
   const store = memoryStore();
   const open = () => Wallet.open({ passphrase, store });
   expect([(await open()).created, (await open()).created]).toEqual([true, false]);
+});
+
+describe('a backup', () => {
+  const newPassphrase = 'cedar tulip radio sleet';
+
+  test('is restored whole into an empty store, and keeps the id of its wallet', async () => {
+    const old = await newWallet();
+    const credential = await obtain(old);
+    const [backup, store] = [await old.export(), memoryStore()];
+    const { wallet, imported } = await Wallet.restore(backup, { passphrase, newPassphrase, store });
+    expect(imported).toEqual({ credentials: [credential], swaps: 0, secret: true });
+    expect([wallet.id, await backupId(backup)]).toEqual([old.id, old.id]);
+    expect((await newWallet()).id).not.toBe(old.id);
+    const opened = await Wallet.open({ passphrase: newPassphrase, store });
+    expect(await opened.credentials()).toEqual([credential]);
+  });
+
+  test('that cannot be restored changes no store', async () => {
+    const weak = await exportLocked({ store: await storeUnder('weak', newState()) });
+    const store = memoryStore();
+    const attempt = (options) => expect(Wallet.restore(weak, { store, ...options })).rejects;
+    await attempt({ passphrase: 'wrong' }).toMatchObject(failure('wrong-passphrase'));
+    await attempt({ passphrase: 'weak' }).toMatchObject(failure('invalid-argument', /easy/));
+    expect(await exportLocked({ store })).toBeUndefined();
+
+    await Wallet.open({ passphrase: newPassphrase, store });
+    const before = await store.read();
+    const occupied = failure('invalid-argument', /already holds/);
+    await attempt({ passphrase: 'weak', newPassphrase }).toMatchObject(occupied);
+    expect(await store.read()).toEqual(before);
+  });
+
+  test('can be taken of a locked wallet, unless that is damaged', async () => {
+    const store = memoryStore();
+    const wallet = await newWallet(store);
+    expect(await exportLocked({ store })).toBe(await wallet.export());
+    const blob = await store.read();
+    await store.replace(blob, blob.subarray(1));
+    await expect(exportLocked({ store })).rejects.toMatchObject(failure('damaged', /stored/));
+  });
 });
 
 describe('import', () => {

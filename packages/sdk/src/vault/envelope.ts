@@ -18,7 +18,7 @@ const OVERHEAD = HEADER_LENGTH + TAG_LENGTH + CHECKSUM_LENGTH;
 /** Where an envelope came from, for messages. */
 type Source = 'stored wallet' | 'backup' | 'recovery file';
 
-interface Envelope {
+export interface Envelope {
   /** Random, and the same for the life of a vault, whatever its passphrase. */
   id: Uint8Array;
   derivation: Derivation;
@@ -104,8 +104,12 @@ export async function unlock(
   const key = await deriveKey(passphrase, envelope.derivation);
   const contents = await unseal(envelope, key);
   if (contents !== undefined) return { id: envelope.id, key, contents };
+  throw wrongPassphrase(source);
+}
+
+export function wrongPassphrase(source: Source): QuorateError {
   const message = `That passphrase does not open the ${source}. Try again.`;
-  throw new QuorateError('wrong-passphrase', message);
+  return new QuorateError('wrong-passphrase', message);
 }
 
 function toJson(contents: unknown): string {

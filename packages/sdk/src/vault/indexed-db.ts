@@ -3,7 +3,6 @@ import { invalid, QuorateError } from '../runtime/errors.js';
 import { sameBlob, storing, type WalletStore } from './store.js';
 
 const TABLE = 'wallet';
-const KEY = 'vault';
 
 /**
  * A store in the IndexedDB database of that name, which all tabs of an origin share. Once it holds
@@ -12,6 +11,10 @@ const KEY = 'vault';
 export function indexedDbStore(name = 'quorate'): WalletStore {
   if (typeof name !== 'string' || name === '')
     throw invalid('indexedDbStore takes the name of a database.');
+  return { ...slot(name, 'vault'), passkey: slot(name, 'passkey') };
+}
+
+function slot(name: string, key: string): WalletStore {
   let hasAsked = false;
   const keep = (): void => {
     if (!hasAsked) askToPersist();
@@ -20,17 +23,17 @@ export function indexedDbStore(name = 'quorate'): WalletStore {
   return {
     async read() {
       const blob = await storing('read the wallet', () =>
-        transact(name, 'readonly', (blob) => blob),
+        transact(name, key, 'readonly', (blob) => blob),
       );
       if (blob) keep();
       return blob;
     },
     async replace(expected, next) {
       const replaced = await storing('save the wallet', () =>
-        transact(name, 'readwrite', (blob, table) => {
+        transact(name, key, 'readwrite', (blob, table) => {
           const unchanged = sameBlob(blob, expected);
           // Copied, since a view would be stored with all of its buffer.
-          if (unchanged) table.put(new Uint8Array(next), KEY);
+          if (unchanged) table.put(new Uint8Array(next), key);
           return unchanged;
         }),
       );
@@ -54,6 +57,7 @@ function askToPersist(): void {
  */
 async function transact<T>(
   name: string,
+  key: string,
   mode: IDBTransactionMode,
   step: (blob: Uint8Array | undefined, table: IDBObjectStore) => T,
 ): Promise<T> {
@@ -61,7 +65,7 @@ async function transact<T>(
   try {
     const transaction = database.transaction(TABLE, mode, { durability: 'strict' });
     const table = transaction.objectStore(TABLE);
-    const request = table.get(KEY);
+    const request = table.get(key);
     return await new Promise<T>((resolve, reject) => {
       transaction.onabort = () => reject(transaction.error ?? new Error('the browser gave up'));
       request.onsuccess = () => {

@@ -2,6 +2,7 @@ import { QuorateError } from '../runtime/errors.js';
 import { vaultModule } from '../wasm/vault.js';
 
 export const SALT_LENGTH = 16;
+export const KEY_USES: KeyUsage[] = ['encrypt', 'decrypt'];
 
 /** How a key follows from a passphrase: the costs and salt of Argon2id. */
 export interface Derivation {
@@ -29,15 +30,26 @@ export function freshKey(passphrase: string): Promise<Key> {
   return deriveKey(passphrase, { memoryKib: 64 * 1024, passes: 3, lanes: 4, salt });
 }
 
-export async function deriveKey(passphrase: string, derivation: Derivation): Promise<Key> {
-  const { salt, memoryKib, passes, lanes } = derivation;
+export function deriveKey(passphrase: string, derivation: Derivation): Promise<Key> {
+  return withKeyBytes(passphrase, derivation, (bytes) => importKey(bytes, derivation));
+}
+
+export async function importKey(bytes: BufferSource, derivation: Derivation): Promise<Key> {
+  return { derivation, secret: await subtle().importKey('raw', bytes, 'AES-GCM', false, KEY_USES) };
+}
+
+/** Lends `use` the output of Argon2id, and wipes it afterwards. */
+export async function withKeyBytes<T>(
+  passphrase: string,
+  { salt, memoryKib, passes, lanes }: Derivation,
+  use: (bytes: BufferSource) => Promise<T>,
+): Promise<T> {
   const encoded = new TextEncoder().encode(passphrase);
   let raw: Uint8Array | undefined;
   try {
     raw = await vaultModule.call('deriveKey', encoded, salt, memoryKib, passes, lanes);
-    const uses: KeyUsage[] = ['encrypt', 'decrypt'];
-    const secret = await subtle().importKey('raw', raw as BufferSource, 'AES-GCM', false, uses);
-    return { derivation, secret };
+    encoded.fill(0);
+    return await use(raw as BufferSource);
   } finally {
     encoded.fill(0);
     raw?.fill(0);

@@ -16,6 +16,8 @@ export interface WalletStore {
     next: Uint8Array,
     signal?: AbortSignal,
   ): Promise<boolean>;
+  /** A second store beside this one, for the record of `@quorate/sdk/passkey`. Only that needs it. */
+  readonly passkey?: WalletStore | undefined;
 }
 
 // By Node's `code`, or the `name` of a DOMException.
@@ -52,6 +54,7 @@ export function checkedStore(store: WalletStore): WalletStore {
   if (typeof store?.read !== 'function' || typeof store.replace !== 'function')
     throw invalid('store must have read() and replace(), as fileStore(path) and memoryStore() do.');
   return {
+    passkey: store.passkey,
     read: () =>
       storing('read the wallet', async () => {
         const blob = (await store.read()) ?? undefined;

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { abortable, enqueue, type AbortOptions } from '../runtime/abort.js';
 import { equalBytes } from '../runtime/bytes.js';
 import { toHex } from '../runtime/text.js';
-import { QuorateError } from '../runtime/errors.js';
+import { invalid, QuorateError } from '../runtime/errors.js';
 import { fromBackup, toBackup } from './backup.js';
 import { damaged, ID_LENGTH, parse, seal, unlock, unseal } from './envelope.js';
 import { indexedDbStore } from './indexed-db.js';
@@ -21,6 +21,8 @@ interface VaultOptions extends AbortOptions {
   store?: WalletStore | undefined;
   /** The contents of a new vault. Called only if the store is empty. */
   create: () => unknown;
+  /** The identifier of a vault that is being restored. The store must then be empty. */
+  id?: Uint8Array;
 }
 
 /**
@@ -30,15 +32,16 @@ interface VaultOptions extends AbortOptions {
 export class Vault {
   /** Whether `open` made it. */
   readonly created: boolean;
-  readonly #store: WalletStore;
+  readonly store: WalletStore;
   readonly #id: Uint8Array;
   readonly #queue = pLimit(1);
   readonly #pacer = new WritePacer();
   #key: Key | undefined;
 
-  private constructor(store: WalletStore, id: Uint8Array, key: Key, created: boolean) {
+  /** `key` must be known to open what the store holds. */
+  constructor(store: WalletStore, id: Uint8Array, key: Key, created: boolean) {
     this.created = created;
-    this.#store = store;
+    this.store = store;
     this.#id = id;
     this.#key = key;
   }
@@ -52,7 +55,7 @@ export class Vault {
     subtle();
     let blob = await abortable(store.read(), signal);
     if (blob === undefined) {
-      const id = crypto.getRandomValues(new Uint8Array(ID_LENGTH));
+      const id = options.id ?? crypto.getRandomValues(new Uint8Array(ID_LENGTH));
       const key = await abortable(freshKey(expectNewPassphrase(passphrase)), signal);
       const first = await seal(id, key, options.create());
       for (let conflicts = 0; blob === undefined; conflicts++) {
@@ -62,6 +65,8 @@ export class Vault {
         blob = await abortable(store.read(), signal);
       }
     }
+    if (options.id)
+      throw invalid('The store already holds a wallet. Open that, and import the backup into it.');
     const { id, key } = await abortable(unlock(blob, passphrase, 'stored wallet'), signal);
     return new Vault(store, id, key, false);
   }
@@ -90,15 +95,27 @@ export class Vault {
     return this.#inOrder(signal, () => this.#write(change, this.#currentKey(), signal));
   }
 
+  /** The latest bytes in the store, which the vault's key opens. */
+  async sealed(signal?: AbortSignal): Promise<Uint8Array> {
+    return (await this.#inOrder(signal, () => this.#load(signal))).blob;
+  }
+
+  checkPassphrase(passphrase: string, signal?: AbortSignal): Promise<void> {
+    return this.#inOrder(signal, () => this.#check(expectPassphrase(passphrase), signal));
+  }
+
   /** Encrypts the contents under a fresh key, which locks out every tab that has the old one. */
   async changePassphrase(next: string, signal?: AbortSignal): Promise<void> {
     const passphrase = expectNewPassphrase(next);
+    await this.#inOrder(signal, () => this.#rekey(passphrase, signal));
+  }
+
+  /** The same with the present passphrase, even one that is too weak for a new vault. */
+  async changeSalt(present: string, signal?: AbortSignal): Promise<void> {
+    const passphrase = expectPassphrase(present);
     await this.#inOrder(signal, async () => {
-      this.#currentKey();
-      const key = await abortable(freshKey(passphrase), signal);
-      await this.#write((contents) => contents, key, signal);
-      // Unless the vault was closed meanwhile.
-      this.#key &&= key;
+      await this.#check(passphrase, signal);
+      await this.#rekey(passphrase, signal);
     });
   }
 
@@ -139,9 +156,22 @@ export class Vault {
     throw new QuorateError('closed', 'The wallet is closed. Open it again.');
   }
 
+  async #check(passphrase: string, signal?: AbortSignal): Promise<void> {
+    const { blob } = await this.#load(signal);
+    await abortable(unlock(blob, passphrase, 'stored wallet'), signal);
+  }
+
+  async #rekey(passphrase: string, signal?: AbortSignal): Promise<void> {
+    this.#currentKey();
+    const key = await abortable(freshKey(passphrase), signal);
+    await this.#write((contents) => contents, key, signal);
+    // Unless the vault was closed meanwhile.
+    this.#key &&= key;
+  }
+
   async #load(signal?: AbortSignal): Promise<{ blob: Uint8Array; contents: unknown }> {
     const key = this.#currentKey();
-    const blob = await abortable(this.#store.read(), signal);
+    const blob = await abortable(this.store.read(), signal);
     if (blob === undefined) {
       const message = 'The wallet was deleted from its store. Open a new one and restore a backup.';
       throw new QuorateError('storage-failed', message);
@@ -152,7 +182,8 @@ export class Vault {
       throw new QuorateError('storage-failed', message);
     }
     if (!equalBytes(envelope.derivation.salt, key.derivation.salt)) {
-      const message = 'The passphrase was changed elsewhere. Open the wallet with the new one.';
+      const message =
+        'The passphrase was changed elsewhere, or a passkey was removed. Open the wallet again.';
       throw new QuorateError('wrong-passphrase', message);
     }
     const contents = await unseal(envelope, key);
@@ -175,7 +206,7 @@ export class Vault {
       previous = blob;
       const next = await seal(this.#id, key, change(contents));
       this.#currentKey();
-      return this.#store.replace(blob, next, signal);
+      return this.store.replace(blob, next, signal);
     };
     // A true conflict means that another writer got through, so those need no limit.
     while (!(await this.#pacer.attempt(write, signal)));

@@ -7,11 +7,13 @@ import {
 } from '../credential/query.js';
 import type { Attributes, AttributeSpecs } from '../credential/types.js';
 import { invalid } from '../runtime/errors.js';
+import { idOfBackup } from '../vault/locked.js';
 import type { WalletStore } from '../vault/store.js';
 import { openBackup, Vault } from '../vault/vault.js';
 import type { WasmSource } from '../runtime/compile.js';
 import { vaultModule } from '../wasm/vault.js';
 import { Capacity } from './capacity.js';
+import { keyAccess } from './key-access.js';
 import { expectBackup, merge, type Imported } from './merge.js';
 import {
   disclosureFor,
@@ -40,6 +42,16 @@ export interface WalletOptions extends AbortOptions {
   store?: WalletStore | undefined;
 }
 
+/** The options of `Wallet.restore`. */
+export interface RestoreOptions extends AbortOptions {
+  /** Opens the backup. */
+  passphrase: string;
+  /** Encrypts the store: the backup's passphrase unless given. It must be hard to guess. */
+  newPassphrase?: string | undefined;
+  /** It must be empty. A browser defaults to IndexedDB. */
+  store?: WalletStore | undefined;
+}
+
 /** The options of `wallet.preview` and `wallet.present`. */
 export interface PresentOptions extends AbortOptions {
   /** The verifier's web origin, as the browser or TLS vouches for it. Never the verifier's word. */
@@ -52,13 +64,20 @@ export interface PresentOptions extends AbortOptions {
 export class Wallet {
   /** Whether `open` found the store empty and made this wallet. If one was expected, offer a restore. */
   readonly created: boolean;
+  /** Tells it from other wallets. It is no secret: `backupId` reads it from each of its backups. */
+  readonly id: string;
   readonly #vault: Vault;
   readonly #capacity = new Capacity();
   readonly #listeners = new Set<SwapStoreListener>();
 
   private constructor(vault: Vault) {
     this.created = vault.created;
+    this.id = vault.name;
     this.#vault = vault;
+    keyAccess.set(this, {
+      vault,
+      changeSalt: (...args) => vault.changeSalt(...args).then(() => this.#announceKey()),
+    });
     swapStores.set(this, {
       name: vault.name,
       read: async () => (await this.#state()).swaps ?? NO_SWAPS,
@@ -94,7 +113,31 @@ export class Wallet {
    */
   static async open(options: WalletOptions): Promise<Wallet> {
     const { passphrase, store, signal } = expectAbortable(options, ['passphrase', 'store']);
-    const wallet = new Wallet(await Vault.open({ passphrase, store, signal, create: newState }));
+    return Wallet.of(await Vault.open({ passphrase, store, signal, create: newState }), signal);
+  }
+
+  /**
+   * Makes the wallet of a backup in an empty store, in one write. It keeps that wallet's `id`.
+   *
+   * @throws `wrong-passphrase` or `damaged`. Once the backup has opened, `invalid-argument` if the
+   * store's passphrase would be easy to guess, or the store holds a wallet. None changes the store.
+   */
+  static async restore(
+    backup: string | Uint8Array,
+    options: RestoreOptions,
+  ): Promise<{ wallet: Wallet; imported: Imported }> {
+    const known = ['passphrase', 'newPassphrase', 'store'];
+    const { passphrase, newPassphrase, store, signal } = expectAbortable(options, known);
+    const restored = expectBackup(await abortable(openBackup(backup, passphrase), signal));
+    const [state, imported] = merge(newState(), restored);
+    const id = await idOfBackup(backup);
+    const made = { passphrase: newPassphrase ?? passphrase, id, create: () => state };
+    return { wallet: await Wallet.of(await Vault.open({ ...made, store, signal })), imported };
+  }
+
+  /** @internal */
+  static async of(vault: Vault, signal?: AbortSignal): Promise<Wallet> {
+    const wallet = new Wallet(vault);
     // It is too late to abort once the store holds a new wallet.
     await wallet.#state(wallet.created ? undefined : signal);
     return wallet;
@@ -155,10 +198,22 @@ export class Wallet {
     return this.#answer(request, options, presentationOf);
   }
 
-  /** Encrypts the store under a new passphrase. Other tabs must then open the wallet again. */
+  /**
+   * Checks that the user still knows the passphrase, as before a backup that only it will open.
+   *
+   * @throws `wrong-passphrase`.
+   */
+  async checkPassphrase(passphrase: string, options: AbortOptions = {}): Promise<void> {
+    await this.#vault.checkPassphrase(passphrase, expectAbortable(options).signal);
+  }
+
+  /**
+   * Encrypts the store under a new passphrase. Other tabs must then open the wallet again, and a
+   * passkey must be added again.
+   */
   async changePassphrase(passphrase: string, options: AbortOptions = {}): Promise<void> {
     await this.#vault.changePassphrase(passphrase, expectAbortable(options).signal);
-    for (const listener of this.#listeners) await listener.onPassphrase();
+    await this.#announceKey();
   }
 
   /** An encrypted backup as text, under the wallet's passphrase unless another is given. */
@@ -190,6 +245,10 @@ export class Wallet {
   /** Forgets the key. Later calls fail with `closed`. */
   close(): void {
     this.#vault.close();
+  }
+
+  async #announceKey(): Promise<void> {
+    for (const listener of this.#listeners) await listener.onPassphrase();
   }
 
   async #state(signal?: AbortSignal): Promise<WalletState> {
