@@ -1,8 +1,10 @@
-import type { Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
+import { useLock } from './access/lock.js';
+import { NewsNotice, type News, type OnOpen } from './access/news.js';
 import { AccessScreen } from './access/screen.js';
+import { useStored, type Stored } from './access/stored.js';
 import { Layout } from './layout.js';
 import { Tabs } from './tabs.js';
 import type { SiteRequest } from './present/request.js';
@@ -11,34 +13,47 @@ import type { Site } from './shared/site.js';
 
 interface Props {
   site: Site;
-  /** Whether this browser held a wallet when the page loaded. */
-  exists: boolean;
+  /** What this browser held when the page loaded. */
+  atStart: Stored;
   /** Set if a site has opened this window to ask for something. */
   siteRequest: Promise<SiteRequest> | undefined;
 }
 
-export function App({ site, exists, siteRequest }: Props): VNode {
-  const [wallet, setWallet] = useState<Wallet>();
-  const [wasOpen, setWasOpen] = useState(false);
+export function App({ site, atStart, siteRequest }: Props): VNode {
+  const stored = useStored(atStart);
+  const { wallet, locked, open, lockAll } = useLock();
+  const [news, setNews] = useState<News>();
 
   if (!wallet) {
+    const onOpen: OnOpen = (opened, told) => {
+      open(opened);
+      setNews(told);
+    };
     return (
       <Layout narrow>
-        <AccessScreen exists={exists || wasOpen} isAsked={!!siteRequest} onOpen={setWallet} />
+        {/* With another wallet in the store it begins again, so no consent to erase carries over. */}
+        <AccessScreen
+          key={stored.id}
+          stored={stored}
+          locked={locked}
+          isAsked={!!siteRequest}
+          onOpen={onOpen}
+        />
       </Layout>
     );
   }
+  const notice = news && <NewsNotice {...news} />;
   if (siteRequest) {
     return (
       <Layout narrow>
+        {notice}
         <PresentScreen site={site} wallet={wallet} siteRequest={siteRequest} />
       </Layout>
     );
   }
-  const lock = (): void => {
-    wallet.close();
-    setWallet(undefined);
-    setWasOpen(true);
-  };
-  return <Tabs site={site} wallet={wallet} onLock={lock} />;
+  return (
+    <Tabs site={site} wallet={wallet} passkey={stored.passkey} onLock={lockAll}>
+      {notice}
+    </Tabs>
+  );
 }

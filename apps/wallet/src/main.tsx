@@ -1,6 +1,6 @@
 import { render } from 'preact';
 
-import { hasWallet } from './access/storage.js';
+import { readStored } from './access/stored.js';
 import { App } from './app.js';
 import { Layout } from './layout.js';
 import { receiveSiteRequest } from './present/request.js';
@@ -16,8 +16,8 @@ async function start(): Promise<void> {
   // First of all, so that a site cannot tell from its timing whether there is a wallet.
   const siteRequest = receiveSiteRequest();
   startWorker();
-  const [site, exists] = await Promise.all([loadSite(), hasWallet()]);
-  render(<App site={site} exists={exists} siteRequest={siteRequest} />, root);
+  const [site, stored] = await Promise.all([loadSite(), readStored()]);
+  render(<App site={site} atStart={stored} siteRequest={siteRequest} />, root);
 }
 
 start().catch((error: unknown) =>

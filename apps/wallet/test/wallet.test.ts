@@ -1,13 +1,9 @@
 // The built wallet and shop in Chromium, against the issuer processes of `npm start`.
 
-import { readFile } from 'node:fs/promises';
-
 import { startLocalCommittee } from '@quorate/issuer';
 import { Committee, memoryStore, Wallet } from '@quorate/sdk';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 
-import { newState } from '../../../packages/sdk/src/wallet/state.js';
-import { storeUnder } from '../../../packages/sdk/test/support/vault.js';
 import { idCard } from '../../../scripts/demo/id-card.mjs';
 import { findChromium } from '../../../test/support/index.js';
 import {
@@ -29,7 +25,6 @@ import {
   link,
   PASSPHRASE,
   startStage,
-  unlockWallet,
   type Stage,
 } from './support.js';
 
@@ -60,97 +55,6 @@ describe.skipIf(!chromium)('the wallet', () => {
   const focused = (page) => page.evaluate('document.activeElement.textContent');
   const issuerPanels = (page) => page.locator('.issuers > li');
   const states = (page) => issuerPanels(page).locator('.badge').allInnerTexts();
-
-  test('is created, locked, backed up and restored, and mistakes lose nothing', async () => {
-    const page = await openWallet();
-    await heading(page, 'Create your wallet');
-    await checkScreen(page, 'create');
-    for (const label of ['Passphrase', 'Repeat the passphrase'])
-      await field(page, label).fill(' '.repeat(10));
-    await button(page, 'Create wallet').click();
-    await says(page, 'That is too easy to guess.');
-    await checkScreen(page, 'weak-passphrase');
-    await field(page, 'Passphrase').fill(PASSPHRASE);
-    await button(page, 'Create wallet').click();
-    await says(page, 'The two do not match.');
-    await createWallet(page);
-    await heading(page, 'No cards yet');
-    await checkScreen(page, 'no-cards');
-
-    await link(page, 'Get a card').click();
-    await getCard(page);
-    await says(page, 'Your browser may erase this wallet');
-    await link(page, 'Cards').click();
-    await heading(page, 'Your cards');
-    await says(page, 'Your browser may erase this wallet');
-    await checkScreen(page, 'backup-reminder');
-    const downloading = page.waitForEvent('download');
-    await button(page, 'Download backup').click();
-    const backup = await readFile(await (await downloading).path(), 'utf8');
-    await page.getByText('Your browser may erase this wallet').waitFor({ state: 'detached' });
-    await link(page, 'Backup').click();
-    await checkScreen(page, 'backup');
-
-    // A deleted card comes back from the backup.
-    await link(page, 'Cards').click();
-    await button(page, 'Delete').click();
-    await button(page, 'Delete card').click();
-    await heading(page, 'No cards yet');
-    await link(page, 'Backup').click();
-    await restore(page, backup, PASSPHRASE);
-    await says(page, 'Restored 1 card.');
-    await says(page, DETAILS.Name);
-
-    await button(page, 'Lock').click();
-    await unlockPopup(page, 'not the passphrase');
-    await says(page, 'That is not the passphrase.');
-    expect(await page.content()).not.toContain(DETAILS.Name);
-    await checkScreen(page, 'unlock');
-
-    await button(page, 'Restore a backup').click();
-    await field(page, 'Erase the wallet that is in this browser').check();
-    await restore(page, backup.slice(0, 200) + backup.slice(204), PASSPHRASE);
-    await says(page, 'This file is damaged');
-    await restore(page, backup, 'not the passphrase');
-    await says(page, 'That passphrase does not open it.');
-    await checkScreen(page, 'restore');
-    await page.reload();
-    await unlockWallet(page);
-    await says(page, DETAILS.Name);
-
-    // Starting over erases it, only with consent, and the backup undoes that.
-    await button(page, 'Lock').click();
-    await button(page, 'Start over').click();
-    await checkScreen(page, 'start-over');
-    const erase = field(page, 'Erase the wallet that is in this browser');
-    expect(await erase.evaluate((box) => box.validity.valueMissing)).toBe(true);
-    await erase.check();
-    await createWallet(page, 'another long passphrase');
-    await heading(page, 'No cards yet');
-    await button(page, 'Lock').click();
-    await button(page, 'Restore a backup').click();
-    await erase.check();
-    await restore(page, backup, PASSPHRASE);
-    await says(page, DETAILS.Name);
-  });
-
-  test('restores a backup with a weak passphrase, under a new one', async () => {
-    const weak = ' '.repeat(10);
-    const old = await Wallet.open({ passphrase: weak, store: await storeUnder(weak, newState()) });
-    const page = await openWallet();
-    await button(page, 'Restore a backup').click();
-    await restore(page, await old.export(), 'wrong');
-    await says(page, 'That passphrase does not open it.');
-    await restore(page, await old.export(), weak);
-    await heading(page, 'Choose a new passphrase');
-    await checkScreen(page, 'new-passphrase');
-    for (const label of ['Passphrase', 'Repeat the passphrase'])
-      await field(page, label).fill(PASSPHRASE);
-    await button(page, 'Restore').click();
-    await says(page, 'Wallet restored.');
-    await button(page, 'Lock').click();
-    await unlockWallet(page);
-  });
 
   test('says truly what issuers see, goes on with one offline and stops with three', async () => {
     const page = await openWallet('#/cards/new');

@@ -2,18 +2,23 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { Button, Failure, Form, Input, useAction } from '../ui/index.js';
-import { WeakPassphrase } from './storage.js';
+import { WeakPassphrase } from './new-wallet.js';
 
 const WEAK =
   'That is too easy to guess. Use at least 10 characters, and no repetition or sequence.';
 
 interface Props {
   verb?: string;
-  onCreate: (passphrase: string) => Promise<void>;
+  label?: string;
+  onCreate: (passphrase: string, values: FormData) => Promise<void>;
+  /** What stands above the two fields. */
+  before?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function CreateForm({ verb = 'Create wallet', onCreate, children }: Props): VNode {
+/** Asks twice for a new passphrase. */
+export function CreateForm(props: Props): VNode {
+  const { verb = 'Create wallet', label = 'Passphrase', onCreate, before, children } = props;
   const { busy, error, run } = useAction();
   const [faults, setFaults] = useState<{ first?: string; second?: string }>({});
   const clear = (): void => setFaults({});
@@ -22,7 +27,7 @@ export function CreateForm({ verb = 'Create wallet', onCreate, children }: Props
     if (passphrase !== values.get('repeated'))
       return setFaults({ second: 'The two do not match.' });
     run(() =>
-      onCreate(passphrase).catch((error: unknown) => {
+      onCreate(passphrase, values).catch((error: unknown) => {
         if (!(error instanceof WeakPassphrase)) throw error;
         setFaults({ first: WEAK });
       }),
@@ -30,9 +35,10 @@ export function CreateForm({ verb = 'Create wallet', onCreate, children }: Props
   };
   return (
     <Form onSubmit={submit}>
+      {before}
       <Input
         type="password"
-        label="Passphrase"
+        label={label}
         autocomplete="new-password"
         hint="Four unrelated words work well. Nobody can reset it for you."
         error={faults.first}
@@ -40,7 +46,7 @@ export function CreateForm({ verb = 'Create wallet', onCreate, children }: Props
       />
       <Input
         type="password"
-        label="Repeat the passphrase"
+        label={`Repeat the ${label.toLowerCase()}`}
         name="repeated"
         autocomplete="new-password"
         error={faults.second}

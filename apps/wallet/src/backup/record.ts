@@ -1,31 +1,74 @@
-// Which cards a backup holds, as far as this browser knows. Their ids say nothing about them.
+// What a backup holds of the wallet, as far as this browser knows.
 
 import type { Credential, Wallet } from '@quorate/sdk';
-
-import { saveFile, toast } from '../ui/index.js';
+import { hex } from '@scure/base';
+import { useEffect, useState } from 'preact/hooks';
 
 const KEY = 'quorate-backed-up';
+/** The browser tells only the other tabs of a write to localStorage. */
+const WRITTEN = 'quorate-backup-recorded';
 
-export function isBackedUp({ id }: Credential): boolean {
-  return recorded().includes(id);
+/** A backup holds the wallet's secret and these cards, and no others. */
+export async function recordBackup(wallet: Wallet, cards: readonly Credential[]): Promise<void> {
+  write([wallet.id, ...(await marksOf(cards))]);
 }
 
-export function recordRestored(cards: readonly Credential[]): void {
-  record([...recorded(), ...cards.map(({ id }) => id)]);
+/** Another backup holds these too. */
+export async function extendRecord(wallet: Wallet, cards: readonly Credential[]): Promise<void> {
+  const added = await marksOf(cards);
+  write([wallet.id, ...(marksFor(wallet) ?? []), ...added]);
 }
 
-export async function saveBackup(wallet: Wallet): Promise<void> {
-  // Listed first, so that a card which arrives meanwhile does not count as saved.
-  const cards = await wallet.credentials();
-  saveFile(`quorate-backup-${new Date().toISOString().slice(0, 10)}.txt`, await wallet.export());
-  record(cards.map(({ id }) => id));
-  toast('The backup is in your downloads.');
+/** For when the backups need a passphrase that the user has given up. */
+export function forgetBackups(): void {
+  write([]);
 }
 
-function recorded(): string[] {
-  return localStorage.getItem(KEY)?.split(',') ?? [];
+/** Whether a backup holds the wallet's secret and all these cards. */
+export async function isBackedUp(wallet: Wallet, cards: readonly Credential[]): Promise<boolean> {
+  const needed = await marksOf(cards);
+  const held = marksFor(wallet);
+  return !!held && needed.every((mark) => held.includes(mark));
 }
 
-function record(ids: readonly string[]): void {
-  localStorage.setItem(KEY, [...new Set(ids)].join());
+/** The same once it is known. It follows every tab. */
+export function useBackedUp(wallet: Wallet, cards: readonly Credential[]): boolean | undefined {
+  const [known, setKnown] = useState<boolean>();
+  useEffect(() => {
+    const ended = new AbortController();
+    const { signal } = ended;
+    const check = async (): Promise<void> => {
+      const found = await isBackedUp(wallet, cards);
+      if (!signal.aborted) setKnown(found);
+    };
+    for (const name of ['storage', WRITTEN]) addEventListener(name, () => void check(), { signal });
+    void check();
+    return () => ended.abort();
+  }, [wallet, cards.map(versionOf).join()]);
+  return known;
+}
+
+/** A renewed card may keep its id. */
+function versionOf({ id, expires }: Credential): string {
+  return `${id} ${expires.getTime()}`;
+}
+
+/** Hashed, since localStorage is not encrypted. */
+function marksOf(cards: readonly Credential[]): Promise<string[]> {
+  const digests = cards.map(async (card) => {
+    const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(versionOf(card)));
+    return hex.encode(new Uint8Array(digest, 0, 12));
+  });
+  return Promise.all(digests);
+}
+
+/** Nothing if the record is of an earlier wallet in this browser. */
+function marksFor(wallet: Wallet): string[] | undefined {
+  const [id, ...marks] = localStorage.getItem(KEY)?.split(',') ?? [];
+  return id === wallet.id ? marks : undefined;
+}
+
+function write(entries: readonly string[]): void {
+  localStorage.setItem(KEY, [...new Set(entries)].join());
+  dispatchEvent(new Event(WRITTEN));
 }

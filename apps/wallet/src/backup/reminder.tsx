@@ -1,31 +1,31 @@
 import type { Credential, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
-import { Button, Failure, focusHeading, Notice, useAction } from '../ui/index.js';
-import { isBackedUp, saveBackup } from './record.js';
+import { focusHeading, Notice } from '../ui/index.js';
+import { DownloadBackup } from './download.js';
+import { useBackedUp } from './record.js';
 
 interface Props {
   wallet: Wallet;
   cards: readonly Credential[];
 }
 
-/** Shown while any of the cards is in no backup. */
+/** Shown while the wallet's secret or any of the cards is in no backup. */
 export function BackupReminder({ wallet, cards }: Props): VNode | null {
-  const { busy, error, run } = useAction();
-  if (cards.every(isBackedUp)) return null;
-  // The button goes, and must not take the keyboard's focus with it.
-  const save = (): Promise<void> => saveBackup(wallet).then(focusHeading);
+  if (useBackedUp(wallet, cards) !== false) return null;
+  const isFirst = cards.length === 0;
+  // The button goes with the focus, and the page is inert until its dialog has closed.
+  const onSaved = (): void => void requestAnimationFrame(focusHeading);
   return (
-    <Notice tone="warn" title="Save a backup">
+    <Notice tone="warn" title={isFirst ? 'Save a backup first' : 'Save a backup'}>
       <div class="stack tight">
         <p>
-          Your browser may erase this wallet, and Safari does after a week without a visit. Only a
-          backup brings your cards back.
+          Your browser may erase this wallet, and Safari does after a week without a visit.{' '}
+          {isFirst
+            ? 'Getting a card can tie your account to this wallet. Without a backup, you might then be unable to get another.'
+            : 'Only a backup brings your cards back.'}
         </p>
-        <Failure error={error} />
-        <Button fit kind="secondary" icon="download" busy={busy} onClick={() => run(save)}>
-          Download backup
-        </Button>
+        <DownloadBackup wallet={wallet} kind="secondary" onSaved={onSaved} />
       </div>
     </Notice>
   );

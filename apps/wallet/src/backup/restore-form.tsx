@@ -1,8 +1,9 @@
-import type { ErrorCode } from '@quorate/sdk';
-import type { ComponentChildren, VNode } from 'preact';
+import { backupId, type ErrorCode } from '@quorate/sdk';
+import type { VNode } from 'preact';
 
 import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Form, Input, useAction } from '../ui/index.js';
+import type { Backup } from './restore.js';
 
 /** The SDK's limit, checked here before the file is read. */
 const MAX_BYTES = 128 * 2 ** 20;
@@ -17,11 +18,10 @@ const FILE_FAULTS: Partial<Record<ErrorCode, string>> = {
 
 interface Props {
   kind?: 'primary' | 'secondary';
-  onRestore: (backup: Uint8Array, passphrase: string) => Promise<void>;
-  children?: ComponentChildren;
+  onRestore: (backup: Backup) => Promise<void>;
 }
 
-export function RestoreForm({ kind, onRestore, children }: Props): VNode {
+export function RestoreForm({ kind, onRestore }: Props): VNode {
   const { busy, error, run } = useAction();
   const code = codeOf(error);
   const fileFault = code && FILE_FAULTS[code];
@@ -29,7 +29,13 @@ export function RestoreForm({ kind, onRestore, children }: Props): VNode {
   const restore = async (values: FormData): Promise<void> => {
     const file = values.get('backup') as File;
     if (file.size > MAX_BYTES) throw new Error('This file is too large to be a backup.');
-    await onRestore(new Uint8Array(await file.arrayBuffer()), values.get('passphrase') as string);
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    // Checked apart, since a later step has the same code for another wallet's backup.
+    await backupId(bytes).catch((fault: unknown) => {
+      if (codeOf(fault) !== 'invalid-argument') throw fault;
+      throw new Error('This file holds several backups. Restore one at a time.');
+    });
+    await onRestore({ bytes, passphrase: values.get('passphrase') as string });
   };
   return (
     <Form onSubmit={(values) => run(() => restore(values))}>
@@ -40,7 +46,6 @@ export function RestoreForm({ kind, onRestore, children }: Props): VNode {
         label="The backup’s passphrase"
         error={isWrong ? 'That passphrase does not open it. Nothing was changed.' : undefined}
       />
-      {children}
       {!fileFault && !isWrong && <Failure error={error} />}
       <Button type="submit" kind={kind} busy={busy}>
         {busy ? 'Opening the backup…' : 'Restore'}

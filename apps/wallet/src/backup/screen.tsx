@@ -1,9 +1,10 @@
-import type { Imported, Wallet } from '@quorate/sdk';
+import type { Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
+import { go, Screen, toast } from '../ui/index.js';
+import { DownloadBackup } from './download.js';
+import { addBackup, describeImport, type Backup } from './restore.js';
 import { RestoreForm } from './restore-form.js';
-import { Button, Failure, go, Screen, toast, useAction } from '../ui/index.js';
-import { recordRestored, saveBackup } from './record.js';
 
 interface Props {
   wallet: Wallet;
@@ -11,10 +12,8 @@ interface Props {
 }
 
 export function BackupScreen({ wallet, onRestored }: Props): VNode {
-  const { busy, error, run } = useAction();
-  const restore = async (backup: Uint8Array, passphrase: string): Promise<void> => {
-    const imported = await wallet.import(backup, { passphrase });
-    recordRestored(imported.credentials);
+  const restore = async (backup: Backup): Promise<void> => {
+    const imported = await addBackup(wallet, backup);
     onRestored();
     toast(describeImport(imported));
     go('#/cards');
@@ -29,12 +28,10 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
           <h2>Save a backup</h2>
           <p class="muted">
             One file with your cards, your swaps and the secret behind your pseudonyms. It is
-            encrypted with your passphrase. Save a new one whenever you add something.
+            encrypted with your passphrase, and a passkey does not open it. Save a new one whenever
+            you add something.
           </p>
-          <Failure error={error} />
-          <Button fit icon="download" busy={busy} onClick={() => run(() => saveBackup(wallet))}>
-            Download backup
-          </Button>
+          <DownloadBackup wallet={wallet} />
         </section>
         <section class="panel stack">
           <h2>Restore a backup</h2>
@@ -47,17 +44,4 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
       </div>
     </Screen>
   );
-}
-
-/** What a restore has changed, as a sentence. */
-function describeImport({ credentials, swaps, secret }: Imported): string {
-  const counts = { card: credentials.length, swap: swaps };
-  const added = Object.entries(counts)
-    .filter(([, count]) => count > 0)
-    .map(([thing, count]) => `${count} ${thing}${count > 1 ? 's' : ''}`)
-    .join(' and ');
-  if (added) return `Restored ${added}.`;
-  return secret
-    ? 'Backup restored. It holds no cards.'
-    : 'Your wallet already has all that this backup holds.';
 }

@@ -18,6 +18,13 @@ export function announcingWrites(store: WalletStore): WalletStore {
   };
 }
 
+/** Calls `listener` after each write of any tab, until the function that it gives is called. */
+export function watchStore(listener: () => unknown): () => void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.onmessage = listener;
+  return () => channel.close();
+}
+
 interface Held {
   /** Missing until they have been read. */
   cards?: Credential[];
@@ -36,10 +43,8 @@ export function useCards(wallet: Wallet): Held {
       );
       if (turn === latest) setHeld(found);
     };
-    const channel = new BroadcastChannel(CHANNEL);
-    channel.onmessage = read;
     void read();
-    return () => channel.close();
+    return watchStore(read);
   }, [wallet]);
   return held;
 }

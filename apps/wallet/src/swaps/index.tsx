@@ -2,6 +2,7 @@ import type { Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 
+import { markSwapRunning } from '../access/running-swaps.js';
 import { Busy, Button, Empty, Failure, Screen, useHash } from '../ui/index.js';
 import { Accept } from './accept.js';
 import { runningSwaps, useEngine } from './engine.js';
@@ -13,16 +14,14 @@ import './swaps.css';
 
 export interface SwapsProps {
   wallet: Wallet;
-  /** Hears whether this tab is running a swap that has not ended. */
-  onRunning: (isRunning: boolean) => void;
 }
 
 /** Swaps go on for as long as this is mounted, whichever screen is shown. */
-export function SwapsScreen({ wallet, onRunning }: SwapsProps): VNode | null {
+export function SwapsScreen({ wallet }: SwapsProps): VNode | null {
   const engine = useEngine(wallet);
   const hash = useHash();
   const isRunning = engine.phase === 'running' && runningSwaps(engine.services).length > 0;
-  useEffect(() => onRunning(isRunning), [isRunning]);
+  useEffect(() => (isRunning ? markSwapRunning() : undefined), [isRunning]);
   if (!isWithin(hash, OVERVIEW)) return null;
 
   if (engine.phase === 'running') {
