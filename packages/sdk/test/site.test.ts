@@ -9,6 +9,7 @@ import { postgresRequestStore } from '@quorate/sdk/postgres';
 import { expressSite } from '@quorate/sdk/site/express';
 import { siteHandler } from '@quorate/sdk/site/server';
 import express from 'express';
+import session from 'express-session';
 import fc from 'fast-check';
 import pg from 'pg';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -387,6 +388,24 @@ describe('the Express adapter', () => {
       413,
       'limit-exceeded',
     );
+  });
+
+  test('moves a session’s contents to a new id', async () => {
+    const onVerified = (_, req) => (req.session.isIn = true);
+    const own = await listen((origin) =>
+      express()
+        .use(session({ secret: 'a test secret', resave: false, saveUninitialized: false }))
+        .use(expressSite({ origin, trust, requests: { enter: { ask, onVerified } } }))
+        .get('/', ({ session }, res) =>
+          res.json([(session.pages = (session.pages ?? 0) + 1), session.isIn]),
+        ),
+    );
+    const planted = (await fetch(own)).headers.getSetCookie()[0].split(';')[0];
+    const visitor = newVisitor(fetch, own, new Map([planted.split('=') as [string, string]]));
+    await visitor.finish(await answerLink(fetch, wallet, await visitor.ask('enter')));
+    const read = async (cookie) => (await fetch(own, { headers: { cookie } })).json();
+    expect(await read(visitor.cookie())).toEqual([2, true]);
+    expect(await read(planted)).toEqual([1, null]);
   });
 
   test('says once that a proxy hides the visitors’ addresses', async () => {

@@ -40,7 +40,7 @@ export interface PreviewedCredential {
 export interface Preview {
   origin: string;
   /** Why the verifier asks, in its own words, which nobody has checked. Show it as text. */
-  purpose: string | undefined;
+  purpose?: string | undefined;
   credentials: PreviewedCredential[];
   /** By which this origin would recognise the holder again, within the scope. */
   pseudonym: { value: string; scope: string } | undefined;
