@@ -2,6 +2,7 @@ import type { Credential, CredentialDefinition, Wallet } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
+import { BackupReminder } from '../backup/reminder.js';
 import { labelsOf } from '../cards/labels.js';
 import { IssuerSwitches } from '../demo/switches.js';
 import type { Site } from '../shared/site.js';
@@ -91,6 +92,7 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
         back={signedIn ? { label: 'Use another account', onClick: startOver } : back}
         lead={`It comes from ${labels.committee}. It takes ${file.threshold} of the ${file.issuers.length} issuers to sign it, so none can do so alone.`}
       >
+        <BackupReminder wallet={wallet} cards={[]} />
         <div class="columns">
           {providers.length > 0 && !signedIn ? (
             <SignInPanel site={site} type={type} providers={providers} onSignedIn={setSignedIn} />
