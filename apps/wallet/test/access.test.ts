@@ -9,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { newState } from '../../../packages/sdk/src/wallet/state.js';
 import { storeUnder } from '../../../packages/sdk/test/support/vault.js';
 import { findChromium } from '../../../test/support/index.js';
+import { cheapKeys } from './cheap-keys.js';
 import { DETAILS, getCard, restore, signIn, unlockPopup } from './steps.js';
 import {
   button,
@@ -72,17 +73,18 @@ describe.skipIf(!chromium)('access to the wallet', () => {
   afterAll(() => stage?.close());
 
   /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-  async function openWallet(script = '') {
+  async function openWallet(...scripts: (string | (() => void))[]) {
     const profile = await stage.newProfile();
     await profile.addInitScript(
-      `for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]; ${script}`,
+      'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
     );
+    for (const script of scripts) await profile.addInitScript(script);
     return stage.openTab(profile);
   }
 
   test('it is created, backed up and restored, and mistakes and old backups lose nothing', async () => {
-    // As in WebKitGTK.
-    const page = await openWallet('delete Navigator.prototype.storage');
+    // WebKitGTK has no navigator.storage.
+    const page = await openWallet(cheapKeys, 'delete Navigator.prototype.storage');
     await heading(page, 'Create your wallet');
     await checkScreen(page, 'create');
     for (const label of ['Passphrase', 'Repeat the passphrase'])
@@ -212,11 +214,18 @@ describe.skipIf(!chromium)('access to the wallet', () => {
       await field(page, label).fill(PASSPHRASE);
     await button(page, 'Restore').click();
     await button(page, 'Lock').click();
+
+    // This journey has real keys, so here a passkey wraps what Argon2id gives in the worker.
+    await plugIn(page);
+    await field(page, 'Use a passkey next time').check();
     await unlockWallet(page);
+    await page.reload();
+    await button(page, 'Unlock with passkey').click();
+    await heading(page, 'No cards yet');
   });
 
   test('a passkey unlocks it in one press, the passphrase stands in, and all tabs follow', async () => {
-    const page = await openWallet();
+    const page = await openWallet(cheapKeys);
     const tab = await stage.openTab(page.context());
     await heading(tab, 'Create your wallet');
     await createWallet(page);
@@ -269,10 +278,11 @@ describe.skipIf(!chromium)('access to the wallet', () => {
     // A backup from a wallet that a passkey opened needs none.
     await link(page, 'Backup').click();
     const backup = await saveBackup(page, NEW_PASSPHRASE);
-    await Wallet.restore(backup, { passphrase: NEW_PASSPHRASE, store: memoryStore() });
+    await button(tab, 'Restore a backup').click();
+    await restore(tab, backup, NEW_PASSPHRASE);
+    await says(tab, 'Nothing was erased.');
 
     // A site's window offers a passkey too, and locks with a tab that does not run the swap.
-    await unlockWallet(tab, NEW_PASSPHRASE);
     const shop = await page.context().newPage();
     await shop.goto(stage.demo.shopUrl);
     const popup = await signIn(shop);

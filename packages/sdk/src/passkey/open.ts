@@ -4,7 +4,7 @@ import { parse, type Envelope } from '../vault/envelope.js';
 import { indexedDbStore } from '../vault/indexed-db.js';
 import { checkedStore, type WalletStore } from '../vault/store.js';
 import { Vault } from '../vault/vault.js';
-import { Wallet } from '../wallet/wallet.js';
+import { walletOf, type Wallet } from '../wallet/wallet.js';
 import { decodeRecord, NO_RECORD, readableRecord, statusOf } from './record.js';
 import { slotOf } from './slot.js';
 import { askPasskey, obstacle } from './webauthn.js';
@@ -56,7 +56,7 @@ export async function openWithPasskey(options: PasskeyOptions = {}): Promise<Wal
   const secret = await askPasskey(record.credentialId, record.input, signal);
   const key = await unwrapVaultKey(record, secret, vault);
   // This reads the store again, which may have changed during the prompt, and tries the key on it.
-  return Wallet.of(new Vault(store, vault.id, key, false), signal);
+  return walletOf(new Vault(store, vault.id, key, false), signal);
 }
 
 async function read(

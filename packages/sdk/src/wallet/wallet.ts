@@ -135,8 +135,7 @@ export class Wallet {
     return { wallet: await Wallet.of(await Vault.open({ ...made, store, signal })), imported };
   }
 
-  /** @internal */
-  static async of(vault: Vault, signal?: AbortSignal): Promise<Wallet> {
+  private static async of(vault: Vault, signal?: AbortSignal): Promise<Wallet> {
     const wallet = new Wallet(vault);
     // It is too late to abort once the store holds a new wallet.
     await wallet.#state(wallet.created ? undefined : signal);
@@ -267,4 +266,9 @@ export class Wallet {
     const disclosure = disclosureFor(asked, verifier, await this.#state(signal), credentials);
     return abortable(disclosure.then(use), signal);
   }
+}
+
+/** For a vault that something else has opened. The method is private to keep vaults out of the API. */
+export function walletOf(vault: Vault, signal?: AbortSignal): Promise<Wallet> {
+  return Wallet['of'](vault, signal);
 }
