@@ -20,10 +20,14 @@ const STALE_LOCK_MS = 30_000;
 
 const state = join(root, 'target/quorate');
 
-/** A digest of `settings` and of the files at or under `paths`. */
-export function fingerprint(paths, settings = []) {
+/** The folder that the step `name` works in. It stays until the step runs again. */
+export const scratchOf = (name) => join(state, name);
+
+/** A digest of `settings` and of the files at or under `paths`, except those that match `skipped`. */
+export function fingerprint(paths, settings = [], skipped = undefined) {
   const hash = createHash('sha256').update(JSON.stringify(settings));
   const add = (path) => {
+    if (skipped?.test(path)) return;
     const stats = statSync(path, { throwIfNoEntry: false });
     const name = relative(root, path);
     if (stats?.isFile()) hash.update(`${name}\0${stats.size}\0`).update(readFileSync(path));
@@ -48,7 +52,7 @@ export async function buildIfStale({ name, inputs, superseding = inputs, outputs
   };
   if (isFresh(inputs())) return;
 
-  const scratch = join(state, name);
+  const scratch = scratchOf(name);
   const unlock = await lock(scratch, name);
   try {
     // Taken before the build, so that an edit made during it counts as a change.

@@ -1,11 +1,19 @@
 // Compiles the npm packages and bundles the apps, each into its dist/.
 
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 import { buildAddons } from './addons.mjs';
 import { buildModules } from './wasm.mjs';
-import { buildIfStale, fingerprint } from './cache.mjs';
+import { buildIfStale, fingerprint, scratchOf } from './cache.mjs';
 import { buildContracts } from './contracts.mjs';
 import { root, runInstalled, step, together } from './process.mjs';
 
@@ -14,20 +22,27 @@ const RECIPE = [
   'tsconfig.base.json',
   'scripts/lib/packages.mjs',
   'scripts/lib/chunks.mjs',
+  'scripts/lib/glue.mjs',
 ];
 /** The issuer's package holds the wallet app, for `quorate wallet`. */
 const WALLET_HOME = join(root, 'packages/issuer/wallet');
+/** The generated files that hold a module's binaries or its glue. */
+const BINARIES = new RegExp(
+  `/src/generated/(${readdirSync(join(root, 'crates/wasm')).join('|')})[.-][^/]+$`,
+);
+
+const isSdk = (folder) => basename(folder) === 'sdk';
 
 /**
  * Builds the WebAssembly, the native addons and the contract, then the packages. A `quick` build has
- * no addons, no check of types, and WebAssembly that may be unoptimised.
+ * no addons, and WebAssembly that may be unoptimised. Checking types is left to `npm run lint`.
  */
 export async function buildPackages({ quick = false } = {}) {
   await together([buildModules({ quick }), !quick && buildAddons(), buildContracts()]);
   // The others need the SDK's declarations.
   const [sdk, ...others] = workspaces('packages');
-  await buildWorkspace(sdk, compile, quick);
-  await together(others.map((workspace) => buildWorkspace(workspace, compile, quick)));
+  await buildWorkspace(sdk, compile);
+  await together(others.map((workspace) => buildWorkspace(workspace, compile)));
 }
 
 /** Builds the packages, then the apps. */
@@ -54,17 +69,17 @@ function describe(folder) {
   return { name, folder, sources: [folder, ...siblings] };
 }
 
-function buildWorkspace({ name, folder, sources }, emit, quick = false) {
+function buildWorkspace(workspace, emit) {
+  const { name, folder, sources } = workspace;
   const dist = join(name === '@quorate/wallet' ? WALLET_HOME : folder, 'dist');
   return buildIfStale({
     name: name.split('/')[1],
-    inputs: () => fingerprint([...RECIPE, ...sources], [quick]),
-    superseding: () => fingerprint([...RECIPE, ...sources], [false]),
+    inputs: () => fingerprint([...RECIPE, ...sources]),
     outputs: [dist],
     async build(scratch) {
       step(`Building ${name}`);
       const fresh = join(scratch, 'new');
-      await emit(folder, fresh, quick);
+      await emit(workspace, fresh);
       if (existsSync(dist)) renameSync(dist, join(scratch, 'old'));
       mkdirSync(dirname(dist), { recursive: true });
       renameSync(fresh, dist);
@@ -72,18 +87,38 @@ function buildWorkspace({ name, folder, sources }, emit, quick = false) {
   });
 }
 
-async function compile(folder, outDir, quick) {
-  const project = join(folder, 'tsconfig.build.json');
-  const isSdk = basename(folder) === 'sdk';
-  const how = [...(quick ? ['--noCheck'] : []), ...(isSdk ? ['--emitDeclarationOnly'] : [])];
-  await runInstalled('tsc', ['--project', project, '--outDir', outDir, ...how], { quiet: true });
-  if (isSdk) await (await import('./chunks.mjs')).writeChunks(folder, outDir);
-  const generated = join(folder, 'src/generated');
+async function compile(workspace, outDir) {
+  const { folder } = workspace;
+  cpSync(await runTsc(workspace), outDir, { recursive: true });
+  const [generated, copies] = [join(folder, 'src/generated'), join(outDir, 'generated')];
   if (!existsSync(generated)) return;
-  const filter = (path) => !path.endsWith('.ts');
-  cpSync(generated, join(outDir, 'generated'), { recursive: true, filter });
+  cpSync(generated, copies, { recursive: true, filter: (path) => !path.endsWith('.ts') });
+  if (isSdk(folder)) return (await import('./chunks.mjs')).writeChunks(folder, outDir);
+
+  // tsc may have seen an earlier build of these.
+  const { transformSync } = await import('rolldown/utils');
+  for (const file of readdirSync(generated).filter((name) => name.endsWith('.ts'))) {
+    const { code, errors } = transformSync(file, readFileSync(join(generated, file), 'utf8'));
+    if (errors.length > 0) throw errors[0];
+    writeFileSync(join(copies, file.replace(/ts$/, 'js')), code);
+  }
 }
 
-function bundle(folder, outDir) {
+/** Gives the folder of tsc's output, which outlasts a new binary, since that changes no type. */
+async function runTsc({ folder, sources }) {
+  const name = `${basename(folder)}.tsc`;
+  const outDir = scratchOf(name);
+  const project = ['--project', join(folder, 'tsconfig.build.json'), '--outDir', outDir];
+  const how = ['--noCheck', ...(isSdk(folder) ? ['--emitDeclarationOnly'] : [])];
+  await buildIfStale({
+    name,
+    inputs: () => fingerprint([...RECIPE, ...sources], [], BINARIES),
+    outputs: [outDir],
+    build: () => runInstalled('tsc', [...project, ...how], { quiet: true }),
+  });
+  return outDir;
+}
+
+function bundle({ folder }, outDir) {
   return runInstalled('vite', ['build', folder, '--outDir', outDir], { quiet: true });
 }
