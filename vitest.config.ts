@@ -17,7 +17,8 @@ const ON_BOTH = [
 ];
 
 function on(backend: string, include: string[], exclude: string[] = []) {
-  const env = { QUORATE_BACKEND: backend };
+  // Each Node process would otherwise read a proxy's certificates, which triples its start-up.
+  const env = { QUORATE_BACKEND: backend, NODE_EXTRA_CA_CERTS: '' };
   return { extends: true as const, test: { name: backend, include, exclude, env } };
 }
 

@@ -7,6 +7,7 @@ export default defineConfig({
   test: {
     reporters: ['verbose'],
     setupFiles: 'test/support/cheap-keys.ts',
+    env: { NODE_EXTRA_CA_CERTS: '' },
     maxWorkers: 3,
     testTimeout: 1_200_000,
     hookTimeout: 120_000,
