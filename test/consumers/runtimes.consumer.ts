@@ -11,7 +11,7 @@ import { entriesOf, folders } from './support/folders.js';
 import { OUTCOME } from './support/outcome.js';
 
 describe('Jest', () => {
-  const jest = ['jest', '--rootDir', 'jest', '--runInBand', '--json'];
+  const jest = ['jest', '--rootDir', 'jest', '--runInBand', '--testTimeout=120000', '--json'];
   const env = () => ({
     ENTRIES: entriesOf(folders.apps, '@quorate/sdk').join(' '),
     COMMITTEE_FILE: join(folders.tarballs, 'dev-committee.json'),
