@@ -3,6 +3,8 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+export const TYPED_FILES = ['{packages,apps}/*/src/**/*.{ts,tsx}'];
+
 export default defineConfig(
   globalIgnores(['.tools/', 'target/', '**/dist/', '**/generated/']),
   js.configs.recommended,
@@ -20,7 +22,7 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
   {
-    files: ['{packages,apps}/*/src/**/*.{ts,tsx}'],
+    files: TYPED_FILES,
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: {
       parserOptions: { project: './tsconfig.json', tsconfigRootDir: import.meta.dirname },

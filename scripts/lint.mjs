@@ -14,8 +14,7 @@ const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
 const TOOLS = ['--manifest-path', 'tools/Cargo.toml'];
 
 const CHECKS = {
-  tsc: () => runInstalled('tsc', []),
-  eslint: () => runInstalled('eslint', ['--max-warnings', '0', '.']),
+  'TypeScript and eslint': () => run(process.execPath, ['scripts/lib/types-and-rules.mjs']),
   'dependency-cruiser': () => runInstalled('depcruise', ['{packages,apps}/*/src', '--no-progress']),
   prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
