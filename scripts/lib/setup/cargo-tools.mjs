@@ -1,11 +1,10 @@
 // @ts-check
 // Compiles the tools that are Rust programs, each with the versions in a lock file.
 
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { fingerprint } from '../cache.mjs';
-import { run, step } from '../process.mjs';
+import { root, run, step } from '../process.mjs';
 import { installOnce, tools } from './install.mjs';
 
 const CARGO_FUZZ_VERSION = '0.13.2';
@@ -30,11 +29,9 @@ async function cargoInstall(command, pin, source) {
   const folder = join(tools, command);
   await installOnce(folder, pin, async () => {
     step(`Compiling ${command} (once)`);
-    // Outside `folder`, so that an interrupted build goes on from where it was.
-    const scratch = `${folder}.build`;
-    const where = ['--root', folder, '--target-dir', scratch];
+    // There an interrupted build goes on from where it was, and clippy finds the macros compiled.
+    const where = ['--root', folder, '--target-dir', join(root, 'target')];
     await run('cargo', ['install', '--locked', '--debug', ...source, ...where], { quiet: true });
-    rmSync(scratch, { recursive: true, force: true });
   });
   return join(folder, 'bin', command);
 }
