@@ -1,27 +1,18 @@
 // Builds each crate in crates/wasm into a package's src/generated/.
 
+import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
+import { Worker } from 'node:worker_threads';
 
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { binaryModule, glueModule } from './glue.mjs';
 import { pack } from './pack.mjs';
-import { output, root, run, runInstalled, step, Stop, together } from './process.mjs';
+import { output, root, run, step, Stop, together } from './process.mjs';
 import { markAsQuick } from './quick.mjs';
 import { setUpBindgen } from './setup/cargo-tools.mjs';
 import { WASM_TARGET } from './setup/rust.mjs';
-
-// What rustc emits for wasm32 by default, and SIMD. Naming them keeps wasm-opt from adding more.
-const FEATURES = [
-  'simd',
-  'bulk-memory',
-  'multivalue',
-  'mutable-globals',
-  'nontrapping-float-to-int',
-  'reference-types',
-  'sign-ext',
-];
 
 // RustCrypto gives wasm32 64-bit limbs, whose products WebAssembly must emulate. With 32-bit limbs
 // secp256k1 is more than twice as fast, and the binary is smaller.
@@ -116,7 +107,9 @@ function shellQuote(text) {
 async function buildModule(name, quick, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
-  const scripts = ['wasm', 'glue', 'pack', 'quick', 'zopfli'].map((it) => `scripts/lib/${it}.mjs`);
+  const scripts = ['wasm', 'glue', 'pack', 'quick', 'wasm-opt', 'zopfli'].map(
+    (it) => `scripts/lib/${it}.mjs`,
+  );
   const recipe = ['Cargo.toml', 'Cargo.lock', 'node_modules/binaryen/package.json', ...scripts];
   const sources = [...recipe, 'tools/src', ...localDependencies(join(crates, name))];
   const compilers = [
@@ -169,10 +162,17 @@ async function compile(modules, profile, settings = []) {
   return join(target, WASM_TARGET, profile);
 }
 
+let optimiser;
+let lastInLine = Promise.resolve();
+
 function optimise(binary) {
-  const features = FEATURES.map((feature) => `--enable-${feature}`);
-  const passes = ['-O3', '--strip-producers', '--strip-target-features'];
-  return runInstalled('wasm-opt', [binary, ...passes, ...features, '-o', binary], { quiet: true });
+  return (lastInLine = lastInLine.then(async () => {
+    optimiser ??= new Worker(new URL('wasm-opt.mjs', import.meta.url));
+    optimiser.ref();
+    optimiser.postMessage(binary);
+    await once(optimiser, 'message');
+    optimiser.unref();
+  }));
 }
 
 /** The folders of `crate` and of the workspace crates that go into it. */
