@@ -114,7 +114,7 @@ test.each([
   ['packed', ['-e', "import('./scripts/pack/stage.mjs').then((m) => m.stage('issuer', 'out'))"]],
   ['measured', ['bench/main.mjs']],
 ])('a quick build cannot be %s', (_, args) => {
-  const parts = ['package.json', 'bin', 'deploy', 'dist/generated'];
+  const parts = ['package.json', 'bin', 'deploy', 'dist/generated', 'wallet'];
   const folder = copyOf('bench', ...parts.map((part) => `packages/issuer/${part}`));
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
   markAsQuick(join(folder, 'packages/issuer/dist/generated/issuer.wasm'));
