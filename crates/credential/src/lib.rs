@@ -1,4 +1,4 @@
-//! Typed attributes, predicates and pseudonyms on BBS signatures.
+//! Typed attributes, predicates, pseudonyms and tickets on BBS signatures.
 //!
 //! A credential is a signature whose header names its [`Definition`], on these messages:
 //!
@@ -21,6 +21,7 @@ mod question;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod ticket;
 mod value;
 
 pub use definition::{Attribute, Definition, DefinitionFields, MAX_ATTRIBUTES};

@@ -4,15 +4,18 @@
 //! proofs that each is unexpired, that all have one holder, and of whatever else was asked.
 
 use quorate_bbs::{Proof, Prover, PublicKey, Signature};
-use quorate_curve::{G1_BYTES, G1Affine, G2_BYTES, Scalar, decode_g1, sum_secret};
+use quorate_curve::{G1_BYTES, G1Affine, G2_BYTES, Scalar, decode_g1, decode_scalar, sum_secret};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer, encode, typescript};
+use quorate_zk::linear::Witness;
 use quorate_zk::range::Width;
 use rand_core::CryptoRng;
+use zeroize::Zeroizing;
 
 use crate::holder::pseudonym_base;
-use crate::linked::{self, Fact, Linker, Pseudonym, Secrets, Side, Slot, Statement};
+use crate::linked::{self, Fact, Linker, Multiple, Secrets, Side, Slot, Statement};
 use crate::question::write_value;
 use crate::schema::{EXPIRY, SECRET, position};
+use crate::ticket::{COUNTER, Ticket, TicketFields};
 use crate::{
     Attribute, Contents, Definition, DefinitionFields, Error, HolderSecret, MAX_ATTRIBUTES,
     Question, QuestionFields, Schema, Value, encodings,
@@ -35,6 +38,8 @@ pub struct QueryFields {
     scope: Option<String>,
     #[wire(max = MAX_CREDENTIALS)]
     parts: Vec<PartFields>,
+    /// A limit on the holder's presentations, which rules out a pseudonym.
+    ticket: Option<TicketFields>,
 }
 
 /// What is asked of one credential.
@@ -62,6 +67,7 @@ struct Equality {
 pub struct RevealedFields {
     answers: Vec<Vec<Vec<u8>>>,
     pseudonym: Option<[u8; G1_BYTES]>,
+    tag: Option<[u8; G1_BYTES]>,
 }
 
 /// What a verifier asks, with the committee of each credential settled.
@@ -71,6 +77,7 @@ pub struct Query {
     origin: String,
     time: i64,
     scope: Option<String>,
+    ticket: Option<Ticket>,
     /// What is asked of each credential.
     pub parts: Vec<Part>,
 }
@@ -98,21 +105,34 @@ pub struct Revealed {
     pub answers: Vec<Vec<Value>>,
     /// The pseudonym, if one was asked for.
     pub pseudonym: Option<[u8; G1_BYTES]>,
+    /// The tag of the ticket that is spent, if one is.
+    pub tag: Option<[u8; G1_BYTES]>,
 }
 
 impl Query {
     /// Checks that a query makes sense.
     pub fn new(fields: QueryFields) -> Result<Self, Error> {
-        let digest = Transcript::new("credential/query").field(encode(&fields)).digest();
-        let time = i64::try_from(fields.time).map_err(|_| Malformed("a time out of range"))?;
+        let QueryFields { origin, nonce, time: seconds, scope, parts: asked, ticket: terms } =
+            fields;
+        let mut encoding = Writer::new();
+        encoding.value(&origin).array(nonce).u64(seconds).value(&scope).value(&asked);
+        let mut transcript = Transcript::new("credential/query");
+        transcript.field(encoding.finish());
+        let time = i64::try_from(seconds).map_err(|_| Malformed("a time out of range"))?;
         let mut parts = Vec::new();
-        for part in fields.parts {
+        for part in asked {
             parts.push(Part::new(part, parts.first())?);
         }
-        let query = Self { digest, origin: fields.origin, time, scope: fields.scope, parts };
-        if query.parts.is_empty() {
-            return Err(Malformed("a query for no credential").into());
+        let first: &Part = parts.first().ok_or(Malformed("a query for no credential"))?;
+        let mut ticket = None;
+        if let Some(terms) = terms {
+            if scope.is_some() {
+                return Err(Malformed("a ticket together with a pseudonym").into());
+            }
+            transcript.field(encode(&terms));
+            ticket = Some(Ticket::new(&terms, &first.schema.committee, &origin, seconds)?);
         }
+        let query = Self { digest: transcript.digest(), origin, time, scope, ticket, parts };
         Statement::new(query.digest, query.facts(), None)?;
         Ok(query)
     }
@@ -123,7 +143,12 @@ impl Query {
         !self.has_expired(contents) && question.answer(&schema.definition, contents).is_ok()
     }
 
-    /// What presenting these credentials, one for each part, would reveal.
+    /// Names the terms of the query's ticket. A holder must use each counter once for each name.
+    pub fn ticket_base(&self) -> Option<[u8; G1_BYTES]> {
+        self.ticket.as_ref().map(|ticket| ticket.base.to_compressed())
+    }
+
+    /// What presenting these credentials, one for each part, would reveal, besides a ticket's tag.
     pub fn reveal(&self, secret: &HolderSecret, held: &[Held]) -> Result<Revealed, Error> {
         if held.len() != self.parts.len() {
             return Err(Malformed("another number of credentials than was asked for").into());
@@ -146,7 +171,7 @@ impl Query {
         let pseudonym = (self.pseudonym_base()).map(|base| {
             G1Affine::from(sum_secret([(base.into(), *secret.scalar())])).to_compressed()
         });
-        Ok(Revealed { answers, pseudonym })
+        Ok(Revealed { answers, pseudonym, tag: None })
     }
 
     /// Proves what [`Query::reveal`] gives. Each call gives bytes that cannot be linked to those of any other.
@@ -156,13 +181,27 @@ impl Query {
         held: &[Held],
         rng: &mut impl CryptoRng,
     ) -> Result<Vec<u8>, Error> {
-        let revealed = self.reveal(secret, held)?;
-        let messages = self
-            .parts
-            .iter()
-            .zip(held)
-            .map(|(part, held)| part.schema.messages(secret, &held.contents));
-        self.prove(&revealed, &Vec::from_iter(messages), held, rng)
+        self.prove(&self.reveal(secret, held)?, &self.messages(secret, held), held, None, rng)
+    }
+
+    /// As [`Query::present`], for a query with a ticket. It gives the tag of `counter` too.
+    pub fn spend(
+        &self,
+        secret: &HolderSecret,
+        held: &[Held],
+        counter: u32,
+        rng: &mut impl CryptoRng,
+    ) -> Result<([u8; G1_BYTES], Vec<u8>), Error> {
+        let ticket = self.ticket.as_ref().ok_or(Malformed("a counter without a ticket"))?;
+        let counter = Zeroizing::new(Scalar::from(u64::from(counter)));
+        let tag = ticket.tag(secret, &counter)?.to_compressed();
+        let revealed = Revealed { tag: Some(tag), ..self.reveal(secret, held)? };
+        Ok((tag, self.prove(&revealed, &self.messages(secret, held), held, Some(&counter), rng)?))
+    }
+
+    fn messages(&self, secret: &HolderSecret, held: &[Held]) -> Vec<Zeroizing<Vec<Scalar>>> {
+        let parts = self.parts.iter().zip(held);
+        parts.map(|(part, held)| part.schema.messages(secret, &held.contents)).collect()
     }
 
     pub(crate) fn prove(
@@ -170,6 +209,7 @@ impl Query {
         revealed: &Revealed,
         messages: &[impl AsRef<[Scalar]>],
         held: &[Held],
+        counter: Option<&Scalar>,
         rng: &mut impl CryptoRng,
     ) -> Result<Vec<u8>, Error> {
         let statement = self.statement(revealed)?;
@@ -187,8 +227,10 @@ impl Query {
                 rng,
             )?);
         }
-        let slot = |Slot { part, position }| {
-            Some((&messages[part].as_ref()[position], provers[part].nonce(position)?))
+        let witness = counter.map(|counter| Witness::new(*counter, rng));
+        let slot = |slot @ Slot { part, position }| match slot {
+            COUNTER => counter.zip(witness.as_ref().map(Witness::nonce)),
+            _ => Some((&messages[part].as_ref()[position], provers[part].nonce(position)?)),
         };
         let linker = Linker::commit(&statement, &Secrets { slot: &slot, enrolment: None }, rng)?;
 
@@ -197,13 +239,19 @@ impl Query {
         let challenges = Vec::from_iter(proofs.iter().map(|proof| *proof.challenge()));
         let mut writer = Writer::new();
         writer.list(&proofs, |writer, proof| writer.bytes(proof.to_bytes()));
-        Ok(writer.bytes(linker.respond(&challenges)).finish())
+        writer.bytes(linker.respond(&challenges));
+        if let Some(witness) = witness {
+            writer.array(witness.respond(&challenges[COUNTER.part]).to_bytes_be());
+        }
+        Ok(writer.finish())
     }
 
     /// Checks a proof, and gives the presentation header of the CFRG proofs in it.
     pub fn verify(&self, revealed: &Revealed, proof: &[u8]) -> Result<Digest, Error> {
-        let (encoded, linked) = Reader::whole(proof, |reader| {
-            Ok::<_, Malformed>((reader.list(MAX_CREDENTIALS, Reader::bytes)?, reader.bytes()?))
+        let (encoded, linked, counter) = Reader::whole(proof, |reader| {
+            let (encoded, linked) = (reader.list(MAX_CREDENTIALS, Reader::bytes)?, reader.bytes()?);
+            let counter = self.ticket.as_ref().map(|_| decode_scalar(reader.array()?));
+            Ok::<_, Malformed>((encoded, linked, counter.transpose()?))
         })?;
         if encoded.len() != self.parts.len() {
             return Err(Malformed("another number of proofs than of credentials").into());
@@ -220,8 +268,10 @@ impl Query {
         };
         let proofs = encoded.into_iter().enumerate().map(parse);
         let proofs = proofs.collect::<Result<Vec<_>, _>>().map_err(|_| Error::InvalidProof)?;
-        let responses = |Slot { part, position }| {
-            Some((proofs[part].response(position)?, proofs[part].challenge()))
+        let responses = |slot @ Slot { part, position }| {
+            let response =
+                if slot == COUNTER { counter.as_ref() } else { proofs[part].response(position) };
+            Some((response?, proofs[part].challenge()))
         };
         linked::verify(&statement, linked, &responses, |header| {
             proofs.iter().try_for_each(|proof| proof.verify(header)).map(|()| *header)
@@ -257,6 +307,7 @@ impl Query {
             );
             facts.extend(part.question.facts(&part.schema, k));
         }
+        facts.extend(self.ticket.iter().flat_map(Ticket::facts));
         facts
     }
 
@@ -271,17 +322,28 @@ impl Query {
                 Fact::OneOf(Slot { part: k, position }, vec![scalar])
             }));
         }
-        let pseudonym = match (self.pseudonym_base(), &revealed.pseudonym) {
-            (Some(base), Some(bytes)) => {
-                let point = decode_g1(bytes).map_err(|_| Error::InvalidProof)?;
-                Some(Pseudonym { slot: Slot { part: 0, position: SECRET }, base, point })
-            }
-            (None, None) => None,
-            _ => return Err(Malformed("a pseudonym that is missing or was not asked for").into()),
-        };
+        let secret = Slot { part: 0, position: SECRET };
+        let decode = |bytes| decode_g1(bytes).map_err(|_| Error::InvalidProof);
+        let multiple =
+            match (self.pseudonym_base(), &revealed.pseudonym, &self.ticket, &revealed.tag) {
+                (Some(base), Some(pseudonym), None, None) => {
+                    Some(Multiple { slots: vec![secret], base, point: decode(pseudonym)? })
+                }
+                (None, None, Some(ticket), Some(tag)) => {
+                    let (base, point) = (decode(tag)?.into(), ticket.base.into());
+                    Some(Multiple { slots: vec![secret, COUNTER], base, point })
+                }
+                (None, None, None, None) => None,
+                _ => {
+                    return Err(Malformed(
+                        "a pseudonym or tag that is missing or was not asked for",
+                    )
+                    .into());
+                }
+            };
         let mut context = Transcript::new("credential/presentation");
         context.field(self.digest).field(revealed.write(&mut Writer::new()).finish());
-        Statement::new(context.digest(), facts, pseudonym)
+        Statement::new(context.digest(), facts, multiple)
     }
 }
 
@@ -331,21 +393,19 @@ impl Revealed {
         }
         let answers = (query.parts.iter().zip(&fields.answers))
             .map(|(part, values)| part.question.parse_answer(&part.schema.definition, values));
-        Ok(Self { answers: answers.collect::<Result<_, _>>()?, pseudonym: fields.pseudonym })
+        let RevealedFields { pseudonym, tag, .. } = *fields;
+        Ok(Self { answers: answers.collect::<Result<_, _>>()?, pseudonym, tag })
     }
 
     /// What [`Revealed::new`] takes.
     pub fn fields(&self) -> RevealedFields {
         let answers = self.answers.iter().map(|answer| encodings(answer)).collect();
-        RevealedFields { answers, pseudonym: self.pseudonym }
+        RevealedFields { answers, pseudonym: self.pseudonym, tag: self.tag }
     }
 
-    /// What the proof covers. It has no counts, since the query fixes them.
+    /// What the proof covers. It has no counts and no flag for the tag, since the query fixes those.
     fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        self.answers
-            .iter()
-            .flatten()
-            .fold(writer, write_value)
-            .optional(self.pseudonym, Writer::array)
+        let answers = self.answers.iter().flatten().fold(writer, write_value);
+        self.tag.iter().fold(answers.optional(self.pseudonym, Writer::array), Writer::array)
     }
 }

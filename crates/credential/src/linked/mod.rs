@@ -2,7 +2,7 @@
 //!
 //! Each message that a fact speaks of gets a Pedersen commitment `V = m*G + b*H`. A Schnorr proof
 //! that reuses the BBS proof's nonce, challenge and response for `m` shows that `V` holds the signed
-//! message; a pseudonym `m*P` is tied to it the same way. The facts are then proved of commitments.
+//! message; a pseudonym or a ticket's tag is tied to it the same way. The facts are then proved of commitments.
 //!
 //! The statement, all commitments, all proofs of facts and all first messages are hashed into one
 //! digest. The BBS proofs take that as their presentation header, so it precedes every challenge.
@@ -46,18 +46,18 @@ pub(crate) enum Fact {
     Enrolled(Slot, G1Affine),
 }
 
-/// `point` is the message of `slot` times `base`.
-pub(crate) struct Pseudonym {
-    pub slot: Slot,
+/// `point` is `base` times the sum of some messages, all of one BBS proof.
+pub(crate) struct Multiple {
+    pub slots: Vec<Slot>,
     pub base: G1Projective,
     pub point: G1Affine,
 }
 
 pub(crate) struct Statement {
-    /// A hash of all that the facts and the pseudonym follow from.
+    /// A hash of all that the facts and the multiple follow from.
     context: Digest,
     facts: Vec<Fact>,
-    pseudonym: Option<Pseudonym>,
+    multiple: Option<Multiple>,
     /// Those that get a commitment, in order of first mention.
     slots: Vec<Slot>,
 }
@@ -72,7 +72,7 @@ impl Statement {
     pub fn new(
         context: Digest,
         facts: Vec<Fact>,
-        pseudonym: Option<Pseudonym>,
+        multiple: Option<Multiple>,
     ) -> Result<Self, Error> {
         let (mut slots, mut bits, mut listed) = (Vec::new(), 0, 0);
         for fact in &facts {
@@ -97,7 +97,7 @@ impl Statement {
         if bits > MAX_BITS || listed > MAX_LISTED {
             return Err(Error::TooManyPredicates);
         }
-        Ok(Self { context, facts, pseudonym, slots })
+        Ok(Self { context, facts, multiple, slots })
     }
 
     /// Prover and verifier run the same steps, one on openings and the other on points.
@@ -134,7 +134,7 @@ impl Statement {
         Transcript::new("credential/facts").field(self.context).field(commitments).digest()
     }
 
-    /// `first_messages` has one point per commitment, then one for the pseudonym.
+    /// `first_messages` has one point per commitment, then one for the multiple.
     fn header(
         &self,
         fact_context: &Digest,
@@ -146,8 +146,8 @@ impl Statement {
         for proof in proofs {
             transcript.field(proof);
         }
-        if let Some(pseudonym) = &self.pseudonym {
-            transcript.field(pseudonym.base.to_compressed()).field(pseudonym.point.to_compressed());
+        if let Some(multiple) = &self.multiple {
+            transcript.field(multiple.base.to_compressed()).field(multiple.point.to_compressed());
         }
         transcript.field(compress(first_messages)).digest()
     }

@@ -4,8 +4,9 @@ use quorate_zk::linear::Witnesses;
 use quorate_zk::pedersen::Opening;
 use quorate_zk::{one_of, range};
 use rand_core::CryptoRng;
+use zeroize::Zeroizing;
 
-use super::{Slot, Statement, compress};
+use super::{Multiple, Slot, Statement, compress};
 use crate::Error;
 use crate::value::number_scalar;
 
@@ -46,8 +47,10 @@ impl Linker {
             blindings.push((slot.part, blinding));
             openings.push(opening);
         }
-        if let Some(pseudonym) = &statement.pseudonym {
-            first_messages.push(sum_secret([(pseudonym.base.into(), *hidden(pseudonym.slot)?.1)]));
+        if let Some(Multiple { slots, base, .. }) = &statement.multiple {
+            let nonces = slots.iter().map(|&slot| hidden(slot).map(|(_, nonce)| nonce));
+            let nonce = Zeroizing::new(nonces.sum::<Result<Scalar, _>>()?);
+            first_messages.push(sum_secret([((*base).into(), *nonce)]));
         }
 
         let commitments = compress(&Vec::from_iter(openings.iter().map(Opening::commit)));

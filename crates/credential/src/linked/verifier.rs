@@ -4,7 +4,7 @@ use quorate_zk::linear::implied_first_message;
 use quorate_zk::pedersen::{blinding_base, value_base};
 use quorate_zk::{one_of, range};
 
-use super::{Slot, Statement};
+use super::{Multiple, Slot, Statement};
 use crate::Error;
 use crate::value::number_scalar;
 
@@ -46,10 +46,10 @@ pub(crate) fn verify<T>(
             challenge,
         ));
     }
-    if let Some(pseudonym) = &statement.pseudonym {
-        let (response, challenge) = hidden(pseudonym.slot)?;
-        let (answer, point) =
-            ((pseudonym.base.into(), *response), (pseudonym.point.into(), -Scalar::ONE));
+    if let Some(Multiple { slots, base, point }) = &statement.multiple {
+        let responses = slots.iter().map(|&slot| hidden(slot).map(|(response, _)| response));
+        let (response, challenge) = (responses.sum::<Result<Scalar, _>>()?, hidden(slots[0])?.1);
+        let (answer, point) = (((*base).into(), response), ((*point).into(), -Scalar::ONE));
         first_messages.push(implied_first_message([answer], [point], challenge));
     }
     let context = statement.fact_context(encoded);

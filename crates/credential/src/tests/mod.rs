@@ -2,6 +2,7 @@
 
 mod application;
 mod presentation;
+mod ticket;
 
 use proptest::prelude::*;
 use quorate_bbs::{SecretKey, Suite};
@@ -108,7 +109,7 @@ impl World {
                 .array(question)
                 .list(*equal, |writer, &k| writer.count(k).count(k))
         });
-        Query::new(decode(&writer.finish()).unwrap()).unwrap()
+        Query::new(decode(&writer.flag(false).finish()).unwrap()).unwrap()
     }
 
     fn simple(&self, question: &[u8]) -> Query {
@@ -132,7 +133,7 @@ impl World {
             .iter()
             .zip(held)
             .map(|(&seed, held)| self.schema().messages(&holder(seed), &held.contents));
-        let proof = query.prove(revealed, &Vec::from_iter(messages), held, &mut self.rng)?;
+        let proof = query.prove(revealed, &Vec::from_iter(messages), held, None, &mut self.rng)?;
         query.verify(revealed, &proof).map(drop)
     }
 }

@@ -185,7 +185,7 @@ fn exactly_the_values_that_were_asked_for_are_revealed() {
     let values = [integer(30), string("Ada"), string("Eve")];
     let error = |counts: &[usize]| {
         let answers = Vec::from_iter(counts.iter().map(|&count| values[..count].to_vec()));
-        let bytes = Writer::new().value(&answers).flag(true).array([0; 48]).finish();
+        let bytes = Writer::new().value(&answers).flag(true).array([0; 48]).flag(false).finish();
         Revealed::new(&decode(&bytes).unwrap(), &query).err()
     };
     let malformed = |fault| Some(Error::Malformed(Malformed(fault)));

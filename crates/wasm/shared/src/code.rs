@@ -23,6 +23,7 @@ pub enum ErrorCode {
     UntrustedCommittee,
     NoCredential,
     Unsatisfied,
+    NoTicket,
     NotEnrolled,
     WrongPassphrase,
     Damaged,

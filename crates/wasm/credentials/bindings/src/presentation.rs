@@ -3,6 +3,7 @@
 use quorate_bbs::Signature;
 use quorate_credential::presentation::{Held, Query, QueryFields, Revealed, RevealedFields};
 use quorate_credential::{Contents, ContentsFields, Error, HolderSecret, SEED_BYTES};
+use quorate_curve::G1_BYTES;
 use quorate_wasm_shared::{ErrorCode, Failure, Outcome, binding, system_rng};
 use quorate_wire::{Digest, Malformed, Wire};
 
@@ -94,6 +95,27 @@ pub fn presentation_preview(query: QueryFields, holdings: Holdings) -> Outcome<R
 pub fn presentation_prove(query: QueryFields, holdings: Holdings) -> Outcome<Vec<u8>> {
     let (query, secret, held) = check(query, holdings).map_err(failure)?;
     query.present(&secret, &held, &mut system_rng()).map_err(failure)
+}
+
+/// The name of the terms of the query's ticket, if it has one.
+#[binding(ticketBase)]
+pub fn ticket_base(query: QueryFields) -> Outcome<Option<[u8; G1_BYTES]>> {
+    Ok(Query::new(query).map_err(failure)?.ticket_base())
+}
+
+/// A proof that spends a ticket.
+#[derive(Wire)]
+pub struct Spent {
+    tag: [u8; G1_BYTES],
+    proof: Vec<u8>,
+}
+
+/// As `presentationProve`, for a query with a ticket.
+#[binding(ticketSpend)]
+pub fn ticket_spend(query: QueryFields, holdings: Holdings, counter: u32) -> Outcome<Spent> {
+    let (query, secret, held) = check(query, holdings).map_err(failure)?;
+    let (tag, proof) = query.spend(&secret, &held, counter, &mut system_rng()).map_err(failure)?;
+    Ok(Spent { tag, proof })
 }
 
 /// Checks a proof of what is `revealed`.
