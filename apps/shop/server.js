@@ -40,7 +40,23 @@ export function createShop({ origin, wallet, trust }) {
     customers.set(pseudonym, { ...attributes, ...selfAsserted, pseudonym, visits });
     req.session.pseudonym = pseudonym;
   };
-  app.use(expressSite({ origin, trust, requests: { 'sign-in': { ask, onVerified } } }));
+  const article = {
+    ask: () => ({
+      type: 'id-card',
+      purpose: 'Everyone may read three articles a month.',
+      ticket: { scope: 'Free articles', limit: 3, from: monthStart(0), until: monthStart(1) },
+    }),
+    onVerified: (_verified, req) => void (req.session.mayRead = true),
+  };
+  app.use(expressSite({ origin, trust, requests: { 'sign-in': { ask, onVerified }, article } }));
+
+  app.post('/api/article', (req, res) => {
+    if (!req.session.mayRead) return res.sendStatus(403);
+    req.session.mayRead = false;
+    res.json({
+      text: 'Here is your free article. Its ticket says nothing of any other that you have spent.',
+    });
+  });
 
   app.get('/api/visitor', (req, res) => {
     res.set('Cache-Control', 'no-store');
@@ -55,4 +71,10 @@ export function createShop({ origin, wallet, trust }) {
 function yearsAgo(years) {
   const today = new Date().toISOString();
   return `${today.slice(0, 4) - years}${today.slice(4, 10).replace('-02-29', '-02-28')}`;
+}
+
+/** The start of this month in UTC, or of a later one. */
+function monthStart(later) {
+  const now = new Date();
+  return new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + later));
 }

@@ -54,7 +54,7 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     asked.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(true).bytes("poll").count(2);
     asked.value(card.fields()).array(public).array(public).value(&question(card).fields()).count(0);
     asked.value(card.fields()).array(public).array(public).value(&Question::default().fields());
-    let asked = asked.count(1).count(1).count(1).finish();
+    let asked = asked.count(1).count(1).count(1).flag(false).finish();
     let query = Query::new(decode(&asked).unwrap()).unwrap();
     let held = [(); 2].map(|()| Held {
         contents: contents(card),
@@ -64,7 +64,21 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     presentation.value(&query.reveal(&secret, &held).unwrap().fields());
     presentation.array(query.present(&secret, &held, rng).unwrap());
 
+    let mut limited = Writer::new();
+    limited.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(false).count(1);
+    limited.value(card.fields()).array(public).array(public).value(&Question::default().fields());
+    let limited =
+        limited.count(0).flag(true).bytes("articles").u32(3).u64(NOW).u64(NOW + 1).finish();
+    let with_ticket = Query::new(decode(&limited).unwrap()).unwrap();
+    let (tag, proof) = with_ticket.spend(&secret, &held[..1], 2, rng).unwrap();
+
     vec![
+        Case::new("query with a ticket", limited, |bytes| Query::new(decode(bytes).ok()?).ok()),
+        Case::unforgeable("ticket", [&tag[..], &proof].concat(), move |bytes| {
+            let (tag, proof) = bytes.split_first_chunk()?;
+            let revealed = Revealed { answers: vec![vec![]], pseudonym: None, tag: Some(*tag) };
+            with_ticket.verify(&revealed, proof).ok()
+        }),
         Case::unforgeable("application", evidence, move |bytes| {
             applicant.application.check(&issuer_schema, 1, bytes, &BINDING).ok()
         }),

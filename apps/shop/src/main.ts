@@ -52,6 +52,14 @@ async function signIn(wallet: string, mode: AskOptions['mode']): Promise<void> {
   else say('Nothing was shared. You can try again at any time.');
 }
 
+async function readArticle(wallet: string): Promise<void> {
+  say('Go on in your wallet.');
+  if (!(await askWallet({ wallet, request: 'article' }))) return say('Nothing was shared.');
+  const response = await fetch('/api/article', { method: 'POST' });
+  if (!response.ok) throw new Error('The shop could not find your article.');
+  say(((await response.json()) as { text: string }).text);
+}
+
 function onClick(id: string, work: () => Promise<void>): void {
   byId(id).addEventListener('click', () => void work().catch(fail));
 }
@@ -60,5 +68,6 @@ visitor().then(({ wallet, customer }) => {
   show(customer);
   onClick('sign-in', () => signIn(wallet, 'popup'));
   onClick('sign-in-here', () => signIn(wallet, 'redirect'));
+  onClick('read', () => readArticle(wallet));
   onClick('sign-out', () => visitor('DELETE').then(() => show(undefined).focus()));
 }, fail);

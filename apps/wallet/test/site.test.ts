@@ -126,6 +126,42 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     expect(await shop.locator('code').innerText()).toBe(pseudonym);
   });
 
+  test('reads three free articles, one of them at the second try, and no fourth', async () => {
+    const wallet = await openWallet('#/cards/new');
+    await createWallet(wallet);
+    await getCard(wallet);
+    const shop = await openSite(wallet);
+    const read = async () => {
+      const opened = shop.waitForEvent('popup');
+      await button(shop, 'Read a free article').click();
+      await unlockPopup(await opened, PASSPHRASE);
+      return opened;
+    };
+    for (const left of [3, 2, 1]) {
+      const popup = await read();
+      await says(popup, `You have ${left} of 3 left for Free articles`);
+      if (left === 1) {
+        await checkScreen(popup, 'consent-ticket');
+        await popup.route('**/quorate/response', (route) => route.abort(), { times: 1 });
+        await button(popup, 'Share').click();
+        await says(popup, 'The site has not confirmed your answer.');
+      }
+      await closeWith(popup, 'Share');
+      await says(shop, 'Here is your free article.');
+    }
+    await checkScreen(shop, 'shop-article');
+    const popup = await read();
+    await heading(popup, 'You have no ticket left');
+    await checkScreen(popup, 'no-ticket');
+
+    await link(wallet, 'Settings').click();
+    await field(wallet, 'This device is').selectOption('Number 2 of 2');
+    await checkScreen(wallet, 'devices');
+    await popup.reload();
+    await unlockPopup(popup, PASSPHRASE);
+    await says(popup, 'This device has spent its share of the 3');
+  });
+
   test('takes the origin from the browser, and tells a site nothing unless it shares', async () => {
     const wallet = await openWallet('#/cards/new');
     await createWallet(wallet);

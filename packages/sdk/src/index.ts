@@ -32,6 +32,7 @@ export { memoryStore } from './vault/memory.js';
 export type { WalletStore } from './vault/store.js';
 export type { VerifiedCredential } from './verifier/check.js';
 export { memoryRequestStore, type RequestStore } from './verifier/request-store.js';
+export type { TicketOptions } from './verifier/tickets.js';
 export type { TrustedCommittee } from './verifier/trust.js';
 export {
   Verifier,
@@ -45,7 +46,8 @@ export {
 export type { RenewOptions } from './wallet/renew.js';
 export type { WalletRequestOptions } from './wallet/request.js';
 export type { Imported } from './wallet/merge.js';
-export type { Preview, PreviewedCredential } from './wallet/present.js';
+export type { Preview, PreviewedCredential, PreviewedTicket } from './wallet/present.js';
+export type { Device } from './wallet/tickets.js';
 export type { Credential } from './wallet/state.js';
 export {
   Wallet,

@@ -1,4 +1,4 @@
-// A store in PostgreSQL for a verifier's open requests.
+// A store in PostgreSQL for a verifier's open requests and spent tickets.
 
 import { expectOptions } from './runtime/bytes.js';
 import { invalid, QuorateError } from './runtime/errors.js';
@@ -26,7 +26,7 @@ const SWEEP = 32;
 const listening = /* @__PURE__ */ new WeakSet<PostgresClient>();
 
 /**
- * Keeps open requests in PostgreSQL, for the servers behind one origin to share. It creates its
+ * Keeps open requests and spent tickets in PostgreSQL, for the servers behind one origin to share. It creates its
  * table on first use. Each server judges expiry by its own clock.
  */
 export function postgresRequestStore(
@@ -64,11 +64,12 @@ export function postgresRequestStore(
       void (await run(sql.add, key, Date.now(), request, Math.ceil(expires))),
     get: async (key) => (await run<{ request: string }>(sql.get, key, Date.now()))?.request,
     remove: async (key) => (await run(sql.remove, key, Date.now())) !== undefined,
+    spend: async (key, expires) => (await run(sql.spend, key, Math.ceil(expires))) !== undefined,
   };
 }
 
 /** Each is one statement, since a pool may send the next over another connection. */
-function statements(table: string): Record<'create' | 'add' | 'get' | 'remove', string> {
+function statements(table: string): Record<'create' | 'add' | 'get' | 'remove' | 'spend', string> {
   return {
     // IF NOT EXISTS alone fails when two servers race, and for a role that may not create tables.
     create: `
@@ -91,5 +92,6 @@ function statements(table: string): Record<'create' | 'add' | 'get' | 'remove', 
       ON CONFLICT (key) DO UPDATE SET request = excluded.request, expires = excluded.expires`,
     get: `SELECT request FROM ${table} WHERE key = $1 AND expires > $2`,
     remove: `DELETE FROM ${table} WHERE key = $1 AND expires > $2 RETURNING key`,
+    spend: `INSERT INTO ${table} (key, request, expires) VALUES ($1, '', $2) ON CONFLICT DO NOTHING RETURNING key`,
   };
 }

@@ -49,6 +49,19 @@ function keepsTheContract(newStore) {
     expect([await store.remove('a'), await store.remove('a')]).toEqual([true, false]);
   });
 
+  test('lets one caller spend a ticket, and keeps that through a flood of requests', async () => {
+    const [store, expires] = [newStore(), soon()];
+    const spent = await Promise.all(times(20, () => store.spend('tag', expires)));
+    expect(spent.filter(Boolean)).toHaveLength(1);
+    await Promise.all(times(40, (k) => store.add(`${k}`, 'request', k % 2 ? 1 : soon())));
+    setClock(expires - 1);
+    await store.add('last', 'request', expires);
+    expect([await store.spend('tag', expires), await store.spend('other', expires)]).toEqual([
+      false,
+      true,
+    ]);
+  });
+
   test('keeps text as text', async () => {
     const store = newStore();
     const texts = ["' OR ''='", 'a"; --', '$1 $$ \\ %', '__proto__', 'Zoë 🗝', ''];

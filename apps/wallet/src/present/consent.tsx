@@ -5,6 +5,7 @@ import { formatDay, listOf, rowsOf, Value } from '../cards/format.js';
 import { isBirthDate, labelsOf } from '../cards/labels.js';
 import type { Site } from '../shared/site.js';
 import { Facts, GroupTitle, UserText, type IconName } from '../ui/index.js';
+import { TicketTerms } from './ticket.js';
 
 /** All that a preview holds, in plain words. */
 export function Consent({
@@ -19,7 +20,7 @@ export function Consent({
   /** The parts that come first. */
   children: ComponentChildren;
 }): VNode {
-  const { credentials, pseudonym } = preview;
+  const { credentials, pseudonym, ticket } = preview;
   const named = (part: PreviewedCredential, name: string): string =>
     credentials.length > 1
       ? `${labelsOf(site, part).attribute(name)} (card ${credentials.indexOf(part) + 1})`
@@ -86,6 +87,11 @@ export function Consent({
               </>
             )}
           </p>
+        </Part>
+      )}
+      {ticket && (
+        <Part icon="clock" title="It will take one ticket">
+          <TicketTerms {...ticket} />
         </Part>
       )}
       {kept.length > 0 && (

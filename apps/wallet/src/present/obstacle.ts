@@ -20,6 +20,7 @@ export interface Condition {
 
 export type Obstacle =
   | { kind: 'unreadable' | 'newer' | 'stale' | 'wallet' | 'unknown-card' | 'mismatch' }
+  | { kind: 'no-ticket'; limit: number; until: Date }
   | { kind: 'clock'; aheadMs: number }
   | { kind: 'missing'; type: string; hasOther: boolean }
   | { kind: 'expired'; card: Credential }
@@ -35,10 +36,15 @@ export async function findObstacle(asked: Asked, error: unknown): Promise<Obstac
   const code = codeOf(error) ?? '';
   if (UNREADABLE.includes(code)) return { kind: 'unreadable' };
   if (code === 'unsupported-version') return { kind: 'newer' };
-  if (!['no-credential', 'expired', 'unsatisfied'].includes(code)) return { kind: 'wallet' };
+  if (!['no-credential', 'expired', 'unsatisfied', 'no-ticket'].includes(code))
+    return { kind: 'wallet' };
 
   // With these codes, the SDK has found the request well formed.
   const request = JSON.parse(asked.request.json) as PresentationRequest;
+  if (code === 'no-ticket' && request.ticket) {
+    const { limit, until } = request.ticket;
+    return { kind: 'no-ticket', limit, until: new Date(until * 1000) };
+  }
   // With no card to use, only the request itself can have expired.
   if ((await faultOf(asked, request, [])) === 'expired') {
     const aheadMs = await clockError();
@@ -72,7 +78,12 @@ async function obstacleTo(
   if (!card) return { kind: 'expired', card: newest };
 
   const fails = async (prove: Entry['prove'], among: Credential[]): Promise<boolean> => {
-    const part = { ...request, credentials: [{ type, committees, prove }], pseudonym: undefined };
+    const part = {
+      ...request,
+      credentials: [{ type, committees, prove }],
+      pseudonym: undefined,
+      ticket: undefined,
+    };
     return (await faultOf(asked, part, among)) === 'unsatisfied';
   };
   if (!(await fails(prove, valid))) return undefined;

@@ -2,6 +2,7 @@
 
 import type { Credential, Preview } from '@quorate/sdk';
 
+import { thisDevice } from '../shared/device.js';
 import { findObstacle, type Asked, type Obstacle } from './obstacle.js';
 
 /** A card that could be used, and the answer that would then be given. */
@@ -28,7 +29,7 @@ export const isSame = (a: Preview, b: Preview): boolean => String(idsOf(a)) === 
 export async function read(asked: Asked, shown: Preview | undefined): Promise<Reading> {
   const { wallet, request, cards } = asked;
   const previewWith = (credentials: string[]): Promise<Preview> =>
-    wallet.preview(request.json, { origin: request.origin, credentials });
+    wallet.preview(request.json, { origin: request.origin, credentials, device: thisDevice() });
   const attempt = (ids: string[]): Promise<Preview | undefined> =>
     previewWith(ids).catch(() => undefined);
 

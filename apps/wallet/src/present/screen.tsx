@@ -60,10 +60,11 @@ function Answering(props: Omit<Props, 'siteRequest'> & { request: SiteRequest })
   /** What the user has seen or picked. */
   const shown = useRef<Preview>(undefined);
   const [turn, setTurn] = useState(0);
+  const [isHeld, hold] = useState(false);
   const readAgain = (): void => setTurn((last) => last + 1);
 
   useEffect(() => {
-    if (!cards || errand) return undefined;
+    if (!cards || errand || isHeld) return undefined;
     let isLatest = true;
     const wanted = shown.current;
     void read({ site, wallet, request, cards }, wanted).then((next) => {
@@ -73,7 +74,7 @@ function Answering(props: Omit<Props, 'siteRequest'> & { request: SiteRequest })
       setState((last) => ({ reading: next, changes: last.changes + (hasChanged ? 1 : 0) }));
     });
     return () => void (isLatest = false);
-  }, [cards, errand, turn]);
+  }, [cards, errand, turn, isHeld]);
 
   if (ending) return <EndingScreen ending={ending} />;
   if (errand) {
@@ -112,7 +113,7 @@ function Answering(props: Omit<Props, 'siteRequest'> & { request: SiteRequest })
       {...{ ...props, reading, changes }}
       onPick={pick}
       onErrand={setErrand}
-      onStale={readAgain}
+      onHold={hold}
       onEnd={setEnding}
     />
   );

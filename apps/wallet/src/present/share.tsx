@@ -1,15 +1,16 @@
-import type { Preview } from '@quorate/sdk';
+import type { Presentation, Preview } from '@quorate/sdk';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 import { ExpiryReminder } from '../cards/expiry.js';
+import { thisDevice } from '../shared/device.js';
 import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Notice, Screen, useAction, UserText } from '../ui/index.js';
 import { CardChoice } from './card-choice.js';
 import { Consent } from './consent.js';
 import type { Asked } from './obstacle.js';
 import { Leave, RequestOrigin } from './parts.js';
-import { idsOf, isSame, type Answerable } from './reading.js';
+import { idsOf, type Answerable } from './reading.js';
 import { endingOf, type Ending } from './ending.js';
 import type { Errand } from './unable.js';
 
@@ -22,13 +23,13 @@ interface Props extends Omit<Asked, 'cards'> {
   changes: number;
   onPick: (preview: Preview) => void;
   onErrand: (errand: Errand) => void;
-  /** What is on show can no longer be shared. */
-  onStale: () => void;
+  /** While this is set, the request is not read anew. Afterwards it is. */
+  onHold: (isHeld: boolean) => void;
   onEnd: (ending: Ending) => void;
 }
 
 export function ShareScreen(props: Props): VNode {
-  const { site, wallet, request, reading, changes, onPick, onErrand, onStale, onEnd } = props;
+  const { site, wallet, request, reading, changes, onPick, onErrand, onHold, onEnd } = props;
   const { preview, cards } = reading;
   const { busy, error, run } = useAction();
   const [seen, setSeen] = useState(0);
@@ -37,19 +38,34 @@ export function ShareScreen(props: Props): VNode {
     return () => clearTimeout(timer);
   }, [changes]);
 
+  const sent = useRef<Presentation>(undefined);
+  const present = async (): Promise<Presentation | undefined> => {
+    const credentials = idsOf(preview);
+    const how = { device: thisDevice(), allowRepeat: preview.ticket?.mayRepeat };
+    const presentation = await wallet.present(request.json, {
+      origin: request.origin,
+      credentials,
+      ...how,
+    });
+    // If another tab has removed one of two cards meanwhile, the other may have taken its place.
+    const held = (await wallet.credentials()).map(({ id }) => id);
+    return credentials.every((id) => held.includes(id)) ? presentation : undefined;
+  };
   const share = async (): Promise<void> => {
-    const options = { origin: request.origin, credentials: idsOf(preview) };
-    let presentation;
     try {
-      presentation = await wallet.present(request.json, options);
-      // If another tab has removed one of two cards meanwhile, the other may have taken its place.
-      if (!isSame(preview, await wallet.preview(request.json, options))) return onStale();
+      onHold(true);
+      sent.current ??= await present();
     } catch (error) {
-      onStale();
       throw new Error('Your wallet could not make this answer, and sent nothing.', {
         cause: error,
       });
+    } finally {
+      // A spent ticket is not given back, so its answer is kept for another try.
+      if (!sent.current || !preview.ticket) onHold(false);
     }
+    const presentation = sent.current;
+    if (!preview.ticket) sent.current = undefined;
+    if (!presentation) return;
     try {
       await request.answer(presentation);
       onEnd(request.via === 'link' ? 'accepted' : 'unconfirmed');
@@ -77,7 +93,7 @@ export function ShareScreen(props: Props): VNode {
           </figure>
         )}
         <Consent site={site} preview={preview} cards={cards}>
-          <CardChoice site={site} {...reading} onPick={onPick} isFixed={busy} />
+          <CardChoice site={site} {...reading} onPick={onPick} isFixed={busy || !!sent.current} />
         </Consent>
         {cards
           .filter(({ id }) => idsOf(preview).includes(id))
@@ -86,7 +102,7 @@ export function ShareScreen(props: Props): VNode {
               key={card.id}
               site={site}
               card={card}
-              onRenew={() => busy || onErrand({ renews: card })}
+              onRenew={() => busy || sent.current || onErrand({ renews: card })}
             />
           ))}
         {changes > 0 && (

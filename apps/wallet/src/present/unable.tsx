@@ -4,12 +4,14 @@ import type { ComponentChildren, VNode } from 'preact';
 import { isRenewable } from '../cards/expiry.js';
 import { formatDate } from '../cards/format.js';
 import { labelsOf } from '../cards/labels.js';
+import { thisDevice } from '../shared/device.js';
 import type { Site } from '../shared/site.js';
 import { Button, Notice, Screen } from '../ui/index.js';
 import { Proved } from './consent.js';
 import type { Obstacle } from './obstacle.js';
 import { Leave, RequestOrigin } from './parts.js';
 import type { SiteRequest } from './request.js';
+import { formatTime } from './ticket.js';
 
 /** A card to get or to renew. */
 export interface Errand {
@@ -68,6 +70,12 @@ function explain(site: Site, obstacle: Obstacle): Explanation {
         title: 'This device’s clock is wrong',
         reason: `It is about ${fault}. Correct its date, time and time zone, and ask again on the site.`,
       };
+    }
+    case 'no-ticket': {
+      const { limit, until } = obstacle;
+      const spent = thisDevice().of > 1 ? 'This device has spent its share' : 'You have spent all';
+      const reason = `${spent} of the ${limit} that this site gives until ${formatTime(until)}.`;
+      return { title: 'You have no ticket left', reason };
     }
     case 'missing': {
       const { type, hasOther } = obstacle;

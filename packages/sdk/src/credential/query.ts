@@ -7,7 +7,7 @@ import {
   NONCE_BYTES,
   type QueryFields,
 } from '../generated/types.js';
-import { expectOptions } from '../runtime/bytes.js';
+import { expectOptions, isUint32 } from '../runtime/bytes.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { copyJson, type JsonLimits } from '../runtime/json.js';
@@ -22,6 +22,7 @@ const NONCE_LENGTH = Math.ceil((4 * NONCE_BYTES) / 3);
 /** The most seconds for which a request stays open. */
 export const MAX_LIFETIME = 600;
 export const MAX_SCOPE_LENGTH = 256;
+export const TICKET_FIELDS = ['scope', 'limit', 'from', 'until'];
 export const MAX_PURPOSE_LENGTH = 200;
 /** In characters. The longest proof that the limits on a request allow is shorter. */
 export const MAX_PROOF_LENGTH = 2 ** 18;
@@ -43,6 +44,14 @@ export interface RequestedCredential extends Question {
   selfAsserted?: readonly string[] | undefined;
 }
 
+/** How often each holder may present. Times are in Unix seconds, and `until` is outside the window. */
+export interface RequestedTicket {
+  scope: string;
+  limit: number;
+  from: number;
+  until: number;
+}
+
 /** What a verifier sends to a wallet. Plain JSON. */
 export interface PresentationRequest<Disclosed = Attributes, SelfAsserted = Attributes> {
   version: number;
@@ -51,6 +60,7 @@ export interface PresentationRequest<Disclosed = Attributes, SelfAsserted = Attr
   time: number;
   credentials: RequestedCredential[];
   pseudonym?: { scope: string } | undefined;
+  ticket?: RequestedTicket | undefined;
   /** Why the verifier asks, in its own words. */
   purpose?: string | undefined;
   /** Never present: it only carries the types of what is disclosed. */
@@ -63,6 +73,8 @@ export interface Presentation {
   nonce: string;
   credentials: { type: string; committee: string; attributes: Record<string, JsonValue> }[];
   pseudonym?: string | undefined;
+  /** The tag of the ticket that it spends. */
+  ticket?: string | undefined;
   proof: string;
 }
 
@@ -113,7 +125,11 @@ export function queryFields(
     };
   });
   const scope = request.pseudonym?.scope.normalize('NFC');
-  return { origin, nonce: fromBase64Url(request.nonce), time: request.time, scope, parts };
+  const ticket = request.ticket && {
+    ...request.ticket,
+    scope: request.ticket.scope.normalize('NFC'),
+  };
+  return { origin, nonce: fromBase64Url(request.nonce), time: request.time, scope, parts, ticket };
 }
 
 /** Checks the shape of a request, given as a value or as JSON text. */
@@ -123,13 +139,18 @@ export function expectRequest(value: unknown): PresentationRequest {
     'time',
     'credentials',
     'pseudonym',
+    'ticket',
     'purpose',
   ]);
   shape.require(request.purpose === undefined || isPurpose(request.purpose), 'purpose');
-  shape.require(Number.isSafeInteger(request.time) && Number(request.time) >= 0, 'time');
+  shape.require(isTime(request.time), 'time');
   if (request.pseudonym !== undefined) {
     const { scope } = shape.record(request.pseudonym, ['scope']);
-    shape.require(typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH, 'scope');
+    shape.require(isScope(scope), 'scope');
+  }
+  if (request.ticket !== undefined) {
+    const { scope, limit, from, until } = shape.record(request.ticket, TICKET_FIELDS);
+    shape.require(isScope(scope) && isUint32(limit) && isTime(from) && isTime(until), 'ticket');
   }
   const fields = ['committees', 'disclose', 'prove', 'equal', 'selfAsserted'];
   for (const credential of shape.credentials(request, fields)) {
@@ -146,16 +167,31 @@ export function expectRequest(value: unknown): PresentationRequest {
 export function expectPresentation(value: unknown, length: number): Presentation {
   const shape = new Shape('presentation');
   const limits = { ...PRESENTATION_SHAPE, length };
-  const presentation = shape.message(value, limits, ['credentials', 'pseudonym', 'proof']);
-  const { proof, pseudonym = '' } = presentation;
+  const presentation = shape.message(value, limits, [
+    'credentials',
+    'pseudonym',
+    'ticket',
+    'proof',
+  ]);
+  const { proof, pseudonym = '', ticket = '' } = presentation;
   shape.require(typeof proof === 'string' && proof.length <= MAX_PROOF_LENGTH, 'proof');
-  shape.require(pseudonym === '' || isEncoded(pseudonym, 2 * G1_BYTES, /^[0-9a-f]+$/), 'pseudonym');
+  // One spelling, since a verifier knows each by its text.
+  for (const [name, point] of Object.entries({ pseudonym, ticket }))
+    shape.require(point === '' || isEncoded(point, 2 * G1_BYTES, /^[0-9a-f]+$/), name);
   const fields = ['committee', 'attributes'];
   for (const { committee, attributes } of shape.credentials(presentation, fields)) {
     shape.require(typeof committee === 'string', 'committee');
     shape.record(attributes);
   }
   return presentation as unknown as Presentation;
+}
+
+export function isScope(text: unknown): text is string {
+  return typeof text === 'string' && text.length <= MAX_SCOPE_LENGTH;
+}
+
+function isTime(seconds: unknown): boolean {
+  return Number.isSafeInteger(seconds) && Number(seconds) >= 0;
 }
 
 export function isPurpose(text: unknown): text is string {

@@ -19,6 +19,7 @@ const FALSE_ANSWER: ErrorCode[] = [
   'invalid-presentation',
   'invalid-attribute',
   'invalid-proof',
+  'replayed',
 ];
 
 export class Steps<In, Out> {

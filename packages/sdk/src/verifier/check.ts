@@ -33,11 +33,12 @@ export async function checkPresentation(
   origin: string,
   trusted: readonly Schema[],
 ): Promise<{ proved: VerifiedCredential[]; headers: ProofHeaders }> {
-  const { pseudonym, proof } = presentation;
+  const { pseudonym, ticket, proof } = presentation;
   if (presentation.credentials.length !== request.credentials.length)
     throw mismatch('has another number of credentials');
   if (!pseudonym !== !request.pseudonym)
     throw mismatch(pseudonym ? 'adds a pseudonym' : 'lacks the pseudonym');
+  if (!ticket !== !request.ticket) throw mismatch(ticket ? 'adds a ticket' : 'lacks the ticket');
 
   const parts = presentation.credentials.map(({ type, committee, attributes: shown }, k) => {
     const asked = request.credentials[k] as RequestedCredential;
@@ -71,6 +72,7 @@ export async function checkPresentation(
   const revealed = {
     answers: parts.map(({ values }) => values),
     pseudonym: pseudonym ? fromHex(pseudonym) : undefined,
+    tag: ticket ? fromHex(ticket) : undefined,
   };
 
   const schemas = parts.map(({ schema }) => schema);

@@ -10,6 +10,8 @@ export interface RequestStore {
   get(key: string): Promise<string | undefined>;
   /** True for exactly one caller, and only while the request is unexpired. */
   remove(key: string): Promise<boolean>;
+  /** For tickets. True for exactly one caller. It must keep the key until `expires`, or else throw. */
+  spend?(key: string, expires: number): Promise<boolean>;
 }
 
 /** Runs `work` on an app's store of open `things`, whose errors may be of any kind. */
@@ -33,6 +35,8 @@ interface MemoryRequestStoreOptions {
   limit?: number | undefined;
   /** The most bytes that their text takes, at two per character: 64 MiB unless given. */
   maxBytes?: number | undefined;
+  /** The most spent tickets, after which it takes no more: 1,000,000 unless given. */
+  maxTickets?: number | undefined;
 }
 
 interface Entry {
@@ -48,11 +52,11 @@ const inMemory = /* @__PURE__ */ new WeakSet<RequestStore>();
 /** Whether no other process can see what this store holds. */
 export const isInMemory = (store: RequestStore): boolean => inMemory.has(store);
 
-/** Keeps open requests in this process. When it is full, it drops the oldest. */
+/** Keeps open requests in this process. When it is full, it drops the oldest, but never a spent ticket. */
 export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): RequestStore {
-  expectOptions(options, 'options', ['limit', 'maxBytes']);
-  const { limit = 100_000, maxBytes = 2 ** 26 } = options;
-  for (const [name, value] of Object.entries({ limit, maxBytes })) {
+  expectOptions(options, 'options', ['limit', 'maxBytes', 'maxTickets']);
+  const { limit = 100_000, maxBytes = 2 ** 26, maxTickets = 1_000_000 } = options;
+  for (const [name, value] of Object.entries({ limit, maxBytes, maxTickets })) {
     if (!Number.isSafeInteger(value) || value < 1)
       throw invalid(`${name} must be a whole number, at least 1.`);
   }
@@ -102,9 +106,32 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
       drop(entries.get(key));
       return Promise.resolve(wasLive);
     },
+    spend: spentKeys(maxTickets),
   };
   inMemory.add(store);
   return store;
+}
+
+function spentKeys(most: number): RequestStore['spend'] {
+  /** By expiry, which all tags of a window share. */
+  const windows = new Map<number, Set<string>>();
+  let [count, sweptAt] = [0, 0];
+  return (key, expires) => {
+    const now = Date.now();
+    if (Math.abs(now - sweptAt) >= 1000) {
+      sweptAt = now;
+      for (const [end, { size }] of windows) if (end <= now && windows.delete(end)) count -= size;
+    }
+    const keys = windows.get(expires) ?? new Set();
+    if (keys.has(key)) return Promise.resolve(false);
+    if (count >= most) {
+      const message = `The store holds ${most} spent tickets, and can forget none. Raise maxTickets, or use PostgreSQL.`;
+      return Promise.reject(new QuorateError('storage-failed', message));
+    }
+    windows.set(expires, keys.add(key));
+    count++;
+    return Promise.resolve(true);
+  };
 }
 
 function sizeOf({ key, request }: Pick<Entry, 'key' | 'request'>): number {

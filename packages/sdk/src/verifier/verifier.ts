@@ -11,6 +11,7 @@ import {
   expectPresentation,
   expectRequest,
   isNames,
+  isScope,
   isPurpose,
   MAX_PURPOSE_LENGTH,
   MAX_SCOPE_LENGTH,
@@ -32,6 +33,7 @@ import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
 import { checkNewRequest, forWallet, withMarks } from './self-asserted.js';
 import { longestAnswer } from './size.js';
+import { expectTicket, keepToTerms, spendTag, type TicketOptions } from './tickets.js';
 import { Trust, type TrustedCommittee } from './trust.js';
 
 /** The options of `new Verifier`. */
@@ -77,6 +79,8 @@ export interface CreateRequestOptions<
   extends CredentialQuery<S, N, U>, AbortOptions {
   /** Asks for a name that is the same each time this holder answers this origin and scope. */
   pseudonym?: boolean | { scope: string } | undefined;
+  /** Lets each holder pass only so often, without being recognised. It rules out `pseudonym`. */
+  ticket?: TicketOptions | undefined;
   /** Up to three more credentials, which must belong to the same holder. */
   also?: readonly FurtherCredentialQuery[] | undefined;
   /** Why you ask, in at most 200 characters, which the wallet shows as your own words. Wallets of 0.1.0 refuse it. */
@@ -119,6 +123,7 @@ const REQUEST_OPTIONS = [
   'prove',
   'selfAsserted',
   'pseudonym',
+  'ticket',
   'also',
   'purpose',
   'expiresIn',
@@ -151,17 +156,30 @@ export class Verifier {
     options: CreateRequestOptions<S, N, U>,
   ): Promise<PresentationRequest<Picked<S, Exclude<N, U>>, Picked<S, N & U>>> {
     expectAbortable(options, REQUEST_OPTIONS);
-    const { pseudonym = false, also = [], purpose, expiresIn = 300, signal, ...first } = options;
+    const {
+      pseudonym = false,
+      ticket,
+      also = [],
+      purpose,
+      expiresIn = 300,
+      signal,
+      ...first
+    } = options;
     expectLifetime(expiresIn);
+    if (ticket && pseudonym)
+      throw invalid('A pseudonym would link the uses of a ticket. Ask for only one of them.');
     expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
     const trusted = await this.#trust.schemas();
     const parts = [first as CredentialQuery, ...also].map((query) => resolve(query, trusted));
+    const now = Date.now();
+    const time = Math.floor(now / 1000);
     const draft: PresentationRequest = {
       version: VERSION,
       nonce: toBase64Url(crypto.getRandomValues(new Uint8Array(NONCE_BYTES))),
-      time: Math.floor(Date.now() / 1000),
+      time,
       credentials: parts.map(({ asked }) => asked),
       pseudonym: expectPseudonym(pseudonym),
+      ticket: ticket === undefined ? undefined : expectTicket(ticket, time),
       purpose: expectPurpose(purpose),
     };
     // Committees may define one name differently, and the request must make sense for each.
@@ -176,8 +194,10 @@ export class Verifier {
     const json = JSON.stringify(draft, bytesAsText);
     const request = expectRequest(json);
     checkNewRequest(request, trusted);
-    const expires = Date.now() + expiresIn * 1000;
-    await usingStore('requests', signal, () => this.#store.add(this.#key(request), json, expires));
+    await usingStore('requests', signal, async () => {
+      if (draft.ticket) await keepToTerms(this.#store, this.#origin, draft.ticket);
+      await this.#store.add(this.#key(request), json, now + expiresIn * 1000);
+    });
     return forWallet(request) as PresentationRequest<never, never>;
   }
 
@@ -185,7 +205,7 @@ export class Verifier {
    * Checks that a presentation answers `request`, which must be open, and closes that request.
    *
    * @throws `unknown-request`, `malformed`, `limit-exceeded`, `unknown-type`, `untrusted-committee`,
-   * `invalid-presentation`, `invalid-attribute` or `invalid-proof`.
+   * `invalid-presentation`, `invalid-attribute`, `invalid-proof`, or `replayed` for a spent ticket.
    */
   async verify<Disclosed = Attributes, SelfAsserted = Attributes>(
     presentation: Presentation | string,
@@ -213,6 +233,9 @@ export class Verifier {
     const { proved } = await checkPresentation(answer, request, this.#origin, trusted);
     if (!(await usingStore('requests', signal, () => this.#store.remove(key))))
       throw unknownRequest();
+    const [{ ticket }, tag = ''] = [request, answer.ticket];
+    if (ticket)
+      await usingStore('requests', signal, () => spendTag(this.#store, this.#origin, ticket, tag));
     const [first, ...also] = proved;
     return {
       ...first,
@@ -230,7 +253,7 @@ export class Verifier {
 function expectPseudonym(pseudonym: unknown): PresentationRequest['pseudonym'] {
   if (typeof pseudonym === 'boolean') return pseudonym ? { scope: '' } : undefined;
   const { scope } = expectOptions(pseudonym as { scope: unknown }, 'pseudonym', ['scope']);
-  if (typeof scope === 'string' && scope.length <= MAX_SCOPE_LENGTH) return { scope };
+  if (isScope(scope)) return { scope };
   const message = `pseudonym.scope must be a string of at most ${MAX_SCOPE_LENGTH} characters.`;
   throw typeof scope === 'string' ? overLimit(message) : invalid(message);
 }

@@ -99,7 +99,12 @@ async function meeting(
   origin: string,
   found: readonly StoredCredential[],
 ): Promise<StoredCredential[]> {
-  const alone = { ...request, credentials: [{ ...asked, equal: undefined }], pseudonym: undefined };
+  const alone = {
+    ...request,
+    credentials: [{ ...asked, equal: undefined }],
+    pseudonym: undefined,
+    ticket: undefined,
+  };
   const met = new Set<StoredCredential>();
   for (const group of groupBy(found, ({ definition }) => JSON.stringify(definition)).values()) {
     const query = queryFields(alone, origin, group.slice(0, 1));

@@ -14,6 +14,7 @@ import {
   type WalletState,
 } from './state.js';
 import { copiesIn, countSwaps, mergeSwaps, NO_SWAPS } from './swaps.js';
+import { isTickets, mergeTickets, NO_TICKETS } from './tickets.js';
 
 /** What `wallet.import` added. */
 export interface Imported {
@@ -33,7 +34,8 @@ export function expectBackup(contents: unknown): WalletState {
     const { enrolments, drafts = {}, committees = {}, swaps = NO_SWAPS } = backup;
     for (const record of [enrolments, drafts, committees, swaps.records, ...copiesIn(swaps)])
       expectOptions(record);
-    if (fromBase64Url(backup.seed).length === SEED_BYTES) return backup;
+    if (fromBase64Url(backup.seed).length === SEED_BYTES && isTickets(backup.tickets ?? NO_TICKETS))
+      return backup;
   } catch (error) {
     if (hasCode(error, 'unsupported-version')) throw error;
   }
@@ -43,6 +45,7 @@ export function expectBackup(contents: unknown): WalletState {
 /** Credentials work only with their own secret, so secrets never mix. */
 export function merge(state: WalletState, backup: WalletState): [WalletState, Imported] {
   const swaps = mergeSwaps(state.swaps, backup.swaps);
+  const tickets = mergeTickets(state.tickets, backup.tickets);
   const secret = state.seed !== backup.seed;
   // Sites may know the holder by it, or issuers may have bound an account to it.
   if (secret && (state.used || Object.keys(state.enrolments).length > 0)) {
@@ -61,7 +64,7 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
     swaps: countSwaps(swaps) - countSwaps(state.swaps),
     secret,
   };
-  if (secret) return [{ ...backup, swaps }, imported];
+  if (secret) return [{ ...backup, swaps, tickets }, imported];
 
   for (const each of added) held.set(each.id, each);
   const credentials = [...held.values()].sort(byIssue);
@@ -77,5 +80,5 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   };
   const committees = { ...backup.committees, ...state.committees };
   const used = state.used || backup.used;
-  return [{ ...state, used, swaps, credentials, enrolments, committees }, imported];
+  return [{ ...state, used, swaps, tickets, credentials, enrolments, committees }, imported];
 }

@@ -16,6 +16,7 @@ import { credentials } from '../wasm/credentials.js';
 import type { Holdings, QueryFields } from '../generated/types.js';
 import { choose } from './choose.js';
 import { contentsOf, type StoredCredential, type WalletState } from './state.js';
+import { mayRepeat, NO_TICKETS, unused, type Device, type Offer } from './tickets.js';
 
 /** How many seconds the verifier's clock may differ from ours. */
 const MAX_SKEW = 600;
@@ -36,6 +37,18 @@ export interface PreviewedCredential {
   equal: Record<string, string>;
 }
 
+/** The ticket that an answer would spend. The verifier learns only that one was left. */
+export interface PreviewedTicket {
+  scope: string;
+  limit: number;
+  from: Date;
+  until: Date;
+  /** How many this device has, before this one. */
+  left: number;
+  /** A backup was imported during the window. If another copy spent this ticket, the verifier refuses it and can link the two visits. */
+  mayRepeat: boolean;
+}
+
 /** All that a verifier would learn. With several credentials, it learns that one holder has them. */
 export interface Preview {
   origin: string;
@@ -44,6 +57,7 @@ export interface Preview {
   credentials: PreviewedCredential[];
   /** By which this origin would recognise the holder again, within the scope. */
   pseudonym: { value: string; scope: string } | undefined;
+  ticket: PreviewedTicket | undefined;
 }
 
 interface Part {
@@ -65,6 +79,7 @@ interface Inputs {
 export interface Disclosure extends Inputs {
   parts: Part[];
   pseudonym: string | undefined;
+  ticket: (Offer & Pick<PreviewedTicket, 'left' | 'mayRepeat'>) | undefined;
 }
 
 /** Prefers the newest credentials. With `ids`, it considers no others. */
@@ -73,6 +88,7 @@ export async function disclosureFor(
   origin: string,
   state: WalletState,
   ids: readonly string[] | undefined,
+  device: Device,
 ): Promise<Disclosure> {
   // A verifier that could name any time could search for the expiry.
   const age = Date.now() / 1000 - request.time;
@@ -97,13 +113,49 @@ export async function disclosureFor(
     const disclosed = disclosedBy(attributesOf(held.definition), asked);
     return { held, asked, disclosed, values: answers[k] as readonly Uint8Array[] };
   });
-  return { ...inputs, parts, pseudonym: pseudonym && toHex(pseudonym) };
+  const ticket = await ticketFor(inputs, state, device);
+  return { ...inputs, parts, pseudonym: pseudonym && toHex(pseudonym), ticket };
 }
 
-export function previewOf({ request, origin, parts, pseudonym: value }: Disclosure): Preview {
+async function ticketFor(
+  { request, origin, chosen }: Inputs,
+  { tickets = NO_TICKETS }: WalletState,
+  device: Device,
+): Promise<Disclosure['ticket']> {
+  if (!request.ticket) return undefined;
+  const base = await credentials.call('ticketBase', queryFields(request, origin, chosen));
+  const offer = { ...request.ticket, base: toHex(base as Uint8Array), origin, device };
+  return { ...offer, left: unused(tickets, offer).length, mayRepeat: mayRepeat(tickets, offer) };
+}
+
+function previewTicket(ticket: NonNullable<Disclosure['ticket']>): PreviewedTicket {
+  const { scope, limit, from, until, left, mayRepeat } = ticket;
+  return {
+    scope,
+    limit,
+    from: new Date(from * 1000),
+    until: new Date(until * 1000),
+    left,
+    mayRepeat,
+  };
+}
+
+export function previewOf({
+  request,
+  origin,
+  parts,
+  pseudonym: value,
+  ticket,
+}: Disclosure): Preview {
   const pseudonym =
     value === undefined ? undefined : { value, scope: request.pseudonym?.scope ?? '' };
-  return { origin, purpose: request.purpose, credentials: parts.map(previewPart), pseudonym };
+  return {
+    origin,
+    purpose: request.purpose,
+    credentials: parts.map(previewPart),
+    pseudonym,
+    ticket: ticket && previewTicket(ticket),
+  };
 }
 
 function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredential {
@@ -119,10 +171,18 @@ function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredent
   return { id, type: definition.type, committee, attributes, absent, predicates, equal };
 }
 
-export async function presentationOf(disclosure: Disclosure): Promise<Presentation> {
+/** `counter` is that of the ticket, if one is asked for. It must have been stored as used. */
+export async function presentationOf(
+  disclosure: Disclosure,
+  counter?: number,
+): Promise<Presentation> {
   const { request, parts, pseudonym } = disclosure;
-  const proof = await withHoldings(disclosure, (...args) =>
-    credentials.call('presentationProve', ...args),
+  const { proof, tag } = await withHoldings<{ proof: Uint8Array; tag?: Uint8Array }>(
+    disclosure,
+    async (...args) =>
+      counter === undefined
+        ? { proof: await credentials.call('presentationProve', ...args) }
+        : credentials.call('ticketSpend', ...args, counter),
   );
   return {
     version: VERSION,
@@ -133,6 +193,7 @@ export async function presentationOf(disclosure: Disclosure): Promise<Presentati
       attributes: valuesToJson(disclosed, values),
     })),
     ...(pseudonym && { pseudonym }),
+    ...(tag && { ticket: toHex(tag) }),
     proof: toBase64Url(proof),
   };
 }

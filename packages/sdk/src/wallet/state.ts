@@ -9,6 +9,7 @@ import { decodeValues, valuesFromJson, type JsonValue } from '../credential/valu
 import type { CommitteeFile } from '../protocol/file.js';
 import { QuorateError } from '../runtime/errors.js';
 import type { SwapRecords } from './swaps.js';
+import type { Tickets } from './tickets.js';
 
 const VERSION = 1;
 export const MAX_CREDENTIALS = 1000;
@@ -44,6 +45,7 @@ export interface WalletState {
   /** The latest file that was seen of each credential's committee, by its BBS key. */
   committees?: Record<string, CommitteeFile>;
   swaps?: SwapRecords;
+  tickets?: Tickets;
   /** Of unfinished requests, by a hash of what each asks for. */
   drafts?: Record<string, Draft>;
 }

@@ -6,6 +6,7 @@ import {
   type PresentationRequest,
 } from '../credential/query.js';
 import type { Attributes, AttributeSpecs } from '../credential/types.js';
+import { expectFlag } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
 import { idOfBackup } from '../vault/locked.js';
 import type { WalletStore } from '../vault/store.js';
@@ -24,6 +25,7 @@ import {
 } from './present.js';
 import { renewCredential, type RenewOptions } from './renew.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
+import { takeCounter } from './spend.js';
 import {
   describe,
   expectState,
@@ -33,6 +35,7 @@ import {
   type WalletState,
 } from './state.js';
 import { NO_SWAPS, swapStores, type SwapStoreListener } from './swaps.js';
+import { expectDevice, type Device } from './tickets.js';
 
 /** The options of `Wallet.open`. */
 export interface WalletOptions extends AbortOptions {
@@ -58,6 +61,10 @@ export interface PresentOptions extends AbortOptions {
   origin: string;
   /** The ids of the credentials that may be used, such as those of a preview. All unless given. */
   credentials?: readonly string[] | undefined;
+  /** For tickets, if the user has this wallet on several devices. Keep it out of backups. */
+  device?: Device | undefined;
+  /** Says that the user has been warned of a ticket's `mayRepeat`. */
+  allowRepeat?: boolean | undefined;
 }
 
 /** One holder's secret and credentials, in an encrypted store that several tabs may share. */
@@ -188,13 +195,20 @@ export class Wallet {
   /**
    * Answers a verifier's request. Do not tell the verifier why it failed: that is an answer too.
    *
-   * @throws `no-credential`, `expired`, or `unsatisfied` with the attribute's name.
+   * @throws `no-credential`, `expired`, `no-ticket`, or `unsatisfied` with the attribute's name.
    */
   async present(
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Presentation> {
-    return this.#answer(request, options, presentationOf);
+    return this.#answer(request, options, async (disclosure) => {
+      const { ticket } = disclosure;
+      const how = {
+        signal: options.signal,
+        allowRepeat: expectFlag(options.allowRepeat, 'allowRepeat'),
+      };
+      return presentationOf(disclosure, ticket && (await takeCounter(this.#vault, ticket, how)));
+    });
   }
 
   /**
@@ -259,11 +273,23 @@ export class Wallet {
     options: PresentOptions,
     use: (disclosure: Disclosure) => T | Promise<T>,
   ): Promise<T> {
-    const { origin, credentials, signal } = expectAbortable(options, ['origin', 'credentials']);
+    const { origin, credentials, signal } = expectAbortable(options, [
+      'origin',
+      'credentials',
+      'device',
+      'allowRepeat',
+    ]);
+    const device = expectDevice(options.device);
     if (credentials !== undefined && !Array.isArray(credentials))
       throw invalid('credentials must be a list of ids.');
     const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
-    const disclosure = disclosureFor(asked, verifier, await this.#state(signal), credentials);
+    const disclosure = disclosureFor(
+      asked,
+      verifier,
+      await this.#state(signal),
+      credentials,
+      device,
+    );
     return abortable(disclosure.then(use), signal);
   }
 }
