@@ -84,6 +84,18 @@ test('one issuer cannot shorten a card that others sign whole, nor below their d
   }
 });
 
+test('one issuer that names a day less each time is not followed', async () => {
+  let cheat,
+    asked = 0;
+  decide = ({ issuer, expires }) => {
+    asked++;
+    const before = new Date(expires - 86_400_000).toISOString().slice(0, 10);
+    return (cheat ??= issuer) === issuer ? { allow: true, validUntil: before } : until(30)();
+  };
+  expect(dayOf((await holder()).card)).toBe(dayIn(30));
+  expect(asked).toBeLessThan(30);
+});
+
 test('an issuer that is needed can shorten a card, but not once another has signed and charged', async () => {
   const policy = {
     signIn: ({ token }) => ({ account: token }),
@@ -105,6 +117,17 @@ test('an issuer that is needed can shorten a card, but not once another has sign
       ? { type: 'failure', id: frame.id, code: 'refused', reason, blamed: [] }
       : frame;
   await expect(request()).rejects.toMatchObject({ code: 'no-quorum' });
+  expect(asked.size).toBe(1);
+
+  // It names a new day in each call, and withholds each reply. The account is charged for one of them.
+  let days = 9;
+  asked.clear();
+  decide = ({ issuer, expires }) =>
+    issuer === 1 ||
+    (expires > new Date(dayIn(days + 1)) ? until(days)() : asked.add(expires.getTime()).size > 0);
+  pair.issuer(2).toWallet = (frame) =>
+    frame.type === 'reply' ? { ...frame, reply: frame.reply.subarray(1) } : frame;
+  for (; days > 6; days--) await expect(request()).rejects.toMatchObject({ code: 'no-quorum' });
   expect(asked.size).toBe(1);
 });
 

@@ -144,6 +144,14 @@ test('no ticket leaves unless its counter is stored', async () => {
   await refusal(answer(verifier, wallet, queryFor()), 'storage-failed');
 });
 
+test('no ticket is spent on a request that has run out', async () => {
+  const [wallet, query] = [await holder(), queryFor({ limit: 1 })];
+  const request = await verifier.createRequest(query);
+  setClock(Date.now() + 601_000);
+  await refusal(wallet.present(request, { origin }), 'expired');
+  await show(verifier, wallet, query);
+});
+
 test('two spellings of a scope share their counters', async () => {
   const [wallet, query] = [await holder(), queryFor({ scope: 'Zo\u00eb', limit: 1 })];
   const { request } = await answer(verifier, wallet, query);

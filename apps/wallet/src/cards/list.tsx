@@ -48,6 +48,7 @@ export function CardList({ site, wallet, cards }: Props): VNode {
       {cards.map((card) => (
         <ExpiryReminder key={card.id} site={site} card={card} onRenew={() => go(renewalOf(card))} />
       ))}
+      <BackupReminder wallet={wallet} cards={cards} />
       {cards.length === 0 ? (
         <Empty
           icon="card"
@@ -63,7 +64,6 @@ export function CardList({ site, wallet, cards }: Props): VNode {
           ))}
         </ul>
       )}
-      <BackupReminder wallet={wallet} cards={cards} />
       {site.demo && cards.some((card) => validityOf(card, site) === 'valid') && (
         <DemoOnly title="Try your card">
           <div class="row apart">

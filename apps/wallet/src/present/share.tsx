@@ -1,4 +1,4 @@
-import type { Presentation, Preview } from '@quorate/sdk';
+import type { Credential, Presentation, Preview } from '@quorate/sdk';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
@@ -47,9 +47,10 @@ export function ShareScreen(props: Props): VNode {
       credentials,
       ...how,
     });
-    // If another tab has removed one of two cards meanwhile, the other may have taken its place.
-    const held = (await wallet.credentials()).map(({ id }) => id);
-    return credentials.every((id) => held.includes(id)) ? presentation : undefined;
+    // If another tab has removed or renewed one of two cards meanwhile, they may have changed places.
+    const orderIn = (all: Credential[]): string =>
+      String(all.map(({ id }) => id).filter((id) => credentials.includes(id)));
+    return orderIn(await wallet.credentials()) === orderIn(cards) ? presentation : undefined;
   };
   const share = async (): Promise<void> => {
     try {

@@ -21,8 +21,8 @@ export function TicketTerms({
       <p>
         You have {left} of {limit} left for <UserText exact text={scope} />.
         <span class="hint">
-          They are good from {formatTime(from)} until {formatTime(until)}. The site cannot tell
-          which one this is, or that you have spent others.
+          They are good from {formatTime(from)} until {formatTime(until)}. The ticket itself does
+          not tell the site which one it is, or that you have spent others.
         </span>
       </p>
       {mayRepeat && (

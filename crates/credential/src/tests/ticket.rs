@@ -67,6 +67,7 @@ fn a_counter_out_of_range_is_refused() {
     let mut world = World::new();
     let terms = Writer::new().bytes("").u32(3).u64(NOW).u64(NOW + 1).finish();
     let ticket = Ticket::new(&decode(&terms).unwrap(), &[0; 96], "", NOW).unwrap();
+    assert_ne!(Ticket::new(&decode(&terms).unwrap(), &[1; 96], "", NOW).unwrap().base, ticket.base);
     let asked = Statement::new(BINDING, ticket.facts().into(), None).unwrap();
     for (counter, min, max, valid) in [(2, 0, 2, true), (3, 0, 3, false), (-1, -1, 2, false)] {
         let facts = [(Side::AtLeast, min), (Side::AtMost, max)]

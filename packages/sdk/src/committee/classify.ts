@@ -103,10 +103,13 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
 
 function afterAnswers(answers: readonly SignerAnswer[], context: Context): Verdict<never> {
   const findings = answers.flatMap((each) => findingOf(each, context.signers) ?? []);
-  for (const finding of findings) {
-    const isRefusal = 'error' in finding && finding.error.code === 'refused';
-    if (isRefusal && !limitIn(finding.error, context.validity))
-      return { next: 'fail', error: finding.error, findings };
+  for (const [k, finding] of findings.entries()) {
+    if (!('error' in finding) || finding.error.code !== 'refused') continue;
+    const { issuer, error } = finding;
+    if (!limitIn(error, context.validity)) return { next: 'fail', error, findings };
+    // It may yet make up a set with issuers that have not been heard.
+    if (!context.validity?.required.includes(issuer))
+      findings[k] = { kind: 'dispute', message: error.message, blamed: [issuer] };
   }
   const expires = shortened(context.validity, false);
   if (expires) return { next: 'shorten', expires };

@@ -58,9 +58,10 @@ export async function retry<T>(
     throwIfAborted(call.signal);
     const signers = attempts.signers.map(({ issuer }) => issuer);
     if ('answers' in outcome && job.expires !== undefined) {
-      const asked = { now: issuers.now(), expires: job.expires, threshold: issuers.file.threshold };
+      const { expires, required = [], wasShortened: mayBeCharged = false } = job;
+      const asked = { now: issuers.now(), expires, required, threshold: issuers.file.threshold };
       validity = withAnswers(
-        validity ?? { ...asked, limits: new Map(), mayBeCharged: false },
+        { limits: new Map(), mayBeCharged, ...validity, ...asked },
         outcome.answers,
       );
     }
@@ -91,11 +92,14 @@ export async function retry<T>(
         break;
       case 'shorten':
         job.expires = verdict.expires;
+        validity &&= { ...validity, expires: verdict.expires };
         break;
       case 'new-epoch':
+        // Issuers may have other numbers now.
+        validity &&= { ...validity, limits: new Map() };
     }
     // What went wrong so far says nothing of the new epoch or expiry, or of an enrolled account.
-    [attempts, validity] = [start(), undefined];
+    attempts = start();
     call.throwIfLate();
   }
 }

@@ -5,12 +5,14 @@ import { expiryAllowedBy } from '../protocol/validity.js';
 import type { QuorateError } from '../runtime/errors.js';
 import type { Answer } from './connection.js';
 
-/** What the signers have said of one expiry. Times are in Unix seconds. */
+/** What the signers have said of a credential's expiry. Times are in Unix seconds. */
 export interface Validity {
   now: number;
   expires: number;
   threshold: number;
-  /** By issuer, the earlier expiry that it has asked for. */
+  /** The issuers that every set of signers has. */
+  required: readonly number[];
+  /** By issuer, the first expiry that it has asked for. With a second say, it could lead the wallet on. */
   limits: ReadonlyMap<number, number>;
   /** Whether some signer has not said that it failed. */
   mayBeCharged: boolean;
@@ -29,7 +31,7 @@ export function withAnswers(
   const limits = new Map(validity.limits);
   for (const { issuer, answer } of answers) {
     const limit = 'error' in answer && limitIn(answer.error, validity);
-    if (limit) limits.set(issuer, limit);
+    if (limit && !limits.has(issuer)) limits.set(issuer, limit);
   }
   const haveFailed = answers.every(({ answer }) => 'error' in answer && answer.blamed);
   return { ...validity, limits, mayBeCharged: validity.mayBeCharged || !haveFailed };
@@ -40,8 +42,9 @@ export function shortened(
   validity: Validity | undefined,
   hasNoOtherSigners: boolean,
 ): number | undefined {
-  if (!validity || validity.limits.size === 0) return undefined;
-  const { limits, threshold, mayBeCharged } = validity;
-  const isDue = limits.size >= threshold || (hasNoOtherSigners && !mayBeCharged);
-  return isDue ? Math.max(...limits.values()) : undefined;
+  if (!validity) return undefined;
+  const { expires, threshold, mayBeCharged } = validity;
+  const earlier = [...validity.limits.values()].filter((limit) => limit < expires);
+  const isDue = earlier.length >= threshold || (hasNoOtherSigners && !mayBeCharged);
+  return isDue && earlier.length > 0 ? Math.max(...earlier) : undefined;
 }

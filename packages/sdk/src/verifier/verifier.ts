@@ -13,6 +13,7 @@ import {
   isNames,
   isScope,
   isPurpose,
+  MAX_LIFETIME,
   MAX_PURPOSE_LENGTH,
   MAX_SCOPE_LENGTH,
   VERSION,
@@ -85,7 +86,7 @@ export interface CreateRequestOptions<
   also?: readonly FurtherCredentialQuery[] | undefined;
   /** Why you ask, in at most 200 characters, which the wallet shows as your own words. Wallets of 0.1.0 refuse it. */
   purpose?: string | undefined;
-  /** Seconds for which the request can be answered: 300 unless given, and at most 600. */
+  /** Seconds for which the request can be answered: at most 600. Unless given, 300, or with a ticket 600. */
   expiresIn?: number | undefined;
 }
 
@@ -161,7 +162,7 @@ export class Verifier {
       ticket,
       also = [],
       purpose,
-      expiresIn = 300,
+      expiresIn = ticket ? MAX_LIFETIME : 300,
       signal,
       ...first
     } = options;

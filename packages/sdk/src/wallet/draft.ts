@@ -1,8 +1,10 @@
 // Issuers charge once for one set of signed messages, so a retry that repeats them is free.
 
 import { toHex } from '../runtime/text.js';
+import type { Token } from '../committee/options.js';
 import { validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
+import { endOfDay } from '../protocol/validity.js';
 import { Writer } from '../runtime/wire.js';
 import { randomText, type Draft, type WalletState } from './state.js';
 
@@ -35,6 +37,17 @@ export function resumeDraft(
   const left = (stored?.expires ?? 0) - now;
   const isGood = left >= validity * MIN_VALIDITY && left <= validity + CLOCK_SLACK;
   return stored && isGood ? stored : newDraft(schema, now);
+}
+
+/** What a call asks for at first: the sign-in's own limit, or else what an earlier call came to. */
+export function firstExpiry(
+  { expires, shortened = 0 }: Draft,
+  token: Token | undefined,
+  now: number,
+): { expires: number; wasShortened?: boolean } {
+  const limit = (typeof token === 'object' && endOfDay(token?.validUntil)) || 0;
+  if (limit > now && limit < expires) return { expires: limit, wasShortened: true };
+  return shortened > now ? { expires: shortened, wasShortened: true } : { expires };
 }
 
 export function withDraft(state: WalletState, key: string, draft: Draft): WalletState {

@@ -92,7 +92,8 @@ export async function disclosureFor(
 ): Promise<Disclosure> {
   // A verifier that could name any time could search for the expiry.
   const age = Date.now() / 1000 - request.time;
-  if (age < -MAX_SKEW || age > MAX_LIFETIME + MAX_SKEW) {
+  // A ticket would be spent for nothing on a request that no verifier still has.
+  if (age < -MAX_SKEW || age > MAX_LIFETIME + (request.ticket ? 0 : MAX_SKEW)) {
     const message =
       "The request is too old or from the future. Check this device's clock, and ask for a new one.";
     throw new QuorateError('expired', message);

@@ -19,7 +19,6 @@ import type {
   Question,
 } from '../credential/types.js';
 import { encodeValues, valuesToJson } from '../credential/values.js';
-import { endOfDay } from '../protocol/validity.js';
 import { signingKey, type CommitteeFile } from '../protocol/file.js';
 import { schemasOf } from '../protocol/schemas.js';
 import { expectAbortable } from '../runtime/abort.js';
@@ -34,6 +33,7 @@ import {
   newDraft,
   resumeDraft,
   draftKeyOf,
+  firstExpiry,
   withDraft,
   withoutDraft,
 } from './draft.js';
@@ -129,14 +129,21 @@ export async function requestCredential(
       draft = stored;
     }
     draft ??= newDraft(schema, now);
-    const limit = (typeof token === 'object' && endOfDay(token?.validUntil)) || 0;
-    job.expires ??= limit > now ? Math.min(limit, draft.expires) : draft.expires;
+    if (job.expires === undefined) Object.assign(job, firstExpiry(draft, token, now));
+    else if (token !== undefined && job.expires < (draft.shortened ?? draft.expires)) {
+      const [draftKey, next] = [
+        await draftKeyOf(schema, values),
+        { ...draft, shortened: job.expires },
+      ];
+      await update((state) => withDraft(state, draftKey, next));
+      draft = next;
+    }
     const enrolment = token === undefined ? undefined : certificate;
     const order = {
       seed: fromBase64Url(seed),
       name: definition.type,
       blinding: fromBase64Url(draft.blinding),
-      contents: { expires: job.expires, values },
+      contents: { expires: job.expires as number, values },
       enrolment: enrolment === undefined ? undefined : fromBase64Url(enrolment),
       questions: issuers.map(({ issuer }) => questions[issuer - 1] as QuestionFields),
     };

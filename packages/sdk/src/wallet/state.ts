@@ -30,6 +30,8 @@ export interface Draft {
   blinding: string;
   /** The credential's expiry, in Unix seconds. */
   expires: number;
+  /** An earlier one, if the issuers have had the wallet ask for that. */
+  shortened?: number;
 }
 
 export interface WalletState {
