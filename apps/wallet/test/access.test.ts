@@ -194,7 +194,10 @@ describe.skipIf(!chromium)('access to the wallet', () => {
   test("another wallet's backup replaces this one only with consent, and not under a weak passphrase", async () => {
     const weak = ' '.repeat(10);
     const old = await Wallet.open({ passphrase: weak, store: await storeUnder(weak, newState()) });
+    const used = await storeUnder(NEW_PASSPHRASE, { ...newState(), used: true });
     const first = await Wallet.open({ passphrase: NEW_PASSPHRASE, store: memoryStore() });
+    const source = await Wallet.open({ passphrase: NEW_PASSPHRASE, store: used });
+    await first.import(await source.export(), { passphrase: NEW_PASSPHRASE });
     const page = await openWallet();
     await button(page, 'Restore a backup').click();
     await restore(page, await first.export(), NEW_PASSPHRASE);
@@ -203,6 +206,8 @@ describe.skipIf(!chromium)('access to the wallet', () => {
     await button(page, 'Lock').click();
     await button(page, 'Restore a backup').click();
     await restore(page, await old.export(), weak);
+    await heading(page, 'This may be a copy of your wallet');
+    await unlockPopup(page, NEW_PASSPHRASE);
     await heading(page, 'Replace this wallet?');
     await checkScreen(page, 'replace');
     expect(await backupId(await download(page, 'Save a locked copy'))).toBe(first.id);

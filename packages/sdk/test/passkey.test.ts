@@ -130,6 +130,8 @@ describe('a wallet that a passkey opened', () => {
     await wallet.changePassphrase(OTHER);
     get.mockClear();
     expect(await passkeyStatus({ store })).toBe('stale');
+    const [input, iv, wrapped] = [32, 12, 48].map((length) => new Uint8Array(length));
+    expect(decodeRecord(await store.passkey.read())).toEqual({ ...record, input, iv, wrapped });
     await fails(openWithPasskey({ store }), 'no-credential', /change of passphrase/);
     expect(get).not.toHaveBeenCalled();
 

@@ -134,14 +134,20 @@ describe('the handler', () => {
       [],
     ])
       await expectRefusal(give(answer), 400, 'invalid-presentation');
-    await expectRefusal(give(await wallet.present(weak.json, { origin })), 410, 'expired');
+    await expectRefusal(
+      give(await wallet.present(weak.json, { origin })),
+      400,
+      'invalid-presentation',
+    );
     const { status, headers } = await give(honest);
     expect([status, headers.get('Access-Control-Allow-Origin'), headers.getSetCookie()]).toEqual([
       200,
       '*',
       [],
     ]);
-    await expectRefusal(give(honest), 410, 'expired');
+    // As before, so that whoever has passed the link on cannot see that it was answered.
+    for (const answer of [honest, []])
+      await expectRefusal(give(answer), 400, 'invalid-presentation');
     expect(onError).not.toHaveBeenCalled();
   });
 
@@ -235,7 +241,7 @@ describe('the handler', () => {
     setClock(Date.now());
     const own = newSite({ perMinute: 3 }).visitor();
     const from = (address, step = 'request') => own.call(step, START, { 'x-address': address });
-    for (const step of ['request', 'response', 'finish']) {
+    for (const step of ['request', 'finish']) {
       const burst = await Promise.all([1, 2, 3, 4, 5].map((k) => from(`2001:db8::${k}`, step)));
       expect(burst.filter(({ status }) => status === 429)).toHaveLength(2);
     }
@@ -245,6 +251,63 @@ describe('the handler', () => {
     expect((await from('2001:db8:0:1::1')).status).toBe(200);
     setClock(Date.now() + 20_000);
     expect((await from('2001:db8::9')).status).toBe(200);
+  });
+
+  test('counts an address without its port, and takes no list for one', async () => {
+    setClock(Date.now());
+    const { visitor, onError } = newSite({ perMinute: 1 });
+    const statuses = [];
+    for (const address of [
+      '192.0.2.7:1',
+      '192.0.2.7:2',
+      '[2001:db8::1]:1',
+      '2001:db8::1',
+      '1.1.1.1, 192.0.2.7',
+    ])
+      statuses.push((await visitor().call('request', START, { 'x-address': address })).status);
+    expect(statuses).toEqual([200, 429, 200, 429, 500]);
+    expect(onError.mock.calls[0][0].message).toContain('not a list');
+  });
+
+  test('limits the answers to each request, so that no page can use up those of a network', async () => {
+    setClock(Date.now());
+    const { send, visitor } = newSite();
+    const [{ state }, honest] = [await visitor().ask('enter'), await visitor().ask('enter')];
+    const burst = await Promise.all(
+      Array.from({ length: 70 }, () => post(send, origin, 'response', { state })),
+    );
+    expect(burst.filter(({ status }) => status === 429)).toHaveLength(60);
+    expect(await answerLink(send, wallet, honest)).toContain('response_code');
+  });
+
+  test('keeps little of a long address', async () => {
+    const { send, visitor } = newSite();
+    const own = visitor();
+    const started = await own.call('request', {
+      ...START,
+      page: `${origin}/?${'\u0001'.repeat(4000)}x`,
+    });
+    const back = await answerLink(send, wallet, readLink((await started.json()).fragment));
+    expect((await (await own.finish(back)).json()).page).toBe(`${origin}/`);
+  });
+
+  test('gives an answer for one account to no other in that browser', async () => {
+    const onVerified = vi.fn();
+    const requests = { enter: { ask: (_request) => ask, onVerified } };
+    const unbound = newSite({ requests });
+    await expectRefusal(unbound.visitor().call('request', START), 500, 'internal');
+    expect(unbound.onError.mock.calls[0][0].message).toContain('give session');
+
+    let account = 'first';
+    const { send, visitor } = newSite({ requests, session: () => account });
+    const own = visitor();
+    expect((await own.finish(await answerLink(send, wallet, await own.ask('enter')))).status).toBe(
+      200,
+    );
+    const back = await answerLink(send, wallet, await own.ask('enter'));
+    account = 'second';
+    await expectRefusal(own.finish(back), 403, 'unknown-request');
+    expect(onVerified).toHaveBeenCalledOnce();
   });
 
   test('tells the site of its own faults, and the visitor none of them', async () => {
@@ -330,7 +393,7 @@ describe('the handler', () => {
     );
     const step = fc.constantFrom('request', 'response', 'finish');
     const property = fc.asyncProperty(step, fc.oneof(form, fc.string()), async (step, fields) => {
-      expect([400, 410]).toContain((await own.call(step, fields)).status);
+      expect([400, 410, 429]).toContain((await own.call(step, fields)).status);
     });
     await fc.assert(property, { seed: 17, numRuns: 200 });
     expect([onError.mock.calls, onVerified.mock.calls]).toEqual([[], []]);
@@ -406,6 +469,23 @@ describe('the Express adapter', () => {
     const read = async (cookie) => (await fetch(own, { headers: { cookie } })).json();
     expect(await read(visitor.cookie())).toEqual([2, true]);
     expect(await read(planted)).toEqual([1, null]);
+  });
+
+  test('serves two tabs of a session that ask reads, and no session after it', async () => {
+    const requests = { enter: { ask: (_req) => ask, onVerified() {} } };
+    const own = await listen((origin) =>
+      express()
+        .use(session({ secret: 'a test secret', resave: false, saveUninitialized: false }))
+        .use(expressSite({ origin, trust, requests }))
+        .get('/login', (req, res) => req.session.regenerate(() => res.end())),
+    );
+    const visitor = newVisitor(fetch, own);
+    const backs = [];
+    while (backs.length < 3)
+      backs.push(await answerLink(fetch, wallet, await visitor.ask('enter')));
+    for (const back of backs.slice(1)) expect((await visitor.finish(back)).status).toBe(200);
+    await fetch(`${own}/login`, { headers: { cookie: visitor.cookie() } });
+    await expectRefusal(visitor.finish(backs[0]), 403, 'unknown-request');
   });
 
   test('says once that a proxy hides the visitors’ addresses', async () => {

@@ -244,7 +244,7 @@ test('terms that would be no limit, or would link, are refused', async () => {
   for (const changes of [{ limit: 1025 }, { until: inDays(400) }])
     await refusal(ask(changes), 'limit-exceeded');
   await expect(ask({}, { pseudonym: true })).rejects.toThrow('would link');
-  const { spend: _, ...store } = memoryRequestStore();
+  const store = { ...memoryRequestStore(), spend: undefined };
   await expect(ask({}, {}, new Verifier({ origin, trust: [issuers.file], store }))).rejects.toThrow(
     'has spend',
   );

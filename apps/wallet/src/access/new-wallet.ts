@@ -66,6 +66,8 @@ function stage(): { staged: WalletStore; commit: (replace: Replace) => Promise<v
       if (!(await store.replace(old, (await current.read()) as Uint8Array)))
         throw new Error('Another tab has just changed the wallet in this browser. Try again.');
       current = store;
+      // The replaced wallet's passkey would still open its backups.
+      await store.passkey?.replace(await store.passkey.read(), new Uint8Array());
     },
   };
 }

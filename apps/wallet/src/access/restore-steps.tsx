@@ -14,6 +14,17 @@ import { beginRestore, finishRestore, join, type Pending, type Restored } from '
 import type { Stored } from './stored.js';
 import { UnlockForm } from './unlock-form.js';
 
+const COPIES = {
+  copy: {
+    title: 'This is a copy of your wallet',
+    lead: 'The backup is of the wallet in this browser, but has another passphrase. It is probably an older copy, without your newer cards and swaps.',
+  },
+  unknown: {
+    title: 'This may be a copy of your wallet',
+    lead: 'The backup has another passphrase than the wallet in this browser. It may be an older copy of it, without your newer cards and swaps.',
+  },
+};
+
 interface Props {
   stored: Stored;
   onOpen: OnOpen;
@@ -65,21 +76,19 @@ export function RestoreSteps({ stored, onOpen, onBack }: Props): VNode {
       </Page>
     );
   }
-  if (over === 'copy') {
+  if (over === 'copy' || over === 'unknown') {
     const add = async (wallet: Wallet): Promise<void> => {
       const joined = await join(wallet, backup);
       if (joined) open(joined);
       else setPending({ ...pending, over: 'other' });
     };
     return (
-      <Page
-        title="This is a copy of your wallet"
-        lead="The backup is of the wallet in this browser, but has another passphrase. It is probably an older copy, without your newer cards and swaps."
-        links={links}
-      >
+      <Page {...COPIES[over]} links={links}>
         <section class="panel stack">
           <h2>Keep everything</h2>
-          <p class="muted">Unlock the wallet as you do now, and the backup is added to it.</p>
+          <p class="muted">
+            Unlock the wallet as you do now, and the backup is added if it belongs to it.
+          </p>
           <UnlockForm passkey={stored.passkey} onUnlock={add} />
         </section>
         <ReplaceForm verb="Use the backup instead" onReplace={() => agree(pending)}>

@@ -18,8 +18,8 @@ export interface Pending {
   backup: Backup;
   /** Missing if the backup's passphrase is too weak for a new wallet. */
   draft: Draft | undefined;
-  /** What the browser holds: nothing, this wallet under another passphrase, or something else. */
-  over: 'nothing' | 'copy' | 'other' | 'unreadable';
+  /** What the browser holds. Under another passphrase, only the same id proves it to be this wallet. */
+  over: 'nothing' | 'copy' | 'unknown' | 'other' | 'unreadable';
 }
 
 export async function beginRestore(backup: Backup, stored: Stored): Promise<Restored | Pending> {
@@ -38,7 +38,7 @@ export async function beginRestore(backup: Backup, stored: Stored): Promise<Rest
   } catch (error) {
     if (isUnreadable(error)) return pending('unreadable');
     if (codeOf(error) !== 'wrong-passphrase') throw error;
-    return pending((await backupId(backup.bytes)) === stored.id ? 'copy' : 'other');
+    return pending((await backupId(backup.bytes)) === stored.id ? 'copy' : 'unknown');
   }
   return (await join(wallet, backup)) ?? pending('other');
 }
@@ -56,7 +56,7 @@ export async function join(wallet: Wallet, backup: Backup): Promise<Restored | u
 
 /** Stores the backup's wallet in place of what the browser holds. */
 export async function finishRestore(draft: Draft, over: Pending['over']): Promise<Restored> {
-  if (over !== 'copy')
+  if (over !== 'copy' && over !== 'unknown')
     return restored(await draft.install(over === 'nothing' ? over : 'erase'), draft.imported);
   const note =
     'A locked copy of the replaced wallet is in your downloads. If you remember its passphrase, restore that file under Backup to get the rest back.';

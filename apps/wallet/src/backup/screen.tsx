@@ -28,8 +28,8 @@ export function BackupScreen({ wallet, onRestored }: Props): VNode {
           <h2>Save a backup</h2>
           <p class="muted">
             One file with your cards, your swaps and the secret behind your pseudonyms. It is
-            encrypted with your passphrase, and a passkey does not open it. Save a new one whenever
-            you add something.
+            encrypted, and restoring it takes your passphrase, not a passkey. Save a new one
+            whenever you add something.
           </p>
           <DownloadBackup wallet={wallet} />
         </section>

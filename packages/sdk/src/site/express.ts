@@ -7,6 +7,7 @@ import { invalid } from '../runtime/errors.js';
 import { settingsOf, type SiteOptions } from './options.js';
 import { BASE } from './protocol.js';
 import { Router } from './router.js';
+import { newSecret } from './secrets.js';
 
 /** What the middleware reads of Express's `req`. */
 export interface ExpressRequest extends IncomingMessage {
@@ -33,6 +34,7 @@ export function expressSite<
   Res extends ServerResponse = ServerResponse,
 >(options: SiteOptions<Req, Res>): (req: Req, res: Res, next: (error?: unknown) => void) => void {
   const site = settingsOf(options);
+  site.session ??= markOf;
   for (const [name, { ask, onVerified }] of site.requests) {
     site.requests.set(name, {
       ask,
@@ -97,6 +99,14 @@ function bodyOf(req: ExpressRequest): BodyInit {
     return value ? stream.enqueue(value) : stream.close();
   };
   return new ReadableStream({ pull }, { highWaterMark: 0 });
+}
+
+/** Unlike the session's id, it lasts through `renewSession`, and ends with a logout or a new login. */
+function markOf({ session }: ExpressRequest): string {
+  if (session) return ((session as { quorate?: string }).quorate ??= newSecret());
+  throw invalid(
+    "An ask reads req, and there is no req.session. Give session: a function that names the visitor's account.",
+  );
 }
 
 /** Somebody else may have planted the old session's cookie. Its contents move to the new one. */

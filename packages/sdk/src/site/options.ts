@@ -23,7 +23,13 @@ export interface NamedRequest<In, Out> {
 export interface SiteOptions<In, Out> extends VerifierOptions {
   /** By the name that a page passes to `askWallet`. */
   requests: Record<string, NamedRequest<In, Out>>;
-  /** How often one address may take each step in a minute: 60 unless given. */
+  /**
+   * Names the visitor's session or account, which must then be the same when the answer comes. An `ask`
+   * that takes the request needs it. `expressSite` has a default for `req.session`.
+   */
+  session?:
+    ((request: In) => string | null | undefined | Promise<string | null | undefined>) | undefined;
+  /** How often one address may ask in a minute: 60 unless given. */
   perMinute?: number | undefined;
   /** The most bytes in a wallet's answer: 512 KiB unless given. */
   maxBytes?: number | undefined;
@@ -36,12 +42,22 @@ export interface Settings<In, Out> {
   verifier: Verifier;
   store: RequestStore;
   requests: Map<string, NamedRequest<In, Out>>;
+  session: SiteOptions<In, Out>['session'];
   perMinute: number;
   maxBytes: number;
   onError: (error: unknown) => void;
 }
 
-const OPTIONS = ['origin', 'trust', 'store', 'requests', 'perMinute', 'maxBytes', 'onError'];
+const OPTIONS = [
+  'origin',
+  'trust',
+  'store',
+  'requests',
+  'session',
+  'perMinute',
+  'maxBytes',
+  'onError',
+];
 
 export function settingsOf<In, Out>(
   options: SiteOptions<In, Out>,
@@ -59,6 +75,8 @@ export function settingsOf<In, Out>(
     if (!Number.isSafeInteger(value) || value < 1)
       throw invalid(`${name} must be a whole number, at least 1.`);
   }
+  const { session } = options;
+  if (session !== undefined) expectFunction(session, 'session');
   expectFunction(onError, 'onError');
   const requests = new Map(Object.entries(expectOptions(options.requests, 'requests')));
   for (const [name, each] of requests) {
@@ -67,7 +85,7 @@ export function settingsOf<In, Out>(
     expectFunction(onVerified, `requests.${name}.onVerified`);
   }
   const verifier = new Verifier({ origin, trust, store });
-  return { origin, verifier, store, requests, perMinute, maxBytes, onError };
+  return { origin, verifier, store, requests, session, perMinute, maxBytes, onError };
 }
 
 export function expectFunction(value: unknown, name: string): void {

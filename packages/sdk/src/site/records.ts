@@ -18,6 +18,8 @@ interface Visit {
   mode: Mode;
   /** The address of the page that asked. */
   page: string;
+  /** A hash of the session that it was made for, if it depends on one. */
+  session: string;
 }
 
 export type Asked = Visit & { request: PresentationRequest };

@@ -30,8 +30,8 @@ export class Router<In, Out> {
   readonly #rate: RateLimit;
 
   constructor(private readonly site: Settings<In, Out>) {
-    this.#steps = new Steps(site);
     this.#rate = new RateLimit(site.origin, site.store, site.perMinute);
+    this.#steps = new Steps(site, this.#rate);
   }
 
   async serve(call: Call<In, Out>): Promise<Response> {
@@ -65,13 +65,16 @@ export class Router<In, Out> {
       headers.set('Access-Control-Allow-Origin', '*');
       expectMethod(request, 'POST', 'OPTIONS');
       if (request.method === 'OPTIONS') return new Response(null, { status: 204, headers });
-      const form = await this.#form(call, step, this.site.maxBytes);
+      const form = await readForm(request, this.site.maxBytes);
       return Response.json(await this.#steps.answer(form), { headers });
     }
     if (step !== 'request' && step !== 'finish') throw new Refusal(404, 'invalid-request');
     expectMethod(request, 'POST');
     this.#expectOwnPage(request);
-    const form = await this.#form(call, step, MAX_PAGE_BYTES);
+    const address = call.address();
+    if (!address) throw invalid("The visitor's address is unknown, so no rate can be limited.");
+    await this.#rate.take(step, address);
+    const form = await readForm(request, MAX_PAGE_BYTES);
     const cookies = new Cookies(this.site.origin, request, headers);
     const reply = await (step === 'request'
       ? this.#steps.start(form, cookies, input)
@@ -85,20 +88,17 @@ export class Router<In, Out> {
     if (headers.get('Sec-Fetch-Site') !== 'same-origin') throw new Refusal(403, 'invalid-request');
     throw invalid(`origin is ${origin}, but the site's page is at ${given?.slice(0, 256)}.`);
   }
+}
 
-  async #form(call: Call<In, Out>, step: string, limit: number): Promise<URLSearchParams> {
-    const [{ request }, address] = [call, call.address()];
-    if (!address) throw invalid("The visitor's address is unknown, so no rate can be limited.");
-    await this.#rate.take(step, address);
-    if (!request.headers.get('Content-Type')?.toLowerCase().startsWith(FORM))
-      throw new Refusal(415, 'invalid-request');
-    const text = await readText(request, limit).catch(() => {
-      // The sender has hung up.
-      throw new Refusal(400, 'invalid-request');
-    });
-    if (text === undefined) throw new Refusal(413, 'limit-exceeded');
-    return new URLSearchParams(text);
-  }
+async function readForm(request: Request, limit: number): Promise<URLSearchParams> {
+  if (!request.headers.get('Content-Type')?.toLowerCase().startsWith(FORM))
+    throw new Refusal(415, 'invalid-request');
+  const text = await readText(request, limit).catch(() => {
+    // The sender has hung up.
+    throw new Refusal(400, 'invalid-request');
+  });
+  if (text === undefined) throw new Refusal(413, 'limit-exceeded');
+  return new URLSearchParams(text);
 }
 
 function expectMethod({ method }: Request, ...allowed: string[]): void {

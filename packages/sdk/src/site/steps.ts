@@ -6,10 +6,15 @@ import { invalid, overLimit, QuorateError, type ErrorCode } from '../runtime/err
 import type { Cookies } from './cookies.js';
 import type { NamedRequest, Settings } from './options.js';
 import { BASE, isPageOf, MAX_FRAGMENT, MODES, writeLink, type Started } from './protocol.js';
+import type { RateLimit } from './rate.js';
 import { CODE_SECONDS, Records, type Answered } from './records.js';
 import { Refusal } from './refusal.js';
+import { nameOf } from './secrets.js';
 
-/** What `verify` throws when the answer is at fault. */
+/** In characters. From a page with a longer address, the visitor returns to the site's first. */
+const MAX_PAGE = 2048;
+
+/** What `verify` throws when the answer is at fault. Whoever has the link must not learn that it is used. */
 const FALSE_ANSWER: ErrorCode[] = [
   'malformed',
   'limit-exceeded',
@@ -20,12 +25,16 @@ const FALSE_ANSWER: ErrorCode[] = [
   'invalid-attribute',
   'invalid-proof',
   'replayed',
+  'unknown-request',
 ];
 
 export class Steps<In, Out> {
   readonly #records: Records;
 
-  constructor(private readonly site: Settings<In, Out>) {
+  constructor(
+    private readonly site: Settings<In, Out>,
+    private readonly rate: RateLimit,
+  ) {
     this.#records = new Records(site.origin, site.store);
   }
 
@@ -48,7 +57,10 @@ export class Steps<In, Out> {
       throw overLimit(
         `requests.${name} does not fit a link of ${MAX_FRAGMENT} characters. Ask for less.`,
       );
-    await this.#records.addAsked({ state, name, mode, page, request }, expiresIn);
+    const { href } = new URL(page);
+    const visit = { state, name, mode, page: href.length > MAX_PAGE ? `${origin}/` : href };
+    const session = await this.#sessionOf(name, input);
+    await this.#records.addAsked({ ...visit, session, request }, expiresIn);
     return { state, fragment, seconds };
   }
 
@@ -57,6 +69,7 @@ export class Steps<In, Out> {
     const state = this.#stateIn(form);
     const asked = await this.#records.asked(state);
     if (!asked) throw new Refusal(410, 'expired');
+    await this.rate.takeAnswer(state);
     const { request, ...visit } = asked;
     const verified = await this.site.verifier
       .verify(form.get('presentation') ?? '', { request })
@@ -80,8 +93,20 @@ export class Steps<In, Out> {
     const secret = cookies.secrets[states.indexOf(state)];
     if (!secret) throw new Refusal(403, 'unknown-request');
     cookies.remove(secret);
+    if (answered.session !== (await this.#sessionOf(answered.name, input)))
+      throw new Refusal(403, 'unknown-request');
     await this.#named(answered.name).onVerified(answered.verified, input, output);
     return { mode: answered.mode, page: answered.page };
+  }
+
+  /** A request that was made for one account must not count for another in the same browser. */
+  async #sessionOf(name: string, input: In): Promise<string> {
+    const { session } = this.site;
+    if (!readsVisitor(this.#named(name))) return '';
+    if (session) return nameOf('session', String((await session(input)) ?? ''));
+    throw invalid(
+      `requests.${name}.ask reads the visitor's request, so give session: a function that names their session or account.`,
+    );
   }
 
   #stateIn(form: URLSearchParams): string {
@@ -102,8 +127,11 @@ export class Steps<In, Out> {
   }
 }
 
+function readsVisitor<In, Out>({ ask }: NamedRequest<In, Out>): boolean {
+  return typeof ask === 'function' && ask.length > 0;
+}
+
 function refuseAnswer(error: unknown): never {
   if (!(error instanceof QuorateError)) throw error;
-  if (error.code === 'unknown-request') throw new Refusal(410, 'expired');
   throw FALSE_ANSWER.includes(error.code) ? new Refusal(400, 'invalid-presentation') : error;
 }

@@ -8,6 +8,7 @@ import { fromBackup, toBackup } from './backup.js';
 import { damaged, ID_LENGTH, parse, seal, unlock, unseal } from './envelope.js';
 import { indexedDbStore } from './indexed-db.js';
 import { freshKey, subtle, type Key } from './key.js';
+import { erasePasskeyKey } from './passkey-slot.js';
 import { expectNewPassphrase, expectPassphrase } from './passphrase.js';
 import { checkedStore, sameBlob, type WalletStore } from './store.js';
 import { WritePacer } from './pacing.js';
@@ -108,6 +109,8 @@ export class Vault {
   async changePassphrase(next: string, signal?: AbortSignal): Promise<void> {
     const passphrase = expectNewPassphrase(next);
     await this.#inOrder(signal, () => this.#rekey(passphrase, signal));
+    // The passphrase has changed, and the caller must hear that whatever becomes of this.
+    await erasePasskeyKey(this.store).catch(() => undefined);
   }
 
   /** The same with the present passphrase, even one that is too weak for a new vault. */
