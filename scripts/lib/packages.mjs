@@ -35,7 +35,7 @@ const isSdk = (folder) => basename(folder) === 'sdk';
 
 /**
  * Builds the WebAssembly, the native addons and the contract, then the packages. A `quick` build has
- * no addons, and WebAssembly that may be unoptimised. Checking types is left to `npm run lint`.
+ * no addons, and WebAssembly that may be unoptimised. It checks no types.
  */
 export async function buildPackages({ quick = false } = {}) {
   await together([buildModules({ quick }), !quick && buildAddons(), buildContracts()]);

@@ -77,7 +77,9 @@ describe("no subpath pulls in another's WebAssembly", () => {
 
   test.each(Object.entries(BINARIES))('@quorate/sdk%s', async (subpath, binaries) => {
     expect(await binariesOf(`@quorate/sdk${subpath}`)).toEqual(binaries);
-    expect(await binariesOf(join(sdk, `browser${subpath || '/index'}.js`))).toEqual(binaries);
+    // That folder is shaken, and signing in calls no WebAssembly.
+    const inBrowser = subpath === '/sign-in' ? [] : binaries;
+    expect(await binariesOf(join(sdk, `browser${subpath || '/index'}.js`))).toEqual(inBrowser);
   });
 
   test('those are all the subpaths for browsers', () => {

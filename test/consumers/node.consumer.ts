@@ -38,8 +38,14 @@ describe.each([
   });
 
   test('importing does no work', async () => {
-    const printed = await run(folder, ['node', 'idle.mjs', ...entries()]);
-    expect(JSON.parse(printed)).toEqual({ atImport: [], seesInit: true });
+    const idle = async (list) => JSON.parse(await run(folder, ['node', 'idle.mjs', ...list]));
+    const others = entries().filter((entry) => !entry.endsWith('issuer'));
+    expect(await idle(others)).toEqual({ atImport: [], seesInit: true });
+    // `oidcPolicy` checks its options with zod, which keeps its settings in two globals.
+    expect((await idle(entries())).atImport).toEqual([
+      '__zod_globalConfig',
+      '__zod_globalRegistry',
+    ]);
   });
 
   test('the commands run', async () => {

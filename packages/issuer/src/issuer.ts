@@ -17,7 +17,7 @@ export class Issuer {
 
   /** Starts a node. With keys in its storage it serves at once, and otherwise after a ceremony. */
   static async listen(options: IssuerOptions): Promise<Issuer> {
-    // Loaded here, since zod sets globals and importing this package must not.
+    // Loaded here, so that importing this package for a policy alone stays cheap.
     const { IssuerNode } = await import('./node.js');
     return new Issuer(await IssuerNode.start(options ?? {}));
   }

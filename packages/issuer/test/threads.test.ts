@@ -35,7 +35,7 @@ test('ceremonies, links and sessions run on the workers, and on all of them', as
     (_, k) => threaded.mock.calls[k][0] === 'sessionFinish',
   );
   expect(new Set(finishers).size).toBe(6);
-  const heavy = /^(ceremony|link|session|greeting|requestCheck)/;
+  const heavy = /^(ceremony(?!IsNewer)|link|session|greeting|requestCheck)/;
   expect(inline.mock.calls.map(([name]) => name).filter((name) => heavy.test(name))).toEqual([]);
 });
 

@@ -8,7 +8,6 @@ import { MAX_SIGN_IN_AGE, nonceFor } from '../protocol/key-binding.js';
 import type { Provider } from '../protocol/metadata.js';
 import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
-import { explain, runFlow } from './flow.js';
 import { openWindow } from './window.js';
 
 /** The options of `signIn`. */
@@ -60,7 +59,12 @@ async function signInBy(
   authorize: NonNullable<SignInOptions['authorize']>,
   options: SignInOptions,
 ): Promise<SignIn> {
-  const { issuers } = followerOf(await options.committee);
+  // Most visits to a wallet sign in nowhere, and need not download the OpenID library.
+  const [committee, { explain, runFlow }] = await Promise.all([
+    options.committee,
+    import('./flow.js'),
+  ]);
+  const { issuers } = followerOf(committee);
   const { providers = [], credentials } = issuers.file;
   const provider = providerAmong(providers, options.provider);
   const { privateKey, publicKey } = await crypto.subtle.generateKey(ES256, false, ['sign']);
