@@ -43,7 +43,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/bbs': ['credentials'],
     '/bbs-plus': ['credentials'],
     '/vrf': ['credentials'],
-    '/sign-in': ['credentials'],
+    '/sign-in': [],
     '/passkey': ['credentials', 'vault'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
@@ -77,9 +77,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
 
   test.each(Object.entries(BINARIES))('@quorate/sdk%s', async (subpath, binaries) => {
     expect(await binariesOf(`@quorate/sdk${subpath}`)).toEqual(binaries);
-    // That folder is shaken, and signing in calls no WebAssembly.
-    const inBrowser = subpath === '/sign-in' ? [] : binaries;
-    expect(await binariesOf(join(sdk, `browser${subpath || '/index'}.js`))).toEqual(inBrowser);
+    expect(await binariesOf(join(sdk, `browser${subpath || '/index'}.js`))).toEqual(binaries);
   });
 
   test('those are all the subpaths for browsers', () => {

@@ -39,13 +39,10 @@ test('no wallet gets an honest peer banned', async () => {
 
   const { ask } = Connection.prototype;
   let change = (request, _issuer) => request;
-  const spy = vi.spyOn(Connection.prototype, 'ask').mockImplementation(function (
-    type,
-    request,
-    ...rest
-  ) {
-    const sent = type === 'offer' ? request : change(Uint8Array.from(request), this.issuer);
-    return ask.call(this, type, sent, ...rest);
+  const spy = vi.spyOn(Connection.prototype, 'ask').mockImplementation(function (asked, ...rest) {
+    if (asked.type === 'offer') return ask.call(this, asked, ...rest);
+    const request = change(Uint8Array.from(asked.request), this.issuer);
+    return ask.call(this, { ...asked, request }, ...rest);
   });
   onTestFinished(() => spy.mockRestore());
   /** Makes a request, and gives each signer's part. With `withhold`, no signer gets it. */
