@@ -5,7 +5,7 @@
 
 import { parseArgs } from 'node:util';
 
-import { idCard, names } from './demo/id-card.mjs';
+import { idCard, names, secondVersion } from './demo/id-card.mjs';
 import { listenOnLoopback } from './demo/loopback.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main, Stop } from './lib/process.mjs';
@@ -42,7 +42,11 @@ await main(async () => {
   // Imported late, because they need npm's packages and the build.
   const { createProvider, providerEntry } = await import('./demo/provider.mjs');
   const { startIssuers } = await import('./demo/issuers.mjs');
-  const terms = { credentials: [idCard], names, providers: [providerEntry(login.origin)] };
+  const termsFor = (type) => ({
+    credentials: [type],
+    providers: [providerEntry(login.origin, type)],
+  });
+  const terms = { names, ...termsFor(idCard), later: termsFor(secondVersion) };
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, ...terms });
   login.serve(await createProvider({ issuer: login.origin, wallet: page.url }));
   await (await import('./demo/credential.mjs')).showCredential(issuers.file, page.url);
@@ -52,7 +56,8 @@ await main(async () => {
   const { createShop } = await import('../apps/shop/server.js');
   const { walletPage } = await import('./demo/page.mjs');
   page.serve(await walletPage({ origin: page.origin, shop: shop.url, issuers, network }));
-  shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust: [issuers.file] }));
+  const trust = [{ file: issuers.file, url: `${page.url}committee.json`, every: 0 }];
+  shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust }));
 
   if (port !== 0 && page.port !== port) {
     console.log(`\nPort ${port} is taken, so another is used. A browser keeps a wallet per port.`);

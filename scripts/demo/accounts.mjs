@@ -25,7 +25,7 @@ export class Accounts {
 
   claimsOf(sub) {
     const { name, country, birthdate } = this.#all.get(sub);
-    return { sub, name, birthdate, address: { country } };
+    return { sub, name, birthdate, address: { country, locality: 'Test City' } };
   }
 
   /** Gives the account that a form names or describes, or else its fault. */

@@ -10,6 +10,7 @@ export function controls({ origin, issuers, network }) {
   const states = async () => ({ committee, online: await issuers.online() });
   const actions = {
     '/demo/issuers': ({ issuer, online }) => issuers.setOnline(issuer, online).then(states),
+    '/demo/version': () => issuers.upgrade().then(() => issuers.file),
     '/demo/sightings': ({ nonce }) => issuers.sightings(nonce),
     [PATHS.faucet]: async (gift) => ({ transaction: await network.pay(gift) }),
     [PATHS.clock]: (span) => network.skip(span).then(() => ({})),

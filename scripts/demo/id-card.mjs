@@ -21,3 +21,10 @@ export const names = {
     },
   },
 };
+
+/** What the demo's control for a new version moves the committee to. */
+export const secondVersion = {
+  ...idCard,
+  version: 2,
+  attributes: { ...idCard.attributes, city: 'string' },
+};

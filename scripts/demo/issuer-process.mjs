@@ -34,8 +34,8 @@ await main(async () => {
   const isLinked = (peer) =>
     node.status().links.some(({ issuer, state }) => issuer === peer && state === 'up');
   while (!peers.every(isLinked)) await sleep(LINK_POLL_MS);
+  process.on('message', ({ ceremony, terms }) =>
+    main(async () => process.send({ answer: await node[ceremony](terms) })),
+  );
   process.send({ answer: node.card });
-  if (node.file) return;
-  const [terms] = await once(process, 'message');
-  process.send({ answer: await node.generateKeys(terms) });
 });

@@ -84,14 +84,14 @@ class IssuerProcess {
   }
 }
 
-/** Starts the issuers and waits until they have generated their keys together. */
-export async function startIssuers({ threshold, size, credentials, names, providers }) {
+/** Starts the issuers and waits for their keys. `later` has the types and providers that `upgrade` moves to. */
+export async function startIssuers({ threshold, size, later, ...terms }) {
   const all = [];
   const folder = temporaryFolder(all);
   const sightings = new LRUCache({ max: 100 });
   const remember = ({ nonce, sighting }) =>
     sightings.set(nonce, { ...sightings.get(nonce), [sighting.issuer]: sighting });
-  for (let k = 1; k <= size; k++) all.push(new IssuerProcess(k, folder, providers, remember));
+  for (let k = 1; k <= size; k++) all.push(new IssuerProcess(k, folder, later.providers, remember));
 
   const issuers = await Promise.all(all.map((each) => each.start()));
   console.log(`Started ${size} issuers:`);
@@ -100,9 +100,9 @@ export async function startIssuers({ threshold, size, credentials, names, provid
   }
 
   const began = performance.now();
-  const [file] = await Promise.all(
-    all.map((each) => each.ask({ threshold, issuers, credentials, names })),
-  );
+  const together = async (ceremony, terms) =>
+    (await Promise.all(all.map((each) => each.ask({ ceremony, terms }))))[0];
+  let file = await together('generateKeys', { threshold, issuers, ...terms });
   const took = Math.round(performance.now() - began);
   console.log(`They generated a ${threshold}-of-${size} key in ${took} ms. Each holds one share.`);
 
@@ -117,7 +117,17 @@ export async function startIssuers({ threshold, size, credentials, names, provid
 
   const changes = pLimit(1);
   return {
-    file,
+    get file() {
+      return file;
+    },
+    /** Runs a resharing, once. That takes every issuer. */
+    upgrade: () =>
+      changes(async () => {
+        if (file.epoch > 1) return;
+        for (const each of all) await change(each, true);
+        file = await together('reshare', later);
+        console.log('The issuers have moved to a new version of the card.');
+      }),
     /** It goes when the demonstration ends. */
     folder,
     /** Once the changes that are under way have ended. */

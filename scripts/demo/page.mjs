@@ -20,6 +20,7 @@ export async function walletPage({ origin, shop, issuers, network }) {
       res.set('Cache-Control', 'no-store');
       next();
     })
+    .get('/committee.json', (req, res) => res.json(issuers.file))
     .get('/demo.json', (req, res) => res.json({ ...network.settings, ...PATHS, shop }))
     .use(express.static(folder), controls({ origin, issuers, network }));
 }

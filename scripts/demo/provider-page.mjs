@@ -29,7 +29,7 @@ export function signInPage(accounts, { fault, ...typed } = {}) {
 <style>${STYLE}</style>
 <main>
   <h1>Demo Login</h1>
-  <p>The wallet asks for your name, country and birth date. Choose a test account to share them. Each account can have cards in one wallet only.</p>
+  <p>The wallet asks for your name, address and birth date. Choose a test account to share them. Each account can have cards in one wallet only.</p>
   <form method="post">${accounts.map(choice).join('')}</form>
   <h2>Or make one up</h2>
   ${fault ? `<p role="alert"><b>${fault}</b></p>` : ''}

@@ -11,15 +11,20 @@ const CLIENT_ID = 'quorate-wallet';
 const HOUR = 3600;
 const LIFETIMES = ['AccessToken', 'Grant', 'IdToken', 'Interaction', 'Session'];
 
-/** What the committee file says of the provider at `issuer`. */
-export function providerEntry(issuer) {
+/** What the committee file says of the provider at `issuer`, for a version of the ID card. */
+export function providerEntry(issuer, { attributes }) {
   return {
     id: 'demo',
     name: 'Demo Login',
     issuer,
     clientId: CLIENT_ID,
     scope: 'openid profile address',
-    claims: { name: 'name', birthDate: 'birthdate', country: { claim: ['address', 'country'] } },
+    claims: {
+      name: 'name',
+      birthDate: 'birthdate',
+      country: { claim: ['address', 'country'] },
+      ...(attributes.city && { city: { claim: ['address', 'locality'] } }),
+    },
   };
 }
 

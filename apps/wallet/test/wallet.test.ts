@@ -245,6 +245,38 @@ describe.skipIf(!chromium)('the wallet', () => {
     await isAt('Your cards');
   });
 
+  // It changes the demo's committee for good, so it is the last to get a card.
+  test('offers a new version at renewal, and the shop knows the holder by either', async () => {
+    const page = await openWallet('#/cards/new');
+    await createWallet(page);
+    await getCard(page);
+    await button(page, 'See your cards').click();
+    await button(page, 'Move to version 2').click();
+    await says(page, 'The issuers would see more than before: City.');
+    await checkScreen(page, 'new-version');
+    await link(page, 'Renew').click();
+    await fillIn(page);
+    await says(page, 'The issuers would see more than before: City.');
+    await button(page, 'Renew card').click();
+    await button(page, 'See your cards').click();
+    await says(page, 'An earlier version, kept for sites');
+    expect(await link(page, 'Renew').count()).toBe(1);
+    await checkScreen(page, 'two-versions');
+
+    const shop = await openSite(page);
+    const popup = await signIn(shop);
+    await unlockPopup(popup, PASSPHRASE);
+    await says(popup, 'Name and City');
+    const pseudonym = await popup.locator('.consent code').innerText();
+    await popup.getByRole('radio').last().check();
+    await popup.getByText('Name and City').waitFor({ state: 'detached' });
+    expect(await popup.locator('.consent code').innerText()).toBe(pseudonym);
+    await checkScreen(popup, 'consent-versions');
+    await popup.getByRole('radio').first().check();
+    await closeWith(popup, 'Share');
+    await heading(shop, 'Welcome, nickname-1');
+  });
+
   test('says what to do when the committee file is missing', async () => {
     const profile = await stage.newProfile();
     await profile.route('**/committee.json', (route) => route.fulfill({ status: 404 }));

@@ -15,6 +15,8 @@ const MAX_UNSEEN_NUMBERS: usize = 16;
 const MAX_NAME_BYTES: usize = 128;
 #[typescript]
 const NAME_PUNCTUATION: &str = "_-.:/";
+#[typescript]
+const MAX_TYPE_VERSION: u16 = 1000;
 /// 100 years, which keeps the time that a credential has left within 32 bits.
 #[typescript]
 const MAX_VALIDITY: u32 = 3_155_760_000;
@@ -55,7 +57,7 @@ impl Attribute {
 /// A [`Definition`] before its checks, in the order of its encoding.
 #[derive(Clone, Debug, PartialEq, Eq, Wire)]
 pub struct DefinitionFields {
-    /// The name of the type.
+    /// The name of the type, and from its second version on `@` and that number.
     pub name: String,
     /// The signature scheme.
     pub scheme: Scheme,
@@ -73,7 +75,7 @@ pub struct Definition(DefinitionFields);
 impl Definition {
     /// Checks a definition.
     pub fn new(fields: DefinitionFields) -> Result<Self, Error> {
-        if !is_name(&fields.name) {
+        if !split_name(&fields.name).is_some_and(|(name, _)| is_name(name)) {
             return Err(Malformed("a credential type with an unusable name").into());
         }
         let definition = Self(fields);
@@ -106,9 +108,20 @@ impl Definition {
         &self.0
     }
 
-    /// The name of the type.
+    /// The name of this version of the type.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// The name that all versions of the type share, and the version.
+    pub fn type_and_version(&self) -> (&str, u16) {
+        split_name(self.name()).unwrap_or_default()
+    }
+
+    /// Whether it differs from `earlier` only by more attributes or in its validity.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        self.scheme() == earlier.scheme()
+            && earlier.attributes().iter().all(|attribute| self.attributes().contains(attribute))
     }
 
     /// The signature scheme.
@@ -135,6 +148,13 @@ impl Definition {
     pub(crate) fn attribute(&self, index: usize) -> Result<&Attribute, Malformed> {
         self.0.attributes.get(index).ok_or(Malformed("an unknown attribute"))
     }
+}
+
+/// Each version has one spelling.
+fn split_name(name: &str) -> Option<(&str, u16)> {
+    let Some((name, digits)) = name.split_once('@') else { return Some((name, 1)) };
+    let version = digits.parse().ok().filter(|version| (2..=MAX_TYPE_VERSION).contains(version))?;
+    digits.starts_with(|first| ('1'..='9').contains(&first)).then_some((name, version))
 }
 
 /// Printable ASCII without spaces or quotes, so that a name looks like no other and stays text.

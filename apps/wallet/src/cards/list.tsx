@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { BackupReminder } from '../backup/reminder.js';
+import { VersionSwitch } from '../demo/version.js';
 import type { Site } from '../shared/site.js';
 import {
   Button,
@@ -20,6 +21,7 @@ import { Card, validityOf } from './card.js';
 import { ExpiryReminder, isRenewable } from './expiry.js';
 import { rowsOf } from './format.js';
 import { labelsOf } from './labels.js';
+import { isSuperseded, NewVersion } from './versions.js';
 
 interface Props {
   site: Site;
@@ -31,6 +33,8 @@ export function CardList({ site, wallet, cards }: Props): VNode {
   const [chosen, choose] = useState<string>();
   // The question goes with its card, which a renewal or another tab may take away.
   const toDelete = cards.find(({ id }) => id === chosen);
+  const [, setEpoch] = useState(site.file.epoch);
+  const current = cards.filter((card) => !isSuperseded(card, cards));
   const remove = async (card: Credential): Promise<void> => {
     await wallet.remove(card.id);
     toast('Card deleted.');
@@ -45,7 +49,7 @@ export function CardList({ site, wallet, cards }: Props): VNode {
   );
   return (
     <Screen title="Your cards" actions={cards.length > 0 && getCard}>
-      {cards.map((card) => (
+      {current.map((card) => (
         <ExpiryReminder key={card.id} site={site} card={card} onRenew={() => go(renewalOf(card))} />
       ))}
       <BackupReminder wallet={wallet} cards={cards} />
@@ -60,7 +64,13 @@ export function CardList({ site, wallet, cards }: Props): VNode {
       ) : (
         <ul class="cards">
           {cards.toReversed().map((card) => (
-            <Entry key={card.id} site={site} card={card} onDelete={() => choose(card.id)} />
+            <Entry
+              key={card.id}
+              site={site}
+              card={card}
+              isCurrent={current.includes(card)}
+              onDelete={() => choose(card.id)}
+            />
           ))}
         </ul>
       )}
@@ -74,6 +84,9 @@ export function CardList({ site, wallet, cards }: Props): VNode {
             </a>
           </div>
         </DemoOnly>
+      )}
+      {site.demo && cards.length > 0 && (
+        <VersionSwitch site={site} onChanged={() => setEpoch(site.file.epoch)} />
       )}
       {toDelete && (
         <Confirm
@@ -92,8 +105,13 @@ export function CardList({ site, wallet, cards }: Props): VNode {
 
 const renewalOf = ({ id }: Credential): string => `#/cards/renew/${id}`;
 
-function Entry(props: { site: Site; card: Credential; onDelete: () => void }): VNode {
-  const { site, card, onDelete } = props;
+function Entry(props: {
+  site: Site;
+  card: Credential;
+  isCurrent: boolean;
+  onDelete: () => void;
+}): VNode {
+  const { site, card, isCurrent, onDelete } = props;
   const isForeign = validityOf(card, site) === 'other-issuers';
   return (
     <li class="stack tight">
@@ -103,8 +121,13 @@ function Entry(props: { site: Site; card: Credential; onDelete: () => void }): V
           The demo makes new keys each time it starts, so the shop no longer accepts this card.
         </p>
       )}
+      {isCurrent ? (
+        <NewVersion site={site} card={card} />
+      ) : (
+        <p class="hint">An earlier version, kept for sites that do not know the new one yet.</p>
+      )}
       <div class="row">
-        {isRenewable(site, card) && (
+        {isCurrent && isRenewable(site, card) && (
           <a class="button quiet" href={renewalOf(card)}>
             <Icon name="renew" />
             Renew

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 
 import { BackupReminder } from '../backup/reminder.js';
 import { labelsOf } from '../cards/labels.js';
+import { NewVersion } from '../cards/versions.js';
 import { IssuerSwitches } from '../demo/switches.js';
 import type { Site } from '../shared/site.js';
 import { Button, Notice, Screen, useAction, type Back } from '../ui/index.js';
@@ -92,6 +93,7 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
         back={signedIn ? { label: 'Use another account', onClick: startOver } : back}
         lead={`It comes from ${labels.committee}. It takes ${file.threshold} of the ${file.issuers.length} issuers to sign it, so none can do so alone.`}
       >
+        {renews && <NewVersion site={site} card={renews} />}
         <BackupReminder wallet={wallet} cards={[]} />
         <div class="columns">
           {providers.length > 0 && !signedIn ? (

@@ -28,6 +28,10 @@ const GENERAL: Partial<Record<ErrorCode, Words>> = {
     'The window was blocked',
     'Allow pop-ups for this wallet, and try again.',
   ],
+  'unknown-type': [
+    'The issuers have changed this card',
+    'Reload this page. If that does not help, this wallet’s host has yet to update it.',
+  ],
   'unsupported-version': ['This wallet is out of date', 'Reload this page.'],
 };
 

@@ -21,6 +21,7 @@ export function Consent({
   children: ComponentChildren;
 }): VNode {
   const { credentials, pseudonym, ticket } = preview;
+  const hasVersions = site.file.credentials.some(({ version }) => version);
   const named = (part: PreviewedCredential, name: string): string =>
     credentials.length > 1
       ? `${labelsOf(site, part).attribute(name)} (card ${credentials.indexOf(part) + 1})`
@@ -60,7 +61,9 @@ export function Consent({
                 Your {labelsOf(site, part).type}
                 {credentials.length > 1 && ` (card ${k + 1})`} is genuine and has not expired
                 <span class="hint">
-                  It learns which group of issuers signed it, and not the expiry date.
+                  It learns which group of issuers signed it
+                  {(part.version ?? hasVersions) ? ' and its version' : ''}, and not the expiry
+                  date.
                 </span>
               </li>
               {Object.entries(part.predicates).map(([name, predicate]) => (

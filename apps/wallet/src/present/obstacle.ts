@@ -2,6 +2,7 @@
 
 import type { Credential, Predicate, PresentationRequest, Wallet } from '@quorate/sdk';
 
+import { versionOf } from '../cards/versions.js';
 import { codeOf } from '../shared/errors.js';
 import type { Site } from '../shared/site.js';
 import type { SiteRequest } from './request.js';
@@ -19,11 +20,14 @@ export interface Condition {
 }
 
 export type Obstacle =
-  | { kind: 'unreadable' | 'newer' | 'stale' | 'wallet' | 'unknown-card' | 'mismatch' }
+  | {
+      kind:
+        'unreadable' | 'newer' | 'stale' | 'wallet' | 'unknown-card' | 'mismatch' | 'later-version';
+    }
   | { kind: 'no-ticket'; limit: number; until: Date }
   | { kind: 'clock'; aheadMs: number }
   | { kind: 'missing'; type: string; hasOther: boolean }
-  | { kind: 'expired'; card: Credential }
+  | { kind: 'expired' | 'earlier-version'; card: Credential }
   | { kind: 'unmet'; card: Credential; conditions: Condition[] };
 
 type Entry = PresentationRequest['credentials'][number];
@@ -58,13 +62,20 @@ export async function findObstacle(asked: Asked, error: unknown): Promise<Obstac
 }
 
 async function obstacleTo(
-  { type, committees, prove = {} }: Entry,
+  { type, committees, versions = {}, prove = {} }: Entry,
   request: PresentationRequest,
   asked: Asked,
 ): Promise<Obstacle | undefined> {
   const { site, cards } = asked;
   const ofType = cards.filter((card) => card.type === type);
-  const accepted = ofType.filter(({ committee }) => committees.includes(committee));
+  const trusted = ofType.filter(({ committee }) => committees.includes(committee));
+  const wanted = ({ committee }: Credential): number[] => versions[committee] ?? [1];
+  const accepted = trusted.filter((card) => wanted(card).includes(versionOf(card)));
+  const other = accepted.length === 0 && trusted.at(-1);
+  if (other) {
+    const isEarlier = wanted(other).some((version) => version > versionOf(other));
+    return isEarlier ? { kind: 'earlier-version', card: other } : { kind: 'later-version' };
+  }
   const valid = accepted.filter(({ expires }) => expires.getTime() > request.time * 1000);
   const [newest, card] = [accepted.at(-1), valid.at(-1)];
   if (!newest) {
@@ -80,7 +91,7 @@ async function obstacleTo(
   const fails = async (prove: Entry['prove'], among: Credential[]): Promise<boolean> => {
     const part = {
       ...request,
-      credentials: [{ type, committees, prove }],
+      credentials: [{ type, committees, versions, prove }],
       pseudonym: undefined,
       ticket: undefined,
     };

@@ -39,6 +39,7 @@ const REASONS = {
   stale: 'The request is out of date. Go back to the site, and ask again.',
   wallet: 'Your cards cannot be read. Reload this page, and unlock your wallet again.',
   'unknown-card': 'The site asks for a card that you do not have, and these issuers do not give.',
+  'later-version': 'The site does not know the new version of your card yet.',
   mismatch: 'The site asks for several cards that go together, and you have no such set.',
 };
 
@@ -91,6 +92,14 @@ function explain(site: Site, obstacle: Obstacle): Explanation {
       return {
         title: 'Your card has expired',
         reason: `Your ${labelsOf(site, card).type} expired on ${formatDate(card.expires, 'UTC')}.`,
+        errand: isRenewable(site, card) ? { renews: card } : undefined,
+      };
+    }
+    case 'earlier-version': {
+      const { card } = obstacle;
+      return {
+        title: 'You need the new version of your card',
+        reason: `The site asks for something that your ${labelsOf(site, card).type} does not have.`,
         errand: isRenewable(site, card) ? { renews: card } : undefined,
       };
     }

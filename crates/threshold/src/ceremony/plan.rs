@@ -192,11 +192,14 @@ impl Handover {
         let parent = self.parent.roster();
         self.roster.check_types_kept(parent, ancestors)?;
         for definition in self.roster.credentials() {
-            let mut earlier = [parent].into_iter().chain(ancestors);
-            let Some(last) = earlier.find(|old| old.credential(definition.name()).is_some()) else {
-                continue;
-            };
-            for attribute in definition.attributes() {
+            let (name, _) = definition.type_and_version();
+            let last = [parent].into_iter().chain(ancestors).find_map(|roster| {
+                let issued =
+                    roster.credentials().iter().find(|old| old.type_and_version().0 == name);
+                Some((roster, issued?))
+            });
+            let Some((last, issued)) = last else { continue };
+            for attribute in issued.attributes() {
                 let Some(owner) = attribute.owner else { continue };
                 let [old, new] = [last, &self.roster].map(|roster| {
                     roster.members().get(owner - 1).map(|member| member.identity.signing_key())

@@ -13,7 +13,8 @@ pub(super) const MAX_RETIRED: usize = 1024;
 const MAX_ISSUED_BYTES: usize = 64 << 10;
 const MAX_TOTAL_BYTES: usize = 80 << 10;
 
-/// Definitions in order of name. No name is both issued and retired.
+/// Definitions in order of name. No name is both issued and retired, and of a type's versions only
+/// the newest is issued.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Catalogue {
     pub(super) issued: Vec<Definition>,
@@ -35,6 +36,7 @@ impl Catalogue {
         if let Some(both) = retired.iter().find(|each| named(&issued, each.name()).is_some()) {
             return Err(broken(both, "it cannot be both issued and retired"));
         }
+        check_versions(&issued, &retired)?;
         let counts = issued.iter().chain(&retired).map(|each| each.attributes().len());
         if !counts.eq(marks.iter().map(Vec::len)) {
             return Err(Malformed("another number of marks than of attributes").into());
@@ -92,6 +94,32 @@ pub(super) fn broken(definition: &Definition, rule: &'static str) -> Error {
 
 fn length(definition: &Definition) -> usize {
     encode(definition.fields()).len()
+}
+
+/// A verifier accepts every version under one name, so an attribute must mean the same in each.
+fn check_versions(issued: &[Definition], retired: &[Definition]) -> Result<(), Error> {
+    for new in issued.iter().chain(retired) {
+        let (name, version) = new.type_and_version();
+        if version == 1 {
+            continue;
+        }
+        for (index, old) in issued.iter().chain(retired).enumerate() {
+            let (old_name, old_version) = old.type_and_version();
+            if old_name != name || old_version >= version {
+                continue;
+            }
+            if index < issued.len() {
+                return Err(broken(old, "only the newest version of a type can be issued"));
+            }
+            if !new.extends(old) {
+                return Err(broken(
+                    new,
+                    "a new version may only add attributes or change validFor",
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn check_list(list: &[Definition], room: usize, too_long: &'static str) -> Result<(), Error> {

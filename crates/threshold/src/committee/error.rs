@@ -97,7 +97,7 @@ pub enum Error {
     /// An earlier epoch defines the credential type of this name otherwise.
     #[error(
         "the credential type {0:?} is defined otherwise in an earlier epoch, \
-         and a name keeps its definition for good"
+         and a version keeps its definition for good; give it the next version"
     )]
     Redefined(String),
     /// A type of an earlier epoch is listed neither as issued nor as retired.

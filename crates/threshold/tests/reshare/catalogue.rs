@@ -136,6 +136,29 @@ fn a_dropped_type_is_retired_and_comes_back_only_as_it_was() {
 }
 
 #[test]
+fn only_the_newest_version_is_issued_and_each_has_one_spelling() {
+    let [second, tenth] = ["card@2", "card@10"].map(|name| Type { name, ..CHANGED });
+    let chain = [one(&[CARD]), two(&[second], &[CARD]), two(&[tenth], &[CARD, second])];
+    assert_eq!(refusal(chain), None);
+    let refused =
+        |issued: &[Type], retired: &[Type]| read(&[1, 2, 3], issued, Some(retired)).is_err();
+    assert!(refused(&[CARD, second], &[]) && refused(&[second], &[CARD, tenth]));
+    for name in ["card@1", "card@0", "card@02", "card@+2", "card@", "card@1001", "card@2@2", "@2"] {
+        assert!(refused(&[Type { name, ..CARD }], &[]), "{name}");
+    }
+}
+
+#[test]
+fn a_new_version_does_not_pass_an_attribute_to_another_owner() {
+    let plan = |operators: &[usize], transfers| {
+        let roster = read(operators, &[Type { name: "card@2", ..CARD }], Some(&[CARD])).unwrap();
+        Handover::new(committee(two(&[CARD], &[])), &[1, 2, 3], roster, transfers).err()
+    };
+    assert_eq!((plan(&[1, 2, 3], vec![]), plan(&[1, 3, 2], vec![3])), (None, None));
+    assert!(matches!(plan(&[1, 3, 2], vec![]), Some(PlanError::Transfer { owner: 3, .. })));
+}
+
+#[test]
 fn a_mark_is_added_but_never_removed() {
     let unmarked = Some(Error::Unmarked("card".into(), "role".into()));
     assert_eq!(refusal([one(&[CARD]), two(&[MARKED], &[]), two(&[], &[MARKED])]), None);

@@ -1,7 +1,7 @@
 // The display names of a proposal.
 
 import type { DisplayNames } from '@quorate/sdk';
-import { typesOf } from '@quorate/sdk/internal/protocol';
+import { findDefinition, typesOf } from '@quorate/sdk/internal/protocol';
 import type { z } from 'zod';
 
 import { invalid } from '../errors.js';
@@ -27,10 +27,15 @@ export function checkNames(given: DisplayNames, proposal: Proposal): DisplayName
   const urls = proposal.issuers.map(({ url }) => url);
   expectAmong(Object.keys(issuers), urls, 'names.issuers', "issuer's url");
   expectDistinct(Object.values(issuers), 'names.issuers');
-  const definitions = new Map(typesOf(proposal).map((each) => [each.type, each]));
-  expectAmong(Object.keys(types), [...definitions.keys()], 'names.types', 'type');
+  const definitions = typesOf(proposal);
+  expectAmong(
+    Object.keys(types),
+    [...new Set(definitions.map(({ type }) => type))],
+    'names.types',
+    'type',
+  );
   for (const [type, { attributes = {}, order = [] }] of Object.entries(types)) {
-    const defined = Object.keys(definitions.get(type)?.attributes ?? {});
+    const defined = Object.keys(findDefinition(definitions, type)?.attributes ?? {});
     expectAmong(
       [...Object.keys(attributes), ...order],
       defined,

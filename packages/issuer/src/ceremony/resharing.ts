@@ -7,6 +7,7 @@ import {
   certificateFields,
   toCommitteeFile,
   marksOf,
+  nameOf,
   typesOf,
   expectDefinitions,
 } from '@quorate/sdk/internal/protocol';
@@ -18,7 +19,7 @@ import { defaultDealers, keepOwners } from './numbering.js';
 import { checkProposal, readCards, readNumbers, type Plan } from './proposal.js';
 import { issuerModule } from '../wasm.js';
 
-/** Dropped types are retired, earlier marks stay, and owners keep their numbers where they can. */
+/** Dropped types and versions are retired, earlier marks stay, and owners keep their numbers where they can. */
 export async function planResharing(
   given: CommitteeFile,
   changes: Changes,
@@ -47,7 +48,8 @@ export async function planResharing(
     parent,
     ...(await Promise.all(ancestors.map((each) => decodeCommitteeFile(issuerModule, each)))),
   ].flatMap(typesOf)) {
-    if (![...credentials, ...retired].some(({ type }) => type === old.type)) retired.push(old);
+    if (![...credentials, ...retired].some((each) => nameOf(each) === nameOf(old)))
+      retired.push(old);
   }
 
   const types = [...credentials, ...retired];

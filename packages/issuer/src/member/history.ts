@@ -33,7 +33,9 @@ export function ancestorsIn(
 ): FindAncestors {
   return async (parent, credentials) => {
     // Version 2 lists what was dropped, though not who owned its attributes then.
-    const revives = parent.retired?.some(({ type }) => findDefinition(credentials, type));
+    const revives = parent.retired?.some(
+      ({ type }) => findDefinition(credentials, type) && !findDefinition(parent.credentials, type),
+    );
     if (parent.parent === undefined || (parent.version > 1 && !revives)) return [];
     const stored = await store.chain(0, parent.epoch);
     let history = stored.slice(0, 1 + stored.findIndex(({ digest }) => digest === parent.parent));

@@ -1,10 +1,8 @@
 // Reads a holder's claims at the provider. The access token is bound to the wallet's key (DPoP, RFC
 // 9449), and comes with a proof for this one request, so the issuer can do nothing else with it.
 
-import type { ReadableStream } from 'node:stream/web';
-
 import type { Claims } from '@quorate/sdk/internal/protocol';
-import { decodeText, parseJson, QuorateError } from '@quorate/sdk/internal/runtime';
+import { parseJson, QuorateError, readBody } from '@quorate/sdk/internal/runtime';
 
 import { isMapping } from '../fields.js';
 
@@ -23,23 +21,15 @@ export async function readUserInfo(
   const headers = { Accept: 'application/json', Authorization: `DPoP ${accessToken}`, DPoP: proof };
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const { status, body } = await fetch(endpoint, { headers, redirect: 'error', signal });
-    const text = body ? await readLimited(body as ReadableStream<Uint8Array>) : '';
+    const response = await fetch(endpoint, { headers, redirect: 'error', signal });
+    const [{ status }, text = ''] = [response, await readBody(response, LIMITS.length)];
     if ([400, 401, 403].includes(status)) return undefined;
     const claims = status === 200 && parseJson(text, LIMITS, 'UserInfo');
     if (isMapping(claims)) return claims;
-    throw new Error(`It answered with status ${status}, and no claims as plain JSON.`);
+    throw new Error(
+      `It answered with status ${status}, and no claims as plain JSON of up to 64 KiB.`,
+    );
   } catch (cause) {
     throw new QuorateError('unreachable', `${endpoint.href} cannot be read.`, { cause });
   }
-}
-
-async function readLimited(body: AsyncIterable<Uint8Array>): Promise<string> {
-  const chunks = [];
-  let length = 0;
-  for await (const chunk of body) {
-    if ((length += chunk.length) > LIMITS.length) throw new Error('Its answer is over 64 KiB.');
-    chunks.push(chunk);
-  }
-  return decodeText(Buffer.concat(chunks));
 }

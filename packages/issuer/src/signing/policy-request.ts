@@ -3,7 +3,8 @@ import type { CheckedRequest } from '@quorate/sdk/internal/boundary';
 import {
   attributesOf,
   decodeValues,
-  findDefinition,
+  laterVersion,
+  nameOf,
   predicatesOf,
   selfAssertedOf,
 } from '@quorate/sdk/internal/protocol';
@@ -22,14 +23,16 @@ export function toPolicyRequest(
   if (raw) return { ...common, kind: 'messages', ...raw, messages: [...raw.messages] };
   if (!credential) return { ...common, kind: 'evaluation' };
 
-  const { name: type, expires, question, values } = credential;
-  const all = attributesOf(findDefinition(file.credentials, type) as CredentialDefinition);
+  const { name, expires, question, values } = credential;
+  const definition = file.credentials.find((each) => nameOf(each) === name) as CredentialDefinition;
+  const [{ type }, all] = [definition, attributesOf(definition)];
   const disclosed = all.filter((_, index) => question.disclose.includes(index));
   const attributes = decodeValues(disclosed, values);
   return {
     ...common,
     kind: 'credential',
     type,
+    ...laterVersion(definition),
     expires: new Date(expires * 1000),
     attributes,
     absent: disclosed.map(({ name }) => name).filter((name) => !Object.hasOwn(attributes, name)),

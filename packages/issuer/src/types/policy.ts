@@ -21,6 +21,8 @@ interface CommonRequest {
 export interface CredentialRequest extends CommonRequest {
   kind: 'credential';
   type: string;
+  /** Of the type, if it is not the first. */
+  version?: number;
   /** The optional attributes that this issuer sees to be absent. */
   absent: readonly string[];
   /** The attributes that no issuer sees. Verifiers are told that the holder chose them. */

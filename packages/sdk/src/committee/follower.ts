@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 
 import type { CertificateFields } from '../generated/types.js';
 import { toBase64Url, toHex } from '../runtime/text.js';
+import { nameOf } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
@@ -25,7 +26,7 @@ interface FollowerOptions {
  * at once, so that none holds up another.
  */
 export class EpochFollower {
-  /** By type, as the first epoch that we entered had it. */
+  /** By type and version, as the first epoch that we entered had it. */
   readonly firstDefinitions = new Map<string, CredentialDefinition>();
   readonly queue = pLimit(MAX_RUNNING);
   /** Of the newest epoch. */
@@ -74,7 +75,7 @@ export class EpochFollower {
       follow: (claimed, ask) => this.#follow(claimed, ask),
     });
     for (const each of typesOf(file))
-      if (!this.firstDefinitions.has(each.type)) this.firstDefinitions.set(each.type, each);
+      if (!this.firstDefinitions.has(nameOf(each))) this.firstDefinitions.set(nameOf(each), each);
     return issuers;
   }
 

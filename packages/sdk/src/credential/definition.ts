@@ -6,6 +6,7 @@ import {
   MAX_ATTRIBUTES,
   MAX_ISSUED_TYPES,
   MAX_NAME_BYTES,
+  MAX_TYPE_VERSION,
   MAX_UNSEEN_NUMBERS,
   MAX_VALIDITY,
   NAME_PUNCTUATION,
@@ -37,6 +38,20 @@ export function validFor({ validFor = YEAR }: CredentialDefinition): number {
   return validFor;
 }
 
+export function versionOf({ version = 1 }: { version?: number | undefined }): number {
+  return version;
+}
+
+/** The field `version`, where it is not the default. */
+export function laterVersion(of: { version?: number | undefined }): { version?: number } {
+  return versionOf(of) > 1 ? { version: versionOf(of) } : {};
+}
+
+/** Tells one version of a type from the others, as its encoding does. */
+export function nameOf(definition: CredentialDefinition): string {
+  return versionOf(definition) > 1 ? `${definition.type}@${definition.version}` : definition.type;
+}
+
 /** The attributes in canonical order, which is by name. */
 export function attributesOf({ type, attributes }: CredentialDefinition): Attribute[] {
   const names = Object.keys(expectOptions(attributes, `The attributes of ${quote(type)}`)).sort();
@@ -58,13 +73,16 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
 }
 
 export function definitionFields(definition: CredentialDefinition): DefinitionFields {
-  const known = ['type', 'attributes', 'validFor', 'scheme'];
+  const known = ['type', 'version', 'attributes', 'validFor', 'scheme'];
   const { type, scheme } = expectOptions(definition, 'A definition', known);
   const seconds = validFor(definition);
   const range = 'validFor must be whole seconds, from 1 to 100 years.';
   if (Number.isInteger(seconds) && seconds > MAX_VALIDITY) throw overLimit(range);
   if (!isCount(seconds)) throw invalid(range);
-  const heading = { name: expectName(type), scheme: expectScheme(scheme), validFor: seconds };
+  expectName(type);
+  if (!isCount(versionOf(definition)) || versionOf(definition) > MAX_TYPE_VERSION)
+    throw invalid(`version must be a whole number from 1 to ${MAX_TYPE_VERSION}.`);
+  const heading = { name: nameOf(definition), scheme: expectScheme(scheme), validFor: seconds };
   const attributes = attributesOf(definition);
   const unseen = attributes.filter(
     ({ type, hidden, owner }) => (type === 'integer' || type === 'date') && (hidden || owner),
@@ -95,17 +113,24 @@ export function toDefinition(fields: DefinitionFields): CredentialDefinition {
     };
     return [name, Object.keys(options).length === 0 ? type : { type, ...options }] as const;
   });
-  return { type: name, scheme, validFor, attributes: Object.fromEntries(entries) };
+  const [type = '', version] = name.split('@');
+  return {
+    type,
+    ...(version && { version: Number(version) }),
+    scheme,
+    validFor,
+    attributes: Object.fromEntries(entries),
+  };
 }
 
-/** The definition among `offered` for a type's name, or equal to a given definition. */
+/** The definition among `offered` that is a named type's newest, or equal to a given definition. */
 export function findDefinition(
   offered: readonly CredentialDefinition[],
   wanted: string | CredentialDefinition,
 ): CredentialDefinition | undefined {
   const type = typeName(wanted);
   const named = offered.filter((each) => each.type === type);
-  if (typeof wanted === 'string') return named[0];
+  if (typeof wanted === 'string') return named.sort((a, b) => versionOf(b) - versionOf(a))[0];
   const fields = JSON.stringify(definitionFields(wanted));
   return named.find((each) => JSON.stringify(definitionFields(each)) === fields);
 }
@@ -125,8 +150,13 @@ export function unknownType(
 ): QuorateError {
   const type = typeName(wanted);
   const types = [...new Set(offered.map(({ type }) => type))];
-  const message = types.includes(type)
-    ? `The committee defines ${quote(type)} differently. Use the definition in its committee file.`
+  const newest = findDefinition(offered, type);
+  const how =
+    newest && typeof wanted !== 'string' && versionOf(newest) !== versionOf(wanted)
+      ? `in version ${versionOf(newest)}`
+      : 'differently';
+  const message = newest
+    ? `The committee defines ${quote(type)} ${how}. Use the definition in its committee file.`
     : `${lacks} ${quote(type)}. ${has}: ${types.join(', ') || 'nothing'}.`;
   return new QuorateError('unknown-type', message);
 }

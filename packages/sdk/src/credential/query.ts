@@ -11,7 +11,7 @@ import { expectOptions, isUint32 } from '../runtime/bytes.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { copyJson, type JsonLimits } from '../runtime/json.js';
-import { attributesOf, definitionFields } from './definition.js';
+import { attributesOf, definitionFields, versionOf } from './definition.js';
 import { indexOf, questionFields } from './question.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';
 import type { JsonValue } from './values.js';
@@ -38,6 +38,8 @@ export interface RequestedCredential extends Question {
   type: string;
   /** The BBS public keys of the committees that are accepted. */
   committees: string[];
+  /** By committee, the versions of the type that are accepted, where that is not just the first. */
+  versions?: Record<string, number[]> | undefined;
   /** From its own attributes to those of the first credential that they must equal. */
   equal?: Record<string, string> | undefined;
   /** Where a type is named twice: the attributes that do not tell its credentials apart. */
@@ -71,7 +73,12 @@ export interface PresentationRequest<Disclosed = Attributes, SelfAsserted = Attr
 export interface Presentation {
   version: number;
   nonce: string;
-  credentials: { type: string; committee: string; attributes: Record<string, JsonValue> }[];
+  credentials: {
+    type: string;
+    version?: number;
+    committee: string;
+    attributes: Record<string, JsonValue>;
+  }[];
   pseudonym?: string | undefined;
   /** The tag of the ticket that it spends. */
   ticket?: string | undefined;
@@ -98,6 +105,19 @@ export function expectOrigin(origin: unknown): string {
 export function expectLifetime(expiresIn: unknown): void {
   if (typeof expiresIn === 'number' && expiresIn > 0 && expiresIn <= MAX_LIFETIME) return;
   throw invalid(`expiresIn must be seconds, at most ${MAX_LIFETIME}.`);
+}
+
+/** Says of a schema whether it may answer an entry of a request. */
+export function acceptorFor({
+  type,
+  committees,
+  versions = {},
+}: RequestedCredential): (schema: Schema) => boolean {
+  const accepted = new Map(committees.map((committee) => [committee, new Set([1])]));
+  for (const [committee, list] of Object.entries(versions))
+    if (accepted.has(committee)) accepted.set(committee, new Set(list));
+  return ({ definition, committee }) =>
+    definition.type === type && accepted.get(committee)?.has(versionOf(definition)) === true;
 }
 
 /** One schema for each of the request's credentials. */
@@ -152,10 +172,12 @@ export function expectRequest(value: unknown): PresentationRequest {
     const { scope, limit, from, until } = shape.record(request.ticket, TICKET_FIELDS);
     shape.require(isScope(scope) && isUint32(limit) && isTime(from) && isTime(until), 'ticket');
   }
-  const fields = ['committees', 'disclose', 'prove', 'equal', 'selfAsserted'];
+  const fields = ['committees', 'versions', 'disclose', 'prove', 'equal', 'selfAsserted'];
   for (const credential of shape.credentials(request, fields)) {
-    const { committees, disclose = [], equal = {}, selfAsserted = [] } = credential;
+    const { committees, versions = {}, disclose = [], equal = {}, selfAsserted = [] } = credential;
     shape.require(Array.isArray(committees), 'committees');
+    for (const list of Object.values(shape.record(versions)))
+      shape.require(Array.isArray(list) && list.every(isUint32), 'versions');
     shape.require(isNames(disclose), 'disclose');
     shape.require(isNames(Object.values(shape.record(equal))), 'equal');
     shape.require(isNames(selfAsserted), 'selfAsserted');
@@ -178,8 +200,9 @@ export function expectPresentation(value: unknown, length: number): Presentation
   // One spelling, since a verifier knows each by its text.
   for (const [name, point] of Object.entries({ pseudonym, ticket }))
     shape.require(point === '' || isEncoded(point, 2 * G1_BYTES, /^[0-9a-f]+$/), name);
-  const fields = ['committee', 'attributes'];
-  for (const { committee, attributes } of shape.credentials(presentation, fields)) {
+  const fields = ['version', 'committee', 'attributes'];
+  for (const { version = 1, committee, attributes } of shape.credentials(presentation, fields)) {
+    shape.require(isUint32(version), 'version');
     shape.require(typeof committee === 'string', 'committee');
     shape.record(attributes);
   }

@@ -31,6 +31,8 @@ export type AttributeSpecs = Readonly<Record<string, AttributeType | AttributeOp
 /** A type of credential. It is plain JSON, and the committee file holds a copy. */
 export interface CredentialDefinition<S extends AttributeSpecs = AttributeSpecs> {
   readonly type: string;
+  /** 1 unless given. A later version may add attributes or change `validFor`. */
+  readonly version?: number | undefined;
   readonly attributes: S;
   /** The most seconds for which a credential is issued: a year unless given. */
   readonly validFor?: number | undefined;

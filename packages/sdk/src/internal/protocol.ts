@@ -6,6 +6,8 @@ export {
   definitionFields,
   expectDefinitions,
   findDefinition,
+  laterVersion,
+  nameOf,
   validFor,
 } from '../credential/definition.js';
 export { predicatesOf } from '../credential/question.js';

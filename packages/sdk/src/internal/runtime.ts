@@ -19,3 +19,4 @@ export { Reader, Writer } from '../runtime/wire.js';
 export { credentials } from '../wasm/credentials.js';
 export { chooseAddon } from '#addon';
 export { openWebSocket } from '#websocket';
+export { readText as readBody } from '../runtime/body.js';

@@ -1,7 +1,12 @@
 // The types that a committee issues or has retired, and the attributes that nobody checks. Only
 // the shape is checked here.
 
-import { expectDefinitions, quote, toDefinition } from '../credential/definition.js';
+import {
+  expectDefinitions,
+  findDefinition,
+  quote,
+  toDefinition,
+} from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { MAX_RETIRED_TYPES, type RosterFields } from '../generated/types.js';
 import { expectOptions } from '../runtime/bytes.js';
@@ -34,9 +39,10 @@ export function catalogueFields(catalogue: Catalogue): CatalogueFields {
   const issued = expectDefinitions(credentials);
   const retired = expectDefinitions(dropped, 'retired', MAX_RETIRED_TYPES);
   checkMarks(selfAsserted, typesOf(catalogue));
-  const marks = [...issued, ...retired].map(({ name: type, attributes }) =>
-    attributes.map(({ name }) => marksOf(catalogue, type).includes(name)),
-  );
+  const marks = [...issued, ...retired].map((fields) => {
+    const marked = marksOf(catalogue, toDefinition(fields).type);
+    return fields.attributes.map(({ name }) => marked.includes(name));
+  });
   return { issued, retired, marks };
 }
 
@@ -46,10 +52,17 @@ export function toCatalogue({ issued, retired, marks }: CatalogueFields): {
   retired?: CredentialDefinition[];
   selfAsserted?: Record<string, string[]>;
 } {
-  const entries = [...issued, ...retired].flatMap(({ name: type, attributes }, k) => {
-    const marked = attributes.filter((_, index) => marks[k]?.[index]).map(({ name }) => name);
-    return marked.length > 0 ? [[type, marked] as const] : [];
-  });
+  // A mark holds for every version of its type.
+  const byType = new Map<string, string[]>();
+  for (const [k, fields] of [...issued, ...retired].entries()) {
+    const { type } = toDefinition(fields);
+    const marked = fields.attributes
+      .filter((_, index) => marks[k]?.[index])
+      .map(({ name }) => name);
+    if (marked.length > 0)
+      byType.set(type, [...new Set([...(byType.get(type) ?? []), ...marked])].sort());
+  }
+  const entries = [...byType];
   return {
     credentials: issued.map(toDefinition),
     ...(retired.length > 0 && { retired: retired.map(toDefinition) }),
@@ -63,7 +76,7 @@ export function checkMarks(marks: Marks, types: readonly CredentialDefinition[])
     'selfAsserted must give a list of attributes for each type, as in { card: ["nick"] }.';
   if (Array.isArray(marks)) throw invalid(shape);
   for (const [type, names] of Object.entries(expectOptions(marks, 'selfAsserted'))) {
-    const definition = types.find((each) => each.type === type);
+    const definition = findDefinition(types, type);
     if (!definition)
       throw invalid(`selfAsserted names ${quote(type)}, which is no credential type.`);
     if (!Array.isArray(names)) throw invalid(shape);

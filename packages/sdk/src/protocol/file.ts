@@ -46,8 +46,9 @@ const FIELDS = [
 ];
 /** Version 1 lacks these. Only a refresh of such a file still makes one. */
 const ANNEX_FIELDS = ['retired', 'selfAsserted', 'names', 'providers'];
+export const MAX_FILE_LENGTH = 1 << 20;
 /** 80 KiB of definitions hold 9,000 attributes, each with up to five values and a mark. */
-const JSON_LIMITS = { length: 1 << 20, depth: 8, values: 1 << 16 };
+const JSON_LIMITS = { length: MAX_FILE_LENGTH, depth: 8, values: 1 << 16 };
 
 /** The public result of a ceremony, signed by every issuer. Keys and signatures are in hex. */
 export interface CommitteeFile {
@@ -63,7 +64,7 @@ export interface CommitteeFile {
   issuers: { url: string; replicas?: string[]; identity: string }[];
   /** The types of credential that it issues. */
   credentials: CredentialDefinition[];
-  /** The types that it issues no longer. Their names keep these definitions for good. */
+  /** The types and versions that it issues no longer. Their names keep these definitions for good. */
   retired?: CredentialDefinition[];
   /** By type, the attributes that no issuer checks, besides the `hidden` ones. A mark stays for good. */
   selfAsserted?: Record<string, string[]>;

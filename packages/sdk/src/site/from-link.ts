@@ -3,7 +3,7 @@
 import type { Presentation } from '../credential/query.js';
 import { QuorateError } from '../runtime/errors.js';
 import { parseJson } from '../runtime/json.js';
-import { readText } from './body.js';
+import { readText } from '../runtime/body.js';
 import { ANSWERED, isPageOf, OPENED, readLink, RESPONSE_PATH, type Link } from './protocol.js';
 import type { SiteRequest } from './site-request.js';
 

@@ -1,7 +1,7 @@
 // The HTTP around the steps: who may call each, how often and with how much.
 
 import { invalid } from '../runtime/errors.js';
-import { readText } from './body.js';
+import { readText } from '../runtime/body.js';
 import { Cookies } from './cookies.js';
 import type { Settings } from './options.js';
 import { BASE } from './protocol.js';

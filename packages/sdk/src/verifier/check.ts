@@ -1,7 +1,8 @@
 import { fromBase64Url, fromHex } from '../runtime/text.js';
-import { attributesOf, quote } from '../credential/definition.js';
+import { attributesOf, laterVersion, quote, versionOf } from '../credential/definition.js';
 import { disclosedBy } from '../credential/question.js';
 import {
+  acceptorFor,
   queryFields,
   type Presentation,
   type PresentationRequest,
@@ -18,6 +19,8 @@ import type { ProofHeaders } from '../generated/types.js';
 /** What a presentation proved of one credential. */
 export interface VerifiedCredential<Disclosed = Attributes, SelfAsserted = Attributes> {
   type: string;
+  /** Of the type, if it is not the first. */
+  version?: number;
   /** The BBS public key, in hex, of the committee that issued it. */
   committee: string;
   /** The disclosed values that issuers checked. An optional one that is proved absent is left out. */
@@ -40,17 +43,20 @@ export async function checkPresentation(
     throw mismatch(pseudonym ? 'adds a pseudonym' : 'lacks the pseudonym');
   if (!ticket !== !request.ticket) throw mismatch(ticket ? 'adds a ticket' : 'lacks the ticket');
 
-  const parts = presentation.credentials.map(({ type, committee, attributes: shown }, k) => {
+  const parts = presentation.credentials.map((entry, k) => {
+    const { type, committee, attributes: shown } = entry;
     const asked = request.credentials[k] as RequestedCredential;
     if (type !== asked.type) {
       const message = `The presentation is of ${quote(type)}, not "${asked.type}".`;
       throw new QuorateError('unknown-type', message);
     }
-    const schema = trusted.find(
-      (each) => each.committee === committee && each.definition.type === type,
-    );
-    if (!schema || !asked.committees.includes(committee)) {
-      const message = `The "${type}" is from a committee that is not trusted for it.`;
+    const schema = trusted
+      .filter(acceptorFor(asked))
+      .find(
+        (each) => each.committee === committee && versionOf(each.definition) === versionOf(entry),
+      );
+    if (!schema) {
+      const message = `The "${type}" is from a committee that is not trusted for it, or of a version that was not asked for.`;
       throw new QuorateError('untrusted-committee', message);
     }
     const disclosed = disclosedBy(attributesOf(schema.definition), asked);
@@ -83,6 +89,7 @@ export async function checkPresentation(
     const all = Object.entries(decodeValues(disclosed, values));
     return {
       type,
+      ...laterVersion(schema.definition),
       committee: schema.committee,
       attributes: Object.fromEntries(all.filter(([name]) => !selfAsserted.includes(name))),
       selfAsserted: Object.fromEntries(all.filter(([name]) => selfAsserted.includes(name))),

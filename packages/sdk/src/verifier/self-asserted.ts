@@ -1,7 +1,11 @@
 // Keeps values that the holder chose apart from those that issuers checked.
 
 import { attributesOf, quote } from '../credential/definition.js';
-import type { PresentationRequest, RequestedCredential } from '../credential/query.js';
+import {
+  acceptorFor,
+  type PresentationRequest,
+  type RequestedCredential,
+} from '../credential/query.js';
 import { indexOf } from '../credential/question.js';
 import { distinguishing, isRepeated } from '../credential/repeats.js';
 import { invalid } from '../runtime/errors.js';
@@ -11,12 +15,10 @@ type Request = PresentationRequest<unknown, unknown>;
 
 /** The schemas that may answer an entry of a request. */
 export function acceptedFor(
-  { type, committees }: RequestedCredential,
+  asked: RequestedCredential,
   trusted: readonly TrustedSchema[],
 ): TrustedSchema[] {
-  return trusted.filter(
-    ({ definition, committee }) => definition.type === type && committees.includes(committee),
-  );
+  return trusted.filter(acceptorFor(asked));
 }
 
 /** Refuses a new request that would take a holder's word for the issuers'. */

@@ -7,20 +7,29 @@ import {
   selfAssertedOf,
   type CommitteeFile,
 } from '../protocol/file.js';
-import { findDefinition, quote, unknownType } from '../credential/definition.js';
-import type { Schema } from '../credential/query.js';
+import { findDefinition, nameOf, quote, unknownType } from '../credential/definition.js';
+import {
+  acceptorFor,
+  type PresentationRequest,
+  type RequestedCredential,
+  type Schema,
+} from '../credential/query.js';
 import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import type { CertificateFields } from '../generated/types.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
-import { credentials } from '../wasm/credentials.js';
+import { checkFile, Source } from './source.js';
 
-/** A committee that is trusted for some of its types, and for no others. */
+/** A committee that is trusted for only some of its types, or whose changes are followed. */
 export interface TrustedCommittee {
   /** Its file, as an object or JSON text. */
   file: CommitteeFile | string;
-  /** Their names or definitions. */
-  types: readonly (string | CredentialDefinition)[];
+  /** Their names or definitions: all that `file` issues, unless given. */
+  types?: readonly (string | CredentialDefinition)[] | undefined;
+  /** Where its newest file is published. That can bring new versions and marks, but no further type. */
+  url?: string | URL | undefined;
+  /** Seconds after which `createRequest` fetches `url` again: 600 unless given. */
+  every?: number | undefined;
 }
 
 /** A type of credential that is accepted from one committee. */
@@ -31,7 +40,11 @@ export interface TrustedSchema extends Schema {
 
 interface Entry {
   fields: CertificateFields;
+  /** The newest that is known. */
   file: CommitteeFile;
+  source: Source | undefined;
+  /** By type, from every file so far. */
+  marks: Map<string, string[]>;
   committee: string;
   isListed: boolean;
   schemas: Schema[];
@@ -39,6 +52,7 @@ interface Entry {
 
 export class Trust {
   readonly #entries: Entry[];
+  #checked: Promise<void> | undefined;
   #schemas: TrustedSchema[] | undefined;
 
   constructor(trust: unknown) {
@@ -51,15 +65,74 @@ export class Trust {
 
   /** Checks the files' signatures on first use. */
   async schemas(): Promise<TrustedSchema[]> {
-    if (this.#schemas) return this.#schemas;
-    for (const { fields } of this.#entries) {
-      const certificate = await credentials.call('certificateEncode', fields);
-      await credentials.call('certificateCheck', certificate, undefined, []);
+    await (this.#checked ??= this.#check());
+    return (this.#schemas ??= this.#merge());
+  }
+
+  /** Another server may have made the request, from a newer file than this one has seen. */
+  async schemasFor({ credentials: asked }: PresentationRequest): Promise<TrustedSchema[]> {
+    const known = await this.schemas();
+    const isKnown = (entry: RequestedCredential): boolean => {
+      const { committees, versions = {} } = entry;
+      const count = committees.reduce(
+        (sum, committee) => sum + (versions[committee]?.length ?? 1),
+        0,
+      );
+      return known.filter(acceptorFor(entry)).length >= count;
+    };
+    if (!asked.every(isKnown)) await this.follow().catch(() => undefined);
+    return this.schemas();
+  }
+
+  /** A source that fails leaves what is known in force. */
+  async followIfDue(): Promise<void> {
+    await this.follow(this.#entries.filter(({ source }) => source?.isDue)).catch(() => undefined);
+  }
+
+  async follow(entries = this.#entries): Promise<void> {
+    await this.schemas();
+    const outcomes = await Promise.allSettled(
+      entries.map(async (entry) => {
+        const file = await entry.source?.newerThan(entry.file);
+        if (file && file.epoch > entry.file.epoch) this.#adopt(entry, file);
+      }),
+    );
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  #adopt(entry: Entry, file: CommitteeFile): void {
+    const before = { ...entry };
+    const more = schemasOf(file).filter(({ definition }) => entry.marks.has(definition.type));
+    const schemas = new Map(
+      [...entry.schemas, ...more].map((each) => [JSON.stringify(each), each]),
+    );
+    const marks = [...entry.marks].map(
+      ([type, names]) => [type, [...new Set([...names, ...selfAssertedOf(file, type)])]] as const,
+    );
+    Object.assign(entry, { file, schemas: [...schemas.values()], marks: new Map(marks) });
+    try {
+      this.#schemas = this.#merge();
+    } catch (error) {
+      Object.assign(entry, before);
+      throw error;
     }
-    // A presentation names only its committee and type, so those must settle the definition.
+  }
+
+  async #check(): Promise<void> {
+    try {
+      for (const { fields } of this.#entries) await checkFile(fields);
+    } catch (error) {
+      // The WebAssembly may load next time.
+      this.#checked = undefined;
+      throw error;
+    }
+  }
+
+  #merge(): TrustedSchema[] {
+    // A presentation names only its committee, type and version, so those must settle the definition.
     const known = new Map<string, Schema>();
     for (const schema of this.#entries.flatMap(({ schemas }) => schemas)) {
-      const name = `${schema.committee} ${schema.definition.type}`;
+      const name = `${schema.committee} ${nameOf(schema.definition)}`;
       if (JSON.stringify(known.get(name) ?? schema) !== JSON.stringify(schema)) {
         const message = `Two trusted files of one committee define "${schema.definition.type}" differently. Keep one.`;
         throw new QuorateError('invalid-committee', message);
@@ -67,12 +140,15 @@ export class Trust {
       known.set(name, schema);
     }
     // A mark is never removed, so one in any file of the committee counts.
-    return (this.#schemas = [...known.values()].map((schema) => ({
+    return [...known.values()].map((schema) => ({
       ...schema,
       selfAsserted: this.#entries
         .filter(({ committee }) => committee === schema.committee)
-        .flatMap(({ file }) => selfAssertedOf(file, schema.definition.type)),
-    })));
+        .flatMap(
+          ({ file, marks }) =>
+            marks.get(schema.definition.type) ?? selfAssertedOf(file, schema.definition.type),
+        ),
+    }));
   }
 
   /** An entry without a list is trusted for all that it defines, which no other entry may put in doubt. */
@@ -97,23 +173,33 @@ export class Trust {
 
 function readEntry(given: unknown, index: number): Entry {
   const name = `trust[${index}]`;
-  const isListed = 'file' in Object(given);
-  const { file: source, types } = isListed
-    ? expectOptions(given as TrustedCommittee, name, ['file', 'types'])
-    : { file: given, types: [] };
-  const fields = certificateFields(source);
+  const entry: TrustedCommittee =
+    'file' in Object(given)
+      ? expectOptions(given as TrustedCommittee, name, ['file', 'types', 'url', 'every'])
+      : { file: given as CommitteeFile };
+  const { types, url, every } = entry;
+  const fields = certificateFields(entry.file);
   const file = toCommitteeFile(fields);
+  // Without a url, an entry of this form has no other purpose, so a list that is missing was lost.
+  const isListed = 'types' in entry || ('file' in Object(given) && url === undefined);
   if (isListed && !(types instanceof Array && types.length > 0))
     throw invalid(
       `${name}.types must be a list of one or more types, such as [${quote(file.credentials[0]?.type ?? 'ticket')}].`,
     );
-  const listed = types.map((type) => {
-    const definition = findDefinition(file.credentials, type);
-    if (definition) return definition;
-    throw unknownType(type, file.credentials);
+  const offered = schemasOf(file);
+  const definitions = offered.map(({ definition }) => definition);
+  const listed = (types ?? file.credentials).map((type) => {
+    const definition = findDefinition(definitions, type);
+    if (definition) return definition.type;
+    throw unknownType(type, definitions);
   });
-  const schemas = schemasOf(file).filter(
-    ({ definition }) => !isListed || listed.includes(definition),
-  );
-  return { fields, file, committee: file.keys.bbs.publicKey, isListed, schemas };
+  return {
+    fields,
+    file,
+    source: url === undefined ? undefined : new Source(name, url, every),
+    marks: new Map(listed.map((type) => [type, selfAssertedOf(file, type)])),
+    committee: file.keys.bbs.publicKey,
+    isListed,
+    schemas: offered.filter(({ definition }) => listed.includes(definition.type)),
+  };
 }

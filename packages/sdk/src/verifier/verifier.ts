@@ -1,16 +1,14 @@
-import { expectAbortable, type AbortOptions } from '../runtime/abort.js';
+import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import { MAX_CREDENTIALS, NONCE_BYTES } from '../generated/types.js';
 import { expectList, expectOptions, isBytes } from '../runtime/bytes.js';
 import { toBase64Url } from '../runtime/text.js';
 import type { CommitteeFile } from '../protocol/file.js';
-import { findDefinition, unknownType } from '../credential/definition.js';
 import {
   queryFields,
   expectLifetime,
   expectOrigin,
   expectPresentation,
   expectRequest,
-  isNames,
   isScope,
   isPurpose,
   MAX_LIFETIME,
@@ -19,7 +17,6 @@ import {
   VERSION,
   type Presentation,
   type PresentationRequest,
-  type RequestedCredential,
   type Schema,
 } from '../credential/query.js';
 import type {
@@ -32,6 +29,7 @@ import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
+import { resolveAll } from './resolve.js';
 import { checkNewRequest, forWallet, withMarks } from './self-asserted.js';
 import { longestAnswer } from './size.js';
 import { expectTicket, keepToTerms, spendTag, type TicketOptions } from './tickets.js';
@@ -44,6 +42,7 @@ export interface VerifierOptions {
   /**
    * The files of the committees whose credentials it accepts, as objects or JSON text. Write one as
    * `{ file, types }` to accept only those types from it. Where two define one name, that is required.
+   * Add `url` to follow the committee's changes.
    */
   trust: readonly (CommitteeFile | string | TrustedCommittee)[];
   /** Where open requests are kept. Servers behind one origin must share it. */
@@ -170,8 +169,9 @@ export class Verifier {
     if (ticket && pseudonym)
       throw invalid('A pseudonym would link the uses of a ticket. Ask for only one of them.');
     expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
+    await abortable(this.#trust.followIfDue(), signal);
     const trusted = await this.#trust.schemas();
-    const parts = [first as CredentialQuery, ...also].map((query) => resolve(query, trusted));
+    const parts = resolveAll([first as CredentialQuery, ...also], trusted);
     const now = Date.now();
     const time = Math.floor(now / 1000);
     const draft: PresentationRequest = {
@@ -222,7 +222,8 @@ export class Verifier {
     const key = this.#key(expectRequest(expected));
     const text = await usingStore('requests', signal, () => this.#store.get(key));
     if (text === undefined) throw unknownRequest();
-    const [stored, trusted] = [expectRequest(text), await this.#trust.schemas()];
+    const stored = expectRequest(text);
+    const trusted = await abortable(this.#trust.schemasFor(stored), signal);
     const request = withMarks(stored, trusted);
     if (!request) {
       const message =
@@ -246,6 +247,15 @@ export class Verifier {
     } as Verified<Disclosed, SelfAsserted>;
   }
 
+  /**
+   * Fetches each `url` of `trust` now. `createRequest` does so by itself, and keeps quiet if it fails.
+   *
+   * @throws `unreachable`, or `invalid-committee` for a file that is not that committee's.
+   */
+  async refresh(options: AbortOptions = {}): Promise<void> {
+    await abortable(this.#trust.follow(), expectAbortable(options).signal);
+  }
+
   #key({ nonce }: { nonce: string }): string {
     return `${this.#origin} ${nonce}`;
   }
@@ -264,24 +274,6 @@ function expectPurpose(purpose: unknown): string | undefined {
   const message = `purpose must be text of 1 to ${MAX_PURPOSE_LENGTH} characters.`;
   const isLong = typeof purpose === 'string' && purpose.length > MAX_PURPOSE_LENGTH;
   throw isLong ? overLimit(message) : invalid(message);
-}
-
-function resolve(
-  query: FurtherCredentialQuery,
-  trusted: readonly Schema[],
-): { asked: RequestedCredential; schemas: Schema[] } {
-  const known = ['type', 'disclose', 'prove', 'equal', 'selfAsserted'];
-  const { type, ...question } = expectOptions(query, 'A credential', known);
-  if (question.selfAsserted !== undefined && !isNames(question.selfAsserted))
-    throw invalid('selfAsserted must be a list of attribute names.');
-  const schemas = trusted.filter(({ definition }) => findDefinition([definition], type));
-  const [schema] = schemas;
-  if (!schema) {
-    const offered = trusted.map(({ definition }) => definition);
-    throw unknownType(type, offered, 'No committee is trusted for', 'The trusted types are');
-  }
-  const committees = [...new Set(schemas.map(({ committee }) => committee))];
-  return { asked: { type: schema.definition.type, committees, ...question }, schemas };
 }
 
 /** A `Buffer` has turned into an object by the time that a replacer gets it as its value. */

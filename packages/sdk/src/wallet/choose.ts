@@ -3,6 +3,7 @@
 
 import { quote } from '../credential/definition.js';
 import {
+  acceptorFor,
   queryFields,
   type PresentationRequest,
   type RequestedCredential,
@@ -79,16 +80,10 @@ export async function choose(
   return { chosen: nearest, repeated: repeatedIn(nearest, entries) };
 }
 
-function ofType(
-  { type, committees }: RequestedCredential,
-  held: readonly StoredCredential[],
-): StoredCredential[] {
-  const accepted = new Set(committees);
-  const found = held.filter(
-    ({ definition, committee }) => definition.type === type && accepted.has(committee),
-  );
+function ofType(asked: RequestedCredential, held: readonly StoredCredential[]): StoredCredential[] {
+  const found = held.filter(acceptorFor(asked));
   if (found.length > 0) return found;
-  const message = `The wallet has no ${quote(type)} from a committee that this verifier trusts.`;
+  const message = `The wallet has no ${quote(asked.type)} of a committee and version that this verifier accepts.`;
   throw new QuorateError('no-credential', message);
 }
 

@@ -2,7 +2,7 @@
 
 import { toHex } from '../runtime/text.js';
 import type { Token } from '../committee/options.js';
-import { validFor } from '../credential/definition.js';
+import { nameOf, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import { endOfDay } from '../protocol/validity.js';
 import { Writer } from '../runtime/wire.js';
@@ -73,7 +73,7 @@ export async function draftKeyOf(
 ): Promise<string> {
   const asked = new Writer()
     .text(committee)
-    .text(definition.type)
+    .text(nameOf(definition))
     .list(values, (writer, value) => writer.bytes(value))
     .finish();
   return toHex(new Uint8Array(await crypto.subtle.digest('SHA-256', new Uint8Array(asked))));

@@ -1,5 +1,5 @@
 import { fromBase64Url, toBase64Url, toHex } from '../runtime/text.js';
-import { attributesOf, quote, type Attribute } from '../credential/definition.js';
+import { attributesOf, laterVersion, quote, type Attribute } from '../credential/definition.js';
 import {
   queryFields,
   MAX_LIFETIME,
@@ -26,6 +26,8 @@ export interface PreviewedCredential {
   /** The credential that would be used. The verifier does not learn this. */
   id: string;
   type: string;
+  /** Of the type, if it is not the first. */
+  version?: number;
   committee: string;
   /** The values that are revealed. */
   attributes: Attributes;
@@ -169,7 +171,16 @@ function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredent
   // Read back from the fields, so that what is shown is what is proved.
   const predicates = predicatesOf(all, questionFields(all, asked));
   const equal = { ...asked.equal };
-  return { id, type: definition.type, committee, attributes, absent, predicates, equal };
+  return {
+    id,
+    type: definition.type,
+    ...laterVersion(definition),
+    committee,
+    attributes,
+    absent,
+    predicates,
+    equal,
+  };
 }
 
 /** `counter` is that of the ticket, if one is asked for. It must have been stored as used. */
@@ -190,6 +201,7 @@ export async function presentationOf(
     nonce: request.nonce,
     credentials: parts.map(({ held: { definition, committee }, disclosed, values }) => ({
       type: definition.type,
+      ...laterVersion(definition),
       committee,
       attributes: valuesToJson(disclosed, values),
     })),

@@ -8,7 +8,13 @@ import { enrol } from '../committee/enrolment.js';
 import type { EpochFollower } from '../committee/follower.js';
 import { issue } from '../committee/issue.js';
 import { REQUEST_OPTIONS, type IssuanceOptions } from '../committee/options.js';
-import { attributesOf, findDefinition, unknownType, validFor } from '../credential/definition.js';
+import {
+  attributesOf,
+  findDefinition,
+  nameOf,
+  unknownType,
+  validFor,
+} from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import { questionFields } from '../credential/question.js';
 import type {
@@ -38,6 +44,7 @@ import {
   withoutDraft,
 } from './draft.js';
 import { expectNothingExposed, expectUnchanged } from './redefinition.js';
+import { afterRenewal } from './replacement.js';
 import {
   expectHeld,
   expectState,
@@ -141,7 +148,7 @@ export async function requestCredential(
     const enrolment = token === undefined ? undefined : certificate;
     const order = {
       seed: fromBase64Url(seed),
-      name: definition.type,
+      name: nameOf(definition),
       blinding: fromBase64Url(draft.blinding),
       contents: { expires: job.expires as number, values },
       enrolment: enrolment === undefined ? undefined : fromBase64Url(enrolment),
@@ -166,7 +173,10 @@ export async function requestCredential(
   };
 
   const kept = [definition, valuesToJson(all, encoded.values), committees[key] ? [] : encoded.file];
-  const free = capacity.reserve(kept, held.length - (renews === undefined ? 0 : 1), size);
+  const replaced = held.filter(
+    (each) => each.id === renews && nameOf(each.definition) === nameOf(definition),
+  );
+  const free = capacity.reserve(kept, held.length - replaced.length, size);
   try {
     const { result: signature } = await issue(call, job);
     const fresh = {
@@ -181,11 +191,12 @@ export async function requestCredential(
     // Past the time-out too, since issuers have charged for it.
     await store((latest) => {
       const old = renews === undefined ? undefined : expectHeld(latest, renews);
-      // An app may have shown the values under this id, so it must not come to stand for others.
-      const isSame = JSON.stringify(old?.attributes) === JSON.stringify(fresh.attributes);
-      credential = old && isSame ? { ...fresh, id: old.id } : fresh;
-      if (old && isSame && old.expires > fresh.expires) credential = old;
-      const state = withoutDraft(withoutCredential(latest, old?.id), draft);
+      const renewal = old && afterRenewal(old, fresh);
+      credential = renewal?.credential ?? fresh;
+      const state = withoutDraft(
+        withoutCredential(latest, renewal?.keepsOld ? undefined : renews),
+        draft,
+      );
       // Another tab may have taken the space meanwhile.
       checkCount(state.credentials.length + 1);
       return withCredential(withCommittee(state, encoded.file), credential);
@@ -209,11 +220,16 @@ function encoderOf(
       [k + 1, show[k + 1]] as const,
     ]),
   );
+  /** A call keeps to the one that it began with. */
+  let version: CredentialDefinition | undefined;
   return (file) => {
-    const schema = schemasOf(file).find(({ definition }) => findDefinition([definition], type));
-    if (!schema) throw unknownType(type, file.credentials);
+    const issued = findDefinition(file.credentials, type);
+    const isOther = issued && version && nameOf(issued) !== nameOf(version);
+    const schema = schemasOf(file).find(({ definition }) => definition === issued);
+    if (!schema || isOther) throw unknownType(version ?? type, file.credentials);
     const { definition } = schema;
-    expectUnchanged(firstDefinitions.get(definition.type) ?? definition, definition);
+    version = definition;
+    expectUnchanged(firstDefinitions.get(nameOf(definition)) ?? definition, definition);
     const all = attributesOf(definition);
     expectOptions(prove, 'prove');
     const questions = file.issuers.map(({ identity }) => {

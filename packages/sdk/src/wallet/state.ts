@@ -2,7 +2,7 @@
 
 import { SEED_BYTES, type ContentsFields } from '../generated/types.js';
 import { toBase64Url } from '../runtime/text.js';
-import { attributesOf, validFor } from '../credential/definition.js';
+import { attributesOf, laterVersion, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, type JsonValue } from '../credential/values.js';
@@ -57,6 +57,8 @@ export interface Credential<Values = Attributes> {
   /** Names it within this wallet. It is never sent anywhere. */
   id: string;
   type: string;
+  /** Of the type, if it is not the first. */
+  version?: number;
   /** The BBS public key, in hex, of the committee that issued it. */
   committee: string;
   attributes: Values;
@@ -130,7 +132,14 @@ export function describe(stored: StoredCredential): Credential {
   const { id, definition, committee } = stored;
   const { expires, values } = contentsOf(stored);
   const attributes = decodeValues(attributesOf(definition), values);
-  return { id, type: definition.type, committee, attributes, expires: new Date(expires * 1000) };
+  return {
+    id,
+    type: definition.type,
+    ...laterVersion(definition),
+    committee,
+    attributes,
+    expires: new Date(expires * 1000),
+  };
 }
 
 export function contentsOf({ definition, attributes, expires }: StoredCredential): ContentsFields {

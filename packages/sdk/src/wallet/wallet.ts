@@ -164,7 +164,8 @@ export class Wallet {
   }
 
   /**
-   * Replaces a credential by a new one. Unless a value changes, it keeps its id and never expires sooner.
+   * Replaces a credential by a new one. Unless a value or the version changes, it keeps its id and
+   * never expires sooner. One of an earlier version stays beside the new one, if its values still hold.
    *
    * @throws `no-credential` if it is not there, or is removed meanwhile, or as `request` does.
    */

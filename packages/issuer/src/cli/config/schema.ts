@@ -35,6 +35,7 @@ const attribute = z.preprocess(
 
 const definition = section({
   type: text,
+  version: whole(1).optional(),
   attributes: byName(attribute),
   // Seconds as well, so that a definition can be copied from code or from a committee file.
   // `ambiguities.ts` catches those that look like days.

@@ -70,7 +70,7 @@ export async function summarise(proposal: Proposal, self: IssuerCard): Promise<s
     ...credentials.map((each) => describe(each, proposal)),
     ...(retired.length > 0 ? ['Retired:', ...retired.map((each) => describe(each, proposal))] : []),
     ...describeMetadata(proposal),
-    ...(changed.length > 0 ? [`Added or dropped: ${changed.join(', ')}`] : []),
+    ...(changed.length > 0 ? [`Added, dropped or in a new version: ${changed.join(', ')}`] : []),
     ...(marked.length > 0 ? [`Marked as self-asserted, for good: ${marked.join(', ')}`] : []),
     ...(parent && marked.length > 0
       ? ['Verifiers learn of that from the new committee file alone.']
@@ -136,7 +136,8 @@ function describe(definition: CredentialDefinition, proposal: Proposal): string 
     return `${name} (${traits.filter(Boolean).join(', ')})`;
   });
   const lifetime = formatDuration(validFor(definition), true);
-  return `  ${definition.type}, ${definition.scheme ?? 'bbs'}, valid for ${lifetime}: ${attributes.join(', ')}`;
+  const version = definition.version ? ` version ${definition.version}` : '';
+  return `  ${definition.type}${version}, ${definition.scheme ?? 'bbs'}, valid for ${lifetime}: ${attributes.join(', ')}`;
 }
 
 export function describeProgress({ round, rounds, stage, waitingFor }: CeremonyProgress): string {

@@ -1,4 +1,4 @@
-import { joinAll } from '../runtime/bytes.js';
+import { joinAll } from './bytes.js';
 
 /** The body, or `undefined` as soon as it is known to have more than `limit` bytes. */
 export async function readText(
