@@ -56,7 +56,7 @@ await main(async () => {
   const { createShop } = await import('../apps/shop/server.js');
   const { walletPage } = await import('./demo/page.mjs');
   page.serve(await walletPage({ origin: page.origin, shop: shop.url, issuers, network }));
-  const trust = [{ file: issuers.file, url: `${page.url}committee.json`, every: 0 }];
+  const trust = [{ file: issuers.file, url: `${page.url}committee.json`, every: 1 }];
   shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust }));
 
   if (port !== 0 && page.port !== port) {

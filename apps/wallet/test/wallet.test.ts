@@ -266,10 +266,10 @@ describe.skipIf(!chromium)('the wallet', () => {
     const shop = await openSite(page);
     const popup = await signIn(shop);
     await unlockPopup(popup, PASSPHRASE);
-    await says(popup, 'Name and City');
+    expect(await popup.getByRole('radio', { name: /Test City/ }).isChecked()).toBe(true);
     const pseudonym = await popup.locator('.consent code').innerText();
     await popup.getByRole('radio').last().check();
-    await popup.getByText('Name and City').waitFor({ state: 'detached' });
+    expect(await popup.getByRole('radio', { name: /Test City/ }).isChecked()).toBe(false);
     expect(await popup.locator('.consent code').innerText()).toBe(pseudonym);
     await checkScreen(popup, 'consent-versions');
     await popup.getByRole('radio').first().check();

@@ -4,9 +4,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 
 import { Committee, defineCredential, memoryRequestStore, Verifier } from '@quorate/sdk';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { answer, newWallet, origin, refusal, show } from '../../sdk/test/support/credentials.js';
+import { keepOwners } from '../src/ceremony/numbering.js';
 import { Issuer, startLocalCommittee } from '../src/index.js';
 
 const DAY = 86_400;
@@ -48,7 +49,7 @@ beforeAll(async () => {
   await together((node) => node.refresh());
   const terms = { credentials: [second, other], selfAsserted: { card: ['nick'] } };
   after = await together((node) => node.reshare(terms));
-  await expect.poll(() => committee.file.epoch).toBe(after.epoch);
+  await vi.waitUntil(() => committee.file.epoch === after.epoch, 10_000);
 
   server = createServer((_, response) => (fetches++, published(response)));
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -68,8 +69,9 @@ test('a renewal gives the new version, keeps the old card and the pseudonym, and
   const verifier = verifierFor(after);
   const { pseudonym } = await show(verifier, renewed, { type: 'card', pseudonym: true });
   const [card] = await renewed.credentials();
-  await refusal(renewed.renew(card.id, { committee }), 'invalid-attribute');
-  const next = await renewed.renew(card.id, { committee, attributes: { age: 30 } });
+  await refusal(renewed.renew(card.id, { committee, type: second }), 'invalid-attribute');
+  await refusal(renewed.renew(card.id, { committee, type: other }), 'invalid-argument');
+  const next = await renewed.renew(card.id, { type: second, attributes: { age: 30 } });
   expect(next).toMatchObject({ type: 'card', version: 2, attributes: { ...values, age: 30 } });
   expect(next.expires - Date.now()).toBeLessThanOrEqual(30 * DAY * 1000);
   expect(await renewed.credentials()).toEqual([card, next]);
@@ -83,6 +85,22 @@ test('a renewal gives the new version, keeps the old card and the pseudonym, and
     'unknown-type',
   );
   expect(message).toContain('in version 2');
+});
+
+test("a wallet takes no version on the issuers' word alone", async () => {
+  const attributes = { ...values, age: 30 };
+  const wallet = await newWallet();
+  await refusal(wallet.request({ committee, type: 'card', attributes }), 'unknown-type');
+  // This one stores the file that it was led to.
+  await old.remove((await old.request({ committee, type: other, attributes: {} })).id);
+  const [{ id }] = await old.credentials();
+  for (const options of [{}, { committee }])
+    await refusal(old.renew(id, { ...options, attributes }), 'unknown-type');
+  const informed = await Committee.connect(after);
+  onTestFinished(() => informed.close());
+  expect(await wallet.request({ committee: informed, type: 'card', attributes })).toMatchObject({
+    version: 2,
+  });
 });
 
 test.each([['card'], [first], [second]])(
@@ -161,20 +179,29 @@ test('a verifier follows versions and marks over several epochs, and takes on no
   );
 });
 
-test("a new process verifies the answer to another's request", async () => {
-  publish(after);
+test("a server that is behind fetches for another's request, but not at every visit", async () => {
+  publish(before);
   const store = memoryRequestStore();
-  const [asking, verifying] = [1, 2].map(() =>
+  const asking = verifierFor(after, { store });
+  const [misled, verifying] = [1, 2].map(() =>
     verifierFor({ file: before, url, types: ['card'] }, { store }),
   );
+  for (const each of [misled, verifying]) await each.refresh();
   const { request, presentation } = await answer(asking, renewed, { type: 'card' });
+  fetches = 0;
+  for (let visit = 0; visit < 3; visit++)
+    await refusal(misled.verify(presentation, { request }), 'untrusted-committee');
+  expect(fetches).toBe(1);
+  publish(after);
   expect(await verifying.verify(presentation, { request })).toMatchObject({ version: 2 });
 });
 
 test('nothing but a genuine file of that committee is followed, and a failure changes nothing', async () => {
   const stranger = await startLocalCommittee({ threshold: 2, size: 2, credentials: [second] });
   await stranger.close();
-  const verifier = verifierFor({ file: before, url, every: 0 });
+  publish(before);
+  const verifier = verifierFor({ file: before, url });
+  await verifier.refresh();
   for (const [code, serve] of [
     ['invalid-committee', () => publish(stranger.file)],
     ['invalid-committee', () => publish({ ...stranger.file, epoch: 9, keys: after.keys })],
@@ -182,6 +209,14 @@ test('nothing but a genuine file of that committee is followed, and a failure ch
     ['invalid-committee', () => publish('nonsense')],
     ['unreachable', () => publish('x'.repeat(1 << 20))],
     ['unreachable', () => (published = (response) => response.writeHead(404).end())],
+    [
+      'unreachable',
+      () =>
+        (published = (response) => (
+          publish(after),
+          response.writeHead(302, { location: url }).end()
+        )),
+    ],
   ]) {
     serve();
     await refusal(verifier.refresh(), code);
@@ -191,6 +226,31 @@ test('nothing but a genuine file of that committee is followed, and a failure ch
     { file: before },
     { file: before, url, types: undefined },
     { file: before, url: 'file:///x' },
+    { file: before, url, every: 0 },
   ])
     await refusal(() => verifierFor(entry), 'invalid-argument');
+});
+
+// It drops the type, and its verifier goes on fetching, so it is the last to use the committee.
+test('a verifier fetches by the clock, and knows every version of a type that was dropped', async () => {
+  const dropped = await together((node) => node.reshare({ credentials: [other] }));
+  publish(before);
+  const verifier = verifierFor({ file: before, url, every: 1 });
+  expect(await show(verifier, renewed, { type: 'card' })).not.toHaveProperty('version');
+  publish(dropped);
+  await expect
+    .poll(() => show(verifier, renewed, { type: 'card' }), { timeout: 10_000 })
+    .toMatchObject({ version: 2 });
+});
+
+test('an attribute that a version adds goes to the owner that its number was meant for', () => {
+  const issuers = nodes.map(({ card }) => card);
+  const owned = {
+    ...first,
+    version: 2,
+    attributes: { ...first.attributes, grade: { type: 'string', owner: 2 } },
+  };
+  const reordered = issuers.toReversed();
+  expect(keepOwners({ issuers, credentials: [first] }, reordered, [owned], [])).toEqual(reordered);
+  expect(keepOwners({ issuers, credentials: [owned] }, reordered, [owned], [])).toEqual(issuers);
 });

@@ -46,7 +46,7 @@ export function NewVersion({ site, card }: { site: Site; card: Credential }): VN
       {seen.length > 0
         ? `The issuers would see more than before: ${listOf(seen)}.`
         : 'The issuers would see no more than before.'}{' '}
-      This card works until it expires.
+      You keep this card too, unless its details have changed.
     </Notice>
   );
 }

@@ -61,16 +61,7 @@ export async function issue(
   try {
     update();
     committee = await Committee.connect(site.file, { timeout: TIMEOUT_MS });
-    // The form, and what it said of who sees what, are of the file that came with this page.
-    const [shown, now] = [site.file, committee.file].map(
-      ({ credentials }) => credentials.find((each) => each.type === type)?.version,
-    );
-    if (shown !== now)
-      throw new QuorateError(
-        'unknown-type',
-        'The issuers have moved to another version of this type.',
-      );
-    const options: RenewOptions & { committee: Committee; attributes: Attributes } = {
+    const options: Omit<RenewOptions, 'type'> & { committee: Committee; attributes: Attributes } = {
       ...request,
       committee,
       token,

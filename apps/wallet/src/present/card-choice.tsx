@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 
 import { formatDate, listOf, rowsOf } from '../cards/format.js';
 import { issuerName, labelsOf } from '../cards/labels.js';
+import { versionOf } from '../cards/versions.js';
 import type { Site } from '../shared/site.js';
 import { Part } from './consent.js';
 import type { Answerable, Option } from './reading.js';
@@ -61,6 +62,7 @@ function Summary({ site, card, among }: { site: Site; card: Credential; among: O
   );
   const shown = differing.length > 0 ? Object.fromEntries(differing) : card.attributes;
   const isMixed = among.some((other) => other.card.committee !== card.committee);
+  const hasVersions = among.some((other) => other.card.version !== card.version);
   return (
     <span>
       {rowsOf(shown, labels)
@@ -72,7 +74,8 @@ function Summary({ site, card, among }: { site: Site; card: Credential; among: O
           </>
         ))}
       <span class="hint">
-        {isMixed && `From ${labels.committee}. `}Expires on {formatDate(card.expires, 'UTC')}
+        {isMixed && `From ${labels.committee}. `}
+        {hasVersions && `Version ${versionOf(card)}. `}Expires on {formatDate(card.expires, 'UTC')}
       </span>
     </span>
   );

@@ -61,9 +61,8 @@ export function Consent({
                 Your {labelsOf(site, part).type}
                 {credentials.length > 1 && ` (card ${k + 1})`} is genuine and has not expired
                 <span class="hint">
-                  It learns which group of issuers signed it
-                  {(part.version ?? hasVersions) ? ' and its version' : ''}, and not the expiry
-                  date.
+                  It learns {(part.version ?? hasVersions) ? 'the card’s version and ' : ''}which
+                  group of issuers signed it, and not the expiry date.
                 </span>
               </li>
               {Object.entries(part.predicates).map(([name, predicate]) => (

@@ -78,14 +78,15 @@ async function obstacleTo(
   }
   const valid = accepted.filter(({ expires }) => expires.getTime() > request.time * 1000);
   const [newest, card] = [accepted.at(-1), valid.at(-1)];
-  if (!newest) {
-    const isOffered =
-      committees.includes(site.committee) &&
-      site.file.credentials.some((each) => each.type === type);
-    return isOffered
+  const offered =
+    committees.includes(site.committee) && site.file.credentials.find((each) => each.type === type);
+  // A new card would not help.
+  if (!card && offered && !(versions[site.committee] ?? [1]).includes(versionOf(offered)))
+    return { kind: 'later-version' };
+  if (!newest)
+    return offered
       ? { kind: 'missing', type, hasOther: ofType.length > 0 }
       : { kind: 'unknown-card' };
-  }
   if (!card) return { kind: 'expired', card: newest };
 
   const fails = async (prove: Entry['prove'], among: Credential[]): Promise<boolean> => {

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 import { ExpiryReminder } from '../cards/expiry.js';
+import { isSuperseded } from '../cards/versions.js';
 import { thisDevice } from '../shared/device.js';
 import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Notice, Screen, useAction, UserText } from '../ui/index.js';
@@ -97,7 +98,7 @@ export function ShareScreen(props: Props): VNode {
           <CardChoice site={site} {...reading} onPick={onPick} isFixed={busy || !!sent.current} />
         </Consent>
         {cards
-          .filter(({ id }) => idsOf(preview).includes(id))
+          .filter((card) => idsOf(preview).includes(card.id) && !isSuperseded(card, cards))
           .map((card) => (
             <ExpiryReminder
               key={card.id}

@@ -39,7 +39,7 @@ const REASONS = {
   stale: 'The request is out of date. Go back to the site, and ask again.',
   wallet: 'Your cards cannot be read. Reload this page, and unlock your wallet again.',
   'unknown-card': 'The site asks for a card that you do not have, and these issuers do not give.',
-  'later-version': 'The site does not know the new version of your card yet.',
+  'later-version': 'The site does not accept the version of the card that the issuers now give.',
   mismatch: 'The site asks for several cards that go together, and you have no such set.',
 };
 

@@ -32,8 +32,8 @@ export function keepOwners(
   credentials: readonly CredentialDefinition[],
   transfers: readonly number[],
 ): IssuerCard[] {
-  const isKept = ({ type }: Owned): boolean =>
-    findDefinition(parent.credentials, type) !== undefined;
+  const isKept = ({ type, name }: Owned): boolean =>
+    Object.hasOwn(findDefinition(parent.credentials, type)?.attributes ?? {}, name);
   const owned = ownedIn(credentials);
   const fixed = [...transfers, ...owned.filter((each) => !isKept(each)).map(({ owner }) => owner)];
   const members = [...issuers];

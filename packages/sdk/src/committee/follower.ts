@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 
 import type { CertificateFields } from '../generated/types.js';
 import { toBase64Url, toHex } from '../runtime/text.js';
-import { nameOf } from '../credential/definition.js';
+import { findDefinition } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
@@ -26,7 +26,7 @@ interface FollowerOptions {
  * at once, so that none holds up another.
  */
 export class EpochFollower {
-  /** By type and version, as the first epoch that we entered had it. */
+  /** By type: the newest version in the first epoch of ours that had the type. */
   readonly firstDefinitions = new Map<string, CredentialDefinition>();
   readonly queue = pLimit(MAX_RUNNING);
   /** Of the newest epoch. */
@@ -74,8 +74,10 @@ export class EpochFollower {
       allowPlainWs: this.options.allowPlainWs,
       follow: (claimed, ask) => this.#follow(claimed, ask),
     });
-    for (const each of typesOf(file))
-      if (!this.firstDefinitions.has(nameOf(each))) this.firstDefinitions.set(nameOf(each), each);
+    const types = typesOf(file);
+    for (const each of types)
+      if (!this.firstDefinitions.has(each.type))
+        this.firstDefinitions.set(each.type, findDefinition(types, each.type) ?? each);
     return issuers;
   }
 

@@ -12,6 +12,7 @@ import { invalid, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 
 const TIMEOUT_MS = 3000;
+const MAX_EVERY = 86_400;
 
 export async function checkFile(fields: CertificateFields): Promise<void> {
   const certificate = await credentials.call('certificateEncode', fields);
@@ -19,28 +20,31 @@ export async function checkFile(fields: CertificateFields): Promise<void> {
 }
 
 export class Source {
+  /** Milliseconds between fetches. */
+  readonly period: number;
   readonly #url: string;
-  readonly #every: number;
-  #triedAt = -Infinity;
+  #extraAt = -Infinity;
   #fetching: Promise<CommitteeFile | undefined> | undefined;
 
   constructor(name: string, url: string | URL, every = 600) {
     const isWeb = URL.canParse(url) && /^https?:$/.test(new URL(url).protocol);
     if (!isWeb) throw invalid(`${name}.url must be the web address of the committee's file.`);
-    if (!(typeof every === 'number' && every >= 0)) throw invalid(`${name}.every must be seconds.`);
-    [this.#url, this.#every] = [String(url), every];
+    if (!(typeof every === 'number' && every >= 1 && every <= MAX_EVERY))
+      throw invalid(`${name}.every must be from 1 to ${MAX_EVERY} seconds.`);
+    [this.#url, this.period] = [String(url), every * 1000];
   }
 
-  /** Also while a fetch is under way, so that a caller waits for it. */
-  get isDue(): boolean {
-    return !!this.#fetching || Math.abs(Date.now() - this.#triedAt) >= this.#every * 1000;
+  /** One in a period, or a host that holds its file back could count and time our visitors. */
+  allowExtraFetch(): boolean {
+    if (this.#fetching) return true;
+    if (performance.now() - this.#extraAt < this.period) return false;
+    this.#extraAt = performance.now();
+    return true;
   }
 
   /** The published file, if it is of a later epoch than `known`. */
   newerThan(known: CommitteeFile): Promise<CommitteeFile | undefined> {
-    return (this.#fetching ??= this.#fetch(known).finally(() => {
-      [this.#fetching, this.#triedAt] = [undefined, Date.now()];
-    }));
+    return (this.#fetching ??= this.#fetch(known).finally(() => (this.#fetching = undefined)));
   }
 
   async #fetch(known: CommitteeFile): Promise<CommitteeFile | undefined> {
@@ -56,7 +60,14 @@ export class Source {
 
   async #read(): Promise<string> {
     try {
-      const response = await fetch(this.#url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const response = await fetch(this.#url, {
+        // The host must not aim us at another address.
+        redirect: 'error',
+        credentials: 'omit',
+        referrerPolicy: 'no-referrer',
+        cache: 'no-cache',
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
       const text = await readText(response, MAX_FILE_LENGTH);
       if (response.ok && text !== undefined) return text;
       throw new Error(response.ok ? 'It is too long.' : `The status is ${response.status}.`);

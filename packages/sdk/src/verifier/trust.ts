@@ -8,12 +8,7 @@ import {
   type CommitteeFile,
 } from '../protocol/file.js';
 import { findDefinition, nameOf, quote, unknownType } from '../credential/definition.js';
-import {
-  acceptorFor,
-  type PresentationRequest,
-  type RequestedCredential,
-  type Schema,
-} from '../credential/query.js';
+import { acceptorFor, type PresentationRequest, type Schema } from '../credential/query.js';
 import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import type { CertificateFields } from '../generated/types.js';
@@ -28,7 +23,7 @@ export interface TrustedCommittee {
   types?: readonly (string | CredentialDefinition)[] | undefined;
   /** Where its newest file is published. That can bring new versions and marks, but no further type. */
   url?: string | URL | undefined;
-  /** Seconds after which `createRequest` fetches `url` again: 600 unless given. */
+  /** Seconds between fetches of `url`: 600 unless given. */
   every?: number | undefined;
 }
 
@@ -47,10 +42,14 @@ interface Entry {
   marks: Map<string, string[]>;
   committee: string;
   isListed: boolean;
+  /** Those of the file that the app gave, and those with the newest file's. */
+  given: Schema[];
   schemas: Schema[];
 }
 
 export class Trust {
+  /** Never rejects. */
+  readonly firstFetch: Promise<unknown>;
   readonly #entries: Entry[];
   #checked: Promise<void> | undefined;
   #schemas: TrustedSchema[] | undefined;
@@ -61,6 +60,24 @@ export class Trust {
     this.#entries = trust.map(readEntry);
     for (const [index, entry] of this.#entries.entries())
       if (!entry.isListed) this.#refuseOverlap(entry, index);
+    this.firstFetch = Promise.all(
+      this.#entries.map(async (entry, index) => {
+        if (!entry.source) return;
+        Trust.#poll(new WeakRef(this), index, entry.source.period);
+        await this.#tryToFollow([entry]);
+      }),
+    );
+  }
+
+  /** By the clock, since a fetch on demand would tell the host when somebody visits. */
+  static #poll(trust: WeakRef<Trust>, index: number, period: number): void {
+    const timer = setInterval(() => {
+      const alive = trust.deref();
+      if (alive) void alive.#tryToFollow(alive.#entries.slice(index, index + 1));
+      else clearInterval(timer);
+    }, period);
+    // It must not keep a Node process alive. A browser's timer is a number.
+    (timer as { unref?(): void }).unref?.();
   }
 
   /** Checks the files' signatures on first use. */
@@ -71,22 +88,24 @@ export class Trust {
 
   /** Another server may have made the request, from a newer file than this one has seen. */
   async schemasFor({ credentials: asked }: PresentationRequest): Promise<TrustedSchema[]> {
+    await this.firstFetch;
     const known = await this.schemas();
-    const isKnown = (entry: RequestedCredential): boolean => {
-      const { committees, versions = {} } = entry;
-      const count = committees.reduce(
-        (sum, committee) => sum + (versions[committee]?.length ?? 1),
-        0,
-      );
-      return known.filter(acceptorFor(entry)).length >= count;
-    };
-    if (!asked.every(isKnown)) await this.follow().catch(() => undefined);
+    const isBehind = ({ committee }: Entry): boolean =>
+      asked.some((entry) => {
+        const ours = known
+          .filter(acceptorFor(entry))
+          .filter((each) => each.committee === committee);
+        return ours.length < (entry.versions?.[committee]?.length ?? 0);
+      });
+    await this.#tryToFollow(
+      this.#entries.filter((entry) => isBehind(entry) && entry.source?.allowExtraFetch()),
+    );
     return this.schemas();
   }
 
   /** A source that fails leaves what is known in force. */
-  async followIfDue(): Promise<void> {
-    await this.follow(this.#entries.filter(({ source }) => source?.isDue)).catch(() => undefined);
+  async #tryToFollow(entries: Entry[]): Promise<void> {
+    await this.follow(entries).catch(() => undefined);
   }
 
   async follow(entries = this.#entries): Promise<void> {
@@ -102,14 +121,11 @@ export class Trust {
 
   #adopt(entry: Entry, file: CommitteeFile): void {
     const before = { ...entry };
-    const more = schemasOf(file).filter(({ definition }) => entry.marks.has(definition.type));
-    const schemas = new Map(
-      [...entry.schemas, ...more].map((each) => [JSON.stringify(each), each]),
-    );
+    const schemas = [...entry.given, ...schemasOf(file, [...entry.marks.keys()])];
     const marks = [...entry.marks].map(
       ([type, names]) => [type, [...new Set([...names, ...selfAssertedOf(file, type)])]] as const,
     );
-    Object.assign(entry, { file, schemas: [...schemas.values()], marks: new Map(marks) });
+    Object.assign(entry, { file, schemas, marks: new Map(marks) });
     try {
       this.#schemas = this.#merge();
     } catch (error) {
@@ -186,13 +202,13 @@ function readEntry(given: unknown, index: number): Entry {
     throw invalid(
       `${name}.types must be a list of one or more types, such as [${quote(file.credentials[0]?.type ?? 'ticket')}].`,
     );
-  const offered = schemasOf(file);
-  const definitions = offered.map(({ definition }) => definition);
+  const definitions = schemasOf(file).map(({ definition }) => definition);
   const listed = (types ?? file.credentials).map((type) => {
     const definition = findDefinition(definitions, type);
     if (definition) return definition.type;
     throw unknownType(type, definitions);
   });
+  const schemas = schemasOf(file, listed);
   return {
     fields,
     file,
@@ -200,6 +216,7 @@ function readEntry(given: unknown, index: number): Entry {
     marks: new Map(listed.map((type) => [type, selfAssertedOf(file, type)])),
     committee: file.keys.bbs.publicKey,
     isListed,
-    schemas: offered.filter(({ definition }) => listed.includes(definition.type)),
+    given: schemas,
+    schemas,
   };
 }

@@ -169,7 +169,7 @@ export class Verifier {
     if (ticket && pseudonym)
       throw invalid('A pseudonym would link the uses of a ticket. Ask for only one of them.');
     expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
-    await abortable(this.#trust.followIfDue(), signal);
+    await abortable(this.#trust.firstFetch, signal);
     const trusted = await this.#trust.schemas();
     const parts = resolveAll([first as CredentialQuery, ...also], trusted);
     const now = Date.now();
@@ -248,7 +248,7 @@ export class Verifier {
   }
 
   /**
-   * Fetches each `url` of `trust` now. `createRequest` does so by itself, and keeps quiet if it fails.
+   * Fetches each `url` of `trust` now. The verifier also does so regularly, and then keeps quiet if it fails.
    *
    * @throws `unreachable`, or `invalid-committee` for a file that is not that committee's.
    */

@@ -1,14 +1,23 @@
 // A chain of version 1 may give a type another definition, and so may two branches of any chain.
 // Such a chain is followed, but the holder's values do not go to the issuers under the new one.
 
-import { attributesOf, findDefinition, quote } from '../credential/definition.js';
+import { attributesOf, findDefinition, quote, versionOf } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { QuorateError } from '../runtime/errors.js';
 
 /** A definition that only this wallet was led to would mark its holder. */
-export function expectUnchanged(first: CredentialDefinition, now: CredentialDefinition): void {
+export function expectUnchanged(
+  first: CredentialDefinition,
+  now: CredentialDefinition,
+  asked: string | CredentialDefinition,
+): void {
   if (findDefinition([first], now)) return;
+  if (versionOf(now) > versionOf(first)) {
+    if (typeof asked !== 'string') return;
+    const message = `The issuers have moved to version ${versionOf(now)} of ${quote(now.type)}. Pass its published definition as type, or connect with the current file from its publisher.`;
+    throw new QuorateError('unknown-type', message);
+  }
   const message = `The issuers define ${quote(now.type)} otherwise than the committee file does. Get the current file from its publisher.`;
   throw new QuorateError('invalid-committee', message);
 }

@@ -2,7 +2,7 @@
 
 import { Committee, followerOf } from '../committee/committee.js';
 import { REQUEST_OPTIONS } from '../committee/options.js';
-import type { Attributes } from '../credential/types.js';
+import type { Attributes, CredentialDefinition } from '../credential/types.js';
 import { expectAbortable } from '../runtime/abort.js';
 import { expectOptions } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
@@ -18,11 +18,21 @@ export interface RenewOptions extends Omit<
 > {
   /** Unless given, the wallet connects to the credential's committee for this call. */
   committee?: Committee | undefined;
+  /** A later version's definition, to move to that. The file that `committee` was given serves too. */
+  type?: CredentialDefinition | undefined;
   /** The values that have changed. `undefined` removes an optional one. */
   attributes?: Attributes | undefined;
 }
 
-const OPTIONS = ['committee', 'attributes', 'prove', 'show', 'hideSignature', ...REQUEST_OPTIONS];
+const OPTIONS = [
+  'committee',
+  'type',
+  'attributes',
+  'prove',
+  'show',
+  'hideSignature',
+  ...REQUEST_OPTIONS,
+];
 
 export async function renewCredential(
   vault: Vault,
@@ -32,7 +42,15 @@ export async function renewCredential(
 ): Promise<StoredCredential> {
   const { committee: given, attributes = {}, signal, timeout } = expectAbortable(options, OPTIONS);
   const state = expectState(await vault.read(signal));
-  const old = describe(expectHeld(state, id));
+  const held = expectHeld(state, id);
+  const old = describe(held);
+  if (
+    options.type !== undefined &&
+    (Object(options.type) as CredentialDefinition).type !== old.type
+  )
+    throw invalid(`type must be a definition of "${old.type}". Use request for another type.`);
+  // The wallet's own file is what issuers led it to, so it does not vouch for a new version.
+  const type = options.type ?? (given ? old.type : held.definition);
   const changed = { ...old.attributes, ...expectOptions(attributes, 'attributes') };
   const file = state.committees?.[old.committee];
   if (!given && !file)
@@ -41,7 +59,7 @@ export async function renewCredential(
   try {
     if (followerOf(committee).issuers.file.keys.bbs.publicKey !== old.committee)
       throw invalid('Another committee issued this credential. Use request for a new one.');
-    const order = { ...options, committee, type: old.type, attributes: changed };
+    const order = { ...options, committee, type, attributes: changed };
     return await requestCredential(vault, capacity, order, id);
   } finally {
     if (!given) committee.close();

@@ -229,7 +229,7 @@ function encoderOf(
     if (!schema || isOther) throw unknownType(version ?? type, file.credentials);
     const { definition } = schema;
     version = definition;
-    expectUnchanged(firstDefinitions.get(nameOf(definition)) ?? definition, definition);
+    expectUnchanged(firstDefinitions.get(definition.type) ?? definition, definition, type);
     const all = attributesOf(definition);
     expectOptions(prove, 'prove');
     const questions = file.issuers.map(({ identity }) => {
