@@ -1,4 +1,4 @@
-//! Definitions, contents, questions, queries, applications and presentations.
+//! Definitions, contents, questions, queries, applications, presentations and revocation lists.
 
 #![no_main]
 
@@ -10,6 +10,8 @@ use quorate_curve::{Scalar, decode_scalar};
 use quorate_fuzz::credential::{NOW, contents, contents_bytes, definition, question};
 use quorate_fuzz::{Case, keep, rng, target};
 use quorate_wire::{Reader, Writer, decode, encode};
+use quorate_zk::not_root::{self, Polynomial};
+use quorate_zk::pedersen::Opening;
 
 target!(cases);
 
@@ -29,7 +31,23 @@ fn cases() -> Vec<Case> {
         }),
     ];
     cases.extend(issued_and_shown(card));
+    cases.extend(not_listed());
     cases
+}
+
+fn not_listed() -> [Case; 2] {
+    let rng = &mut rng(1);
+    let list = Polynomial::default().with_root(&1.into()).unwrap();
+    let opening = Opening::new(2.into(), rng);
+    let proof = not_root::prove(&BINDING, &opening, &list, rng).unwrap();
+    [
+        Case::canonical("list", list.to_bytes(), |bytes| {
+            Some(Polynomial::from_bytes(bytes).ok()?.to_bytes())
+        }),
+        Case::unforgeable("proof of no listing", proof, move |bytes| {
+            not_root::verify(&BINDING, &opening.commit(), &list, bytes).then_some(())
+        }),
+    ]
 }
 
 fn issued_and_shown(card: &Definition) -> Vec<Case> {

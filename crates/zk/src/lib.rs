@@ -4,6 +4,8 @@ pub mod fischlin;
 #[cfg(feature = "bls")]
 pub mod linear;
 #[cfg(feature = "bls")]
+pub mod not_root;
+#[cfg(feature = "bls")]
 pub mod one_of;
 #[cfg(feature = "bls")]
 pub mod pedersen;
