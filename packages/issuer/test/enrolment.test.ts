@@ -130,7 +130,9 @@ describe('after unenrol', () => {
     await allLinked(nodes, 1);
     const request = requester(file);
     await request(phone);
-    // The wallet asks the lowest numbers first.
+    // So the wallet asks 1 and 2 first, which know the new wallet only while all the others say so.
+    const random = vi.spyOn(Math, 'random').mockReturnValue(0);
+    onTestFinished(() => random.mockRestore());
     expect(await unenrol(nodes.slice(2))).toEqual([true, true, true, true]);
     await request(laptop);
     await refusal(request(phone), 'refused');

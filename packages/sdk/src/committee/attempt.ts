@@ -24,6 +24,8 @@ export interface Job<T> {
   /** Runs before anything is sent in an epoch, and throws if the job does not fit it. */
   enterEpoch?(file: CommitteeFile): void;
   enrol?(): Promise<void>;
+  /** Whether the wallet began with a certificate of enrolment. */
+  hasCertificate?: boolean;
   /** Of a credential, in Unix seconds. The loop lowers it where the issuers allow less. */
   expires?: number | undefined;
   /** Whether an earlier call has asked for that expiry already, in place of the usual one. */

@@ -39,6 +39,8 @@ interface Context {
   /** Whether the epoch of the attempt is over. */
   isRetired: boolean;
   mayEnrol: boolean;
+  /** Of a new enrolment, by a wallet whose certificate other signers may still accept. */
+  refusal?: QuorateError | undefined;
   /** Whether a wrong result is final. */
   hidesOutcome: boolean;
   /** For a credential, with this attempt's answers. */
@@ -83,11 +85,17 @@ export function classifyInRound(answer: Answer, mayConnect: boolean): 'final' | 
   return (answer.blamed ? suggestsLag(answer.error.code) : mayConnect) ? 'lagging' : 'final';
 }
 
+export function excluding(signers: readonly number[], error: QuorateError): Finding[] {
+  return signers.map((issuer) => ({ kind: 'excluded', issuer, error }));
+}
+
 function afterError(error: unknown, isVerifying = false, context: Context): Verdict<never> {
   if (!(error instanceof QuorateError)) return { next: 'fail', error };
   const { code, issuer } = error;
   if (code === 'closed' && context.isRetired) return { next: 'new-epoch' };
   if (code === 'not-enrolled' && context.mayEnrol) return { next: 'enrol' };
+  if (code === 'not-enrolled' && context.refusal)
+    return { next: 'other-signers', findings: excluding(context.signers, context.refusal) };
   if (code !== 'misbehaviour') return { next: 'fail', error };
   const message = `With issuers ${context.signers.join(', ')}: ${error.message}`;
   if (context.hidesOutcome && isVerifying) {

@@ -4,7 +4,7 @@ import { abortable, enqueue, throwIfAborted } from '../runtime/abort.js';
 import { QuorateError } from '../runtime/errors.js';
 import { attempt, type Job } from './attempt.js';
 import type { Call } from './call.js';
-import { classify, type Finding, type Outcome } from './classify.js';
+import { classify, excluding, type Finding, type Outcome } from './classify.js';
 import { Selection } from './selection.js';
 import { withAnswers, type Validity } from './shortening.js';
 
@@ -51,6 +51,7 @@ export async function retry<T>(
 ): Promise<{ result: T; signers: number[] }> {
   let attempts = start();
   let enrolledIn: number | undefined;
+  let refusal: QuorateError | undefined;
   let validity: Validity | undefined;
   for (;;) {
     const { issuers } = call;
@@ -69,6 +70,7 @@ export async function retry<T>(
       signers,
       isRetired: issuers.isRetired,
       mayEnrol: job.enrol !== undefined && enrolledIn !== issuers.file.epoch,
+      refusal,
       hidesOutcome: job.hidesOutcome ?? false,
       validity,
     });
@@ -78,7 +80,7 @@ export async function retry<T>(
         if (!job.hidesOutcome) issuers.suspicion.clear(signers);
         return { result: verdict.result, signers };
       case 'fail':
-        throw 'error' in verdict ? verdict.error : attempts.noQuorum();
+        throw 'error' in verdict ? verdict.error : (refusal ?? attempts.noQuorum());
       case 'other-signers':
         continue;
       case 'wait':
@@ -86,10 +88,10 @@ export async function retry<T>(
         continue;
       case 'enrol':
         enrolledIn = issuers.file.epoch;
-        await job.enrol?.().catch((error: unknown) => {
-          if (!issuers.isRetired) throw error;
-        });
-        break;
+        refusal = await tryToEnrol(call, job);
+        if (!refusal) break;
+        attempts.record?.(excluding(signers, refusal));
+        continue;
       case 'shorten':
         job.expires = verdict.expires;
         validity &&= { ...validity, expires: verdict.expires };
@@ -102,4 +104,20 @@ export async function retry<T>(
     attempts = start();
     call.throwIfLate();
   }
+}
+
+/** Gives a refusal that need not be final: the signers may only have missed the wallet's enrolment. */
+async function tryToEnrol(
+  { issuers }: Call,
+  job: Partial<Job<unknown>>,
+): Promise<QuorateError | undefined> {
+  try {
+    await job.enrol?.();
+  } catch (error) {
+    if (issuers.isRetired) return undefined;
+    if (job.hasCertificate && error instanceof QuorateError && error.code === 'refused')
+      return error;
+    throw error;
+  }
+  return undefined;
 }

@@ -163,6 +163,7 @@ export async function requestCredential(
     enterEpoch(file) {
       if (file !== encoded.file) encoded = encode(file);
     },
+    hasCertificate: certificate !== undefined,
     async enrol() {
       // Once issuers may have bound the account to this secret, no import may replace it.
       const made = await enrol(call, fromBase64Url(seed), validFor(definition), storeEnrolment);
