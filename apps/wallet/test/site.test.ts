@@ -22,6 +22,7 @@ import {
   field,
   heading,
   link,
+  openers,
   PASSPHRASE,
   startStage,
   unlockWallet,
@@ -35,21 +36,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
   beforeAll(async () => void (stage = await startStage(chromium)));
   afterAll(() => stage?.close());
 
-  /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-  async function openWallet(hash = '') {
-    const profile = await stage.newProfile();
-    await profile.addInitScript(
-      'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
-    );
-    return stage.openTab(profile, hash);
-  }
-
-  async function openSite(wallet, url = stage.demo.shopUrl) {
-    const site = await wallet.context().newPage();
-    await site.goto(url);
-    return site;
-  }
-
+  const { openWallet, openSite } = openers(() => stage);
   const says = (page, text) => page.getByText(text).first().waitFor();
 
   test('takes a newcomer from the shop to a card and back, and is known again', async () => {

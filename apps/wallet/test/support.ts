@@ -118,3 +118,22 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
     expect(faults, `${name}, ${colorScheme}`).toEqual([]);
   }
 }
+
+/** For a stage that a hook has yet to start. */
+export function openers(stage: () => Stage) {
+  return {
+    /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
+    openWallet: async (hash = '') => {
+      const profile = await stage().newProfile();
+      await profile.addInitScript(
+        'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
+      );
+      return stage().openTab(profile, hash);
+    },
+    openSite: async (wallet, url = stage().demo.shopUrl) => {
+      const site = await wallet.context().newPage();
+      await site.goto(url);
+      return site;
+    },
+  };
+}

@@ -23,6 +23,7 @@ import {
   field,
   heading,
   link,
+  openers,
   PASSPHRASE,
   startStage,
   type Stage,
@@ -36,21 +37,7 @@ describe.skipIf(!chromium)('the wallet', () => {
   beforeAll(async () => void (stage = await startStage(chromium)));
   afterAll(() => stage?.close());
 
-  /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-  async function openWallet(hash = '') {
-    const profile = await stage.newProfile();
-    await profile.addInitScript(
-      'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
-    );
-    return stage.openTab(profile, hash);
-  }
-
-  async function openSite(wallet, url = stage.demo.shopUrl) {
-    const site = await wallet.context().newPage();
-    await site.goto(url);
-    return site;
-  }
-
+  const { openWallet, openSite } = openers(() => stage);
   const says = (page, text) => page.getByText(text).first().waitFor();
   const focused = (page) => page.evaluate('document.activeElement.textContent');
   const issuerPanels = (page) => page.locator('.issuers > li');
