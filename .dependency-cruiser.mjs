@@ -6,8 +6,8 @@ const LAYERS = {
     signatures adaptor research credential protocol committee vault verifier falcon wallet passkey
     sign-in site internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts
-    fields.ts wasm.ts store mesh threads server policy context.ts records signing member ceremony options.ts
-    node.ts issuer.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/wallet
+    fields.ts wasm.ts store mesh threads server policy context.ts records revocation signing publishing member ceremony options.ts
+    node.ts issuer.ts local-orders.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/wallet
     cli/commands`,
   'packages/swap/src': `generated common chains/[^/]+$ chains/bitcoin chains/evm protocol relay recovery
     engine/model engine/decide engine api`,

@@ -29,6 +29,8 @@ pub struct Application {
     pub expires: u64,
     /// The account's enrolled commitment to the holder's secret, where issuers know accounts.
     pub enrolled: Option<G1Affine>,
+    /// The account's handle, which signers know and a revocable type signs.
+    pub handle: Scalar,
 }
 
 /// What one signer is shown.
@@ -65,6 +67,7 @@ impl Applicant {
             commitment: holder.commitment().ok_or(quorate_bbs::Error::NotBlind)?.to_compressed(),
             expires: contents.expires,
             enrolled: enrolled.then(|| secret.commitment(&schema.committee)),
+            handle: *contents.handle,
         };
         Ok(Self { application, schema, contents, messages, holder })
     }
@@ -148,7 +151,8 @@ impl Application {
             .question
             .disclosed(schema, &shown.answer)
             .map(|(position, scalar, _)| (position, scalar));
-        values.chain([(EXPIRY, Scalar::from(self.expires))])
+        let handle = schema.handle_position().map(|position| (position, self.handle));
+        values.chain([(EXPIRY, Scalar::from(self.expires))]).chain(handle)
     }
 
     fn statement(

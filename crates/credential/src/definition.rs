@@ -1,7 +1,7 @@
 //! What a type of credential holds, and which issuer sees what.
 
 use quorate_bbs::Scheme;
-use quorate_wire::{Malformed, Wire, typescript};
+use quorate_wire::{Malformed, Wire, decode, typescript};
 
 use crate::{AttributeType, Error, Value};
 
@@ -20,6 +20,10 @@ const MAX_TYPE_VERSION: u16 = 1000;
 /// 100 years, which keeps the time that a credential has left within 32 bits.
 #[typescript]
 const MAX_VALIDITY: u32 = 3_155_760_000;
+
+/// Set in the key's byte of a type whose credentials sign a handle, by which they can be revoked.
+#[typescript]
+const REVOCABLE_BIT: u8 = 1 << 7;
 
 /// One attribute of a type.
 #[derive(Clone, Debug, PartialEq, Eq, Wire)]
@@ -59,8 +63,8 @@ impl Attribute {
 pub struct DefinitionFields {
     /// The name of the type, and from its second version on `@` and that number.
     pub name: String,
-    /// The signature scheme.
-    pub scheme: Scheme,
+    /// The code of the signature scheme, plus 128 if the type is revocable.
+    pub key: u8,
     /// The most seconds for which a credential is issued.
     pub valid_for: u32,
     /// In order of name.
@@ -70,7 +74,7 @@ pub struct DefinitionFields {
 
 /// A type of credential. It has one encoding, which every signature's header covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition(DefinitionFields);
+pub struct Definition(DefinitionFields, Scheme);
 
 impl Definition {
     /// Checks a definition.
@@ -78,7 +82,8 @@ impl Definition {
         if !split_name(&fields.name).is_some_and(|(name, _)| is_name(name)) {
             return Err(Malformed("a credential type with an unusable name").into());
         }
-        let definition = Self(fields);
+        let scheme = decode(&[fields.key & !REVOCABLE_BIT])?;
+        let definition = Self(fields, scheme);
         match definition.broken_rule() {
             Some(rule) => Err(Error::Definition(definition.0.name, rule)),
             None => Ok(definition),
@@ -120,13 +125,18 @@ impl Definition {
 
     /// Whether it differs from `earlier` only by more attributes or in its validity.
     pub fn extends(&self, earlier: &Self) -> bool {
-        self.scheme() == earlier.scheme()
+        self.0.key == earlier.0.key
             && earlier.attributes().iter().all(|attribute| self.attributes().contains(attribute))
     }
 
     /// The signature scheme.
     pub fn scheme(&self) -> Scheme {
-        self.0.scheme
+        self.1
+    }
+
+    /// Whether its credentials sign their account's handle, after the attributes.
+    pub fn is_revocable(&self) -> bool {
+        self.0.key & REVOCABLE_BIT != 0
     }
 
     /// The most seconds for which a credential is issued.

@@ -24,6 +24,9 @@ pub enum Error {
     /// The credential expired before the time that was asked about.
     #[error("the credential has expired; get a new one")]
     Expired,
+    /// A list of revoked handles, or its head, that must not be used.
+    #[error("the list of revoked credentials {0}")]
+    InvalidList(&'static str),
     /// A proof that does not verify. It does not say which part failed.
     #[error("the proof is not valid for this request, origin and committee")]
     InvalidProof,

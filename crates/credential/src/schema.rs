@@ -1,7 +1,7 @@
 //! A definition under one committee's key, and the contents of a credential of it.
 
 use quorate_bbs::{Context, PublicKey, Suite};
-use quorate_curve::{G2_BYTES, Scalar};
+use quorate_curve::{G2_BYTES, SCALAR_BYTES, Scalar, decode_scalar};
 use quorate_wire::{Transcript, Wire, encode};
 use zeroize::Zeroizing;
 
@@ -38,7 +38,8 @@ impl Schema {
         let encoding = encode(definition.fields());
         let digest = Transcript::new("credential/definition").field(encoding).digest();
         let header = [HEADER_PREFIX, b"credential/v1/", &digest].concat();
-        let count = position(definition.attributes().len());
+        let count =
+            position(definition.attributes().len()) + usize::from(definition.is_revocable());
         let context = Context::new(definition.scheme(), Suite::Sha256, &key, &header, count)?;
         Ok(Self { definition, committee, context, header })
     }
@@ -53,6 +54,11 @@ impl Schema {
         &self.header
     }
 
+    /// The position of the handle, if the type is revocable.
+    pub(crate) fn handle_position(&self) -> Option<usize> {
+        self.definition.is_revocable().then_some(position(self.definition.attributes().len()))
+    }
+
     pub(crate) fn scalar(&self, value: &Value) -> Scalar {
         value.number().map_or_else(|| self.context.message_scalar(value.encoding()), number_scalar)
     }
@@ -65,7 +71,8 @@ impl Schema {
     ) -> Zeroizing<Vec<Scalar>> {
         let fixed = [*secret.scalar(), Scalar::from(contents.expires)];
         let values = contents.values.iter().map(|value| self.scalar(value));
-        Zeroizing::new(fixed.into_iter().chain(values).collect())
+        let handle = self.handle_position().map(|_| *contents.handle);
+        Zeroizing::new(fixed.into_iter().chain(values).chain(handle).collect())
     }
 }
 
@@ -76,6 +83,8 @@ pub struct ContentsFields<'a> {
     pub expires: u64,
     /// The canonical encoding of each attribute's value.
     pub values: Vec<&'a [u8]>,
+    /// Of an issued credential of a revocable type.
+    pub handle: Option<&'a [u8; SCALAR_BYTES]>,
 }
 
 /// What a credential says.
@@ -84,12 +93,15 @@ pub struct Contents {
     pub expires: u64,
     /// One for each attribute.
     pub(crate) values: Vec<Value>,
+    /// Only a revocable type signs it. Without one it is 0, which every list holds.
+    pub handle: Zeroizing<Scalar>,
 }
 
 impl Contents {
     /// Checks that the values fit the definition.
     pub fn new(fields: &ContentsFields, definition: &Definition) -> Result<Self, Error> {
         let values = parse_values(definition.attributes().iter(), &fields.values)?;
-        Ok(Self { expires: fields.expires, values })
+        let handle = fields.handle.map(decode_scalar).transpose()?.unwrap_or_default().into();
+        Ok(Self { expires: fields.expires, values, handle })
     }
 }

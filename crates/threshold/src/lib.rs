@@ -10,5 +10,6 @@ pub mod link;
 #[cfg(any(test, feature = "testing"))]
 pub mod local;
 pub mod reshare;
+pub mod revocation;
 pub mod sharing;
 pub mod vrf;

@@ -33,4 +33,5 @@ export type {
   SignedIn,
   SignInAttempt,
 } from './types/policy.js';
-export type { BackupStatus, IssuerStatus } from './types/status.js';
+export type { Approved, ResetOptions, Revocation, RevokeOptions } from './types/revocation.js';
+export type { BackupStatus, IssuerStatus, RevocationStatus } from './types/status.js';

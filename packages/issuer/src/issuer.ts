@@ -1,10 +1,11 @@
-import type { CommitteeFile } from '@quorate/sdk';
+import type { AbortOptions, CommitteeFile } from '@quorate/sdk';
 import { abortable, expectAbortable, expectOptions } from '@quorate/sdk/internal/runtime';
 
 import type { IssuerNode } from './node.js';
 import type { IssuerCard } from './types/card.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from './types/ceremony.js';
 import type { IssuerOptions } from './types/options.js';
+import type { Approved, ResetOptions, Revocation, RevokeOptions } from './types/revocation.js';
 import type { IssuerStatus } from './types/status.js';
 
 /** One node of a committee. A call whose `signal` aborts rejects with `closed`. */
@@ -65,6 +66,44 @@ export class Issuer {
    */
   async refresh(options: CeremonyOptions = {}): Promise<CommitteeFile> {
     return this.#node.ceremonies.refresh(options);
+  }
+
+  /**
+   * Approves that an account loses its revocable cards, and gets no more cards. It resolves once the
+   * approval is stored, and takes effect when `threshold` operators have given theirs.
+   *
+   * @throws `invalid-argument` if no type is revocable, or the account was revoked in the last 7 days.
+   */
+  async revoke(account: string, options: RevokeOptions = {}): Promise<Approved> {
+    return this.#node.revocations.approve(account, true, options);
+  }
+
+  /**
+   * The same for a lost phone: the old cards end, and the account may enrol any wallet at once. End
+   * the lost phone's sign-in first.
+   */
+  async reset(account: string, options: ResetOptions = {}): Promise<Approved> {
+    return this.#node.revocations.approve(account, false, options);
+  }
+
+  /** Takes back an approval that has not led to an order yet. Resolves to whether there was one. */
+  async withdrawApproval(account: string, options: AbortOptions = {}): Promise<boolean> {
+    return this.#node.revocations.withdraw(account, options);
+  }
+
+  /** The approvals that are waiting, and then the latest 1,000 orders, of one account or of all. */
+  async revocations(
+    options: { account?: string | undefined } & AbortOptions = {},
+  ): Promise<Revocation[]> {
+    return this.#node.revocations.list(options);
+  }
+
+  /**
+   * After a restore or a week offline, lets the node sign although some member has not given it its
+   * orders. Resolves to whether it was waiting for that.
+   */
+  async waiveMerge(options: AbortOptions = {}): Promise<boolean> {
+    return this.#node.revocations.waiveMerge(options);
   }
 
   /**

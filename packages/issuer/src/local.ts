@@ -5,9 +5,11 @@ import { expectOptions } from '@quorate/sdk/internal/runtime';
 import { addPolicyMarks } from './ceremony/marks.js';
 import { invalid } from './errors.js';
 import { Issuer } from './issuer.js';
+import { localOrders } from './local-orders.js';
 import { expectNamedTypes } from './policy/scope.js';
 import type { KeyGenerationOptions } from './types/ceremony.js';
 import type { IssuerOptions } from './types/options.js';
+import type { ResetOptions } from './types/revocation.js';
 
 /** The options of `startLocalCommittee`. */
 export interface LocalCommitteeOptions
@@ -30,6 +32,10 @@ export interface LocalCommitteeOptions
 export interface LocalCommittee {
   /** The public committee file. */
   file: CommitteeFile;
+  /** Has the account's revocable cards listed, and bars it. It resolves once a head lists that: then call `verifier.refresh()`. */
+  revoke(account: string, options?: AbortOptions): Promise<void>;
+  /** The same for a lost phone, after which the account may enrol any wallet. A revoked account needs `lift`. */
+  reset(account: string, options?: Omit<ResetOptions, 'again'>): Promise<void>;
   /** Stops one issuer for good. They are numbered from 1. */
   stop(issuer: number, options?: AbortOptions): Promise<void>;
   /** Stops them all. */
@@ -98,7 +104,7 @@ export async function startLocalCommittee(options: LocalCommitteeOptions): Promi
       signal,
     };
     const [file] = await Promise.all(nodes.map((node) => node.generateKeys(terms)));
-    return { file: file as CommitteeFile, stop, close };
+    return { file: file as CommitteeFile, ...localOrders(nodes, threshold), stop, close };
   } catch (error) {
     await close();
     throw error;

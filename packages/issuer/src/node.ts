@@ -17,6 +17,7 @@ import { Backups } from './member/backups.js';
 import { CatchUp } from './member/catch-up.js';
 import { EpochTracker } from './member/epoch-tracker.js';
 import { createHandler } from './member/request-handler.js';
+import { Revocations } from './member/revocations.js';
 import { checkOptions, type CheckedOptions } from './options.js';
 import { RELEASE } from './release.js';
 import { Server } from './server/server.js';
@@ -120,13 +121,19 @@ export class IssuerNode {
     throw invalid('Ceremonies run on replica 1.');
   }
 
+  get revocations(): Revocations {
+    this.#closed.signal.throwIfAborted();
+    return new Revocations(this.#context.store, this.tracker);
+  }
+
   status(): IssuerStatus {
     const { state, signer, head } = this.tracker;
     return {
       state: this.#closing ? 'closing' : state,
-      ready: !this.#closing && this.#storageWorks && signer?.hasQuorum === true,
+      ready: !this.#closing && this.#storageWorks && signer?.isReady === true,
       enrolment: signer && typeof this.options.policy === 'object' ? signer.enrolment : undefined,
       refusals: signer?.refusals ?? [],
+      revocation: signer?.publisher?.status,
       storage: this.#storageWorks ? 'ok' : 'failing',
       backup: this.#backups?.status,
       clockOffset: signer?.clockOffset,

@@ -32,6 +32,7 @@ export { memoryStore } from './vault/memory.js';
 export type { WalletStore } from './vault/store.js';
 export type { VerifiedCredential } from './verifier/check.js';
 export { memoryRequestStore, type RequestStore } from './verifier/request-store.js';
+export type { RevocationOptions } from './verifier/revocation.js';
 export type { TicketOptions } from './verifier/tickets.js';
 export type { TrustedCommittee } from './verifier/trust.js';
 export {

@@ -1,4 +1,4 @@
-// A store in PostgreSQL for a verifier's open requests and spent tickets.
+// A store in PostgreSQL for a verifier's open requests, spent tickets and revocation lists.
 
 import { expectOptions } from './runtime/bytes.js';
 import { invalid, QuorateError } from './runtime/errors.js';
@@ -59,9 +59,11 @@ export function postgresRequestStore(
     }
   }
 
+  const put: RequestStore['add'] = async (key, text, expires) =>
+    void (await run(sql.add, key, Date.now(), text, Math.ceil(expires)));
   return {
-    add: async (key, request, expires) =>
-      void (await run(sql.add, key, Date.now(), request, Math.ceil(expires))),
+    add: put,
+    put,
     get: async (key) => (await run<{ request: string }>(sql.get, key, Date.now()))?.request,
     remove: async (key) => (await run(sql.remove, key, Date.now())) !== undefined,
     spend: async (key, expires) => (await run(sql.spend, key, Math.ceil(expires))) !== undefined,

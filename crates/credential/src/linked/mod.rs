@@ -11,6 +11,7 @@ mod prover;
 mod verifier;
 
 use std::ops::Sub;
+use std::rc::Rc;
 
 pub(crate) use prover::{Linker, Secrets};
 use quorate_curve::{G1Affine, G1Projective, Scalar, normalize};
@@ -19,6 +20,7 @@ use quorate_zk::range::{MAX_BITS, Width};
 pub(crate) use verifier::verify;
 
 use crate::Error;
+use crate::revocation::List;
 
 /// For all lists together, not counting the first value of each.
 const MAX_LISTED: usize = 1024;
@@ -44,6 +46,8 @@ pub(crate) enum Fact {
     Same(Slot, Slot),
     /// The message is the one in the holder's enrolled commitment.
     Enrolled(Slot, G1Affine),
+    /// The message is no root of the list's polynomial.
+    NotRoot(Slot, Rc<List>),
 }
 
 /// `point` is `base` times the sum of some messages, all of one BBS proof.
@@ -66,6 +70,7 @@ pub(crate) struct Statement {
 struct Claims<'a, C> {
     ranges: Vec<(C, Width)>,
     lists: Vec<(C, &'a [Scalar])>,
+    exclusions: Vec<(C, &'a List)>,
 }
 
 impl Statement {
@@ -86,7 +91,7 @@ impl Statement {
                     (slot, slot)
                 }
                 Fact::Same(first, second) => (first, second),
-                Fact::Enrolled(slot, _) => (slot, slot),
+                Fact::Enrolled(slot, _) | Fact::NotRoot(slot, _) => (slot, slot),
             };
             for slot in [first, second] {
                 if !slots.contains(&slot) {
@@ -110,7 +115,7 @@ impl Statement {
         const ZERO: &[Scalar] = &[<Scalar as quorate_curve::Field>::ZERO];
         let of =
             |slot: &Slot| self.slots.iter().position(|s| s == slot).map(|k| committed[k].clone());
-        let mut claims = Claims { ranges: Vec::new(), lists: Vec::new() };
+        let mut claims = Claims { ranges: Vec::new(), lists: Vec::new(), exclusions: Vec::new() };
         for fact in &self.facts {
             match fact {
                 Fact::Bound(slot, Side::AtLeast, min, width) => {
@@ -124,6 +129,7 @@ impl Statement {
                 Fact::Enrolled(slot, point) => {
                     claims.lists.push((of(slot)? - enrolled(point)?, ZERO))
                 }
+                Fact::NotRoot(slot, list) => claims.exclusions.push((of(slot)?, list)),
             }
         }
         Some(claims)

@@ -2,7 +2,7 @@ use quorate_curve::{Field, Scalar, sum_secret};
 use quorate_wire::{Digest, Writer};
 use quorate_zk::linear::Witnesses;
 use quorate_zk::pedersen::Opening;
-use quorate_zk::{one_of, range};
+use quorate_zk::{not_root, one_of, range};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -61,6 +61,9 @@ impl Linker {
         let mut proofs = Vec::new();
         for (opening, list) in &claims.lists {
             proofs.push(one_of::prove(&context, opening, list, rng).ok_or(Error::InvalidProof)?);
+        }
+        for (opening, list) in &claims.exclusions {
+            proofs.push(not_root::prove(&context, opening, list, rng).ok_or(Error::InvalidProof)?);
         }
         if !claims.ranges.is_empty() {
             proofs.push(range::prove(&context, &claims.ranges, rng).ok_or(Error::InvalidProof)?);

@@ -2,7 +2,7 @@ use quorate_curve::{Field, G1_BYTES, G1Projective, Scalar, decode_g1, decode_sca
 use quorate_wire::{Digest, Malformed, Reader};
 use quorate_zk::linear::implied_first_message;
 use quorate_zk::pedersen::{blinding_base, value_base};
-use quorate_zk::{one_of, range};
+use quorate_zk::{not_root, one_of, range};
 
 use super::{Multiple, Slot, Statement};
 use crate::Error;
@@ -60,8 +60,12 @@ pub(crate) fn verify<T>(
     let claims = statement.claims(&commitments, constant, |point| Some(point.into()));
     let claims = claims.ok_or(Error::InvalidProof)?;
     let (listed, rest) = proofs.split_at_checked(claims.lists.len()).ok_or(Error::InvalidProof)?;
+    let (excluded, rest) =
+        rest.split_at_checked(claims.exclusions.len()).ok_or(Error::InvalidProof)?;
     let holds = (claims.lists.iter().zip(listed))
         .all(|((commitment, list), proof)| one_of::verify(&context, commitment, list, proof))
+        && (claims.exclusions.iter().zip(excluded))
+            .all(|((commitment, list), proof)| not_root::verify(&context, commitment, list, proof))
         && match rest {
             [] => claims.ranges.is_empty(),
             [proof] => range::verify(&context, &claims.ranges, proof),

@@ -101,7 +101,7 @@ fn contents_have_exactly_one_value_for_each_attribute() {
     let values = [integer(30), integer(1), string("Ada"), string("Eve")];
     let error = |count: usize| {
         let values = values[..count].iter().map(Vec::as_slice).collect();
-        Contents::new(&ContentsFields { expires: NOW, values }, &definition).err()
+        Contents::new(&ContentsFields { expires: NOW, values, handle: None }, &definition).err()
     };
     assert_eq!(error(3), None);
     for count in [0, 2, 4] {

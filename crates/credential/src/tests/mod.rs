@@ -85,7 +85,8 @@ impl World {
 
     fn contents(&self, age: i64, level: Option<i64>, name: &str, expires: u64) -> Contents {
         let values = [integer(age), level.map_or(vec![0], integer), string(name)];
-        let fields = ContentsFields { expires, values: values.iter().map(Vec::as_slice).collect() };
+        let values = values.iter().map(Vec::as_slice).collect();
+        let fields = ContentsFields { expires, values, handle: None };
         Contents::new(&fields, &self.schema().definition).unwrap()
     }
 
@@ -109,7 +110,7 @@ impl World {
                 .array(question)
                 .list(*equal, |writer, &k| writer.count(k).count(k))
         });
-        Query::new(decode(&writer.flag(false).finish()).unwrap()).unwrap()
+        Query::new(decode(&writer.flag(false).count(0).finish()).unwrap()).unwrap()
     }
 
     fn simple(&self, question: &[u8]) -> Query {

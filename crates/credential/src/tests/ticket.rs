@@ -29,7 +29,7 @@ fn query(world: &World, terms: Terms) -> Result<Query, Error> {
     writer.optional(terms.has_pseudonym.then_some(""), Writer::bytes);
     writer.count(1).array(&world.encoding).array(question(&[], &[])).count(0);
     writer.flag(true).bytes(terms.scope).u32(terms.limit).u64(terms.from).u64(terms.until);
-    Query::new(decode(&writer.finish()).unwrap())
+    Query::new(decode(&writer.count(0).finish()).unwrap())
 }
 
 fn with_tag(tag: [u8; 48]) -> Revealed {

@@ -114,7 +114,7 @@ fn check_versions(issued: &[Definition], retired: &[Definition]) -> Result<(), E
             if !new.extends(old) {
                 return Err(broken(
                     new,
-                    "a new version may only add attributes or change validFor",
+                    "a new version may only add attributes or change validFor; any other change needs a new name",
                 ));
             }
         }

@@ -111,7 +111,13 @@ impl Roster {
         };
         let catalogue =
             Catalogue::new(check(fields.issued)?, check(fields.retired)?, fields.marks)?;
-        Self { version, metadata: fields.metadata, ..roster }.with_catalogue(catalogue)
+        let roster =
+            Self { version, metadata: fields.metadata, ..roster }.with_catalogue(catalogue)?;
+        // Its successor could drop the type, and orders would then end before its cards do.
+        if version == Version::One && roster.revocable().next().is_some() {
+            return Err(Malformed("a revocable type in version 1").into());
+        }
+        Ok(roster)
     }
 
     /// What [`Roster::from_fields`] takes.
@@ -137,6 +143,12 @@ impl Roster {
     /// The types of credential that are issued.
     pub fn credentials(&self) -> &[Definition] {
         &self.catalogue.issued
+    }
+
+    /// The issued and retired types that are revocable.
+    pub fn revocable(&self) -> impl Iterator<Item = &Definition> {
+        let Catalogue { issued, retired, .. } = &self.catalogue;
+        issued.iter().chain(retired).filter(|definition| definition.is_revocable())
     }
 
     /// The issued type of this name.

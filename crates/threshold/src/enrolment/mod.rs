@@ -9,18 +9,23 @@
 //!
 //! An acknowledgement binds for months, so an issuer gives one only for a [`reservation`] that a
 //! quorum has granted. The argument above does not rest on that step.
+//!
+//! Where a type is revocable, all of this holds for one generation of an account, whose handle
+//! each grant, acknowledgement and certificate covers.
 
 pub mod reservation;
 
 use quorate_channel::Identity;
-use quorate_curve::{G1Affine, decode_g1};
+use quorate_curve::{G1Affine, Scalar, decode_g1, decode_scalar};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Writer};
 
 use crate::committee::{Committee, Purpose};
 use crate::issuance::MAX_LIFETIME;
 use crate::sharing::{MAX_PARTIES, Party};
 
-const VERSION: u8 = 1;
+/// The versions of a reply or a certificate without a handle, and with one.
+const PLAIN: u8 = 1;
+const WITH_HANDLE: u8 = 2;
 /// An enrolment outlasts the credential that it was made for by at most this many seconds, in which
 /// more credentials can be had without a new one.
 const MAX_SLACK: u64 = 30 * 24 * 3600;
@@ -37,6 +42,29 @@ fn quorum(committee: &Committee) -> usize {
 /// Of issuers, in ascending order.
 type Signatures = Vec<(Party, [u8; 64])>;
 
+/// Whom an issuer takes a wallet for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Account<'a> {
+    /// As the policy gives it.
+    pub name: &'a str,
+    /// Of its current generation, in a committee that has a revocable type.
+    pub handle: Option<Scalar>,
+}
+
+impl<'a> From<&'a str> for Account<'a> {
+    fn from(name: &'a str) -> Self {
+        Self { name, handle: None }
+    }
+}
+
+impl Account<'_> {
+    /// Ends a transcript with the name, what is signed of the account, and any handle.
+    fn digest(&self, transcript: &mut Transcript, signed: &[u8]) -> Digest {
+        let handle = self.handle.map(|handle| handle.to_bytes_be());
+        handle.iter().fold(transcript.field(self.name).field(signed), Transcript::field).digest()
+    }
+}
+
 /// A commitment to a holder's secret, and until when it binds the account.
 #[derive(Clone, Copy)]
 pub struct Enrolment {
@@ -50,6 +78,8 @@ pub struct Enrolment {
 pub struct Certificate {
     /// What was acknowledged.
     pub enrolment: Enrolment,
+    /// The handle that the quorum gave the account.
+    pub handle: Option<Scalar>,
     signatures: Signatures,
 }
 
@@ -72,21 +102,22 @@ impl Enrolment {
         &self,
         committee: &Committee,
         identity: &Identity,
-        account: &str,
+        account: Account,
     ) -> Vec<u8> {
         reply(identity, &self.digest(committee, account), account)
     }
 
     /// The certificate, if a quorum of the replies are valid and name one account.
     pub fn certify(self, committee: &Committee, replies: &[(Party, &[u8])]) -> Option<Certificate> {
-        let (_, signatures) = collect(committee, replies, |name| self.digest(committee, name))?;
-        Some(Certificate { enrolment: self, signatures })
+        let (account, signatures) =
+            collect(committee, replies, |each| self.digest(committee, each))?;
+        Some(Certificate { enrolment: self, handle: account.handle, signatures })
     }
 
-    fn digest(&self, committee: &Committee, account: &str) -> Digest {
+    fn digest(&self, committee: &Committee, account: Account) -> Digest {
         let mut transcript = Transcript::new("enrolment");
-        transcript.field(committee.public_key(Purpose::Bbs).to_compressed()).field(account);
-        transcript.field(self.write(&mut Writer::new()).finish()).digest()
+        transcript.field(committee.public_key(Purpose::Bbs).to_compressed());
+        account.digest(&mut transcript, &self.write(&mut Writer::new()).finish())
     }
 
     /// Reads the commitment and the time.
@@ -102,44 +133,76 @@ impl Enrolment {
 
 impl Certificate {
     /// Whether a quorum acknowledged this for `account`, for as long as a credential would last.
-    pub(crate) fn covers(&self, committee: &Committee, account: &str, expires: u64) -> bool {
+    pub(crate) fn covers(&self, committee: &Committee, account: Account, expires: u64) -> bool {
         let digest = self.enrolment.digest(committee, account);
-        expires <= self.enrolment.until && is_quorum(committee, &digest, &self.signatures)
+        self.handle == account.handle
+            && expires <= self.enrolment.until
+            && is_quorum(committee, &digest, &self.signatures)
     }
 
     /// Reads a certificate, without checking it.
     pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
-        reader.version(VERSION)?;
-        Ok(Self { enrolment: Enrolment::read(reader)?, signatures: read_signatures(reader)? })
+        let (enrolment, handle) = read_versioned(reader, Enrolment::read)?;
+        Ok(Self { enrolment, handle, signatures: read_signatures(reader)? })
     }
 
     /// Appends what [`Certificate::read`] reads.
     pub fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        write_signatures(self.enrolment.write(writer.u8(VERSION)), &self.signatures)
+        write_versioned(writer, self.handle, |writer| self.enrolment.write(writer));
+        write_signatures(writer, &self.signatures)
     }
 }
 
-fn reply(identity: &Identity, digest: &Digest, account: &str) -> Vec<u8> {
-    Writer::new().u8(VERSION).bytes(account).array(identity.sign(digest)).finish()
+/// The version, a field, and the handle if the version has one.
+fn read_versioned<'a, T>(
+    reader: &mut Reader<'a>,
+    field: impl FnOnce(&mut Reader<'a>) -> Result<T, Malformed>,
+) -> Result<(T, Option<Scalar>), Malformed> {
+    let version = reader.u8()?;
+    if version != PLAIN {
+        Reader::whole(&[version], |reader| reader.version(WITH_HANDLE))?;
+    }
+    Ok((field(reader)?, (version != PLAIN).then(|| read_handle(reader)).transpose()?))
+}
+
+fn write_versioned(
+    writer: &mut Writer,
+    handle: Option<Scalar>,
+    field: impl FnOnce(&mut Writer) -> &mut Writer,
+) -> &mut Writer {
+    let version = if handle.is_some() { WITH_HANDLE } else { PLAIN };
+    handle.map(|handle| handle.to_bytes_be()).iter().fold(field(writer.u8(version)), Writer::array)
+}
+
+fn read_handle(reader: &mut Reader) -> Result<Scalar, Malformed> {
+    decode_scalar(reader.array()?)
+}
+
+fn reply(identity: &Identity, digest: &Digest, account: Account) -> Vec<u8> {
+    let mut writer = Writer::new();
+    write_versioned(&mut writer, account.handle, |writer| writer.bytes(account.name));
+    writer.array(identity.sign(digest)).finish()
 }
 
 /// The account that a quorum of valid replies name, with their signatures.
 fn collect<'a>(
     committee: &Committee,
     replies: &[(Party, &'a [u8])],
-    digest: impl Fn(&str) -> Digest,
-) -> Option<(&'a str, Signatures)> {
+    digest: impl Fn(Account) -> Digest,
+) -> Option<(Account<'a>, Signatures)> {
     let valid = replies.iter().filter_map(|&(party, reply)| {
         let (account, signature) = Reader::whole(reply, |reader| {
-            reader.version(VERSION)?;
-            Ok::<_, Malformed>((reader.text()?, *reader.array()?))
+            let (name, handle) = read_versioned(reader, Reader::text)?;
+            Ok::<_, Malformed>((Account { name, handle }, *reader.array()?))
         })
         .ok()?;
         let signature = (party, signature);
         is_signed(committee, &digest(account), &signature).then_some((account, signature))
     });
     let mut valid = Vec::from_iter(valid);
-    valid.sort_by_key(|&(account, (party, _))| (account, party));
+    valid.sort_by_key(|&(Account { name, handle }, (party, _))| {
+        (name, handle.map(|handle| handle.to_bytes_be()), party)
+    });
     valid.dedup_by_key(|&mut (account, (party, _))| (account, party));
     let agreeing = valid.chunk_by(|a, b| a.0 == b.0).find(|all| all.len() >= quorum(committee))?;
     Some((agreeing[0].0, agreeing.iter().map(|each| each.1).collect()))

@@ -4,7 +4,9 @@
 use quorate_channel::Identity;
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer};
 
-use super::{Enrolment, collect, is_quorum, read_signatures, reply, write_signatures};
+use super::{
+    Account, Enrolment, collect, is_quorum, read_handle, read_signatures, reply, write_signatures,
+};
 use crate::committee::Committee;
 use crate::issuance::{Error, MAX_LIFETIME, MAX_TOKEN_BYTES};
 use crate::sharing::Party;
@@ -50,50 +52,48 @@ impl Reservation {
     /// The request to every issuer to bind the account, if a quorum of the replies grant one account.
     pub fn commit(&self, committee: &Committee, grants: &[(Party, &[u8])]) -> Option<Vec<u8>> {
         let (account, signatures) =
-            collect(committee, grants, |name| self.digest(committee, name))?;
-        Some(
-            write_signatures(
-                &mut self.request(committee, EnrolmentStep::Commit, account),
-                &signatures,
-            )
-            .finish(),
-        )
+            collect(committee, grants, |each| self.digest(committee, each))?;
+        let mut writer = self.request(committee, EnrolmentStep::Commit, account.name);
+        writer.optional(account.handle.map(|handle| handle.to_bytes_be()), Writer::array);
+        Some(write_signatures(&mut writer, &signatures).finish())
     }
 
-    /// Checks any of those requests. The text is the account of a commit, or else the token.
+    /// Checks any of those requests. But for a commit, the token stands in for the account's name.
     pub fn admit<'a>(
         committee: &Committee,
         request: &'a [u8],
         now: u64,
-    ) -> Result<(Self, EnrolmentStep, &'a str), Error> {
-        let (digest, step, reservation, text, grants) = Reader::whole(request, |reader| {
+    ) -> Result<(Self, EnrolmentStep, Account<'a>), Error> {
+        let (digest, step, reservation, account, grants) = Reader::whole(request, |reader| {
             reader.version(VERSION)?;
             let (digest, step) = (reader.array()?, reader.value()?);
-            let (reservation, text) = (Self::read(reader)?, reader.text()?);
-            let grants =
-                if step == EnrolmentStep::Commit { read_signatures(reader)? } else { Vec::new() };
-            Ok::<_, Malformed>((digest, step, reservation, text, grants))
+            let (reservation, name) = (Self::read(reader)?, reader.text()?);
+            let (handle, grants) = match step {
+                EnrolmentStep::Commit => (reader.optional(read_handle)?, read_signatures(reader)?),
+                _ => (None, Vec::new()),
+            };
+            Ok::<_, Malformed>((digest, step, reservation, Account { name, handle }, grants))
         })?;
         let Self { enrolment, lapses } = reservation;
         if digest != committee.digest() {
             return Err(Error::OtherCommittee);
         }
-        if text.len() > MAX_TOKEN_BYTES {
+        if account.name.len() > MAX_TOKEN_BYTES {
             return Err(Error::TooLarge("the token's length", MAX_TOKEN_BYTES));
         }
         if !enrolment.is_timely(committee, now) || lapses <= now || lapses > now + MAX_LIFETIME {
             return Err(Error::Expired);
         }
         if step == EnrolmentStep::Commit
-            && !is_quorum(committee, &reservation.digest(committee, text), &grants)
+            && !is_quorum(committee, &reservation.digest(committee, account), &grants)
         {
             return Err(Error::NotEnrolled);
         }
-        Ok((reservation, step, text))
+        Ok((reservation, step, account))
     }
 
     /// An issuer's reply to [`EnrolmentStep::Reserve`]. It is of no use as an acknowledgement.
-    pub fn grant(&self, committee: &Committee, identity: &Identity, account: &str) -> Vec<u8> {
+    pub fn grant(&self, committee: &Committee, identity: &Identity, account: Account) -> Vec<u8> {
         reply(identity, &self.digest(committee, account), account)
     }
 
@@ -111,9 +111,9 @@ impl Reservation {
         writer
     }
 
-    fn digest(&self, committee: &Committee, account: &str) -> Digest {
+    fn digest(&self, committee: &Committee, account: Account) -> Digest {
         let mut transcript = Transcript::new("enrolment/reservation");
-        transcript.field(committee.digest()).field(account);
-        transcript.field(self.write(&mut Writer::new()).finish()).digest()
+        account
+            .digest(transcript.field(committee.digest()), &self.write(&mut Writer::new()).finish())
     }
 }

@@ -2,12 +2,12 @@
 
 use std::mem::take;
 
-use quorate_bbs::{PublicKey, Signature};
+use quorate_bbs::PublicKey;
 use quorate_credential::application::{Applicant, Application};
 use quorate_credential::{
     Contents, Definition, HolderSecret, Question, QuestionFields, Schema, encodings,
 };
-use quorate_curve::{G1_BYTES, random_scalar};
+use quorate_curve::{G1_BYTES, SCALAR_BYTES, random_scalar};
 use quorate_wire::{Malformed, Reader, Wire, Writer};
 use rand_core::CryptoRng;
 
@@ -15,13 +15,13 @@ use super::dispatch::{Dispatch, Quotient, Work};
 use super::session::Task;
 use super::{Addressed, Checked, Error, MAX_LIFETIME, RequestKind, Route};
 use crate::committee::{Committee, Purpose};
-use crate::enrolment::Certificate;
+use crate::enrolment::{Account, Certificate};
 
 /// What a wallet wants issued.
 pub struct Order<'a> {
     /// One of the committee's definitions.
     pub definition: &'a Definition,
-    /// The expiry and attributes.
+    /// The expiry and attributes. The handle is the certificate's.
     pub contents: Contents,
     /// The holder's secret.
     pub secret: &'a HolderSecret,
@@ -52,6 +52,16 @@ pub struct CredentialView {
 pub struct Pending {
     dispatch: Dispatch,
     applicant: Applicant,
+    is_revocable: bool,
+}
+
+/// What a wallet stores of a new credential, besides what it asked for.
+#[derive(Wire)]
+pub struct Issued {
+    /// Verified.
+    pub signature: Vec<u8>,
+    /// If the type is revocable.
+    pub handle: Option<[u8; SCALAR_BYTES]>,
 }
 
 fn schema(committee: &Committee, definition: &Definition) -> Result<Schema, Error> {
@@ -80,11 +90,12 @@ impl Order<'_> {
         route: &Route,
         rng: &mut impl CryptoRng,
     ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
-        let Self { definition, contents, secret, blinding, certificate, mut extras } = self;
+        let Self { definition, mut contents, secret, blinding, certificate, mut extras } = self;
         if extras.len() != route.signers.len() {
             return Err(Error::WrongMessageCount);
         }
         let schema = schema(committee, definition)?;
+        *contents.handle = certificate.as_ref().and_then(|it| it.handle).unwrap_or_default();
         let applicant = Applicant::new(schema, secret, contents, certificate.is_some(), blinding)?;
         let mut subject = Writer::new();
         subject.bytes(definition.name()).u64(applicant.application.expires);
@@ -98,25 +109,27 @@ impl Order<'_> {
             Ok(applicant.evidence(secret, issuer, extra, binding, rng)?)
         };
         let (dispatch, requests) = Dispatch::send(committee, route, work, evidence, rng)?;
-        Ok((Pending { dispatch, applicant }, requests))
+        Ok((Pending { dispatch, applicant, is_revocable: definition.is_revocable() }, requests))
     }
 }
 
 impl Pending {
     /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
-    pub fn finish(self, replies: &[&[u8]]) -> Result<Signature, Error> {
+    pub fn finish(self, replies: &[&[u8]]) -> Result<Issued, Error> {
         let Quotient { point, e, s } = self.dispatch.combine(replies)?;
-        self.applicant.finish(point, e, s).map_err(|_| Error::WrongResult)
+        let handle = self.is_revocable.then(|| self.applicant.application.handle.to_bytes_be());
+        let signature = self.applicant.finish(point, e, s).map_err(|_| Error::WrongResult)?;
+        Ok(Issued { signature: signature.to_bytes(), handle })
     }
 }
 
 impl CredentialView {
     /// Checks the subject and evidence of a request of [`RequestKind::Credential`]. With an `account`, the
-    /// credential's secret must be the one that the account enrolled.
+    /// credential's secret must be the one that the account enrolled under its current handle.
     pub fn check(
         committee: &Committee,
         addressed: &Addressed,
-        account: Option<&str>,
+        account: Option<Account>,
         now: u64,
     ) -> Result<(Self, Checked), Error> {
         let Addressed { request, signer, evidence, binding, .. } = addressed;
@@ -151,8 +164,9 @@ impl CredentialView {
         if !account.is_none_or(covered) {
             return Err(Error::NotEnrolled);
         }
+        let handle = certificate.as_ref().and_then(|it| it.handle).unwrap_or_default();
         let enrolled = certificate.map(|certificate| certificate.enrolment.commitment);
-        let application = Application { commitment, expires, enrolled };
+        let application = Application { commitment, expires, enrolled, handle };
         let (shown, base) = application.check(
             &schema(committee, definition)?,
             signer.number(),
@@ -166,6 +180,11 @@ impl CredentialView {
             values: encodings(&shown.answer),
             enrolled: enrolled.map(|commitment| commitment.to_compressed()),
         };
-        Ok((view, addressed.checked(Task::Sign(base))))
+        let mut checked = addressed.checked(Task::Sign(base));
+        // Otherwise the wallet would choose a handle that no order lists.
+        if definition.is_revocable() && account.is_none_or(|account| account.handle.is_none()) {
+            checked.task = None;
+        }
+        Ok((view, checked))
     }
 }

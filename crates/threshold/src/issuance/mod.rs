@@ -7,7 +7,7 @@
 //! | Step | Who | Call |
 //! |---|---|---|
 //! | mask offer, if e is to stay secret | signer | [`MaskOffer::new`] |
-//! | request | wallet | `request` in [`raw`], [`credential`] or [`evaluation`] |
+//! | request | wallet | `request` in [`raw`], [`credential`], [`evaluation`] or [`revocation`] |
 //! | admission | signer | [`Signer::admit`], the subject's check for a [`Checked`], the policy |
 //! | exchange 1 | signers | [`Signer::start`] |
 //! | exchange 2 | signers | [`Committed::open`] |
@@ -29,6 +29,7 @@ pub mod raw;
 mod replica;
 mod reply;
 mod request;
+pub mod revocation;
 mod session;
 mod signer;
 mod ticket;

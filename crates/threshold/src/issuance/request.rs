@@ -31,6 +31,8 @@ pub enum RequestKind {
     Credential = 1,
     /// An input of the VRF: see [`evaluation`](super::evaluation).
     Evaluation = 2,
+    /// An order or a head, which only an issuer may ask for: see [`revocation`](super::revocation).
+    Revocation = 3,
 }
 
 /// The part of a request that is the same for all signers.
@@ -193,7 +195,7 @@ impl Addressed {
     }
 
     pub(super) fn checked(&self, task: Task) -> Checked {
-        Checked { request: self.request.clone(), mask: self.mask.clone(), task }
+        Checked { request: self.request.clone(), mask: self.mask.clone(), task: Some(task) }
     }
 }
 

@@ -25,7 +25,8 @@ use crate::sharing::{Party, lagrange_at_zero};
 pub struct Checked {
     pub(super) request: Request,
     pub(super) mask: Vec<u8>,
-    pub(super) task: Task,
+    /// Absent if the policy may look at the request, but nobody may sign it.
+    pub(super) task: Option<Task>,
 }
 
 pub(super) enum Task {
@@ -87,6 +88,7 @@ impl Signer {
         rng: &mut impl CryptoRng,
     ) -> Result<(Committed, Vec<Vec<u8>>), Error> {
         let (own, purpose) = (self.party(), request.purpose());
+        let task = task.ok_or(Error::NotEnrolled)?;
         self.claim(&request, now)?;
         let sid = Transcript::new("sid").field(request.digest()).field(account).digest();
         let links = request.replicas().iter().filter(|replica| replica.party != own);

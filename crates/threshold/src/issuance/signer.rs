@@ -47,6 +47,10 @@ impl Signer {
         self.membership.party()
     }
 
+    pub(crate) fn membership(&self) -> &Membership {
+        &self.membership
+    }
+
     pub(crate) fn replica(&self) -> Replica {
         self.replica
     }

@@ -14,7 +14,7 @@ impl Request {
     /// The nonce, the signers, the epoch and an enrolment certificate do not change it.
     pub fn ticket(&self, committee: &Committee) -> Result<Digest, Error> {
         let signed = match self.kind() {
-            RequestKind::Messages => self.subject(),
+            RequestKind::Messages | RequestKind::Revocation => self.subject(),
             RequestKind::Credential => credential::signed_part(self.subject())?,
             // Nothing that a signer sees fixes the input.
             RequestKind::Evaluation => return Ok(*self.digest()),

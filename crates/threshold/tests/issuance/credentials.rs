@@ -1,7 +1,7 @@
 use quorate_credential::{Contents, ContentsFields, Definition, HolderSecret, Question};
 use quorate_threshold::committee::{self, Purpose};
 use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
-use quorate_threshold::enrolment::{self, Certificate, Enrolment};
+use quorate_threshold::enrolment::{self, Account, Certificate, Enrolment};
 use quorate_threshold::issuance::{Error, credential, raw};
 use quorate_threshold::local::{local_identity, local_roster};
 use quorate_wire::{Reader, Writer, decode};
@@ -34,7 +34,7 @@ pub fn request(
     certificate: Option<Certificate>,
 ) -> Vec<u8> {
     let definition = &definition("card", &[3]);
-    let contents = ContentsFields { expires, values: vec![&[3, 1]] };
+    let contents = ContentsFields { expires, values: vec![&[3, 1]], handle: None };
     let order = credential::Order {
         definition,
         contents: Contents::new(&contents, definition).expect("they fit"),
@@ -52,7 +52,8 @@ pub fn request(
 
 fn check(network: &Network, request: &[u8], account: Option<&str>) -> Result<(), Error> {
     let addressed = network.signers[0].admit(request, NOW)?;
-    credential::CredentialView::check(&network.committee, &addressed, account, NOW).map(drop)
+    credential::CredentialView::check(&network.committee, &addressed, account.map(Into::into), NOW)
+        .map(drop)
 }
 
 fn enrolment(network: &Network, seed: u8) -> Enrolment {
@@ -68,7 +69,7 @@ pub fn certify(
 ) -> Option<Certificate> {
     let (enrolment, committee) = (enrolment(network, seed), &network.committee);
     let reply = |&(_, signer, account): &(_, _, &str)| {
-        enrolment.acknowledge(committee, &local_identity(party(signer)), account)
+        enrolment.acknowledge(committee, &local_identity(party(signer)), account.into())
     };
     let replies = Vec::from_iter(acknowledgers.iter().map(reply));
     let replies = acknowledgers
@@ -138,8 +139,8 @@ fn an_account_gets_credentials_on_its_enrolled_secret_only() {
 fn no_credential_outlives_its_enrolment() {
     let mut network = network();
     let short = Enrolment { until: NOW + 100, ..enrolment(&network, 1) };
-    let replies =
-        [1, 2, 3].map(|k| short.acknowledge(&network.committee, &local_identity(party(k)), "ada"));
+    let replies = [1, 2, 3]
+        .map(|k| short.acknowledge(&network.committee, &local_identity(party(k)), "ada".into()));
     let replies = [1, 2, 3].map(|k| (party(k), &replies[k - 1][..]));
     for (expires, outcome) in [(NOW + 100, Ok(())), (NOW + 101, Err(Error::NotEnrolled))] {
         let certificate = short.certify(&network.committee, &replies);
@@ -197,14 +198,15 @@ fn an_enrolment_cannot_bind_an_account_for_longer_than_a_credential_needs() {
 
 #[test]
 fn a_commit_needs_a_quorum_of_grants_for_its_own_account_and_secret() {
-    /// The version, the committee and the step, the reservation, and the account "ada".
-    const GRANTS: usize = (1 + 32 + 1) + (48 + 8 + 8) + (4 + 3);
+    /// The version, the committee and the step, the reservation, the account "ada" and no handle.
+    const GRANTS: usize = (1 + 32 + 1) + (48 + 8 + 8) + (4 + 3 + 1);
     let network = network();
     let committee = &network.committee;
     let commit = |seed, account| {
         let reservation = Reservation::new(enrolment(&network, seed), NOW);
-        let grants =
-            [1, 2, 3].map(|k| reservation.grant(committee, &local_identity(party(k)), account));
+        let grants = [1, 2, 3].map(|k| {
+            reservation.grant(committee, &local_identity(party(k)), Account::from(account))
+        });
         let grants = [1, 2, 3].map(|k| (party(k), &grants[k - 1][..]));
         assert!(reservation.commit(committee, &grants[..2]).is_none());
         // Grants lapse, so they must not make a certificate.
@@ -213,7 +215,7 @@ fn a_commit_needs_a_quorum_of_grants_for_its_own_account_and_secret() {
     };
     let honest = commit(1, "ada");
     let (_, step, account) = Reservation::admit(committee, &honest, NOW).unwrap();
-    assert_eq!((step, account), (EnrolmentStep::Commit, "ada"));
+    assert_eq!((step, account.name), (EnrolmentStep::Commit, "ada"));
     assert_eq!(Reservation::admit(committee, &honest, NOW + 300).err(), Some(Error::Expired));
 
     let (head, grants) = (&honest[..GRANTS], honest[GRANTS + 4..].as_chunks::<68>().0);

@@ -1,5 +1,7 @@
 //! The bindings that the modules of wallets and issuers both have.
 
+use quorate_bbs::PublicKey;
+use quorate_credential::revocation::SignedHead;
 use quorate_threshold::committee::{CertificateFields, Committee, Error, read_ancestors};
 use quorate_threshold::enrolment;
 use quorate_wasm_shared::{ErrorCode, Failure, Outcome, binding};
@@ -33,6 +35,14 @@ pub fn certificate_check(
 #[binding(enrolmentQuorum)]
 pub fn enrolment_quorum(threshold: usize, size: usize) -> Outcome<usize> {
     Ok(enrolment::quorum_of(threshold, size))
+}
+
+/// Checks that the committee with this BBS key signed a head, and that it is usable at `time`.
+#[binding(headCheck)]
+pub fn head_check(committee: &[u8], head: SignedHead, time: u64) -> Outcome<()> {
+    let checked = PublicKey::from_bytes(committee).map_err(Into::into);
+    let checked = checked.and_then(|key| head.check(&key, time));
+    checked.map_err(|error| Failure::sentence(ErrorCode::InvalidList, error))
 }
 
 /// The `QuorateError` for a certificate that is not valid.

@@ -3,10 +3,12 @@
 use quorate_bbs::{Scheme, Suite};
 use quorate_threshold::committee::Purpose;
 use quorate_threshold::issuance::credential::CredentialView;
+use quorate_threshold::issuance::revocation::RevocationSubject;
 use quorate_threshold::issuance::{Addressed, RequestKind, evaluation, raw};
 use quorate_wasm_shared::{Handle, Outcome, binding, handles};
 use quorate_wire::{Digest, Wire};
 
+use crate::enrolment::AccountFields;
 use crate::signing::with_signer;
 
 /// The envelope of a request that has passed the cheap checks.
@@ -26,12 +28,13 @@ pub struct Admission {
     handle: Handle,
 }
 
-/// A request whose proofs hold. One for an evaluation has neither view.
+/// A request whose proofs hold. It has the view of its kind, or for an evaluation none.
 #[derive(Wire)]
 pub struct CheckedRequest {
     handle: Handle,
     raw: Option<RawView>,
     credential: Option<CredentialView>,
+    revocation: Option<RevocationSubject>,
 }
 
 /// What a signer sees of raw messages.
@@ -74,29 +77,33 @@ pub fn request_claim(signer: Handle, admitted: Handle, now: u64) -> Outcome<()> 
 pub fn request_check(
     signer: Handle,
     admitted: Handle,
-    account: Option<String>,
+    account: Option<AccountFields>,
     now: u64,
 ) -> Outcome<CheckedRequest> {
     let addressed: Addressed = handles::take(admitted)?;
-    let (checked, raw, credential) =
-        with_signer(signer, |signer| match addressed.request.kind() {
-            RequestKind::Messages => {
-                let (subject, checked) = raw::Subject::check(signer.committee(), &addressed)?;
-                let raw::Subject { scheme, suite, header, messages, .. } = subject;
-                let messages = messages.iter().map(|message| message.map(Vec::from)).collect();
-                Ok((
-                    checked,
-                    Some(RawView { scheme, suite, header: header.into(), messages }),
-                    None,
-                ))
-            }
-            RequestKind::Evaluation => Ok((evaluation::check(&addressed)?, None, None)),
-            RequestKind::Credential => {
-                let (view, checked) =
-                    CredentialView::check(signer.committee(), &addressed, account.as_deref(), now)?;
-                Ok((checked, None, Some(view)))
-            }
-        })?;
-    let handle = handles::insert((checked, account.unwrap_or_default()));
-    Ok(CheckedRequest { handle, raw, credential })
+    let account = account.map(AccountFields::check).transpose()?;
+    let (mut raw, mut credential, mut revocation) = (None, None, None);
+    let checked = with_signer(signer, |signer| match addressed.request.kind() {
+        RequestKind::Messages => {
+            let (subject, checked) = raw::Subject::check(signer.committee(), &addressed)?;
+            let raw::Subject { scheme, suite, header, messages, .. } = subject;
+            let messages = messages.iter().map(|message| message.map(Vec::from)).collect();
+            raw = Some(RawView { scheme, suite, header: header.into(), messages });
+            Ok(checked)
+        }
+        RequestKind::Evaluation => evaluation::check(&addressed),
+        RequestKind::Credential => {
+            let (view, checked) =
+                CredentialView::check(signer.committee(), &addressed, account, now)?;
+            credential = Some(view);
+            Ok(checked)
+        }
+        RequestKind::Revocation => {
+            let (subject, checked) = RevocationSubject::check(signer.committee(), &addressed, now)?;
+            revocation = Some(subject);
+            Ok(checked)
+        }
+    })?;
+    let handle = handles::insert((checked, account.map_or("", |it| it.name).to_owned()));
+    Ok(CheckedRequest { handle, raw, credential, revocation })
 }

@@ -30,7 +30,7 @@ pub struct MaskOfferStep {
     offer: Vec<u8>,
 }
 
-fn failure(error: Error) -> Failure {
+pub(crate) fn failure(error: Error) -> Failure {
     let (code, peer) = match error {
         Error::TooLarge(..) => (ErrorCode::LimitExceeded, None),
         Error::NotEnrolled => (ErrorCode::NotEnrolled, None),

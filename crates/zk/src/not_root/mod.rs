@@ -8,6 +8,7 @@
 //! all `xi'`, and `t', y', z'`. The verifier rebuilds the other first messages from those.
 
 mod polynomial;
+mod product;
 mod prover;
 #[cfg(test)]
 mod tests;

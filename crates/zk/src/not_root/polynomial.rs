@@ -1,9 +1,10 @@
-use std::sync::OnceLock;
-
 use quorate_curve::{Field, SCALAR_BYTES, Scalar, decode_scalar};
-use quorate_wire::{Digest, Malformed, Transcript};
+use quorate_wire::{Digest, Malformed, Transcript, typescript};
+
+use super::product;
 
 /// The most that a polynomial may have.
+#[typescript(MAX_LIST_SCALARS)]
 pub const MAX_COEFFICIENTS: usize = 1 << 18;
 
 const TOO_LONG: Malformed = Malformed("a polynomial with too many coefficients");
@@ -13,7 +14,7 @@ const TOO_LONG: Malformed = Malformed("a polynomial with too many coefficients")
 pub struct Polynomial {
     /// Lowest first.
     coefficients: Vec<Scalar>,
-    digest: OnceLock<Digest>,
+    digest: Digest,
 }
 
 impl Default for Polynomial {
@@ -24,7 +25,18 @@ impl Default for Polynomial {
 
 impl Polynomial {
     fn new(coefficients: Vec<Scalar>) -> Self {
-        Self { coefficients, digest: OnceLock::new() }
+        Self { digest: digest_of(&encode(&coefficients)), coefficients }
+    }
+
+    /// The list of these values, in any order and with any repeats.
+    pub fn from_roots(mut roots: Vec<Scalar>) -> Result<Self, Malformed> {
+        roots.push(Scalar::ZERO);
+        roots.sort_by_cached_key(Scalar::to_bytes_be);
+        roots.dedup();
+        if roots.len() >= MAX_COEFFICIENTS {
+            return Err(TOO_LONG);
+        }
+        Ok(Self::new(product::of_roots(&roots)))
     }
 
     /// Reads the coefficients, lowest first.
@@ -38,7 +50,7 @@ impl Polynomial {
         let coefficients = chunks.iter().map(decode_scalar).collect::<Result<Vec<_>, _>>()?;
         match coefficients[..] {
             [lowest, .., highest] if (lowest, highest) == (Scalar::ZERO, Scalar::ONE) => {
-                Ok(Self::new(coefficients))
+                Ok(Self { coefficients, digest: digest_of(bytes) })
             }
             _ => Err(Malformed("a polynomial that is not monic, or lacks the root 0")),
         }
@@ -46,13 +58,12 @@ impl Polynomial {
 
     /// The coefficients, lowest first.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.coefficients.iter().flat_map(Scalar::to_bytes_be).collect()
+        encode(&self.coefficients)
     }
 
     /// Of its bytes.
     pub fn digest(&self) -> &Digest {
-        self.digest
-            .get_or_init(|| Transcript::new("revocation/list").field(self.to_bytes()).digest())
+        &self.digest
     }
 
     /// One more than the number of listed values.
@@ -60,21 +71,24 @@ impl Polynomial {
         self.coefficients.len() - 1
     }
 
+    /// Whether `value` is listed. Its time does not depend on that.
+    pub fn has_root(&self, value: &Scalar) -> bool {
+        self.coefficients
+            .iter()
+            .rfold(Scalar::ZERO, |sum, term| sum * value + term)
+            .is_zero()
+            .into()
+    }
+
     /// Lists `root`, unless it is listed already, so that a list depends on its set of values alone.
     pub fn with_root(&self, root: &Scalar) -> Result<Self, Malformed> {
-        let value = self.coefficients.iter().rfold(Scalar::ZERO, |sum, term| sum * root + term);
-        if value == Scalar::ZERO {
-            return Ok(self.clone());
+        if self.has_root(root) {
+            Ok(self.clone())
+        } else if self.coefficients.len() == MAX_COEFFICIENTS {
+            Err(TOO_LONG)
+        } else {
+            Ok(Self::new(product::times_factor(&self.coefficients, root)))
         }
-
-        if self.coefficients.len() == MAX_COEFFICIENTS {
-            return Err(TOO_LONG);
-        }
-        let mut product = [&[Scalar::ZERO], &self.coefficients[..]].concat();
-        for (term, coefficient) in product.iter_mut().zip(&self.coefficients) {
-            *term -= coefficient * root;
-        }
-        Ok(Self::new(product))
     }
 
     /// The quotient by `X - root`, or `None` if that is not listed.
@@ -96,4 +110,12 @@ impl Polynomial {
     pub(super) fn squarings(&self) -> usize {
         self.degree().ilog2() as usize
     }
+}
+
+fn encode(coefficients: &[Scalar]) -> Vec<u8> {
+    coefficients.iter().flat_map(Scalar::to_bytes_be).collect()
+}
+
+fn digest_of(bytes: &[u8]) -> Digest {
+    Transcript::new("revocation/list").field(bytes).digest()
 }

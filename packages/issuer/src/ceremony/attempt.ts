@@ -13,6 +13,7 @@ import type { EpochTracker } from '../member/epoch-tracker.js';
 import { ancestorsIn, epochOf } from '../member/history.js';
 import { withSecrets } from '../member/identity.js';
 import { Mesh } from '../mesh/mesh.js';
+import { keepOrdersOf } from '../store/revocations.js';
 import type { Share } from '../store/types.js';
 import { signingKey } from '../types/card.js';
 import type { CeremonyProgress, Proposal } from '../types/ceremony.js';
@@ -73,6 +74,8 @@ export class Attempt {
     if (order.proposal) await this.#checkHistory(order.proposal);
     const terms = await termsOfHandover(plan);
     const { shares } = await store.summary();
+    const key = plan.proposal.parent?.keys.bbs.publicKey ?? '';
+    if (!tracker.head) await store.write((sql) => keepOrdersOf(sql, key));
     const step = EPOCH_STEP * countAttempt();
 
     // A certificate that arrives while we wait for the others means that they will not come.
@@ -86,7 +89,7 @@ export class Attempt {
       try {
         const roster = plan.participants;
         const mesh = (this.mesh = new Mesh({ instance, identity, roster, self, path: 'ceremony' }));
-        const context = { store, mesh, self, deadline, onFailure: node.onFailure };
+        const context = { ...node, mesh, self, deadline };
         const handover =
           parent && terms && new Handover(terms, { ...context, committee: parent.digest });
         return await runRounds({

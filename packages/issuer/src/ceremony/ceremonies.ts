@@ -1,11 +1,14 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { CommitteeFile } from '@quorate/sdk';
 import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
 import { ancestorsIn } from '../member/history.js';
+import { expectSignIn, hasSignIn } from '../policy/scope.js';
 import { oidcTermsOf } from '../policy/terms.js';
+import { numberAmong } from '../types/card.js';
 import type { CeremonyOptions, KeyGenerationOptions, ResharingOptions } from '../types/ceremony.js';
 import type { RefreshOptions } from '../types/options.js';
 import { MAX_WHOLE } from '../validation.js';
@@ -14,10 +17,13 @@ import { checkLifetimes } from './lifetimes.js';
 import { checkProposal } from './proposal.js';
 import { RefreshScheduler } from './refresh-scheduler.js';
 import { planResharing } from './resharing.js';
+import { withRevocable } from './revocable.js';
 import { CeremonyRunner, type NewOrder } from './runner.js';
 
 const LINK_TIMEOUT = 120_000;
 const LINK_POLL = 250;
+const HEAD_TIMEOUT = 10_000;
+const HEAD_POLL = 20;
 
 const COMMON_OPTIONS = ['timeout', 'onProgress'];
 const KEYGEN_OPTIONS = [
@@ -47,8 +53,11 @@ export class Ceremonies {
 
   generateKeys(options: KeyGenerationOptions): Promise<CommitteeFile> {
     return this.#run(options, KEYGEN_OPTIONS, async ({ shortLived, ...terms }) => {
-      const { providers = oidcTermsOf(this.context.node.rules.policy)?.providers } = terms;
-      const { proposal, fingerprint } = await checkProposal({ ...terms, providers });
+      const { policy } = this.context.node.rules;
+      const { providers = oidcTermsOf(policy)?.providers, credentials: asked = [] } = terms;
+      const credentials = withRevocable(asked, [], hasSignIn(policy));
+      const { proposal, fingerprint } = await checkProposal({ ...terms, credentials, providers });
+      expectSignIn(policy, credentials);
       checkLifetimes(proposal.credentials, shortLived);
       return { kind: 'keygen', proposal, fingerprint };
     });
@@ -61,7 +70,10 @@ export class Ceremonies {
       if (!parent) throw invalid('parent must be the current committee file.');
       const signal = options.signal ? AbortSignal.any([options.signal, node.closed]) : node.closed;
       const findAncestors = ancestorsIn(node.store, { check: node.firstThread, signal });
-      const { proposal, fingerprint } = await planResharing(parent, changes, findAncestors);
+      const { policy } = node.rules;
+      const plan = await planResharing(parent, changes, findAncestors, hasSignIn(policy));
+      const { proposal, fingerprint } = plan;
+      if (numberAmong(proposal.issuers, tracker) > 0) expectSignIn(policy, proposal.credentials);
       checkLifetimes(proposal.credentials, shortLived, proposal.parent);
       return { kind: 'reshare', proposal, fingerprint };
     });
@@ -82,7 +94,18 @@ export class Ceremonies {
       throw invalid(`timeout must be from 1 to ${MAX_WHOLE} milliseconds.`);
     await this.runner.run(await abortable(toOrder(terms), signal), { timeout, onProgress, signal });
     await abortable(this.#awaitLinks(signal), signal);
+    await this.#awaitHead(signal);
     return structuredClone(this.context.tracker.file as CommitteeFile);
+  }
+
+  /** A verifier that came before the first head would wait a minute for its next try. */
+  async #awaitHead(signal: AbortSignal | undefined): Promise<void> {
+    const { signer } = this.context.tracker;
+    const deadline = performance.now() + HEAD_TIMEOUT;
+    while (signer?.publisher && signer === this.context.tracker.signer) {
+      if (signer.publisher.status.head !== undefined || performance.now() > deadline) return;
+      await abortable(sleep(HEAD_POLL), signal);
+    }
   }
 
   /** The others already rely on our share, so a link that stays down is no failure of the ceremony. */

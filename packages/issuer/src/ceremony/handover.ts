@@ -1,19 +1,29 @@
-// Gives the members of a new roster the enrolments and charges of the old one, before they
+// Gives the members of a new roster the revocation orders, enrolments and charges of the old one, before they
 // acknowledge it. docs/security.md has the argument.
 
-import { toHex } from '@quorate/sdk/internal/runtime';
+import { hasRevocable } from '@quorate/sdk/internal/protocol';
+import { hasCode, toHex } from '@quorate/sdk/internal/runtime';
 
 import { ceremonyFailed } from '../errors.js';
 import type { Mesh } from '../mesh/mesh.js';
+import { PeerRpc, type RpcHandler } from '../mesh/peer-rpc.js';
 import { agreedBy, type Report } from '../records/agreement.js';
-import { MAX_ENTRIES, type Answer, type Question } from '../records/messages.js';
-import { PeerRpc } from '../records/peer-rpc.js';
+import {
+  MAX_ENTRIES,
+  RECORDS,
+  type Answer,
+  type Question,
+  type RecordsRpc,
+} from '../records/messages.js';
 import { agreedDebits } from '../records/usage.js';
+import { REVOCATION, type RevocationRpc } from '../revocation/messages.js';
+import { Orders } from '../revocation/orders.js';
 import type { Sql } from '../store/driver.js';
 import { listBound, readBindings, takeOverBindings } from '../store/enrolments.js';
 import { copyCharges, listCharges, readDebits, unknownTickets } from '../store/meters.js';
 import { pause } from '../store/pause.js';
 import type { Store } from '../store/store.js';
+import type { Thread } from '../threads/thread.js';
 import { signingKey } from '../types/card.js';
 import { dealtBinding } from './dealt-bindings.js';
 import type { Plan } from './proposal.js';
@@ -31,10 +41,13 @@ interface HandoverTerms extends Pick<Quorums, 'quorum' | 'holders'> {
   isUnanimous: boolean;
   /** Whether the dealers take records over too, as they must if the quorums change. */
   isMutual: boolean;
+  /** If the parent has a revocable type: its BBS key, and how many participants have orders to give. */
+  orders?: { committee: string; participants: number } | undefined;
 }
 
 interface HandoverContext {
   store: Store;
+  firstThread: Thread;
   mesh: Mesh;
   /** This node's number among the participants. */
   self: number;
@@ -62,11 +75,15 @@ export async function termsOfHandover(plan: Plan): Promise<HandoverTerms | undef
     holders: Math.max(1, holders),
     isUnanimous: quorum === old.length,
     isMutual,
+    orders: hasRevocable(parent)
+      ? { committee: parent.keys.bbs.publicKey, participants: keys.length }
+      : undefined,
   };
 }
 
 export class Handover {
-  readonly #peers: PeerRpc;
+  readonly #peers: RecordsRpc;
+  readonly #revocation: { orders: Orders; peers: RevocationRpc } | undefined;
   #paused: Promise<void> | undefined;
 
   /** A dealer answers from now on. Call it before the mesh starts. */
@@ -75,7 +92,16 @@ export class Handover {
     private readonly context: HandoverContext,
   ) {
     const { mesh, onFailure } = context;
-    this.#peers = new PeerRpc(mesh, { answer: (question) => this.#answer(question) }, onFailure);
+    this.#peers = new PeerRpc(mesh, RECORDS, { answer: this.#answer.bind(this) }, onFailure);
+    if (!terms.orders) return;
+    const orders = new Orders(context, terms.orders.committee);
+    const handler: RpcHandler<typeof REVOCATION> = {
+      answer: async (question) => {
+        if (this.#deals) await this.#pause();
+        return question.type === 'sign' ? undefined : orders.answer(question);
+      },
+    };
+    this.#revocation = { orders, peers: new PeerRpc(mesh, REVOCATION, handler, onFailure) };
   }
 
   get #deals(): boolean {
@@ -83,6 +109,7 @@ export class Handover {
   }
 
   async receive(signal: AbortSignal): Promise<void> {
+    await this.#mergeOrders(signal);
     if (this.#deals && !this.terms.isMutual) return;
     const copied = new Set<string>();
     for (const dealer of this.terms.dealers) {
@@ -103,6 +130,24 @@ export class Handover {
         const last = page.at(-1);
         after = last && [last.meter, last.serial];
       }
+    }
+  }
+
+  /** Orders are signed, so one participant's word is enough, and each one's is needed. */
+  async #mergeOrders(signal: AbortSignal): Promise<void> {
+    if (!this.#revocation) return;
+    const [{ orders, peers }, { mesh, self, deadline }] = [this.#revocation, this.context];
+    const late = AbortSignal.timeout(Math.max(1, Math.ceil(deadline - Date.now())));
+    for (let peer = 1; peer <= (this.terms.orders?.participants ?? 0); peer++) {
+      if (peer === self) continue;
+      const channel = mesh.channel(peer);
+      if (!channel) throw notHandedOver(peer);
+      await orders.pull(peers, channel, AbortSignal.any([signal, late])).catch((error: unknown) => {
+        if (late.aborted || signal.aborted) throw outOfTime();
+        throw hasCode(error, 'unreachable') || hasCode(error, 'misbehaviour')
+          ? notHandedOver(peer)
+          : error;
+      });
     }
   }
 
@@ -150,23 +195,34 @@ export class Handover {
       ? this.#answer(question)
       : channel && this.#peers.ask(channel, question, ANSWER_TIMEOUT));
     if (answer) return answer as Answer<Q>;
-    const message = `Resharing failed: issuer ${dealer} did not hand over its enrolments and quotas. Start again on all issuers.`;
-    throw ceremonyFailed(message, { issuers: [dealer] });
+    throw notHandedOver(dealer);
   }
 
   async #answer(question: Question): Promise<Answer<Question> | undefined> {
-    const { store, committee, deadline } = this.context;
     if (!this.#deals) return undefined;
-    await (this.#paused ??= store.write((sql) => pause(sql, committee, deadline)));
-    return store.read((sql) => answerFrom(sql, question));
+    await this.#pause();
+    return this.context.store.read((sql) => answerFrom(sql, question));
+  }
+
+  #pause(): Promise<void> {
+    const { store, committee, deadline } = this.context;
+    return (this.#paused ??= store.write((sql) => pause(sql, committee, deadline)));
   }
 
   #expectTime(signal: AbortSignal): void {
-    if (!signal.aborted && Date.now() < this.context.deadline) return;
-    const message =
-      'Resharing ended before all enrolments and quotas were handed over. Start again, with a longer time-out.';
-    throw ceremonyFailed(message);
+    if (signal.aborted || Date.now() >= this.context.deadline) throw outOfTime();
   }
+}
+
+function notHandedOver(issuer: number): Error {
+  const message = `Resharing failed: issuer ${issuer} did not hand over its enrolments, quotas and revocations. Start again on all issuers.`;
+  return ceremonyFailed(message, { issuers: [issuer] });
+}
+
+function outOfTime(): Error {
+  return ceremonyFailed(
+    'Resharing ended before all enrolments, quotas and revocations were handed over. Start again, with a longer time-out.',
+  );
 }
 
 async function answerFrom(sql: Sql, question: Question): Promise<Answer<Question> | undefined> {

@@ -17,6 +17,7 @@ import type { Changes } from '../types/ceremony.js';
 import { inheritedNames } from './names.js';
 import { defaultDealers, keepOwners } from './numbering.js';
 import { checkProposal, readCards, readNumbers, type Plan } from './proposal.js';
+import { withRevocable } from './revocable.js';
 import { issuerModule } from '../wasm.js';
 
 /** Dropped types and versions are retired, earlier marks stay, and owners keep their numbers where they can. */
@@ -24,30 +25,31 @@ export async function planResharing(
   given: CommitteeFile,
   changes: Changes,
   findAncestors: FindAncestors,
+  hasSignIn: boolean,
 ): Promise<Plan> {
   const parent = toCommitteeFile(certificateFields(given));
   const {
     threshold = parent.threshold,
     issuers: cards = parent.issuers,
-    credentials = parent.credentials,
+    credentials: asked = parent.credentials,
     selfAsserted: added = {},
     transfers: named = [],
   } = changes;
-  expectDefinitions(credentials);
+  expectDefinitions(asked);
   const transfers = readNumbers(named, 'transfers');
-  const issuers = keepOwners(parent, readCards(cards), credentials, transfers);
+  const issuers = keepOwners(parent, readCards(cards), asked, transfers);
   const {
     dealers = await defaultDealers(parent, issuers),
     names = inheritedNames(parent.names, issuers),
     providers = parent.providers,
   } = changes;
 
-  const ancestors = await findAncestors(parent, credentials);
+  const ancestors = await findAncestors(parent, asked);
+  const files = await Promise.all(ancestors.map((each) => decodeCommitteeFile(issuerModule, each)));
+  const known = [parent, ...files].flatMap(typesOf);
+  const credentials = withRevocable(asked, known, hasSignIn);
   const retired: CredentialDefinition[] = [];
-  for (const old of [
-    parent,
-    ...(await Promise.all(ancestors.map((each) => decodeCommitteeFile(issuerModule, each)))),
-  ].flatMap(typesOf)) {
+  for (const old of known) {
     if (![...credentials, ...retired].some((each) => nameOf(each) === nameOf(old)))
       retired.push(old);
   }

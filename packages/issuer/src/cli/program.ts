@@ -168,11 +168,6 @@ export function buildProgram(): Command {
     .option('--after <id>', 'start after this entry', whole)
     .action(lazily('audit', () => import('./commands/audit.js')));
   command(
-    'unenrol <account>',
-    'let an account enrol a new wallet, which gives it new pseudonyms',
-    `unenrol '["https://login.example","user-17"]'`,
-  ).action(lazily('unenrol', () => import('./commands/unenrol.js')));
-  command(
     'backup <file>',
     "write a backup, encrypted under the node's secret",
     'backup node.backup',
@@ -182,5 +177,48 @@ export function buildProgram(): Command {
   command('restore <file>', 'recreate a lost database from a backup', 'restore node.backup').action(
     lazily('restore', () => import('./commands/backup.js')),
   );
+
+  program.commandsGroup('Accounts:');
+  const account = `'["https://login.example","user-17"]'`;
+  const again = ['--again', 'even if that was done in the last 7 days'] as const;
+  command(
+    'revoke <account>',
+    "with enough other operators, end an account's cards and give it no more",
+    `revoke ${account}`,
+  )
+    .option(...again)
+    .action(lazily('revoke', () => import('./commands/revoke.js')));
+  command(
+    'reset <account>',
+    "with enough other operators, end a lost wallet's cards and allow a new one",
+    `reset ${account}`,
+  )
+    .option(...again)
+    .option('--lift', 'let a revoked account have cards again')
+    .action(lazily('reset', () => import('./commands/revoke.js')));
+  const revocations = command(
+    'revocations',
+    'list or withdraw approvals of revoke and reset, and see what is done',
+    'revocations',
+    `revocations withdraw ${account}`,
+  );
+  revocations
+    .command('list [account]', { isDefault: true })
+    .description("show all operators' approvals, and the latest orders")
+    .option('--json', 'print JSON')
+    .action(lazily('revocations', () => import('./commands/revoke.js')));
+  revocations
+    .command('withdraw <account>')
+    .description('take back an approval that has not led to an order')
+    .action(lazily('withdrawApproval', () => import('./commands/revoke.js')));
+  revocations
+    .command('waive')
+    .description('after a restore or a week offline, sign without having heard from every member')
+    .action(lazily('waive', () => import('./commands/revoke.js')));
+  command(
+    'unenrol <account>',
+    'where no type is revocable, let an account enrol a new wallet',
+    `unenrol ${account}`,
+  ).action(lazily('unenrol', () => import('./commands/unenrol.js')));
   return program;
 }

@@ -1,13 +1,15 @@
 import { EventEmitter } from 'node:events';
 
 import type { CommitteeFile } from '@quorate/sdk';
-import type { Epoch } from '@quorate/sdk/internal/protocol';
+import { hasRevocable, type Epoch } from '@quorate/sdk/internal/protocol';
 import { fromHex, type QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { NodeContext } from '../context.js';
 import { Mesh } from '../mesh/mesh.js';
 import { refusalOfType } from '../policy/scope.js';
+import { Publisher } from '../publishing/publisher.js';
 import { shareRecords } from '../records/records.js';
+import { Accounts, BEHIND } from '../revocation/accounts.js';
 import type { SigningContext } from '../signing/context.js';
 import { Enrolments } from '../signing/enrolments.js';
 import { ExchangeRouter } from '../signing/exchange.js';
@@ -40,6 +42,8 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
   readonly service: SigningService;
   readonly enrolments: Enrolments;
   readonly offers: MaskOffers;
+  /** If any type is revocable. */
+  readonly publisher: Publisher | undefined;
   readonly #context: SigningContext;
   readonly #banned = new Set<number>();
   readonly #clockTimer: NodeJS.Timeout;
@@ -60,11 +64,13 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
     const quorum = instance.call('enrolmentQuorum', file.threshold, file.issuers.length);
     const membership = { issuer, size: file.issuers.length, threshold: file.threshold, quorum };
     const records = shareRecords(node, file, membership, mesh);
+    const accounts = hasRevocable(file) ? new Accounts(node, signer, mesh) : undefined;
     links.on('change', (channel, up, reason) => {
       const { peer, replica } = channel;
       node.onEvent({ type: 'link', issuer: peer, replica, up, ...(reason && { reason }) });
       if (!up) return;
       records.onLinkUp(channel);
+      this.publisher?.wake();
       this.emit('up');
     });
     mesh.on('newer', (report) => node.onEvent({ type: 'unsupported-version', ...report }));
@@ -82,11 +88,13 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
       committee: head.digest,
       file,
       records,
+      accounts,
     };
     this.mesh = mesh;
     this.service = new SigningService(this.#context);
     this.enrolments = new Enrolments(this.#context);
     this.offers = new MaskOffers(this.#context);
+    this.publisher = accounts && new Publisher(this.#context, accounts, mesh);
     const clocks = new ClockWatch(node.onEvent);
     this.#clockTimer = setInterval(() => clocks.check(mesh.channels), CLOCK_CHECK_INTERVAL);
   }
@@ -147,12 +155,14 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
 
   /** How many issuers an enrolment takes, and how many could take part in one with this node. */
   get enrolment(): { needed: number; available: number } {
-    const isBarred = this.#context.records.audiences.refusal !== undefined;
-    return { needed: this.#context.quorum, available: isBarred ? 0 : this.#available };
+    const { records, accounts, quorum } = this.#context;
+    const refuses = records.audiences.refusal !== undefined || accounts?.isBehind;
+    return { needed: quorum, available: refuses ? 0 : this.#available };
   }
 
-  get hasQuorum(): boolean {
-    return this.#available >= this.#context.file.threshold && this.clockOffset === undefined;
+  get isReady(): boolean {
+    const { threshold, accounts } = this.#context;
+    return this.#available >= threshold && this.clockOffset === undefined && !accounts?.isBehind;
   }
 
   /** What the node refuses whoever asks, each with the step that its operator must take. */
@@ -160,7 +170,8 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
     const ofTypes = this.#context.file.credentials.map(({ type }) =>
       refusalOfType(this.#context, type),
     );
-    const all = [this.#context.records.audiences.refusal, ...ofTypes];
+    const { records, accounts } = this.#context;
+    const all = [records.audiences.refusal, accounts?.isBehind ? BEHIND : undefined, ...ofTypes];
     return [...new Set(all.filter((each) => each !== undefined))];
   }
 
@@ -174,11 +185,13 @@ export class EpochSigner extends EventEmitter<{ up: [] }> {
 
   /** Erases the shares and the links. Sessions in progress fail. */
   close(): void {
-    const { instance, identity, signer, pool, links, closed } = this.#context;
+    const { instance, identity, signer, pool, links, closed, accounts } = this.#context;
     clearInterval(this.#clockTimer);
     links.close();
     this.mesh.close(closed.aborted ? undefined : 'This issuer is renewing its links.');
     this.offers.close();
+    this.publisher?.close();
+    accounts?.close();
     pool.close();
     for (const handle of [signer, identity]) instance.call('release', handle);
   }

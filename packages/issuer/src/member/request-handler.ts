@@ -4,6 +4,7 @@ import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
 import type { NodeContext } from '../context.js';
 import { hasCode } from '../errors.js';
 import type { Mesh } from '../mesh/mesh.js';
+import { revocationFiles } from '../publishing/files.js';
 import type { ActiveRequest, RequestHandler } from '../server/handler.js';
 import type { Store } from '../store/store.js';
 import { answerCertificates } from './certificates.js';
@@ -20,6 +21,7 @@ export function createHandler(
   tracker: EpochTracker,
   ceremonyMesh: () => Mesh | undefined,
 ): RequestHandler {
+  const files = revocationFiles(node.store);
   return {
     greeting() {
       const { head, signer } = tracker;
@@ -50,6 +52,11 @@ export function createHandler(
       if (type === 'request') tracker.signer?.service.withdraw(request);
       if (type === 'masked') tracker.signer?.service.withdraw(request.subarray(LEASE_BYTES));
     },
+    revocationFile: (name) =>
+      files(name).catch((error: unknown) => {
+        node.onFailure(error);
+        throw error;
+      }),
     peer(path, socket) {
       const mesh = path === 'ceremony' ? ceremonyMesh() : tracker.signer?.mesh;
       if (mesh) mesh.accept(socket);

@@ -6,7 +6,15 @@ import type { Connection } from './connection.js';
 import type { MeshLimits } from './limits.js';
 
 /** Which part of a node a message is for. */
-export const Topic = { ceremony: 0, link: 1, signing: 2, refresh: 3, records: 5 } as const;
+export const Topic = {
+  ceremony: 0,
+  link: 1,
+  signing: 2,
+  refresh: 3,
+  revocation: 4,
+  records: 5,
+  salt: 6,
+} as const;
 export type Topic = (typeof Topic)[keyof typeof Topic];
 
 interface ChannelEvents {

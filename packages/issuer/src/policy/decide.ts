@@ -6,7 +6,7 @@ import { QuorateError } from '@quorate/sdk/internal/runtime';
 import { invalid } from '../errors.js';
 import type { Policy, PolicyRequest, Refusal, SignInAttempt } from '../types/policy.js';
 
-const MAX_ACCOUNT_LENGTH = 1024;
+export const MAX_ACCOUNT_LENGTH = 1024;
 
 export type Caller = Pick<PolicyRequest, 'account' | 'claims'>;
 
@@ -37,16 +37,14 @@ export async function signIn(
   if (typeof policy !== 'object') return { account: undefined, claims: {} };
   if (!token) throw new QuorateError('refused', 'Sign in first, and pass the token.');
   const { account, claims = {} } = await consult(() => policy.signIn({ token, ...others }));
-  // A lone surrogate would reach Rust as U+FFFD, and make two accounts one.
-  if (
-    typeof account === 'string' &&
-    account !== '' &&
-    account.length <= MAX_ACCOUNT_LENGTH &&
-    !/\p{Surrogate}/u.test(account)
-  ) {
-    return { account, claims: claims as Caller['claims'] };
-  }
+  if (isAccount(account)) return { account, claims: claims as Caller['claims'] };
   throw new QuorateError('internal', 'its sign-in gave no usable account.');
+}
+
+/** A lone surrogate would reach Rust as U+FFFD, and make two accounts one. */
+export function isAccount(text: unknown): text is string {
+  const fits = typeof text === 'string' && text !== '' && text.length <= MAX_ACCOUNT_LENGTH;
+  return fits && !/\p{Surrogate}/u.test(text);
 }
 
 export async function decide(policy: Policy, request: PolicyRequest): Promise<void> {

@@ -1,7 +1,7 @@
 // Refuses a request of which the policy would check less than a verifier will take for checked.
 
 import type { CommitteeFile, CredentialDefinition } from '@quorate/sdk';
-import { attributesOf, selfAssertedOf } from '@quorate/sdk/internal/protocol';
+import { attributesOf, findDefinition, selfAssertedOf } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../errors.js';
 import type { Rules } from '../types/options.js';
@@ -19,8 +19,27 @@ export function expectNamedTypes(policy: Policy, all: readonly CredentialDefinit
   if (reason) throw invalid(reason);
 }
 
+export function hasSignIn(policy: Policy | undefined): boolean {
+  return typeof policy === 'object';
+}
+
+/** For a node that is to issue these types. */
+export function expectSignIn(
+  policy: Policy | undefined,
+  all: readonly CredentialDefinition[] = [],
+): void {
+  const revocable = all.find(({ revocable }) => revocable);
+  if (revocable && !hasSignIn(policy)) throw invalid(needsSignIn(revocable.type));
+}
+
+function needsSignIn(type: string): string {
+  return `"${type}" is revocable, and only an account can be revoked. This node needs a policy with signIn.`;
+}
+
 /** Why this node refuses every request for a type, if it does. */
 export function refusalOfType({ rules, file, issuer }: Node, type: string): string | undefined {
+  if (findDefinition(file.credentials, type)?.revocable && !hasSignIn(rules.policy))
+    return needsSignIn(type);
   const [unchecked, marked] = [selfAssertedBy(rules.policy, type), selfAssertedOf(file, type)];
   const unmarked = file.credentials
     .filter((definition) => definition.type === type)

@@ -1,6 +1,8 @@
 // Whose word is enough for a record that this node did not make.
 
-export type Report<T> = readonly [member: number, value: T];
+import type { Report } from '../mesh/peer-rpc.js';
+
+export type { Report };
 
 /**
  * Groups what members have said by `keyOf`, and gives the groups that `needed` of them vouch for. Any

@@ -1,11 +1,11 @@
 // Whether an account has enrolled another wallet, at members other than this one.
 
 import { readBindings } from '../store/enrolments.js';
-import { rowKey } from '../store/row-key.js';
+import { generationKey } from '../store/row-key.js';
 import type { Store } from '../store/store.js';
 import type { Binding } from '../store/types.js';
 import { agreedBy, type Report } from './agreement.js';
-import type { PeerRpc } from './peer-rpc.js';
+import type { RecordsRpc } from './messages.js';
 
 export interface Membership {
   /** This node's number. */
@@ -19,14 +19,14 @@ export interface Membership {
 export class Bindings {
   constructor(
     private readonly store: Store,
-    private readonly peers: PeerRpc,
+    private readonly peers: RecordsRpc,
     private readonly membership: Membership,
   ) {}
 
   /** Whether a valid certificate for this commitment is still the account's latest. */
-  async isCurrent(account: string, commitment: string): Promise<boolean> {
+  async isCurrent(account: string, generation: number, commitment: string): Promise<boolean> {
     const { issuer, size, threshold, quorum } = this.membership;
-    const accounts = [rowKey(account)];
+    const accounts = [generationKey(generation, account)];
     const [own] = await this.store.read((sql) => readBindings(sql, accounts, Date.now()));
     const isOwn = own?.commitment === commitment && !own.ended;
     // No later certificate could have been made without this node.

@@ -2,7 +2,8 @@
 
 import { z } from 'zod';
 
-import { newerRelease } from '../release.js';
+import { Topic } from '../mesh/channel.js';
+import type { AnswerOf, PeerRpc, QuestionOf } from '../mesh/peer-rpc.js';
 
 /** The most entries in one answer. */
 export const MAX_ENTRIES = 500;
@@ -36,31 +37,8 @@ const notice = z.discriminatedUnion('type', [
   z.object({ type: z.literal('audience'), digest: key.nullable() }),
 ]);
 
-const message = z.union([
-  z.object({ id: number, question }),
-  z.object({ id: number, answer: z.unknown() }),
-  z.object({ notice }),
-]);
+export const RECORDS = { topic: Topic.records, question, answers, notice };
 
-export type Question = z.infer<typeof question>;
-export type Notice = z.infer<typeof notice>;
-export type Message = z.infer<typeof message>;
-export type Answer<Q extends Pick<Question, 'type'>> = z.infer<(typeof answers)[Q['type']]>;
-
-const TYPES = [...question.options, ...notice.options].map(({ shape }): string => shape.type.value);
-const unknownType = z.object({ type: z.string().refine((type) => !TYPES.includes(type)) });
-const newerMessage = z.union([
-  z.object({ question: unknownType }),
-  z.object({ notice: unknownType }),
-]);
-
-export function readMessage(bytes: Uint8Array): Message {
-  const given: unknown = JSON.parse(Buffer.from(bytes).toString());
-  const { data, error } = message.safeParse(given);
-  if (data) return data;
-  throw newerMessage.safeParse(given).success ? newerRelease('a record of an unknown type') : error;
-}
-
-export function readAnswer<Q extends Question>({ type }: Q, given: unknown): Answer<Q> | undefined {
-  return answers[type].safeParse(given).data as Answer<Q> | undefined;
-}
+export type RecordsRpc = PeerRpc<typeof RECORDS>;
+export type Question = QuestionOf<typeof RECORDS>;
+export type Answer<Q extends Pick<Question, 'type'>> = AnswerOf<typeof RECORDS, Q>;

@@ -11,8 +11,7 @@ import { copyCharges, countCharges, readMeter, unknownTickets } from '../store/m
 import type { Store } from '../store/store.js';
 import type { Charge, Debit } from '../store/types.js';
 import { agreedBy, type Report } from './agreement.js';
-import { MAX_ENTRIES, type Answer, type Question } from './messages.js';
-import type { PeerRpc } from './peer-rpc.js';
+import { MAX_ENTRIES, type Answer, type Question, type RecordsRpc } from './messages.js';
 import type { Pending } from './pending.js';
 
 /** How many of a meter's newest charges every request asks for. Older ones come as notices. */
@@ -55,7 +54,7 @@ export class Usage {
 
   constructor(
     private readonly store: Store,
-    private readonly peers: PeerRpc,
+    private readonly peers: RecordsRpc,
     private readonly pending: Pending,
     private readonly threshold: number,
   ) {}

@@ -25,6 +25,11 @@ export class Capacity {
   readonly #walletRates = new RateLimiter();
   /** Apart, so that wallets at a peer's address cannot use up its tokens. */
   readonly #peerRates = new RateLimiter();
+  readonly #verifierRates = new RateLimiter();
+
+  admitVerifier({ network, limits }: Client): LimitCause | undefined {
+    return this.#verifierRates.take(network, limits) ? undefined : 'rate';
+  }
 
   admitPeer({ network, limits }: Client): LimitCause | undefined {
     if (this.closing) return 'closing';

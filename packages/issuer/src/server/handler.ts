@@ -20,6 +20,8 @@ export interface RequestHandler {
   refuseIfBusy?(frame: RequestFrame): BusyError | undefined;
   /** Hears of a request that was within its sender's rate, but found no room. */
   withdraw?(frame: RequestFrame): void;
+  /** Gives the file at `/revocation/` and this name, if there is one. */
+  revocationFile(name: string): Promise<Uint8Array | undefined>;
   /** Takes over a socket, and with it the task of bounding those that never authenticate. */
   peer(route: 'peer' | 'ceremony', socket: WebSocket): void;
   onEvent(event: IssuerEvent): void;

@@ -29,10 +29,20 @@ const ROUTES = new Map<string | undefined, 'wallet' | 'peer' | 'ceremony'>([
   ['/peer', 'peer'],
   ['/ceremony', 'ceremony'],
 ]);
+const REVOCATION_FILE = /^\/revocation\/(head|[\da-f]{64})(\?|$)/;
+const refuseRequest = refuseHttp(
+  'This is a Quorate issuer. Connect to it with Committee.connect().',
+);
+const FILE_HEADERS = {
+  'content-type': 'application/octet-stream',
+  'cache-control': 'no-store',
+  'access-control-allow-origin': '*',
+  connection: 'close',
+};
 const MAX_FRAGMENTS = 1024;
 const DRAIN_POLL = 10;
 
-/** Listens for the WebSockets of wallets and peers on one port. */
+/** Listens on one port for the WebSockets of wallets and peers, and for verifiers' requests for lists. */
 export class Server {
   url = '';
   readonly #context: ServerContext;
@@ -73,10 +83,7 @@ export class Server {
     this.#http = createServer(tls)
       .on('connection', (socket: Socket) => this.#pendingSockets.add(socket))
       .on('upgrade', (request, _, head) => this.#upgrade(request, head))
-      .on(
-        'request',
-        refuseHttp('This is a Quorate issuer. Connect to it with Committee.connect().'),
-      );
+      .on('request', (request, response) => void this.#respond(request, response));
   }
 
   /** Wallets' open sockets. */
@@ -118,6 +125,26 @@ export class Server {
     for (const socket of sockets) socket.terminate();
     this.#pendingSockets.close();
     await Promise.all(closed);
+  }
+
+  /** The socket stays a pending one, which limits how long a download may take. */
+  async #respond(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const { capacity, handler } = this.#context;
+    const [, name] = (request.method === 'GET' && REVOCATION_FILE.exec(request.url ?? '')) || [];
+    if (name === undefined) return void refuseRequest(request, response);
+    const send = (status: number, file: Uint8Array = new Uint8Array()): void => {
+      response.writeHead(status, { ...FILE_HEADERS, 'content-length': file.length }).end(file);
+    };
+    const client = this.#clientOf(request);
+    const cause = capacity.admitVerifier(client);
+    if (cause) {
+      send(429);
+      return handler.onEvent({ type: 'turned-away', cause });
+    }
+    await handler.revocationFile(name).then(
+      (file) => send(file ? 200 : 404, file),
+      () => send(503),
+    );
   }
 
   #upgrade(request: http.IncomingMessage, head: Buffer): void {

@@ -13,11 +13,15 @@ const PAUSE_WAIT = 250;
 export function chargeFor(
   context: SigningContext,
   admission: Admission,
-  request: PolicyRequest,
+  {
+    account,
+    type,
+    generation,
+    quota,
+  }: Partial<Pick<Charge, 'account' | 'type' | 'generation' | 'quota'>>,
 ): Charge {
-  const { issuer, operators, committee, rules } = context;
+  const { issuer, operators, committee } = context;
   const { digest, ticket, expires, kind, key, signers } = admission;
-  const type = request.kind === 'credential' ? request.type : undefined;
   return {
     nonce: toHex(digest),
     expires: expires * 1000,
@@ -27,13 +31,14 @@ export function chargeFor(
     key,
     signers,
     peers: signers.flatMap((number) => (number === issuer ? [] : (operators[number - 1] ?? []))),
-    account: request.account,
-    quota: quotaFor(rules.quotas ?? {}, request),
+    account,
+    generation,
+    quota,
     ticket: toHex(ticket),
   };
 }
 
-function quotaFor(
+export function quotaFor(
   { credentials, types = {}, messages, evaluations }: Quotas,
   request: PolicyRequest,
 ): Quota | undefined {

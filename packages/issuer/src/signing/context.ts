@@ -3,6 +3,7 @@ import type { CommitteeFile } from '@quorate/sdk';
 import type { NodeContext } from '../context.js';
 import type { Membership } from '../records/bindings.js';
 import type { Records } from '../records/records.js';
+import type { Accounts } from '../revocation/accounts.js';
 import type { SignerPool } from '../threads/signer-pool.js';
 import type { ExchangeRouter } from './exchange.js';
 import type { Links } from './links.js';
@@ -26,4 +27,6 @@ export interface SigningContext extends NodeContext, Membership {
   committee: string;
   file: CommitteeFile;
   records: Records;
+  /** If any type is revocable. */
+  accounts: Accounts | undefined;
 }

@@ -1,10 +1,11 @@
 import { validFor } from '@quorate/sdk/internal/protocol';
-import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+import { equalBytes, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { unlessAborted } from '../abort.js';
+import { currentAccount } from '../revocation/accounts.js';
 import type { ActiveRequest } from '../server/handler.js';
-import { release, reserve } from '../store/enrolments.js';
-import type { Conflict } from '../store/types.js';
+import { otherGeneration, release, reserve } from '../store/enrolments.js';
+import type { Claim, Conflict } from '../store/types.js';
 import { unixTime } from '../time.js';
 import { throwIfBlocked } from './charge.js';
 import type { SigningContext } from './context.js';
@@ -18,26 +19,27 @@ const CLOCK_MARGIN = 600;
 /** The wallet picks its enrolment's end, so without a floor it could change secrets at will. */
 const SHORTEST_BINDING = 30 * DAY;
 
+type Asked = Omit<Claim, 'until' | 'now'>;
+
 /** Acknowledges one commitment to a holder's secret per account at a time. */
 export class Enrolments {
   constructor(private readonly context: SigningContext) {}
 
   async answer(frame: ActiveRequest): Promise<Uint8Array> {
     const { request, abandoned } = frame;
-    const { instance, identity, signer, store } = this.context;
-    const { step, text, reservation } = instance.call(
-      'enrolmentAdmit',
-      signer,
-      request,
-      unixTime(),
-    );
-    const { until, lapses } = reservation;
-    const commitment = toHex(reservation.commitment);
+    const { instance, identity, signer, store, accounts } = this.context;
+    const admitted = instance.call('enrolmentAdmit', signer, request, unixTime());
+    const { step, account: named, reservation } = admitted;
     // A commit needs no token: the quorum that granted it has checked one.
-    const account = step === 'commit' ? text : await this.#signIn(frame, text);
-    if (step === 'reserve') await this.#reserve(account, commitment, lapses, abandoned);
-    else if (step === 'commit') await this.#commit(account, commitment, until);
-    else await store.write((sql) => release(sql, account, commitment));
+    const name = step === 'commit' ? named.name : await this.#signIn(frame, named.name);
+    const account = await currentAccount(accounts, name, abandoned);
+    const { generation, handle = new Uint8Array() } = account;
+    const asked = { account: name, generation, commitment: toHex(reservation.commitment) };
+    if (step === 'reserve') await this.#reserve(asked, reservation.lapses, abandoned);
+    else if (step === 'release') await store.write((sql) => release(sql, asked));
+    // Grants from before a reset may be those of a thief whose sign-in has since been ended.
+    else if (!equalBytes(named.handle ?? new Uint8Array(), handle)) throw otherGeneration();
+    else await this.#commit(asked, reservation.until);
     return instance.call('enrolmentReply', signer, identity, step, reservation, account);
   }
 
@@ -49,38 +51,34 @@ export class Enrolments {
     return account;
   }
 
-  async #reserve(
-    account: string,
-    commitment: string,
-    lapses: number,
-    abandoned: AbortSignal,
-  ): Promise<void> {
+  async #reserve(asked: Asked, lapses: number, abandoned: AbortSignal): Promise<void> {
     const { store, records } = this.context;
     records.audiences.expectOwn();
     // A wallet that has gone could not release it.
     abandoned.throwIfAborted();
-    const claim = { account, commitment, until: lapses * 1000, now: Date.now() };
+    const claim = { ...asked, until: lapses * 1000, now: Date.now() };
     const conflict = await store.write((sql) => reserve(sql, claim));
-    if (conflict) throw taken(conflict);
+    if (conflict) throw this.#taken(conflict);
   }
 
-  async #commit(account: string, commitment: string, asked: number): Promise<void> {
+  async #commit(asked: Asked, end: number): Promise<void> {
     const { store, file, committee, operators } = this.context;
     const shortest = Math.max(SHORTEST_BINDING, ...file.credentials.map(validFor));
     const until =
-      Math.ceil((Math.max(asked, unixTime() + shortest) + CLOCK_MARGIN) / DAY) * DAY * 1000;
-    const outcome = await store.enrol({ account, commitment, until, now: Date.now() }, committee);
-    if (typeof outcome === 'number') throw taken({ until: outcome, bound: true });
+      Math.ceil((Math.max(end, unixTime() + shortest) + CLOCK_MARGIN) / DAY) * DAY * 1000;
+    const outcome = await store.enrol({ ...asked, until, now: Date.now() }, committee);
+    if (typeof outcome === 'number') throw this.#taken({ until: outcome, bound: true });
     throwIfBlocked(outcome, operators);
   }
-}
 
-function taken({ until, bound }: Conflict): QuorateError {
-  const end = new Date(until).toISOString();
-  return new QuorateError(
-    'refused',
-    bound
-      ? `This account belongs to another wallet until ${end}. Restore that wallet from its backup.`
-      : `Another wallet is enrolling this account. If it does not finish, try again after ${end}.`,
-  );
+  #taken({ until, bound }: Conflict): QuorateError {
+    const end = new Date(until).toISOString();
+    const reset = this.context.accounts ? ', or ask the issuers to reset the account' : '';
+    return new QuorateError(
+      'refused',
+      bound
+        ? `This account belongs to another wallet until ${end}. Restore that wallet from its backup${reset}.`
+        : `Another wallet is enrolling this account. If it does not finish, try again after ${end}.`,
+    );
+  }
 }

@@ -4,11 +4,14 @@ import { QuorateError, type ErrorCode } from '@quorate/sdk/internal/runtime';
 import type { BusyError } from '../errors.js';
 import type { ActiveRequest } from '../server/handler.js';
 import { unixTime } from '../time.js';
+import type { PolicyRequest } from '../types/policy.js';
+import { WalletAuthorisation } from './authorisation.js';
 import type { SigningContext } from './context.js';
-import type { Route } from './exchange.js';
-import { Session, type LeasedOffer } from './session.js';
+import { routeOf, Session, type LeasedOffer } from './session.js';
 
-/** Takes each request from admission to its reply. */
+type WalletAdmission = Admission & { kind: PolicyRequest['kind'] };
+
+/** Takes each wallet's request from admission to its reply. */
 export class SigningService {
   constructor(private readonly context: SigningContext) {}
 
@@ -18,15 +21,17 @@ export class SigningService {
     request: Uint8Array,
     offer?: LeasedOffer,
   ): Promise<Uint8Array> {
-    const { instance, signer, exchanges, onEvent } = this.context;
+    const { instance, issuer, exchanges, onEvent } = this.context;
     const began = performance.now();
-    let admission: Admission | undefined;
+    let admission: WalletAdmission | undefined;
     let outcome: 'issued' | ErrorCode = 'issued';
     try {
       frame.abandoned.throwIfAborted();
-      const admitted = (admission = instance.call('requestAdmit', signer, request, unixTime()));
-      return await exchanges.run(this.#routeOf(admitted), (exchange) =>
-        new Session(this.context, exchange, frame, request, admitted, offer).run(),
+      admission = this.#admit(request);
+      const authorisation = new WalletAuthorisation(this.context, frame, admission);
+      const options = { ...frame, request, admission, authorisation, offer };
+      return await exchanges.run(routeOf(admission, issuer), (exchange) =>
+        new Session(this.context, exchange, options).run(),
       );
     } catch (error) {
       outcome = error instanceof QuorateError ? error.code : 'internal';
@@ -56,12 +61,12 @@ export class SigningService {
    * Withdraws from a request for which there is no room. The other signers would otherwise keep
    * their places until they time out, and under load soon have none for requests that can succeed.
    */
-  withdraw(request: Uint8Array): Admission['kind'] | undefined {
-    const { instance, signer, exchanges, onFailure } = this.context;
+  withdraw(request: Uint8Array): PolicyRequest['kind'] | undefined {
+    const { instance, issuer, exchanges, onFailure } = this.context;
     try {
-      const admission = instance.call('requestAdmit', signer, request, unixTime());
+      const admission = this.#admit(request);
       instance.call('release', admission.handle);
-      exchanges.withdraw(this.#routeOf(admission));
+      exchanges.withdraw(routeOf(admission, issuer));
       return admission.kind;
     } catch (error) {
       onFailure(error);
@@ -69,8 +74,12 @@ export class SigningService {
     }
   }
 
-  #routeOf({ digest, signers, replicas }: Admission): Route {
-    const isPeer = (_: number, k: number): boolean => signers[k] !== this.context.issuer;
-    return { digest, peers: signers.filter(isPeer), replicas: replicas.filter(isPeer) };
+  #admit(request: Uint8Array): WalletAdmission {
+    const { instance, signer } = this.context;
+    const admission = instance.call('requestAdmit', signer, request, unixTime());
+    const { kind, handle } = admission;
+    if (kind !== 'revocation') return { ...admission, kind };
+    instance.call('release', handle);
+    throw new QuorateError('invalid-request', 'only an issuer may ask for an order or a head.');
   }
 }

@@ -15,7 +15,8 @@ import { record } from './audit.js';
 import { checkStorage, connect, Database } from './database.js';
 import { insert, placeholders, type Driver, type Sql, type Value } from './driver.js';
 import { readHead } from './epochs.js';
-import { checkVersion, LASTING_TABLES, migrate, SCHEMA_VERSION } from './schema.js';
+import { writeState } from './revocation-state.js';
+import { checkVersion, LASTING_TABLES, migrate, PASSING_TABLES, SCHEMA_VERSION } from './schema.js';
 import {
   cleanSecret,
   deriveKey,
@@ -138,6 +139,8 @@ export async function restore(storage: StorageOptions, backup: Uint8Array): Prom
       await migrate(sql, 0, version);
       for (const page of decodePages(body.subarray(4))) await insertPage(sql, page);
       await migrate(sql, version);
+      // Orders may have been signed since.
+      await writeState(sql, 'merged', 0);
       await record(sql, 'restored', { epoch: (await readHead(sql))?.epoch });
     });
   } finally {
@@ -175,7 +178,7 @@ function damaged(): QuorateError {
 
 async function dropEmptyTables(driver: Driver, sql: Sql): Promise<void> {
   const tables = Object.keys(LASTING_TABLES);
-  for (const table of [...tables, 'issuer_pending', 'issuer_reports', 'issuer_migrations']) {
+  for (const table of [...tables, ...PASSING_TABLES]) {
     if ((await sql(driver.findTable, table)).length === 0) continue;
     if (tables.includes(table) && (await sql(`SELECT 1 FROM ${table} LIMIT 1`)).length > 0) {
       throw invalid(

@@ -7,7 +7,7 @@ import { insert, type Sql } from './driver.js';
 import { readHead } from './epochs.js';
 import { insertDebit } from './meters.js';
 import { isPaused } from './pause.js';
-import { rowKey } from './row-key.js';
+import { generationKey, rowKey } from './row-key.js';
 import { emptied } from './schema.js';
 import type { Charge, Debit, Obstacle } from './types.js';
 
@@ -34,7 +34,7 @@ interface Assessment {
 
 /** They are the same at every member. */
 export function keysOf(charge: Charge): { meter: string; ticket: string } {
-  const meter = rowKey(charge.account, charge.kind, charge.type);
+  const meter = generationKey(charge.generation, charge.account, charge.kind, charge.type);
   return { meter, ticket: rowKey(meter, charge.ticket) };
 }
 

@@ -1,8 +1,11 @@
 // Which commitment each account is bound to, or reserved for. Accounts are stored as row keys.
 
+import { QuorateError } from '@quorate/sdk/internal/runtime';
+
 import { record } from './audit.js';
 import { placeholders, type Sql } from './driver.js';
-import { rowKey } from './row-key.js';
+import { readStanding } from './revocations.js';
+import { generationKey, rowKey } from './row-key.js';
 import type { Binding, Claim, Conflict } from './types.js';
 
 /** No wallet has this commitment, so the account waits for an operator or for the binding's end. */
@@ -25,8 +28,8 @@ export async function readBindings(
 
 /** Holds an account for a commitment until `until`, against other reservations alone. */
 export async function reserve(sql: Sql, claim: Claim): Promise<Conflict | undefined> {
-  const { account, commitment, until, now } = claim;
-  const key = rowKey(account);
+  const { commitment, until, now } = claim;
+  const key = await currentKey(sql, claim);
   const [binding] = await readBindings(sql, [key], now);
   if (binding && !binding.ended)
     return binding.commitment === commitment ? undefined : { until: binding.expires, bound: true };
@@ -46,14 +49,32 @@ export async function reserve(sql: Sql, claim: Claim): Promise<Conflict | undefi
   return undefined;
 }
 
-export async function release(sql: Sql, account: string, commitment: string): Promise<void> {
+export async function release(sql: Sql, claim: Omit<Claim, 'until' | 'now'>): Promise<void> {
   const statement = 'DELETE FROM issuer_reservations WHERE account = $1 AND commitment = $2';
-  await sql(statement, rowKey(account), commitment);
+  await sql(statement, generationKey(claim.generation, claim.account), claim.commitment);
+}
+
+/** Whether the account has enrolled here in this generation, however long ago. */
+export async function hasEnrolled(sql: Sql, account: string, generation: number): Promise<boolean> {
+  const select = 'SELECT 1 FROM issuer_enrolments WHERE account = $1';
+  return (await sql(select, generationKey(generation, account))).length > 0;
+}
+
+/** A wallet tries again after this, by when the issuers most often agree. */
+export function otherGeneration(): QuorateError {
+  return new QuorateError('unreachable', 'the account has just been reset or revoked.');
+}
+
+/** In the transaction that binds, so that no order comes between. */
+async function currentKey(sql: Sql, { account, generation = 0 }: Claim): Promise<string> {
+  const standing = await readStanding(sql, account);
+  if (standing.isBarred || standing.generation !== generation) throw otherGeneration();
+  return generationKey(generation, account);
 }
 
 export async function enrol(sql: Sql, claim: Claim): Promise<number | undefined> {
   const { account, commitment, until, now } = claim;
-  const key = rowKey(account);
+  const key = await currentKey(sql, claim);
   const [old] = await readBindings(sql, [key], now);
   if (old && !old.ended) {
     if (old.commitment !== commitment) return old.expires;

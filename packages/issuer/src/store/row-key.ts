@@ -4,3 +4,8 @@ import { createHash } from 'node:crypto';
 export function rowKey(...parts: (string | undefined)[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
 }
+
+/** What belongs to one generation of an account has its own keys, and so ends with that. */
+export function generationKey(generation = 0, ...parts: (string | undefined)[]): string {
+  return generation === 0 ? rowKey(...parts) : rowKey(...parts, `generation ${generation}`);
+}

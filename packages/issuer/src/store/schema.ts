@@ -39,6 +39,15 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     'CREATE INDEX issuer_reservations_expires ON issuer_reservations (expires)',
     `CREATE TABLE issuer_pending (
        id text PRIMARY KEY, meter text NOT NULL, ticket text NOT NULL, expires bigint NOT NULL)`,
+    `CREATE TABLE issuer_revocations (
+       id bigint PRIMARY KEY, name text NOT NULL UNIQUE, account text NOT NULL,
+       generation bigint NOT NULL, bar bigint NOT NULL, time bigint NOT NULL, signed bytea NOT NULL)`,
+    'CREATE INDEX issuer_revocations_account ON issuer_revocations (account, generation, bar)',
+    `CREATE TABLE issuer_approvals (
+       account text PRIMARY KEY, generation bigint NOT NULL, bar bigint NOT NULL,
+       time bigint NOT NULL, spelling text NOT NULL)`,
+    'CREATE TABLE issuer_lists (digest text PRIMARY KEY, time bigint NOT NULL, file bytea NOT NULL)',
+    'CREATE TABLE issuer_revocation_state (name text PRIMARY KEY, value text NOT NULL)',
   ],
 ];
 
@@ -56,8 +65,19 @@ export const LASTING_TABLES: Readonly<Record<string, readonly string[]>> = {
   issuer_counts: ['name'],
   issuer_enrolments: ['account'],
   issuer_reservations: ['account'],
+  issuer_revocations: ['id'],
   issuer_audit: ['id'],
 };
+
+/** All other tables. */
+export const PASSING_TABLES: readonly string[] = [
+  'issuer_pending',
+  'issuer_reports',
+  'issuer_approvals',
+  'issuer_lists',
+  'issuer_revocation_state',
+  'issuer_migrations',
+];
 
 export function checkVersion(what: string, version: number, known = SCHEMA_VERSION): void {
   if (version <= known) return;

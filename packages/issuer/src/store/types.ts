@@ -45,7 +45,9 @@ export interface Charge {
   /** The signing keys of the other signers. */
   peers: readonly string[];
   account: string | undefined;
-  /** Counted per account, kind and type. */
+  /** The account's, for a revocable type. */
+  generation?: number | undefined;
+  /** Counted per account, generation, kind and type. */
   quota: Quota | undefined;
   /** Names what is signed. While a charge with this ticket counts, 64 more cost no quota. */
   ticket: string;
@@ -68,6 +70,8 @@ export interface Debit {
 /** What a wallet asks for an account. */
 export interface Claim {
   account: string;
+  /** That the issuer took the account to be in: 0 unless given. */
+  generation?: number | undefined;
   commitment: string;
   until: number;
   now: number;
@@ -88,6 +92,40 @@ export interface Binding {
   ended: boolean;
 }
 
+/** What the committee's orders make of an account. */
+export interface Standing {
+  generation: number;
+  isBarred: boolean;
+}
+
+/** An operator's consent to end one generation of an account, by a bar or else by a reset. */
+export interface Approval {
+  account: string;
+  generation: number;
+  bar: boolean;
+}
+
+export interface StoredApproval extends Approval {
+  time: number;
+  /** An order of the other kind has ended that generation. */
+  hasLapsed: boolean;
+}
+
+export interface PeerApproval extends Approval {
+  issuers: number[];
+}
+
+export interface StoredOrder extends Approval {
+  /** Rises in the order in which this node stored them. */
+  id: number;
+  name: string;
+  /** When its handles leave the list, in Unix seconds. */
+  end: number;
+  /** When this node stored it. */
+  time: number;
+  signed: Uint8Array;
+}
+
 export interface AuditEntry {
   id: number;
   time: number;
@@ -96,6 +134,12 @@ export interface AuditEntry {
     | 'enrolled'
     | 'unenrolled'
     | 'disputed'
+    | 'revoke-approved'
+    | 'reset-approved'
+    | 'approval-withdrawn'
+    | 'revoked'
+    | 'reset'
+    | 'merge-waived'
     | 'epoch'
     | 'ceremony'
     | 'banned'

@@ -38,4 +38,8 @@ export type IssuerEvent =
   | { type: 'storage'; ok: boolean }
   /** A clock is `offset` seconds ahead, or right again: a peer's, or without `issuer` this node's. */
   | { type: 'clock'; issuer?: number; replica?: number; ok: boolean; offset?: number }
+  /** Several tries to have an order or a head signed have failed. More follow. */
+  | { type: 'revocation-failed'; subject: 'order' | 'head'; reason: string }
+  /** The list of revoked cards has changed, and is so long that it slows every presentation. */
+  | { type: 'long-list'; listed: number }
   | { type: 'audit-pruned'; entries: number };

@@ -7,6 +7,14 @@ export interface BackupStatus {
   reason?: string;
 }
 
+/** How the list of revoked cards stands at a node. */
+export interface RevocationStatus {
+  /** How many handles it holds, once the node has linked to enough issuers to tell. */
+  listed: number | undefined;
+  /** The time of the head that the node serves, in Unix milliseconds. Verifiers stop when all are a day old. */
+  head: number | undefined;
+}
+
 /** What `issuer.status` gives. */
 export interface IssuerStatus {
   /**
@@ -23,6 +31,8 @@ export interface IssuerStatus {
   enrolment: { needed: number; available: number } | undefined;
   /** What it refuses whoever asks, because of how it is set up. Each names the step to take. */
   refusals: string[];
+  /** If any type is revocable. */
+  revocation?: RevocationStatus | undefined;
   storage: 'ok' | 'failing';
   /** Only the first replica writes backups. */
   backup: BackupStatus | undefined;

@@ -10,10 +10,12 @@ import {
   MAX_UNSEEN_NUMBERS,
   MAX_VALIDITY,
   NAME_PUNCTUATION,
+  REVOCABLE_BIT,
+  SCHEMES,
   type Attribute,
   type DefinitionFields,
 } from '../generated/types.js';
-import { expectList, expectOptions, isUint32 } from '../runtime/bytes.js';
+import { expectFlag, expectList, expectOptions, isUint32 } from '../runtime/bytes.js';
 import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
 import { expectScheme } from '../signatures/arguments.js';
 import type { AttributeOptions, AttributeSpecs, CredentialDefinition } from './types.js';
@@ -73,8 +75,8 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
 }
 
 export function definitionFields(definition: CredentialDefinition): DefinitionFields {
-  const known = ['type', 'version', 'attributes', 'validFor', 'scheme'];
-  const { type, scheme } = expectOptions(definition, 'A definition', known);
+  const known = ['type', 'version', 'attributes', 'validFor', 'scheme', 'revocable'];
+  const { type, scheme, revocable } = expectOptions(definition, 'A definition', known);
   const seconds = validFor(definition);
   const range = 'validFor must be whole seconds, from 1 to 100 years.';
   if (Number.isInteger(seconds) && seconds > MAX_VALIDITY) throw overLimit(range);
@@ -82,7 +84,9 @@ export function definitionFields(definition: CredentialDefinition): DefinitionFi
   expectName(type);
   if (!isCount(versionOf(definition)) || versionOf(definition) > MAX_TYPE_VERSION)
     throw invalid(`version must be a whole number from 1 to ${MAX_TYPE_VERSION}.`);
-  const heading = { name: nameOf(definition), scheme: expectScheme(scheme), validFor: seconds };
+  const bit = expectFlag(revocable, 'revocable') ? REVOCABLE_BIT : 0;
+  const key = SCHEMES.indexOf(expectScheme(scheme)) + bit;
+  const heading = { name: nameOf(definition), key, validFor: seconds };
   const attributes = attributesOf(definition);
   const unseen = attributes.filter(
     ({ type, hidden, owner }) => (type === 'integer' || type === 'date') && (hidden || owner),
@@ -104,7 +108,7 @@ export function expectDefinitions(
 
 /** In its shortest form. */
 export function toDefinition(fields: DefinitionFields): CredentialDefinition {
-  const { name, scheme, validFor, attributes } = fields;
+  const { name, key, validFor, attributes } = fields;
   const entries = attributes.map(({ name, type, optional, hidden, owner }) => {
     const options = {
       ...(optional && { optional }),
@@ -117,13 +121,17 @@ export function toDefinition(fields: DefinitionFields): CredentialDefinition {
   return {
     type,
     ...(version && { version: Number(version) }),
-    scheme,
+    scheme: SCHEMES[key % REVOCABLE_BIT],
+    ...(key >= REVOCABLE_BIT && { revocable: true }),
     validFor,
     attributes: Object.fromEntries(entries),
   };
 }
 
-/** The definition among `offered` that is a named type's newest, or equal to a given definition. */
+/**
+ * The definition among `offered` that is a named type's newest, or equal to a given definition. One
+ * that leaves `revocable` out takes it from the offered one.
+ */
 export function findDefinition(
   offered: readonly CredentialDefinition[],
   wanted: string | CredentialDefinition,
@@ -131,8 +139,12 @@ export function findDefinition(
   const type = typeName(wanted);
   const named = offered.filter((each) => each.type === type);
   if (typeof wanted === 'string') return named.sort((a, b) => versionOf(b) - versionOf(a))[0];
-  const fields = JSON.stringify(definitionFields(wanted));
-  return named.find((each) => JSON.stringify(definitionFields(each)) === fields);
+  definitionFields(wanted);
+  const encoded = (each: CredentialDefinition): string => JSON.stringify(definitionFields(each));
+  return named.find(
+    (each) =>
+      encoded(each) === encoded({ ...wanted, revocable: wanted.revocable ?? each.revocable }),
+  );
 }
 
 function typeName(wanted: string | CredentialDefinition | undefined): string {

@@ -10,13 +10,16 @@ import {
 import { expectOptions, isUint32 } from '../runtime/bytes.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
-import { copyJson, type JsonLimits } from '../runtime/json.js';
+import { copyJson, parseJson, type JsonLimits } from '../runtime/json.js';
 import { attributesOf, definitionFields, versionOf } from './definition.js';
+import { decodeHead, MAX_LISTS_LENGTH } from './heads.js';
 import { indexOf, questionFields } from './question.js';
 import type { Attributes, CredentialDefinition, Question } from './types.js';
 import type { JsonValue } from './values.js';
 
 export const VERSION = 1;
+/** Of a request that has heads, which a wallet must not pass over. */
+export const VERSION_WITH_HEADS = 2;
 /** In base64url. */
 const NONCE_LENGTH = Math.ceil((4 * NONCE_BYTES) / 3);
 /** The most seconds for which a request stays open. */
@@ -40,6 +43,8 @@ export interface RequestedCredential extends Question {
   committees: string[];
   /** By committee, the versions of the type that are accepted, where that is not just the first. */
   versions?: Record<string, number[]> | undefined;
+  /** By committee, if the type is revocable: the signed head of the list that the credential must not be on. */
+  heads?: Record<string, string> | undefined;
   /** From its own attributes to those of the first credential that they must equal. */
   equal?: Record<string, string> | undefined;
   /** Where a type is named twice: the attributes that do not tell its credentials apart. */
@@ -65,6 +70,8 @@ export interface PresentationRequest<Disclosed = Attributes, SelfAsserted = Attr
   ticket?: RequestedTicket | undefined;
   /** Why the verifier asks, in its own words. */
   purpose?: string | undefined;
+  /** By digest, the lists that its heads name. A wallet needs them, and `verify` does not. */
+  lists?: Record<string, string> | undefined;
   /** Never present: it only carries the types of what is disclosed. */
   readonly [disclosed]?: [Disclosed, SelfAsserted];
 }
@@ -149,12 +156,28 @@ export function queryFields(
     ...request.ticket,
     scope: request.ticket.scope.normalize('NFC'),
   };
-  return { origin, nonce: fromBase64Url(request.nonce), time: request.time, scope, parts, ticket };
+  const heads = schemas.map(({ committee }, k) => {
+    const head = request.credentials[k]?.heads?.[committee];
+    return head === undefined ? undefined : decodeHead(head);
+  });
+  const { nonce, time } = request;
+  return { origin, nonce: fromBase64Url(nonce), time, scope, parts, ticket, heads };
 }
 
-/** Checks the shape of a request, given as a value or as JSON text. */
+/** Takes `lists` out of a request, given as a value or as JSON text, before anything copies them. */
+export function splitLists(value: unknown): { request: unknown; lists: unknown } {
+  const limits = { ...REQUEST_LIMITS, length: REQUEST_LIMITS.length + MAX_LISTS_LENGTH };
+  const mayHaveLists = typeof value === 'string' && value.includes('"lists"');
+  const given = mayHaveLists ? parseJson(value, limits, 'The request') : value;
+  if (typeof given !== 'object' || !given || !('lists' in given))
+    return { request: value, lists: undefined };
+  const { lists, ...request } = given;
+  return { request, lists };
+}
+
+/** Checks the shape of a request without `lists`, given as a value or as JSON text. */
 export function expectRequest(value: unknown): PresentationRequest {
-  const shape = new Shape('request');
+  const shape = new Shape('request', [VERSION, VERSION_WITH_HEADS]);
   const request = shape.message(value, REQUEST_LIMITS, [
     'time',
     'credentials',
@@ -173,11 +196,14 @@ export function expectRequest(value: unknown): PresentationRequest {
     shape.require(isScope(scope) && isUint32(limit) && isTime(from) && isTime(until), 'ticket');
   }
   const fields = ['committees', 'versions', 'disclose', 'prove', 'equal', 'selfAsserted'];
+  if (request.version === VERSION_WITH_HEADS) fields.push('heads');
   for (const credential of shape.credentials(request, fields)) {
     const { committees, versions = {}, disclose = [], equal = {}, selfAsserted = [] } = credential;
     shape.require(Array.isArray(committees), 'committees');
     for (const list of Object.values(shape.record(versions)))
       shape.require(Array.isArray(list) && list.every(isUint32), 'versions');
+    const { heads = {} } = credential;
+    shape.require(isNames(Object.values(shape.record(heads))), 'heads');
     shape.require(isNames(disclose), 'disclose');
     shape.require(isNames(Object.values(shape.record(equal))), 'equal');
     shape.require(isNames(selfAsserted), 'selfAsserted');
@@ -187,7 +213,7 @@ export function expectRequest(value: unknown): PresentationRequest {
 
 /** Checks the shape of a presentation, given as a value or as JSON text of at most `length`. */
 export function expectPresentation(value: unknown, length: number): Presentation {
-  const shape = new Shape('presentation');
+  const shape = new Shape('presentation', [VERSION]);
   const limits = { ...PRESENTATION_SHAPE, length };
   const presentation = shape.message(value, limits, [
     'credentials',
@@ -236,7 +262,10 @@ function isEncoded(text: unknown, length: number, digits: RegExp): boolean {
 type Fields = Record<string, unknown>;
 
 class Shape {
-  constructor(private readonly what: string) {}
+  constructor(
+    private readonly what: string,
+    private readonly versions: readonly unknown[],
+  ) {}
 
   require(holds: boolean, field: string): void {
     if (!holds) throw new QuorateError('malformed', `The ${this.what} has no usable ${field}.`);
@@ -247,7 +276,7 @@ class Shape {
     const parsed = copyJson(value, limits, `The ${this.what}`);
     this.require(parsed !== undefined, 'JSON');
     const { version, nonce } = this.record(parsed);
-    if (version !== VERSION) {
+    if (!this.versions.includes(version)) {
       this.require(typeof version === 'number', 'version');
       const message = `The ${this.what} is of another version. Update @quorate/sdk.`;
       throw new QuorateError('unsupported-version', message);

@@ -38,6 +38,11 @@ export interface CredentialDefinition<S extends AttributeSpecs = AttributeSpecs>
   readonly validFor?: number | undefined;
   /** `'bbs'` unless given. Only its proofs are standard CFRG proofs. */
   readonly scheme?: Scheme | undefined;
+  /**
+   * Whether its credentials can be revoked, which never changes. Unless given, a type that the committee
+   * has stays as it is, and a new one is revocable if the issuers' policy has `signIn`.
+   */
+  readonly revocable?: boolean | undefined;
 }
 
 /** An attribute's type, in either form of its definition. */

@@ -10,12 +10,14 @@ export {
   nameOf,
   validFor,
 } from '../credential/definition.js';
+export { decodeHead } from '../credential/heads.js';
 export { predicatesOf } from '../credential/question.js';
 export { decodeValues, valuesFromJson } from '../credential/values.js';
 export { LOOPBACK } from '../protocol/addresses.js';
 export {
   catalogueFields,
   checkMarks,
+  hasRevocable,
   type Marks,
   marksOf,
   typesOf,

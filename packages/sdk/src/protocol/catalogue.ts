@@ -29,6 +29,11 @@ export function typesOf({ credentials = [], retired = [] }: Catalogue): Credenti
   return [...credentials, ...retired];
 }
 
+/** Whether accounts have handles, and the committee a list. A retired type counts. */
+export function hasRevocable(catalogue: Catalogue): boolean {
+  return typesOf(catalogue).some(({ revocable }) => revocable);
+}
+
 /** A type may be called `constructor`. */
 export function marksOf({ selfAsserted = {} }: Catalogue, type: string): readonly string[] {
   return (Object.hasOwn(selfAsserted, type) && selfAsserted[type]) || [];

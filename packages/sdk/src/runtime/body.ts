@@ -1,12 +1,12 @@
 import { joinAll } from './bytes.js';
 
 /** The body, or `undefined` as soon as it is known to have more than `limit` bytes. */
-export async function readText(
+export async function readBytes(
   { body, headers }: Request | Response,
   limit: number,
-): Promise<string | undefined> {
+): Promise<Uint8Array | undefined> {
   if (Number(headers.get('Content-Length')) > limit) return undefined;
-  if (!body) return '';
+  if (!body) return new Uint8Array();
   const reader = body.getReader();
   const chunks: Uint8Array[] = [];
   let length = 0;
@@ -15,5 +15,32 @@ export async function readText(
     if (length > limit) return reader.cancel().then(() => undefined);
     chunks.push(next.value);
   }
-  return new TextDecoder().decode(joinAll(chunks));
+  return joinAll(chunks);
+}
+
+export async function readText(
+  message: Request | Response,
+  limit: number,
+): Promise<string | undefined> {
+  const bytes = await readBytes(message, limit);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** Gets a public file, and tells its host nothing of who asks. It throws whatever went wrong. */
+export async function download(
+  url: string,
+  limit: number,
+  signal: AbortSignal,
+): Promise<Uint8Array> {
+  const response = await fetch(url, {
+    // The host must not aim us at another address.
+    redirect: 'error',
+    credentials: 'omit',
+    referrerPolicy: 'no-referrer',
+    cache: 'no-store',
+    signal,
+  });
+  const bytes = await readBytes(response, limit);
+  if (response.ok && bytes) return bytes;
+  throw new Error(response.ok ? 'It is too long.' : `The status is ${response.status}.`);
 }

@@ -62,7 +62,7 @@ export function expressSite<
     // Node would read the rest of a refused body, to keep the connection.
     if (!req.complete) res.setHeader('Connection', 'close');
     res.statusCode = response.status;
-    res.end(await response.text());
+    res.end(new Uint8Array(await response.arrayBuffer()));
   }
 
   return (req, res, next) => {

@@ -4,20 +4,21 @@ import type { Presentation } from '../credential/query.js';
 import { QuorateError } from '../runtime/errors.js';
 import { parseJson } from '../runtime/json.js';
 import { readText } from '../runtime/body.js';
+import { withLists } from './lists.js';
 import { ANSWERED, isPageOf, OPENED, readLink, RESPONSE_PATH, type Link } from './protocol.js';
 import type { SiteRequest } from './site-request.js';
 
 const TIMEOUT_MS = 30_000;
 const REPLY = { length: 2 ** 13, depth: 4, values: 64 };
 
-export function fromLink(fragment: string): SiteRequest {
+export async function fromLink(fragment: string): Promise<SiteRequest> {
   const link = readLink(fragment);
   const tell = (type: string): void =>
     (window.opener as Window | null)?.postMessage({ type }, link.origin);
   tell(OPENED);
   return {
     origin: link.origin,
-    json: link.json,
+    json: await withLists(link),
     via: 'link',
     async answer(presentation) {
       const next = await postAnswer(link, presentation);

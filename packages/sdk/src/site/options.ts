@@ -52,6 +52,7 @@ const OPTIONS = [
   'origin',
   'trust',
   'store',
+  'revocation',
   'requests',
   'session',
   'perMinute',
@@ -84,7 +85,7 @@ export function settingsOf<In, Out>(
     if (typeof ask !== 'function') expectOptions(ask, `requests.${name}.ask`);
     expectFunction(onVerified, `requests.${name}.onVerified`);
   }
-  const verifier = new Verifier({ origin, trust, store });
+  const verifier = new Verifier({ origin, trust, store, revocation: options.revocation });
   return { origin, verifier, store, requests, session, perMinute, maxBytes, onError };
 }
 

@@ -5,6 +5,8 @@ import { QuorateError } from '../runtime/errors.js';
 
 export const BASE = '/.well-known/quorate/';
 export const RESPONSE_PATH = `${BASE}response`;
+/** Before the digest of a revocation list, which a link has no room for. */
+export const LIST_PATH = `${BASE}list/`;
 export const ROUTE = '#/present';
 /** On which the return page tells the site's other tabs how a request has ended. */
 export const CHANNEL = 'quorate-site';

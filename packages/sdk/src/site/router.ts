@@ -4,7 +4,7 @@ import { invalid } from '../runtime/errors.js';
 import { readText } from '../runtime/body.js';
 import { Cookies } from './cookies.js';
 import type { Settings } from './options.js';
-import { BASE } from './protocol.js';
+import { BASE, LIST_PATH } from './protocol.js';
 import { RateLimit } from './rate.js';
 import { Refusal } from './refusal.js';
 import { RETURN_FILES, RETURN_POLICY } from './return-page.js';
@@ -59,6 +59,14 @@ export class Router<In, Out> {
       headers.set('Content-Type', `${file.type}; charset=utf-8`);
       headers.set('Content-Security-Policy', RETURN_POLICY);
       return new Response(request.method === 'GET' ? file.text : null, { headers });
+    }
+    if (pathname.startsWith(LIST_PATH)) {
+      headers.set('Access-Control-Allow-Origin', '*');
+      expectMethod(request, 'GET');
+      const list = await this.site.verifier.revocationList(pathname.slice(LIST_PATH.length));
+      if (!list) throw new Refusal(404, 'expired');
+      headers.set('Content-Type', 'application/octet-stream');
+      return new Response(list as BodyInit, { headers });
     }
     if (step === 'response') {
       // A wallet may be anywhere. This step reads no cookie, and the star lets none be sent.

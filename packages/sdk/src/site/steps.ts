@@ -50,6 +50,7 @@ export class Steps<In, Out> {
       ...query,
       expiresIn,
     });
+    delete request.lists;
     const seconds = expiresIn + CODE_SECONDS;
     const state = await this.#records.stateOf(cookies.add(seconds));
     const fragment = writeLink({ origin, state, json: JSON.stringify(request) });

@@ -12,12 +12,12 @@ export type { SiteRequest };
  * Gives the request that this page was opened for, or `undefined` if it was opened for none. Call it
  * before all else, so that a site cannot tell from its timing whether there is a wallet.
  *
- * @throws By rejecting: `malformed` for a link that breaks the rules, or `unreachable` if the request
- * was to come from an opener and there is none.
+ * @throws By rejecting: `malformed` for a link that breaks the rules, `invalid-list` if its site does not
+ * give the revocation lists that it names, or `unreachable` if the request was to come from an opener and there is none.
  */
 export function receiveSiteRequest(): Promise<SiteRequest> | undefined {
   const { hash } = location;
-  if (hash.startsWith(`${ROUTE}?`)) return new Promise((resolve) => resolve(fromLink(hash)));
+  if (hash.startsWith(`${ROUTE}?`)) return fromLink(hash);
   if (hash !== ROUTE) return undefined;
   if (window.opener) return fromOpener(window.opener as Window);
   const message = "The site's window is closed, or a Cross-Origin-Opener-Policy has cut it off.";

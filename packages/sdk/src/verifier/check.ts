@@ -1,5 +1,6 @@
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { attributesOf, laterVersion, quote, versionOf } from '../credential/definition.js';
+import { digestOf } from '../credential/heads.js';
 import { disclosedBy } from '../credential/question.js';
 import {
   acceptorFor,
@@ -15,6 +16,7 @@ import { decodeValues, valuesFromJson, valuesToJson } from '../credential/values
 import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import type { ProofHeaders } from '../generated/types.js';
+import type { RevocationLists } from './revocation.js';
 
 /** What a presentation proved of one credential. */
 export interface VerifiedCredential<Disclosed = Attributes, SelfAsserted = Attributes> {
@@ -35,6 +37,7 @@ export async function checkPresentation(
   request: PresentationRequest<unknown, unknown>,
   origin: string,
   trusted: readonly Schema[],
+  source?: RevocationLists,
 ): Promise<{ proved: VerifiedCredential[]; headers: ProofHeaders }> {
   const { pseudonym, ticket, proof } = presentation;
   if (presentation.credentials.length !== request.credentials.length)
@@ -84,7 +87,18 @@ export async function checkPresentation(
   const schemas = parts.map(({ schema }) => schema);
   const query = queryFields(request, origin, schemas);
   const bytes = fromBase64Url(proof, 'The proof');
-  const headers = await credentials.call('presentationVerify', query, revealed, bytes);
+  const lists: Uint8Array[] = [];
+  for (const [k, head] of query.heads.entries()) {
+    if (!head) continue;
+    const file = await source?.file((schemas[k] as Schema).committee, digestOf(head));
+    if (!file) {
+      const message =
+        "The store has lost the request's list of revoked credentials. Make a new request.";
+      throw new QuorateError('unknown-request', message);
+    }
+    lists.push(file);
+  }
+  const headers = await credentials.call('presentationVerify', query, revealed, bytes, lists);
   const proved = parts.map(({ type, asked: { selfAsserted = [] }, schema, disclosed, values }) => {
     const all = Object.entries(decodeValues(disclosed, values));
     return {

@@ -12,6 +12,8 @@ export interface RequestStore {
   remove(key: string): Promise<boolean>;
   /** For tickets. True for exactly one caller. It must keep the key until `expires`, or else throw. */
   spend?(key: string, expires: number): Promise<boolean>;
+  /** For revocable types. Sets what `get` gives until `expires`, in place of any earlier text. It must not drop that to make room. */
+  put?(key: string, text: string, expires: number): Promise<void>;
 }
 
 /** Runs `work` on an app's store of open `things`, whose errors may be of any kind. */
@@ -52,7 +54,7 @@ const inMemory = /* @__PURE__ */ new WeakSet<RequestStore>();
 /** Whether no other process can see what this store holds. */
 export const isInMemory = (store: RequestStore): boolean => inMemory.has(store);
 
-/** Keeps open requests in this process. When it is full, it drops the oldest, but never a spent ticket. */
+/** Keeps open requests in this process. When it is full, it drops the oldest, but never a spent ticket or a list. */
 export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): RequestStore {
   expectOptions(options, 'options', ['limit', 'maxBytes', 'maxTickets']);
   const { limit = 100_000, maxBytes = 2 ** 26, maxTickets = 1_000_000 } = options;
@@ -61,6 +63,7 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
       throw invalid(`${name} must be a whole number, at least 1.`);
   }
   const entries = new Map<string, Entry>();
+  const kept = new Map<string, Pick<Entry, 'request' | 'expires'>>();
   // A Map knows its order too, but finds its first entry by walking over all deleted ones.
   let oldest: Entry | undefined;
   let newest: Entry | undefined;
@@ -76,9 +79,9 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
     bytes -= sizeOf(entry);
   }
 
-  function live(key: string): Entry | undefined {
-    const entry = entries.get(key);
-    return entry && entry.expires > Date.now() ? entry : undefined;
+  function live(key: string): string | undefined {
+    const entry = kept.get(key) ?? entries.get(key);
+    return entry && entry.expires > Date.now() ? entry.request : undefined;
   }
 
   const store: RequestStore = {
@@ -100,13 +103,19 @@ export function memoryRequestStore(options: MemoryRequestStoreOptions = {}): Req
       bytes += size;
       return Promise.resolve();
     },
-    get: (key) => Promise.resolve(live(key)?.request),
+    get: (key) => Promise.resolve(live(key)),
     remove(key) {
       const wasLive = live(key) !== undefined;
       drop(entries.get(key));
+      kept.delete(key);
       return Promise.resolve(wasLive);
     },
     spend: spentKeys(maxTickets),
+    put(key, request, expires) {
+      for (const [old, entry] of kept) if (entry.expires <= Date.now()) kept.delete(old);
+      kept.set(key, { request, expires });
+      return Promise.resolve();
+    },
   };
   inMemory.add(store);
   return store;

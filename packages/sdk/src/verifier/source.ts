@@ -7,7 +7,7 @@ import {
   type CommitteeFile,
 } from '../protocol/file.js';
 import { PURPOSES, type CertificateFields } from '../generated/types.js';
-import { readText } from '../runtime/body.js';
+import { download } from '../runtime/body.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 
@@ -58,19 +58,9 @@ export class Source {
     return file;
   }
 
-  async #read(): Promise<string> {
+  async #read(): Promise<Uint8Array> {
     try {
-      const response = await fetch(this.#url, {
-        // The host must not aim us at another address.
-        redirect: 'error',
-        credentials: 'omit',
-        referrerPolicy: 'no-referrer',
-        cache: 'no-cache',
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      const text = await readText(response, MAX_FILE_LENGTH);
-      if (response.ok && text !== undefined) return text;
-      throw new Error(response.ok ? 'It is too long.' : `The status is ${response.status}.`);
+      return await download(this.#url, MAX_FILE_LENGTH, AbortSignal.timeout(TIMEOUT_MS));
     } catch (cause) {
       const message = `The committee file at ${this.#url} cannot be read.`;
       throw new QuorateError('unreachable', message, { cause });

@@ -9,10 +9,12 @@ import {
 } from '../protocol/file.js';
 import { findDefinition, nameOf, quote, unknownType } from '../credential/definition.js';
 import { acceptorFor, type PresentationRequest, type Schema } from '../credential/query.js';
+import { addressesOf } from '../protocol/addresses.js';
 import { schemasOf } from '../protocol/schemas.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import type { CertificateFields } from '../generated/types.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
+import type { Publisher } from './revocation.js';
 import { checkFile, Source } from './source.js';
 
 /** A committee that is trusted for only some of its types, or whose changes are followed. */
@@ -84,6 +86,18 @@ export class Trust {
   async schemas(): Promise<TrustedSchema[]> {
     await (this.#checked ??= this.#check());
     return (this.#schemas ??= this.#merge());
+  }
+
+  /** The committees that are trusted for a revocable type. */
+  get publishers(): Publisher[] {
+    const revocable = this.#entries.filter(({ schemas }) =>
+      schemas.some(({ definition }) => definition.revocable),
+    );
+    return [...new Set(revocable.map(({ committee }) => committee))].map((committee) => {
+      const files = this.#entries.filter((entry) => entry.committee === committee);
+      const addresses = files.flatMap(({ file }) => file.issuers.flatMap(addressesOf));
+      return { committee, addresses: [...new Set(addresses)] };
+    });
   }
 
   /** Another server may have made the request, from a newer file than this one has seen. */

@@ -14,7 +14,9 @@ import {
   MAX_LIFETIME,
   MAX_PURPOSE_LENGTH,
   MAX_SCOPE_LENGTH,
+  splitLists,
   VERSION,
+  VERSION_WITH_HEADS,
   type Presentation,
   type PresentationRequest,
   type Schema,
@@ -30,10 +32,12 @@ import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
 import { resolveAll } from './resolve.js';
+import { RevocationLists, type RevocationOptions } from './revocation.js';
 import { checkNewRequest, forWallet, withMarks } from './self-asserted.js';
 import { longestAnswer } from './size.js';
 import { expectTicket, keepToTerms, spendTag, type TicketOptions } from './tickets.js';
 import { Trust, type TrustedCommittee } from './trust.js';
+import { withHeads } from './with-heads.js';
 
 /** The options of `new Verifier`. */
 export interface VerifierOptions {
@@ -47,6 +51,8 @@ export interface VerifierOptions {
   trust: readonly (CommitteeFile | string | TrustedCommittee)[];
   /** Where open requests are kept. Servers behind one origin must share it. */
   store?: RequestStore | undefined;
+  /** Revoked credentials are refused, by lists from the issuers. `false` accepts them, and asks no issuer. */
+  revocation?: RevocationOptions | boolean | undefined;
 }
 
 /** What a verifier asks of one credential. */
@@ -96,6 +102,11 @@ export interface Verified<
 > extends VerifiedCredential<Disclosed, SelfAsserted> {
   /** In hex, if it was asked for. */
   pseudonym: string | undefined;
+  /**
+   * Whether the pseudonym, or the limit of a ticket, stands for one account at the issuers. That holds only
+   * for a revocable type whose list was checked. Otherwise one person may have several wallets.
+   */
+  onePerAccount: boolean;
   /** The further credentials, in the order asked. */
   also: VerifiedCredential[];
   /** The request that was answered. All of its predicates hold. */
@@ -129,16 +140,24 @@ const REQUEST_OPTIONS = [
   'expiresIn',
 ];
 
-/** Asks wallets for presentations, and checks them. It needs no contact with any issuer. */
+/** Asks wallets for presentations, and checks them. It asks issuers for nothing but their revocation lists. */
 export class Verifier {
   readonly #origin: string;
   readonly #trust: Trust;
   readonly #store: RequestStore;
+  readonly #lists: RevocationLists;
+  readonly #checksRevocation: boolean;
 
   constructor(options: VerifierOptions) {
-    expectOptions(options, 'options', ['origin', 'trust', 'store']);
-    const { origin, trust, store = memoryRequestStore() } = options;
+    expectOptions(options, 'options', ['origin', 'trust', 'store', 'revocation']);
+    const { origin, trust, store = memoryRequestStore(), revocation = true } = options;
     this.#origin = expectOrigin(origin);
+    this.#lists = new RevocationLists(
+      this.#origin,
+      store,
+      typeof revocation === 'boolean' ? {} : revocation,
+    );
+    this.#checksRevocation = revocation !== false;
     this.#trust = new Trust(trust);
     this.#store = store;
   }
@@ -147,6 +166,7 @@ export class Verifier {
    * Makes a request that can be answered once.
    *
    * @throws `unknown-type`, `invalid-attribute`, `invalid-argument` or `limit-exceeded`, naming what is wrong.
+   * `stale-list` if the type is revocable, and no issuer has given a usable list.
    */
   async createRequest<
     S extends AttributeSpecs = AttributeSpecs,
@@ -171,11 +191,14 @@ export class Verifier {
     expectList(MAX_CREDENTIALS - 1, also, 'also', 'credentials');
     await abortable(this.#trust.firstFetch, signal);
     const trusted = await this.#trust.schemas();
-    const parts = resolveAll([first as CredentialQuery, ...also], trusted);
+    const resolved = resolveAll([first as CredentialQuery, ...also], trusted);
+    const { parts, lists } = this.#checksRevocation
+      ? await abortable(withHeads(resolved, this.#trust.publishers, this.#lists), signal)
+      : { parts: resolved, lists: undefined };
     const now = Date.now();
     const time = Math.floor(now / 1000);
     const draft: PresentationRequest = {
-      version: VERSION,
+      version: lists ? VERSION_WITH_HEADS : VERSION,
       nonce: toBase64Url(crypto.getRandomValues(new Uint8Array(NONCE_BYTES))),
       time,
       credentials: parts.map(({ asked }) => asked),
@@ -199,7 +222,7 @@ export class Verifier {
       if (draft.ticket) await keepToTerms(this.#store, this.#origin, draft.ticket);
       await this.#store.add(this.#key(request), json, now + expiresIn * 1000);
     });
-    return forWallet(request) as PresentationRequest<never, never>;
+    return { ...forWallet(request), ...(lists && { lists }) } as PresentationRequest<never, never>;
   }
 
   /**
@@ -219,7 +242,7 @@ export class Verifier {
         "There is no request to check the presentation against. Keep the one that createRequest gave in the visitor's session, and call verify(presentation, { request }).";
       throw new QuorateError('unknown-request', message);
     }
-    const key = this.#key(expectRequest(expected));
+    const key = this.#key(expectRequest(splitLists(expected).request));
     const text = await usingStore('requests', signal, () => this.#store.get(key));
     if (text === undefined) throw unknownRequest();
     const stored = expectRequest(text);
@@ -232,7 +255,7 @@ export class Verifier {
     }
     const answer = expectPresentation(presentation, longestAnswer(request, trusted));
     if (this.#key(answer) !== key) throw unknownRequest();
-    const { proved } = await checkPresentation(answer, request, this.#origin, trusted);
+    const { proved } = await checkPresentation(answer, request, this.#origin, trusted, this.#lists);
     if (!(await usingStore('requests', signal, () => this.#store.remove(key))))
       throw unknownRequest();
     const [{ ticket }, tag = ''] = [request, answer.ticket];
@@ -242,18 +265,41 @@ export class Verifier {
     return {
       ...first,
       pseudonym: answer.pseudonym || undefined,
+      onePerAccount: request.credentials[0]?.heads?.[first?.committee ?? ''] !== undefined,
       also,
       request: forWallet(stored),
     } as Verified<Disclosed, SelfAsserted>;
   }
 
   /**
-   * Fetches each `url` of `trust` now. The verifier also does so regularly, and then keeps quiet if it fails.
+   * Fetches each `url` of `trust`, and then the revocation lists. The verifier also does both by itself.
    *
-   * @throws `unreachable`, or `invalid-committee` for a file that is not that committee's.
+   * @throws `unreachable`, or `invalid-committee` for a file that is not that committee's. `stale-list`
+   * only if no issuer answers and the last list is too old.
    */
   async refresh(options: AbortOptions = {}): Promise<void> {
-    await abortable(this.#trust.follow(), expectAbortable(options).signal);
+    const { signal } = expectAbortable(options);
+    const refreshLists = (): Promise<unknown> =>
+      Promise.all(
+        this.#trust.publishers.map(
+          async (each) => this.#checksRevocation && this.#lists.refresh(each),
+        ),
+      );
+    await abortable(this.#trust.follow().finally(refreshLists), signal);
+  }
+
+  /** The revocation list with this digest, if an open request may name it, for a site that sends requests without their `lists`. */
+  async revocationList(
+    digest: string,
+    options: AbortOptions = {},
+  ): Promise<Uint8Array | undefined> {
+    const { signal } = expectAbortable(options);
+    if (typeof digest !== 'string' || !/^[\da-f]{64}$/.test(digest)) return undefined;
+    for (const { committee } of this.#trust.publishers) {
+      const file = await abortable(this.#lists.file(committee, digest), signal);
+      if (file) return file.slice();
+    }
+    return undefined;
   }
 
   #key({ nonce }: { nonce: string }): string {

@@ -82,7 +82,12 @@ export async function choose(
 
 function ofType(asked: RequestedCredential, held: readonly StoredCredential[]): StoredCredential[] {
   const found = held.filter(acceptorFor(asked));
-  if (found.length > 0) return found;
+  const live = found.filter(({ revoked }) => !revoked);
+  if (live.length > 0) return live;
+  if (found.length > 0) {
+    const message = `The wallet's ${quote(asked.type)} has been revoked. Ask its issuers for a new one.`;
+    throw new QuorateError('revoked', message);
+  }
   const message = `The wallet has no ${quote(asked.type)} of a committee and version that this verifier accepts.`;
   throw new QuorateError('no-credential', message);
 }
@@ -96,7 +101,7 @@ async function meeting(
 ): Promise<StoredCredential[]> {
   const alone = {
     ...request,
-    credentials: [{ ...asked, equal: undefined }],
+    credentials: [{ ...asked, equal: undefined, heads: undefined }],
     pseudonym: undefined,
     ticket: undefined,
   };

@@ -8,6 +8,7 @@ import {
   type PresentationRequest,
   type RequestedCredential,
 } from '../credential/query.js';
+import { digestOf } from '../credential/heads.js';
 import { disclosedBy, predicatesOf, questionFields } from '../credential/question.js';
 import type { Attributes, Predicates } from '../credential/types.js';
 import { decodeValues, valuesToJson } from '../credential/values.js';
@@ -15,6 +16,7 @@ import { hasCode, QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import type { Holdings, QueryFields } from '../generated/types.js';
 import { choose } from './choose.js';
+import type { CheckedLists } from './revocation.js';
 import { contentsOf, type StoredCredential, type WalletState } from './state.js';
 import { mayRepeat, NO_TICKETS, unused, type Device, type Offer } from './tickets.js';
 
@@ -84,14 +86,7 @@ export interface Disclosure extends Inputs {
   ticket: (Offer & Pick<PreviewedTicket, 'left' | 'mayRepeat'>) | undefined;
 }
 
-/** Prefers the newest credentials. With `ids`, it considers no others. */
-export async function disclosureFor(
-  request: PresentationRequest,
-  origin: string,
-  state: WalletState,
-  ids: readonly string[] | undefined,
-  device: Device,
-): Promise<Disclosure> {
+export function expectFresh(request: PresentationRequest): void {
   // A verifier that could name any time could search for the expiry.
   const age = Date.now() / 1000 - request.time;
   // A ticket would be spent for nothing on a request that no verifier still has.
@@ -100,6 +95,16 @@ export async function disclosureFor(
       "The request is too old or from the future. Check this device's clock, and ask for a new one.";
     throw new QuorateError('expired', message);
   }
+}
+
+/** Prefers the newest credentials. With `ids`, it considers no others. */
+export async function disclosureFor(
+  request: PresentationRequest,
+  origin: string,
+  state: WalletState,
+  ids: readonly string[] | undefined,
+  device: Device,
+): Promise<Disclosure> {
   const allowed = ids && new Set(ids);
   const usable = state.credentials.filter(({ id }) => allowed?.has(id) ?? true).reverse();
   const { chosen, repeated } = await choose(request, origin, usable);
@@ -186,15 +191,18 @@ function previewPart({ held, asked, disclosed, values }: Part): PreviewedCredent
 /** `counter` is that of the ticket, if one is asked for. It must have been stored as used. */
 export async function presentationOf(
   disclosure: Disclosure,
+  files: CheckedLists['files'],
   counter?: number,
 ): Promise<Presentation> {
   const { request, parts, pseudonym } = disclosure;
   const { proof, tag } = await withHoldings<{ proof: Uint8Array; tag?: Uint8Array }>(
     disclosure,
-    async (...args) =>
-      counter === undefined
-        ? { proof: await credentials.call('presentationProve', ...args) }
-        : credentials.call('ticketSpend', ...args, counter),
+    async (query, holdings) => {
+      const lists = query.heads.flatMap((head) => (head && files.get(digestOf(head))) ?? []);
+      return counter === undefined
+        ? { proof: await credentials.call('presentationProve', query, holdings, lists) }
+        : credentials.call('ticketSpend', query, holdings, lists, counter);
+    },
   );
   return {
     version: VERSION,

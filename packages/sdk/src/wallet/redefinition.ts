@@ -12,7 +12,7 @@ export function expectUnchanged(
   now: CredentialDefinition,
   asked: string | CredentialDefinition,
 ): void {
-  if (findDefinition([first], now)) return;
+  if (findDefinition([first], { revocable: false, ...now })) return;
   if (versionOf(now) > versionOf(first)) {
     if (typeof asked !== 'string') return;
     const message = `The issuers have moved to version ${versionOf(now)} of ${quote(now.type)}. Pass its published definition as type, or connect with the current file from its publisher.`;

@@ -12,6 +12,8 @@ export function afterRenewal(
   );
   // An app may have shown the values under the old id, so that must not come to stand for others.
   if (!isUnchanged) return { credential: fresh, keepsOld: false };
+  // After a reset the old one is dead, however long it would last.
+  if (old.handle !== fresh.handle) return { credential: fresh, keepsOld: false };
   // Some verifiers may not know the new version yet.
   if (nameOf(old.definition) !== nameOf(fresh.definition))
     return { credential: fresh, keepsOld: old.expires * 1000 > Date.now() };

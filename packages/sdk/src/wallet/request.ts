@@ -1,6 +1,6 @@
 // A request for a credential: its arguments, and what the wallet stores before, during and after.
 
-import type { QuestionFields, RouteFields, Step } from '../generated/types.js';
+import type { Issued, QuestionFields, RouteFields, Step } from '../generated/types.js';
 import type { Job } from '../committee/attempt.js';
 import { Call } from '../committee/call.js';
 import { followerOf, type Committee } from '../committee/committee.js';
@@ -150,14 +150,14 @@ export async function requestCredential(
       seed: fromBase64Url(seed),
       name: nameOf(definition),
       blinding: fromBase64Url(draft.blinding),
-      contents: { expires: job.expires as number, values },
+      contents: { expires: job.expires as number, values, handle: undefined },
       enrolment: enrolment === undefined ? undefined : fromBase64Url(enrolment),
       questions: issuers.map(({ issuer }) => questions[issuer - 1] as QuestionFields),
     };
     return credentials.call('credentialRequest', call.issuers.committee.id, order, recipients);
   };
 
-  const job: Job<Uint8Array> = {
+  const job: Job<Issued> = {
     required: all.flatMap(({ owner }) => owner ?? []),
     masked,
     enterEpoch(file) {
@@ -179,12 +179,13 @@ export async function requestCredential(
   );
   const free = capacity.reserve(kept, held.length - replaced.length, size);
   try {
-    const { result: signature } = await issue(call, job);
+    const { signature, handle } = (await issue(call, job)).result;
     const fresh = {
       ...encoded.schema,
       expires: job.expires as number,
       issued,
       signature: toBase64Url(signature),
+      ...(handle && { handle: toBase64Url(handle) }),
       id: randomText(12),
       attributes: valuesToJson(all, encoded.values),
     };

@@ -1,7 +1,7 @@
 // What a wallet keeps in its vault. Bytes are in base64url.
 
 import { SEED_BYTES, type ContentsFields } from '../generated/types.js';
-import { toBase64Url } from '../runtime/text.js';
+import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { attributesOf, laterVersion, validFor } from '../credential/definition.js';
 import type { Schema } from '../credential/query.js';
 import type { Attributes } from '../credential/types.js';
@@ -22,6 +22,9 @@ export interface StoredCredential extends Schema {
   /** In Unix milliseconds. Without it, the credential was issued `validFor` before it expires. */
   issued?: number;
   signature: string;
+  /** What a revocable credential signs of its account. */
+  handle?: string;
+  revoked?: boolean;
 }
 
 /** What a retry of a request must repeat. */
@@ -63,6 +66,8 @@ export interface Credential<Values = Attributes> {
   committee: string;
   attributes: Values;
   expires: Date;
+  /** Set once a request's list has shown that its issuers revoked it. It is never presented again. */
+  revoked?: boolean;
 }
 
 export function randomText(length: number): string {
@@ -139,9 +144,12 @@ export function describe(stored: StoredCredential): Credential {
     committee,
     attributes,
     expires: new Date(expires * 1000),
+    ...(stored.revoked && { revoked: true }),
   };
 }
 
-export function contentsOf({ definition, attributes, expires }: StoredCredential): ContentsFields {
-  return { expires, values: valuesFromJson(attributesOf(definition), attributes) };
+export function contentsOf(stored: StoredCredential): ContentsFields {
+  const { definition, attributes, expires } = stored;
+  const handle = stored.handle === undefined ? undefined : fromBase64Url(stored.handle);
+  return { expires, values: valuesFromJson(attributesOf(definition), attributes), handle };
 }

@@ -2,6 +2,7 @@ import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.
 import {
   expectOrigin,
   expectRequest,
+  splitLists,
   type Presentation,
   type PresentationRequest,
 } from '../credential/query.js';
@@ -18,6 +19,7 @@ import { keyAccess } from './key-access.js';
 import { expectBackup, merge, type Imported } from './merge.js';
 import {
   disclosureFor,
+  expectFresh,
   presentationOf,
   previewOf,
   type Disclosure,
@@ -25,6 +27,7 @@ import {
 } from './present.js';
 import { renewCredential, type RenewOptions } from './renew.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
+import { checkLists, withRevoked, type CheckedLists } from './revocation.js';
 import { takeCounter } from './spend.js';
 import {
   describe,
@@ -196,19 +199,20 @@ export class Wallet {
   /**
    * Answers a verifier's request. Do not tell the verifier why it failed: that is an answer too.
    *
-   * @throws `no-credential`, `expired`, `no-ticket`, or `unsatisfied` with the attribute's name.
+   * @throws `no-credential`, `expired`, `revoked`, `invalid-list`, `no-ticket`, or `unsatisfied` with the attribute's name.
    */
   async present(
     request: PresentationRequest<unknown, unknown> | string,
     options: PresentOptions,
   ): Promise<Presentation> {
-    return this.#answer(request, options, async (disclosure) => {
+    return this.#answer(request, options, async (disclosure, { files }) => {
       const { ticket } = disclosure;
       const how = {
         signal: options.signal,
         allowRepeat: expectFlag(options.allowRepeat, 'allowRepeat'),
       };
-      return presentationOf(disclosure, ticket && (await takeCounter(this.#vault, ticket, how)));
+      const counter = ticket && (await takeCounter(this.#vault, ticket, how));
+      return presentationOf(disclosure, files, counter);
     });
   }
 
@@ -270,9 +274,9 @@ export class Wallet {
   }
 
   async #answer<T>(
-    request: unknown,
+    given: unknown,
     options: PresentOptions,
-    use: (disclosure: Disclosure) => T | Promise<T>,
+    use: (disclosure: Disclosure, lists: CheckedLists) => T | Promise<T>,
   ): Promise<T> {
     const { origin, credentials, signal } = expectAbortable(options, [
       'origin',
@@ -283,15 +287,20 @@ export class Wallet {
     const device = expectDevice(options.device);
     if (credentials !== undefined && !Array.isArray(credentials))
       throw invalid('credentials must be a list of ids.');
+    const { request, lists } = splitLists(given);
     const [asked, verifier] = [expectRequest(request), expectOrigin(origin)];
-    const disclosure = disclosureFor(
-      asked,
-      verifier,
-      await this.#state(signal),
-      credentials,
-      device,
+    const state = await this.#state(signal);
+    expectFresh(asked);
+    const checked = await abortable(checkLists(asked, lists, state.credentials), signal);
+    const { revoked } = checked;
+    if (revoked.size > 0)
+      await this.#vault.update((latest) => withRevoked(expectState(latest), revoked), signal);
+    const marked = withRevoked(state, revoked);
+    const disclosure = disclosureFor(asked, verifier, marked, credentials, device);
+    return abortable(
+      disclosure.then((each) => use(each, checked)),
+      signal,
     );
-    return abortable(disclosure.then(use), signal);
   }
 }
 

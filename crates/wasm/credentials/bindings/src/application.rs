@@ -6,7 +6,8 @@ use quorate_credential::{
 use quorate_threshold::committee::{Committee, Purpose};
 use quorate_threshold::enrolment::reservation::Reservation;
 use quorate_threshold::enrolment::{Certificate, Enrolment};
-use quorate_threshold::issuance::{Error, credential};
+use quorate_threshold::issuance::Error;
+use quorate_threshold::issuance::credential::{self, Issued};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wasm_shared::{Handle, Outcome, Step, binding, handles, system_rng};
 use quorate_wire::{Reader, Wire, Writer};
@@ -72,9 +73,9 @@ pub fn credential_request(
 
 /// Combines the replies to a request for a credential into a verified signature.
 #[binding(credentialFinish)]
-pub fn credential_finish(pending: Handle, replies: Vec<&[u8]>) -> Outcome<Vec<u8>> {
+pub fn credential_finish(pending: Handle, replies: Vec<&[u8]>) -> Outcome<Issued> {
     let pending: credential::Pending = handles::take(pending)?;
-    Ok(pending.finish(&replies).map_err(failure)?.to_bytes())
+    pending.finish(&replies).map_err(failure)
 }
 
 /// Starts an enrolment of the holder's secret.

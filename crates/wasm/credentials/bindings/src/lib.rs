@@ -6,4 +6,5 @@ mod committee;
 mod issuance;
 mod kernel;
 mod presentation;
+mod revocation;
 mod vrf;

@@ -17,6 +17,7 @@ pub(crate) fn failure(error: Error) -> Failure {
         Error::TooManyPredicates => ErrorCode::LimitExceeded,
         Error::Unsatisfied(_) => ErrorCode::Unsatisfied,
         Error::Expired => ErrorCode::Expired,
+        Error::InvalidList(_) => ErrorCode::InvalidList,
         Error::InvalidProof => ErrorCode::InvalidProof,
     };
     Failure::sentence(code, error)
@@ -48,8 +49,9 @@ pub struct ProofHeaders {
 fn check(
     query: QueryFields,
     holdings: Holdings,
+    lists: &[&[u8]],
 ) -> Result<(Query, HolderSecret, Vec<Held>), Error> {
-    let query = Query::new(query)?;
+    let query = Query::new(query)?.with_lists(lists)?;
     if holdings.credentials.len() != query.parts.len() {
         return Err(Malformed("another number of credentials than was asked for").into());
     }
@@ -86,14 +88,18 @@ pub fn presentation_screen(
 /// What a presentation of these credentials would reveal.
 #[binding(presentationPreview)]
 pub fn presentation_preview(query: QueryFields, holdings: Holdings) -> Outcome<RevealedFields> {
-    let (query, secret, held) = check(query, holdings).map_err(failure)?;
+    let (query, secret, held) = check(query, holdings, &[]).map_err(failure)?;
     Ok(query.reveal(&secret, &held).map_err(failure)?.fields())
 }
 
-/// The proof for what `presentationPreview` gives.
+/// The proof for what `presentationPreview` gives. `lists` are the files that its heads name.
 #[binding(presentationProve)]
-pub fn presentation_prove(query: QueryFields, holdings: Holdings) -> Outcome<Vec<u8>> {
-    let (query, secret, held) = check(query, holdings).map_err(failure)?;
+pub fn presentation_prove(
+    query: QueryFields,
+    holdings: Holdings,
+    lists: Vec<&[u8]>,
+) -> Outcome<Vec<u8>> {
+    let (query, secret, held) = check(query, holdings, &lists).map_err(failure)?;
     query.present(&secret, &held, &mut system_rng()).map_err(failure)
 }
 
@@ -112,8 +118,13 @@ pub struct Spent {
 
 /// As `presentationProve`, for a query with a ticket.
 #[binding(ticketSpend)]
-pub fn ticket_spend(query: QueryFields, holdings: Holdings, counter: u32) -> Outcome<Spent> {
-    let (query, secret, held) = check(query, holdings).map_err(failure)?;
+pub fn ticket_spend(
+    query: QueryFields,
+    holdings: Holdings,
+    lists: Vec<&[u8]>,
+    counter: u32,
+) -> Outcome<Spent> {
+    let (query, secret, held) = check(query, holdings, &lists).map_err(failure)?;
     let (tag, proof) = query.spend(&secret, &held, counter, &mut system_rng()).map_err(failure)?;
     Ok(Spent { tag, proof })
 }
@@ -124,8 +135,9 @@ pub fn presentation_verify(
     query: QueryFields,
     revealed: RevealedFields,
     proof: &[u8],
+    lists: Vec<&[u8]>,
 ) -> Outcome<ProofHeaders> {
-    let query = Query::new(query).map_err(failure)?;
+    let query = Query::new(query).and_then(|query| query.with_lists(&lists)).map_err(failure)?;
     let revealed = Revealed::new(&revealed, &query).map_err(failure)?;
     let presentation_header = query.verify(&revealed, proof).map_err(failure)?;
     let headers = query.parts.iter().map(|part| part.schema.header().into()).collect();

@@ -2,20 +2,25 @@ import { randomUUID } from 'node:crypto';
 
 import type { CommitteeFile } from '@quorate/sdk';
 import { say, UsageError } from '@quorate/sdk/internal/node';
+import { findDefinition, typesOf } from '@quorate/sdk/internal/protocol';
 import { toHex } from '@quorate/sdk/internal/runtime';
 
 import { checkProposal, type Plan } from '../../ceremony/proposal.js';
+import { withRevocable } from '../../ceremony/revocable.js';
 import { invalid } from '../../errors.js';
 import { ancestorsIn } from '../../member/history.js';
 import { cardOf } from '../../member/identity.js';
+import { expectSignIn, hasSignIn } from '../../policy/scope.js';
 import { numberAmong, type IssuerCard } from '../../types/card.js';
 import type { Proposal } from '../../types/ceremony.js';
 import { isUnderWay, type Order } from '../../types/order.js';
 import { refuseAmbiguous } from '../config/ambiguities.js';
 import type { Config } from '../config/config.js';
 import { configuredMarks, marksBeyond } from '../config/marks.js';
+import { policyIfAny } from '../config/policy.js';
 import { configuredProviders, differingProviders } from '../config/providers.js';
 import { committeeOf, withStore } from '../config/storage.js';
+import { inFile } from '../io/files.js';
 import { warn } from '../io/terminal.js';
 import { parseFingerprint, readProposal } from '../proposals/proposal-file.js';
 import { addressesOf, differingTypes, proposalWarnings, summarise } from '../proposals/summary.js';
@@ -48,6 +53,7 @@ export async function approve(
       );
     }
     refuseAmbiguous(config.ambiguities, proposal.parent);
+    if (numberAmong(proposal.issuers, self) > 0) await checkRevocable(proposal, config);
     await checkMarked(proposal, self, config);
     await checkSameProviders(proposal, config);
     if (proposal.parent) {
@@ -78,6 +84,21 @@ export function withdraw(config: Config): Promise<void> {
     if (old.progress?.stage === 'acknowledging')
       warn('This node may have signed the result already, so the others may yet complete it.');
   });
+}
+
+async function checkRevocable(
+  { credentials = [], parent }: Proposal,
+  config: Config,
+): Promise<void> {
+  const policy = await policyIfAny(config);
+  await inFile(config.path, () => expectSignIn(policy, credentials));
+  const expected = withRevocable(config.credentials, typesOf(parent ?? {}), hasSignIn(policy));
+  for (const { type, revocable } of expected) {
+    if (revocable && !findDefinition(credentials, type)?.revocable)
+      warn(
+        `Cards of ${type} could never be revoked. If they should be, have a node with a sign-in policy propose.`,
+      );
+  }
 }
 
 async function checkMarked(proposal: Proposal, self: IssuerCard, config: Config): Promise<void> {

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 
-import { printable, say } from '@quorate/sdk/internal/node';
+import { say } from '@quorate/sdk/internal/node';
 
 import type { Config } from '../config/config.js';
 import { withStore } from '../config/storage.js';
+import { spell } from '../io/accounts.js';
 
 const PAGE = 1000;
 
@@ -24,9 +25,6 @@ export function audit(config: Config, options: { json?: boolean; after?: number 
   });
 }
 
-/** Text stands bare only if it reads as it is, and otherwise as JSON. `unenrol` takes both. */
 function describe([name, value]: [string, unknown]): string {
-  const isPlain =
-    typeof value === 'string' && /^[^\s"]\S*$/.test(value) && printable(value) === value;
-  return `${name}=${isPlain ? value : JSON.stringify(value)}`;
+  return `${name}=${spell(value)}`;
 }

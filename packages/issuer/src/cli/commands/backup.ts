@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 
 import { say } from '@quorate/sdk/internal/node';
+import { hasRevocable } from '@quorate/sdk/internal/protocol';
 
 import { invalid } from '../../errors.js';
 import { OWNER_ONLY, replaceFile } from '../../files.js';
@@ -32,6 +33,10 @@ export async function restore(config: Config, path: string): Promise<void> {
   if (file && !existsSync(config.committeeFile)) await updateCopy(config, file);
   say(`Restored the node as it was ${file ? `in epoch ${file.epoch}` : 'before key generation'}.`);
   warn('Quota counts, enrolments and bans since the backup are lost, so accounts may get more.');
+  if (file && hasRevocable(file))
+    say(
+      'It signs no card until it has the revocations of every other issuer, which it gets by itself.',
+    );
   warn(
     'If the committee has moved past the epochs in this backup, serve will report lost-share, and the others must repair it. Destroy the backup then.',
   );

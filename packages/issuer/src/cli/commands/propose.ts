@@ -2,9 +2,11 @@ import { say, UsageError } from '@quorate/sdk/internal/node';
 
 import { checkProposal, type Plan } from '../../ceremony/proposal.js';
 import { planResharing } from '../../ceremony/resharing.js';
+import { withRevocable } from '../../ceremony/revocable.js';
 import { invalid } from '../../errors.js';
 import { ancestorsIn } from '../../member/history.js';
 import { cardOf } from '../../member/identity.js';
+import { hasSignIn } from '../../policy/scope.js';
 import type { Store } from '../../store/store.js';
 import { numberAmong, type IssuerCard } from '../../types/card.js';
 import type { Changes } from '../../types/ceremony.js';
@@ -12,6 +14,7 @@ import { issuerModule } from '../../wasm.js';
 import { refuseAmbiguous } from '../config/ambiguities.js';
 import type { Config } from '../config/config.js';
 import { configuredMarks } from '../config/marks.js';
+import { policyIfAny } from '../config/policy.js';
 import { configuredProviders } from '../config/providers.js';
 import { committeeOf, withStore } from '../config/storage.js';
 import { warn } from '../io/terminal.js';
@@ -34,11 +37,17 @@ type Types = Pick<Changes, 'credentials' | 'selfAsserted' | 'names' | 'providers
 
 export function propose(config: Config, cards: string[], options: ProposeOptions): Promise<void> {
   return withStore(config, async (store) => {
+    const signsIn = hasSignIn(await policyIfAny(config));
     const planWith = (terms: Types): Promise<Plan> => {
       const types = { credentials: config.credentials, ...terms };
       return cards.length > 0
-        ? planNewCommittee(store, cards, types, options)
-        : change(store, types, options);
+        ? planNewCommittee(
+            store,
+            cards,
+            { ...types, credentials: withRevocable(config.credentials, [], signsIn) },
+            options,
+          )
+        : change(store, types, signsIn, options);
     };
     // What the policy sees, and so what it leaves unchecked, depends on this node's new number.
     const self = await cardOf(store, config);
@@ -81,7 +90,12 @@ async function planNewCommittee(
   });
 }
 
-async function change(store: Store, types: Types, options: ProposeOptions): Promise<Plan> {
+async function change(
+  store: Store,
+  types: Types,
+  signsIn: boolean,
+  options: ProposeOptions,
+): Promise<Plan> {
   const parent = await committeeOf(store);
   if (!parent)
     throw new UsageError('This node has no committee to change. Give the cards of a new one.');
@@ -96,5 +110,5 @@ async function change(store: Store, types: Types, options: ProposeOptions): Prom
   });
   const changes = { ...types, threshold, issuers, dealers: options.dealers ?? dealers, transfers };
   const remote = { check: issuerModule, signal: new AbortController().signal };
-  return planResharing(parent, changes, ancestorsIn(store, remote));
+  return planResharing(parent, changes, ancestorsIn(store, remote), signsIn);
 }

@@ -8,7 +8,7 @@ import { RELEASE, UNKNOWN_RELEASE } from '../../release.js';
 import type { Store } from '../../store/store.js';
 import { numberAmong, signingKey } from '../../types/card.js';
 import { isUnderWay } from '../../types/order.js';
-import type { IssuerStatus } from '../../types/status.js';
+import type { IssuerStatus, RevocationStatus } from '../../types/status.js';
 import { issuerModule } from '../../wasm.js';
 import { describeBackup } from '../config/backup-path.js';
 import type { Config } from '../config/config.js';
@@ -136,7 +136,7 @@ function render(report: Report, config: Config): string[] {
 
 function describeReplica(report: Report['replicas'][number]): string[] {
   const { replica, running, ready, storage, sessions, connections, links = [] } = report;
-  const { enrolment, refusals = [], clockOffset } = report;
+  const { enrolment, refusals = [], clockOffset, revocation } = report;
   if (!running) return [`${replica}  not running`];
   return [
     `${replica}  ${ready ? 'ready' : 'not ready'}, storage ${storage}, ${connections} connections, ${sessions} requests`,
@@ -144,12 +144,20 @@ function describeReplica(report: Report['replicas'][number]): string[] {
       ? [`   its clock is ${describeOffset(clockOffset)} the other issuers'. Set it`]
       : []),
     ...(enrolment ? [`   ${describeEnrolment(enrolment)}`] : []),
+    ...(revocation ? [`   ${describeList(revocation)}`] : []),
     ...refusals.map((refusal) => `   refuses requests: ${refusal}`),
     ...links.map(
       (link) =>
         `   link to issuer ${link.issuer}, replica ${link.replica}: ${link.state === 'unsupported-version' ? NEWER : link.state}${link.clockOffset ? `, but its clock is ${describeOffset(link.clockOffset)} ours` : ''}`,
     ),
   ];
+}
+
+function describeList({ listed, head }: RevocationStatus): string {
+  if (head === undefined) return 'has no revocation list for verifiers yet';
+  const age = formatDuration(Math.max(0, Date.now() - head) / 1000);
+  const length = listed === undefined ? '' : `, with ${listed} listed`;
+  return `serves a revocation list that is ${age} old${length}`;
 }
 
 function describeEnrolment({ needed, available }: NonNullable<IssuerStatus['enrolment']>): string {

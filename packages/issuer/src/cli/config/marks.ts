@@ -3,11 +3,11 @@ import { marksOf, type Marks } from '@quorate/sdk/internal/protocol';
 import { addPolicyMarks } from '../../ceremony/marks.js';
 import type { Proposal } from '../../types/ceremony.js';
 import type { Config } from './config.js';
-import { loadPolicy } from './policy.js';
+import { policyIfAny } from './policy.js';
 
 /** What the configuration marks, and what its policy, if it has one yet, leaves unchecked as `issuer`. */
 export async function configuredMarks(config: Config, issuer: number): Promise<Marks> {
-  const policy = config.policy && (await loadPolicy(config));
+  const policy = await policyIfAny(config);
   return addPolicyMarks(config.selfAsserted ?? {}, policy, config.credentials, issuer);
 }
 

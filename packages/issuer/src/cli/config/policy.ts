@@ -18,6 +18,11 @@ export async function loadPolicy(config: Config): Promise<Policy> {
   return policy;
 }
 
+/** A node may take part in a ceremony before its policy is written. */
+export function policyIfAny(config: Config): Promise<Policy | undefined> {
+  return config.policy ? loadPolicy(config) : Promise.resolve(undefined);
+}
+
 async function readPolicy({ path, policy }: Config): Promise<Policy> {
   if (policy?.open) return 'open';
   if (policy?.module) return importPolicy(policy.module);

@@ -43,6 +43,7 @@ const definition = section({
     .preprocess((given) => (typeof given === 'number' ? `${given}s` : given), duration)
     .optional(),
   scheme: oneOf(...SCHEMES).optional(),
+  revocable: flag.optional(),
 }).transform((given, context): CredentialDefinition => {
   try {
     definitionFields(given);

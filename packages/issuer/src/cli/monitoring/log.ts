@@ -54,6 +54,8 @@ function levelOf(event: IssuerEvent): Level {
     case 'audit-pruned':
       return 'info';
     case 'ban':
+    case 'revocation-failed':
+    case 'long-list':
     case 'false-certificate':
     case 'unsupported-version':
       return 'warn';

@@ -68,6 +68,13 @@ export class Metrics {
     gauge('connections', "Wallets' open sockets.").set(status.connections);
     gauge('sessions', 'Requests in progress.').set(status.sessions);
     gauge('clock_offset_seconds', ownClock).set(clockOffset);
+    if (status.revocation) {
+      const { listed = 0, head = 0 } = status.revocation;
+      gauge('revocation_listed', 'Handles in the list of revoked cards.').set(listed);
+      gauge('revocation_head_age_seconds', 'The age of the head that the node serves.').set(
+        (Date.now() - head) / 1000,
+      );
+    }
     const dropped = 'Lines of the log that could not be written.';
     new Counter(named(current, 'log_lines_dropped_total', dropped)).inc(this.log.dropped);
     return Registry.merge([current, this.#totals]).metrics();

@@ -23,7 +23,7 @@ export function differingTypes(
 ): string[] {
   const unmatched = [
     ...ours.filter((each) => !findDefinition(theirs, each)),
-    ...theirs.filter((each) => !findDefinition(ours, each)),
+    ...theirs.filter(({ type }) => !findDefinition(ours, type)),
   ];
   return [...new Set(unmatched.map(({ type }) => type))];
 }
@@ -137,7 +137,8 @@ function describe(definition: CredentialDefinition, proposal: Proposal): string 
   });
   const lifetime = formatDuration(validFor(definition), true);
   const version = definition.version ? ` version ${definition.version}` : '';
-  return `  ${definition.type}${version}, ${definition.scheme ?? 'bbs'}, valid for ${lifetime}: ${attributes.join(', ')}`;
+  const revocable = definition.revocable ? ', revocable' : '';
+  return `  ${definition.type}${version}, ${definition.scheme ?? 'bbs'}${revocable}, valid for ${lifetime}: ${attributes.join(', ')}`;
 }
 
 export function describeProgress({ round, rounds, stage, waitingFor }: CeremonyProgress): string {

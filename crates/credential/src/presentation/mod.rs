@@ -1,25 +1,30 @@
 //! Showing credentials to a verifier.
 //!
 //! A presentation holds a standard CFRG proof for each credential, and linked
-//! proofs that each is unexpired, that all have one holder, and of whatever else was asked.
+//! proofs that each is unexpired and not revoked, that all have one holder, and of whatever else was asked.
 
-use quorate_bbs::{Proof, Prover, PublicKey, Signature};
-use quorate_curve::{G1_BYTES, G1Affine, G2_BYTES, Scalar, decode_g1, decode_scalar, sum_secret};
+mod part;
+mod revealed;
+
+use std::rc::Rc;
+
+pub use part::Part;
+use part::{Equality, PartFields};
+use quorate_bbs::{Proof, Prover, Signature};
+use quorate_curve::{G1_BYTES, G1Affine, Scalar, decode_g1, decode_scalar, sum_secret};
 use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer, encode, typescript};
 use quorate_zk::linear::Witness;
 use quorate_zk::range::Width;
 use rand_core::CryptoRng;
+pub use revealed::{Revealed, RevealedFields};
 use zeroize::Zeroizing;
 
 use crate::holder::pseudonym_base;
 use crate::linked::{self, Fact, Linker, Multiple, Secrets, Side, Slot, Statement};
-use crate::question::write_value;
+use crate::revocation::{List, SignedHead};
 use crate::schema::{EXPIRY, SECRET, position};
 use crate::ticket::{COUNTER, Ticket, TicketFields};
-use crate::{
-    Attribute, Contents, Definition, DefinitionFields, Error, HolderSecret, MAX_ATTRIBUTES,
-    Question, QuestionFields, Schema, Value, encodings,
-};
+use crate::{Contents, Error, HolderSecret};
 
 /// The most credentials in one presentation.
 #[typescript]
@@ -40,34 +45,9 @@ pub struct QueryFields {
     parts: Vec<PartFields>,
     /// A limit on the holder's presentations, which rules out a pseudonym.
     ticket: Option<TicketFields>,
-}
-
-/// What is asked of one credential.
-#[derive(Wire)]
-struct PartFields {
-    definition: DefinitionFields,
-    /// The committee's BBS key, which names it.
-    committee: [u8; G2_BYTES],
-    /// Its key for the definition's scheme.
-    public_key: [u8; G2_BYTES],
-    question: QuestionFields,
-    #[wire(max = MAX_ATTRIBUTES)]
-    equal: Vec<Equality>,
-}
-
-/// The indexes of two attributes that must be equal: a credential's own, and the first's.
-#[derive(Clone, Copy, Wire)]
-struct Equality {
-    own: usize,
-    first: usize,
-}
-
-/// What is [`Revealed`], with each value in its canonical encoding.
-#[derive(Wire)]
-pub struct RevealedFields {
-    answers: Vec<Vec<Vec<u8>>>,
-    pseudonym: Option<[u8; G1_BYTES]>,
-    tag: Option<[u8; G1_BYTES]>,
+    /// For each part, the head of its committee's list, if the credential must not be on that.
+    #[wire(max = MAX_CREDENTIALS)]
+    heads: Vec<Option<SignedHead>>,
 }
 
 /// What a verifier asks, with the committee of each credential settled.
@@ -80,15 +60,7 @@ pub struct Query {
     ticket: Option<Ticket>,
     /// What is asked of each credential.
     pub parts: Vec<Part>,
-}
-
-/// What is asked of one credential.
-pub struct Part {
-    /// Its type and committee.
-    pub schema: Schema,
-    /// What to disclose and prove.
-    pub question: Question,
-    equal: Vec<Equality>,
+    lists: Vec<Rc<List>>,
 }
 
 /// A credential, as its holder has it.
@@ -99,20 +71,10 @@ pub struct Held {
     pub signature: Signature,
 }
 
-/// What a presentation reveals.
-pub struct Revealed {
-    /// For each credential, the values that were asked for.
-    pub answers: Vec<Vec<Value>>,
-    /// The pseudonym, if one was asked for.
-    pub pseudonym: Option<[u8; G1_BYTES]>,
-    /// The tag of the ticket that is spent, if one is.
-    pub tag: Option<[u8; G1_BYTES]>,
-}
-
 impl Query {
     /// Checks that a query makes sense.
     pub fn new(fields: QueryFields) -> Result<Self, Error> {
-        let QueryFields { origin, nonce, time: seconds, scope, parts: asked, ticket: terms } =
+        let QueryFields { origin, nonce, time: seconds, scope, parts: asked, ticket: terms, heads } =
             fields;
         let mut encoding = Writer::new();
         encoding.value(&origin).array(nonce).u64(seconds).value(&scope).value(&asked);
@@ -120,8 +82,9 @@ impl Query {
         transcript.field(encoding.finish());
         let time = i64::try_from(seconds).map_err(|_| Malformed("a time out of range"))?;
         let mut parts = Vec::new();
-        for part in asked {
-            parts.push(Part::new(part, parts.first())?);
+        for (k, part) in asked.into_iter().enumerate() {
+            let head = heads.get(k).and_then(Option::as_ref).map(|signed| &signed.head);
+            parts.push(Part::new(part, head, parts.first())?);
         }
         let first: &Part = parts.first().ok_or(Malformed("a query for no credential"))?;
         let mut ticket = None;
@@ -132,9 +95,19 @@ impl Query {
             transcript.field(encode(&terms));
             ticket = Some(Ticket::new(&terms, &first.schema.committee, &origin, seconds)?);
         }
-        let query = Self { digest: transcript.digest(), origin, time, scope, ticket, parts };
+        if heads.iter().any(Option::is_some) {
+            transcript.field("heads").field(encode(&heads));
+        }
+        let (digest, lists) = (transcript.digest(), Vec::new());
+        let query = Self { digest, origin, time, scope, ticket, parts, lists };
         Statement::new(query.digest, query.facts(), None)?;
         Ok(query)
+    }
+
+    /// Adds the files of the lists that the heads name. Only a proof needs them.
+    pub fn with_lists(self, files: &[&[u8]]) -> Result<Self, Error> {
+        let lists = files.iter().map(|file| List::from_bytes(file).map(Rc::new));
+        Ok(Self { lists: lists.collect::<Result<_, _>>()?, ..self })
     }
 
     /// Whether a credential is unexpired and meets the predicates of the first part.
@@ -287,7 +260,7 @@ impl Query {
         self.scope.as_ref().map(|scope| pseudonym_base(committee, &self.origin, scope))
     }
 
-    /// All facts but the values of disclosed numbers.
+    /// All facts but those that need a list or the value of a disclosed number.
     fn facts(&self) -> Vec<Fact> {
         let first = |position| Slot { part: 0, position };
         let mut facts = Vec::new();
@@ -321,6 +294,11 @@ impl Query {
             facts.extend(numbers.map(|(position, scalar, _)| {
                 Fact::OneOf(Slot { part: k, position }, vec![scalar])
             }));
+            if let Some((digest, position)) = part.list.zip(part.schema.handle_position()) {
+                let list = self.lists.iter().find(|list| *list.digest() == digest);
+                let list = list.ok_or(Error::InvalidList("is missing"))?;
+                facts.push(Fact::NotRoot(Slot { part: k, position }, list.clone()));
+            }
         }
         let secret = Slot { part: 0, position: SECRET };
         let decode = |bytes| decode_g1(bytes).map_err(|_| Error::InvalidProof);
@@ -344,68 +322,5 @@ impl Query {
         let mut context = Transcript::new("credential/presentation");
         context.field(self.digest).field(revealed.write(&mut Writer::new()).finish());
         Statement::new(context.digest(), facts, multiple)
-    }
-}
-
-impl Part {
-    fn new(fields: PartFields, first: Option<&Self>) -> Result<Self, Error> {
-        let definition = Definition::new(fields.definition)?;
-        let schema =
-            Schema::new(definition, fields.committee, PublicKey::from_bytes(&fields.public_key)?)?;
-        let question = Question::new(fields.question, &schema.definition)?;
-        let part = Self { schema, question, equal: fields.equal };
-        for pair in &part.equal {
-            let first = first.ok_or(Malformed("an equality on the first credential"))?;
-            let (own, other) = (part.comparable(pair.own)?, first.comparable(pair.first)?);
-            let scheme = |part: &Self| part.schema.definition.scheme();
-            if own.kind != other.kind || scheme(&part) != scheme(first) {
-                return Err(own.refuse("can only equal an attribute of its own type and scheme"));
-            }
-        }
-        Ok(part)
-    }
-
-    fn comparable(&self, index: usize) -> Result<&Attribute, Error> {
-        let attribute = self.schema.definition.attribute(index)?;
-        if attribute.optional {
-            Err(attribute.refuse("is optional, and two absent values would count as equal"))
-        } else if self.question.disclose.contains(&index) {
-            Err(attribute.refuse("cannot be both disclosed and compared; disclose both instead"))
-        } else {
-            Ok(attribute)
-        }
-    }
-
-    /// The position, scalar and message of each value that the CFRG proof itself discloses.
-    fn standard_disclosure<'a>(
-        &self,
-        answer: &'a [Value],
-    ) -> impl Iterator<Item = (usize, Scalar, &'a Value)> {
-        self.question.disclosed(&self.schema, answer).filter(|(.., value)| value.number().is_none())
-    }
-}
-
-impl Revealed {
-    /// Checks that these are values of the attributes that `query` asks for.
-    pub fn new(fields: &RevealedFields, query: &Query) -> Result<Self, Error> {
-        if fields.answers.len() != query.parts.len() {
-            return Err(Malformed("another number of answers than of credentials").into());
-        }
-        let answers = (query.parts.iter().zip(&fields.answers))
-            .map(|(part, values)| part.question.parse_answer(&part.schema.definition, values));
-        let RevealedFields { pseudonym, tag, .. } = *fields;
-        Ok(Self { answers: answers.collect::<Result<_, _>>()?, pseudonym, tag })
-    }
-
-    /// What [`Revealed::new`] takes.
-    pub fn fields(&self) -> RevealedFields {
-        let answers = self.answers.iter().map(|answer| encodings(answer)).collect();
-        RevealedFields { answers, pseudonym: self.pseudonym, tag: self.tag }
-    }
-
-    /// What the proof covers. It has no counts and no flag for the tag, since the query fixes those.
-    fn write<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
-        let answers = self.answers.iter().flatten().fold(writer, write_value);
-        self.tag.iter().fold(answers.optional(self.pseudonym, Writer::array), Writer::array)
     }
 }

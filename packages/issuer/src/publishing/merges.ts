@@ -1,0 +1,83 @@
+// Merges orders with each linked peer, and finds out whether this node may have missed any.
+
+import type { Channel } from '../mesh/channel.js';
+import { hasCode } from '../errors.js';
+import type { RevocationRpc } from '../revocation/messages.js';
+import type { Orders } from '../revocation/orders.js';
+import type { SigningContext } from '../signing/context.js';
+import { writeState } from '../store/revocation-state.js';
+import { WEEK } from '../store/revocations.js';
+
+/** Milliseconds until the next merge, after one that worked and one that failed. */
+const [ROUTINE, RETRY] = [600_000, 2_000];
+/** How often a node notes that it is in touch with the committee. */
+const HOUR = 3_600_000;
+
+interface Merge {
+  /** By `performance.now()`. */
+  due: number;
+  isRunning: boolean;
+}
+
+export class Merges {
+  readonly #merges = new WeakMap<Channel, Merge>();
+  /** By peer: when the last merge that worked began. */
+  readonly #mergedWith = new Map<number, number>();
+  #wasBehind = false;
+
+  constructor(
+    private readonly context: Pick<SigningContext, 'store' | 'size' | 'threshold' | 'onFailure'>,
+    private readonly peers: RevocationRpc,
+    private readonly orders: Orders,
+    private readonly closed: AbortSignal,
+    private readonly onMerged: () => void,
+  ) {}
+
+  /** Starts the merges that are due. It takes and gives the time that the store has as `merged`. */
+  async tick(mergedAt: number | undefined): Promise<number> {
+    const { store, size, threshold } = this.context;
+    const now = Date.now();
+    const isBehind = mergedAt !== undefined && now - mergedAt > WEEK;
+    for (const channel of this.peers.channels) {
+      if (isBehind && !this.#wasBehind) this.repeat(channel);
+      this.#startIfDue(channel);
+    }
+    this.#wasBehind = isBehind;
+    const since = now - (isBehind ? WEEK : HOUR);
+    const count = 1 + [...this.#mergedWith.values()].filter((time) => time > since).length;
+    const isInTouch = count >= (isBehind ? size : threshold);
+    if (mergedAt !== undefined && (!isInTouch || Math.abs(now - mergedAt) < HOUR)) return mergedAt;
+    await store.write((sql) => writeState(sql, 'merged', now));
+    return now;
+  }
+
+  repeat(channel: Channel, pause = 0): void {
+    const merge = this.#mergeOf(channel);
+    merge.due = Math.min(merge.due, performance.now() + pause);
+  }
+
+  /** For orders of this channel that were not stored. */
+  onFailure(channel: Channel, error: unknown): void {
+    if (this.closed.aborted) return;
+    if (hasCode(error, 'misbehaviour')) channel.close(error);
+    this.context.onFailure(error);
+    this.repeat(channel, RETRY);
+  }
+
+  #mergeOf(channel: Channel): Merge {
+    const merge = this.#merges.get(channel) ?? { due: 0, isRunning: false };
+    this.#merges.set(channel, merge);
+    return merge;
+  }
+
+  #startIfDue(channel: Channel): void {
+    const [merge, began] = [this.#mergeOf(channel), Date.now()];
+    if (merge.isRunning || merge.due > performance.now()) return;
+    [merge.isRunning, merge.due] = [true, performance.now() + ROUTINE];
+    void this.orders
+      .pull(this.peers, channel, this.closed)
+      .then(() => (this.#mergedWith.set(channel.peer, began), this.onMerged()))
+      .catch((error: unknown) => this.onFailure(channel, error))
+      .finally(() => (merge.isRunning = false));
+  }
+}
