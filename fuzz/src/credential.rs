@@ -36,7 +36,7 @@ pub fn definition(scheme: Scheme) -> Definition {
 /// The encoding of [`contents`].
 pub fn contents_bytes() -> Vec<u8> {
     let mut writer = Writer::new();
-    writer.u64(NOW + 100).list((0..ATTRIBUTES.len()).map(value), Writer::bytes).finish()
+    writer.u64(NOW + 100).list((0..ATTRIBUTES.len()).map(value), Writer::bytes).flag(false).finish()
 }
 
 /// What the credential says.

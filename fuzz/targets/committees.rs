@@ -1,8 +1,9 @@
-//! Rosters, plans, certificates, stored shares, enrolments and wallets' requests.
+//! Rosters, plans, certificates, stored shares, enrolments, requests, orders and heads.
 
 #![no_main]
 
-use quorate_bbs::Scheme;
+use quorate_bbs::{Scheme, SecretKey, Suite};
+use quorate_credential::revocation::{Head, SignedHead, Statement};
 use quorate_credential::{HolderSecret, Question};
 use quorate_fuzz::committee::{generate, parties, raw_order, refresh, roster, route};
 use quorate_fuzz::credential::{NOW, VALID_FOR, contents, definition, question};
@@ -13,11 +14,13 @@ use quorate_threshold::committee::{
     read_ancestors,
 };
 use quorate_threshold::enrolment::reservation::{EnrolmentStep, Reservation};
-use quorate_threshold::enrolment::{Certificate, Enrolment};
+use quorate_threshold::enrolment::{Account, Certificate, Enrolment};
+use quorate_threshold::issuance::revocation::RevocationSubject;
 use quorate_threshold::issuance::{
     Checked, MaskOffer, RequestKind, Signer, credential, evaluation, raw,
 };
 use quorate_threshold::local::local_identity;
+use quorate_threshold::revocation::{RevocationOrder, SaltShares, SignedOrder};
 use quorate_wire::{Reader, Writer, decode, encode};
 
 target!(cases);
@@ -29,7 +32,10 @@ fn cases() -> Vec<Case> {
     let documents = documents(&members);
     let signers = keep([(); 2].map(|()| Signer::new(members.remove(0), 1).unwrap()));
     let (enrolments, certificate) = enrolments(signers[0].committee());
-    [documents, enrolments, requests(signers, certificate)].into_iter().flatten().collect()
+    [documents, enrolments, requests(signers, certificate), revocations(signers)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn documents(members: &[Membership]) -> Vec<Case> {
@@ -80,6 +86,10 @@ fn roster_with_annex() -> Vec<u8> {
     writer.array(vec![1; retired.attributes().len()]).finish()
 }
 
+fn account() -> Account<'static> {
+    Account { name: ACCOUNT, handle: Some(7.into()) }
+}
+
 fn holder() -> HolderSecret {
     HolderSecret::from_seed(&[2; 32])
 }
@@ -87,24 +97,24 @@ fn holder() -> HolderSecret {
 fn enrolments(committee: &'static Committee) -> (Vec<Case>, Certificate) {
     let commitment = holder().commitment(&committee.public_key(Purpose::Bbs).to_compressed());
     let enrolment = move || Enrolment::new(commitment, NOW, VALID_FOR.into());
-    let [first, second] =
-        parties().map(|party| enrolment().acknowledge(committee, &local_identity(party), ACCOUNT));
+    let [first, second] = parties()
+        .map(|party| enrolment().acknowledge(committee, &local_identity(party), account()));
     let certify = move |reply: &[u8]| {
         enrolment().certify(committee, &[(parties()[0], reply), (parties()[1], &second)])
     };
     let certificate = certify(&first).unwrap();
     let encoded = certificate.write(&mut Writer::new()).finish();
     let reservation = Reservation::new(enrolment(), NOW);
-    let grants = parties().map(|k| reservation.grant(committee, &local_identity(k), ACCOUNT));
+    let grants = parties().map(|k| reservation.grant(committee, &local_identity(k), account()));
     let commit = reservation.commit(committee, &[0, 1].map(|k| (parties()[k], &grants[k][..])));
     let cases = vec![
         Case::canonical("reservation", reservation.reserve(committee, "token"), |bytes| {
             match Reservation::admit(committee, bytes, NOW).ok()? {
                 (reservation, EnrolmentStep::Reserve, token) => {
-                    Some(reservation.reserve(committee, token))
+                    Some(reservation.reserve(committee, token.name))
                 }
                 (reservation, EnrolmentStep::Release, token) => {
-                    Some(reservation.release(committee, token))
+                    Some(reservation.release(committee, token.name))
                 }
                 (_, EnrolmentStep::Commit, _) => None,
             }
@@ -145,14 +155,48 @@ fn requests(signers: &'static [Signer; 2], certificate: Certificate) -> Vec<Case
     )
 }
 
+fn revocations(signers: &'static [Signer; 2]) -> Vec<Case> {
+    let (signer, rng) = (&signers[0], &mut rng(3));
+    let key = SecretKey::generate(Suite::Sha256, rng).unwrap();
+    let public = keep(key.public_key());
+    let mut sign = |statement: Statement, bytes: Vec<u8>| {
+        let context = statement.context(public).unwrap();
+        let signature = context.sign(&key, &[context.message_scalar(&bytes)], rng).unwrap();
+        [bytes, signature.to_bytes()].concat()
+    };
+    let order = RevocationOrder::new(&roster(), ACCOUNT.into(), 1, true, NOW);
+    let head = Head { version: 1, time: NOW, list: [1; 32] };
+    let mut cases = vec![
+        Case::unforgeable("order", sign(Statement::Order, encode(&order)), |bytes| {
+            decode::<SignedOrder>(bytes).ok()?.check(public).ok()
+        }),
+        Case::unforgeable("head", sign(Statement::Head, encode(&head)), |bytes| {
+            decode::<SignedHead>(bytes).ok()?.check(public, NOW).ok()
+        }),
+        Case::unforgeable("share of the salt", &SaltShares::new(&signers[1]).1[..], |bytes| {
+            SaltShares::new(signer).0.add(signer.committee(), parties()[1], bytes).ok()
+        }),
+    ];
+    let mut route = route([None; 2]);
+    route.signers.iter_mut().for_each(|signer| signer.token = "");
+    for subject in [RevocationSubject::Order(order), RevocationSubject::Head(head)] {
+        let requests = subject.request(signer.committee(), &route, rng).unwrap().1;
+        cases.push(Case::new("request of an issuer", &requests[0], |bytes| check(signer, bytes)));
+    }
+    cases
+}
+
 fn check(signer: &Signer, request: &[u8]) -> Option<Checked> {
     let (committee, addressed) = (signer.committee(), signer.admit(request, NOW).ok()?);
     addressed.request.ticket(committee).ok()?;
     match addressed.request.kind() {
         RequestKind::Evaluation => evaluation::check(&addressed).ok(),
         RequestKind::Credential => Some(
-            credential::CredentialView::check(committee, &addressed, Some(ACCOUNT), NOW).ok()?.1,
+            credential::CredentialView::check(committee, &addressed, Some(account()), NOW).ok()?.1,
         ),
+        RequestKind::Revocation => {
+            Some(RevocationSubject::check(committee, &addressed, NOW).ok()?.1)
+        }
         RequestKind::Messages => Some(raw::Subject::check(committee, &addressed).ok()?.1),
     }
 }

@@ -72,7 +72,7 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     asked.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(true).bytes("poll").count(2);
     asked.value(card.fields()).array(public).array(public).value(&question(card).fields()).count(0);
     asked.value(card.fields()).array(public).array(public).value(&Question::default().fields());
-    let asked = asked.count(1).count(1).count(1).flag(false).finish();
+    let asked = asked.count(1).count(1).count(1).flag(false).count(0).finish();
     let query = Query::new(decode(&asked).unwrap()).unwrap();
     let held = [(); 2].map(|()| Held {
         contents: contents(card),
@@ -85,8 +85,15 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     let mut limited = Writer::new();
     limited.bytes("https://shop.example").array([4; 32]).u64(NOW).flag(false).count(1);
     limited.value(card.fields()).array(public).array(public).value(&Question::default().fields());
-    let limited =
-        limited.count(0).flag(true).bytes("articles").u32(3).u64(NOW).u64(NOW + 1).finish();
+    let limited = limited
+        .count(0)
+        .flag(true)
+        .bytes("articles")
+        .u32(3)
+        .u64(NOW)
+        .u64(NOW + 1)
+        .count(0)
+        .finish();
     let with_ticket = Query::new(decode(&limited).unwrap()).unwrap();
     let (tag, proof) = with_ticket.spend(&secret, &held[..1], 2, rng).unwrap();
 

@@ -16,6 +16,12 @@ const POLICY = `export default {
   },
   decide: () => true,
 };`;
+const SETTINGS = {
+  policy: { module: './policy.mjs' },
+  quotas: { credentials: { limit: 4, period: '30d' } },
+  logLevel: 'debug',
+};
+const EVE = '["https://login.example","eve"]';
 const origin = 'https://shop.example';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -25,11 +31,7 @@ let a, b, c, d, e, firstFile, firstWallet;
 afterAll(() => operators.close());
 
 async function recruit(count) {
-  const added = await operators.add(count, {
-    policy: { module: './policy.mjs' },
-    quotas: { credentials: { limit: 4, period: '30d' } },
-    logLevel: 'debug',
-  });
+  const added = await operators.add(count, SETTINGS);
   for (const operator of added) writeFileSync(operator.path('policy.mjs'), POLICY);
   return added;
 }
@@ -61,7 +63,13 @@ const settled = (members, epoch) =>
 
 test('Ctrl-C before anyone joins leaves a failed ceremony that status names', async () => {
   [a, b, c] = await recruit(3);
-  await agree([a, b, c], a.card, b.card, c.card, '--threshold', '2');
+  const proposal = await agree([a, b, c], a.card, b.card, c.card, '--threshold', '2');
+  expect(proposal.run.stdout).toContain('member, bbs, revocable');
+  c.configure({ policy: 'open', quotas: undefined });
+  expect((await c.attempt('approve', proposal.path)).stderr).toContain(
+    'needs a policy with signIn',
+  );
+  c.configure(SETTINGS);
   const run = await a.start('keygen').prints('greeting, waiting for issuer 2, 3');
   expect((await run.stop('SIGINT')).code).toBe(1);
   expect((await a.run('status')).stdout).toMatch(
@@ -130,9 +138,30 @@ test('the log holds no token, attribute or secret, even when the policy throws o
   expect(a.server.stdout).not.toContain(a.read('quorate.secret').trim());
 });
 
-test('unenrol frees an account once', async () => {
-  expect((await a.run('unenrol', 'account-ada')).stderr).toContain('pseudonyms');
-  expect((await a.attempt('unenrol', 'account-ada')).code).toBe(1);
+test('two operators revoke an account, and a third comes too late', async () => {
+  const account = EVE;
+  const revokedWallet = await request(account);
+  expect((await a.attempt('unenrol', account)).stderr).toContain('"quorate reset"');
+  const first = await a.run('revoke', account.replace(',', ', '));
+  expect([first.stdout, first.stderr]).toEqual([
+    expect.stringMatching(/waiting: approved by issuer 1, and it takes 2/),
+    '',
+  ]);
+  expect((await c.run('reset', 'account-typo')).stderr).toContain('never seen');
+  await c.run('revocations', 'withdraw', 'account-typo');
+  expect((await b.run('revocations')).stdout).toContain(
+    `revoke  ${account}  waiting: approved by issuer 1`,
+  );
+  await expectValid(revokedWallet, firstFile);
+  expect((await b.run('revoke', account)).stdout).toContain('Done.');
+  await expect(expectValid(revokedWallet, firstFile)).rejects.toMatchObject({ code: 'revoked' });
+  expect((await c.attempt('revoke', account)).stderr).toContain('--again');
+  expect((await c.attempt('reset', account)).stderr).toContain('--lift');
+  expect(JSON.parse((await c.run('revocations', '--json')).stdout)).toEqual([
+    { account, kind: 'revoke', generation: 0, state: 'done', approvals: [] },
+  ]);
+  expect(await (await c.get('/metrics')).text()).toMatch(/^quorate_revocation_listed 1$/m);
+  expect((await c.run('status')).stdout).toMatch(/serves a revocation list .*, with 1 listed/);
 });
 
 test('a ban is listed, and lifting it brings the link back', async () => {
@@ -211,4 +240,6 @@ test('it is repaired as 2 of 3 becomes 3 of 5, and old credentials and the old f
   await settled(all, e.file.epoch);
   await expectValid(firstWallet, e.file);
   await expectValid(await request('token-of-grace'), firstFile);
+  await expect(request(EVE)).rejects.toThrow('has been revoked');
+  expect((await e.run('revocations')).stdout).toContain(`${EVE}  done`);
 });

@@ -20,7 +20,7 @@ const HOUR = 3600;
 
 test.each([
   ['no peer', [], undefined],
-  ['peers within two minutes', [100, -100], undefined],
+  ['peers within a minute', [55, -55], undefined],
   ['one wrong peer of two', [0, HOUR], undefined],
   ['peers that do not tell their time', [undefined, undefined], undefined],
   ['two peers that agree against it', [HOUR, HOUR], -HOUR],

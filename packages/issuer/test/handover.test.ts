@@ -8,7 +8,8 @@ import { newWallet, refusal } from '../../sdk/test/support/credentials.js';
 import { dealtBinding } from '../src/ceremony/dealt-bindings.js';
 import { Handover } from '../src/ceremony/handover.js';
 import { defaultDealers } from '../src/ceremony/numbering.js';
-import { PeerRpc } from '../src/records/peer-rpc.js';
+import { PeerRpc } from '../src/mesh/peer-rpc.js';
+import { RECORDS } from '../src/records/messages.js';
 import { listBound, readBindings } from '../src/store/enrolments.js';
 import { copyCharges, readMeter } from '../src/store/meters.js';
 import { resume } from '../src/store/pause.js';
@@ -57,7 +58,12 @@ async function handOver(prepare, { holders = 2, cheat, deadline = LATER } = {}) 
   const terms = { dealers: [1, 2, 3], threshold: 2, quorum: 3, holders, isMutual: true };
   const parties = all.map((mesh, k) =>
     cheat && k === 2
-      ? new PeerRpc(mesh, { answer: async (question) => cheat(question) }, expect.unreachable)
+      ? new PeerRpc(
+          mesh,
+          RECORDS,
+          { answer: async (question) => cheat(question) },
+          expect.unreachable,
+        )
       : new Handover(terms, {
           store: stores[k],
           mesh,
@@ -185,7 +191,7 @@ test('a member that lets a question time out is not waited for until it answers 
   const { all, open } = meshes(2);
   let answer = () => new Promise(() => undefined);
   const [asking] = all.map(
-    (mesh) => new PeerRpc(mesh, { answer: () => answer() }, expect.unreachable),
+    (mesh) => new PeerRpc(mesh, RECORDS, { answer: () => answer() }, expect.unreachable),
   );
   open();
   const [question, channel] = [{ type: 'bound', after: '' }, all[0].channel(2)];

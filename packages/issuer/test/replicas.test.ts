@@ -5,9 +5,11 @@ import pg from 'pg';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
+import { newWallet } from '../../sdk/test/support/credentials.js';
 import { SigningExchange } from '../src/signing/exchange.js';
 import { snapshot } from '../src/store/backup.js';
 import { Database } from '../src/store/database.js';
+import { card, policy, requester } from './support/accounts.js';
 import {
   allLinked,
   cardsOf,
@@ -17,9 +19,9 @@ import {
   signWith,
   until,
 } from './support/nodes.js';
+import { allDone, verdict } from './support/revocation.js';
 
 const programs = findPostgres();
-const policy = { signIn: ({ token }) => ({ account: token }), decide: () => true };
 
 describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', () => {
   let postgres;
@@ -44,11 +46,11 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
     );
   }
 
-  async function start(size, options = {}) {
+  async function start(size, { credentials = [], ...options } = {}) {
     const operators = [];
     while (operators.length < size) operators.push(await startOperator(options));
     const firsts = operators.map(([first]) => first);
-    const terms = { threshold: 2, issuers: cardsOf(firsts) };
+    const terms = { threshold: 2, issuers: cardsOf(firsts), credentials };
     const [file] = await Promise.all(firsts.map(({ issuer }) => issuer.generateKeys(terms)));
     await allLinked(operators.flat(), 1);
     return { operators, file };
@@ -108,6 +110,22 @@ describe.skipIf(!programs)('with two replicas for each operator on PostgreSQL', 
     const counts = operators.map(([first, second]) => issued(first) + issued(second));
     expect(Math.max(...counts)).toBe(3);
     expect(await signWith(file, { token: 'bo' })).toEqual([1, 2]);
+  });
+
+  test('an order is signed without the first replicas, and every replica serves its list', async () => {
+    const { operators, file } = await start(2, { policy, credentials: [card] });
+    const [wallet, all] = [await newWallet(), operators.flat()];
+    await requester(file)(wallet);
+    await Promise.all(operators.map(([, second]) => second.issuer.reset('ada')));
+    await allDone(all, 'ada');
+    expect(await verdict(file, wallet)).toBe('revoked');
+    await requester(file)(wallet);
+    await Promise.all(operators.map(([first]) => first.stop()));
+    const seconds = operators.map(([, second]) => second);
+    await Promise.all(seconds.map(({ issuer }) => issuer.revoke('ada')));
+    await allDone(seconds, 'ada', 2);
+    expect(await verdict(file, wallet)).toBe('revoked');
+    expect(all.flatMap(({ errors }) => errors)).toEqual([]);
   });
 
   test("one replica's ban is in force on the other, and so is its lifting", async () => {

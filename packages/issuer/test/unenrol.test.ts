@@ -17,6 +17,7 @@ test('unenrol takes an account as audit prints it, with or without the outer quo
   const { stdout } = await operator.start('audit').succeeds();
   const [ada, bob, eve] = [...stdout.matchAll(/account=(.*) until=/g)].map((match) => match[1]);
   for (const spelling of [ada, bob.slice(1, -1), eve])
-    await operator.start('unenrol', spelling).succeeds();
+    expect((await operator.run('unenrol', spelling)).stderr).toContain('pseudonyms');
+  expect((await operator.attempt('unenrol', ada)).code).toBe(1);
   for (const account of accounts) expect(await store.unenrol(account)).toBe(false);
 });

@@ -52,7 +52,7 @@ test.each([
   ['answers that the epoch cut short', answers(saw('closed'), REPLY), RETIRED, 'new-epoch'],
 
   ['all signers asking for an enrolment', NOT_ENROLLED, { mayEnrol: true }, 'enrol'],
-  ['that again in one epoch', NOT_ENROLLED, {}, 'fail not-enrolled'],
+  ['that again in one epoch', NOT_ENROLLED, {}, 'other-signers, excluded 1, excluded 2'],
   ['one signer asking for it', answers(said('not-enrolled'), REPLY), { mayEnrol: true }, 'other-signers, dispute, failed-set'],
   ['an outdated certificate', { error: error('not-enrolled') }, { mayEnrol: true }, 'enrol'],
 

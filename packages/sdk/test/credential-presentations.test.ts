@@ -60,6 +60,7 @@ describe.each(['id-card', 'plus-card'])('%s', (type) => {
     expect(await verifier.verify(presentation, { request })).toStrictEqual({
       type,
       committee: home.key,
+      onePerAccount: false,
       attributes: { country: 'DE', points: -42 },
       selfAsserted: {},
       pseudonym: expect.stringMatching(/^[0-9a-f]{96}$/),

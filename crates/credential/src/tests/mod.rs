@@ -2,6 +2,7 @@
 
 mod application;
 mod presentation;
+mod revocation;
 mod ticket;
 
 use proptest::prelude::*;

@@ -5,5 +5,5 @@
 mod order;
 mod salt;
 
-pub use order::{MAX_LISTED_HANDLES, RevocationOrder, SignedOrder};
+pub use order::{MAX_LISTED_HANDLES, RevocationOrder, SignedOrder, order_end};
 pub use salt::{Salt, SaltShares};

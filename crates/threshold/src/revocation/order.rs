@@ -37,13 +37,13 @@ pub struct SignedOrder {
 impl RevocationOrder {
     /// The order that this committee would sign at `now`.
     pub fn new(roster: &Roster, account: String, generation: u32, bar: bool, now: u64) -> Self {
-        Self { version: VERSION, account, generation, bar, end: end_at(roster, now) }
+        Self { version: VERSION, account, generation, bar, end: order_end(roster, now) }
     }
 
     /// What a signer demands, besides its operator's approval.
     pub(crate) fn check_new(&self, roster: &Roster, now: u64) -> Result<(), Error> {
         self.check_form()?;
-        if self.end == end_at(roster, now) { Ok(()) } else { Err(Error::Expired) }
+        if self.end == order_end(roster, now) { Ok(()) } else { Err(Error::Expired) }
     }
 
     fn check_form(&self) -> Result<(), Malformed> {
@@ -61,8 +61,8 @@ impl SignedOrder {
     }
 }
 
-/// Retired types count, since their cards are still shown.
-fn end_at(roster: &Roster, now: u64) -> u64 {
+/// The end of an order that is signed at `now`. Retired types count, since their cards are still shown.
+pub fn order_end(roster: &Roster, now: u64) -> u64 {
     let longest = roster.revocable().map(|definition| definition.valid_for()).max();
     now - now % DAY + longest.unwrap_or(0) + MARGIN
 }

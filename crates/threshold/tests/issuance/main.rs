@@ -7,4 +7,5 @@ mod honest;
 mod masked;
 mod network;
 mod replicas;
+mod revocation;
 mod tickets;

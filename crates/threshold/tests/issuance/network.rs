@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
 use quorate_threshold::committee::{Committee, Roster};
+use quorate_threshold::issuance::revocation::RevocationSubject;
 use quorate_threshold::issuance::{
     Addressee, Checked, Committed, Error, MaskOffer, Opened, Replica, RequestKind, Route, Signer,
     evaluation, raw,
@@ -135,6 +136,9 @@ impl Network {
         let addressed = self.signers[signer - 1].admit(request, NOW)?;
         match addressed.request.kind() {
             RequestKind::Evaluation => evaluation::check(&addressed),
+            RequestKind::Revocation => {
+                Ok(RevocationSubject::check(&self.committee, &addressed, NOW)?.1)
+            }
             _ => Ok(raw::Subject::check(&self.committee, &addressed)?.1),
         }
     }

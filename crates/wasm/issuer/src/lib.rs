@@ -7,5 +7,3 @@ mod kernel;
 mod request;
 mod revocation;
 mod signing;
-
-use quorate_committee_bindings as _;

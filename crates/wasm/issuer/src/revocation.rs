@@ -1,11 +1,13 @@
 //! The salt, handles and lists, and the asking for an order or a head.
 
 use quorate_bbs::PublicKey;
+use quorate_committee_bindings::refused;
 use quorate_credential::revocation::{Head, List, VERSION};
 use quorate_curve::{SCALAR_BYTES, Scalar, decode_scalar};
+use quorate_threshold::committee::{Roster, RosterFields};
 use quorate_threshold::issuance::revocation::{Pending, RevocationSubject};
 use quorate_threshold::issuance::{Addressee, Error, MAX_LIFETIME, Route, Signer};
-use quorate_threshold::revocation::{RevocationOrder, Salt, SaltShares, SignedOrder};
+use quorate_threshold::revocation::{self, RevocationOrder, Salt, SaltShares, SignedOrder};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wasm_shared::{Handle, Outcome, Step, binding, handles, system_rng};
 use quorate_wire::{Digest, Malformed, Wire};
@@ -98,6 +100,12 @@ pub fn list_change(
 pub fn orders_check(committee: &[u8], orders: Vec<SignedOrder>) -> Outcome<()> {
     let key = PublicKey::from_bytes(committee).map_err(|error| failure(error.into()))?;
     orders.iter().try_for_each(|order| order.check(&key)).map_err(failure)
+}
+
+/// The end of an order that a committee would sign at `now`.
+#[binding(orderEnd)]
+pub fn order_end(roster: RosterFields, now: u64) -> Outcome<u64> {
+    Ok(revocation::order_end(&Roster::from_fields(roster).map_err(refused)?, now))
 }
 
 /// Starts a request for an order. The step has the request for each signer.

@@ -45,6 +45,16 @@ proptest! {
         prop_assert_ne!(shorter.digest(), list.digest());
         prop_assert!(list.without_root(&99.into()).is_none() && list.without_root(&Scalar::ZERO).is_none());
     }
+
+    #[test]
+    fn a_list_is_the_same_built_at_once(count in prop_oneof![0..300u64, Just(31), Just(63), Just(127)]) {
+        let repeated = (0..=count).rev().chain(0..count / 2).map(Scalar::from);
+        let list = Polynomial::from_roots(repeated.collect()).unwrap();
+        prop_assert_eq!(list.to_bytes(), listing(1..=count).to_bytes());
+        let read = Polynomial::from_bytes(&list.to_bytes()).unwrap();
+        prop_assert_eq!(read.digest(), list.digest());
+        prop_assert!(list.has_root(&count.into()) && !list.has_root(&(count + 1).into()));
+    }
 }
 
 #[test]
@@ -139,4 +149,7 @@ fn only_a_monic_polynomial_with_the_root_zero_is_read() {
     let padded = |count: usize| [&vec![0; (count - 2) * SCALAR_BYTES][..], &bytes].concat();
     assert!(Polynomial::from_bytes(&padded(MAX_COEFFICIENTS)).unwrap().with_root(&one).is_err());
     assert!(Polynomial::from_bytes(&padded(MAX_COEFFICIENTS + 1)).is_err());
+    assert!(
+        Polynomial::from_roots((1..MAX_COEFFICIENTS as u64).map(Into::into).collect()).is_err()
+    );
 }

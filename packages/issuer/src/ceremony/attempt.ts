@@ -18,7 +18,7 @@ import type { Share } from '../store/types.js';
 import { signingKey } from '../types/card.js';
 import type { CeremonyProgress, Proposal } from '../types/ceremony.js';
 import type { Order } from '../types/order.js';
-import { Handover, termsOfHandover } from './handover.js';
+import { expectFitToDeal, Handover, termsOfHandover } from './handover.js';
 import { checkProposal, planRefresh, type Plan } from './proposal.js';
 import { runRounds } from './rounds.js';
 
@@ -73,6 +73,7 @@ export class Attempt {
     const self = this.#numberIn(plan);
     if (order.proposal) await this.#checkHistory(order.proposal);
     const terms = await termsOfHandover(plan);
+    if (terms) await expectFitToDeal(store, terms, self);
     const { shares } = await store.summary();
     const key = plan.proposal.parent?.keys.bbs.publicKey ?? '';
     if (!tracker.head) await store.write((sql) => keepOrdersOf(sql, key));

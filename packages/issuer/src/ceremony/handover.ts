@@ -4,7 +4,7 @@
 import { hasRevocable } from '@quorate/sdk/internal/protocol';
 import { hasCode, toHex } from '@quorate/sdk/internal/runtime';
 
-import { ceremonyFailed } from '../errors.js';
+import { ceremonyFailed, invalid } from '../errors.js';
 import type { Mesh } from '../mesh/mesh.js';
 import { PeerRpc, type RpcHandler } from '../mesh/peer-rpc.js';
 import { agreedBy, type Report } from '../records/agreement.js';
@@ -16,12 +16,15 @@ import {
   type RecordsRpc,
 } from '../records/messages.js';
 import { agreedDebits } from '../records/usage.js';
+import { BEHIND } from '../revocation/accounts.js';
 import { REVOCATION, type RevocationRpc } from '../revocation/messages.js';
 import { Orders } from '../revocation/orders.js';
 import type { Sql } from '../store/driver.js';
 import { listBound, readBindings, takeOverBindings } from '../store/enrolments.js';
 import { copyCharges, listCharges, readDebits, unknownTickets } from '../store/meters.js';
 import { pause } from '../store/pause.js';
+import { readState, writeState } from '../store/revocation-state.js';
+import { isBehind } from '../store/revocations.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../threads/thread.js';
 import { signingKey } from '../types/card.js';
@@ -41,8 +44,8 @@ interface HandoverTerms extends Pick<Quorums, 'quorum' | 'holders'> {
   isUnanimous: boolean;
   /** Whether the dealers take records over too, as they must if the quorums change. */
   isMutual: boolean;
-  /** If the parent has a revocable type: its BBS key, and how many participants have orders to give. */
-  orders?: { committee: string; participants: number } | undefined;
+  /** If the parent has a revocable type: its BBS key, and who takes part. */
+  orders?: { committee: string; participants: number; hasAllMembers: boolean } | undefined;
 }
 
 interface HandoverContext {
@@ -76,9 +79,23 @@ export async function termsOfHandover(plan: Plan): Promise<HandoverTerms | undef
     isUnanimous: quorum === old.length,
     isMutual,
     orders: hasRevocable(parent)
-      ? { committee: parent.keys.bbs.publicKey, participants: keys.length }
+      ? {
+          committee: parent.keys.bbs.publicKey,
+          participants: keys.length,
+          hasAllMembers: old.every((key) => keys.includes(key)),
+        }
       : undefined,
   };
+}
+
+/** New members would take a dealer's orders for all that there are. */
+export async function expectFitToDeal(
+  store: Store,
+  { dealers, orders }: HandoverTerms,
+  self: number,
+): Promise<void> {
+  if (!orders || orders.hasAllMembers || !dealers.includes(self)) return;
+  if (isBehind((await store.read((sql) => readState(sql, 'merged'))).merged)) throw invalid(BEHIND);
 }
 
 export class Handover {
@@ -96,9 +113,9 @@ export class Handover {
     if (!terms.orders) return;
     const orders = new Orders(context, terms.orders.committee);
     const handler: RpcHandler<typeof REVOCATION> = {
-      answer: async (question) => {
+      answer: async (question, channel) => {
         if (this.#deals) await this.#pause();
-        return question.type === 'sign' ? undefined : orders.answer(question);
+        return question.type === 'sign' ? undefined : orders.answer(question, channel);
       },
     };
     this.#revocation = { orders, peers: new PeerRpc(mesh, REVOCATION, handler, onFailure) };
@@ -149,6 +166,11 @@ export class Handover {
           : error;
       });
     }
+    // A newcomer's week begins now, although it may learn of the new epoch much later.
+    await this.context.store.write(async (sql) => {
+      if ((await readState(sql, 'merged')).merged === undefined)
+        await writeState(sql, 'merged', Date.now());
+    });
   }
 
   async #copyBindings(accounts: string[]): Promise<void> {

@@ -1,8 +1,8 @@
 import type { Channel } from '../mesh/channel.js';
 import type { IssuerEvent } from '../types/events.js';
 
-/** Seconds by which clocks may differ. Requests fail from 300, between a wallet and a signer. */
-const TOLERANCE = 120;
+/** Seconds by which clocks may differ. Heads fail beyond this, and wallets' requests from 300. */
+const TOLERANCE = 60;
 
 type Reading = Pick<Channel, 'peer' | 'replica' | 'clockOffset'>;
 type ClockEvent = Extract<IssuerEvent, { type: 'clock' }>;

@@ -8,7 +8,6 @@ import {
   listRevocations,
   waiveMerge,
 } from '../revocation/operator.js';
-import type { Work } from '../store/driver.js';
 import { removeApproval } from '../store/revocations.js';
 import type { Store } from '../store/store.js';
 import type { Approved, ResetOptions, Revocation } from '../types/revocation.js';
@@ -26,16 +25,16 @@ export class Revocations {
     const flags = { again: expectFlag(again, 'again'), lift: expectFlag(lift, 'lift') };
     const request = { account: expectAccount(account), bar, ...flags };
     const file = expectRevocable(this.tracker.file);
-    return this.#write((sql) => approve(sql, file, request), { signal });
+    return this.#change(() => approve(this.store, file, request), { signal });
   }
 
   withdraw(account: string, options: AbortOptions): Promise<boolean> {
     expectAccount(account);
-    return this.#write((sql) => removeApproval(sql, account), options);
+    return this.#change(() => this.store.write((sql) => removeApproval(sql, account)), options);
   }
 
   waiveMerge(options: AbortOptions): Promise<boolean> {
-    return this.#write(waiveMerge, options);
+    return this.#change(() => this.store.write(waiveMerge), options);
   }
 
   list(options: { account?: string | undefined } & AbortOptions): Promise<Revocation[]> {
@@ -48,9 +47,9 @@ export class Revocations {
     );
   }
 
-  async #write<T>(work: Work<T>, options: AbortOptions): Promise<T> {
+  async #change<T>(write: () => Promise<T>, options: AbortOptions): Promise<T> {
     const { signal } = expectAbortable(options);
-    const result = await abortable(this.store.write(work), signal);
+    const result = await abortable(write(), signal);
     this.tracker.signer?.publisher?.wake();
     return result;
   }

@@ -23,10 +23,12 @@ import { PATIENCE, type RevocationParts, type RevocationSigner } from './signer.
 
 /** In seconds: the age at which a head is renewed, and how far ahead of the clock one is asked for. */
 const [RENEWAL, LEAD] = [600, 30];
+/** A corrupt member may hold back a head with the old list, for as far ahead as signers allow. */
+const SIGNERS_SKEW = 60;
 /** Milliseconds that each member with a lower number gets, so that most often only one asks. */
 const TURN = 500;
-/** In a run of orders, a head waits no longer than this. */
-const HEAD_DELAY = 5_000;
+/** In a run of orders the list never rests, so all members take turns: orders, and then only the head. */
+const [FOR_ORDERS, FOR_HEAD] = [5_000, 10_000];
 const [FIRST_PAUSE, LONGEST_PAUSE] = [100, 10_000];
 /** Members that ask at once spoil a try or two for each other. */
 const QUIET_FAILURES = 3;
@@ -45,7 +47,10 @@ export class Asker {
   #tasks = new Map<string, Task>();
   /** The peers that last signed a head. */
   #proven: readonly Signer[] = [];
-  #headAskedAt = -Infinity;
+  /** The newest head, and when it was last seen to be new or right. */
+  #current = { time: 0, at: 0 };
+  /** This node's list, and the time past any for which it may have signed another. */
+  #present = { digest: '', time: 0 };
   /** This node has had an order signed, so its head waits for nobody's turn. */
   #hasNews = false;
 
@@ -71,18 +76,24 @@ export class Asker {
       isDue(idOf(each), this.#linked(approvals.channelsFor(each))),
     );
     const { time = 0, digest } = heads.newest ?? {};
-    const isOutdated = digest !== list.digest || unixTime() - time >= RENEWAL;
+    if (this.#present.digest !== list.digest)
+      this.#present = { digest: list.digest, time: unixTime() + SIGNERS_SKEW + 1 };
+    const least = this.#present.time <= unixTime() + LEAD ? this.#present.time : 0;
+    const isOutdated = digest !== list.digest || time < least || unixTime() - time >= RENEWAL;
     const needsHead = isOutdated && isDue(HEAD, this.#linked(this.peers.channels), this.#hasNews);
     this.#tasks = tasks;
 
-    const mayWait = orders.length > 0 && now - this.#headAskedAt < HEAD_DELAY;
+    if (digest === list.digest || time !== this.#current.time) this.#current = { time, at: now };
+    const isOrdersTurn = (now - this.#current.at) % (FOR_ORDERS + FOR_HEAD) < FOR_ORDERS;
+    const mayWait = orders.length > 0 && isOrdersTurn;
     if (needsHead && time < unixTime() + LEAD && !mayWait)
       return this.#attempt(HEAD, 'head', (task) =>
-        this.#askHead(Math.max(unixTime(), time + 1), task),
+        this.#askHead(Math.max(unixTime(), time + 1, least), task),
       );
+    if (!mayWait) return undefined;
     // At random, so that members who ask at once take different ones.
-    const order = orders[randomInt(orders.length || 1)];
-    return order && this.#attempt(idOf(order), 'order', () => this.#askOrder(order));
+    const order = orders[randomInt(orders.length)] as Approval;
+    return this.#attempt(idOf(order), 'order', () => this.#askOrder(order));
   }
 
   #linked(channels: readonly Channel[]): Channel[] {
@@ -110,7 +121,6 @@ export class Asker {
   async #askHead(time: number, { failures }: Task): Promise<void> {
     const { instance, signer } = this.context;
     const { lists, heads } = this.parts;
-    this.#headAskedAt = performance.now();
     const digest = fromHex((await lists.at(time)).digest);
     const chosen = this.#choose(this.peers.channels, failures === 0 ? this.#proven : []);
     const head = await this.#sign(chosen, (set) =>
@@ -131,16 +141,19 @@ export class Asker {
 
   /** One channel to each of t − 1 peers: the `preferred` ones if they are there, and else at random. */
   #choose(channels: readonly Channel[], preferred: readonly Signer[]): Channel[] {
-    const ranked = this.#linked(channels).map((channel) => {
-      const isPreferred = preferred.some(
-        ({ peer, replica }) => peer === channel.peer && replica === channel.replica,
-      );
-      return { channel, rank: isPreferred ? -1 : Math.random() };
-    });
-    const byPeer = new Map<number, Channel>();
-    for (const { channel } of ranked.sort((a, b) => a.rank - b.rank))
-      if (!byPeer.has(channel.peer)) byPeer.set(channel.peer, channel);
-    return [...byPeer.values()].slice(0, this.context.threshold - 1);
+    const rankOf = ({ peer, replica }: Channel): number =>
+      preferred.some((each) => each.peer === peer && each.replica === replica) ? -1 : Math.random();
+    const inOrder = (all: Iterable<Channel>): Channel[] =>
+      Array.from(all, (channel) => ({ channel, rank: rankOf(channel) }))
+        .sort((a, b) => a.rank - b.rank)
+        .map(({ channel }) => channel);
+    // Each member is drawn once, however many replicas it has.
+    const byPeer = new Map(
+      inOrder(this.#linked(channels))
+        .reverse()
+        .map((each) => [each.peer, each]),
+    );
+    return inOrder(byPeer.values()).slice(0, this.context.threshold - 1);
   }
 
   /** Gives what was signed, with its signature, in base64url. */

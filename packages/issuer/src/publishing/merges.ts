@@ -6,7 +6,7 @@ import type { RevocationRpc } from '../revocation/messages.js';
 import type { Orders } from '../revocation/orders.js';
 import type { SigningContext } from '../signing/context.js';
 import { writeState } from '../store/revocation-state.js';
-import { WEEK } from '../store/revocations.js';
+import { isBehind, WEEK } from '../store/revocations.js';
 
 /** Milliseconds until the next merge, after one that worked and one that failed. */
 const [ROUTINE, RETRY] = [600_000, 2_000];
@@ -37,15 +37,15 @@ export class Merges {
   async tick(mergedAt: number | undefined): Promise<number> {
     const { store, size, threshold } = this.context;
     const now = Date.now();
-    const isBehind = mergedAt !== undefined && now - mergedAt > WEEK;
+    const behind = isBehind(mergedAt);
     for (const channel of this.peers.channels) {
-      if (isBehind && !this.#wasBehind) this.repeat(channel);
+      if (behind && !this.#wasBehind) this.repeat(channel);
       this.#startIfDue(channel);
     }
-    this.#wasBehind = isBehind;
-    const since = now - (isBehind ? WEEK : HOUR);
+    this.#wasBehind = behind;
+    const since = now - (behind ? WEEK : HOUR);
     const count = 1 + [...this.#mergedWith.values()].filter((time) => time > since).length;
-    const isInTouch = count >= (isBehind ? size : threshold);
+    const isInTouch = count >= (behind ? size : threshold);
     if (mergedAt !== undefined && (!isInTouch || Math.abs(now - mergedAt) < HOUR)) return mergedAt;
     await store.write((sql) => writeState(sql, 'merged', now));
     return now;

@@ -29,10 +29,14 @@ import { RevocationSigner } from './signer.js';
 
 /** How often it looks for what commands and other replicas have written to the store. */
 const TICK = 250;
+/** However often peers wake it. */
+const SHORTEST_TICK = 5;
 /** Approvals lapse with time alone. */
 const REREAD = 60_000;
+/** Peers decide how much is written of their approvals: a pause in milliseconds, and characters for each more. */
+const [SHOW_PAUSE, SHOW_RATE] = [100, 20];
 /** Each visitor of a site downloads the list, which by now has 640 kB. */
-export const LONG_LIST = 20_000;
+const LONG_LIST = 20_000;
 
 export class Publisher {
   readonly #peers: RevocationRpc;
@@ -50,7 +54,7 @@ export class Publisher {
   /** How many orders the peers have been sent, or could merge at the start. */
   #passedOn: number | undefined;
   #changes: { value: string | undefined; readAt: number } | undefined;
-  #shown = '';
+  #shown = { version: '', text: '', until: 0 };
   #warnedOf = '';
   #asking: Promise<void> | undefined;
   #isWoken = false;
@@ -102,8 +106,8 @@ export class Publisher {
         if (!this.#closed.signal.aborted) this.context.onFailure(error);
       });
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, this.#isWoken ? 0 : TICK);
-        this.#interrupt = () => (clearTimeout(timer), void setImmediate(resolve));
+        const timer = setTimeout(resolve, this.#isWoken ? SHORTEST_TICK : TICK);
+        this.#interrupt = () => (clearTimeout(timer), void setTimeout(resolve, SHORTEST_TICK));
       });
     }
   }
@@ -168,14 +172,22 @@ export class Publisher {
 
   async #showApprovals(): Promise<void> {
     const version = `${this.#approvals.changes} ${this.#peers.channels.length}`;
-    if (this.context.replica > 1 || version === this.#shown) return;
+    const shown = this.#shown;
+    if (this.context.replica > 1 || version === shown.version || performance.now() < shown.until)
+      return;
     const peers = this.#approvals.summary();
-    await this.context.store.write((sql) => writeState(sql, 'peers', peers));
-    this.#shown = version;
+    const text = JSON.stringify(peers);
+    if (text !== shown.text)
+      await this.context.store.write((sql) => writeState(sql, 'peers', peers));
+    this.#shown = {
+      version,
+      text,
+      until: performance.now() + SHOW_PAUSE + text.length / SHOW_RATE,
+    };
   }
 
-  async #answer(question: Question, channel: Channel): Promise<Answer<Question>> {
-    if (question.type !== 'sign') return this.#orders.answer(question);
+  async #answer(question: Question, channel: Channel): Promise<Answer<Question> | undefined> {
+    if (question.type !== 'sign') return this.#orders.answer(question, channel);
     try {
       const request = fromBase64Url(question.request);
       const reply = await this.#signer.answer(channel.peer, request, this.#intake.get(channel));

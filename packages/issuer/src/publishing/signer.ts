@@ -13,7 +13,8 @@ import type { Lists } from '../revocation/lists.js';
 import type { Orders } from '../revocation/orders.js';
 import { chargeFor, throwIfBlocked } from '../signing/charge.js';
 import type { SigningContext } from '../signing/context.js';
-import { routeOf, Session, type Authorisation } from '../signing/session.js';
+import { routeOf, Session, type Authorisation, type Check } from '../signing/session.js';
+import { record } from '../store/audit.js';
 import { isPaused } from '../store/pause.js';
 import { readApprovals } from '../store/revocations.js';
 import { unixTime } from '../time.js';
@@ -51,7 +52,7 @@ export class RevocationSigner {
         if (this.#asking.has(member))
           throw new QuorateError('busy', 'it has another request of this peer.');
         this.#asking.add(member);
-        const authorisation = this.#authorisation(admission, after);
+        const authorisation = new MemberAuthorisation(this.context, this.parts, admission, after);
         const options = {
           request,
           admission,
@@ -59,49 +60,80 @@ export class RevocationSigner {
           patience: PATIENCE,
           abandoned: closed,
         };
-        const session = new Session(this.context, exchange, options);
-        return session.run().finally(() => this.#asking.delete(member));
+        try {
+          return await new Session(this.context, exchange, options).run();
+        } finally {
+          // Or a member that withdraws each request at once could queue up work without end.
+          void authorisation.idle.then(() => this.#asking.delete(member));
+        }
       });
     } finally {
       instance.call('release', admission.handle);
     }
   }
+}
 
-  #authorisation(admission: Admission, after: Promise<unknown> | undefined): Authorisation {
-    let subject: RevocationSubject;
-    return {
-      begin: async (check, signal) => {
-        subject = (await check()).revocation as RevocationSubject;
-        await this.parts.accounts.expectReady(signal);
-        await unlessAborted(signal, async () => {
-          await after;
-          await this.#expectRight(subject, admission);
-        });
-      },
-      // An order, a withdrawal or a handover may have come meanwhile.
-      finish: () => this.#expectRight(subject, admission),
-    };
+class MemberAuthorisation implements Authorisation {
+  /** Resolves when no work for this request is left, even if its session has ended. */
+  idle: Promise<unknown> = Promise.resolve();
+  /** From `begin` on. */
+  #subject!: RevocationSubject;
+
+  constructor(
+    private readonly context: SigningContext,
+    private readonly parts: RevocationParts,
+    private readonly admission: Admission,
+    private readonly after: Promise<unknown> | undefined,
+  ) {}
+
+  async begin(check: Check, signal: AbortSignal): Promise<void> {
+    this.#subject = (await check()).revocation as RevocationSubject;
+    await this.parts.accounts.expectReady(signal);
+    await unlessAborted(signal, () => {
+      const checks = this.#checkList().then(() => this.#checkStore());
+      this.idle = checks.catch(() => undefined);
+      return checks;
+    });
   }
 
-  async #expectRight({ kind, value }: RevocationSubject, admission: Admission): Promise<void> {
-    const { store, operators, committee } = this.context;
-    const { orders, lists, heads } = this.parts;
+  /** An order, a withdrawal or a handover may have come meanwhile. */
+  async finish(): Promise<void> {
+    await this.#checkStore();
+    const { kind, value } = this.#subject;
+    if (kind === 'head') return;
+    // The member that asked may keep the order to itself, and then this is its only trace.
+    const { account, generation, bar } = value;
+    const details = { account, generation, bar, signers: this.admission.signers };
+    await this.context.store.write((sql) => record(sql, 'order-signed', details));
+  }
+
+  async #checkList(): Promise<void> {
+    const [{ orders, lists }, { kind, value }] = [this.parts, this.#subject];
+    await this.after;
     await orders.load();
-    const list = await lists.at(kind === 'head' ? value.time : unixTime());
     if (kind === 'head') {
-      if (toHex(value.list) !== list.digest) throw refused('its orders give another list.');
+      const { digest } = await lists.at(value.time);
+      if (toHex(value.list) !== digest) throw refused('its orders give another list.');
     } else {
-      const [own] = await store.read((sql) => readApprovals(sql, value.account));
-      if (!own || own.hasLapsed || own.generation !== value.generation || own.bar !== value.bar)
-        throw refused('its operator has not approved this order.');
-      if (list.handles.size + value.generation >= MAX_LISTED_HANDLES)
+      // A few orders ago is near enough, since a list has room for 12,000 more than this.
+      const { handles } = lists.latest ?? (await lists.at(unixTime()));
+      if (handles.size + value.generation >= MAX_LISTED_HANDLES)
         throw refused(
           `the list holds ${MAX_LISTED_HANDLES} handles, and takes no more until some expire.`,
         );
     }
-    throwIfBlocked(await store.obstacle(chargeFor(this.context, admission, {})), operators);
+  }
+
+  async #checkStore(): Promise<void> {
+    const [{ store, operators, committee }, { kind, value }] = [this.context, this.#subject];
+    if (kind === 'order') {
+      const [own] = await store.read((sql) => readApprovals(sql, value.account));
+      if (!own || own.hasLapsed || own.generation !== value.generation || own.bar !== value.bar)
+        throw refused('its operator has not approved this order.');
+    }
+    throwIfBlocked(await store.obstacle(chargeFor(this.context, this.admission, {})), operators);
     // New members have copied the orders, and would miss this one.
-    const isNews = kind === 'order' || list.digest !== heads.newest?.digest;
+    const isNews = kind === 'order' || toHex(value.list) !== this.parts.heads.newest?.digest;
     if (isNews && (await store.read((sql) => isPaused(sql, committee))))
       throwIfBlocked({ cause: 'paused' }, operators);
   }

@@ -8,14 +8,14 @@ import { QuorateError } from '@quorate/sdk/internal/runtime';
 import type { NodeContext } from '../context.js';
 import { Topic } from '../mesh/channel.js';
 import type { Mesh } from '../mesh/mesh.js';
-import { readStanding, WEEK } from '../store/revocations.js';
+import { isBehind, readStanding } from '../store/revocations.js';
 
 /** The shares and the merges come within moments of a start, or not at all. */
 const READY_WAIT = 3_000;
 const READY_POLL = 20;
 
 export const BEHIND =
-  'This node was restored, or has been offline for a week, so it may lack revocations. It signs no card until it has heard from every other issuer. If one is gone for good, run `quorate revocations waive`.';
+  'This node was restored, or has been offline for a week, so it may lack revocations. It must hear from every other issuer first. If one is gone for good, run `quorate revocations waive`.';
 
 /** Where no type is revocable, an account stays in generation 0 and has no handle. */
 export interface Account {
@@ -54,7 +54,7 @@ export class Accounts {
   }
 
   get isBehind(): boolean {
-    return this.mergedAt !== undefined && Date.now() - this.mergedAt > WEEK;
+    return isBehind(this.mergedAt);
   }
 
   get isReady(): boolean {

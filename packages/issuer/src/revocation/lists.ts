@@ -4,6 +4,7 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 
 import type { Generation, ListFile } from '@quorate/sdk/internal/boundary';
 import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 
 import type { Thread } from '../threads/thread.js';
@@ -26,7 +27,7 @@ export interface List {
 }
 
 /** The last generation that an order lists. `others` are the account's orders. */
-export function lastListed({ generation, bar }: Order, others: readonly Order[]): number {
+function lastListed({ generation, bar }: Order, others: readonly Order[]): number {
   // The holder may have got cards after the reset, and before the bar was known.
   const hasRaced = bar && others.some((other) => !other.bar && other.generation === generation);
   return generation + Number(hasRaced);
@@ -34,8 +35,8 @@ export function lastListed({ generation, bar }: Order, others: readonly Order[])
 
 export class Lists {
   latest: List | undefined;
-  /** Changes whenever `latest` would. */
-  #key = '';
+  /** Around an order's end, heads are asked for on both sides of it. */
+  readonly #recent = new LRUCache<string, List>({ max: 2 });
   readonly #byAccount = new Map<string, Order[]>();
   /** By handle: the latest end of an order that lists it. */
   readonly #ends = new Map<string, number>();
@@ -54,12 +55,14 @@ export class Lists {
       while (this.#read < this.orders.all.length) await this.#readBatch();
       const upTo = this.orders.all[this.#read - 1]?.id ?? 0;
       const key = `${upTo} ${this.orders.ends.filter((end) => end <= time).length}`;
-      if (this.latest && key === this.#key) return this.latest;
+      const known = this.#recent.get(key);
+      if (known) return (this.latest = known);
       const handles = new Set<string>();
       for (const [handle, end] of this.#ends) if (end > time) handles.add(handle);
       const { file, digest } = await this.#fileOf(handles);
-      this.#key = key;
-      return (this.latest = { digest: toHex(digest), file, handles, upTo });
+      this.latest = { digest: toHex(digest), file, handles, upTo };
+      this.#recent.set(key, this.latest);
+      return this.latest;
     });
   }
 

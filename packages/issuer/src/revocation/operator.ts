@@ -1,7 +1,7 @@
 // What an operator does about revocations. It all goes through the store, so the node need not be running.
 
 import type { CommitteeFile } from '@quorate/sdk';
-import { hasRevocable, typesOf } from '@quorate/sdk/internal/protocol';
+import { certificateFields, hasRevocable, typesOf } from '@quorate/sdk/internal/protocol';
 import { overLimit } from '@quorate/sdk/internal/runtime';
 
 import { invalid } from '../errors.js';
@@ -13,13 +13,18 @@ import { readState, writeState } from '../store/revocation-state.js';
 import {
   addApproval,
   countApprovals,
+  isBehind,
   latestOrders,
   readApprovals,
   readStanding,
   WEEK,
 } from '../store/revocations.js';
+import type { Store } from '../store/store.js';
 import type { Approval } from '../store/types.js';
+import { unixTime } from '../time.js';
 import type { Approved, Revocation } from '../types/revocation.js';
+import { issuerModule } from '../wasm.js';
+import { BEHIND } from './accounts.js';
 
 /** Of one operator, that wait for the others'. */
 export const MAX_APPROVALS = 10_000;
@@ -55,11 +60,32 @@ export async function isKnown(sql: Sql, account: string): Promise<boolean> {
   return generation > 0 || hasEnrolled(sql, account, generation);
 }
 
-/** Call it in a write. */
-export async function approve(sql: Sql, file: CommitteeFile, request: Request): Promise<Approved> {
+export async function approve(
+  store: Store,
+  file: CommitteeFile,
+  request: Request,
+): Promise<Approved> {
+  // An order's end tells when it was signed, which may be long before this node was given it.
+  const leastEnd = await issuerModule.call(
+    'orderEnd',
+    certificateFields(file).roster,
+    unixTime() - WEEK / 1000,
+  );
+  return store.write((sql) => addChecked(sql, file, request, leastEnd));
+}
+
+async function addChecked(
+  sql: Sql,
+  file: CommitteeFile,
+  request: Request,
+  leastEnd: number,
+): Promise<Approved> {
+  if (isBehind((await readState(sql, 'merged')).merged)) throw invalid(BEHIND);
   const { account, bar, again, lift } = request;
   const { generation, isBarred } = await readStanding(sql, account);
-  const same = (await latestOrders(sql, MAX_SHOWN, account)).find((order) => order.bar === bar);
+  const same = (await latestOrders(sql, MAX_SHOWN, account)).find(
+    (order) => order.bar === bar && order.end >= leastEnd,
+  );
   const [own] = await readApprovals(sql, account);
   if (!bar && isBarred && !lift)
     throw invalid('This account is revoked. To let it have cards again, pass --lift (lift: true).');
@@ -86,7 +112,7 @@ export async function approve(sql: Sql, file: CommitteeFile, request: Request): 
     warnings.push(
       `Cards of ${[...others].join(', ')} are not revocable, and stay valid until they expire.`,
     );
-  await addApproval(sql, { account, generation, bar });
+  await addApproval(sql, { account, generation, bar }, leastEnd);
   return { generation, warnings };
 }
 
@@ -128,8 +154,7 @@ export async function listRevocations(
 
 /** Lets a node sign that has not heard from every member since a restore. Gives whether it was waiting. */
 export async function waiveMerge(sql: Sql): Promise<boolean> {
-  const { merged = Date.now() } = await readState(sql, 'merged');
-  if (Date.now() - merged <= WEEK) return false;
+  if (!isBehind((await readState(sql, 'merged')).merged)) return false;
   await writeState(sql, 'merged', Date.now());
   await record(sql, 'merge-waived', {});
   return true;

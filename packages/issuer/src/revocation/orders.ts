@@ -24,6 +24,8 @@ const ANSWER_TIMEOUT = 30_000;
 
 export type Order = Omit<StoredOrder, 'signed' | 'time'>;
 
+type MergeQuestion = Exclude<Question, { type: 'sign' }>;
+
 /** The orders that have one end, and so most often were signed on one day. */
 interface Group {
   names: Set<string>;
@@ -36,6 +38,9 @@ export class Orders {
   readonly all: Order[] = [];
   readonly #groups = new Map<number, Group>();
   readonly #loads = pLimit(1);
+  /** The load that has yet to begin, which all callers share. */
+  #nextLoad: Promise<void> | undefined;
+  readonly #answering = new WeakSet<Channel>();
 
   /** `committee` is the BBS key, in hex. */
   constructor(
@@ -49,7 +54,8 @@ export class Orders {
 
   /** Resolves once `all` has every order that was stored before this call. */
   load(): Promise<void> {
-    return this.#loads(async () => {
+    return (this.#nextLoad ??= this.#loads(async () => {
+      this.#nextLoad = undefined;
       for (let count = LOAD_PAGE; count === LOAD_PAGE;) {
         const last = this.all.at(-1)?.id ?? 0;
         const page = await this.node.store.read((sql) => ordersAfter(sql, last, LOAD_PAGE));
@@ -60,7 +66,7 @@ export class Orders {
         }
         count = page.length;
       }
-    });
+    }));
   }
 
   /** Checks and stores those that are new, and gives the names of all. A false one is `misbehaviour`. */
@@ -88,11 +94,22 @@ export class Orders {
       .map(({ signed }) => toBase64Url(signed));
   }
 
-  async answer(question: Exclude<Question, { type: 'sign' }>): Promise<Answer<typeof question>> {
+  /** A merge asks one question at a time, so a second gets no answer. */
+  async answer(
+    question: MergeQuestion,
+    channel: Channel,
+  ): Promise<Answer<MergeQuestion> | undefined> {
+    if (this.#answering.has(channel)) return undefined;
+    this.#answering.add(channel);
+    return this.#answer(question).finally(() => this.#answering.delete(channel));
+  }
+
+  async #answer(question: MergeQuestion): Promise<Answer<MergeQuestion>> {
     await this.load();
     if (question.type === 'orders') {
       const names = this.#summary(question.end)?.sorted ?? [];
-      return this.signed(names.filter((name) => name > question.after).slice(0, PAGE));
+      const start = indexAfter(names, question.after);
+      return this.signed(names.slice(start, start + PAGE));
     }
     const ends = this.ends.filter((end) => end > question.after).sort((a, b) => a - b);
     return ends
@@ -143,6 +160,16 @@ export class Orders {
     const digest = createHash('sha256').update(sorted.join('')).digest('hex');
     return (group.summary = { sorted, digest });
   }
+}
+
+function indexAfter(sorted: readonly string[], name: string): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] as string) > name) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 function readOrder(text: string): { signed: Uint8Array; decoded: SignedOrder; name: string } {

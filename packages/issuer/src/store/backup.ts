@@ -121,6 +121,7 @@ export async function reconcile(
   await database.write(async (sql) => {
     for (const { digest = null, epoch = null, secret = null } of (await compare(sql)).lost)
       await insert(sql, 'issuer_shares', digest, epoch, secret);
+    await writeState(sql, 'merged', 0);
   });
   return false;
 }

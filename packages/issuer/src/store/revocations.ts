@@ -45,6 +45,11 @@ export async function readStanding(sql: Sql, account: string): Promise<Standing>
   return { generation: last ? last.generation + 1 : 0, isBarred: last?.bar === 1 };
 }
 
+/** Whether the node may lack orders, after a restore or a week out of touch. */
+export function isBehind(mergedAt: number | undefined): boolean {
+  return mergedAt !== undefined && Date.now() - mergedAt > WEEK;
+}
+
 /** In the order in which this node stored them. */
 export function ordersAfter(sql: Sql, id: number, limit: number): Promise<StoredOrder[]> {
   return selectOrders(sql, 'id > $1 ORDER BY id LIMIT $2', id, limit);
@@ -66,7 +71,7 @@ export function latestOrders(sql: Sql, limit: number, account?: string): Promise
 export async function addOrders(sql: Sql, orders: readonly Uint8Array[]): Promise<void> {
   for (const signed of orders) {
     const decoded = decodeOrder(signed);
-    const { account, generation, bar } = decoded.order;
+    const { account, generation, bar, end } = decoded.order;
     const fields = [rowKey(account), generation, Number(bar)];
     const added = await sql(
       `INSERT INTO issuer_revocations VALUES (
@@ -78,9 +83,11 @@ export async function addOrders(sql: Sql, orders: readonly Uint8Array[]): Promis
       signed,
     );
     if (added.length === 0) continue;
-    const fulfilled =
-      'DELETE FROM issuer_approvals WHERE account = $1 AND generation = $2 AND bar = $3';
-    await sql(fulfilled, ...fields);
+    await sql(
+      'DELETE FROM issuer_approvals WHERE account = $1 AND generation = $2 AND bar = $3 AND least_end <= $4',
+      ...fields,
+      end,
+    );
     await record(sql, bar ? 'revoked' : 'reset', { account, generation });
   }
   await noteChange(sql);
@@ -115,12 +122,21 @@ export async function readApprovals(sql: Sql, account?: string): Promise<StoredA
   }));
 }
 
-/** It takes the place of any other for the account. */
-export async function addApproval(sql: Sql, approval: Approval): Promise<void> {
+/** It takes the place of any other for the account. No order that ends before `leastEnd` fulfils it. */
+export async function addApproval(sql: Sql, approval: Approval, leastEnd: number): Promise<void> {
   const { account, generation, bar } = approval;
   const [key, now] = [rowKey(account), Date.now()];
   await sql('DELETE FROM issuer_approvals WHERE account = $1 OR time <= $2', key, now - WEEK);
-  await insert(sql, 'issuer_approvals', key, generation, Number(bar), now, JSON.stringify(account));
+  await insert(
+    sql,
+    'issuer_approvals',
+    key,
+    generation,
+    Number(bar),
+    now,
+    leastEnd,
+    JSON.stringify(account),
+  );
   await record(sql, bar ? 'revoke-approved' : 'reset-approved', { account, generation });
   await noteChange(sql);
 }

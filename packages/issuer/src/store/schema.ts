@@ -45,7 +45,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     'CREATE INDEX issuer_revocations_account ON issuer_revocations (account, generation, bar)',
     `CREATE TABLE issuer_approvals (
        account text PRIMARY KEY, generation bigint NOT NULL, bar bigint NOT NULL,
-       time bigint NOT NULL, spelling text NOT NULL)`,
+       time bigint NOT NULL, least_end bigint NOT NULL, spelling text NOT NULL)`,
     'CREATE TABLE issuer_lists (digest text PRIMARY KEY, time bigint NOT NULL, file bytea NOT NULL)',
     'CREATE TABLE issuer_revocation_state (name text PRIMARY KEY, value text NOT NULL)',
   ],

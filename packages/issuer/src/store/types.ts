@@ -107,7 +107,7 @@ export interface Approval {
 
 export interface StoredApproval extends Approval {
   time: number;
-  /** An order of the other kind has ended that generation. */
+  /** Another order has ended that generation: one of the other kind, or an old one that was held back. */
   hasLapsed: boolean;
 }
 
@@ -137,6 +137,7 @@ export interface AuditEntry {
     | 'revoke-approved'
     | 'reset-approved'
     | 'approval-withdrawn'
+    | 'order-signed'
     | 'revoked'
     | 'reset'
     | 'merge-waived'

@@ -27,7 +27,7 @@ export interface Revocation {
   generation: number;
   /**
    * `waiting` for approvals, `signed` by the committee, and `done` once a head lists it. An approval has
-   * `lapsed` if an order of the other kind ended that generation first.
+   * `lapsed` if another order ended that generation first.
    */
   state: 'waiting' | 'lapsed' | 'signed' | 'done';
   /** While it is waiting: the issuers whose operators have approved it. */

@@ -94,8 +94,12 @@ function afterError(error: unknown, isVerifying = false, context: Context): Verd
   const { code, issuer } = error;
   if (code === 'closed' && context.isRetired) return { next: 'new-epoch' };
   if (code === 'not-enrolled' && context.mayEnrol) return { next: 'enrol' };
-  if (code === 'not-enrolled' && context.refusal)
-    return { next: 'other-signers', findings: excluding(context.signers, context.refusal) };
+  // These signers may only have missed the enrolment, or the reset before it.
+  if (code === 'not-enrolled')
+    return {
+      next: 'other-signers',
+      findings: excluding(context.signers, context.refusal ?? error),
+    };
   if (code !== 'misbehaviour') return { next: 'fail', error };
   const message = `With issuers ${context.signers.join(', ')}: ${error.message}`;
   if (context.hidesOutcome && isVerifying) {

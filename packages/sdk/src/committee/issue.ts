@@ -82,6 +82,7 @@ export async function retry<T>(
       case 'fail':
         throw 'error' in verdict ? verdict.error : (refusal ?? attempts.noQuorum());
       case 'other-signers':
+        refusal ??= notEnrolledIn(verdict.findings);
         continue;
       case 'wait':
         await attempts.wait(verdict.pause);
@@ -104,6 +105,12 @@ export async function retry<T>(
     attempts = start();
     call.throwIfLate();
   }
+}
+
+function notEnrolledIn([first]: readonly Finding[]): QuorateError | undefined {
+  return first?.kind === 'excluded' && first.error.code === 'not-enrolled'
+    ? first.error
+    : undefined;
 }
 
 /** Gives a refusal that need not be final: the signers may only have missed the wallet's enrolment. */

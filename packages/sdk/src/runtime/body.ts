@@ -26,13 +26,9 @@ export async function readText(
   return bytes && new TextDecoder().decode(bytes);
 }
 
-/** Gets a public file, and tells its host nothing of who asks. It throws whatever went wrong. */
-export async function download(
-  url: string,
-  limit: number,
-  signal: AbortSignal,
-): Promise<Uint8Array> {
-  const response = await fetch(url, {
+/** Asks for a public file, and tells its host nothing of who asks. */
+export function fetchFile(url: string, signal: AbortSignal): Promise<Response> {
+  return fetch(url, {
     // The host must not aim us at another address.
     redirect: 'error',
     credentials: 'omit',
@@ -40,7 +36,19 @@ export async function download(
     cache: 'no-store',
     signal,
   });
+}
+
+/** It throws whatever went wrong, for the caller to put into words. */
+export async function readFile(response: Response, limit: number): Promise<Uint8Array> {
   const bytes = await readBytes(response, limit);
   if (response.ok && bytes) return bytes;
   throw new Error(response.ok ? 'It is too long.' : `The status is ${response.status}.`);
+}
+
+export async function download(
+  url: string,
+  limit: number,
+  signal: AbortSignal,
+): Promise<Uint8Array> {
+  return readFile(await fetchFile(url, signal), limit);
 }

@@ -7,8 +7,10 @@ import { fromHex, toBase64Url } from '../runtime/text.js';
 import { credentials } from '../wasm/credentials.js';
 
 const TIMEOUT_MS = 3000;
-/** One address gets this long to deliver a list before a second is asked, and that before all others. */
-const HEAD_START_MS = 400;
+/** Each address gets this long to deliver a list before the next is asked too. */
+const HEAD_START_MS = 700;
+/** For the others to take their turn before an address that was too slow last time. */
+const PENALTY_MS = 300;
 const MAX_HEAD_BYTES = 1024;
 
 export interface Fetched {
@@ -26,12 +28,22 @@ interface Wanted {
   since: number;
   /** Gives a list that has been checked before. */
   known: (digest: string) => Promise<Uint8Array | undefined>;
+  /** The addresses that have not delivered the last list that they were asked for. It is kept up to date. */
+  slow: Set<string>;
 }
 
-/** Gives the valid heads whose lists are at hand, newest first, and what failed at the other addresses. */
-export async function fetchHeads(wanted: Wanted): Promise<{ found: Fetched[]; faults: string[] }> {
+interface Outcome {
+  /** The newest valid head whose list is at hand. */
+  newest: Fetched | undefined;
+  /** Whether there is one, and no address has shown a newer one. */
+  isComplete: boolean;
+  faults: string[];
+}
+
+export async function fetchHead(wanted: Wanted): Promise<Outcome> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const lists = new Map<string, ListDownload>();
+  let latest = 0;
   const [found, faults]: [Fetched[], string[]] = [[], []];
   const ask = async (base: string): Promise<void> => {
     const bytes = await download(`${base}/revocation/head`, MAX_HEAD_BYTES, signal);
@@ -40,7 +52,8 @@ export async function fetchHeads(wanted: Wanted): Promise<{ found: Fetched[]; fa
     const now = Math.floor(Date.now() / 1000);
     await credentials.call('headCheck', fromHex(wanted.committee), signed, now);
     if (time < wanted.since) return;
-    const list = lists.get(digest) ?? new ListDownload(digest, signal);
+    latest = Math.max(latest, time);
+    const list = lists.get(digest) ?? new ListDownload(digest, signal, wanted.slow);
     lists.set(digest, list);
     const file = (await wanted.known(digest)) ?? (await list.from(base));
     found.push({ head: toBase64Url(bytes), time, digest, file });
@@ -51,7 +64,8 @@ export async function fetchHeads(wanted: Wanted): Promise<{ found: Fetched[]; fa
       return ask(base).catch((error: unknown) => faults.push(`${base}: ${messageOf(error)}`));
     }),
   );
-  return { found: found.sort((a, b) => b.time - a.time), faults };
+  const newest = found.find(({ time }) => found.every((other) => other.time <= time));
+  return { newest, isComplete: newest?.time === latest, faults };
 }
 
 /** One list, which most often only one address has to send. */
@@ -63,14 +77,19 @@ class ListDownload {
   constructor(
     private readonly digest: string,
     private readonly signal: AbortSignal,
+    private readonly slow: Set<string>,
   ) {}
 
   async from(base: string): Promise<Uint8Array> {
     const signal = AbortSignal.any([this.signal, this.#finished.signal]);
     try {
-      await pause(Math.min(this.#asked++, 2) * HEAD_START_MS, signal);
+      if (this.slow.has(base)) await pause(PENALTY_MS, signal);
+      await pause(this.#asked++ * HEAD_START_MS, signal);
+      signal.throwIfAborted();
+      this.slow.add(base);
       const file = await download(`${base}/revocation/${this.digest}`, MAX_LIST_BYTES, signal);
       await credentials.call('listCheck', file, fromHex(this.digest), []);
+      this.slow.delete(base);
       this.#file = file;
       this.#finished.abort();
     } catch (error) {

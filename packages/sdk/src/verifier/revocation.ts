@@ -2,15 +2,17 @@
 
 import { decodeHead, digestOf } from '../credential/heads.js';
 import { MAX_LIFETIME } from '../credential/query.js';
-import { MAX_HEAD_AGE } from '../generated/types.js';
+import { MAX_HEAD_AGE, MAX_HEAD_LEAD } from '../generated/types.js';
 import { expectList, expectOptions } from '../runtime/bytes.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
-import { fetchHeads } from './fetch-head.js';
+import { fetchHead, type Fetched } from './fetch-head.js';
 import { usingStore, type RequestStore } from './request-store.js';
 
-/** Seconds between tries, with a usable head and without one. */
-const [REFRESH, RETRY] = [600, 60];
+/** Seconds between tries. Of the ten minutes in which an order takes effect, it leaves one for the head. */
+const REFRESH = 540;
+/** The same after a try that failed, and when no head is usable. */
+const RETRY = 60;
 /** Seconds for which a request may name a head after that was replaced, or grew too old. */
 const LAST_USE = MAX_LIFETIME + 120;
 /** In characters, for the lists in memory. */
@@ -51,6 +53,9 @@ export class RevocationLists {
   /** By committee: the latest refresh, until it ends, and what failed in the last one. */
   readonly #refreshes = new Map<string, Promise<void>>();
   readonly #faults = new Map<string, string[]>();
+  /** By committee: the newest that this process has fetched, since another may overwrite it with an older one. */
+  readonly #newest = new Map<string, Fetched>();
+  readonly #slow = new Set<string>();
 
   constructor(
     private readonly origin: string,
@@ -77,9 +82,12 @@ export class RevocationLists {
   async current(publisher: Publisher): Promise<CurrentList | undefined> {
     const { committee } = publisher;
     // The time of a try is stored after its head, so it must be read first.
-    const tried = Number((await this.#get(`tried ${committee}`)) ?? 0);
+    const [tried, pause] = JSON.parse((await this.#get(`tried ${committee}`)) ?? '[0, 0]') as [
+      number,
+      number,
+    ];
     const usable = await this.#usable(committee);
-    if (Math.abs(Date.now() - tried) < (usable ? REFRESH : RETRY) * 1000) return usable;
+    if (Math.abs(Date.now() - tried) < (usable ? pause : RETRY) * 1000) return usable;
     await (this.#refreshes.get(committee) ?? this.#refreshInTurn(publisher));
     return this.#usable(committee);
   }
@@ -116,25 +124,30 @@ export class RevocationLists {
     if (!this.store.put)
       throw invalid('A revocable type needs a store that has put. Add it, or use one of ours.');
     const began = Date.now();
-    const { found, faults } = await fetchHeads({
+    const { newest, isComplete, faults } = await fetchHead({
       committee,
       addresses: this.#urls ?? addresses,
       since: (await this.#stored(committee))?.time ?? 0,
       known: (digest) => this.file(committee, digest),
+      slow: this.#slow,
     });
     this.#faults.set(committee, faults);
-    // Another server may have stored a newer head meanwhile.
-    const [newest, old] = [found[0], await this.#stored(committee)];
-    const isSame = newest?.time === old?.time && newest?.digest === old?.digest;
-    if (newest && (!old || newest.time > old.time || isSame)) {
-      const { head, time, digest, file } = newest;
-      const end = (time + MAX_HEAD_AGE + LAST_USE) * 1000;
-      const { text } = this.#cache.get(digest) ?? this.#remember(digest, toBase64Url(file), file);
-      await this.#put(`list ${committee} ${digest}`, text, end);
-      await this.#put(`head ${committee}`, head, end);
-      if (old && old.digest !== digest) await this.#retire(committee, old.digest);
-    }
-    await this.#put(`tried ${committee}`, String(began), began + REFRESH * 1000);
+    if (newest) await this.#publish(committee, newest);
+    const tried = JSON.stringify([began, isComplete ? REFRESH : RETRY]);
+    await this.#put(`tried ${committee}`, tried, began + REFRESH * 1000);
+  }
+
+  async #publish(committee: string, fetched: Fetched): Promise<void> {
+    const { head, time, digest, file } = fetched;
+    const end = (time + MAX_HEAD_AGE + LAST_USE) * 1000;
+    const { text } = this.#cache.get(digest) ?? this.#remember(digest, toBase64Url(file), file);
+    await this.#put(`list ${committee} ${digest}`, text, end);
+    // Last, since a store cannot compare and write at once, and other servers refresh at this time too.
+    const old = await this.#stored(committee);
+    if (old && old.time >= time) return;
+    await this.#put(`head ${committee}`, head, end);
+    this.#newest.set(committee, fetched);
+    if (old && old.digest !== digest) await this.#retire(committee, old.digest);
   }
 
   async #retire(committee: string, digest: string): Promise<void> {
@@ -149,11 +162,17 @@ export class RevocationLists {
     const head = await this.#get(`head ${committee}`);
     if (head === undefined) return undefined;
     const signed = decodeHead(head);
-    return { head, time: signed.head.time, digest: digestOf(signed) };
+    const { time } = signed.head;
+    return isEarly(time) ? undefined : { head, time, digest: digestOf(signed) };
   }
 
   async #usable(committee: string): Promise<CurrentList | undefined> {
-    const stored = await this.#stored(committee);
+    let stored = await this.#stored(committee);
+    const own = this.#newest.get(committee);
+    if (own && !isEarly(own.time) && stored && stored.time < own.time) {
+      await this.#publish(committee, own);
+      stored = await this.#stored(committee);
+    }
     if (!stored || Date.now() / 1000 - stored.time > this.#maxAge) return undefined;
     const list = await this.#list(committee, stored.digest);
     return list && { ...stored, list: list.text };
@@ -191,4 +210,9 @@ export class RevocationLists {
   #key(name: string): string {
     return `${this.origin} revocation ${name}`;
   }
+}
+
+/** A head that was taken while the clocks were ahead would hold up all that follow. */
+function isEarly(time: number): boolean {
+  return time > Date.now() / 1000 + MAX_HEAD_LEAD;
 }

@@ -5,6 +5,7 @@ import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url } from '../runtime/text.js';
 import { hasCode, invalid, overLimit } from '../runtime/errors.js';
 import { damaged } from '../vault/envelope.js';
+import { revokedIn, withRevoked } from './revocation.js';
 import {
   byIssue,
   describe,
@@ -80,5 +81,6 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   };
   const committees = { ...backup.committees, ...state.committees };
   const used = state.used || backup.used;
-  return [{ ...state, used, swaps, tickets, credentials, enrolments, committees }, imported];
+  const merged = { ...state, used, swaps, tickets, credentials, enrolments, committees };
+  return [withRevoked(merged, revokedIn(state, backup)), imported];
 }

@@ -45,6 +45,7 @@ import {
 } from './draft.js';
 import { expectNothingExposed, expectUnchanged } from './redefinition.js';
 import { afterRenewal } from './replacement.js';
+import { revokedIn, withRevoked } from './revocation.js';
 import {
   expectHeld,
   expectState,
@@ -201,7 +202,13 @@ export async function requestCredential(
       );
       // Another tab may have taken the space meanwhile.
       checkCount(state.credentials.length + 1);
-      return withCredential(withCommittee(state, encoded.file), credential);
+      // Signers that lack an order may have signed a handle that the wallet has seen listed.
+      const next = withRevoked(
+        withCredential(withCommittee(state, encoded.file), credential),
+        revokedIn(latest),
+      );
+      credential = next.credentials.at(-1) as StoredCredential;
+      return next;
     }, signal);
     return credential;
   } finally {

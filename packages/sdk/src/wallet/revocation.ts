@@ -9,8 +9,8 @@ import type { StoredCredential, WalletState } from './state.js';
 export interface CheckedLists {
   /** By digest, in hex. */
   files: ReadonlyMap<string, Uint8Array>;
-  /** The wallet's handles that are listed, and not yet marked. */
-  revoked: ReadonlySet<string>;
+  /** The wallet's credentials that are listed, and not yet marked. */
+  revoked: StoredCredential[];
 }
 
 /**
@@ -30,24 +30,33 @@ export async function checkLists(
   for (const { committee, signed } of heads)
     await credentials.call('headCheck', readAs(fromHex, committee), signed, request.time);
 
-  const [files, revoked] = [new Map<string, Uint8Array>(), new Set<string>()];
+  const [files, revoked] = [new Map<string, Uint8Array>(), [] as StoredCredential[]];
   for (const [k, { committee, signed, digest }] of heads.entries()) {
     const file = files.get(digest) ?? readAs(fromBase64Url, texts[k] as string);
     const unmarked = held.filter((each) => each.committee === committee && !each.revoked);
     const handles = [...new Set(unmarked.flatMap(({ handle }) => handle ?? []))];
     const encoded = handles.map((handle) => fromBase64Url(handle));
     const isListed = await credentials.call('listCheck', file, signed.head.list, encoded);
-    for (const [index, handle] of handles.entries()) if (isListed[index]) revoked.add(handle);
+    const listed = new Set<string | undefined>(handles.filter((_, index) => isListed[index]));
+    revoked.push(...unmarked.filter(({ handle }) => listed.has(handle)));
     files.set(digest, file);
   }
   return { files, revoked };
 }
 
-export function withRevoked(state: WalletState, handles: ReadonlySet<string>): WalletState {
+/** Marks all that share a handle with one of `revoked`. Another committee can copy a handle, so that counts too. */
+export function withRevoked(state: WalletState, revoked: readonly StoredCredential[]): WalletState {
+  if (revoked.length === 0) return state;
+  const nameOf = ({ committee, handle }: StoredCredential): string => `${committee} ${handle}`;
+  const names = new Set(revoked.map(nameOf));
   const marked = state.credentials.map((each) =>
-    each.handle !== undefined && handles.has(each.handle) ? { ...each, revoked: true } : each,
+    each.handle !== undefined && names.has(nameOf(each)) ? { ...each, revoked: true } : each,
   );
   return { ...state, credentials: marked };
+}
+
+export function revokedIn(...states: WalletState[]): StoredCredential[] {
+  return states.flatMap(({ credentials }) => credentials.filter(({ revoked }) => revoked));
 }
 
 function readAs(decode: (text: string) => Uint8Array, text: string): Uint8Array {

@@ -293,7 +293,7 @@ export class Wallet {
     expectFresh(asked);
     const checked = await abortable(checkLists(asked, lists, state.credentials), signal);
     const { revoked } = checked;
-    if (revoked.size > 0)
+    if (revoked.length > 0)
       await this.#vault.update((latest) => withRevoked(expectState(latest), revoked), signal);
     const marked = withRevoked(state, revoked);
     const disclosure = disclosureFor(asked, verifier, marked, credentials, device);

@@ -107,9 +107,7 @@ async function order(
   flags: Flags,
 ): Promise<void> {
   const [account, { again = false, lift = false }] = [await accountOf(store, spelling), flags];
-  const { generation, warnings } = await store.write((sql) =>
-    approve(sql, file, { account, bar, again, lift }),
-  );
+  const { generation, warnings } = await approve(store, file, { account, bar, again, lift });
   warnings.forEach(warn);
   const kind = bar ? 'revoke' : 'reset';
   say(`Approved: ${kind} ${spell(account)}`);
