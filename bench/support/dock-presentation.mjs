@@ -16,9 +16,14 @@ const RANGE_PROOFS = {
 
 /**
  * `values` are signed, those at `disclose` are shown, and the whole number at `range.position` is
- * proved to be at least `range.min` and below `range.max`.
+ * proved to be at least `range.min` and below `range.max`. With an `accumulator` of
+ * dock-accumulator.mjs, its member is signed too, and proved to be in it.
  */
-export async function prepareDockPresentation({ values, disclose, range }, rangeProof) {
+export async function prepareDockPresentation(
+  { values, disclose, range },
+  rangeProof,
+  accumulator,
+) {
   await dock.initializeWasm();
   const encode = (value) =>
     typeof value === 'number'
@@ -26,7 +31,7 @@ export async function prepareDockPresentation({ values, disclose, range }, range
       : dock.BBSSignature.encodeMessageForSigningConstantTime(
           new TextEncoder().encode(String(value)),
         );
-  const messages = values.map(encode);
+  const messages = [...values.map(encode), ...(accumulator ? [accumulator.member] : [])];
   const params = dock.BBSSignatureParams.generate(messages.length, label);
   const { secretKey, publicKey } = dock.BBSKeypair.generate(params);
   const signature = dock.BBSSignature.generate(messages, secretKey, params, false);
@@ -35,27 +40,33 @@ export async function prepareDockPresentation({ values, disclose, range }, range
 
   const { Params, kind } = RANGE_PROOFS[rangeProof];
   const rangeParams = new Params(label).decompress();
-  const equality = new dock.WitnessEqualityMetaStatement();
-  equality.addWitnessRef(0, range.position);
-  equality.addWitnessRef(1, 0);
   const specify = (signed) => {
+    const statements = [signed, dock.Statement[kind](range.min, range.max, rangeParams)];
+    if (accumulator) statements.push(accumulator.statement);
     const links = new dock.MetaStatements();
-    links.addWitnessEquality(equality);
-    const bounded = dock.Statement[kind](range.min, range.max, rangeParams);
-    return new dock.QuasiProofSpec(new dock.Statements([signed, bounded]), links);
+    for (const [k, position] of [range.position, values.length].entries()) {
+      if (!statements[k + 1]) break;
+      const equality = new dock.WitnessEqualityMetaStatement();
+      equality.addWitnessRef(0, position);
+      equality.addWitnessRef(k + 1, 0);
+      links.addWitnessEquality(equality);
+    }
+    return new dock.QuasiProofSpec(new dock.Statements(statements), links);
   };
   const prover = specify(dock.Statement.bbsSignatureProverConstantTime(params, pick(true), false));
   const verifier = specify(
     dock.Statement.bbsSignatureVerifierConstantTime(params, publicKey, pick(true), false),
   );
-  const witnesses = new dock.Witnesses([
+  const fixed = [
     dock.Witness.bbsSignatureConstantTime(signature, pick(false), false),
     dock.Witness[kind](messages[range.position]),
-  ]);
+  ];
+  const witnesses = () =>
+    new dock.Witnesses([...fixed, ...(accumulator ? [accumulator.witness()] : [])]);
   return {
     request: () => randomBytes(32),
     present: (nonce) =>
-      dock.CompositeProof.generateUsingQuasiProofSpec(prover, witnesses, nonce).value,
+      dock.CompositeProof.generateUsingQuasiProofSpec(prover, witnesses(), nonce).value,
     verify: (proof, nonce) =>
       new dock.CompositeProof(proof).verifyUsingQuasiProofSpec(verifier, nonce).verified,
     readdress: (proof) => proof,

@@ -3,18 +3,31 @@
 import { startLocalCommittee } from '@quorate/issuer';
 import { Committee, memoryStore, QuorateError, Verifier, Wallet } from '@quorate/sdk';
 
+import { attributes, definition, question } from './id-card.mjs';
+
 const origin = 'https://shop.example';
 
-export async function preparePresentation({ definition, attributes, disclose, prove }) {
+/** A new wallet with a card from the committee of `file`. */
+export async function holderOf(file) {
   const wallet = await Wallet.open({ passphrase: 'benchmark passphrase', store: memoryStore() });
-  const local = await startLocalCommittee({ threshold: 2, size: 3, credentials: [definition] });
-  const committee = await Committee.connect(local.file);
-  await wallet.request({ committee, type: definition, attributes });
+  const committee = await Committee.connect(file);
+  await wallet.request({ committee, type: definition, attributes, token: 'holder' });
   committee.close();
-  await local.close();
-  const verifier = new Verifier({ origin, trust: [local.file] });
+  return { wallet, file };
+}
+
+/** A card that is not revocable. */
+export async function plainCard() {
+  const local = await startLocalCommittee({ threshold: 2, size: 3, credentials: [definition] });
+  return holderOf(local.file).finally(() => local.close());
+}
+
+/** `ask` gives further fields of each request. */
+export function preparePresentation({ wallet, file }, { revocation, ask } = {}) {
+  const verifier = new Verifier({ origin, trust: [file], revocation });
+  const { disclose } = question;
   return {
-    request: () => verifier.createRequest({ type: definition, disclose, prove }),
+    request: () => verifier.createRequest({ ...question, ...ask?.() }),
     present: async (request) => JSON.stringify(await wallet.present(request, { origin })),
     async verify(presentation, request) {
       try {
@@ -26,7 +39,7 @@ export async function preparePresentation({ definition, attributes, disclose, pr
       }
     },
     readdress: (presentation, { nonce }) => JSON.stringify({ ...JSON.parse(presentation), nonce }),
-    sizes(presentation) {
+    sizes(presentation, request) {
       const { nonce, credentials, proof } = JSON.parse(presentation);
       const [{ type, committee, attributes: shown }] = credentials;
       const proofBytes = Buffer.from(proof, 'base64url').length;
@@ -39,6 +52,7 @@ export async function preparePresentation({ definition, attributes, disclose, pr
         proofBytes,
         bytes: proofBytes + Buffer.concat(others).length,
         jsonBytes: Buffer.byteLength(presentation),
+        requestBytes: Buffer.byteLength(JSON.stringify(request)),
       };
     },
   };
