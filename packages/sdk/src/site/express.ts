@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import { isBytes } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
-import { settingsOf, type SiteOptions } from './options.js';
+import { controlsOf, settingsOf, type SiteControls, type SiteOptions } from './options.js';
 import { BASE } from './protocol.js';
 import { Router } from './router.js';
 import { newSecret } from './secrets.js';
@@ -32,7 +32,9 @@ const HEADERS = ['content-length', 'content-type', 'cookie', 'origin', 'sec-fetc
 export function expressSite<
   Req extends ExpressRequest = ExpressRequest & { session: Record<string, unknown> },
   Res extends ServerResponse = ServerResponse,
->(options: SiteOptions<Req, Res>): (req: Req, res: Res, next: (error?: unknown) => void) => void {
+>(
+  options: SiteOptions<Req, Res>,
+): ((req: Req, res: Res, next: (error?: unknown) => void) => void) & SiteControls {
   const site = settingsOf(options);
   site.session ??= markOf;
   for (const [name, { ask, onVerified }] of site.requests) {
@@ -65,11 +67,12 @@ export function expressSite<
     res.end(new Uint8Array(await response.arrayBuffer()));
   }
 
-  return (req, res, next) => {
+  const middleware = (req: Req, res: Res, next: (error?: unknown) => void): void => {
     // Fetch has no request with the method TRACE.
     if (req.originalUrl.startsWith(BASE) && req.method !== 'TRACE') serve(req, res).catch(next);
     else next();
   };
+  return Object.assign(middleware, controlsOf(site));
 }
 
 function requestOf(origin: string, req: ExpressRequest): Request {

@@ -1,4 +1,5 @@
 import { expectOrigin } from '../credential/query.js';
+import type { AbortOptions } from '../runtime/abort.js';
 import { expectOptions, wrongType } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
 import { memoryRequestStore, type RequestStore } from '../verifier/request-store.js';
@@ -35,6 +36,15 @@ export interface SiteOptions<In, Out> extends VerifierOptions {
   maxBytes?: number | undefined;
   /** Gets the site's own faults, of which a visitor learns no details: `console.error` unless given. */
   onError?: ((error: unknown) => void) | undefined;
+}
+
+/** What a site's handler or middleware has, besides being a function. */
+export interface SiteControls {
+  /**
+   * Fetches the committee files and the revocation lists now, and throws, as `verifier.refresh` does. Call it
+   * every five minutes: otherwise a visit causes the fetch, and issuers learn when that visitor came.
+   */
+  refresh: (options?: AbortOptions) => Promise<void>;
 }
 
 export interface Settings<In, Out> {
@@ -87,6 +97,10 @@ export function settingsOf<In, Out>(
   }
   const verifier = new Verifier({ origin, trust, store, revocation: options.revocation });
   return { origin, verifier, store, requests, session, perMinute, maxBytes, onError };
+}
+
+export function controlsOf({ verifier }: { verifier: Verifier }): SiteControls {
+  return { refresh: (options) => verifier.refresh(options) };
 }
 
 export function expectFunction(value: unknown, name: string): void {

@@ -1,6 +1,6 @@
 // The HTTP around the steps: who may call each, how often and with how much.
 
-import { invalid } from '../runtime/errors.js';
+import { hasCode, invalid } from '../runtime/errors.js';
 import { readText } from '../runtime/body.js';
 import { Cookies } from './cookies.js';
 import type { Settings } from './options.js';
@@ -42,7 +42,7 @@ export class Router<In, Out> {
       return await this.#route(call);
     } catch (error) {
       if (!(error instanceof Refusal)) this.site.onError(error);
-      const refusal = error instanceof Refusal ? error : new Refusal(500, 'internal');
+      const refusal = error instanceof Refusal ? error : refusalForOwn(error);
       for (const [name, value] of Object.entries(refusal.headers)) headers.set(name, value);
       const { code, message, status } = refusal;
       return Response.json({ code, message }, { status, headers });
@@ -96,6 +96,13 @@ export class Router<In, Out> {
     if (headers.get('Sec-Fetch-Site') !== 'same-origin') throw new Refusal(403, 'invalid-request');
     throw invalid(`origin is ${origin}, but the site's page is at ${given?.slice(0, 256)}.`);
   }
+}
+
+/** For a fault of the site's own. Its message would name the issuers' addresses. */
+function refusalForOwn(error: unknown): Refusal {
+  return hasCode(error, 'stale-list')
+    ? new Refusal(503, 'stale-list')
+    : new Refusal(500, 'internal');
 }
 
 async function readForm(request: Request, limit: number): Promise<URLSearchParams> {

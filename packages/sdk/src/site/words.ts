@@ -9,6 +9,8 @@ export const WORDS = {
   'invalid-presentation': 'This site could not accept your card.',
   'invalid-request': 'This site could not understand your browser. Reload the page, and try again.',
   'limit-exceeded': 'That is more than this site can take.',
+  'stale-list':
+    'Signing in is unavailable for now, because this site cannot check cards. Please try again later.',
   'unknown-request':
     'Your answer was not used, because this browser did not ask for it. If you did ask, allow cookies for this site and try again.',
   unreachable: 'This site does not answer. Check your connection, and try again.',
