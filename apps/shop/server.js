@@ -10,9 +10,12 @@ import express from 'express';
 import session from 'express-session';
 import helmet from 'helmet';
 
+const REFRESH_MS = 5 * 60_000;
+
 /**
- * Gives a request handler. `origin` is the shop's own, `wallet` is the address of the visitor's
- * wallet, and `trust` lists the files of the committees whose cards it accepts.
+ * Gives a request handler, which has the site kit's `refresh`. `origin` is the shop's own,
+ * `wallet` is the address of the visitor's wallet, and `trust` lists the files of the committees
+ * whose cards it accepts.
  */
 export function createShop({ origin, wallet, trust }) {
   const customers = new Map();
@@ -46,9 +49,21 @@ export function createShop({ origin, wallet, trust }) {
       purpose: 'Everyone may read three articles a month.',
       ticket: { scope: 'Free articles', limit: 3, from: monthStart(0), until: monthStart(1) },
     }),
-    onVerified: (_verified, req) => void (req.session.mayRead = true),
+    // Without `onePerAccount`, a reader could get three more with each new wallet.
+    onVerified: ({ onePerAccount }, req) => void (req.session.mayRead = onePerAccount),
   };
-  app.use(expressSite({ origin, trust, requests: { 'sign-in': { ask, onVerified }, article } }));
+  const site = expressSite({
+    origin,
+    trust,
+    requests: { 'sign-in': { ask, onVerified }, article },
+  });
+  app.use(site);
+
+  // By the clock, so that the issuers cannot tell when a visitor came. After a failure, the last
+  // list of revoked cards serves for up to a day.
+  const refresh = () => site.refresh().catch(console.error);
+  setInterval(refresh, REFRESH_MS).unref();
+  void refresh();
 
   app.post('/api/article', (req, res) => {
     if (!req.session.mayRead) return res.sendStatus(403);
@@ -64,7 +79,7 @@ export function createShop({ origin, wallet, trust }) {
   });
   // No other site can make a browser send a DELETE.
   app.delete('/api/visitor', (req, res) => req.session.destroy(() => res.json({ wallet })));
-  return app;
+  return Object.assign(app, { refresh: site.refresh });
 }
 
 /** Today's date that many years ago, as YYYY-MM-DD. That year may have had no 29 February. */

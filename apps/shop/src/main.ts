@@ -56,6 +56,7 @@ async function readArticle(wallet: string): Promise<void> {
   say('Go on in your wallet.');
   if (!(await askWallet({ wallet, request: 'article' }))) return say('Nothing was shared.');
   const response = await fetch('/api/article', { method: 'POST' });
+  if (response.status === 403) throw new Error('Your card does not qualify for free articles.');
   if (!response.ok) throw new Error('The shop could not find your article.');
   say(((await response.json()) as { text: string }).text);
 }

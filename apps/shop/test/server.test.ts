@@ -49,6 +49,39 @@ test('signs a visitor in under a new session, so that a planted cookie is worth 
   expect(await session(own)).toBeUndefined();
 });
 
+test('gives no free article for a card of which one person may have many', async () => {
+  const own = visitor();
+  const finished = await own.finish(await answerLink(fetch, wallet, await own.ask('article')));
+  const init = { method: 'POST', headers: { cookie: own.cookie() } };
+  const article = await fetch(`${server.url}api/article`, init);
+  expect([finished.status, article.status]).toEqual([200, 403]);
+});
+
+test('without a list of revoked cards, tells the visitor to come later and the log why', async () => {
+  const policy = { signIn: () => ({ account: 'a' }), decide: () => true };
+  const local = await startLocalCommittee({ threshold: 2, size: 2, credentials: [idCard], policy });
+  await local.close();
+  const logged = vi.spyOn(console, 'error').mockReturnValue();
+  onTestFinished(() => logged.mockRestore());
+  const { origin, url, serve, close } = await listenOnLoopback('127.0.0.1', 0);
+  onTestFinished(close);
+  const shop = createShop({ origin, wallet: url, trust: [local.file] });
+  serve(shop);
+  await expect(shop.refresh()).rejects.toMatchObject({ code: 'stale-list' });
+
+  const response = await fetch(`${url}.well-known/quorate/request`, {
+    method: 'POST',
+    headers: { origin },
+    body: new URLSearchParams({ name: 'sign-in', mode: 'popup', page: url }),
+  });
+  expect([response.status, await response.json()]).toEqual([
+    503,
+    { code: 'stale-list', message: expect.stringMatching(/^Signing in is unavailable for now/) },
+  ]);
+  // From the refresh at the start, and from the visit.
+  expect(logged.mock.calls.map(([error]) => error.code)).toEqual(['stale-list', 'stale-list']);
+});
+
 test.each([
   ['2028-02-29', '2010-02-28'],
   ['2027-03-01', '2009-03-01'],
