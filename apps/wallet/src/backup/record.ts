@@ -44,19 +44,19 @@ export function useBackedUp(wallet: Wallet, cards: readonly Credential[]): boole
     for (const name of ['storage', WRITTEN]) addEventListener(name, () => void check(), { signal });
     void check();
     return () => ended.abort();
-  }, [wallet, cards.map(versionOf).join()]);
+  }, [wallet, cards.map(stampOf).join()]);
   return known;
 }
 
 /** A renewed card may keep its id. */
-function versionOf({ id, expires }: Credential): string {
+function stampOf({ id, expires }: Credential): string {
   return `${id} ${expires.getTime()}`;
 }
 
 /** Hashed, since localStorage is not encrypted. */
 function marksOf(cards: readonly Credential[]): Promise<string[]> {
   const digests = cards.map(async (card) => {
-    const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(versionOf(card)));
+    const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(stampOf(card)));
     return hex.encode(new Uint8Array(digest, 0, 12));
   });
   return Promise.all(digests);
