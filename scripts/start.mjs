@@ -5,6 +5,8 @@
 
 import { parseArgs } from 'node:util';
 
+import { Accounts } from './demo/accounts.mjs';
+import { helpDesk } from './demo/help-desk.mjs';
 import { idCard, names, secondVersion } from './demo/id-card.mjs';
 import { listenOnLoopback } from './demo/loopback.mjs';
 import { buildEverything } from './lib/packages.mjs';
@@ -48,16 +50,22 @@ await main(async () => {
   });
   const terms = { names, ...termsFor(idCard), later: termsFor(secondVersion) };
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, ...terms });
-  login.serve(await createProvider({ issuer: login.origin, wallet: page.url }));
+  const accounts = new Accounts();
+  login.serve(await createProvider({ issuer: login.origin, wallet: page.url, accounts }));
   await (await import('./demo/credential.mjs')).showCredential(issuers.file, page.url);
   const network = await (await import('./demo/network.mjs')).startNetwork();
   if (values.once) await (await import('./demo/swap.mjs')).showSwap(network);
 
   const { createShop } = await import('../apps/shop/server.js');
   const { walletPage } = await import('./demo/page.mjs');
-  page.serve(await walletPage({ origin: page.origin, shop: shop.url, issuers, network }));
   const trust = [{ file: issuers.file, url: `${page.url}committee.json`, every: 1 }];
-  shop.serve(createShop({ origin: shop.origin, wallet: page.url, trust }));
+  const site = createShop({ origin: shop.origin, wallet: page.url, trust });
+  // A real site hears of an order at its next refresh, minutes later.
+  const desk = helpDesk({ provider: login.origin, accounts, issuers, onOrder: site.refresh });
+  page.serve(await walletPage({ origin: page.origin, shop: shop.url, issuers, network, desk }));
+  shop.serve(site);
+  // So the shop has a list before any issuer is switched off.
+  await site.refresh();
 
   if (port !== 0 && page.port !== port) {
     console.log(`\nPort ${port} is taken, so another is used. A browser keeps a wallet per port.`);

@@ -88,8 +88,30 @@ test('the page moves off a busy port, and comes with a committee, chains and gua
   expect(await online()).toEqual([true, true, true, true]);
   expect([await switchOff({}), await online()]).toEqual([200, [false, true, true, true]]);
 
+  await expectOrders(demo);
   await expectChainsAndFaucet(demo);
 });
+
+/** Issuer 1 is offline. */
+async function expectOrders(demo) {
+  const post = async (path, body) => {
+    const headers = { 'content-type': 'application/json' };
+    const init = { method: 'POST', headers, body: JSON.stringify(body) };
+    const response = await fetch(`${demo.url}demo/${path}`, init);
+    return [response.status, await response.json()];
+  };
+  for (const body of [{ sub: 'nobody', kind: 'revoke' }, { sub: 'adult', kind: 'stop' }, {}])
+    expect((await post('orders', body))[0]).toBe(400);
+  const revoked = [200, { name: 'Test Adult', revoked: true }];
+  expect(await post('orders', { sub: 'adult', kind: 'revoke' })).toEqual(revoked);
+
+  for (const issuer of [2, 3]) await post('issuers', { issuer, online: false });
+  expect(await post('orders', { sub: 'adult', kind: 'reset' })).toEqual([
+    502,
+    { error: 'An order takes 2 issuers, and 1 are running.' },
+  ]);
+  expect(await post('account', { sub: 'adult' })).toEqual(revoked);
+}
 
 async function expectChainsAndFaucet(demo) {
   const answer = await fetch(`${demo.url}demo.json`);

@@ -23,6 +23,11 @@ export class Accounts {
     return [...this.#all].filter(([sub]) => sub !== 'terminal').slice(-MOST_LISTED);
   }
 
+  /** Nothing if there is no such account. */
+  nameOf(sub) {
+    return this.#all.get(sub)?.name;
+  }
+
   claimsOf(sub) {
     const { name, country, birthdate } = this.#all.get(sub);
     return { sub, name, birthdate, address: { country, locality: 'Test City' } };

@@ -5,13 +5,15 @@ import express from 'express';
 export const PATHS = { faucet: '/faucet', clock: '/clock' };
 
 /** A router for the page at `origin`. A control throws a RangeError for a request at fault. */
-export function controls({ origin, issuers, network }) {
+export function controls({ origin, issuers, network, desk }) {
   const committee = issuers.file.keys.bbs.publicKey;
   const states = async () => ({ committee, online: await issuers.online() });
   const actions = {
     '/demo/issuers': ({ issuer, online }) => issuers.setOnline(issuer, online).then(states),
     '/demo/version': () => issuers.upgrade().then(() => issuers.file),
     '/demo/sightings': ({ nonce }) => issuers.sightings(nonce),
+    '/demo/account': desk.standing,
+    '/demo/orders': desk.order,
     [PATHS.faucet]: async (gift) => ({ transaction: await network.pay(gift) }),
     [PATHS.clock]: (span) => network.skip(span).then(() => ({})),
   };

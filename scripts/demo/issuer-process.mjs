@@ -34,8 +34,11 @@ await main(async () => {
   const isLinked = (peer) =>
     node.status().links.some(({ issuer, state }) => issuer === peer && state === 'up');
   while (!peers.every(isLinked)) await sleep(LINK_POLL_MS);
-  process.on('message', ({ ceremony, terms }) =>
-    main(async () => process.send({ answer: await node[ceremony](terms) })),
+  process.on('message', ({ method, args }) =>
+    node[method](...args).then(
+      (answer) => process.send({ answer }),
+      (error) => process.send({ fault: error.message }),
+    ),
   );
   process.send({ answer: node.card });
 });

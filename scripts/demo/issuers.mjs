@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 
+import { localOrders } from '../../packages/issuer/dist/local-orders.js';
 import { Stop } from '../lib/process.mjs';
 
 const PROGRAM = new URL('issuer-process.mjs', import.meta.url);
@@ -56,7 +57,7 @@ class IssuerProcess {
     this.#child = fork(PROGRAM, [this.database]);
     this.#child.on('message', (message) => message.sighting && this.onSighting(message));
     this.#exited = once(this.#child, 'exit').then(() => void (this.online = false));
-    const card = await this.ask({
+    const card = await this.#ask({
       secret: this.#secret,
       port: this.#port,
       peers,
@@ -67,15 +68,33 @@ class IssuerProcess {
     return card;
   }
 
-  async ask(message) {
+  /** Calls a method of its `Issuer`. Answers name no call, so make one at a time. */
+  call(method, ...args) {
+    return this.#ask({ method, args });
+  }
+
+  /** As much of an `Issuer` as an operator needs for an order. */
+  get remote() {
+    return {
+      status: () => ({ state: this.online ? 'ready' : 'closing' }),
+      revoke: (...args) => this.call('revoke', ...args),
+      reset: (...args) => this.call('reset', ...args),
+      revocations: (...args) => this.call('revocations', ...args),
+    };
+  }
+
+  async #ask(message) {
     const child = this.#child;
     const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
-    const heard = new Promise((resolve) =>
-      child.on('message', ({ answer }) => answer && resolve(answer)).send(message),
-    );
-    const answer = await Promise.race([heard, this.#exited]).finally(() => clearTimeout(timer));
-    if (answer === undefined) throw new Stop(`Issuer ${this.number} stopped while starting.`);
-    return answer;
+    let hear;
+    const heard = new Promise((resolve) => (hear = (reply) => reply.sighting || resolve(reply)));
+    child.on('message', hear).send(message);
+    const reply = await Promise.race([heard, this.#exited]);
+    clearTimeout(timer);
+    child.off('message', hear);
+    if (!reply) throw new Stop(`Issuer ${this.number} stopped before it answered.`);
+    if (reply.fault) throw new Stop(`Issuer ${this.number}: ${reply.fault}`);
+    return reply.answer;
   }
 
   stop() {
@@ -101,7 +120,7 @@ export async function startIssuers({ threshold, size, later, ...terms }) {
 
   const began = performance.now();
   const together = async (ceremony, terms) =>
-    (await Promise.all(all.map((each) => each.ask({ ceremony, terms }))))[0];
+    (await Promise.all(all.map((each) => each.call(ceremony, terms))))[0];
   let file = await together('generateKeys', { threshold, issuers, ...terms });
   const took = Math.round(performance.now() - began);
   console.log(`They generated a ${threshold}-of-${size} key in ${took} ms. Each holds one share.`);
@@ -116,6 +135,10 @@ export async function startIssuers({ threshold, size, later, ...terms }) {
   }
 
   const changes = pLimit(1);
+  const orders = localOrders(
+    all.map(({ remote }) => remote),
+    threshold,
+  );
   return {
     get file() {
       return file;
@@ -128,6 +151,9 @@ export async function startIssuers({ threshold, size, later, ...terms }) {
         file = await together('reshare', later);
         console.log('The issuers have moved to a new version of the card.');
       }),
+    /** Each acts as `threshold` operators, and ends once every running issuer serves the new list. */
+    revoke: (account) => changes(() => orders.revoke(account)),
+    reset: (account) => changes(() => orders.reset(account, { lift: true })),
     /** It goes when the demonstration ends. */
     folder,
     /** Once the changes that are under way have ended. */

@@ -9,7 +9,7 @@ import { writeWallet } from '../../packages/issuer/dist/cli/wallet/site.js';
 import { controls, PATHS } from './controls.mjs';
 
 /** Gives a request handler. `origin` is the page's own, and `shop` the example shop's address. */
-export async function walletPage({ origin, shop, issuers, network }) {
+export async function walletPage({ origin, shop, issuers, network, desk }) {
   const folder = join(issuers.folder, 'wallet');
   await writeWallet(folder, issuers.file);
   const page = join(folder, 'index.html');
@@ -22,5 +22,5 @@ export async function walletPage({ origin, shop, issuers, network }) {
     })
     .get('/committee.json', (req, res) => res.json(issuers.file))
     .get('/demo.json', (req, res) => res.json({ ...network.settings, ...PATHS, shop }))
-    .use(express.static(folder), controls({ origin, issuers, network }));
+    .use(express.static(folder), controls({ origin, issuers, network, desk }));
 }

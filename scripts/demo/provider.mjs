@@ -29,8 +29,7 @@ export function providerEntry(issuer, { attributes }) {
 }
 
 /** Gives a request handler. `wallet` is the wallet's address. */
-export async function createProvider({ issuer, wallet }) {
-  const accounts = new Accounts();
+export async function createProvider({ issuer, wallet, accounts = new Accounts() }) {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const redirectUri = `${wallet}sign-in/demo/`;
   const provider = await newProvider(issuer, {
