@@ -21,6 +21,7 @@ interface Props {
 
 /** Shown in the last quarter of a card's life, at most 30 days, and once it has expired. */
 export function ExpiryReminder({ site, card, onRenew }: Props): VNode | null {
+  if (card.revoked) return null;
   const lifetime = (definitionOf(site, card)?.validFor ?? Infinity) * 1000;
   const left = card.expires.getTime() - Date.now();
   if (!isRenewable(site, card) || left > Math.min(lifetime / 4, LONGEST_NOTICE_MS)) return null;

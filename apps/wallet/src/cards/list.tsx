@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { BackupReminder } from '../backup/reminder.js';
+import { LastAccountControls } from '../demo/account.js';
 import { VersionSwitch } from '../demo/version.js';
 import type { Site } from '../shared/site.js';
 import {
@@ -52,7 +53,7 @@ export function CardList({ site, wallet, cards }: Props): VNode {
       {current.map((card) => (
         <ExpiryReminder key={card.id} site={site} card={card} onRenew={() => go(renewalOf(card))} />
       ))}
-      <BackupReminder wallet={wallet} cards={cards} />
+      <BackupReminder wallet={wallet} cards={cards.filter(({ revoked }) => !revoked)} />
       {cards.length === 0 ? (
         <Empty
           icon="card"
@@ -85,6 +86,7 @@ export function CardList({ site, wallet, cards }: Props): VNode {
           </div>
         </DemoOnly>
       )}
+      {site.demo && <LastAccountControls site={site} wallet={wallet} />}
       {site.demo && cards.length > 0 && (
         <VersionSwitch site={site} onChanged={() => setEpoch(site.file.epoch)} />
       )}
@@ -96,7 +98,9 @@ export function CardList({ site, wallet, cards }: Props): VNode {
           onClose={() => choose(undefined)}
         >
           <Facts rows={rowsOf(toDelete.attributes, labelsOf(site, toDelete))} />
-          <p class="muted">To have it again, you would need a backup or a new card.</p>
+          {!toDelete.revoked && (
+            <p class="muted">To have it again, you would need a backup or a new card.</p>
+          )}
         </Confirm>
       )}
     </Screen>
@@ -121,16 +125,22 @@ function Entry(props: {
           The demo makes new keys each time it starts, so the shop no longer accepts this card.
         </p>
       )}
-      {isCurrent ? (
-        <NewVersion site={site} card={card} />
-      ) : (
+      {card.revoked && (
+        <p class="hint">
+          {isCurrent
+            ? 'Its issuers have revoked it, so your wallet shows it to no site. If you did not expect that, contact them.'
+            : 'Another card has taken its place, so you can delete this one.'}
+        </p>
+      )}
+      {isCurrent && <NewVersion site={site} card={card} />}
+      {!isCurrent && !card.revoked && (
         <p class="hint">An earlier version, kept for sites that do not know the new one yet.</p>
       )}
       <div class="row">
         {isCurrent && isRenewable(site, card) && (
           <a class="button quiet" href={renewalOf(card)}>
-            <Icon name="renew" />
-            Renew
+            <Icon name={card.revoked ? 'plus' : 'renew'} />
+            {card.revoked ? 'Get a new card' : 'Renew'}
           </a>
         )}
         <Button kind="quiet" icon="trash" onClick={onDelete}>

@@ -10,17 +10,19 @@ import { labelsOf } from './labels.js';
 
 export const versionOf = ({ version = 1 }: { version?: number | undefined }): number => version;
 
-/** Whether the wallet has the same card in a later version, so that this one needs no renewal. */
+/** Whether the wallet has the same card in a later version or not revoked, so that this one needs no renewal. */
 export function isSuperseded(card: Credential, cards: readonly Credential[]): boolean {
   const hasItsValues = ({ attributes }: Credential): boolean =>
     Object.entries(card.attributes).every(
       ([name, value]) => String(attributes[name]) === String(value),
     );
+  const isBetter = (other: Credential): boolean =>
+    !card.revoked === !other.revoked ? versionOf(other) > versionOf(card) : !other.revoked;
   return cards.some(
     (other) =>
       other.committee === card.committee &&
       other.type === card.type &&
-      versionOf(other) > versionOf(card) &&
+      isBetter(other) &&
       hasItsValues(other),
   );
 }
@@ -41,12 +43,15 @@ export function NewVersion({ site, card }: { site: Site; card: Credential }): VN
         !Object.hasOwn(old?.attributes ?? {}, name) && !(typeof spec === 'object' && spec.hidden),
     )
     .map(([name]) => labels.attribute(name));
+  const title = card.revoked
+    ? 'A new card is of a new version'
+    : 'Renewing gives you a new version';
   return (
-    <Notice tone={seen.length > 0 ? 'warn' : 'neutral'} title="Renewing gives you a new version">
+    <Notice tone={seen.length > 0 ? 'warn' : 'neutral'} title={title}>
       {seen.length > 0
         ? `The issuers would see more than before: ${listOf(seen)}.`
-        : 'The issuers would see no more than before.'}{' '}
-      You keep this card too, unless its details have changed.
+        : 'The issuers would see no more than before.'}
+      {!card.revoked && ' You keep this card too, unless its details have changed.'}
     </Notice>
   );
 }

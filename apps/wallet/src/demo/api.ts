@@ -13,6 +13,13 @@ export interface IssuerStates {
   online: boolean[];
 }
 
+export interface Standing {
+  name: string;
+  revoked: boolean;
+}
+
+export type OrderKind = 'revoke' | 'reset';
+
 export async function callDemo<T>(path: string, body?: object): Promise<T> {
   const headers = { 'Content-Type': 'application/json' };
   const post = body && { method: 'POST', headers, body: JSON.stringify(body) };
@@ -30,6 +37,16 @@ export function issuerStates(): Promise<IssuerStates> {
 
 export function setOnline(issuer: number, online: boolean): Promise<IssuerStates> {
   return callDemo('demo/issuers', { issuer, online });
+}
+
+/** `sub` names an account at the demo's provider. */
+export function standingOf(sub: string): Promise<Standing> {
+  return callDemo('demo/account', { sub });
+}
+
+/** Resolves once the shop has the new list. A reset also lifts a revocation. */
+export function placeOrder(sub: string, kind: OrderKind): Promise<Standing> {
+  return callDemo('demo/orders', { sub, kind });
 }
 
 /** `nonce` is that of the request's sign-in. */

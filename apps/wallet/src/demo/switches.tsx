@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Site } from '../shared/site.js';
 import { announce, DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
 import { issuerStates, setOnline, type IssuerStates } from './api.js';
-import './switches.css';
+import { Switch } from './switch.js';
 
 /** Stops and starts the demo's issuers. */
 export function IssuerSwitches({ site }: { site: Site }): VNode {
@@ -24,7 +24,7 @@ export function IssuerSwitches({ site }: { site: Site }): VNode {
         <Notice tone="warn">The demo has started again with new issuers. Reload this page.</Notice>
       ) : (
         states?.online.map((online, index) => (
-          <Switch key={index} issuer={index + 1} online={online} onChanged={setStates} />
+          <IssuerSwitch key={index} issuer={index + 1} online={online} onChanged={setStates} />
         ))
       )}
     </DemoOnly>
@@ -37,7 +37,7 @@ interface SwitchProps {
   onChanged: (states: IssuerStates) => void;
 }
 
-function Switch({ issuer, online, onChanged }: SwitchProps): VNode {
+function IssuerSwitch({ issuer, online, onChanged }: SwitchProps): VNode {
   const { busy, error, run } = useAction();
   const flip = async (): Promise<void> => {
     onChanged(await setOnline(issuer, !online));
@@ -46,21 +46,9 @@ function Switch({ issuer, online, onChanged }: SwitchProps): VNode {
   const [steady, moving] = online ? ['Online', 'Stopping…'] : ['Offline', 'Starting…'];
   return (
     <div class="stack tight">
-      <button
-        type="button"
-        role="switch"
-        class="switch"
-        aria-checked={online}
-        aria-disabled={busy || undefined}
-        onClick={() => run(flip)}
-      >
-        <strong>Issuer {issuer}</strong>
-        <span class="switch-state" aria-hidden="true">
-          {busy && <span class="spinner" />}
-          {busy ? moving : steady}
-        </span>
-        <span class="switch-track" />
-      </button>
+      <Switch checked={online} busy={busy} state={busy ? moving : steady} onFlip={() => run(flip)}>
+        Issuer {issuer}
+      </Switch>
       <Failure error={error} />
     </div>
   );

@@ -11,6 +11,7 @@ import {
 import type { SignIn } from '@quorate/sdk/sign-in';
 
 import { issuerReports, type IssuerReport } from '../demo/api.js';
+import { rememberAccount } from '../demo/last-account.js';
 import type { Site } from '../shared/site.js';
 
 const TIMEOUT_MS = 15_000;
@@ -98,6 +99,7 @@ export async function issue(
   } finally {
     committee?.close();
   }
+  if (site.demo && token && outcome.card) rememberAccount(site, wallet, String(token.claims.sub));
   const seen = site.demo && token ? await issuerReports(token.claims.nonce).catch(() => []) : [];
   for (const report of seen) mark(report.issuer, { report });
   return { ...outcome, issuers };

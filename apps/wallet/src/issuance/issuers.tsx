@@ -58,7 +58,7 @@ function State({ part, step }: { part: IssuerPart; step: Issuance['step'] }): VN
   if (part.state === 'failed') {
     return (
       <Badge tone="bad" icon="cross">
-        {part.wasAsked ? 'Did not sign' : 'No answer'}
+        {part.wasAsked || part.sawSignIn ? 'Did not sign' : 'No answer'}
       </Badge>
     );
   }

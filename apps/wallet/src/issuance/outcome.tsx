@@ -63,8 +63,9 @@ export function Issued({
   const signers = issuers.flatMap(({ state }, k) =>
     state === 'answered' ? issuerName(site, k + 1) : [],
   );
+  const isRenewal = renews && !renews.revoked;
   return (
-    <Screen title={renews ? 'Your card is renewed' : 'Your card is ready'}>
+    <Screen title={isRenewal ? 'Your card is renewed' : 'Your card is ready'}>
       <div class="columns outcome">
         <Card card={card} site={site} />
         <div class="stack">
@@ -72,7 +73,7 @@ export function Issued({
             {listOf(signers)} signed it, and your wallet has checked their signature. They will not
             learn where or when you show it.
           </p>
-          {renews && card.expires <= renews.expires && (
+          {isRenewal && card.expires <= renews.expires && (
             <Notice tone="warn">The issuers allow no later expiry for now.</Notice>
           )}
           <Button fit onClick={next.onClick}>

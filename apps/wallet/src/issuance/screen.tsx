@@ -5,7 +5,9 @@ import { useState } from 'preact/hooks';
 import { BackupReminder } from '../backup/reminder.js';
 import { labelsOf } from '../cards/labels.js';
 import { NewVersion } from '../cards/versions.js';
+import { AccountControls } from '../demo/account.js';
 import { IssuerSwitches } from '../demo/switches.js';
+import { codeOf } from '../shared/errors.js';
 import type { Site } from '../shared/site.js';
 import { Button, Notice, Screen, useAction, type Back } from '../ui/index.js';
 import { fieldsOf, type CardField } from './fields.js';
@@ -85,11 +87,12 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
 
   if (!issuance) {
     const typed = fields.filter((field) => isTyped(field, signedIn, site, type));
+    const action = renews?.revoked ? 'Replace' : renews ? 'Renew' : 'Get';
     const given = fields.filter((field) => !typed.includes(field));
     return (
       <Screen
         key={!signedIn}
-        title={signedIn ? 'Check your details' : `${renews ? 'Renew' : 'Get'} your ${labels.type}`}
+        title={signedIn ? 'Check your details' : `${action} your ${labels.type}`}
         back={signedIn ? { label: 'Use another account', onClick: startOver } : back}
         lead={`It comes from ${labels.committee}. It takes ${file.threshold} of the ${file.issuers.length} issuers to sign it, so none can do so alone.`}
       >
@@ -104,7 +107,7 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
               fields={typed}
               known={Object.fromEntries(given.map(({ name }) => [name, valueOf(signedIn, name)]))}
               start={request}
-              verb={renews ? 'Renew card' : 'Get card'}
+              verb={`${action} card`}
               onSubmit={start}
             >
               {signedIn && <SharedClaims {...signedIn} />}
@@ -134,7 +137,11 @@ function Steps(props: Props & { definition: CredentialDefinition }): VNode {
             </Button>
           </div>
         </div>
-        {switches}
+        {site.demo && signedIn && codeOf(error) === 'refused' ? (
+          <AccountControls sub={String(signedIn.token.claims.sub)} />
+        ) : (
+          switches
+        )}
       </div>
       {details}
     </Screen>

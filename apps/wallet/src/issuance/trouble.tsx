@@ -72,11 +72,19 @@ function wordsFor(site: Site, error: QuorateError, provider?: Provider): Words |
   ];
 }
 
-/** A policy's own reason is written for the holder. Those of the issuer itself have a day in them. */
+/** A policy's own reason is written for the holder. Those of the issuer itself are put into other words. */
 function refusalOf(site: Site, { issuer, message }: QuorateError): Words {
   const day = /\d{4}-\d\d-\d\d/.exec(message)?.[0];
+  if (message.endsWith('This account has been revoked.')) {
+    const text =
+      'The issuers have ended its cards, and give it no new ones. If you think that is a mistake, contact them: only they can undo it.';
+    return ['Your account has been revoked', text];
+  }
   if (day && message.includes('belongs to another wallet')) {
-    const text = `Restore that wallet’s backup here. Without one, ask the issuers to free your account, or wait until ${formatDay(day)}.`;
+    // Only issuers that can revoke cards offer a reset.
+    const text = message.includes('reset the account')
+      ? `Restore that wallet’s backup here, and sites will still know you. If that wallet is lost or stolen, ask the issuers to reset your account, which ends its cards. Otherwise, wait until ${formatDay(day)}.`
+      : `Restore that wallet’s backup here. Without one, ask the issuers to free your account, or wait until ${formatDay(day)}.`;
     return ['Your account has its cards in another wallet', text];
   }
   if (day && message.includes('It can be valid until'))

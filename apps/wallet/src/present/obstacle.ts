@@ -22,12 +22,21 @@ export interface Condition {
 export type Obstacle =
   | {
       kind:
-        'unreadable' | 'newer' | 'stale' | 'wallet' | 'unknown-card' | 'mismatch' | 'later-version';
+        | 'unreadable'
+        | 'newer'
+        | 'stale'
+        | 'wallet'
+        | 'unknown-card'
+        | 'mismatch'
+        | 'false-list'
+        | 'no-list';
     }
+  /** With the card that would have done, had it not expired or been revoked. */
+  | { kind: 'later-version'; card?: Credential | undefined }
   | { kind: 'no-ticket'; limit: number; until: Date }
   | { kind: 'clock'; aheadMs: number }
   | { kind: 'missing'; type: string; hasOther: boolean }
-  | { kind: 'expired' | 'earlier-version'; card: Credential }
+  | { kind: 'expired' | 'revoked' | 'earlier-version'; card: Credential }
   | { kind: 'unmet'; card: Credential; conditions: Condition[] };
 
 type Entry = PresentationRequest['credentials'][number];
@@ -40,7 +49,8 @@ export async function findObstacle(asked: Asked, error: unknown): Promise<Obstac
   const code = codeOf(error) ?? '';
   if (UNREADABLE.includes(code)) return { kind: 'unreadable' };
   if (code === 'unsupported-version') return { kind: 'newer' };
-  if (!['no-credential', 'expired', 'unsatisfied', 'no-ticket'].includes(code))
+  if (code === 'invalid-list') return { kind: 'false-list' };
+  if (!['no-credential', 'expired', 'revoked', 'unsatisfied', 'no-ticket'].includes(code))
     return { kind: 'wallet' };
 
   // With these codes, the SDK has found the request well formed.
@@ -54,8 +64,10 @@ export async function findObstacle(asked: Asked, error: unknown): Promise<Obstac
     const aheadMs = await clockError();
     return Math.abs(aheadMs) > WRONG_CLOCK_MS ? { kind: 'clock', aheadMs } : { kind: 'stale' };
   }
+  // Reading the request may have marked some as revoked.
+  const cards = await asked.wallet.credentials().catch(() => asked.cards);
   for (const entry of request.credentials) {
-    const obstacle = await obstacleTo(entry, request, asked);
+    const obstacle = await obstacleTo(entry, request, { ...asked, cards });
     if (obstacle) return obstacle;
   }
   return { kind: 'mismatch' };
@@ -74,20 +86,23 @@ async function obstacleTo(
   const other = accepted.length === 0 && trusted.at(-1);
   if (other) {
     const isEarlier = wanted(other).some((version) => version > versionOf(other));
-    return isEarlier ? { kind: 'earlier-version', card: other } : { kind: 'later-version' };
+    if (!isEarlier) return { kind: 'later-version' };
+    return { kind: other.revoked ? 'revoked' : 'earlier-version', card: other };
   }
-  const valid = accepted.filter(({ expires }) => expires.getTime() > request.time * 1000);
+  const valid = accepted.filter(
+    ({ expires, revoked }) => !revoked && expires.getTime() > request.time * 1000,
+  );
   const [newest, card] = [accepted.at(-1), valid.at(-1)];
   const offered =
     committees.includes(site.committee) && site.file.credentials.find((each) => each.type === type);
   // A new card would not help.
   if (!card && offered && !(versions[site.committee] ?? [1]).includes(versionOf(offered)))
-    return { kind: 'later-version' };
+    return { kind: 'later-version', card: newest };
   if (!newest)
     return offered
       ? { kind: 'missing', type, hasOther: ofType.length > 0 }
       : { kind: 'unknown-card' };
-  if (!card) return { kind: 'expired', card: newest };
+  if (!card) return { kind: newest.revoked ? 'revoked' : 'expired', card: newest };
 
   const fails = async (prove: Entry['prove'], among: Credential[]): Promise<boolean> => {
     const part = {

@@ -46,7 +46,7 @@ export async function read(asked: Asked, shown: Preview | undefined): Promise<Re
     // If values must be equal, the cards of other types may have to change along with this one.
     const others = cards.filter((each) => each.type !== type).map((each) => each.id);
     const found: Option[] = [];
-    for (const card of cards.filter((each) => each.type === type).reverse()) {
+    for (const card of cards.filter((each) => each.type === type && !each.revoked).reverse()) {
       if (card.id === id) found.push({ card, preview });
       else if (!kept.includes(card.id)) {
         let next = await attempt([card.id, ...kept]);

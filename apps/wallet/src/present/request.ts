@@ -2,6 +2,9 @@ import { receiveSiteRequest as receive, type SiteRequest } from '@quorate/sdk/si
 
 export type { SiteRequest };
 
+/** Such a request is here already, but for the lists of revoked cards, which come from the site. */
+export const isInAddress = (): boolean => location.hash.includes('?');
+
 export function receiveSiteRequest(): Promise<SiteRequest> | undefined {
   const request = receive();
   if (!request) return undefined;

@@ -10,7 +10,7 @@ import { Busy, Notice } from '../ui/index.js';
 import { EndingScreen, type Ending } from './ending.js';
 import { End } from './parts.js';
 import { isSame, read, type Reading } from './reading.js';
-import type { SiteRequest } from './request.js';
+import { isInAddress, type SiteRequest } from './request.js';
 import { ShareScreen } from './share.js';
 import { Unable, type Errand } from './unable.js';
 import './present.css';
@@ -27,6 +27,14 @@ export function PresentScreen({ site, wallet, siteRequest }: Props): VNode {
   useEffect(() => void siteRequest.then(setRequest, setError), [siteRequest]);
 
   if (request) return <Answering site={site} wallet={wallet} request={request} />;
+  if (error === undefined && isInAddress()) {
+    return (
+      <End title="One moment">
+        <Busy>Getting the site’s list of revoked cards…</Busy>
+        <p class="muted">Your wallet checks it on this device. Nothing has been shared.</p>
+      </End>
+    );
+  }
   if (error === undefined) {
     return (
       <End title="Waiting for the site">
@@ -37,6 +45,8 @@ export function PresentScreen({ site, wallet, siteRequest }: Props): VNode {
       </End>
     );
   }
+  if (codeOf(error) === 'invalid-list')
+    return <Unable site={site} obstacle={{ kind: 'no-list' }} />;
   if (codeOf(error) !== 'unreachable')
     return <Unable site={site} obstacle={{ kind: 'unreadable' }} />;
   return (

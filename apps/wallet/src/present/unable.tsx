@@ -39,7 +39,10 @@ const REASONS = {
   stale: 'The request is out of date. Go back to the site, and ask again.',
   wallet: 'Your cards cannot be read. Reload this page, and unlock your wallet again.',
   'unknown-card': 'The site asks for a card that you do not have, and these issuers do not give.',
-  'later-version': 'The site does not accept the version of the card that the issuers now give.',
+  'no-list':
+    'The site did not send its list of revoked cards, which your wallet needs for an answer. Check your connection, go back to the site, and ask again.',
+  'false-list':
+    'The site’s list of revoked cards is out of date, or is not the one that the issuers signed. This says nothing about your cards. Try again later, or contact the site.',
   mismatch: 'The site asks for several cards that go together, and you have no such set.',
 };
 
@@ -52,14 +55,15 @@ export function Unable({ site, request, obstacle, onErrand }: Props): VNode {
       <p class="muted">The site has been told nothing. If you leave, it will not learn why.</p>
       <div class="choice">
         <Leave />
-        {errand && (
-          <Button onClick={() => onErrand?.(errand)}>
-            {errand.renews ? 'Renew card' : 'Get a card'}
-          </Button>
-        )}
+        {errand && <Button onClick={() => onErrand?.(errand)}>{labelOf(errand)}</Button>}
       </div>
     </Screen>
   );
+}
+
+function labelOf({ renews }: Errand): string {
+  if (!renews) return 'Get a card';
+  return renews.revoked ? 'Get a new card' : 'Renew card';
 }
 
 function explain(site: Site, obstacle: Obstacle): Explanation {
@@ -93,6 +97,27 @@ function explain(site: Site, obstacle: Obstacle): Explanation {
         title: 'Your card has expired',
         reason: `Your ${labelsOf(site, card).type} expired on ${formatDate(card.expires, 'UTC')}.`,
         errand: isRenewable(site, card) ? { renews: card } : undefined,
+      };
+    }
+    case 'revoked': {
+      const { card } = obstacle;
+      const errand = isRenewable(site, card) ? { renews: card } : undefined;
+      const advice = errand
+        ? 'If you had your account reset, get a new card. If you did not expect this, contact the issuers.'
+        : 'Ask them for a new one.';
+      return {
+        title: 'Your card has been revoked',
+        reason: `The issuers have revoked your ${labelsOf(site, card).type}, so it can no longer be used. ${advice}`,
+        errand,
+      };
+    }
+    case 'later-version': {
+      const { card } = obstacle;
+      const fault = 'does not accept the version of the card that the issuers now give.';
+      if (!card) return { reason: `The site ${fault}` };
+      const fate = card.revoked ? 'has been revoked' : 'has expired';
+      return {
+        reason: `Your ${labelsOf(site, card).type} ${fate}, and a new one would not help here: the site ${fault}`,
       };
     }
     case 'earlier-version': {
