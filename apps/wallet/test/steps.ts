@@ -25,6 +25,16 @@ export async function fillIn(page: Page, changes: Partial<typeof DETAILS> = {}):
   await field(page, 'Nickname').fill(Nickname);
 }
 
+/** The same with an account that `fillIn` has made. */
+export async function fillInAs(
+  page: Page,
+  name: string,
+  nickname = DETAILS.Nickname,
+): Promise<void> {
+  await closeWith(await openLogin(page), new RegExp(`^${name}`));
+  await field(page, 'Nickname').fill(nickname);
+}
+
 export async function openLogin(page: Page, provider = 'Demo Login'): Promise<Page> {
   const opened = page.waitForEvent('popup');
   await button(page, `Sign in with ${provider}`).click();
@@ -56,7 +66,7 @@ export async function unlockPopup(popup: Page, passphrase: string): Promise<void
 }
 
 /** Presses a button that ends with the window closing. */
-export async function closeWith(popup: Page, name: string): Promise<void> {
+export async function closeWith(popup: Page, name: string | RegExp): Promise<void> {
   const closed = popup.waitForEvent('close');
   // The window may be gone before the press is acknowledged.
   await Promise.all([

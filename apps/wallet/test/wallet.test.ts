@@ -1,7 +1,7 @@
 // The built wallet and shop in Chromium, against the issuer processes of `npm start`.
 
 import { startLocalCommittee } from '@quorate/issuer';
-import { Committee, memoryStore, Wallet } from '@quorate/sdk';
+import { Committee, memoryStore, Verifier, Wallet } from '@quorate/sdk';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 
 import { idCard } from '../../../scripts/demo/id-card.mjs';
@@ -10,10 +10,12 @@ import {
   closeWith,
   DETAILS,
   fillIn,
+  fillInAs,
   getCard,
   linesOf,
   restore,
   signIn,
+  startOtherSite,
   unlockPopup,
 } from './steps.js';
 import {
@@ -232,17 +234,122 @@ describe.skipIf(!chromium)('the wallet', () => {
     await isAt('Your cards');
   });
 
+  test('finds its card revoked at the shop, and gets another once that is lifted', async () => {
+    const page = await openWallet('#/cards/new');
+    const profile = page.context();
+    const signInAgain = (where) => fillInAs(where, 'Test Leaver', 'nickname-2');
+    const flip = async (where, checked) => {
+      const name = 'Revoke the account';
+      await where.getByRole('switch', { name }).click();
+      await where.getByRole('switch', { name, checked }).waitFor();
+    };
+    await createWallet(page);
+    await getCard(page, { Name: 'Test Leaver' });
+    await button(page, 'See your cards').click();
+    await flip(page, true);
+
+    const shop = await openSite(page);
+    await profile.addCookies([{ name: 'tracker', value: '1', url: shop.url() }]);
+    const [requests, sockets] = [[], []];
+    profile.on('request', (request) => requests.push(request));
+    profile.on('page', (opened) => opened.on('websocket', (socket) => sockets.push(socket)));
+    const popup = await signIn(shop);
+    await unlockPopup(popup, PASSPHRASE);
+    await heading(popup, 'Your card has been revoked');
+    await checkScreen(popup, 'request-revoked');
+    const toShop = requests.filter((each) => each.url().startsWith(shop.url()));
+    expect(toShop.map((each) => new URL(each.url()).pathname)).toEqual([
+      '/.well-known/quorate/request',
+      expect.stringMatching(/^\/\.well-known\/quorate\/list\/[\da-f]{64}$/),
+    ]);
+    const [own, list] = await Promise.all(toShop.map((each) => each.allHeaders()));
+    expect(own.cookie).toContain('tracker=1');
+    expect([list.cookie, list.referer]).toEqual([undefined, undefined]);
+    const expectNoIssuerHeard = () => {
+      const isElsewhere = (url) => ![shop.url(), stage.demo.url].some((own) => url.startsWith(own));
+      expect([...requests, ...sockets].map((each) => each.url()).filter(isElsewhere)).toEqual([]);
+    };
+    expectNoIssuerHeard();
+
+    // Near its expiry, a card that was not revoked would have a reminder.
+    await page.evaluate(`Date.now = () => new Date().getTime() + ${28 * DAY_MS}`);
+    await link(page, 'Backup').click();
+    await link(page, 'Cards').click();
+    await link(page, 'Get a new card').waitFor();
+    expect(await page.locator('.card .badge').allInnerTexts()).toEqual(['Revoked']);
+    expect(await page.getByText(/Renew|expires/i).count()).toBe(0);
+    await page.getByRole('switch', { checked: true }).waitFor();
+    await checkScreen(page, 'cards-revoked');
+
+    await button(popup, 'Get a new card').click();
+    await heading(popup, 'Replace your ID card');
+    await signInAgain(popup);
+    await button(popup, 'Replace card').click();
+    await says(popup, 'Your account has been revoked');
+    await popup.getByRole('switch', { checked: true }).waitFor();
+    await checkScreen(popup, 'account-revoked');
+    await flip(popup, false);
+    await button(popup, 'Try again').click();
+    await heading(popup, 'Your card is ready');
+    requests.length = sockets.length = 0;
+    await button(popup, 'Continue').click();
+    // The request is from before the reset, and its list has only the old card.
+    await closeWith(popup, 'Share');
+    await heading(shop, 'Welcome, nickname-2');
+    expectNoIssuerHeard();
+    expect(await page.locator('.card .badge').allInnerTexts()).toEqual(['Valid']);
+
+    // The phone is lost, and there is no backup.
+    const next = await openWallet('#/cards/new');
+    await createWallet(next);
+    await signInAgain(next);
+    await button(next, 'Get card').click();
+    await says(next, /Restore that wallet’s backup.*ask the issuers to reset your account/);
+    await button(next, 'Reset the account').waitFor();
+    await checkScreen(next, 'other-wallet');
+    await button(next, 'Reset the account').click();
+    await says(next, 'The account is reset.');
+    await button(next, 'Try again').click();
+    await heading(next, 'Your card is ready');
+
+    // The lost wallet waits for the site's list, gets none, then a false one, and then the true one.
+    await button(shop, 'Sign out').click();
+    let held;
+    await profile.route('**/quorate/list/*', (route) => void (held = route), { times: 1 });
+    const lost = await signIn(shop);
+    await unlockPopup(lost, PASSPHRASE);
+    await says(lost, 'Getting the site’s list of revoked cards…');
+    await checkScreen(lost, 'getting-list');
+    await held.abort();
+    await says(lost, 'The site did not send its list of revoked cards');
+    await checkScreen(lost, 'no-list');
+    // As long as a list of 10,000.
+    const forged = {
+      body: Buffer.alloc(32 * 10_002),
+      headers: { 'Access-Control-Allow-Origin': '*' },
+    };
+    await lost.route('**/quorate/list/*', (route) => route.fulfill(forged), { times: 1 });
+    await lost.reload();
+    await unlockPopup(lost, PASSPHRASE);
+    await says(lost, 'is not the one that the issuers signed');
+    await checkScreen(lost, 'false-list');
+    await lost.reload();
+    await unlockPopup(lost, PASSPHRASE);
+    await heading(lost, 'Your card has been revoked');
+  });
+
   // It changes the demo's committee for good, so it is the last to get a card.
   test('offers a new version at renewal, and the shop knows the holder by either', async () => {
     const page = await openWallet('#/cards/new');
     await createWallet(page);
-    await getCard(page);
+    await getCard(page, { Name: 'Test Mover' });
     await button(page, 'See your cards').click();
+    const earlier = await (await fetch(`${stage.demo.url}committee.json`)).json();
     await button(page, 'Move to version 2').click();
     await says(page, 'The issuers would see more than before: City.');
     await checkScreen(page, 'new-version');
     await link(page, 'Renew').click();
-    await fillIn(page);
+    await fillInAs(page, 'Test Mover');
     await says(page, 'The issuers would see more than before: City.');
     await button(page, 'Renew card').click();
     await button(page, 'See your cards').click();
@@ -262,6 +369,23 @@ describe.skipIf(!chromium)('the wallet', () => {
     await popup.getByRole('radio').first().check();
     await closeWith(popup, 'Share');
     await heading(shop, 'Welcome, nickname-1');
+
+    // Once the old card has expired, a renewal is no use at a site that knows only its version.
+    const origin = await startOtherSite(stage.demo.url);
+    const verifier = new Verifier({ origin, trust: [earlier], revocation: false });
+    const request = await verifier.createRequest({ type: 'id-card' });
+    const later = Date.now() + 32 * DAY_MS;
+    const json = JSON.stringify({ ...request, time: Math.floor(later / 1000) });
+    await page.clock.setFixedTime(later);
+    const site = await openSite(page, origin);
+    await site.evaluate(
+      `messages = ${JSON.stringify([{ type: 'quorate:request', request: json }])}`,
+    );
+    const late = await signIn(site);
+    await unlockPopup(late, PASSPHRASE);
+    await says(late, 'Your ID card has expired, and a new one would not help here');
+    expect(await late.getByRole('button').allInnerTexts()).toEqual(['Close']);
+    await checkScreen(late, 'old-site');
   });
 
   test('says what to do when the committee file is missing', async () => {
