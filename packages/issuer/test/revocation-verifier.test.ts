@@ -315,8 +315,8 @@ test('requests neither evict a list nor name it, and a store must be able to kee
 });
 
 test("a link carries heads but no lists, which the wallet gets from the site's origin", async () => {
-  const { file, ada, mirror, publish } = await setUp();
-  await publish(Array.from({ length: 1600 }, (_, k) => BigInt(k + 1)));
+  const { file, ada, listed, mirror, publish } = await setUp();
+  await publish(Array.from({ length: 2100 }, (_, k) => BigInt(k + 1)));
   const onVerified = vi.fn();
   const send = siteHandler({
     origin,
@@ -349,4 +349,10 @@ test("a link carries heads but no lists, which the wallet gets from the site's o
     );
   fetch.mockResolvedValue(new Response(null, { status: 404 }));
   await refusal(withLists(link), 'invalid-list');
+
+  fetch.mockRestore();
+  await publish(listed, now() + 1);
+  await send.refresh();
+  const { credentials } = JSON.parse((await visitor.ask('sign-in')).json);
+  expect(credentials[0].heads).not.toEqual(JSON.parse(link.json).credentials[0].heads);
 });

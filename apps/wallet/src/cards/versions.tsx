@@ -51,7 +51,7 @@ export function NewVersion({ site, card }: { site: Site; card: Credential }): VN
       {seen.length > 0
         ? `The issuers would see more than before: ${listOf(seen)}.`
         : 'The issuers would see no more than before.'}
-      {!card.revoked && ' You keep this card too, unless its details have changed.'}
+      {!card.revoked && ' You keep this card too, if its details and your account are the same.'}
     </Notice>
   );
 }

@@ -20,8 +20,8 @@ export interface AskOptions extends AbortOptions {
  * `onVerified` has run, and to `false` if the visitor is seen to leave the wallet without sharing.
  * Where headers hide the wallet's window from the page, it waits for an answer until the request expires.
  *
- * @throws `expired`, `busy`, `unreachable`, `unknown-request`, `unsupported-runtime` or `internal`,
- * each with a message for the visitor.
+ * @throws `expired`, `busy`, `unreachable`, `unknown-request`, `stale-list`, `unsupported-runtime` or
+ * `internal`, each with a message for the visitor.
  */
 export async function askWallet(options: AskOptions): Promise<boolean> {
   const { request: name, signal } = expectAbortable(options, ['wallet', 'request', 'mode']);

@@ -1,6 +1,7 @@
 // For a site's server: the handler of `@quorate/sdk/site/server` as Express middleware.
 
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 
 import { isBytes } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
@@ -64,7 +65,10 @@ export function expressSite<
     // Node would read the rest of a refused body, to keep the connection.
     if (!req.complete) res.setHeader('Connection', 'close');
     res.statusCode = response.status;
-    res.end(new Uint8Array(await response.arrayBuffer()));
+    // It fails only if the visitor has hung up.
+    await pipeline((response.body ?? []) as unknown as AsyncIterable<Uint8Array>, res).catch(
+      () => undefined,
+    );
   }
 
   const middleware = (req: Req, res: Res, next: (error?: unknown) => void): void => {

@@ -66,7 +66,7 @@ export class Router<In, Out> {
       const list = await this.site.verifier.revocationList(pathname.slice(LIST_PATH.length));
       if (!list) throw new Refusal(404, 'expired');
       headers.set('Content-Type', 'application/octet-stream');
-      return new Response(list as BodyInit, { headers });
+      return new Response(list, { headers });
     }
     if (step === 'response') {
       // A wallet may be anywhere. This step reads no cookie, and the star lets none be sent.

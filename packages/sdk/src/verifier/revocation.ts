@@ -18,6 +18,7 @@ const LAST_USE = MAX_LIFETIME + 120;
 /** In characters, for the lists in memory. */
 const CACHE_LENGTH = 2 ** 25;
 const MAX_URLS = 256;
+const PIECE = 2 ** 16;
 
 /** How a verifier gets the lists of revoked credentials. */
 export interface RevocationOptions {
@@ -215,4 +216,13 @@ export class RevocationLists {
 /** A head that was taken while the clocks were ahead would hold up all that follow. */
 function isEarly(time: number): boolean {
   return time > Date.now() / 1000 + MAX_HEAD_LEAD;
+}
+
+/** Copies each piece only when it is read, so that a slow reader holds no list of its own. */
+export function streamOf(file: Uint8Array): ReadableStream<Uint8Array> {
+  let offset = 0;
+  return new ReadableStream({
+    pull: (stream) =>
+      offset < file.length ? stream.enqueue(file.slice(offset, (offset += PIECE))) : stream.close(),
+  });
 }

@@ -32,7 +32,7 @@ import { credentials } from '../wasm/credentials.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
 import { resolveAll } from './resolve.js';
-import { RevocationLists, type RevocationOptions } from './revocation.js';
+import { RevocationLists, streamOf, type RevocationOptions } from './revocation.js';
 import { checkNewRequest, forWallet, withMarks } from './self-asserted.js';
 import { longestAnswer } from './size.js';
 import { expectTicket, keepToTerms, spendTag, type TicketOptions } from './tickets.js';
@@ -292,12 +292,12 @@ export class Verifier {
   async revocationList(
     digest: string,
     options: AbortOptions = {},
-  ): Promise<Uint8Array | undefined> {
+  ): Promise<ReadableStream<Uint8Array> | undefined> {
     const { signal } = expectAbortable(options);
     if (typeof digest !== 'string' || !/^[\da-f]{64}$/.test(digest)) return undefined;
     for (const { committee } of this.#trust.publishers) {
       const file = await abortable(this.#lists.file(committee, digest), signal);
-      if (file) return file.slice();
+      if (file) return streamOf(file);
     }
     return undefined;
   }
