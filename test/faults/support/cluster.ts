@@ -36,20 +36,20 @@ export class Node {
     return mkdtempSync(join(this.root, 'node-'));
   }
 
+  storageIn(folder) {
+    const [database, backup] = ['quorate.db', 'quorate.backup'].map((name) => join(folder, name));
+    return { database, secret: SECRET, backup };
+  }
+
   /** Opens the issuer, in a new process if the last has ended. `fileBlocks` is for `ulimit -f`. */
   start({ fileBlocks = 'unlimited' } = {}) {
     if (!this.child) this.#spawn(fileBlocks);
-    const storage = {
-      database: join(this.folder, 'quorate.db'),
-      secret: SECRET,
-      backup: join(this.folder, 'quorate.backup'),
-    };
     return this.call('open', {
       policy: 'open',
       rawSigning: { hidden: [0] },
       threads: 0,
       ...this.options,
-      storage,
+      storage: this.storageIn(this.folder),
     });
   }
 
@@ -115,8 +115,8 @@ export async function startNodes(count, optionsOf = (_index, _port) => ({})) {
 }
 
 /** Makes the nodes a committee with a threshold of 2, and gives its file. */
-export async function generateKeys(nodes) {
-  const terms = { threshold: 2, issuers: await callAll(nodes, 'card') };
+export async function generateKeys(nodes, credentials = []) {
+  const terms = { threshold: 2, credentials, issuers: await callAll(nodes, 'card') };
   return (await callAll(nodes, 'generateKeys', terms))[0];
 }
 

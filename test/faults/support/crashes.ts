@@ -13,7 +13,10 @@ const MAX_RUNS = 4;
 const TIMEOUT = 30_000;
 
 /** How many of these a run has depends on its timing. Every other point must be reached. */
-const mayBeMissed = (point) => /^write (progress|reports)|^send call .* #(?!1$)/.test(point);
+const mayBeMissed = (point) =>
+  /^write (progress|reports)|^(send call .*|send handover .*|write revocations) #(?!1$)/.test(
+    point,
+  );
 const keysOf = ({ keys }) => Object.values(keys).map(({ publicKey }) => publicKey);
 
 /** One of those around the acknowledgement, which is the last round, and one of the others. */
@@ -30,10 +33,11 @@ function sample(name, points) {
 
 /**
  * Of `nodes`, the `callers` run `command` with `terms`, and the `members` hold shares afterwards.
- * `parent` is the committee's file beforehand, if it has one.
+ * `parent` is the committee's file beforehand, if it has one. `choose` may take the points from the
+ * trace, and `check` may test the outcome, each in place of what is usual.
  */
 export async function crashAtEachPoint(name, ceremony) {
-  const { nodes, victim, parent } = ceremony;
+  const { nodes, victim, parent, choose } = ceremony;
   const restore = await snapshot(nodes);
   const run = async (point) => {
     await restore();
@@ -44,7 +48,7 @@ export async function crashAtEachPoint(name, ceremony) {
 
   const { trace } = await run(undefined);
   expect(trace).toContain('write certificates #1');
-  const points = isShort ? sample(name, trace) : trace;
+  const points = choose?.(trace) ?? (isShort ? sample(name, trace) : trace);
   const tally = { finished: 0, rerun: 0, missed: 0 };
   for (const point of points) {
     try {
@@ -60,7 +64,17 @@ export async function crashAtEachPoint(name, ceremony) {
   console.log(`${name}: ${points.length} of ${trace.length} points`, tally);
 }
 
-async function carryOut({ nodes, members, callers, victim, command, terms, parent }) {
+async function carryOut(ceremony) {
+  const {
+    nodes,
+    members,
+    callers,
+    victim,
+    command,
+    terms,
+    parent,
+    check = expectSigning,
+  } = ceremony;
   const isThrough = async (node) => (await node.call('status')).epoch > (parent?.epoch ?? 0);
   const others = nodes.filter((node) => node !== victim);
   let outcome = 'missed';
@@ -109,10 +123,14 @@ async function carryOut({ nodes, members, callers, victim, command, terms, paren
 
   const files = await callAll(nodes, 'file');
   for (const file of files) expect(keysOf(file)).toEqual(keysOf(parent ?? files[0]));
-  await members.findLast((node) => node !== victim).stop();
-  const signers = await signOnce(parent ?? files[0]);
-  if (members.includes(victim)) expect(signers).toContain(members.indexOf(victim) + 1);
+  await check({ members, victim, file: parent ?? files[0] });
   return { outcome: result, trace };
+}
+
+async function expectSigning({ members, victim, file }) {
+  await members.findLast((node) => node !== victim).stop();
+  const signers = await signOnce(file);
+  if (members.includes(victim)) expect(signers).toContain(members.indexOf(victim) + 1);
 }
 
 /** The nodes that are in another epoch than the first, hold a wrong share, or have an open order. */

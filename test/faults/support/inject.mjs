@@ -1,8 +1,8 @@
-// Preloaded into each node with `--import`. It names every commit and every send of a ceremony as a
-// point, such as "write share #1", and kills the process after the point that the test has chosen.
+// Preloaded into each node with `--import`. It names every commit, and every send of a ceremony or
+// an order, as a point, such as "write share #1", and kills the process after the chosen point.
 
 import crypto from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 
@@ -18,6 +18,7 @@ const EXTENSION_BYTE = 200;
 let trace = [];
 let fatal;
 let cheats = false;
+let lastAsked;
 
 globalThis.faults = {
   /** Starts a new trace. Without `point`, the process survives. */
@@ -25,6 +26,8 @@ globalThis.faults = {
     [trace, fatal] = [[], point];
   },
   trace: () => trace,
+  /** The peer that this node last asked to sign an order or a head. */
+  lastAsked: () => lastAsked,
   cheatOnce() {
     cheats = true;
   },
@@ -47,6 +50,7 @@ function fileFor(...contents) {
 /** Names a transaction by its first change. */
 function nameOf(statement, [first]) {
   const [, table] = /^\s*(?:INSERT INTO|UPDATE) issuer_(\w+)/.exec(statement) ?? [];
+  if (table === 'revocation_state') return first;
   if (table !== 'order') return table;
   const { state, progress } = JSON.parse(first);
   return state === 'running' && progress ? 'progress' : `order ${state}`;
@@ -73,13 +77,38 @@ Backups.prototype.write = async function (signal) {
   pass('write backup');
 };
 
-const SENDS = { [Topic.ceremony]: 'round', [Topic.refresh]: 'call' };
+const ceremonyChannels = new WeakSet();
+
+function revocationMessage(channel, bytes) {
+  const { notice, question, answer } = JSON.parse(Buffer.from(bytes));
+  if (question?.type === 'sign') lastAsked = channel.peer;
+  const type = (notice ?? question)?.type ?? (answer?.reply ? 'reply' : 'answer');
+  return ceremonyChannels.has(channel) ? `handover ${type}` : type;
+}
+
+/** Names a message, by its topic. Those of an order name no peer, since signers are drawn at random. */
+const SENDS = {
+  [Topic.ceremony]: ({ peer }) => `round to ${peer}`,
+  [Topic.refresh]: ({ peer }) => `call to ${peer}`,
+  // Only on request, since under load each signature would leave receipts.
+  ...(process.env.FAULTS_ORDERS && {
+    [Topic.revocation]: revocationMessage,
+    [Topic.signing]: () => 'signing',
+  }),
+};
+
+/** It lists the receivers, since both ends of a channel may send the same bytes. */
 const receiptFor = (channel, bytes) => fileFor(channel.binding, bytes);
+const hasArrived = (receipt) =>
+  existsSync(receipt) &&
+  readFileSync(receipt, 'utf8')
+    .split(' ')
+    .some((pid) => pid && Number(pid) !== process.pid);
 
 /** Blocks, so that this process does nothing more until the peer has the message. */
 function awaitReceipt(receipt) {
   const deadline = Date.now() + RECEIPT_TIMEOUT;
-  while (!existsSync(receipt)) {
+  while (!hasArrived(receipt)) {
     if (Date.now() > deadline) {
       console.error('The message before the kill never arrived.');
       process.exit(1);
@@ -91,12 +120,13 @@ function awaitReceipt(receipt) {
 const { send, start } = Channel.prototype;
 Channel.prototype.send = function (topic, bytes) {
   send.call(this, topic, bytes);
+  if (topic === Topic.ceremony) ceremonyChannels.add(this);
   if (topic in SENDS)
-    pass(`send ${SENDS[topic]} to ${this.peer}`, () => awaitReceipt(receiptFor(this, bytes)));
+    pass(`send ${SENDS[topic](this, bytes)}`, () => awaitReceipt(receiptFor(this, bytes)));
 };
 Channel.prototype.start = function (events) {
   const message = (topic, bytes) => {
-    if (topic in SENDS) writeFileSync(receiptFor(this, bytes), '');
+    if (topic in SENDS) appendFileSync(receiptFor(this, bytes), `${process.pid} `);
     events.message(topic, bytes);
   };
   start.call(this, { ...events, message });

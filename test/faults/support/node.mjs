@@ -2,9 +2,16 @@
 
 import { Issuer } from '@quorate/issuer';
 
+import { readStanding } from '../../../packages/issuer/dist/store/revocations.js';
 import { openStore } from '../../../packages/issuer/dist/store/store.js';
 
 let issuer, storage, events, issued, turnedAway;
+
+/** What another connection finds in the database. */
+async function inStore(read) {
+  const store = await openStore(storage, { create: false });
+  return read(store).finally(() => store.close());
+}
 
 const calls = {
   ...globalThis.faults,
@@ -27,23 +34,22 @@ const calls = {
   generateKeys: (terms) => issuer.generateKeys(terms),
   reshare: (terms) => issuer.reshare(terms),
   refresh: (terms) => issuer.refresh(terms),
+  revoke: (account) => issuer.revoke(account),
+  reset: (account) => issuer.reset(account),
+  revocations: (account) => issuer.revocations({ account }),
   card: () => issuer.card,
   file: () => issuer.file,
   status: () => issuer.status(),
   events: (type) => events.filter((event) => type === undefined || event.type === type),
   issued: () => issued,
   turnedAway: () => turnedAway,
-  /** What another connection finds in the database. */
-  async stored() {
-    const store = await openStore(storage, { create: false });
-    try {
+  stored: () =>
+    inStore(async (store) => {
       const summary = await store.summary();
       const chain = await store.chain(0, 64);
       return { ...summary, chain, counts: await store.counts(), audit: await store.audit(0, 1e5) };
-    } finally {
-      await store.close();
-    }
-  },
+    }),
+  standing: (account) => inStore((store) => store.read((sql) => readStanding(sql, account))),
   async memory() {
     // Buffers are freed only after the collection that finds them.
     for (let pass = 0; pass < 3; pass++) {
