@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import { expect, test } from 'vitest';
 
 import { CARD, newHolder, newVerifier } from './support/cards.js';
@@ -84,6 +86,32 @@ test('nodes that were down learn of the orders given meanwhile', async () => {
   await Promise.all(present.map((node) => node.kill()));
   await expectInForce({ ...cluster, nodes: absent, verifier: newVerifier(cluster.file) }, bar);
 });
+
+/** A head is renewed after 10 minutes, and a peer takes up to 2 seconds to dial again. */
+const [LONG_OUTAGE, REDIAL] = [660_000, 2_000];
+
+test.skipIf(isShort)(
+  't nodes that return sign no head before their peers can reach them',
+  async () => {
+    const nodes = await startWithAccounts(4);
+    const cluster = await formCommittee(nodes);
+    const [present, absent] = [nodes.slice(0, 2), nodes.slice(2)];
+    const headTimes = async () =>
+      (await callAll(absent, 'status')).map(({ revocation }) => revocation.head);
+    const bar = await prepareOrder(cluster, 'revoke', 'leaver');
+    await Promise.all(absent.map((node) => node.kill()));
+    await giveOrder(present, bar);
+    await Promise.all(present.map((node) => node.kill()));
+
+    for (const node of nodes) node.env.FAULTS_CLOCK_LEAD = `${LONG_OUTAGE}`;
+    await Promise.all(absent.map((node) => node.start()));
+    await sleep(REDIAL);
+    // Such a head would be the newest, so every node and verifier would take it, and drop the bar.
+    for (const time of await headTimes()) expect(time).toBeLessThan(Date.now() + LONG_OUTAGE / 2);
+    await Promise.all(present.map((node) => node.start()));
+    await allDone(nodes, bar);
+  },
+);
 
 /** The other points of a resharing have their own test. A short run takes one that is sure to come. */
 function handoverPoints(role, trace) {
