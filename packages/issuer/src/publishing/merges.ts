@@ -12,11 +12,14 @@ import { isBehind, WEEK } from '../store/revocations.js';
 const [ROUTINE, RETRY] = [600_000, 2_000];
 /** How often a node notes that it is in touch with the committee. */
 const HOUR = 3_600_000;
+/** For peers that are up to dial again and merge. */
+const GRACE = 5_000;
 
 interface Merge {
   /** By `performance.now()`. */
   due: number;
   isRunning: boolean;
+  hasWorked?: true;
 }
 
 export class Merges {
@@ -24,6 +27,8 @@ export class Merges {
   /** By peer: when the last merge that worked began. */
   readonly #mergedWith = new Map<number, number>();
   #wasBehind = false;
+  /** When it last had too few peers to sign, by `performance.now()`. */
+  #cutOffAt = performance.now();
 
   constructor(
     private readonly context: Pick<SigningContext, 'store' | 'size' | 'threshold' | 'onFailure'>,
@@ -32,6 +37,16 @@ export class Merges {
     private readonly closed: AbortSignal,
     private readonly onMerged: () => void,
   ) {}
+
+  /**
+   * Whether it has merged with enough peers to have met a signer of every order, or has waited for that.
+   * Otherwise t nodes that come back together would sign a head without the orders that they missed.
+   */
+  get isSettled(): boolean {
+    const { size, threshold } = this.context;
+    const merged = this.peers.channels.filter((channel) => this.#mergeOf(channel).hasWorked);
+    return countPeers(merged) >= size - threshold || performance.now() - this.#cutOffAt > GRACE;
+  }
 
   /** Starts the merges that are due. It takes and gives the time that the store has as `merged`. */
   async tick(mergedAt: number | undefined): Promise<number> {
@@ -43,6 +58,7 @@ export class Merges {
       this.#startIfDue(channel);
     }
     this.#wasBehind = behind;
+    if (1 + countPeers(this.peers.channels) < threshold) this.#cutOffAt = performance.now();
     const since = now - (behind ? WEEK : HOUR);
     const count = 1 + [...this.#mergedWith.values()].filter((time) => time > since).length;
     const isInTouch = count >= (behind ? size : threshold);
@@ -76,8 +92,16 @@ export class Merges {
     [merge.isRunning, merge.due] = [true, performance.now() + ROUTINE];
     void this.orders
       .pull(this.peers, channel, this.closed)
-      .then(() => (this.#mergedWith.set(channel.peer, began), this.onMerged()))
+      .then(() => {
+        merge.hasWorked = true;
+        this.#mergedWith.set(channel.peer, began);
+        this.onMerged();
+      })
       .catch((error: unknown) => this.onFailure(channel, error))
       .finally(() => (merge.isRunning = false));
   }
+}
+
+function countPeers(channels: readonly Channel[]): number {
+  return new Set(channels.map(({ peer }) => peer)).size;
 }

@@ -124,9 +124,9 @@ export class Publisher {
     if (list.handles.size >= LONG_LIST && list.digest !== this.#warnedOf)
       this.context.onEvent({ type: 'long-list', listed: list.handles.size });
     this.#warnedOf = list.digest;
+    if (this.#asking || !this.accounts.isReady || !this.#merges.isSettled) return;
     // A peer must have an order before it is asked for a head with that.
-    if (this.#asking || !this.accounts.isReady || this.#passedOn !== this.#orders.all.length)
-      return;
+    if (this.#passedOn !== this.#orders.all.length) return;
     this.#closed.signal.throwIfAborted();
     this.#asking = this.#asker.next(list)?.finally(() => {
       this.#asking = undefined;
