@@ -96,7 +96,7 @@ async function followGuide() {
   for (const code of [...blocks('mjs'), ...blocks('html')])
     writeFileSync(join(paper, code.split(/\s/)[1]), move(code));
   await keepRunning(paper, site, /Listening/);
-  return { news, logins };
+  return { news, logins, quorate: (id, ...words) => run(own[id], ['quorate', ...words], env) };
 }
 
 async function openProfile(name) {
@@ -143,48 +143,58 @@ async function share({ site, popup }) {
   return site.getByText('Your code is').innerText();
 }
 
-test.skipIf(!executablePath)('a student gets a card, and one discount for good', async () => {
-  const { news, logins } = await followGuide();
-  let profile = await openProfile('student');
-  let visit = await askForDiscount(profile, news);
-  await newWallet(visit.popup);
-  await checkScreen(visit.popup, 'deploy-providers');
-  await signInAs(visit.popup, 'student');
-  await heading(visit.popup, 'Check your details');
-  expect(await visit.popup.getByRole('textbox').count()).toBe(0);
-  await button(visit.popup, 'Get card').click();
-  await heading(visit.popup, 'Your card is ready');
-  expect((await linesOf(visit.popup.locator('.card'))).join('|')).toMatch(
-    /^Student card\|Valid\|Name\|Test Student\|University\|South\|Year of study\|3\|From Student Card Alliance/,
-  );
-  await button(visit.popup, 'Continue').click();
-  await heading(visit.popup, 'Share with this site?');
-  expect(await visit.popup.locator('main').innerText()).toMatch(
-    /half the price[^]*Student Card Alliance/,
-  );
-  await checkScreen(visit.popup, 'deploy-consent');
-  const code = await share(visit);
-  expect(logins.south.requests.filter((path) => path === '/token')).toHaveLength(1);
+test.skipIf(!executablePath)(
+  'a student gets a card, and one discount, and a new card after a reset',
+  async () => {
+    const { news, logins, quorate } = await followGuide();
+    let profile = await openProfile('student');
+    let visit = await askForDiscount(profile, news);
+    await newWallet(visit.popup);
+    await checkScreen(visit.popup, 'deploy-providers');
+    await signInAs(visit.popup, 'student');
+    await heading(visit.popup, 'Check your details');
+    expect(await visit.popup.getByRole('textbox').count()).toBe(0);
+    await button(visit.popup, 'Get card').click();
+    await heading(visit.popup, 'Your card is ready');
+    expect((await linesOf(visit.popup.locator('.card'))).join('|')).toMatch(
+      /^Student card\|Valid\|Name\|Test Student\|University\|South\|Year of study\|3\|From Student Card Alliance/,
+    );
+    await button(visit.popup, 'Continue').click();
+    await heading(visit.popup, 'Share with this site?');
+    expect(await visit.popup.locator('main').innerText()).toMatch(
+      /half the price[^]*Student Card Alliance/,
+    );
+    await checkScreen(visit.popup, 'deploy-consent');
+    const code = await share(visit);
+    expect(logins.south.requests.filter((path) => path === '/token')).toHaveLength(1);
 
-  // The card is on the disk. The newspaper's cookie has gone with the browser.
-  await profile.close();
-  profile = await openProfile('student');
-  expect((await profile.cookies(news)).map(({ name }) => name)).not.toContain('discount');
-  visit = await askForDiscount(profile, news);
-  await field(visit.popup, 'Passphrase').fill(PASSPHRASE);
-  await button(visit.popup, 'Unlock').click();
-  expect(await share(visit)).toBe(code);
-  await profile.close();
+    // The card is on the disk. The newspaper's cookie has gone with the browser.
+    await profile.close();
+    profile = await openProfile('student');
+    expect((await profile.cookies(news)).map(({ name }) => name)).not.toContain('discount');
+    visit = await askForDiscount(profile, news);
+    await field(visit.popup, 'Passphrase').fill(PASSPHRASE);
+    await button(visit.popup, 'Unlock').click();
+    expect(await share(visit)).toBe(code);
+    await profile.close();
 
-  profile = await openProfile('second');
-  const { popup } = await askForDiscount(profile, news);
-  await newWallet(popup);
-  await signInAs(popup, 'staff');
-  await popup.getByText('South University did not give what this card needs').waitFor();
-  await checkScreen(popup, 'deploy-no-claims');
-  await profile.clearCookies();
-  await signInAs(popup, 'student');
-  await button(popup, 'Get card').click();
-  await popup.getByText('Your account has its cards in another wallet').waitFor();
-  await checkScreen(popup, 'deploy-second-wallet');
-});
+    profile = await openProfile('second');
+    const { popup } = await askForDiscount(profile, news);
+    await newWallet(popup);
+    await signInAs(popup, 'staff');
+    await popup.getByText('South University did not give what this card needs').waitFor();
+    await checkScreen(popup, 'deploy-no-claims');
+    await profile.clearCookies();
+    await signInAs(popup, 'student');
+    await button(popup, 'Get card').click();
+    await popup.getByText('Your account has its cards in another wallet').waitFor();
+    await checkScreen(popup, 'deploy-second-wallet');
+
+    const audit = (await quorate('north', 'audit', '--json')).trim().split('\n').map(JSON.parse);
+    const { account } = audit.find(({ event }) => event === 'enrolled').details;
+    expect(await quorate('north', 'reset', account)).toContain('it takes 2 operators');
+    expect(await quorate('west', 'reset', account)).toContain('Done.');
+    await button(popup, 'Get card').click();
+    await heading(popup, 'Your card is ready');
+  },
+);
