@@ -3,7 +3,7 @@
 
 const LAYERS = {
   'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm node worker
-    signatures adaptor research credential protocol committee vault verifier falcon wallet passkey
+    signatures adaptor research credential protocol committee vault verifier falcon wallet passkey w3c
     sign-in site internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts
     fields.ts wasm.ts store mesh threads server policy context.ts records revocation signing publishing member ceremony options.ts

@@ -19,7 +19,17 @@ function generateKeys(instance, threshold, size) {
     replicas: [],
     identity: instance.call('identityPublic', id),
   }));
-  const roster = { version, threshold, members, issued: [], retired: [], marks: [] };
+  const w3c = { reservesHeaders: true, types: [] };
+  const roster = {
+    version,
+    threshold,
+    members,
+    issued: [],
+    retired: [],
+    marks: [],
+    metadata: '',
+    w3c,
+  };
   const plan = { roster, parent: undefined, dealers: [], transfers: [] };
   let steps = identities.map((id, k) =>
     instance.call('ceremonyBegin', id, plan, k + 1, undefined, 0, 0),

@@ -20,6 +20,7 @@ const COPIED = [
   '@exodus/bytes',
   '@scure/base',
   'canonicalize',
+  'cborg',
   'jose',
   'oauth4webapi',
   'openid-client',

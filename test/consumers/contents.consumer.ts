@@ -43,6 +43,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/bbs': ['credentials'],
     '/bbs-plus': ['credentials'],
     '/vrf': ['credentials'],
+    '/w3c': ['credentials'],
     '/sign-in': [],
     '/passkey': ['credentials', 'vault'],
     '/adaptor': ['adaptor'],

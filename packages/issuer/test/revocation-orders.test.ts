@@ -64,6 +64,17 @@ test('t − 1 approvals do nothing, the next one does it, and a late one is refu
   expect([...new Set(events)].slice(-3)).toEqual(['reset-approved', 'order-signed', 'reset']);
 });
 
+test('a late approval is refused after a resharing has added a type that lasts longer', async () => {
+  const { nodes, file } = await revocableCommittee();
+  await each(nodes.slice(0, 2), (issuer) => issuer.reset('ada'));
+  await allDone(nodes, 'ada');
+  const credentials = [...file.credentials, { ...card, type: 'long', validFor: 1000 * DAY }];
+  await each(nodes, (issuer) => issuer.reshare({ credentials }));
+  expect((await refusal(nodes[2].issuer.reset('ada'), 'invalid-argument')).message).toMatch(
+    /--again/,
+  );
+});
+
 test('an approval lapses after a week, and when an order of the other kind comes first', async () => {
   const { nodes } = await revocableCommittee();
   const [a, b, c] = nodes;

@@ -163,8 +163,22 @@ test('the newest list is had although other addresses lag, hang or withhold it',
   silent.files = { head: () => undefined };
   withholding.files = { ...newest, [Object.keys(newest)[1]]: () => undefined };
   slow.files = { ...newest, head: (response) => setTimeout(() => response.end(newest.head), 100) };
-  const urls = [mirror, silent, withholding, slow].map(({ url }) => url);
+  // One issuer may have eight addresses.
+  const urls = [mirror, silent, ...Array(8).fill(withholding), slow].map(({ url }) => url);
   await refusal(show(verifier({ revocation: { urls } }), ada, query), 'revoked');
+});
+
+test('a head that only this verifier was given does not make it fetch on each visit', async () => {
+  const { ada, mirror, publish, verifier } = await setUp();
+  const [running, start, common] = [verifier(), Date.now(), mirror.files];
+  await publish([1n, 2n], now() + 5);
+  await running.refresh();
+  mirror.files = common;
+  await running.refresh();
+  mirror.asked = [];
+  setClock(start + 290_000);
+  await show(running, ada, query);
+  expect(mirror.asked).toEqual([]);
 });
 
 test('a try that fails, or misses a newer list, is repeated after a minute', async () => {

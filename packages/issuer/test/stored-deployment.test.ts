@@ -21,14 +21,14 @@ const sdkFixture = (name) =>
   fs.readFileSync(new URL(`../../sdk/test/fixtures/${name}`, import.meta.url));
 
 /** From its database, or else from its backup. */
-async function start(folder) {
+async function start(folder, more) {
   const config = await loadConfig(join(folder, 'quorate.yaml'), {});
   const [storage, policy] = [await storageOf(config), await loadPolicy(config)];
   if (fs.existsSync(storage.database)) fs.chmodSync(storage.database, 0o600);
   else await restore(storage, fs.readFileSync(join(folder, 'quorate.backup')));
   const { url, listen, threads, evaluation, quotas, refresh } = config;
   const options = { ...listen, url, threads, evaluation, quotas, refresh, storage, policy };
-  const node = await Issuer.listen(options);
+  const node = await Issuer.listen({ ...options, ...more });
   onTestFinished(() => node.close());
   return node;
 }
@@ -75,4 +75,23 @@ test('a deployment of version 1 goes on where it stopped', async () => {
   expect((await ticket(8)).attributes).toEqual({ seat: 8 });
   expect(onProgress).not.toHaveBeenCalledWith({ step: 'enrolling' });
   await expect(ticket(9)).rejects.toMatchObject({ code: 'refused' });
+
+  // Its key may have signed anything, until the operators say otherwise.
+  const pass = { type: 'pass', w3c: true, revocable: false, attributes: {} };
+  const credentials = [...first.credentials, pass];
+  const reshare = (options) => Promise.all(nodes.map((node) => node.reshare(options)));
+  expect((await reshare({}))[0]).not.toHaveProperty('reservesW3cHeaders');
+  await expect(reshare({ credentials })).rejects.toThrow('neverSignedRaw: true');
+  await nodes[1].close();
+  nodes[1] = await start(join(folder, 'b'), { rawSigning: true });
+  const affirmed = { credentials, neverSignedRaw: true };
+  await expect(nodes[1].reshare(affirmed)).rejects.toThrow('has rawSigning on');
+  await nodes[1].close();
+  nodes[1] = await start(join(folder, 'b'));
+  const [file] = await reshare(affirmed);
+  expect(file.reservesW3cHeaders).toBe(true);
+  const current = await Committee.connect(file);
+  onTestFinished(() => current.close());
+  const held = await wallet.request({ committee: current, token, type: pass, attributes: {} });
+  expect(held.w3c).toBeDefined();
 });

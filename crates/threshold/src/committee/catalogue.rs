@@ -44,7 +44,7 @@ impl Catalogue {
         Ok(Self { issued, retired, marks })
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&Definition, &Vec<bool>)> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&Definition, &Vec<bool>)> {
         self.issued.iter().chain(&self.retired).zip(&self.marks)
     }
 

@@ -11,6 +11,7 @@
 //! | from version 2, retired definitions | their count, then each |
 //! | from version 2, marks | a flag for each attribute of each of those definitions: whether nobody checks it |
 //! | from version 2, metadata | text, which may be empty |
+//! | from version 2, W3C copies | a flag for the reserved headers, and a list of types as text |
 //! | for each [`Purpose`] | the key X, then P(1) to P(n), 96 bytes each |
 //! | n signatures on the digest of all the above | Ed25519, then Schnorr by the BBS share: 128 bytes each |
 //! | approvals, only with a parent | their count, then by ascending number in the parent: that number in 4 bytes, Ed25519 in 64 |
@@ -22,7 +23,7 @@ use quorate_wire::{Digest, Malformed, Reader, Transcript, Wire, Writer, typescri
 
 use super::catalogue::{MAX_ISSUED, MAX_RETIRED};
 use super::roster::{checked_replicas, checked_size};
-use super::{Error, Purpose, Version};
+use super::{Error, Purpose, Version, W3cFields};
 use crate::sharing::{MAX_PARTIES, Party};
 
 #[typescript]
@@ -61,6 +62,7 @@ pub struct RosterFields {
     pub(super) marks: Vec<Vec<bool>>,
     /// Display names and sign-in providers, as JSON that only TypeScript reads.
     pub(super) metadata: String,
+    pub(super) w3c: W3cFields,
 }
 
 /// One issuer, unchecked.
@@ -130,7 +132,7 @@ impl CertificateFields {
 }
 
 impl RosterFields {
-    /// Reads the part of a certificate from the threshold to the metadata.
+    /// Reads the part of a certificate from the threshold to the keys.
     pub fn read(reader: &mut Reader, version: Version) -> Result<Self, Error> {
         let (threshold, size) = (reader.count()?, checked_size(reader.count()?)?);
         let members = Party::up_to(size).map(|party| {
@@ -148,7 +150,9 @@ impl RosterFields {
         });
         let marks = marks.collect::<Result<_, _>>()?;
         let metadata = if has_annex { reader.value()? } else { String::new() };
-        Ok(Self { version: version as u8, threshold, members, issued, retired, marks, metadata })
+        let w3c = if has_annex { reader.value()? } else { W3cFields::default() };
+        let version = version as u8;
+        Ok(Self { version, threshold, members, issued, retired, marks, metadata, w3c })
     }
 
     /// Appends what [`RosterFields::read`] reads.
@@ -162,16 +166,17 @@ impl RosterFields {
         writer.count(self.threshold).value(&self.members).value(&self.issued)
     }
 
-    /// The encoding of the retired types, the marks and the metadata, if there are any.
+    /// The encoding of the retired types, marks, metadata and W3C types, if there are any.
     pub(crate) fn annex(&self) -> Option<Vec<u8>> {
         let is_marked = self.marks.iter().flatten().any(|&mark| mark);
         let is_used = is_marked || !self.retired.is_empty() || !self.metadata.is_empty();
-        is_used.then(|| self.write_annex(&mut Writer::new()).finish())
+        (is_used || !self.w3c.types.is_empty())
+            .then(|| self.write_annex(&mut Writer::new()).finish())
     }
 
     fn write_annex<'w>(&self, writer: &'w mut Writer) -> &'w mut Writer {
         let marked = self.marks.iter().flatten().fold(writer.value(&self.retired), Writer::value);
-        marked.value(&self.metadata)
+        marked.value(&self.metadata).value(&self.w3c)
     }
 }
 

@@ -16,6 +16,7 @@ mod secret;
 mod succession;
 mod url;
 mod version;
+mod w3c;
 
 pub use certificate::Committee;
 pub(crate) use certificate::{FIRST_EPOCH, Heading, Statement};
@@ -32,3 +33,4 @@ pub(crate) use succession::Approval;
 pub use succession::read_ancestors;
 pub use url::MAX_URL_BYTES;
 pub use version::Version;
+pub use w3c::W3cFields;

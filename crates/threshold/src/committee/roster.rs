@@ -4,7 +4,7 @@ use quorate_wire::{Malformed, typescript};
 
 use super::catalogue::{Catalogue, broken, named};
 use super::url::Endpoint;
-use super::{Error, MemberFields, RosterFields, Version};
+use super::{Error, MemberFields, RosterFields, Version, W3cFields};
 use crate::sharing::{MAX_PARTIES, Party};
 
 /// How many addresses a member may have besides its first.
@@ -46,6 +46,7 @@ pub struct Roster {
     members: Vec<Member>,
     catalogue: Catalogue,
     metadata: String,
+    w3c: W3cFields,
 }
 
 impl Roster {
@@ -58,7 +59,8 @@ impl Roster {
         check_addresses(&members)?;
         check_identities(&members)?;
         let (catalogue, metadata) = Default::default();
-        Ok(Self { version: Version::Two, threshold, members, catalogue, metadata })
+        let w3c = W3cFields { reserves_headers: true, types: Vec::new() };
+        Ok(Self { version: Version::Two, threshold, members, catalogue, metadata, w3c })
     }
 
     /// Adds the types of credential, in order of name, if some set of signers can issue each.
@@ -78,6 +80,7 @@ impl Roster {
                 return Err(broken(definition, rule));
             }
         }
+        self.w3c.check(&catalogue)?;
         Ok(Self { catalogue, ..self })
     }
 
@@ -93,7 +96,7 @@ impl Roster {
     /// Checks the threshold, the members and the definitions.
     pub fn from_fields(fields: RosterFields) -> Result<Self, Error> {
         let version = Version::new(fields.version)?;
-        if version == Version::One && fields.annex().is_some() {
+        if version == Version::One && (fields.annex().is_some() || fields.w3c.reserves_headers) {
             return Err(Malformed("marks, metadata or retired types in version 1").into());
         }
         if fields.metadata.len() > MAX_METADATA_BYTES {
@@ -111,8 +114,8 @@ impl Roster {
         };
         let catalogue =
             Catalogue::new(check(fields.issued)?, check(fields.retired)?, fields.marks)?;
-        let roster =
-            Self { version, metadata: fields.metadata, ..roster }.with_catalogue(catalogue)?;
+        let roster = Self { version, metadata: fields.metadata, w3c: fields.w3c, ..roster }
+            .with_catalogue(catalogue)?;
         // Its successor could drop the type, and orders would then end before its cards do.
         if version == Version::One && roster.revocable().next().is_some() {
             return Err(Malformed("a revocable type in version 1").into());
@@ -132,6 +135,7 @@ impl Roster {
             retired: fields(&self.catalogue.retired),
             marks: self.catalogue.marks.clone(),
             metadata: self.metadata.clone(),
+            w3c: self.w3c.clone(),
         }
     }
 
@@ -151,6 +155,11 @@ impl Roster {
         issued.iter().chain(retired).filter(|definition| definition.is_revocable())
     }
 
+    /// Whether credentials of this definition come with a W3C copy.
+    pub fn has_copy(&self, definition: &Definition) -> bool {
+        self.w3c.has(definition.type_and_version().0)
+    }
+
     /// The issued type of this name.
     pub fn credential(&self, name: &str) -> Option<&Definition> {
         named(self.credentials(), name)
@@ -164,7 +173,8 @@ impl Roster {
             Version::One => self.catalogue.check_agrees_with(&parent.catalogue),
             Version::Two => {
                 let earlier = [parent].into_iter().chain(ancestors).map(|each| &each.catalogue);
-                self.catalogue.check_keeps(&earlier.collect::<Vec<_>>())
+                self.catalogue.check_keeps(&earlier.collect::<Vec<_>>())?;
+                self.w3c.check_follows(&parent.w3c)
             }
         }
     }

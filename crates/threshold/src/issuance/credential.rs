@@ -7,13 +7,13 @@ use quorate_credential::application::{Applicant, Application};
 use quorate_credential::{
     Contents, Definition, HolderSecret, Question, QuestionFields, Schema, encodings,
 };
-use quorate_curve::{G1_BYTES, SCALAR_BYTES, random_scalar};
+use quorate_curve::{G1_BYTES, G2Affine, SCALAR_BYTES, random_scalar};
 use quorate_wire::{Malformed, Reader, Wire, Writer};
 use rand_core::CryptoRng;
 
 use super::dispatch::{Dispatch, Quotient, Work};
 use super::session::Task;
-use super::{Addressed, Checked, Error, MAX_LIFETIME, RequestKind, Route};
+use super::{Addressed, Checked, Error, MAX_LIFETIME, RequestKind, Route, copy};
 use crate::committee::{Committee, Purpose};
 use crate::enrolment::{Account, Certificate};
 
@@ -53,6 +53,8 @@ pub struct Pending {
     dispatch: Dispatch,
     applicant: Applicant,
     is_revocable: bool,
+    /// If the request is for the copy.
+    copy_key: Option<G2Affine>,
 }
 
 /// What a wallet stores of a new credential, besides what it asked for.
@@ -69,6 +71,14 @@ fn schema(committee: &Committee, definition: &Definition) -> Result<Schema, Erro
     Ok(Schema::new(definition.clone(), committee.public_key(Purpose::Bbs).to_compressed(), key)?)
 }
 
+fn key_for(kind: RequestKind, committee: &Committee, of: &Definition) -> Result<Purpose, Error> {
+    match kind {
+        RequestKind::Credential => Ok(of.scheme().into()),
+        RequestKind::Copy if committee.roster().has_copy(of) => Ok(Purpose::Bbs),
+        _ => Err(Error::WrongKey),
+    }
+}
+
 /// A subject without its enrolment certificate.
 pub(super) fn signed_part(subject: &[u8]) -> Result<&[u8], Malformed> {
     Reader::whole(subject, |reader| {
@@ -78,7 +88,9 @@ pub(super) fn signed_part(subject: &[u8]) -> Result<&[u8], Malformed> {
 }
 
 /// The type's name, the expiry and the commitment.
-fn read_signed<'a>(reader: &mut Reader<'a>) -> Result<(&'a str, u64, [u8; G1_BYTES]), Malformed> {
+pub(super) fn read_signed<'a>(
+    reader: &mut Reader<'a>,
+) -> Result<(&'a str, u64, [u8; G1_BYTES]), Malformed> {
     Ok((reader.text()?, reader.u64()?, *reader.array()?))
 }
 
@@ -86,6 +98,17 @@ impl Order<'_> {
     /// Makes the request for each signer.
     pub fn request(
         self,
+        committee: &Committee,
+        route: &Route,
+        rng: &mut impl CryptoRng,
+    ) -> Result<(Pending, Vec<Vec<u8>>), Error> {
+        self.request_as(RequestKind::Credential, committee, route, rng)
+    }
+
+    /// The same for the credential or, by `kind`, for its [`copy`](super::copy).
+    pub fn request_as(
+        self,
+        kind: RequestKind,
         committee: &Committee,
         route: &Route,
         rng: &mut impl CryptoRng,
@@ -102,20 +125,28 @@ impl Order<'_> {
         subject.array(applicant.application.commitment);
         subject.optional(certificate, |writer, certificate| certificate.write(writer));
 
-        let (purpose, e0) = (definition.scheme().into(), random_scalar(rng).into());
-        let work = Work { kind: RequestKind::Credential, purpose, subject: &subject.finish(), e0 };
+        let (purpose, e0) = (key_for(kind, committee, definition)?, random_scalar(rng).into());
+        let work = Work { kind, purpose, subject: &subject.finish(), e0 };
         let evidence = |index: usize, binding: &_, rng: &mut _| {
             let (issuer, extra) = (route.signers[index].party.number(), take(&mut extras[index]));
             Ok(applicant.evidence(secret, issuer, extra, binding, rng)?)
         };
         let (dispatch, requests) = Dispatch::send(committee, route, work, evidence, rng)?;
-        Ok((Pending { dispatch, applicant, is_revocable: definition.is_revocable() }, requests))
+        let copy_key = (kind == RequestKind::Copy).then(|| *committee.public_key(purpose));
+        let is_revocable = definition.is_revocable();
+        Ok((Pending { dispatch, applicant, is_revocable, copy_key }, requests))
     }
 }
 
 impl Pending {
     /// Reconstructs the signature and verifies it under the key in the wallet's committee file.
     pub fn finish(self, replies: &[&[u8]]) -> Result<Issued, Error> {
+        if let Some(key) = self.copy_key {
+            return Ok(Issued {
+                signature: copy::finish(self.dispatch, &key, replies)?,
+                handle: None,
+            });
+        }
         let Quotient { point, e, s } = self.dispatch.combine(replies)?;
         let handle = self.is_revocable.then(|| self.applicant.application.handle.to_bytes_be());
         let signature = self.applicant.finish(point, e, s).map_err(|_| Error::WrongResult)?;
@@ -124,7 +155,7 @@ impl Pending {
 }
 
 impl CredentialView {
-    /// Checks the subject and evidence of a request of [`RequestKind::Credential`]. With an `account`, the
+    /// Checks the subject and evidence of a request for a credential or its copy. With an `account`, the
     /// credential's secret must be the one that the account enrolled under its current handle.
     pub fn check(
         committee: &Committee,
@@ -144,9 +175,7 @@ impl CredentialView {
                     reader.optional(Certificate::read)?,
                 ))
             })?;
-        if request.kind() != RequestKind::Credential
-            || request.purpose() != definition.scheme().into()
-        {
+        if request.purpose() != key_for(request.kind(), committee, definition)? {
             return Err(Error::WrongKey);
         }
         // Every signer checks this, so one honest signer is enough to keep an owner in.
@@ -183,6 +212,10 @@ impl CredentialView {
         let mut checked = addressed.checked(Task::Sign(base));
         // Otherwise the wallet would choose a handle that no order lists.
         if definition.is_revocable() && account.is_none_or(|account| account.handle.is_none()) {
+            checked.task = None;
+        }
+        // It is for `Checked::for_copy` to say what is signed in its place.
+        if request.kind() == RequestKind::Copy {
             checked.task = None;
         }
         Ok((view, checked))

@@ -54,6 +54,9 @@ pub enum Error {
     /// A raw request uses a header of the kind that credentials have.
     #[error("headers that start with \"quorate/\" are reserved for credentials; choose another")]
     ReservedHeader,
+    /// A raw request could pass for a W3C credential.
+    #[error("headers of 64 bytes are reserved for W3C credentials; choose another length")]
+    ReservedLength,
     /// The request's expiry is past or too far ahead.
     #[error("the request has expired, or expires too far ahead; check the clock")]
     Expired,

@@ -19,6 +19,7 @@
 //! first message, which fixes that peer's key input to the multiplier.
 
 mod coin;
+pub mod copy;
 pub mod credential;
 mod dispatch;
 mod error;

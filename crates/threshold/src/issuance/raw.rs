@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::dispatch::{Dispatch, Quotient, Work};
 use super::session::Task;
-use super::{Addressed, Checked, Error, Request, RequestKind, Route};
+use super::{Addressed, Checked, Error, Request, RequestKind, Route, copy};
 use crate::committee::{Committee, Purpose};
 
 /// What a wallet wants signed.
@@ -152,6 +152,9 @@ impl<'a> Subject<'a> {
         // Otherwise raw signing would get around the policy for credentials.
         if self.header.starts_with(HEADER_PREFIX) {
             return Err(Error::ReservedHeader);
+        }
+        if self.scheme == Scheme::Bbs && self.header.len() == copy::HEADER_BYTES {
+            return Err(Error::ReservedLength);
         }
         let key = PublicKey::from_point(*committee.public_key(self.scheme.into()));
         Ok(Context::new(self.scheme, self.suite, &key, self.header, self.messages.len())?)

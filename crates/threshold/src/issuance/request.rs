@@ -33,6 +33,8 @@ pub enum RequestKind {
     Evaluation = 2,
     /// An order or a head, which only an issuer may ask for: see [`revocation`](super::revocation).
     Revocation = 3,
+    /// The W3C copy of a credential: see [`copy`](super::copy).
+    Copy = 4,
 }
 
 /// The part of a request that is the same for all signers.

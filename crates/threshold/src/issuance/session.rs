@@ -31,6 +31,8 @@ pub struct Checked {
 
 pub(super) enum Task {
     Sign(SigningBase),
+    /// The reply also gives the base.
+    Copy(SigningBase),
     /// With this signer's share of the input.
     Evaluate(Zeroizing<Scalar>),
 }
@@ -208,9 +210,13 @@ impl Opened {
         let (masked_product, response) = &session.for_wallet;
         let u = *session.mask_input * (e + *session.key_input) + *products + **masked_product;
         let r_point = match &session.task {
-            Task::Sign(base) => base.times(&session.r, &s),
+            Task::Sign(base) | Task::Copy(base) => base.times(&session.r, &s),
             Task::Evaluate(_) => sum_secret([(G1Projective::generator().into(), *session.r)]),
         };
-        Ok(Reply { e, s, r_point: r_point.into(), u }.encode(response))
+        let mut reply = Reply { e, s, r_point: r_point.into(), u }.encode(response);
+        if let Task::Copy(base) = &session.task {
+            reply.extend(super::copy::trailer(base));
+        }
+        Ok(reply)
     }
 }

@@ -4,7 +4,7 @@ use quorate_bbs::{Scheme, Suite};
 use quorate_threshold::committee::Purpose;
 use quorate_threshold::issuance::credential::CredentialView;
 use quorate_threshold::issuance::revocation::RevocationSubject;
-use quorate_threshold::issuance::{Addressed, RequestKind, evaluation, raw};
+use quorate_threshold::issuance::{Addressed, Checked, RequestKind, copy, evaluation, raw};
 use quorate_wasm_shared::{Handle, Outcome, binding, handles};
 use quorate_wire::{Digest, Wire};
 
@@ -92,7 +92,7 @@ pub fn request_check(
             Ok(checked)
         }
         RequestKind::Evaluation => evaluation::check(&addressed),
-        RequestKind::Credential => {
+        RequestKind::Credential | RequestKind::Copy => {
             let (view, checked) =
                 CredentialView::check(signer.committee(), &addressed, account, now)?;
             credential = Some(view);
@@ -106,4 +106,18 @@ pub fn request_check(
     })?;
     let handle = handles::insert((checked, account.map_or("", |it| it.name).to_owned()));
     Ok(CheckedRequest { handle, raw, credential, revocation })
+}
+
+/// Gives a checked request for a W3C copy what is to be signed.
+#[binding(requestCopy)]
+pub fn request_copy(
+    signer: Handle,
+    checked: Handle,
+    header: &[u8; copy::HEADER_BYTES],
+    messages: Vec<&[u8]>,
+) -> Outcome<Handle> {
+    let (checked, account): (Checked, String) = handles::take(checked)?;
+    let checked =
+        with_signer(signer, |signer| checked.for_copy(signer.committee(), header, &messages))?;
+    Ok(handles::insert((checked, account)))
 }

@@ -41,6 +41,7 @@ pub(crate) fn failure(error: Error) -> Failure {
         | Error::BadSignerSet
         | Error::WrongReplica
         | Error::ReservedHeader
+        | Error::ReservedLength
         | Error::NoMaskOffer
         | Error::BadMask
         | Error::WrongKey

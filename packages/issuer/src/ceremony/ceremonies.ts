@@ -19,6 +19,7 @@ import { RefreshScheduler } from './refresh-scheduler.js';
 import { planResharing } from './resharing.js';
 import { withRevocable } from './revocable.js';
 import { CeremonyRunner, type NewOrder } from './runner.js';
+import { expectAffirmed } from './w3c.js';
 
 const LINK_TIMEOUT = 120_000;
 const LINK_POLL = 250;
@@ -35,7 +36,7 @@ const KEYGEN_OPTIONS = [
   'providers',
   'shortLived',
 ];
-const RESHARING_OPTIONS = [...KEYGEN_OPTIONS, 'parent', 'dealers', 'transfers'];
+const RESHARING_OPTIONS = [...KEYGEN_OPTIONS, 'parent', 'dealers', 'transfers', 'neverSignedRaw'];
 
 /** Turns the calls of `Issuer` into orders. Only an issuer's first replica takes them. */
 export class Ceremonies {
@@ -66,15 +67,21 @@ export class Ceremonies {
   reshare(options: ResharingOptions): Promise<CommitteeFile> {
     const { node, tracker } = this.context;
     return this.#run(options, RESHARING_OPTIONS, async (terms) => {
-      const { shortLived, parent = tracker.file, ...changes } = terms;
+      const { shortLived, neverSignedRaw, parent = tracker.file, ...changes } = terms;
       if (!parent) throw invalid('parent must be the current committee file.');
       const signal = options.signal ? AbortSignal.any([options.signal, node.closed]) : node.closed;
       const findAncestors = ancestorsIn(node.store, { check: node.firstThread, signal });
-      const { policy } = node.rules;
+      const { policy, rawSigning } = node.rules;
       const plan = await planResharing(parent, changes, findAncestors, hasSignIn(policy));
       const { proposal, fingerprint } = plan;
       if (numberAmong(proposal.issuers, tracker) > 0) expectSignIn(policy, proposal.credentials);
       checkLifetimes(proposal.credentials, shortLived, proposal.parent);
+      await expectAffirmed(proposal, {
+        store: node.store,
+        hasRawSigning: Boolean(rawSigning),
+        affirms: neverSignedRaw === true,
+        option: 'neverSignedRaw: true',
+      });
       return { kind: 'reshare', proposal, fingerprint };
     });
   }

@@ -18,6 +18,7 @@ import type { Proposal } from '../types/ceremony.js';
 import { issuerModule } from '../wasm.js';
 import { checkNames } from './names.js';
 import { checkProviders } from './providers.js';
+import { checkW3cNames, reservesW3cHeaders } from './w3c.js';
 
 const FIELDS = [
   'threshold',
@@ -113,6 +114,7 @@ async function toPlan(
     identity: fromHex(identity),
   }));
   const catalogue = catalogueFields(given);
+  checkW3cNames(credentials);
 
   const proposal: Proposal = structuredClone({
     threshold,
@@ -136,8 +138,10 @@ async function toPlan(
   const metadata = encodeMetadata(metadataOf(given, proposal));
   Object.assign(proposal, decodeMetadata(metadata));
 
+  const { types } = catalogue.w3c;
+  const w3c = { types, reservesHeaders: reservesW3cHeaders(proposal.parent, types) };
   const fields = {
-    roster: { version, threshold, members, ...catalogue, metadata },
+    roster: { version, threshold, members, ...catalogue, metadata, w3c },
     parent: certificate,
     dealers: proposal.dealers ?? [],
     transfers: transferred,

@@ -51,7 +51,9 @@ export async function planResharing(
   const retired: CredentialDefinition[] = [];
   for (const old of known) {
     if (![...credentials, ...retired].some((each) => nameOf(each) === nameOf(old)))
-      retired.push(old);
+      retired.push(
+        marksOf({ selfAsserted: added }, old.type).length > 0 ? { ...old, w3c: undefined } : old,
+      );
   }
 
   const types = [...credentials, ...retired];

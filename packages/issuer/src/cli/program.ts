@@ -123,6 +123,10 @@ export function buildProgram(): Command {
     'approve proposal.json --fingerprint FINGERPRINT',
   )
     .option('--fingerprint <hex>', 'as confirmed with every other operator')
+    .option(
+      '--never-signed-raw',
+      'affirm that no issuer ever had rawSigning on, for a first W3C type',
+    )
     .action(lazily('approve', () => import('./commands/approve.js')));
   command('withdraw', 'take back an approval, and stop a ceremony in progress', 'withdraw').action(
     lazily('withdraw', () => import('./commands/approve.js')),

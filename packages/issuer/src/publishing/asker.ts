@@ -83,7 +83,7 @@ export class Asker {
     const needsHead = isOutdated && isDue(HEAD, this.#linked(this.peers.channels), this.#hasNews);
     this.#tasks = tasks;
 
-    if (digest === list.digest || time !== this.#current.time) this.#current = { time, at: now };
+    if (!isOutdated || time !== this.#current.time) this.#current = { time, at: now };
     const isOrdersTurn = (now - this.#current.at) % (FOR_ORDERS + FOR_HEAD) < FOR_ORDERS;
     const mayWait = orders.length > 0 && isOrdersTurn;
     if (needsHead && time < unixTime() + LEAD && !mayWait)

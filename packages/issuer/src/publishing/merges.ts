@@ -12,8 +12,8 @@ import { isBehind, WEEK } from '../store/revocations.js';
 const [ROUTINE, RETRY] = [600_000, 2_000];
 /** How often a node notes that it is in touch with the committee. */
 const HOUR = 3_600_000;
-/** For peers that are up to dial again and merge. */
-const GRACE = 5_000;
+/** For peers that are up to dial again after a dial that hung, and for a first merge to end. */
+const [REDIAL, FIRST_MERGE] = [15_000, 60_000];
 
 interface Merge {
   /** By `performance.now()`. */
@@ -44,8 +44,10 @@ export class Merges {
    */
   get isSettled(): boolean {
     const { size, threshold } = this.context;
-    const merged = this.peers.channels.filter((channel) => this.#mergeOf(channel).hasWorked);
-    return countPeers(merged) >= size - threshold || performance.now() - this.#cutOffAt > GRACE;
+    const open = this.peers.channels;
+    const merged = open.filter((channel) => this.#mergeOf(channel).hasWorked);
+    const patience = merged.length < open.length ? FIRST_MERGE : REDIAL;
+    return countPeers(merged) >= size - threshold || performance.now() - this.#cutOffAt > patience;
   }
 
   /** Starts the merges that are due. It takes and gives the time that the store has as `merged`. */

@@ -1,6 +1,7 @@
 // What an operator does about revocations. It all goes through the store, so the node need not be running.
 
 import type { CommitteeFile } from '@quorate/sdk';
+import type { RosterFields } from '@quorate/sdk/internal/boundary';
 import { certificateFields, hasRevocable, typesOf } from '@quorate/sdk/internal/protocol';
 import { overLimit } from '@quorate/sdk/internal/runtime';
 
@@ -9,6 +10,7 @@ import { isAccount, MAX_ACCOUNT_LENGTH } from '../policy/decide.js';
 import { record } from '../store/audit.js';
 import type { Sql } from '../store/driver.js';
 import { hasEnrolled } from '../store/enrolments.js';
+import { certificateAt } from '../store/epochs.js';
 import { readState, writeState } from '../store/revocation-state.js';
 import {
   addApproval,
@@ -66,25 +68,29 @@ export async function approve(
   request: Request,
 ): Promise<Approved> {
   // An order's end tells when it was signed, which may be long before this node was given it.
-  const leastEnd = await issuerModule.call(
-    'orderEnd',
-    certificateFields(file).roster,
-    unixTime() - WEEK / 1000,
-  );
-  return store.write((sql) => addChecked(sql, file, request, leastEnd));
+  const since = unixTime() - WEEK / 1000;
+  const endUnder = (roster: RosterFields): Promise<number> =>
+    issuerModule.call('orderEnd', roster, since);
+  const leastEnd = await endUnder(certificateFields(file).roster);
+  // A type that lasts longer may have been added since.
+  const then = await store.read((sql) => certificateAt(sql, since * 1000));
+  const recentEnd = then
+    ? await endUnder((await issuerModule.call('certificateDecode', then)).roster)
+    : leastEnd;
+  return store.write((sql) => addChecked(sql, file, request, { leastEnd, recentEnd }));
 }
 
 async function addChecked(
   sql: Sql,
   file: CommitteeFile,
   request: Request,
-  leastEnd: number,
+  { leastEnd, recentEnd }: Record<'leastEnd' | 'recentEnd', number>,
 ): Promise<Approved> {
   if (isBehind((await readState(sql, 'merged')).merged)) throw invalid(BEHIND);
   const { account, bar, again, lift } = request;
   const { generation, isBarred } = await readStanding(sql, account);
   const same = (await latestOrders(sql, MAX_SHOWN, account)).find(
-    (order) => order.bar === bar && order.end >= leastEnd,
+    (order) => order.bar === bar && order.end >= recentEnd,
   );
   const [own] = await readApprovals(sql, account);
   if (!bar && isBarred && !lift)

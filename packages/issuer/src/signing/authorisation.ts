@@ -70,7 +70,7 @@ export class WalletAuthorisation implements Authorisation {
       caller.account === undefined
         ? undefined
         : await currentAccount(
-            kind === 'credential' ? accounts : undefined,
+            kind === 'credential' || kind === 'copy' ? accounts : undefined,
             caller.account,
             signal,
           );

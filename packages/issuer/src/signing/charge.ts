@@ -26,7 +26,8 @@ export function chargeFor(
     nonce: toHex(digest),
     expires: expires * 1000,
     committee,
-    kind,
+    // A copy counts as its credential.
+    ...(kind === 'copy' ? { kind: 'credential', w3c: true } : { kind }),
     type,
     key,
     signers,

@@ -9,7 +9,10 @@ import { WalletAuthorisation } from './authorisation.js';
 import type { SigningContext } from './context.js';
 import { routeOf, Session, type LeasedOffer } from './session.js';
 
-type WalletAdmission = Admission & { kind: PolicyRequest['kind'] };
+type WalletAdmission = Admission & { kind: PolicyRequest['kind'] | 'copy' };
+
+const kindOf = ({ kind }: WalletAdmission): PolicyRequest['kind'] =>
+  kind === 'copy' ? 'credential' : kind;
 
 /** Takes each wallet's request from admission to its reply. */
 export class SigningService {
@@ -40,7 +43,7 @@ export class SigningService {
       if (admission) instance.call('release', admission.handle);
       onEvent({
         type: 'request',
-        kind: admission?.kind ?? 'unknown',
+        kind: admission ? kindOf(admission) : 'unknown',
         outcome,
         milliseconds: performance.now() - began,
       });
@@ -67,7 +70,7 @@ export class SigningService {
       const admission = this.#admit(request);
       instance.call('release', admission.handle);
       exchanges.withdraw(routeOf(admission, issuer));
-      return admission.kind;
+      return kindOf(admission);
     } catch (error) {
       onFailure(error);
       return undefined;

@@ -11,6 +11,7 @@ import type { ThreadSigner } from '../threads/signer-pool.js';
 import { release } from '../threads/thread.js';
 import { unixTime } from '../time.js';
 import type { SigningContext } from './context.js';
+import { copyOf } from './copy.js';
 import type { Route, SigningExchange } from './exchange.js';
 import { SessionSchedule } from './load-shedder.js';
 
@@ -97,11 +98,15 @@ export class Session {
   async #check(account: AccountFields | undefined): Promise<CheckedRequest> {
     const [{ thread, signer }, { signal }] = [this.#worker, this.exchange];
     if (this.#handle === 0) await this.#schedule?.next(signal);
-    const { request } = this.options;
+    const { request, admission } = this.options;
     this.#handle = (await thread.call('requestAdmit', signer, request, unixTime())).handle;
     signal.throwIfAborted();
     const checked = await thread.call('requestCheck', signer, this.#handle, account, unixTime());
     this.#handle = checked.handle;
+    if (admission.kind === 'copy' && checked.credential) {
+      const signed = await copyOf(this.context.file, checked.credential);
+      this.#handle = await thread.call('requestCopy', signer, this.#handle, ...signed);
+    }
     return checked;
   }
 

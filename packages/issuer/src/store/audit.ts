@@ -23,3 +23,8 @@ export async function readAudit(sql: Sql, after: number, limit: number): Promise
   );
   return rows.map((row) => ({ ...row, details: JSON.parse(row.details) as AuditEntry['details'] }));
 }
+
+export async function hasSignedRaw(sql: Sql): Promise<boolean> {
+  const query = "SELECT 1 FROM issuer_audit WHERE event = 'issued' AND details LIKE $1 LIMIT 1";
+  return (await sql(query, '%"kind":"messages"%')).length > 0;
+}

@@ -140,10 +140,10 @@ async function assessMeter(
 }
 
 async function write(sql: Sql, charge: Charge, { debit, isRepeat }: Assessment): Promise<void> {
-  const { nonce, expires, committee, kind, type, key, signers, account } = charge;
+  const { nonce, expires, committee, kind, w3c, type, key, signers, account } = charge;
   await insert(sql, 'issuer_nonces', nonce, expires);
   if (debit) await insertDebit(sql, debit, debit.serial);
-  const details = { request: nonce, committee, kind, type, key, signers, account };
+  const details = { request: nonce, committee, kind, w3c, type, key, signers, account };
   await record(sql, 'issued', isRepeat ? { ...details, repeat: true } : details);
 }
 

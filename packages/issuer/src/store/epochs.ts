@@ -55,3 +55,13 @@ async function insertAll(sql: Sql, epochs: readonly Epoch[]): Promise<void> {
   for (const { epoch, digest, parent = null, certificate } of epochs)
     await insert(sql, 'issuer_certificates', epoch, digest, parent, Date.now(), certificate);
 }
+
+/** The certificate that this node had at a time, or else its first. */
+export async function certificateAt(sql: Sql, time: number): Promise<Uint8Array | undefined> {
+  const [row] = await sql<{ certificate: Uint8Array }>(
+    `${SELECT} WHERE epoch >= coalesce((SELECT max(epoch) FROM issuer_certificates WHERE since <= $1), 0)
+     ORDER BY epoch LIMIT 1`,
+    time,
+  );
+  return row?.certificate;
+}

@@ -38,6 +38,8 @@ export interface Charge {
   /** The digest of the certificate that it was made under. */
   committee: string;
   kind: RequestKind;
+  /** For a credential's W3C copy. */
+  w3c?: true;
   /** A credential's type. */
   type: string | undefined;
   key: Purpose;

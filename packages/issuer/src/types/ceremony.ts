@@ -70,4 +70,6 @@ export interface ResharingOptions
   extends CeremonyOptions, Changes, Pick<KeyGenerationOptions, 'shortLived'> {
   /** The committee whose keys are passed on: the node's own `file`, unless given. */
   parent?: CommitteeFile | undefined;
+  /** Affirms that no issuer ever had `rawSigning` on. A key of release 0.1.0 needs that for its first W3C type. */
+  neverSignedRaw?: boolean | undefined;
 }

@@ -36,7 +36,7 @@ export interface IssuerStatus {
   storage: 'ok' | 'failing';
   /** Only the first replica writes backups. */
   backup: BackupStatus | undefined;
-  /** By how many seconds its clock is ahead of the other issuers', if it is minutes out. */
+  /** By how many seconds its clock is ahead of the other issuers', if that is over a minute. */
   clockOffset?: number | undefined;
   /** Which of its issuer's addresses this process serves, counted from 1. */
   replica: number;

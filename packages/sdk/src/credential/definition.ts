@@ -75,8 +75,8 @@ export function attributesOf({ type, attributes }: CredentialDefinition): Attrib
 }
 
 export function definitionFields(definition: CredentialDefinition): DefinitionFields {
-  const known = ['type', 'version', 'attributes', 'validFor', 'scheme', 'revocable'];
-  const { type, scheme, revocable } = expectOptions(definition, 'A definition', known);
+  const known = ['type', 'version', 'attributes', 'validFor', 'scheme', 'revocable', 'w3c'];
+  const { type, scheme, revocable, w3c } = expectOptions(definition, 'A definition', known);
   const seconds = validFor(definition);
   const range = 'validFor must be whole seconds, from 1 to 100 years.';
   if (Number.isInteger(seconds) && seconds > MAX_VALIDITY) throw overLimit(range);
@@ -84,6 +84,7 @@ export function definitionFields(definition: CredentialDefinition): DefinitionFi
   expectName(type);
   if (!isCount(versionOf(definition)) || versionOf(definition) > MAX_TYPE_VERSION)
     throw invalid(`version must be a whole number from 1 to ${MAX_TYPE_VERSION}.`);
+  expectFlag(w3c, 'w3c');
   const bit = expectFlag(revocable, 'revocable') ? REVOCABLE_BIT : 0;
   const key = SCHEMES.indexOf(expectScheme(scheme)) + bit;
   const heading = { name: nameOf(definition), key, validFor: seconds };

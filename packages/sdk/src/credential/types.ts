@@ -43,6 +43,8 @@ export interface CredentialDefinition<S extends AttributeSpecs = AttributeSpecs>
    * has stays as it is, and a new one is revocable if the issuers' policy has `signIn`.
    */
   readonly revocable?: boolean | undefined;
+  /** Whether each credential comes with a W3C copy, for `@quorate/sdk/w3c`. It is no part of what a credential signs. */
+  readonly w3c?: boolean | undefined;
 }
 
 /** An attribute's type, in either form of its definition. */

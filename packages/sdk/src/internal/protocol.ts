@@ -10,9 +10,10 @@ export {
   nameOf,
   validFor,
 } from '../credential/definition.js';
+export { endOfCopy } from '../credential/copy.js';
 export { decodeHead } from '../credential/heads.js';
 export { predicatesOf } from '../credential/question.js';
-export { decodeValues, valuesFromJson } from '../credential/values.js';
+export { decodeValues, valuesFromJson, valuesToJson } from '../credential/values.js';
 export { LOOPBACK } from '../protocol/addresses.js';
 export {
   catalogueFields,
@@ -58,3 +59,4 @@ export { decodeMetadata, encodeMetadata, type Metadata } from '../protocol/metad
 export { endOfDay, validityLimit } from '../protocol/validity.js';
 export { schemasOf } from '../protocol/schemas.js';
 export { checkPresentation } from '../verifier/check.js';
+export { headerOf, isUsableName, messagesOf } from '../w3c/statements.js';

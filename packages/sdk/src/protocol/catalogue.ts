@@ -9,10 +9,10 @@ import {
 } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
 import { MAX_RETIRED_TYPES, type RosterFields } from '../generated/types.js';
-import { expectOptions } from '../runtime/bytes.js';
+import { expectFlag, expectOptions } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
 
-type CatalogueFields = Pick<RosterFields, 'issued' | 'retired' | 'marks'>;
+type CatalogueFields = Pick<RosterFields, 'issued' | 'retired' | 'marks' | 'w3c'>;
 
 /** By type, the names of attributes whose values the holder chooses. */
 export type Marks = Readonly<Record<string, readonly string[]>>;
@@ -22,6 +22,7 @@ export interface Catalogue {
   credentials?: readonly CredentialDefinition[] | undefined;
   retired?: readonly CredentialDefinition[] | undefined;
   selfAsserted?: Marks | undefined;
+  reservesW3cHeaders?: boolean | undefined;
 }
 
 /** The issued types, and then the retired ones. */
@@ -48,14 +49,20 @@ export function catalogueFields(catalogue: Catalogue): CatalogueFields {
     const marked = marksOf(catalogue, toDefinition(fields).type);
     return fields.attributes.map(({ name }) => marked.includes(name));
   });
-  return { issued, retired, marks };
+  const all = typesOf(catalogue);
+  // The newest version speaks for its type.
+  const copied = all.filter((each) => each.w3c && findDefinition(all, each.type) === each);
+  const reservesHeaders = expectFlag(catalogue.reservesW3cHeaders, 'reservesW3cHeaders');
+  const w3c = { reservesHeaders, types: copied.map(({ type }) => type).sort() };
+  return { issued, retired, marks, w3c };
 }
 
 /** It leaves out what is empty. */
-export function toCatalogue({ issued, retired, marks }: CatalogueFields): {
+export function toCatalogue({ issued, retired, marks, w3c }: CatalogueFields): {
   credentials: CredentialDefinition[];
   retired?: CredentialDefinition[];
   selfAsserted?: Record<string, string[]>;
+  reservesW3cHeaders?: true;
 } {
   // A mark holds for every version of its type.
   const byType = new Map<string, string[]>();
@@ -68,9 +75,14 @@ export function toCatalogue({ issued, retired, marks }: CatalogueFields): {
       byType.set(type, [...new Set([...(byType.get(type) ?? []), ...marked])].sort());
   }
   const entries = [...byType];
+  const definitionsOf = (list: typeof issued): CredentialDefinition[] =>
+    list
+      .map(toDefinition)
+      .map((each) => (w3c.types.includes(each.type) ? { ...each, w3c: true } : each));
   return {
-    credentials: issued.map(toDefinition),
-    ...(retired.length > 0 && { retired: retired.map(toDefinition) }),
+    credentials: definitionsOf(issued),
+    ...(retired.length > 0 && { retired: definitionsOf(retired) }),
+    ...(w3c.reservesHeaders && { reservesW3cHeaders: true }),
     ...(entries.length > 0 && { selfAsserted: Object.fromEntries(entries) }),
   };
 }

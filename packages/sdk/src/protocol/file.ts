@@ -45,7 +45,7 @@ const FIELDS = [
   'approvals',
 ];
 /** Version 1 lacks these. Only a refresh of such a file still makes one. */
-const ANNEX_FIELDS = ['retired', 'selfAsserted', 'names', 'providers'];
+const ANNEX_FIELDS = ['retired', 'selfAsserted', 'reservesW3cHeaders', 'names', 'providers'];
 export const MAX_FILE_LENGTH = 1 << 20;
 /** 80 KiB of definitions hold 9,000 attributes, each with up to five values and a mark. */
 const JSON_LIMITS = { length: MAX_FILE_LENGTH, depth: 8, values: 1 << 16 };
@@ -68,6 +68,8 @@ export interface CommitteeFile {
   retired?: CredentialDefinition[];
   /** By type, the attributes that no issuer checks, besides the `hidden` ones. A mark stays for good. */
   selfAsserted?: Record<string, string[]>;
+  /** Whether the BBS key has always refused raw messages under the headers of W3C credentials. */
+  reservesW3cHeaders?: boolean;
   /** What people are shown in place of keys and identifiers. */
   names?: DisplayNames;
   /** Where holders sign in. */

@@ -6,11 +6,14 @@ export function schemasOf(
   { credentials, retired = [], keys }: CommitteeFile,
   types = credentials.map(({ type }) => type),
 ): Schema[] {
-  return [...credentials, ...retired]
-    .filter(({ type }) => types.includes(type))
-    .map((definition) => ({
-      definition,
-      committee: keys.bbs.publicKey,
-      publicKey: keys[definition.scheme ?? 'bbs'].publicKey,
-    }));
+  return (
+    [...credentials, ...retired]
+      .filter(({ type }) => types.includes(type))
+      // A type can gain or lose its W3C copy, and stays the same type.
+      .map(({ w3c: _, ...definition }) => ({
+        definition,
+        committee: keys.bbs.publicKey,
+        publicKey: keys[definition.scheme ?? 'bbs'].publicKey,
+      }))
+  );
 }

@@ -9,6 +9,8 @@ import { credentials } from '../wasm/credentials.js';
 const TIMEOUT_MS = 3000;
 /** Each address gets this long to deliver a list before the next is asked too. */
 const HEAD_START_MS = 700;
+/** Then all the rest are asked, so that no number of addresses can use up the time. */
+const HEAD_STARTS = 2;
 /** For the others to take their turn before an address that was too slow last time. */
 const PENALTY_MS = 300;
 const MAX_HEAD_BYTES = 1024;
@@ -35,7 +37,7 @@ interface Wanted {
 interface Outcome {
   /** The newest valid head whose list is at hand. */
   newest: Fetched | undefined;
-  /** Whether there is one, and no address has shown a newer one. */
+  /** Whether a valid head came, and none that is newer than `newest` and `since`. */
   isComplete: boolean;
   faults: string[];
 }
@@ -51,8 +53,8 @@ export async function fetchHead(wanted: Wanted): Promise<Outcome> {
     const [{ time }, digest] = [signed.head, digestOf(signed)];
     const now = Math.floor(Date.now() / 1000);
     await credentials.call('headCheck', fromHex(wanted.committee), signed, now);
-    if (time < wanted.since) return;
     latest = Math.max(latest, time);
+    if (time < wanted.since) return;
     const list = lists.get(digest) ?? new ListDownload(digest, signal, wanted.slow);
     lists.set(digest, list);
     const file = (await wanted.known(digest)) ?? (await list.from(base));
@@ -65,14 +67,16 @@ export async function fetchHead(wanted: Wanted): Promise<Outcome> {
     }),
   );
   const newest = found.find(({ time }) => found.every((other) => other.time <= time));
-  return { newest, isComplete: newest?.time === latest, faults };
+  // An issuer may have given only this verifier a head that is newer than all of these.
+  const isComplete = newest ? newest.time === latest : latest > 0 && latest < wanted.since;
+  return { newest, isComplete, faults };
 }
 
 /** One list, which most often only one address has to send. */
 class ListDownload {
   readonly #finished = new AbortController();
   #file: Uint8Array | undefined;
-  #asked = 0;
+  readonly #asked = { slow: 0, others: 0 };
 
   constructor(
     private readonly digest: string,
@@ -83,8 +87,9 @@ class ListDownload {
   async from(base: string): Promise<Uint8Array> {
     const signal = AbortSignal.any([this.signal, this.#finished.signal]);
     try {
-      if (this.slow.has(base)) await pause(PENALTY_MS, signal);
-      await pause(this.#asked++ * HEAD_START_MS, signal);
+      const isSlow = this.slow.has(base);
+      const turn = Math.min(this.#asked[isSlow ? 'slow' : 'others']++, HEAD_STARTS);
+      await pause(turn * HEAD_START_MS + (isSlow ? PENALTY_MS : 0), signal);
       signal.throwIfAborted();
       this.slow.add(base);
       const file = await download(`${base}/revocation/${this.digest}`, MAX_LIST_BYTES, signal);

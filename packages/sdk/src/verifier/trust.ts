@@ -88,14 +88,19 @@ export class Trust {
     return (this.#schemas ??= this.#merge());
   }
 
+  filesOf(committee: string): CommitteeFile[] {
+    return this.#entries.filter((entry) => entry.committee === committee).map(({ file }) => file);
+  }
+
   /** The committees that are trusted for a revocable type. */
   get publishers(): Publisher[] {
     const revocable = this.#entries.filter(({ schemas }) =>
       schemas.some(({ definition }) => definition.revocable),
     );
     return [...new Set(revocable.map(({ committee }) => committee))].map((committee) => {
-      const files = this.#entries.filter((entry) => entry.committee === committee);
-      const addresses = files.flatMap(({ file }) => file.issuers.flatMap(addressesOf));
+      const addresses = this.filesOf(committee).flatMap(({ issuers }) =>
+        issuers.flatMap(addressesOf),
+      );
       return { committee, addresses: [...new Set(addresses)] };
     });
   }

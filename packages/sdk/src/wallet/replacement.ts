@@ -17,8 +17,9 @@ export function afterRenewal(
   // Some verifiers may not know the new version yet.
   if (nameOf(old.definition) !== nameOf(fresh.definition))
     return { credential: fresh, keepsOld: old.expires * 1000 > Date.now() };
+  // If the old one lasts longer, it only gains a W3C copy that it lacked.
   return {
-    credential: old.expires > fresh.expires ? old : { ...fresh, id: old.id },
+    credential: old.expires > fresh.expires ? { ...fresh, ...old } : { ...fresh, id: old.id },
     keepsOld: false,
   };
 }

@@ -1,6 +1,6 @@
 // A request for a credential: its arguments, and what the wallet stores before, during and after.
 
-import type { Issued, QuestionFields, RouteFields, Step } from '../generated/types.js';
+import type { Issued, QuestionFields, RequestKind, RouteFields, Step } from '../generated/types.js';
 import type { Job } from '../committee/attempt.js';
 import { Call } from '../committee/call.js';
 import { followerOf, type Committee } from '../committee/committee.js';
@@ -8,6 +8,7 @@ import { enrol } from '../committee/enrolment.js';
 import type { EpochFollower } from '../committee/follower.js';
 import { issue } from '../committee/issue.js';
 import { REQUEST_OPTIONS, type IssuanceOptions } from '../committee/options.js';
+import { endOfCopy, expectCopyable } from '../credential/copy.js';
 import {
   attributesOf,
   findDefinition,
@@ -83,6 +84,7 @@ interface Encoded {
   values: Uint8Array[];
   /** For each issuer. */
   questions: QuestionFields[];
+  hasCopy: boolean;
 }
 
 /** The new credential takes the place of the one that `renews` names. */
@@ -122,6 +124,7 @@ export async function requestCredential(
   /** What all attempts repeat, from the first on. */
   let draft: Draft | undefined;
   let issued = 0;
+  let kind: RequestKind;
   const begin = async (recipients: RouteFields): Promise<Step> => {
     const { now, issuers } = recipients;
     const { schema, values, questions } = encoded;
@@ -148,6 +151,7 @@ export async function requestCredential(
     }
     const enrolment = token === undefined ? undefined : certificate;
     const order = {
+      kind,
       seed: fromBase64Url(seed),
       name: nameOf(definition),
       blinding: fromBase64Url(draft.blinding),
@@ -180,6 +184,14 @@ export async function requestCredential(
   );
   const free = capacity.reserve(kept, held.length - replaced.length, size);
   try {
+    let copy: StoredCredential['copy'];
+    // First, so that no credential is stored without it. The two are one charge.
+    if (encoded.hasCopy) {
+      kind = 'copy';
+      const signature = toBase64Url((await issue(call, job)).result.signature);
+      copy = { signature, expires: endOfCopy(definition, job.expires as number) };
+    }
+    kind = 'credential';
     const { signature, handle } = (await issue(call, job)).result;
     const fresh = {
       ...encoded.schema,
@@ -187,6 +199,7 @@ export async function requestCredential(
       issued,
       signature: toBase64Url(signature),
       ...(handle && { handle: toBase64Url(handle) }),
+      ...(copy && { copy }),
       id: randomText(12),
       attributes: valuesToJson(all, encoded.values),
     };
@@ -234,7 +247,8 @@ function encoderOf(
   return (file) => {
     const issued = findDefinition(file.credentials, type);
     const isOther = issued && version && nameOf(issued) !== nameOf(version);
-    const schema = schemasOf(file).find(({ definition }) => definition === issued);
+    const schema =
+      issued && schemasOf(file).find(({ definition }) => nameOf(definition) === nameOf(issued));
     if (!schema || isOther) throw unknownType(version ?? type, file.credentials);
     const { definition } = schema;
     version = definition;
@@ -249,6 +263,8 @@ function encoderOf(
         prove: { ...prove, ...expectOptions(own.prove ?? {}, `show[${number}].prove`) },
       });
     });
-    return { file, schema, questions, values: encodeValues(all, attributes) };
+    const [values, hasCopy] = [encodeValues(all, attributes), issued.w3c === true];
+    if (hasCopy) expectCopyable(valuesToJson(all, values));
+    return { file, schema, questions, values, hasCopy };
   };
 }

@@ -25,6 +25,8 @@ export interface StoredCredential extends Schema {
   /** What a revocable credential signs of its account. */
   handle?: string;
   revoked?: boolean;
+  /** The signature of its W3C copy, and the end that this signs, in Unix seconds. */
+  copy?: { signature: string; expires: number };
 }
 
 /** What a retry of a request must repeat. */
@@ -68,6 +70,8 @@ export interface Credential<Values = Attributes> {
   expires: Date;
   /** Set once a request's list has shown that its issuers revoked it. It is never presented again. */
   revoked?: boolean;
+  /** Set if it has a W3C copy, which expires somewhat earlier. */
+  w3c?: { expires: Date };
 }
 
 export function randomText(length: number): string {
@@ -145,6 +149,7 @@ export function describe(stored: StoredCredential): Credential {
     attributes,
     expires: new Date(expires * 1000),
     ...(stored.revoked && { revoked: true }),
+    ...(stored.copy && { w3c: { expires: new Date(stored.copy.expires * 1000) } }),
   };
 }
 

@@ -6,8 +6,8 @@ use quorate_credential::{
 use quorate_threshold::committee::{Committee, Purpose};
 use quorate_threshold::enrolment::reservation::Reservation;
 use quorate_threshold::enrolment::{Certificate, Enrolment};
-use quorate_threshold::issuance::Error;
 use quorate_threshold::issuance::credential::{self, Issued};
+use quorate_threshold::issuance::{Error, RequestKind};
 use quorate_threshold::sharing::{MAX_PARTIES, Party};
 use quorate_wasm_shared::{Handle, Outcome, Step, binding, handles, system_rng};
 use quorate_wire::{Reader, Wire, Writer};
@@ -17,6 +17,8 @@ use crate::issuance::{RouteFields, failure};
 /// The credential that a wallet wants issued.
 #[derive(Wire)]
 pub struct CredentialOrder<'a> {
+    /// The credential itself, or its copy.
+    kind: RequestKind,
     /// Of the holder's secret.
     seed: &'a [u8; SEED_BYTES],
     /// The name of the type.
@@ -58,6 +60,7 @@ pub fn credential_request(
         let definition = committee.roster().credential(order.name).ok_or(Error::UnknownType)?;
         let certificate = order.enrolment.map(|bytes| Reader::whole(bytes, Certificate::read));
         let extras = order.questions.into_iter().map(|fields| Question::new(fields, definition));
+        let kind = order.kind;
         let order = credential::Order {
             definition,
             secret: &HolderSecret::from_seed(order.seed),
@@ -66,7 +69,7 @@ pub fn credential_request(
             certificate: certificate.transpose()?,
             extras: extras.collect::<Result<_, _>>()?,
         };
-        order.request(committee, &route, &mut system_rng())
+        order.request_as(kind, committee, &route, &mut system_rng())
     };
     handles::with(committee, request)?.map(Step::new).map_err(failure)
 }

@@ -14,7 +14,7 @@ pub(crate) fn failure(error: Error) -> Failure {
         Error::Subject(error) => return crate::bbs::failure(error),
         Error::Credential(error) => return crate::presentation::failure(error),
         Error::TooLarge(..) => ErrorCode::LimitExceeded,
-        Error::ReservedHeader => ErrorCode::InvalidArgument,
+        Error::ReservedHeader | Error::ReservedLength => ErrorCode::InvalidArgument,
         Error::MalformedMessage(..)
         | Error::BadResponse(_)
         | Error::RepliesDisagree

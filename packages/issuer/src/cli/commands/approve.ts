@@ -7,6 +7,7 @@ import { toHex } from '@quorate/sdk/internal/runtime';
 
 import { checkProposal, type Plan } from '../../ceremony/proposal.js';
 import { withRevocable } from '../../ceremony/revocable.js';
+import { expectAffirmed } from '../../ceremony/w3c.js';
 import { invalid } from '../../errors.js';
 import { ancestorsIn } from '../../member/history.js';
 import { cardOf } from '../../member/identity.js';
@@ -28,7 +29,10 @@ import { addressesOf, differingTypes, proposalWarnings, summarise } from '../pro
 export async function approve(
   config: Config,
   path: string,
-  { fingerprint: typed }: { fingerprint?: string },
+  {
+    fingerprint: typed,
+    neverSignedRaw = false,
+  }: { fingerprint?: string; neverSignedRaw?: boolean },
 ): Promise<void> {
   const expected = typed === undefined ? undefined : parseFingerprint(typed);
   const plan = await readProposal(path);
@@ -56,6 +60,12 @@ export async function approve(
     if (numberAmong(proposal.issuers, self) > 0) await checkRevocable(proposal, config);
     await checkMarked(proposal, self, config);
     await checkSameProviders(proposal, config);
+    await expectAffirmed(proposal, {
+      store,
+      hasRawSigning: Boolean(config.rawSigning),
+      affirms: neverSignedRaw,
+      option: '--never-signed-raw',
+    });
     if (proposal.parent) {
       const ancestors = await ancestorsIn(store)(proposal.parent, config.credentials);
       await checkProposal(proposal, ancestors);

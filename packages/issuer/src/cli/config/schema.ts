@@ -44,6 +44,7 @@ const definition = section({
     .optional(),
   scheme: oneOf(...SCHEMES).optional(),
   revocable: flag.optional(),
+  w3c: flag.optional(),
 }).transform((given, context): CredentialDefinition => {
   try {
     definitionFields(given);

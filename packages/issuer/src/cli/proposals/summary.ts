@@ -22,10 +22,15 @@ export function differingTypes(
   theirs: readonly CredentialDefinition[] = [],
 ): string[] {
   const unmatched = [
-    ...ours.filter((each) => !findDefinition(theirs, each)),
+    ...ours.filter((each) => !isAmong(theirs, each)),
     ...theirs.filter(({ type }) => !findDefinition(ours, type)),
   ];
   return [...new Set(unmatched.map(({ type }) => type))];
+}
+
+function isAmong(all: readonly CredentialDefinition[], wanted: CredentialDefinition): boolean {
+  const found = findDefinition(all, wanted);
+  return found !== undefined && !found.w3c === !wanted.w3c;
 }
 
 export async function summarise(proposal: Proposal, self: IssuerCard): Promise<string[]> {
@@ -70,7 +75,7 @@ export async function summarise(proposal: Proposal, self: IssuerCard): Promise<s
     ...credentials.map((each) => describe(each, proposal)),
     ...(retired.length > 0 ? ['Retired:', ...retired.map((each) => describe(each, proposal))] : []),
     ...describeMetadata(proposal),
-    ...(changed.length > 0 ? [`Added, dropped or in a new version: ${changed.join(', ')}`] : []),
+    ...(changed.length > 0 ? [`Added, dropped or changed: ${changed.join(', ')}`] : []),
     ...(marked.length > 0 ? [`Marked as self-asserted, for good: ${marked.join(', ')}`] : []),
     ...(parent && marked.length > 0
       ? ['Verifiers learn of that from the new committee file alone.']
@@ -138,7 +143,8 @@ function describe(definition: CredentialDefinition, proposal: Proposal): string 
   const lifetime = formatDuration(validFor(definition), true);
   const version = definition.version ? ` version ${definition.version}` : '';
   const revocable = definition.revocable ? ', revocable' : '';
-  return `  ${definition.type}${version}, ${definition.scheme ?? 'bbs'}${revocable}, valid for ${lifetime}: ${attributes.join(', ')}`;
+  const copy = definition.w3c ? ', with a W3C copy that anyone who has it can show' : '';
+  return `  ${definition.type}${version}, ${definition.scheme ?? 'bbs'}${revocable}${copy}, valid for ${lifetime}: ${attributes.join(', ')}`;
 }
 
 export function describeProgress({ round, rounds, stage, waitingFor }: CeremonyProgress): string {
