@@ -191,7 +191,7 @@ fn check(signer: &Signer, request: &[u8]) -> Option<Checked> {
     addressed.request.ticket(committee).ok()?;
     match addressed.request.kind() {
         RequestKind::Evaluation => evaluation::check(&addressed).ok(),
-        RequestKind::Credential => Some(
+        RequestKind::Credential | RequestKind::Copy => Some(
             credential::CredentialView::check(committee, &addressed, Some(account()), NOW).ok()?.1,
         ),
         RequestKind::Revocation => {

@@ -18,7 +18,7 @@ test('orders that keep failing leave time to renew the head', async () => {
     threshold: 2,
     links: { isUp: () => true },
     instance: { call: refuse },
-    onFailure: (e) => console.log(e),
+    onFailure: () => undefined,
     onEvent: () => undefined,
   };
   const list = { digest: '00' };
@@ -26,6 +26,7 @@ test('orders that keep failing leave time to renew the head', async () => {
   const parts = {
     approvals: { own, channelsFor: () => [channel] },
     heads: { newest: { ...list, time: Date.now() / 1000 - 700 } },
+    orders: { add: () => undefined },
     lists: { at: async () => list },
   };
   const asker = new Asker(context, parts, { channels: [channel] });

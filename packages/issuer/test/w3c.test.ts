@@ -206,7 +206,7 @@ test('a holder can change nothing', async () => {
       '{',
       null,
     ],
-    'limit-exceeded': [' '.repeat(2 ** 23)],
+    'limit-exceeded': [' '.repeat(2 ** 23), withPart(honest, 4, () => new Uint8Array(2 ** 17))],
   };
   expect(await verify(honest)).toEqual({ a, name: 'Ada' });
   for (const [code, documents] of Object.entries(cheats))

@@ -2,6 +2,7 @@
 
 mod cheating_signers;
 mod cheating_wallets;
+mod copies;
 mod credentials;
 mod honest;
 mod masked;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use quorate_bbs::{Scheme, Signature, Suite};
 use quorate_testing::TestRng;
 use quorate_threshold::committee::{Committee, Roster};
+use quorate_threshold::issuance::credential::CredentialView;
 use quorate_threshold::issuance::revocation::RevocationSubject;
 use quorate_threshold::issuance::{
     Addressee, Checked, Committed, Error, MaskOffer, Opened, Replica, RequestKind, Route, Signer,
@@ -138,6 +139,11 @@ impl Network {
             RequestKind::Evaluation => evaluation::check(&addressed),
             RequestKind::Revocation => {
                 Ok(RevocationSubject::check(&self.committee, &addressed, NOW)?.1)
+            }
+            RequestKind::Copy => {
+                let (view, checked) =
+                    CredentialView::check(&self.committee, &addressed, None, NOW)?;
+                checked.for_copy(&self.committee, &[0; 64], &slices(&view.values))
             }
             _ => Ok(raw::Subject::check(&self.committee, &addressed)?.1),
         }

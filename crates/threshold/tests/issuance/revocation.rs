@@ -91,10 +91,12 @@ fn an_order_outlasts_the_cards_of_a_retired_type() {
     let mut writer = Writer::new();
     let bare = local_roster(2, 3).fields().write(&mut Writer::new()).finish();
     writer
-        .array(&bare[..bare.len() - 8])
+        .array(&bare[..bare.len() - 13])
         .count(1)
         .value(definition("card", 128, 10).fields())
-        .bytes("");
+        .bytes("")
+        .flag(true)
+        .count(0);
     let fields = Reader::whole(&writer.finish(), |reader| {
         committee::RosterFields::read(reader, committee::Version::Two)
     });

@@ -105,6 +105,7 @@ fn a_credential_ticket_follows_the_contents_alone() {
                 .count(2)
                 .bytes([3, open])
                 .bytes([3, hidden])
+                .flag(false)
                 .finish();
             let [first, second] = [[1, 2], [1, 3]].map(|set| {
                 let order = credential::Order {

@@ -40,7 +40,7 @@ fn read(operators: &[usize], issued: &[Type], retired: Option<&[Type]>) -> Resul
         for each in issued.iter().chain(retired) {
             writer.flag(each.marked);
         }
-        writer.bytes("");
+        writer.bytes("").flag(false).count(0);
     }
     let (bytes, version) = (writer.finish(), retired.map_or(Version::One, |_| Version::Two));
     let roster =
@@ -86,7 +86,9 @@ fn with_metadata(
     writer.u8(version).count(2).value(&vec![card(1).fields(), card(2).fields(), card(3).fields()]);
     writer.list(&[CARD], write_type).list(retired, write_type);
     writer.list(marks, |writer, marks| writer.list(*marks, Writer::value));
-    Roster::from_fields(decode(&writer.bytes(metadata).finish()).expect("it decodes"))
+    Roster::from_fields(
+        decode(&writer.bytes(metadata).flag(false).count(0).finish()).expect("it decodes"),
+    )
 }
 
 #[test]

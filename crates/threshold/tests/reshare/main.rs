@@ -7,3 +7,4 @@ mod honest;
 mod plan;
 mod stored;
 mod support;
+mod w3c;

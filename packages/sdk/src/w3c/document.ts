@@ -3,12 +3,14 @@
 import { decode, encode } from 'cborg';
 
 import { concat, isBytes } from '../runtime/bytes.js';
-import { QuorateError } from '../runtime/errors.js';
+import { overLimit, QuorateError } from '../runtime/errors.js';
 import { fromBase64Url, fromHex, toBase64Url } from '../runtime/text.js';
 import { headerOf, isCredentialFirst, namesOf, type Terms, type Values } from './statements.js';
 
 /** The third byte of a `proofValue`. */
 const [BASE, DERIVED] = [2, 3];
+/** Room for the longest proof and presentation header. */
+const MAX_PROOF_VALUE = 2 ** 17;
 const MANDATORY_POINTERS = ['/issuer', '/validUntil', '/credentialSubject/type'];
 const MANDATORY_INDEXES = [0, 1, 2, 3, 4, 5];
 
@@ -63,6 +65,8 @@ export async function derivedDocument(
 
 /** Only the BBS proof is taken from a derived `proofValue`. A verifier works out all the rest. */
 export function proofIn(proofValue: unknown): Uint8Array {
+  if (typeof proofValue === 'string' && proofValue.length > MAX_PROOF_VALUE)
+    throw overLimit(`The proofValue is longer than ${MAX_PROOF_VALUE} characters.`);
   let [kind, parts]: [number?, unknown?] = [];
   try {
     const bytes = fromBase64Url((proofValue as string).slice(1));

@@ -140,7 +140,7 @@ function expectSame(given: W3cCredential, built: W3cCredential): void {
     }),
   ) as [Record<string, unknown>, Record<string, unknown>];
   const field = Object.keys({ ...ours, ...theirs }).find(
-    (name) => !Object.hasOwn(ours, name) || canonicalize(theirs[name]) !== canonicalize(ours[name]),
+    (name) => !Object.hasOwn(ours, name) || !isEqual(theirs[name], ours[name]),
   );
   if (field !== undefined)
     throw new QuorateError(
@@ -148,6 +148,15 @@ function expectSame(given: W3cCredential, built: W3cCredential): void {
       `The credential's ${quote(field)} is not as its issuers write it.`,
     );
   if (given.proof.proofValue !== built.proof.proofValue) throw falseProof();
+}
+
+function isEqual(theirs: unknown, ours: unknown): boolean {
+  try {
+    return canonicalize(theirs) === canonicalize(ours);
+  } catch {
+    // It has half a character, or an infinite number.
+    return false;
+  }
 }
 
 /** The result does not name the type, so its attributes must. */
