@@ -17,8 +17,8 @@ export async function holderOf(file) {
 }
 
 /** A card that is not revocable. */
-export async function plainCard() {
-  const local = await startLocalCommittee({ threshold: 2, size: 3, credentials: [definition] });
+export async function plainCard(type = definition) {
+  const local = await startLocalCommittee({ threshold: 2, size: 3, credentials: [type] });
   return holderOf(local.file).finally(() => local.close());
 }
 
