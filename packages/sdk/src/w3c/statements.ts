@@ -66,7 +66,7 @@ export async function headerOf(terms: Terms): Promise<Uint8Array> {
     `_:c14n0 <${SEC}verificationMethod> <${namesOf(terms).method}> .\n`,
   ];
   const mandatory = credentialLines(terms, '_:b0', '_:b1').concat(subjectLine(terms, '_:b1'));
-  return concat(await hash(proof), await hash(mandatory));
+  return concat(...(await Promise.all([hash(proof), hash(mandatory)])));
 }
 
 /** One for each value, in order. */
@@ -79,8 +79,10 @@ export function messagesOf(terms: Terms, values: Values): Uint8Array[] {
 export async function isCredentialFirst(terms: Terms, values: Values): Promise<boolean> {
   const link = credentialLines(terms, '_:z', '_:a')[2] as string;
   const ofSubject = [link, subjectLine(terms, '_:a'), ...valueLines(terms, values, '_:a')];
-  const credential = await hash(credentialLines(terms, '_:a', '_:z').sort());
-  const subject = await hash(ofSubject.sort());
+  const [credential, subject] = await Promise.all([
+    hash(credentialLines(terms, '_:a', '_:z').sort()),
+    hash(ofSubject.sort()),
+  ]);
   const at = credential.findIndex((byte, k) => byte !== subject[k]);
   return (credential[at] as number) < (subject[at] as number);
 }
