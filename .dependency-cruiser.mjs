@@ -39,7 +39,7 @@ export default {
     }),
     forbid('apps-use-public-entries', '^apps/', {
       path: '^packages/\\w+/src/.+/',
-      pathNot: '/site/wallet.ts$',
+      pathNot: '/site/(wallet|openid4vp|openid4vp/wallet).ts$',
     }),
   ],
   options: {

@@ -25,6 +25,7 @@ const COPIED = [
   'oauth4webapi',
   'openid-client',
   'p-limit',
+  'uqr',
   'yocto-queue',
 ];
 const NOT_FOR_PAGES = ['./node', './postgres', './site/server', './site/express'];

@@ -53,6 +53,8 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/worker': [],
     '/site': [],
     '/site/wallet': [],
+    '/site/openid4vp': [],
+    '/site/openid4vp/wallet': [],
   };
 
   const generated = join(sdk, 'dist/generated');

@@ -1,8 +1,9 @@
-import { abortable, expectAbortable, throwIfAborted, type AbortOptions } from '../runtime/abort.js';
+import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
 import { optionalChoice } from '../runtime/bytes.js';
 import { invalid } from '../runtime/errors.js';
 import { awaitAnswer } from './popup.js';
-import { BASE, MODES, secureUrl, type Mode, type Started } from './protocol.js';
+import { postStep } from './post-step.js';
+import { MODES, secureUrl, type Mode, type Started } from './protocol.js';
 import { forVisitor } from './words.js';
 
 /** The options of `askWallet`. */
@@ -51,19 +52,6 @@ export async function askWallet(options: AskOptions): Promise<boolean> {
   }
 }
 
-async function start(name: string, mode: Mode, signal: AbortSignal | undefined): Promise<Started> {
-  const response = await fetch(`${location.origin}${BASE}request`, {
-    method: 'POST',
-    body: new URLSearchParams({ name, mode, page: location.href }),
-    // Under a page's `no-referrer`, a browser may leave the origin out.
-    referrerPolicy: 'strict-origin',
-    signal,
-  }).catch((cause: unknown) => {
-    throwIfAborted(signal);
-    throw forVisitor('unreachable', cause);
-  });
-  const reply = Object(await response.json().catch(() => undefined)) as Started & { code?: string };
-  throwIfAborted(signal);
-  if (response.ok && reply.fragment) return reply;
-  throw forVisitor(reply.code, new Error(`${response.url} answered ${response.status}.`));
+function start(name: string, mode: Mode, signal: AbortSignal | undefined): Promise<Started> {
+  return postStep<Started>('request', { name, mode, page: location.href }, 'fragment', signal);
 }

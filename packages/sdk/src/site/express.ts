@@ -38,9 +38,9 @@ export function expressSite<
 ): ((req: Req, res: Res, next: (error?: unknown) => void) => void) & SiteControls {
   const site = settingsOf(options);
   site.session ??= markOf;
-  for (const [name, { ask, onVerified }] of site.requests) {
+  for (const [name, { onVerified, ...rest }] of site.requests) {
     site.requests.set(name, {
-      ask,
+      ...rest,
       onVerified: (verified, req, res) =>
         renewSession(req).then(() => onVerified(verified, req, res)),
     });

@@ -14,7 +14,7 @@ const LIMITS = { length: MAX_FRAGMENT, depth: 8, values: MAX_FRAGMENT };
  * The link's request with every list that it names. They come from the site, since an issuer would
  * learn of the visit, and never from a cache, by which the site could recognise the wallet.
  */
-export async function withLists({ origin, json }: Link): Promise<string> {
+export async function withLists({ origin, json }: Omit<Link, 'state'>): Promise<string> {
   const request = Object(parseJson(json, LIMITS, 'The request')) as { credentials: [] };
   const digests = 'lists' in request ? [] : digestsIn(request.credentials);
   if (digests.length === 0) return json;

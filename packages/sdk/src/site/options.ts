@@ -9,6 +9,7 @@ import {
   type Verified,
   type VerifierOptions,
 } from '../verifier/verifier.js';
+import { expectAskable, termsOf, type Openid4vpOptions } from './openid4vp/options.js';
 import { secureUrl } from './protocol.js';
 
 /** One thing that a site asks for, and what it does with the answer. `In` is the HTTP request, and `Out` takes cookies. */
@@ -18,6 +19,8 @@ export interface NamedRequest<In, Out> {
     CreateRequestOptions | ((request: In) => CreateRequestOptions | Promise<CreateRequestOptions>);
   /** Runs once for each accepted answer, in an HTTP request from the browser that asked. Keep what you need in its session. */
   onVerified: (verified: Verified, request: In, response: Out) => unknown;
+  /** Has the request asked by OpenID4VP, with `askByOpenid4vp` in place of `askWallet`. */
+  openid4vp?: Openid4vpOptions | undefined;
 }
 
 /** What a site's server is given, with Fetch or with Express. */
@@ -49,6 +52,7 @@ export interface SiteControls {
 
 export interface Settings<In, Out> {
   origin: string;
+  trust: VerifierOptions['trust'];
   verifier: Verifier;
   store: RequestStore;
   requests: Map<string, NamedRequest<In, Out>>;
@@ -58,6 +62,7 @@ export interface Settings<In, Out> {
   onError: (error: unknown) => void;
 }
 
+const NAMED = ['ask', 'onVerified', 'openid4vp'];
 const OPTIONS = [
   'origin',
   'trust',
@@ -91,12 +96,15 @@ export function settingsOf<In, Out>(
   expectFunction(onError, 'onError');
   const requests = new Map(Object.entries(expectOptions(options.requests, 'requests')));
   for (const [name, each] of requests) {
-    const { ask, onVerified } = expectOptions(each, `requests.${name}`, ['ask', 'onVerified']);
+    const { ask, onVerified, openid4vp } = expectOptions(each, `requests.${name}`, NAMED);
     if (typeof ask !== 'function') expectOptions(ask, `requests.${name}.ask`);
     expectFunction(onVerified, `requests.${name}.onVerified`);
+    if (openid4vp === undefined) continue;
+    const { format } = termsOf(openid4vp, name);
+    if (typeof ask !== 'function') expectAskable(ask, format, name);
   }
   const verifier = new Verifier({ origin, trust, store, revocation: options.revocation });
-  return { origin, verifier, store, requests, session, perMinute, maxBytes, onError };
+  return { origin, trust, verifier, store, requests, session, perMinute, maxBytes, onError };
 }
 
 export function controlsOf({ verifier }: { verifier: Verifier }): SiteControls {

@@ -6,6 +6,7 @@ import { invalid } from '../runtime/errors.js';
 import { fromBase64Url, toBase64Url } from '../runtime/text.js';
 import { isInMemory, usingStore, type RequestStore } from '../verifier/request-store.js';
 import type { Verified } from '../verifier/verifier.js';
+import type { Openid4vpTerms } from './openid4vp/options.js';
 import type { Mode } from './protocol.js';
 import { hash, nameOf, newSecret } from './secrets.js';
 
@@ -15,15 +16,21 @@ export const CODE_SECONDS = 60;
 interface Visit {
   state: string;
   name: string;
-  mode: Mode;
+  mode: Mode | 'openid4vp';
   /** The address of the page that asked. */
   page: string;
   /** A hash of the session that it was made for, if it depends on one. */
   session: string;
 }
 
-export type Asked = Visit & { request: PresentationRequest };
+export type Asked = Visit & {
+  request: PresentationRequest;
+  openid4vp?: Openid4vpTerms | undefined;
+};
 export type Answered = Visit & { verified: Verified };
+
+/** A code of one kind opens no record of another, so no step can be used to guess for a stricter one. */
+type Sealed = 'answered' | 'typed' | 'shown';
 
 /** A name for each store in memory, by which a state shows that another one holds its request. */
 const homes = /* @__PURE__ */ new WeakMap<RequestStore, string>();
@@ -53,40 +60,58 @@ export class Records {
   }
 
   addAsked(asked: Asked, seconds: number): Promise<void> {
-    return this.#add(`asked ${asked.state}`, JSON.stringify(asked), seconds);
+    return this.add(`asked ${asked.state}`, JSON.stringify(asked), seconds);
   }
 
   async asked(state: string): Promise<Asked | undefined> {
-    const text = await this.#use((key) => this.store.get(key), `asked ${state}`);
+    const text = await this.get(`asked ${state}`);
     return text === undefined ? undefined : (JSON.parse(text) as Asked);
   }
 
-  /** Gives the code. The record is encrypted under it, since a store may keep rows that have expired. */
+  /** Gives the code. */
   async addAnswered(answered: Answered): Promise<string> {
     const code = newSecret();
-    const plain = new TextEncoder().encode(JSON.stringify(answered, writeBytes));
-    const sealed = new Uint8Array(await crypto.subtle.encrypt(CIPHER, await keyOf(code), plain));
-    await this.#add(`answered ${await nameOf('code', code)}`, toBase64Url(sealed), CODE_SECONDS);
+    await this.addSealed('answered', code, answered, CODE_SECONDS);
     return code;
   }
 
-  /** Gives the record to one caller only. */
-  async takeAnswered(code: string): Promise<Answered | undefined> {
-    const name = `answered ${await nameOf('code', code)}`;
-    const text = await this.#use((key) => this.store.get(key), name);
-    if (!text || !(await this.#use((key) => this.store.remove(key), name))) return undefined;
+  /** The record is encrypted under the code, since a store may keep rows that have expired. */
+  async addSealed(kind: Sealed, code: string, value: unknown, seconds: number): Promise<void> {
+    const plain = new TextEncoder().encode(JSON.stringify(value, writeBytes));
+    const sealed = new Uint8Array(await crypto.subtle.encrypt(CIPHER, await keyOf(code), plain));
+    await this.add(`${kind} ${await nameOf('code', code)}`, toBase64Url(sealed), seconds);
+  }
+
+  async takeSealed<T>(kind: Sealed, code: string): Promise<T | undefined> {
+    const text = await this.take(`${kind} ${await nameOf('code', code)}`);
+    if (!text) return undefined;
     const plain = await crypto.subtle.decrypt(CIPHER, await keyOf(code), fromBase64Url(text));
-    return JSON.parse(new TextDecoder().decode(plain), readBytes) as Answered;
+    return JSON.parse(new TextDecoder().decode(plain), readBytes) as T;
+  }
+
+  add(name: string, text: string, seconds: number): Promise<void> {
+    return this.#use((key) => this.store.add(key, text, Date.now() + seconds * 1000), name);
+  }
+
+  get(name: string): Promise<string | undefined> {
+    return this.#use((key) => this.store.get(key), name);
+  }
+
+  /** True for one caller only. */
+  remove(name: string): Promise<boolean> {
+    return this.#use((key) => this.store.remove(key), name);
+  }
+
+  /** Gives the record to one caller only. */
+  async take(name: string): Promise<string | undefined> {
+    const text = await this.get(name);
+    return text && (await this.remove(name)) ? text : undefined;
   }
 
   #home(): string {
     if (!isInMemory(this.store)) return '';
     if (!homes.has(this.store)) homes.set(this.store, `${newSecret().slice(0, 8)}.`);
     return homes.get(this.store) as string;
-  }
-
-  #add(name: string, text: string, seconds: number): Promise<void> {
-    return this.#use((key) => this.store.add(key, text, Date.now() + seconds * 1000), name);
   }
 
   #use<T>(work: (key: string) => Promise<T>, name: string): Promise<T> {

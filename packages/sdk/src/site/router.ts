@@ -3,6 +3,7 @@
 import { hasCode, invalid } from '../runtime/errors.js';
 import { readText } from '../runtime/body.js';
 import { Cookies } from './cookies.js';
+import { CODE_FILES } from './openid4vp/code-page.js';
 import type { Settings } from './options.js';
 import { BASE, LIST_PATH } from './protocol.js';
 import { RateLimit } from './rate.js';
@@ -13,6 +14,17 @@ import { Steps } from './steps.js';
 const FORM = 'application/x-www-form-urlencoded';
 /** For a page's own posts, of which the longest holds its address. */
 const MAX_PAGE_BYTES = 2 ** 14;
+/** What a site's own pages post to, and the method that takes each. */
+const PAGE_STEPS = /* @__PURE__ */ new Map<
+  string,
+  'start' | 'finish' | 'progress' | 'reveal' | 'confirm'
+>([
+  ['request', 'start'],
+  ['finish', 'finish'],
+  ['progress', 'progress'],
+  ['reveal', 'reveal'],
+  ['confirm', 'confirm'],
+]);
 
 /** One HTTP request. */
 export interface Call<In, Out> {
@@ -53,7 +65,7 @@ export class Router<In, Out> {
     const { request, headers, input, output } = call;
     const { pathname } = new URL(request.url);
     const step = pathname.startsWith(BASE) ? pathname.slice(BASE.length) : '';
-    const file = RETURN_FILES.get(step);
+    const file = RETURN_FILES.get(step) ?? CODE_FILES.get(step);
     if (file) {
       expectMethod(request, 'GET', 'HEAD');
       headers.set('Content-Type', `${file.type}; charset=utf-8`);
@@ -76,17 +88,17 @@ export class Router<In, Out> {
       const form = await readForm(request, this.site.maxBytes);
       return Response.json(await this.#steps.answer(form), { headers });
     }
-    if (step !== 'request' && step !== 'finish') throw new Refusal(404, 'invalid-request');
+    const method = PAGE_STEPS.get(step);
+    if (!method) throw new Refusal(404, 'invalid-request');
     expectMethod(request, 'POST');
     this.#expectOwnPage(request);
     const address = call.address();
     if (!address) throw invalid("The visitor's address is unknown, so no rate can be limited.");
-    await this.#rate.take(step, address);
+    // A poll costs one read, which is less than counting it would.
+    if (step !== 'progress') await this.#rate.take(step, address);
     const form = await readForm(request, MAX_PAGE_BYTES);
     const cookies = new Cookies(this.site.origin, request, headers);
-    const reply = await (step === 'request'
-      ? this.#steps.start(form, cookies, input)
-      : this.#steps.finish(form, cookies, input, output));
+    const reply = await this.#steps[method]({ form, cookies, input, output });
     return Response.json(reply, { headers });
   }
 

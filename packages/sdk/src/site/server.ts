@@ -9,6 +9,7 @@ import {
 } from './options.js';
 import { Router } from './router.js';
 
+export type { Openid4vpOptions } from './openid4vp/options.js';
 export type { NamedRequest, SiteControls, SiteOptions } from './options.js';
 
 /** The options of `siteHandler`. `onVerified` gets the reply's headers, to which it can append cookies. */
