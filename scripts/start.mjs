@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 
 import { Accounts } from './demo/accounts.mjs';
 import { helpDesk } from './demo/help-desk.mjs';
-import { idCard, names, secondVersion } from './demo/id-card.mjs';
+import { idCard, names, residentPass, secondVersion } from './demo/id-card.mjs';
 import { listenOnLoopback } from './demo/loopback.mjs';
 import { buildEverything } from './lib/packages.mjs';
 import { main, Stop } from './lib/process.mjs';
@@ -45,7 +45,7 @@ await main(async () => {
   const { createProvider, providerEntry } = await import('./demo/provider.mjs');
   const { startIssuers } = await import('./demo/issuers.mjs');
   const termsFor = (type) => ({
-    credentials: [type],
+    credentials: [type, residentPass],
     providers: [providerEntry(login.origin, type)],
   });
   const terms = { names, ...termsFor(idCard), later: termsFor(secondVersion) };

@@ -15,9 +15,9 @@ const REFRESH_MS = 5 * 60_000;
 /**
  * Gives a request handler, which has the site kit's `refresh`. `origin` is the shop's own,
  * `wallet` is the address of the visitor's wallet, and `trust` lists the files of the committees
- * whose cards it accepts.
+ * whose cards it accepts. `revocation` can name mirrors of their lists.
  */
-export function createShop({ origin, wallet, trust }) {
+export function createShop({ origin, wallet, trust, revocation }) {
   const customers = new Map();
   const app = express();
   app.use(helmet(), express.static(fileURLToPath(new URL('dist', import.meta.url))));
@@ -52,10 +52,23 @@ export function createShop({ origin, wallet, trust }) {
     // Without `onePerAccount`, a reader could get three more with each new wallet.
     onVerified: ({ onePerAccount }, req) => void (req.session.mayRead = onePerAccount),
   };
+  // A QR code can be relayed to somebody else, so it is offered only where no account is at stake.
+  const articleByPhone = { ...article, openid4vp: { crossDevice: true } };
+  const delivery = {
+    ask: { type: 'resident-pass', disclose: ['country'] },
+    openid4vp: { crossDevice: true, format: 'ldp_vc' },
+    onVerified: ({ attributes }, req) => void (req.session.deliverTo = attributes.country),
+  };
   const site = expressSite({
     origin,
     trust,
-    requests: { 'sign-in': { ask, onVerified }, article },
+    revocation,
+    requests: {
+      'sign-in': { ask, onVerified },
+      article,
+      'article-by-phone': articleByPhone,
+      delivery,
+    },
   });
   app.use(site);
 
@@ -75,7 +88,11 @@ export function createShop({ origin, wallet, trust }) {
 
   app.get('/api/visitor', (req, res) => {
     res.set('Cache-Control', 'no-store');
-    res.json({ wallet, customer: customers.get(req.session.pseudonym) });
+    res.json({
+      wallet,
+      customer: customers.get(req.session.pseudonym),
+      deliverTo: req.session.deliverTo,
+    });
   });
   // No other site can make a browser send a DELETE.
   app.delete('/api/visitor', (req, res) => req.session.destroy(() => res.json({ wallet })));

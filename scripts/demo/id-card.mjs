@@ -1,4 +1,4 @@
-/** The one type of credential that the demonstration issues. */
+/** The demonstration's main type of credential. */
 export const idCard = {
   type: 'id-card',
   attributes: {
@@ -11,6 +11,15 @@ export const idCard = {
   validFor: 30 * 24 * 60 * 60,
 };
 
+/** It has a W3C copy, which cannot be revoked and has nothing hidden. So it is a type of its own. */
+export const residentPass = {
+  type: 'resident-pass',
+  attributes: { name: 'string', country: 'string' },
+  validFor: 30 * 24 * 60 * 60,
+  w3c: true,
+  revocable: false,
+};
+
 export const names = {
   committee: 'Demo issuers',
   types: {
@@ -19,6 +28,7 @@ export const names = {
       attributes: { birthDate: 'Birth date' },
       order: ['name', 'country', 'birthDate'],
     },
+    'resident-pass': { name: 'Resident pass', order: ['name', 'country'] },
   },
 };
 

@@ -9,18 +9,26 @@ interface Customer {
 
 const byId = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 
+interface Visitor {
+  wallet: string;
+  customer?: Customer;
+  deliverTo?: string;
+}
+
 /** Reads the session, or with DELETE ends it. */
-async function visitor(method = 'GET'): Promise<{ wallet: string; customer?: Customer }> {
+async function visitor(method = 'GET'): Promise<Visitor> {
   const response = await fetch('/api/visitor', { method }).catch(() => undefined);
   if (!response?.ok) throw new Error('The shop does not answer. Try again later.');
-  return (await response.json()) as { wallet: string };
+  return (await response.json()) as Visitor;
 }
 
 /** A visitor chooses this text, so it is never markup, and cannot reorder the words around it. */
+const plain = (text: string): string =>
+  text.replace(/[\p{Bidi_Control}\p{Cc}\p{Zl}\p{Zp}]/gu, '\ufffd');
+
 function write(slot: string, text: string): void {
-  const safe = text.replace(/[\p{Bidi_Control}\p{Cc}\p{Zl}\p{Zp}]/gu, '\ufffd');
   for (const element of document.querySelectorAll(`[data-slot=${slot}]`))
-    element.textContent = safe;
+    element.textContent = plain(text);
 }
 
 function say(text: string, isError = false): void {
@@ -52,9 +60,33 @@ async function signIn(wallet: string, mode: AskOptions['mode']): Promise<void> {
   else say('Nothing was shared. You can try again at any time.');
 }
 
-async function readArticle(wallet: string): Promise<void> {
+/** Shows a QR code until the phone has answered, or the visitor closes the dialog. */
+async function askPhone(wallet: string, request: string): Promise<boolean> {
+  const { askByOpenid4vp } = await import('@quorate/sdk/site/openid4vp');
+  const [dialog, cancel] = [byId('phone') as HTMLDialogElement, new AbortController()];
+  const { signal } = cancel;
+  say('');
+  dialog.onclose = () => cancel.abort();
+  dialog.showModal();
+  try {
+    await askByOpenid4vp({ wallet, request, element: byId('phone-steps'), signal });
+    return true;
+  } catch (error) {
+    if (signal.aborted) return false;
+    throw error;
+  } finally {
+    dialog.close();
+  }
+}
+
+async function offerDelivery(wallet: string): Promise<void> {
+  if (!(await askPhone(wallet, 'delivery'))) return say('Nothing was shared.');
+  say(`You get free delivery in ${plain((await visitor()).deliverTo ?? '')}.`);
+}
+
+async function readArticle(asking: Promise<boolean>): Promise<void> {
   say('Go on in your wallet.');
-  if (!(await askWallet({ wallet, request: 'article' }))) return say('Nothing was shared.');
+  if (!(await asking)) return say('Nothing was shared.');
   const response = await fetch('/api/article', { method: 'POST' });
   if (response.status === 403) throw new Error('Your card does not qualify for free articles.');
   if (!response.ok) throw new Error('The shop could not find your article.');
@@ -69,6 +101,8 @@ visitor().then(({ wallet, customer }) => {
   show(customer);
   onClick('sign-in', () => signIn(wallet, 'popup'));
   onClick('sign-in-here', () => signIn(wallet, 'redirect'));
-  onClick('read', () => readArticle(wallet));
+  onClick('read', () => readArticle(askWallet({ wallet, request: 'article' })));
+  onClick('read-by-phone', () => readArticle(askPhone(wallet, 'article-by-phone')));
+  onClick('delivery', () => offerDelivery(wallet));
   onClick('sign-out', () => visitor('DELETE').then(() => show(undefined).focus()));
 }, fail);

@@ -7,7 +7,7 @@ import { AccessScreen } from './access/screen.js';
 import { useStored, type Stored } from './access/stored.js';
 import { Layout } from './layout.js';
 import { Tabs } from './tabs.js';
-import type { SiteRequest } from './present/request.js';
+import type { AnyRequest } from './present/request.js';
 import { PresentScreen } from './present/screen.js';
 import type { Site } from './shared/site.js';
 
@@ -16,7 +16,7 @@ interface Props {
   /** What this browser held when the page loaded. */
   atStart: Stored;
   /** Set if a site has opened this window to ask for something. */
-  siteRequest: Promise<SiteRequest> | undefined;
+  siteRequest: Promise<AnyRequest> | undefined;
 }
 
 export function App({ site, atStart, siteRequest }: Props): VNode {

@@ -5,6 +5,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { isRenewable } from './cards/expiry.js';
 import { CardList } from './cards/list.js';
 import { IssuanceScreen } from './issuance/screen.js';
+import { PasteScreen } from './present/paste.js';
 import { useCards } from './shared/changes.js';
 import type { Site } from './shared/site.js';
 import { Notice, Screen, useHash } from './ui/index.js';
@@ -21,7 +22,10 @@ const WAYS_OUT = {
   next: { label: 'See your cards', onClick: showCards },
 };
 
-/** `#/cards` lists them, `#/cards/new` gets one, and `#/cards/renew/ID` replaces one. */
+/**
+ * `#/cards` lists them, `#/cards/new` or `#/cards/new/TYPE` gets one, `#/cards/renew/ID` replaces one,
+ * and `#/cards/answer` takes a site's request.
+ */
 export function CardsTab({ site, wallet }: Props): VNode | null {
   const [, , action, id] = useHash().split('/');
   const { cards, error } = useCards(wallet);
@@ -33,7 +37,9 @@ export function CardsTab({ site, wallet }: Props): VNode | null {
     );
   }
   if (!cards) return null;
-  if (action === 'new') return <IssuanceScreen site={site} wallet={wallet} {...WAYS_OUT} />;
+  if (action === 'new')
+    return <IssuanceScreen site={site} wallet={wallet} type={id} {...WAYS_OUT} />;
+  if (action === 'answer') return <PasteScreen site={site} wallet={wallet} />;
   if (action !== 'renew') return <CardList site={site} wallet={wallet} cards={cards} />;
   const card = cards.find((each) => each.id === id && isRenewable(site, each));
   return <Renewal key={id} site={site} wallet={wallet} card={card} />;

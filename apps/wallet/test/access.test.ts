@@ -110,6 +110,7 @@ describe.skipIf(!chromium)('access to the wallet', () => {
     await expect.poll(() => focused(page)).toBe('Your cards');
 
     await link(page, 'Get a card').click();
+    await button(page, 'ID card').click();
     await getCard(page);
     await says(page, REMINDER);
     await link(page, 'Cards').click();

@@ -32,6 +32,7 @@ test.skipIf(!firefox)('in Firefox, a new wallet gets a card and shows it to the 
   await fill(page, 'Repeat the passphrase', PASSPHRASE);
   await press(page, 'Create wallet');
   await press(page, 'Get a card');
+  await press(page, 'ID card');
   const loggingIn = new Promise((resolve) => page.once('popup', resolve));
   await press(page, 'Sign in with Demo Login');
   await find(await loggingIn, '//button[@value="adult"]').click();

@@ -15,7 +15,7 @@ import { vi } from 'vitest';
 
 import { writeWallet } from '../../../packages/issuer/src/cli/wallet/site.js';
 import { listenOnLoopback } from '../../../scripts/demo/loopback.mjs';
-import { PASSPHRASE } from './support.js';
+import { installWallet, PASSPHRASE } from './support.js';
 
 const DAY = 86_400;
 const COOP = 'Cross-Origin-Opener-Policy';
@@ -132,15 +132,7 @@ export async function startNewspaper() {
     async install(profile: BrowserContext): Promise<void> {
       Object.assign(settings, { walletCoop: 'unsafe-none', isLate: false, isDown: false });
       seen.answers.length = 0;
-      const page = await profile.newPage();
-      await page.goto(`${wallet.url}committee.json`);
-      await page.evaluate(`new Promise((resolve) => {
-        const opening = indexedDB.open('quorate');
-        opening.onupgradeneeded = () =>
-          opening.result.createObjectStore('wallet').put(new Uint8Array(${JSON.stringify(blob)}), 'vault');
-        opening.onsuccess = () => resolve();
-      })`);
-      await page.close();
+      await installWallet(profile, wallet.url, blob);
     },
     async close(): Promise<void> {
       await Promise.all([wallet.close(), site.close(), close()]);

@@ -114,7 +114,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
   });
 
   test('reads three free articles, one of them at the second try, and no fourth', async () => {
-    const wallet = await openWallet('#/cards/new');
+    const wallet = await openWallet('#/cards/new/id-card');
     await createWallet(wallet);
     await getCard(wallet);
     const shop = await openSite(wallet);
@@ -150,7 +150,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
   });
 
   test('takes the origin from the browser, and tells a site nothing unless it shares', async () => {
-    const wallet = await openWallet('#/cards/new');
+    const wallet = await openWallet('#/cards/new/id-card');
     await createWallet(wallet);
     await getCard(wallet);
     const origin = await startOtherSite(stage.demo.url);

@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 import axe from 'axe-core';
-import type { BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
+import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
 import { launchChromium, startDemo } from '../../../test/support/index.js';
@@ -15,6 +15,54 @@ const PHONE = { width: 360, height: 740 };
 /** What Chromium logs by itself when a server is down or says no. */
 const NETWORK_NOISE = /^(WebSocket connection to|Failed to load resource)/;
 
+/**
+ * A browser profile with storage of its own, closed when the test ends. The test fails if any
+ * of its pages throws, logs an error or breaks the content security policy.
+ */
+export async function newProfile(
+  browser: Browser,
+  options: BrowserContextOptions = {},
+): Promise<BrowserContext> {
+  const profile = await browser.newContext({
+    viewport: DESKTOP,
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  const problems: string[] = [];
+  profile.setDefaultTimeout(30_000);
+  profile.on('weberror', (event) => problems.push(String(event.error())));
+  profile.on('console', (entry) => {
+    if (entry.type() === 'error' && !NETWORK_NOISE.test(entry.text())) problems.push(entry.text());
+  });
+  await profile.addInitScript(() =>
+    addEventListener('securitypolicyviolation', (event) =>
+      console.error(`Violated ${event.violatedDirective}: ${event.blockedURI}`),
+    ),
+  );
+  onTestFinished(async () => {
+    await profile.close();
+    expect(problems).toEqual([]);
+  });
+  return profile;
+}
+
+/** Puts a stored wallet into the profile, for the wallet at this address. */
+export async function installWallet(
+  profile: BrowserContext,
+  url: string,
+  blob: number[],
+): Promise<void> {
+  const page = await profile.newPage();
+  await page.goto(`${url}committee.json`);
+  await page.evaluate(`new Promise((resolve) => {
+    const opening = indexedDB.open('quorate');
+    opening.onupgradeneeded = () =>
+      opening.result.createObjectStore('wallet').put(new Uint8Array(${JSON.stringify(blob)}), 'vault');
+    opening.onsuccess = () => resolve();
+  })`);
+  await page.close();
+}
+
 /** One demo and one browser, for all the tests of a file. */
 export async function startStage(chromium: string | undefined) {
   const demo = await startDemo('--port', '0');
@@ -24,34 +72,7 @@ export async function startStage(chromium: string | undefined) {
   });
   return {
     demo,
-    /**
-     * A browser profile with storage of its own, closed when the test ends. The test fails if any
-     * of its pages throws, logs an error or breaks the content security policy.
-     */
-    async newProfile(options: BrowserContextOptions = {}): Promise<BrowserContext> {
-      const profile = await browser.newContext({
-        viewport: DESKTOP,
-        reducedMotion: 'reduce',
-        ...options,
-      });
-      const problems: string[] = [];
-      profile.setDefaultTimeout(30_000);
-      profile.on('weberror', (event) => problems.push(String(event.error())));
-      profile.on('console', (entry) => {
-        if (entry.type() === 'error' && !NETWORK_NOISE.test(entry.text()))
-          problems.push(entry.text());
-      });
-      await profile.addInitScript(() =>
-        addEventListener('securitypolicyviolation', (event) =>
-          console.error(`Violated ${event.violatedDirective}: ${event.blockedURI}`),
-        ),
-      );
-      onTestFinished(async () => {
-        await profile.close();
-        expect(problems).toEqual([]);
-      });
-      return profile;
-    },
+    newProfile: (options?: BrowserContextOptions) => newProfile(browser, options),
     /** A new tab of the wallet, at a hash such as `#/swaps`. */
     async openTab(profile: BrowserContext, hash = ''): Promise<Page> {
       const page = await profile.newPage();

@@ -46,7 +46,7 @@ describe.skipIf(!chromium)('the wallet', () => {
   const states = (page) => issuerPanels(page).locator('.badge').allInnerTexts();
 
   test('says truly what issuers see, goes on with one offline and stops with three', async () => {
-    const page = await openWallet('#/cards/new');
+    const page = await openWallet('#/cards/new/id-card');
     const sent: Buffer[] = [];
     page.on('websocket', (socket) =>
       socket.on('framesent', ({ payload }) => sent.push(Buffer.from(payload))),
@@ -155,6 +155,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     await closeWith(popup, 'Close');
 
     await link(page, 'Get a card').click();
+    await button(page, 'ID card').click();
     await getCard(page);
     await button(page, 'See your cards').click();
     expect(await link(page, 'Visit the shop').getAttribute('href')).toBe(stage.demo.shopUrl);
@@ -193,6 +194,8 @@ describe.skipIf(!chromium)('the wallet', () => {
     await heading(page, 'Your cards');
     await isAt('Your cards');
     await press(link(page, 'Get a card'));
+    await isAt('Get a card');
+    await press(button(page, 'ID card'));
     await isAt('Get your ID card');
     expect(await page.title()).toBe('Get your ID card · Quorate wallet');
     const [login] = await Promise.all([
@@ -235,7 +238,7 @@ describe.skipIf(!chromium)('the wallet', () => {
   });
 
   test('finds its card revoked at the shop, and gets another once that is lifted', async () => {
-    const page = await openWallet('#/cards/new');
+    const page = await openWallet('#/cards/new/id-card');
     const profile = page.context();
     const signInAgain = (where) => fillInAs(where, 'Test Leaver', 'nickname-2');
     const flip = async (where, checked) => {
@@ -300,7 +303,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     expect(await page.locator('.card .badge').allInnerTexts()).toEqual(['Valid']);
 
     // The phone is lost, and there is no backup.
-    const next = await openWallet('#/cards/new');
+    const next = await openWallet('#/cards/new/id-card');
     await createWallet(next);
     await signInAgain(next);
     await button(next, 'Get card').click();
@@ -340,7 +343,7 @@ describe.skipIf(!chromium)('the wallet', () => {
 
   // It changes the demo's committee for good, so it is the last to get a card.
   test('offers a new version at renewal, and the shop knows the holder by either', async () => {
-    const page = await openWallet('#/cards/new');
+    const page = await openWallet('#/cards/new/id-card');
     await createWallet(page);
     await getCard(page, { Name: 'Test Mover' });
     await button(page, 'See your cards').click();

@@ -20,6 +20,7 @@ import {
 } from '../ui/index.js';
 import { Card, validityOf } from './card.js';
 import { ExpiryReminder, isRenewable } from './expiry.js';
+import { ExportCopy } from './export.js';
 import { rowsOf } from './format.js';
 import { labelsOf } from './labels.js';
 import { isSuperseded, NewVersion } from './versions.js';
@@ -49,7 +50,19 @@ export function CardList({ site, wallet, cards }: Props): VNode {
     </a>
   );
   return (
-    <Screen title="Your cards" actions={cards.length > 0 && getCard}>
+    <Screen
+      title="Your cards"
+      actions={
+        cards.length > 0 && (
+          <>
+            {getCard}
+            <a class="button secondary" href="#/cards/answer">
+              Answer a site
+            </a>
+          </>
+        )
+      }
+    >
       {current.map((card) => (
         <ExpiryReminder key={card.id} site={site} card={card} onRenew={() => go(renewalOf(card))} />
       ))}
@@ -68,6 +81,7 @@ export function CardList({ site, wallet, cards }: Props): VNode {
             <Entry
               key={card.id}
               site={site}
+              wallet={wallet}
               card={card}
               isCurrent={current.includes(card)}
               onDelete={() => choose(card.id)}
@@ -111,11 +125,12 @@ const renewalOf = ({ id }: Credential): string => `#/cards/renew/${id}`;
 
 function Entry(props: {
   site: Site;
+  wallet: Wallet;
   card: Credential;
   isCurrent: boolean;
   onDelete: () => void;
 }): VNode {
-  const { site, card, isCurrent, onDelete } = props;
+  const { site, wallet, card, isCurrent, onDelete } = props;
   const isForeign = validityOf(card, site) === 'other-issuers';
   return (
     <li class="stack tight">
@@ -143,6 +158,7 @@ function Entry(props: {
             {card.revoked ? 'Get a new card' : 'Renew'}
           </a>
         )}
+        <ExportCopy wallet={wallet} card={card} />
         <Button kind="quiet" icon="trash" onClick={onDelete}>
           Delete
         </Button>

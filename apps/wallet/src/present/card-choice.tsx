@@ -6,7 +6,7 @@ import { issuerName, labelsOf } from '../cards/labels.js';
 import { versionOf } from '../cards/versions.js';
 import type { Site } from '../shared/site.js';
 import { Part } from './consent.js';
-import type { Answerable, Option } from './reading.js';
+import type { Answerable } from './reading.js';
 
 /** Of a card's values, to know it by. */
 const MOST_VALUES = 3;
@@ -43,7 +43,7 @@ export function CardChoice({ site, preview, options, isFixed, onPick }: Props): 
                   disabled={isFixed}
                   onChange={() => onPick(next)}
                 />
-                <Summary site={site} card={card} among={choices} />
+                <Summary site={site} card={card} among={choices.map((each) => each.card)} />
               </label>
             ))}
           </div>
@@ -55,14 +55,22 @@ export function CardChoice({ site, preview, options, isFixed, onPick }: Props): 
 }
 
 /** The values in which a card differs from the others. */
-function Summary({ site, card, among }: { site: Site; card: Credential; among: Option[] }): VNode {
+export function Summary({
+  site,
+  card,
+  among,
+}: {
+  site: Site;
+  card: Credential;
+  among: Credential[];
+}): VNode {
   const labels = labelsOf(site, card);
   const differing = Object.entries(card.attributes).filter(([name, value]) =>
-    among.some((other) => String(other.card.attributes[name]) !== String(value)),
+    among.some((other) => String(other.attributes[name]) !== String(value)),
   );
   const shown = differing.length > 0 ? Object.fromEntries(differing) : card.attributes;
-  const isMixed = among.some((other) => other.card.committee !== card.committee);
-  const hasVersions = among.some((other) => other.card.version !== card.version);
+  const isMixed = among.some((other) => other.committee !== card.committee);
+  const hasVersions = among.some((other) => other.version !== card.version);
   return (
     <span>
       {rowsOf(shown, labels)

@@ -1,10 +1,11 @@
 // What came of pressing Share.
 
-import type { ErrorCode } from '@quorate/sdk';
 import type { VNode } from 'preact';
 
+import { codeOf } from '../shared/errors.js';
 import { Busy, Notice } from '../ui/index.js';
 import { End } from './parts.js';
+import type { Sent } from './request.js';
 
 const FAILURES = {
   closed: ['Nothing was sent', 'The site’s window has been closed. Open the site, and ask again.'],
@@ -18,11 +19,17 @@ const FAILURES = {
   ],
 } as const;
 
-export type Ending = 'accepted' | 'unconfirmed' | keyof typeof FAILURES;
+export type Ending = Sent | keyof typeof FAILURES;
 
-/** Nothing, if another try may work. */
-export function endingOf(code: ErrorCode | undefined): Ending | undefined {
-  return code && code in FAILURES ? (code as Ending) : undefined;
+/** It throws if another try may work. */
+export function endingAfter(sending: Promise<Sent>): Promise<Ending> {
+  return sending.catch((cause: unknown) => {
+    const code = codeOf(cause);
+    if (code && code in FAILURES) return code as Ending;
+    const message =
+      'The site has not confirmed your answer. Check your connection, or wait a minute, and share again.';
+    throw new Error(message, { cause });
+  });
 }
 
 export function EndingScreen({ ending }: { ending: Ending }): VNode {
@@ -30,6 +37,13 @@ export function EndingScreen({ ending }: { ending: Ending }): VNode {
     return (
       <End title="Shared">
         <Busy>Returning to the site…</Busy>
+      </End>
+    );
+  }
+  if (ending === 'received') {
+    return (
+      <End title="Shared">
+        <p>The site has your answer. Go on where you started.</p>
       </End>
     );
   }

@@ -34,9 +34,11 @@ export type Obstacle =
   /** With the card that would have done, had it not expired or been revoked. */
   | { kind: 'later-version'; card?: Credential | undefined }
   | { kind: 'no-ticket'; limit: number; until: Date }
+  /** `detail` names the part of the request, for the site's developers. */
+  | { kind: 'unsupported'; detail: string }
   | { kind: 'clock'; aheadMs: number }
   | { kind: 'missing'; type: string; hasOther: boolean }
-  | { kind: 'expired' | 'revoked' | 'earlier-version'; card: Credential }
+  | { kind: 'expired' | 'revoked' | 'earlier-version' | 'no-copy'; card: Credential }
   | { kind: 'unmet'; card: Credential; conditions: Condition[] };
 
 type Entry = PresentationRequest['credentials'][number];

@@ -7,10 +7,11 @@ import { useCards } from '../shared/changes.js';
 import { codeOf } from '../shared/errors.js';
 import type { Site } from '../shared/site.js';
 import { Busy, Notice } from '../ui/index.js';
+import { CopyScreen } from './copy.js';
 import { EndingScreen, type Ending } from './ending.js';
 import { End } from './parts.js';
 import { isSame, read, type Reading } from './reading.js';
-import { isInAddress, type SiteRequest } from './request.js';
+import { isFromOpener, type AnyRequest, type SiteRequest } from './request.js';
 import { ShareScreen } from './share.js';
 import { Unable, type Errand } from './unable.js';
 import './present.css';
@@ -18,16 +19,18 @@ import './present.css';
 interface Props {
   site: Site;
   wallet: Wallet;
-  siteRequest: Promise<SiteRequest>;
+  siteRequest: Promise<AnyRequest>;
 }
 
 export function PresentScreen({ site, wallet, siteRequest }: Props): VNode {
-  const [request, setRequest] = useState<SiteRequest>();
+  const [request, setRequest] = useState<AnyRequest>();
   const [error, setError] = useState<unknown>();
   useEffect(() => void siteRequest.then(setRequest, setError), [siteRequest]);
 
+  if (request && 'fits' in request)
+    return <CopyScreen site={site} wallet={wallet} request={request} />;
   if (request) return <Answering site={site} wallet={wallet} request={request} />;
-  if (error === undefined && isInAddress()) {
+  if (error === undefined && !isFromOpener()) {
     return (
       <End title="One moment">
         <Busy>Getting the site’s list of revoked cards…</Busy>
@@ -47,6 +50,10 @@ export function PresentScreen({ site, wallet, siteRequest }: Props): VNode {
   }
   if (codeOf(error) === 'invalid-list')
     return <Unable site={site} obstacle={{ kind: 'no-list' }} />;
+  if (codeOf(error) === 'unsupported-version')
+    return (
+      <Unable site={site} obstacle={{ kind: 'unsupported', detail: (error as Error).message }} />
+    );
   if (codeOf(error) !== 'unreachable')
     return <Unable site={site} obstacle={{ kind: 'unreadable' }} />;
   return (

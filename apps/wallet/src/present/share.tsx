@@ -5,14 +5,13 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { ExpiryReminder } from '../cards/expiry.js';
 import { isSuperseded } from '../cards/versions.js';
 import { thisDevice } from '../shared/device.js';
-import { codeOf } from '../shared/errors.js';
 import { Button, Failure, Notice, Screen, useAction, UserText } from '../ui/index.js';
 import { CardChoice } from './card-choice.js';
 import { Consent } from './consent.js';
 import type { Asked } from './obstacle.js';
 import { Leave, RequestOrigin } from './parts.js';
 import { idsOf, type Answerable } from './reading.js';
-import { endingOf, type Ending } from './ending.js';
+import { endingAfter, type Ending } from './ending.js';
 import type { Errand } from './unable.js';
 
 /** For which Share waits after a change, lest a press that was meant for the old card send the new. */
@@ -67,17 +66,7 @@ export function ShareScreen(props: Props): VNode {
     }
     const presentation = sent.current;
     if (!preview.ticket) sent.current = undefined;
-    if (!presentation) return;
-    try {
-      await request.answer(presentation);
-      onEnd(request.via === 'link' ? 'accepted' : 'unconfirmed');
-    } catch (error) {
-      const ending = endingOf(codeOf(error));
-      if (ending) return onEnd(ending);
-      const message =
-        'The site has not confirmed your answer. Check your connection, or wait a minute, and share again.';
-      throw new Error(message, { cause: error });
-    }
+    if (presentation) onEnd(await endingAfter(request.answer(presentation)));
   };
 
   return (

@@ -10,7 +10,7 @@ import { Button, Notice, Screen } from '../ui/index.js';
 import { Proved } from './consent.js';
 import type { Obstacle } from './obstacle.js';
 import { Leave, RequestOrigin } from './parts.js';
-import type { SiteRequest } from './request.js';
+import type { AnyRequest } from './request.js';
 import { formatTime } from './ticket.js';
 
 /** A card to get or to renew. */
@@ -22,7 +22,7 @@ export interface Errand {
 interface Props {
   site: Site;
   /** Missing if not even the site's name could be read. */
-  request?: SiteRequest;
+  request?: AnyRequest;
   obstacle: Obstacle;
   onErrand?: (errand: Errand) => void;
 }
@@ -74,6 +74,23 @@ function explain(site: Site, obstacle: Obstacle): Explanation {
       return {
         title: 'This device’s clock is wrong',
         reason: `It is about ${fault}. Correct its date, time and time zone, and ask again on the site.`,
+      };
+    }
+    case 'unsupported': {
+      const reason = (
+        <div class="stack tight unmet">
+          <p>The site asks in a way that this wallet does not know. Another wallet may.</p>
+          <p class="hint">If you contact the site, tell it this: {obstacle.detail}</p>
+        </div>
+      );
+      return { reason };
+    }
+    case 'no-copy': {
+      const { card } = obstacle;
+      return {
+        title: 'Your card needs renewing',
+        reason: `The site asks for a copy of your ${labelsOf(site, card).type}, and you have none that it could accept. A renewed card comes with one.`,
+        errand: { renews: card },
       };
     }
     case 'no-ticket': {
