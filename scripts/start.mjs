@@ -46,7 +46,7 @@ await main(async () => {
   const { startIssuers } = await import('./demo/issuers.mjs');
   const termsFor = (type) => ({
     credentials: [type, residentPass],
-    providers: [providerEntry(login.origin, type)],
+    providers: [{ ...providerEntry(login.origin, type), types: [type.type, residentPass.type] }],
   });
   const terms = { names, ...termsFor(idCard), later: termsFor(secondVersion) };
   const issuers = await startIssuers({ threshold: THRESHOLD, size: SIZE, ...terms });

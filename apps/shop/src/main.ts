@@ -7,6 +7,8 @@ interface Customer {
   visits: number;
 }
 
+const NO_ANSWER = 'We have taken no answer. You can try again at any time.';
+
 const byId = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 
 interface Visitor {
@@ -80,13 +82,13 @@ async function askPhone(wallet: string, request: string): Promise<boolean> {
 }
 
 async function offerDelivery(wallet: string): Promise<void> {
-  if (!(await askPhone(wallet, 'delivery'))) return say('Nothing was shared.');
+  if (!(await askPhone(wallet, 'delivery'))) return say(NO_ANSWER);
   say(`You get free delivery in ${plain((await visitor()).deliverTo ?? '')}.`);
 }
 
 async function readArticle(asking: Promise<boolean>): Promise<void> {
   say('Go on in your wallet.');
-  if (!(await asking)) return say('Nothing was shared.');
+  if (!(await asking)) return say(NO_ANSWER);
   const response = await fetch('/api/article', { method: 'POST' });
   if (response.status === 403) throw new Error('Your card does not qualify for free articles.');
   if (!response.ok) throw new Error('The shop could not find your article.');

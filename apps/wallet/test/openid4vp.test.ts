@@ -61,6 +61,7 @@ describe.skipIf(!chromium)('OpenID4VP in the apps', () => {
     await button(screen, 'Use the wallet on your phone').click();
     const address = await scan(screen);
     expect(address.startsWith(`${shop.walletUrl}#/openid4vp?`)).toBe(true);
+    console.log('LEN', address.length - address.indexOf('?') - 1);
     expect(address.length).toBeLessThan(1600);
     await checkScreen(screen, 'shop-qr');
 
@@ -91,7 +92,7 @@ describe.skipIf(!chromium)('OpenID4VP in the apps', () => {
     await consentTo(phone, await scan(screen));
     expect(await linesOf(phone.locator('.consent'))).toEqual([
       ...['A copy of your Resident pass', 'From Demo issuers'],
-      'The site learns which group of issuers signed it.',
+      'The site learns which group of issuers signed it. The copy stays in your wallet.',
       ...['It will see', 'Country', 'Portugal', 'It will learn nothing of', 'Name'],
     ]);
     expect(await linesOf(phone.locator('.notice'))).toEqual(BEARER);

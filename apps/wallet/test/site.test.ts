@@ -11,6 +11,7 @@ import {
   fillIn,
   getCard,
   linesOf,
+  openLogin,
   signIn,
   startOtherSite,
   unlockPopup,
@@ -111,6 +112,26 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
     await heading(shop, /^Welcome back, /);
     await showsText(shop, 'markup-shop', '\ufffd');
     expect(await shop.locator('code').innerText()).toBe(pseudonym);
+  });
+
+  test("gets the demo's resident pass on the way to answering with its W3C copy", async () => {
+    const wallet = await openWallet();
+    const shop = await openSite(wallet);
+    await button(shop, 'Show your resident pass').click();
+    const opened = shop.context().waitForEvent('page');
+    await link(shop, 'Use a wallet on this device instead').click();
+    const tab = await opened;
+    await field(tab, 'Passphrase').fill(PASSPHRASE);
+    await field(tab, 'Repeat the passphrase').fill(PASSPHRASE);
+    await button(tab, 'Create wallet').click();
+    await says(tab, 'The site asks for your Resident pass from Demo issuers, and you have none.');
+    await button(tab, 'Get a card').click();
+    await closeWith(await openLogin(tab), /^Test Senior/);
+    await button(tab, 'Get card').click();
+    await button(tab, 'Continue').click();
+    await button(tab, 'Share').click();
+    await shop.getByRole('textbox').fill(await tab.getByText(/^\d{3} \d{3}$/).innerText());
+    expect(await shop.getByText(/^You get/).innerText()).toBe('You get free delivery in Kenya.');
   });
 
   test('reads three free articles, one of them at the second try, and no fourth', async () => {

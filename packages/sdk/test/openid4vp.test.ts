@@ -75,6 +75,11 @@ function newSite(openid4vp, named = {}, changes = {}) {
   return { send, onVerified, onError, visitor, respond, start, open, answered, reveal, shown };
 }
 
+/** What whoever holds a request's cookie can work out. */
+const keyOf = ({ cookies }) =>
+  createHash('sha256')
+    .update(`quorate/site/typed ${[...cookies.values()][0]}`)
+    .digest('base64url');
 const statusOf = async (reply) => (await reply).status;
 const bodyOf = async (reply) => (await reply).json();
 
@@ -102,11 +107,9 @@ describe.each(FORMATS)('the format %s', (format) => {
       responseMode: { type: 'direct_post' },
       callbacks,
     });
-    expect([resolved.client.prefix, resolved.version, crossDevice]).toEqual([
-      'redirect_uri',
-      100,
-      false,
-    ]);
+    expect([resolved.client.prefix, crossDevice]).toEqual(['redirect_uri', false]);
+    // The peer numbers drafts below 100.
+    expect(resolved.version).toBeGreaterThanOrEqual(100);
     const [{ id, meta, claims }] = resolved.dcql.query.credentials;
     const answer = await (format === 'quorate'
       ? wallet.present(meta.request, { origin })
@@ -153,13 +156,20 @@ describe.each(FORMATS)('the format %s', (format) => {
   }
 
   test("our wallet answers @openid4vc's verifier", async () => {
-    const { own, posts } = await listen((_, res) => res.json({ redirect_uri: `${own}/back#code` }));
+    // The peer takes only https, so this verifier has no server.
+    const [own, posts] = [origin, []];
+    const fetching = vi.spyOn(globalThis, 'fetch').mockImplementation(async (url, { body }) => {
+      posts.push({ url, body: Object.fromEntries(body) });
+      return Response.json({ redirect_uri: `${own}/back#code` });
+    });
+    onTestFinished(() => fetching.mockRestore());
     const { payload, check } = await theirRequest(own);
     const exchange = { authorizationRequestPayload: payload, callbacks: {} };
     const { authorizationRequest } = await peer.createOpenid4vpAuthorizationRequest(exchange);
     const request = await readOpenid4vp(authorizationRequest);
     expect([request.origin, request.format, posts]).toEqual([own, format, []]);
     expect(await request.answer(await answerFor(wallet, request))).toBe(`${own}/back#code`);
+    expect(posts.map(({ url }) => url)).toEqual([payload.response_uri]);
     const { dcql } = await peer.parseOpenid4vpAuthorizationResponse({
       ...exchange,
       authorizationResponse: posts[0].body,
@@ -269,8 +279,7 @@ describe('somebody who relays their own request to a victim', () => {
   test('cannot guess at the steps that count no tries', async () => {
     const site = newSite({ crossDevice: true });
     const { own, state, digits, wrong, type, back } = await site.shown();
-    const [cookie] = own.cookies.values();
-    const key = createHash('sha256').update(`quorate/site/typed ${cookie}`).digest('base64url');
+    const key = keyOf(own);
     for (const step of ['finish', 'reveal'])
       expect(await statusOf(own.call(step, { state, response_code: key + digits }))).toBe(410);
     expect(await statusOf(own.finish(back))).toBe(410);
@@ -299,6 +308,20 @@ test('a request that was made for one account does not count for the next in tha
   account = 'bob';
   expect(await statusOf(type(digits))).toBe(403);
   expect(site.onVerified).not.toHaveBeenCalled();
+});
+
+test('while it waits for the short code, the store holds neither that nor a value', async () => {
+  const [memory, held] = [memoryRequestStore(), new Map()];
+  const store = {
+    ...memory,
+    add: (key, text, end) => held.set(key, text) && memory.add(key, text, end),
+    remove: (key) => (held.delete(key), memory.remove(key)),
+  };
+  const named = { ask: { type: 'pass', disclose: ['name'] } };
+  const { own, digits } = await newSite({ crossDevice: true }, named, { store }).shown();
+  const rows = [...held].flat().join(' ');
+  expect(rows).toContain(' typed ');
+  for (const secret of ['"Ada"', `"${digits}"`, keyOf(own)]) expect(rows).not.toContain(secret);
 });
 
 test('a W3C copy must be of the type, unexpired, and have exactly the claims that were asked for', async () => {

@@ -94,7 +94,9 @@ function ShareCopy(
           <Part icon="card" title={`A copy of your ${labels.type}`}>
             <p>
               From {labels.committee}
-              <span class="hint">The site learns which group of issuers signed it.</span>
+              <span class="hint">
+                The site learns which group of issuers signed it. The copy stays in your wallet.
+              </span>
             </p>
             {(fitting.length > 1 || isGone) && (
               <div class="stack tight" role="radiogroup" aria-label="Which card">
