@@ -61,7 +61,6 @@ describe.skipIf(!chromium)('OpenID4VP in the apps', () => {
     await button(screen, 'Use the wallet on your phone').click();
     const address = await scan(screen);
     expect(address.startsWith(`${shop.walletUrl}#/openid4vp?`)).toBe(true);
-    console.log('LEN', address.length - address.indexOf('?') - 1);
     expect(address.length).toBeLessThan(1600);
     await checkScreen(screen, 'shop-qr');
 

@@ -96,10 +96,11 @@ export class Steps<In, Out> {
     const asked = await this.#records.asked(state);
     if (!asked) throw new Refusal(410, 'expired');
     await this.rate.takeAnswer(state);
-    const { request: _, openid4vp, ...visit } = asked;
+    const { request, openid4vp, ...visit } = asked;
     // Another wallet may report a refusal. Anyone who saw the request could, so it stays open.
     if (openid4vp && form.has('error')) return {};
-    const answered = { ...visit, verified: await this.#verify(asked, form).catch(refuseAnswer) };
+    const verified = await this.#verify({ request, openid4vp }, form).catch(refuseAnswer);
+    const answered = { ...visit, verified };
     const key = openid4vp && (await this.#records.take(`open ${state}`));
     if (openid4vp && !key) throw new Refusal(400, 'invalid-presentation');
     const [page, code] =
@@ -140,7 +141,10 @@ export class Steps<In, Out> {
     return { accepted: true };
   }
 
-  async #verify({ request, openid4vp }: Asked, form: URLSearchParams): Promise<Verified> {
+  async #verify(
+    { request, openid4vp }: Pick<Asked, 'request' | 'openid4vp'>,
+    form: URLSearchParams,
+  ): Promise<Verified> {
     const { verifier } = this.site;
     if (!openid4vp) return verifier.verify(form.get('presentation') ?? '', { request });
     const answer = readToken(form.get('vp_token') ?? '');
