@@ -64,15 +64,15 @@ describe.skipIf(!chromium)('OpenID4VP in the apps', () => {
     expect(address.length).toBeLessThan(1600);
     await checkScreen(screen, 'shop-qr');
 
-    const list = phone.waitForResponse('**/.well-known/quorate/list/*');
+    await phone.context().addCookies([{ name: 'known', value: '1', url: shop.origin }]);
     await consentTo(phone, address);
-    expect((await (await list).body()).length).toBe(32 * (LISTED + 2));
     expect(await phone.locator('.request-origin strong').innerText()).toBe(shop.origin);
     await checkScreen(phone, 'qr-consent');
-    const posted = phone.waitForRequest('**/.well-known/quorate/response');
-    await phone.context().addCookies([{ name: 'known', value: '1', url: shop.origin }]);
     const code = await shareForCode(phone);
-    expect(await (await posted).allHeaders()).not.toHaveProperty('cookie');
+    const fromWallet = shop.calls.filter(({ path }) => /quorate\/(list|response)/.test(path));
+    expect(fromWallet.map(({ cookie }) => cookie)).toEqual([undefined, undefined]);
+    const list = await (await fetch(shop.origin + fromWallet[0].path)).arrayBuffer();
+    expect(list.byteLength).toBe(32 * (LISTED + 2));
     await checkScreen(phone, 'short-code');
 
     await type(screen, otherThan(code));

@@ -80,7 +80,12 @@ export async function startShop(chromium: string | undefined) {
   wallet.serve(express().use(express.static(join(folder, 'wallet'))));
   mirror.serve(await mirrorOf(key));
   const checks = { trust: [file], revocation: { urls: [mirror.origin] } };
-  shop.serve(createShop({ origin: shop.origin, wallet: wallet.url, ...checks }));
+  const app = createShop({ origin: shop.origin, wallet: wallet.url, ...checks });
+  const calls = [] as { path: string; cookie?: string }[];
+  shop.serve((req, res) => {
+    calls.push({ path: req.url, cookie: req.headers.cookie });
+    app(req, res);
+  });
 
   // Another site, under Trusted Types. It also takes answers at `/other`, as a foreign verifier.
   const [verified, posts] = [[] as unknown[], [] as unknown[]];
@@ -113,6 +118,7 @@ export async function startShop(chromium: string | undefined) {
     origin: shop.origin,
     otherUrl: other.url,
     walletUrl: wallet.url,
+    calls,
     verified,
     posts,
     /** The shop, in a profile that has no wallet. */
