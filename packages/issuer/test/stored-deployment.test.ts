@@ -11,6 +11,8 @@ import { toHex } from '@quorate/sdk/internal/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { passphrase, setClock } from '../../sdk/test/support/credentials.js';
+import { approve } from '../src/cli/commands/approve.js';
+import { propose } from '../src/cli/commands/propose.js';
 import { loadConfig } from '../src/cli/config/config.js';
 import { loadPolicy } from '../src/cli/config/policy.js';
 import { storageOf } from '../src/cli/config/storage.js';
@@ -82,6 +84,11 @@ test('a deployment of version 1 goes on where it stopped', async () => {
   const reshare = (options) => Promise.all(nodes.map((node) => node.reshare(options)));
   expect((await reshare({}))[0]).not.toHaveProperty('reservesW3cHeaders');
   await expect(reshare({ credentials })).rejects.toThrow('neverSignedRaw: true');
+  const config = { ...(await loadConfig(join(folder, 'a/quorate.yaml'), {})), credentials };
+  const out = join(folder, 'proposal.json');
+  await propose(config, [], { out });
+  await expect(approve(config, out, {})).rejects.toThrow('--never-signed-raw');
+  await expect(approve(config, out, { neverSignedRaw: true })).rejects.toThrow('--fingerprint');
   await nodes[1].close();
   nodes[1] = await start(join(folder, 'b'), { rawSigning: true });
   const affirmed = { credentials, neverSignedRaw: true };

@@ -1,16 +1,16 @@
 // Which types and keys may have W3C copies, and what a signer demands before it signs one.
 
 import { Committee } from '@quorate/sdk';
-import { deriveW3c, verifyW3c } from '@quorate/sdk/w3c';
+import { deriveW3c, exportW3c, verifyW3c } from '@quorate/sdk/w3c';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 
 import * as copies from '../../sdk/src/credential/copy.js';
 import { credentials as wasm } from '../../sdk/src/wasm/credentials.js';
-import { newWallet, refusal } from '../../sdk/test/support/credentials.js';
+import { DAY, newWallet, passphrase, refusal } from '../../sdk/test/support/credentials.js';
 import { startLocalCommittee } from '../src/index.js';
 import * as signerCopies from '../src/signing/copy.js';
 import { card, connect, policy } from './support/accounts.js';
-import { memoryCommittee } from './support/nodes.js';
+import { durableCommittee, memoryCommittee } from './support/nodes.js';
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -58,8 +58,9 @@ test.each([
   [attribute({ a: { type: 'string', optional: true } }), /optional/],
   [attribute({ a: { type: 'string', owner: 1 } }), /owned/],
   [{ selfAsserted: { card: ['name'] } }, /self-asserted/],
+  [{ credentials: [{ ...copied, type: 'a_:b0' }] }, /another meaning/],
   [{ policy: { ...policy, selfAsserted: () => ['name'] } }, /self-asserted/],
-  ...['id', 'sub', 'a:b', 'a/b'].map((name) => [
+  ...['id', 'sub', 'a:b', 'a/b', 'hasOwnProperty'].map((name) => [
     attribute({ [name]: 'string' }),
     /another meaning/,
   ]),
@@ -121,6 +122,74 @@ test('a wallet stores no copy that one signer has spoilt', async () => {
   });
   await expect(request(wallet, 'Ada', { timeout: 2000 })).rejects.toThrow(/disagree/);
   expect(await wallet.credentials()).toEqual([]);
+});
+
+test('a copy on which all signers have cheated never leaves the wallet', async () => {
+  const { request } = await start();
+  const wallet = await newWallet();
+  vi.spyOn(signerCopies, 'copyOf').mockResolvedValue([new Uint8Array(64), []]);
+  const options = { wallet, credential: (await request(wallet, 'Ada')).id };
+  await refusal(exportW3c(options), 'invalid-signature');
+  await refusal(deriveW3c({ ...options, presentationHeader }), 'invalid-signature');
+});
+
+test('a revoked account gets no copy', async () => {
+  const { request, revoke } = await start({
+    policy,
+    credentials: [copied, { ...card, type: 'other' }],
+  });
+  const wallet = await newWallet();
+  await request(wallet, 'Ada');
+  await revoke('ada');
+  const called = new Set();
+  tamper((name) => void called.add(name));
+  expect((await refusal(request(wallet, 'Ada'), 'refused')).message).toMatch(/revoked/);
+  expect(called).not.toContain('credentialFinish');
+});
+
+const inDays = (days) => new Date(Date.now() + days * DAY * 1000).toISOString().slice(0, 10);
+
+test('one signer cannot make the card a second charge, by shortening it after the copy', async () => {
+  let isCheating = false;
+  const decide = ({ issuer }) =>
+    !(isCheating && issuer === 2) || { allow: true, validUntil: inDays(100) };
+  const { request } = await start({
+    policy: { ...policy, decide },
+    quotas: { credentials: { limit: 1 } },
+  });
+  const wallet = await newWallet();
+  tamper((name) => void (name === 'credentialFinish' && (isCheating = true)));
+  await refusal(request(wallet, 'Ada'), 'no-quorum');
+  vi.restoreAllMocks();
+  isCheating = false;
+  expect((await request(wallet, 'Ada')).w3c).toBeDefined();
+});
+
+test('a card keeps the latest copy of any renewal or backup, and gets none that has ended', async () => {
+  let validUntil;
+  const { nodes, file } = await durableCommittee({
+    size: 2,
+    credentials: [card],
+    policy: () => ({ allow: true, validUntil }),
+  });
+  const [wallet, other] = [await newWallet(), await newWallet()];
+  const order = { committee: await connect(file), type: card, attributes: { name: 'Ada' } };
+  const { id, expires } = await wallet.request(order);
+  await other.import(await wallet.export(), { passphrase });
+  await Promise.all(nodes.map(({ issuer }) => issuer.reshare({ credentials: [copied] })));
+  const ends = [];
+  for (const days of [100, 200, 100]) {
+    validUntil = inDays(days);
+    const renewed = await wallet.renew(id);
+    expect(renewed.expires).toEqual(expires);
+    ends.push(renewed.w3c.expires.getTime());
+  }
+  expect([ends[0] < ends[1], ends[2]]).toEqual([true, ends[1]]);
+  await other.import(await wallet.export(), { passphrase });
+  expect(await other.credentials()).toEqual(await wallet.credentials());
+
+  vi.spyOn(copies, 'endOfCopy').mockReturnValue(1);
+  expect((await wallet.request(order)).w3c).toBeUndefined();
 });
 
 test('a type gains a copy, a version and a mark by resharings, and its cards stay valid', async () => {

@@ -221,7 +221,12 @@ test('a holder can change nothing', async () => {
     ),
     'invalid-proof',
   );
-  await refusal(verify(honest, { presentationHeader: undefined }), 'invalid-argument');
+  for (const presentationHeader of [undefined, ''])
+    await refusal(verify(honest, { presentationHeader }), 'invalid-argument');
+  await refusal(verify(honest, { presentationHeader: 'é'.repeat(2 ** 15 + 1) }), 'limit-exceeded');
+  expect(await verify(honest, { disclose: ['name', 'a'] })).toEqual({ a, name: 'Ada' });
+  for (const disclose of [['a'], ['a', 'a1', 'name']])
+    await refusal(verify(honest, { disclose }), 'invalid-presentation');
 });
 
 test('any damage to a credential is refused with a code', async () => {
@@ -260,6 +265,7 @@ test('attributes that could be of two trusted types need the type', async () => 
     verify(named, { trust: [{ file: local.file, types: ['plain'] }] }),
     'invalid-argument',
   );
+  await refusal(verify(named, { trust: [{ file: local.file, every: 1n }] }), 'invalid-argument');
   await refusal(verify(named, { trust: [{ ...local.file, threshold: 3 }] }), 'invalid-committee');
 });
 

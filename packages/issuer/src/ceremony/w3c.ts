@@ -14,6 +14,10 @@ const REASON =
 
 export function checkW3cNames(credentials: readonly CredentialDefinition[]): void {
   for (const { type, attributes } of credentials.filter(({ w3c }) => w3c)) {
+    if (type.includes('_:'))
+      throw invalid(
+        `"_:" in "${type}" has another meaning in a W3C credential. Rename the type, or leave w3c out.`,
+      );
     const name = Object.keys(attributes).find((each) => !isUsableName(each));
     if (name !== undefined)
       throw invalid(

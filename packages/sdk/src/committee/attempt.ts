@@ -28,8 +28,8 @@ export interface Job<T> {
   hasCertificate?: boolean;
   /** Of a credential, in Unix seconds. The loop lowers it where the issuers allow less. */
   expires?: number | undefined;
-  /** Whether an earlier call has asked for that expiry already, in place of the usual one. */
-  wasShortened?: boolean | undefined;
+  /** Whether issuers may have charged for that expiry already, in an earlier call or for a copy. */
+  mayBeCharged?: boolean | undefined;
   /** Makes a request for each signer, and the handle that `finish` takes. */
   begin(recipients: RouteFields): Promise<Step>;
   /** Combines the replies. Throws `misbehaviour` if they are wrong. */

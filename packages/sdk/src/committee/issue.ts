@@ -59,7 +59,7 @@ export async function retry<T>(
     throwIfAborted(call.signal);
     const signers = attempts.signers.map(({ issuer }) => issuer);
     if ('answers' in outcome && job.expires !== undefined) {
-      const { expires, required = [], wasShortened: mayBeCharged = false } = job;
+      const { expires, required = [], mayBeCharged = false } = job;
       const asked = { now: issuers.now(), expires, required, threshold: issuers.file.threshold };
       validity = withAnswers(
         { limits: new Map(), mayBeCharged, ...validity, ...asked },

@@ -7,13 +7,14 @@ import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.
 import { expectList } from '../runtime/bytes.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { fromBase64Url, fromHex } from '../runtime/text.js';
-import { prove } from '../signatures/operations.js';
+import { prove, verify } from '../signatures/operations.js';
+import type { VerifyOptions } from '../signatures/options.js';
 import { keyAccess } from '../wallet/key-access.js';
 import { expectHeld, expectState, type StoredCredential } from '../wallet/state.js';
 import type { Wallet } from '../wallet/wallet.js';
 import { baseDocument, derivedDocument, type W3cCredential } from './document.js';
 import { expectPresentationHeader } from './presentation-header.js';
-import { headerOf, inOrder, messagesOf, type Terms } from './statements.js';
+import { headerOf, inOrder, messagesOf, type Terms, type Values } from './statements.js';
 
 /** The options of `exportW3c`. */
 export interface ExportW3cOptions extends AbortOptions {
@@ -26,7 +27,7 @@ export interface ExportW3cOptions extends AbortOptions {
 export interface DeriveW3cOptions extends ExportW3cOptions {
   /** The attributes whose values are revealed: none unless given. */
   disclose?: readonly string[] | undefined;
-  /** The verifier's challenge, as bytes or text. */
+  /** The verifier's challenge with the origin that you saw it come from, as bytes or text. */
   presentationHeader: Uint8Array | string;
 }
 
@@ -45,9 +46,7 @@ export async function deriveW3c(options: DeriveW3cOptions): Promise<W3cCredentia
     if (!order.includes(name as string)) throw unknownAttribute(name, attributesOf(definition));
   const indexes = order.flatMap((name, index) => (disclose.includes(name) ? [index] : []));
   const proving = prove('bbs', {
-    publicKey: fromHex(terms.committee),
-    header: await headerOf(terms),
-    messages: messagesOf(terms, values),
+    ...(await signedPartOf(terms, values)),
     signature,
     disclose: indexes,
     presentationHeader,
@@ -71,7 +70,14 @@ export async function exportW3c(options: ExportW3cOptions): Promise<W3cCredentia
   const { terms, attributes, signature } = await readCopy(
     expectAbortable(options, ['wallet', 'credential']),
   );
-  return baseDocument(terms, attributes, signature);
+  // The wallet has only the signers' word for what this signs, and another wallet may not check it.
+  const signed = { ...(await signedPartOf(terms, attributes)), signature };
+  if (await abortable(verify('bbs', signed), options.signal))
+    return baseDocument(terms, attributes, signature);
+  throw new QuorateError(
+    'invalid-signature',
+    'The issuers have signed another copy than they should.',
+  );
 }
 
 async function readCopy({
@@ -90,11 +96,20 @@ async function readCopy({
     id,
   );
   if (!copy) {
-    const message = 'That credential has no W3C copy. Once its type has w3c: true, renew it.';
+    const message =
+      'That credential has no W3C copy. Its type had no w3c: true when it was issued, or it lasted under an eighth of validFor.';
     throw new QuorateError('no-credential', message);
   }
   if (copy.expires * 1000 <= Date.now())
     throw new QuorateError('expired', 'The W3C copy has expired. Renew the credential.');
   const terms = { type: definition.type, committee, expires: copy.expires };
   return { definition, attributes, terms, signature: fromBase64Url(copy.signature) };
+}
+
+async function signedPartOf(
+  terms: Terms,
+  values: Values,
+): Promise<Omit<VerifyOptions, 'signature'>> {
+  const [publicKey, messages] = [fromHex(terms.committee), messagesOf(terms, values)];
+  return { publicKey, header: await headerOf(terms), messages };
 }

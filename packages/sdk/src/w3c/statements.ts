@@ -17,11 +17,11 @@ const KEY_PREFIX = /* @__PURE__ */ Uint8Array.of(0xeb, 0x01);
 
 /** Terms of the W3C's context that an attribute takes over. */
 const SCHEMA_TERMS = ['name', 'description'];
-/** The others, which would give an attribute another meaning. */
+/** The others, which would give an attribute another meaning, and a name that breaks other libraries. */
 const RESERVED_TERMS = `id type digestMultibase digestSRI mediaType aud cnf exp iat iss jku kid nbf sub x5u
   VerifiableCredential EnvelopedVerifiableCredential VerifiablePresentation EnvelopedVerifiablePresentation
   JsonSchemaCredential JsonSchema BitstringStatusListCredential BitstringStatusList BitstringStatusListEntry
-  DataIntegrityProof`;
+  DataIntegrityProof hasOwnProperty`;
 
 /** What every showing of a copy reveals. */
 export interface Terms {

@@ -21,11 +21,19 @@ export async function trustedCopies(given: unknown): Promise<TrustedSchema[]> {
 }
 
 function trustOf(given: unknown): Trust {
-  // An entry whose list was lost must stay an error, and not read as one without a list.
-  const key = JSON.stringify(given, (_, value: unknown) => (value === undefined ? 0 : value));
+  const key = keyOf(given);
   const trust = cache.get(key) ?? new Trust(given);
   cache.delete(key);
   cache.set(key, trust);
   if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value as string);
   return trust;
+}
+
+function keyOf(given: unknown): string {
+  try {
+    // An entry whose list was lost must stay an error, and not read as one without a list.
+    return JSON.stringify(given, (_, value: unknown) => (value === undefined ? 0 : value));
+  } catch {
+    throw invalid('trust must be a list of committee files, which are plain JSON.');
+  }
 }

@@ -12,6 +12,7 @@ import {
 } from '../credential/values.js';
 import { MAX_ATTRIBUTES } from '../generated/types.js';
 import { abortable, expectAbortable, type AbortOptions } from '../runtime/abort.js';
+import { expectList } from '../runtime/bytes.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
 import { copyJson } from '../runtime/json.js';
 import { fromHex } from '../runtime/text.js';
@@ -34,6 +35,8 @@ export interface VerifyW3cOptions extends AbortOptions, Pick<VerifierOptions, 't
   credential: unknown;
   /** The challenge that you made for this visitor, as bytes or text. */
   presentationHeader: Uint8Array | string;
+  /** The attributes that must be disclosed, and no others. Unless given, the holder chooses, and may disclose none. */
+  disclose?: readonly string[] | undefined;
   /** The one type to accept. It is needed where the disclosed attributes could be of several. */
   type?: string | CredentialDefinition | undefined;
 }
@@ -46,14 +49,15 @@ export interface VerifyW3cOptions extends AbortOptions, Pick<VerifierOptions, 't
  * `invalid-presentation` or `invalid-proof`.
  */
 export async function verifyW3c(options: VerifyW3cOptions): Promise<Attributes> {
-  const known = ['credential', 'trust', 'presentationHeader', 'type'];
-  const { trust, type, signal } = expectAbortable(options, known);
+  const known = ['credential', 'trust', 'presentationHeader', 'disclose', 'type'];
+  const { trust, disclose, type, signal } = expectAbortable(options, known);
   const presentationHeader = expectPresentationHeader(options.presentationHeader);
   const trusted = ofType(await abortable(trustedCopies(trust), signal), type);
   const given = readDocument(options.credential);
   const proof = proofIn(given.proof.proofValue);
   const { type: _, ...subject } = given.credentialSubject;
   const shown = Object.keys(subject);
+  if (disclose !== undefined) expectDisclosed(shown, disclose);
   const count = shown.length + (proof.length - PROOF_BYTES) / HIDDEN_BYTES;
   const { definition, committee } = schemaOf(given, trusted, count);
 
@@ -85,6 +89,16 @@ function ofType(trusted: TrustedSchema[], type: VerifyW3cOptions['type']): Trust
   const found = findDefinition(definitions, type);
   if (found) return trusted.filter(({ definition }) => definition.type === found.type);
   throw unknownType(type, definitions, 'No trusted committee issues W3C copies of', 'They issue');
+}
+
+function expectDisclosed(shown: string[], disclose: readonly string[]): void {
+  expectList(MAX_ATTRIBUTES, disclose, 'disclose', 'attributes');
+  const name = [...shown, ...disclose].find(
+    (each) => shown.includes(each) !== disclose.includes(each),
+  );
+  if (name === undefined) return;
+  const fault = shown.includes(name) ? 'was not asked for' : 'is not disclosed';
+  throw new QuorateError('invalid-presentation', `The attribute ${quote(name)} ${fault}.`);
 }
 
 function readDocument(given: unknown): W3cCredential {

@@ -44,10 +44,10 @@ export function firstExpiry(
   { expires, shortened = 0 }: Draft,
   token: Token | undefined,
   now: number,
-): { expires: number; wasShortened?: boolean } {
+): { expires: number; mayBeCharged?: boolean } {
   const limit = (typeof token === 'object' && endOfDay(token?.validUntil)) || 0;
-  if (limit > now && limit < expires) return { expires: limit, wasShortened: true };
-  return shortened > now ? { expires: shortened, wasShortened: true } : { expires };
+  if (limit > now && limit < expires) return { expires: limit, mayBeCharged: true };
+  return shortened > now ? { expires: shortened, mayBeCharged: true } : { expires };
 }
 
 export function withDraft(state: WalletState, key: string, draft: Draft): WalletState {

@@ -5,6 +5,7 @@ import { expectOptions } from '../runtime/bytes.js';
 import { fromBase64Url } from '../runtime/text.js';
 import { hasCode, invalid, overLimit } from '../runtime/errors.js';
 import { damaged } from '../vault/envelope.js';
+import { withLaterCopy } from './replacement.js';
 import { revokedIn, withRevoked } from './revocation.js';
 import {
   byIssue,
@@ -68,6 +69,10 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
   if (secret) return [{ ...backup, swaps, tickets }, imported];
 
   for (const each of added) held.set(each.id, each);
+  for (const each of backup.credentials) {
+    const own = held.get(each.id);
+    if (own?.signature === each.signature) held.set(each.id, withLaterCopy(own, each));
+  }
   const credentials = [...held.values()].sort(byIssue);
   if (credentials.length > state.credentials.length && credentials.length > MAX_CREDENTIALS) {
     const message = `The backup would take the wallet past ${MAX_CREDENTIALS} credentials. Remove some, or import it into a new wallet.`;

@@ -17,9 +17,14 @@ export function afterRenewal(
   // Some verifiers may not know the new version yet.
   if (nameOf(old.definition) !== nameOf(fresh.definition))
     return { credential: fresh, keepsOld: old.expires * 1000 > Date.now() };
-  // If the old one lasts longer, it only gains a W3C copy that it lacked.
+  const longer = old.expires > fresh.expires ? old : { ...fresh, id: old.id };
   return {
-    credential: old.expires > fresh.expires ? { ...fresh, ...old } : { ...fresh, id: old.id },
+    credential: withLaterCopy(longer, longer === old ? fresh : old),
     keepsOld: false,
   };
+}
+
+/** `other` has the same values, so its W3C copy serves as well. */
+export function withLaterCopy(own: StoredCredential, { copy }: StoredCredential): StoredCredential {
+  return copy && copy.expires > (own.copy?.expires ?? 0) ? { ...own, copy } : own;
 }

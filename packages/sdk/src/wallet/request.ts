@@ -189,7 +189,11 @@ export async function requestCredential(
     if (encoded.hasCopy) {
       kind = 'copy';
       const signature = toBase64Url((await issue(call, job)).result.signature);
-      copy = { signature, expires: endOfCopy(definition, job.expires as number) };
+      const expires = endOfCopy(definition, job.expires as number);
+      // A shortened credential may end before the next step.
+      if (expires * 1000 > issued) copy = { signature, expires };
+      // Another expiry would be another charge, so one signer must not be able to choose it.
+      job.mayBeCharged = true;
     }
     kind = 'credential';
     const { signature, handle } = (await issue(call, job)).result;
