@@ -12,6 +12,11 @@ pub enum Error {
     /// Such a public key, at this position of a batch.
     #[error("counterparties[{0}] must be a point of the curve in use, in 33 compressed SEC1 bytes")]
     InvalidCounterparty(usize),
+    /// A public key that is no x-coordinate of the curve.
+    #[error(
+        "the public key must be the x-coordinate of a point, in 32 bytes. Drop the first byte of a compressed key"
+    )]
+    InvalidXOnlyKey,
     /// An encryption point that is no compressed point of the curve.
     #[error("the point must lie on the curve, in 33 compressed SEC1 bytes")]
     InvalidPoint,
@@ -24,6 +29,11 @@ pub enum Error {
     /// A witness that is not the logarithm of Y.
     #[error("the witness belongs to another statement. Use the one made with this statement")]
     WrongWitness,
+    /// A witness and a Schnorr pre-signature that make no valid signature. Either may be at fault.
+    #[error(
+        "the witness does not complete this pre-signature for this public key and digest. If it pre-verifies, the witness is not the point's"
+    )]
+    NotCompleted,
     /// A digest of the wrong length.
     #[error("the digest must be exactly 32 bytes. Hash the message first")]
     InvalidDigest,
@@ -38,6 +48,9 @@ pub enum Error {
         "the signature must be r and s in 64 bytes or in strict DER, both in range. Remove any sighash or recovery byte"
     )]
     InvalidSignature,
+    /// A Schnorr signature that cannot be read.
+    #[error("the signature must be r and s in 64 bytes, with s in range. Remove any sighash byte")]
+    InvalidSchnorrSignature,
     /// A signature that did not come from the pre-signature.
     #[error(
         "the signature was not adapted from this pre-signature with the expected witness. Check that both are for the same transaction"

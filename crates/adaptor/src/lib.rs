@@ -9,6 +9,7 @@
 //! | (r, ŝ)  | [`PreSignature`]            | An ECDSA signature with base Y and public key Z  |
 //!
 //! Only a [`Lock`] pre-signs and pre-verifies, and it is made by checking both Y and Z.
+//! [`dlc`] and [`schnorr`] are schemes of their own, which take Y as a bare point.
 
 mod arithmetic;
 mod binding;
@@ -18,6 +19,7 @@ mod format;
 mod keys;
 mod lock;
 mod presignature;
+pub mod schnorr;
 mod signature;
 mod statement;
 

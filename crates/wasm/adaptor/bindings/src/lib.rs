@@ -1,10 +1,11 @@
-//! WebAssembly bindings for ECDSA adaptor signatures.
+//! WebAssembly bindings for ECDSA and Schnorr adaptor signatures.
 
 mod curves;
 mod dlc;
 mod offline;
 mod online;
 mod recent;
+mod schnorr;
 
 use quorate_adaptor::Error;
 use quorate_wasm_shared::{ErrorCode, Failure};
@@ -16,13 +17,17 @@ pub(crate) fn failure(error: Error) -> Failure {
         Error::InvalidSecretKey
         | Error::InvalidPublicKey
         | Error::InvalidCounterparty(_)
+        | Error::InvalidXOnlyKey
         | Error::InvalidPoint
         | Error::KeyMismatch
         | Error::ForeignLock => ErrorCode::InvalidKey,
-        Error::InvalidWitness | Error::WrongWitness => ErrorCode::InvalidWitness,
+        Error::InvalidWitness | Error::WrongWitness | Error::NotCompleted => {
+            ErrorCode::InvalidWitness
+        }
         Error::InvalidPreSignature
         | Error::WrongPreSignature
         | Error::InvalidSignature
+        | Error::InvalidSchnorrSignature
         | Error::UnrelatedSignature => ErrorCode::InvalidSignature,
         Error::InvalidStatement | Error::InvalidBinding | Error::UnprovenBinding => {
             ErrorCode::InvalidProof
