@@ -48,6 +48,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/passkey': ['credentials', 'vault'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
+    '/adaptor/schnorr': ['adaptor'],
     '/falcon': ['falcon'],
     '/research/ntru': ['ntru'],
     '/worker': [],

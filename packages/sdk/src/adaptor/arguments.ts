@@ -40,6 +40,21 @@ export function known<T>(options: T): T {
   return expectOptions(options, 'options', KNOWN_OPTIONS);
 }
 
+// The same for the DLC and Schnorr schemes. It has no `curve`, since they exist only on secp256k1.
+const KNOWN_WITH_POINT = [
+  'secretKey',
+  'publicKey',
+  'digest',
+  'point',
+  'witness',
+  'preSignature',
+  'signature',
+];
+
+export function knownWithPoint<T>(options: T): T {
+  return expectOptions(options, 'options', KNOWN_WITH_POINT);
+}
+
 export function optionalCurve(curve: unknown): Curve | undefined {
   return optionalChoice(CURVES, curve, 'curve');
 }

@@ -1,8 +1,7 @@
 // ECDSA adaptor signatures as the Discreet Log Contract specification defines them.
 
-import { expectOptions } from '../runtime/bytes.js';
 import { adaptorModule } from '../wasm/adaptor.js';
-import { field } from './arguments.js';
+import { field, knownWithPoint as known } from './arguments.js';
 
 export { init } from '../wasm/adaptor.js';
 export { QuorateError, type ErrorCode } from '../runtime/errors.js';
@@ -39,22 +38,6 @@ export interface ExtractOptions {
   /** r and s in 64 bytes, or DER with no sighash byte. High s is accepted. */
   signature: Uint8Array;
   point: Uint8Array;
-}
-
-// One list for all calls, so that one object can be spread into each. It has no `curve`, since the
-// format exists only on secp256k1.
-const KNOWN_OPTIONS = [
-  'secretKey',
-  'publicKey',
-  'digest',
-  'point',
-  'witness',
-  'preSignature',
-  'signature',
-];
-
-function known<T>(options: T): T {
-  return expectOptions(options, 'options', KNOWN_OPTIONS);
 }
 
 /**

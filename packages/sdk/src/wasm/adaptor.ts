@@ -8,8 +8,8 @@ import { WasmModule } from '../runtime/module.js';
 export const adaptorModule = /* @__PURE__ */ new WasmModule(build, adaptorCodecs);
 
 /**
- * Loads the WebAssembly now instead of on first use, from `source` if given. One call serves both
- * `@quorate/sdk/adaptor` and `@quorate/sdk/adaptor/dlc`.
+ * Loads the WebAssembly now instead of on first use, from `source` if given. One call serves
+ * `@quorate/sdk/adaptor`, `@quorate/sdk/adaptor/dlc` and `@quorate/sdk/adaptor/schnorr`.
  *
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
