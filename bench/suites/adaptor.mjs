@@ -1,13 +1,15 @@
-// ECDSA adaptor signatures: the comparison in section 5 of Tu, Chen and Zhang, through the public API.
+// Adaptor signatures through the public API: the comparison in section 5 of Tu, Chen and Zhang, and
+// the Schnorr scheme beside plain BIP 340.
 
 import { randomBytes } from 'node:crypto';
 
 import { p256 } from '@noble/curves/nist.js';
 import * as adaptor from '@quorate/sdk/adaptor';
 import * as dlc from '@quorate/sdk/adaptor/dlc';
+import * as schnorr from '@quorate/sdk/adaptor/schnorr';
 import * as tiny from 'tiny-secp256k1';
 
-import { OURS } from '../support/harness.mjs';
+import { cpuTime, OURS, wallTime } from '../support/harness.mjs';
 
 const TINY = 'tiny-secp256k1';
 /** Calls per sample. Each has its own digest, and where locks are new, its own lock. */
@@ -27,17 +29,17 @@ async function times(count, make) {
 }
 
 /** A contender that times `run` on a batch of inputs. The rest is off the clock. */
-function batched(makeInputs, run, isRight) {
+function batched(makeInputs, run, isRight, clock = wallTime) {
   return async () => {
     const inputs = await makeInputs();
     const results = [];
-    const start = performance.now();
+    const start = clock();
     for (const input of inputs) {
       // A synchronous peer does not pay for a promise.
       const result = run(input);
       results.push(result instanceof Promise ? await result : result);
     }
-    const ms = (performance.now() - start) / inputs.length;
+    const ms = (clock() - start) / inputs.length;
     for (const [index, result] of results.entries()) {
       if ((await isRight(result, inputs[index])) !== true) throw new Error('its result is wrong');
     }
@@ -189,4 +191,44 @@ function casesOn(curve) {
   ];
 }
 
-export const cases = ['secp256k1', 'P-256'].flatMap(casesOn);
+/** Every call has a new key and point, so that neither side can gain by remembering one. */
+function schnorrInputs() {
+  return times(4 * BATCH, async () => {
+    const [signer, chooser] = await times(2, () => adaptor.generateKeyPair());
+    const keys = { secretKey: signer.secretKey, publicKey: signer.publicKey.slice(1) };
+    return withDigest({ ...keys, witness: chooser.secretKey, point: chooser.publicKey });
+  });
+}
+
+function schnorrCases() {
+  const onCpu = (inputs, run, isRight) => batched(inputs, run, isRight, cpuTime);
+  // The peer's randomness is drawn off the clock, and ours on it.
+  const aux = randomBytes(32);
+  const sign = ({ digest, secretKey }) => tiny.signSchnorr(digest, secretKey, aux);
+  const verifies = (signature, all) => tiny.verifySchnorr(all.digest, all.publicKey, signature);
+  const completes = async (preSignature, all) =>
+    verifies(await schnorr.adapt({ ...all, preSignature }), all);
+  const preSigned = adding(schnorrInputs, 'preSignature', schnorr.preSign);
+  const adapted = adding(preSigned, 'signature', schnorr.adapt);
+  return [
+    {
+      name: 'adaptor Schnorr pre-sign',
+      targets: [{ against: TINY, atMost: 1 }],
+      prepare: () => ({
+        [OURS]: onCpu(schnorrInputs, schnorr.preSign, completes),
+        [TINY]: onCpu(schnorrInputs, sign, verifies),
+      }),
+    },
+    {
+      name: 'adaptor Schnorr pre-verify and other steps',
+      prepare: () => ({
+        [OURS]: onCpu(preSigned, schnorr.preVerify, accepted),
+        [TINY]: onCpu(adapted, (all) => verifies(all.signature, all), accepted),
+        adapt: onCpu(preSigned, schnorr.adapt, verifies),
+        extract: onCpu(adapted, schnorr.extract, (witness, all) => equal(witness, all.witness)),
+      }),
+    },
+  ];
+}
+
+export const cases = [...['secp256k1', 'P-256'].flatMap(casesOn), ...schnorrCases()];

@@ -1,10 +1,10 @@
-//! Adaptor signatures on both curves, ECDSA signatures in DER, and the DLC format.
+//! Adaptor signatures on both curves, ECDSA signatures in DER, and the DLC and Schnorr formats.
 
 #![no_main]
 
 use quorate_adaptor::{
     Binding, Curve, Known, Lock, NistP256, PreSignature, PublicKey, Secp256k1, SecretKey,
-    Signature, Statement, Witness, dlc,
+    Signature, Statement, Witness, dlc, schnorr,
 };
 use quorate_fuzz::{Case, rng, target};
 
@@ -13,7 +13,10 @@ target!(cases);
 const DIGEST: [u8; 32] = [1; 32];
 
 fn cases() -> Vec<Case> {
-    [on_curve::<Secp256k1>(), on_curve::<NistP256>(), dlc_format()].into_iter().flatten().collect()
+    [on_curve::<Secp256k1>(), on_curve::<NistP256>(), dlc_format(), schnorr_format()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn on_curve<C: Curve>() -> Vec<Case> {
@@ -103,4 +106,32 @@ fn dlc_format() -> Vec<Case> {
         let is_valid = dlc::pre_verify(&public, &DIGEST, &point, bytes).ok()?;
         is_valid.then(|| assert_eq!(adapted.unwrap().to_compact(), signature))
     })]
+}
+
+fn schnorr_format() -> Vec<Case> {
+    let rng = &mut rng(3);
+    let [key, witness] = [(); 2].map(|()| SecretKey::<Secp256k1>::generate(rng));
+    let [_, public @ ..] = key.public_key().to_bytes();
+    let (point, witness) = (witness.public_key().to_bytes(), *witness.to_bytes());
+    let honest = schnorr::pre_sign(&*key.to_bytes(), &DIGEST, &point, rng).unwrap();
+    let signature = schnorr::adapt(&public, &DIGEST, &honest, &witness).unwrap();
+    let (pre_signature, adapted) = (honest.clone(), signature.clone());
+    vec![
+        Case::unforgeable("Schnorr pre-signature", &honest, move |bytes| {
+            let is_valid = schnorr::pre_verify(&public, &DIGEST, &point, bytes).unwrap();
+            assert_eq!(schnorr::adapt(&public, &DIGEST, bytes, &witness).is_ok(), is_valid);
+            if let Ok(found) = schnorr::extract(bytes, &adapted, &point) {
+                assert_eq!(*found, witness);
+            }
+            is_valid.then_some(())
+        }),
+        Case::unforgeable("Schnorr signature", signature, move |bytes| {
+            let found = schnorr::extract(&pre_signature, bytes, &point).ok()?;
+            assert_eq!(*found, witness);
+            Some(())
+        }),
+        Case::unforgeable("x-only key", public, move |bytes| {
+            schnorr::pre_verify(bytes, &DIGEST, &point, &honest).ok()?.then_some(())
+        }),
+    ]
 }
