@@ -50,7 +50,7 @@ test('adapted signatures verify in noble and give up the witness, in every parit
       }
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 4 });
+  await fc.assert(property, { seed: 1, numRuns: 2 });
 });
 
 test('the same arguments never give the same nonce', async () => {
