@@ -23,8 +23,15 @@ const RUSTFLAGS = ['-Ctarget-feature=+simd128', '--cfg=cpubits="32"'];
 const SMALL_CRATES = {
   adaptor: { z: ['adaptor-bindings'] },
   credentials: {
-    s: ['bbs', 'channel', 'threshold', 'zk'],
-    z: ['committee-bindings', 'credential', 'credentials-bindings'],
+    s: ['bbs', 'zk'],
+    z: [
+      'channel',
+      'committee-bindings',
+      'credential',
+      'credentials-bindings',
+      'threshold',
+      'wasm-shared',
+    ],
   },
 };
 

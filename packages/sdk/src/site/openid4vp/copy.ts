@@ -30,15 +30,15 @@ export async function verifyCopy(
 ): Promise<Verified> {
   const { type, committees, disclose = [] } = request.credentials[0] as RequestedCredential;
   const presentationHeader = await presentationHeaderOf(clientIdOf(origin), request.nonce);
-  const attributes = await verifyW3c({ credential, trust, presentationHeader, type }).catch(
-    (error: unknown) => {
-      throw hasCode(error, 'expired') ? mismatch('has expired') : error;
-    },
-  );
-  // A proof holds for whatever its holder chose to show.
-  const shown = Object.keys(attributes);
-  if (shown.length !== new Set(disclose).size || !shown.every((name) => disclose.includes(name)))
-    throw mismatch('does not have exactly the claims that were asked for');
+  const attributes = await verifyW3c({
+    credential,
+    trust,
+    presentationHeader,
+    type,
+    disclose,
+  }).catch((error: unknown) => {
+    throw hasCode(error, 'expired') ? mismatch('has expired') : error;
+  });
   const { issuer } = credential as W3cCredential;
   const committee = committees.find(
     (each) => namesOf({ type, committee: each, expires: 0 }).issuer === issuer,
