@@ -106,9 +106,13 @@ describe.skipIf(!chromium)('OpenID4VP in the apps', () => {
     // In a tab that has the wallet open already.
     await phone.goto(shop.walletUrl);
     await button(screen, 'Show your resident pass').click();
-    const reloaded = phone.waitForEvent('load');
-    await phone.goto(await scan(screen));
-    await reloaded;
+    const address = await scan(screen);
+    const reloading = (act) => Promise.all([phone.waitForEvent('load'), act()]);
+    await reloading(() => phone.goto(address));
+    await unlockPopup(phone, PASSPHRASE);
+    await reloading(() => button(phone, 'Decline').click());
+    expect(phone.url()).toBe(shop.walletUrl);
+    await reloading(() => phone.goto(address));
     await unlockPopup(phone, PASSPHRASE);
     await type(screen, await shareForCode(phone));
     await says(screen, 'You get free delivery in Portugal.');

@@ -1,6 +1,6 @@
 // Which types and keys may have W3C copies, and what a signer demands before it signs one.
 
-import { Committee } from '@quorate/sdk';
+import { Committee, Verifier } from '@quorate/sdk';
 import { deriveW3c, exportW3c, verifyW3c } from '@quorate/sdk/w3c';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 
@@ -215,9 +215,17 @@ test('a type gains a copy, a version and a mark by resharings, and its cards sta
     expect(await shown(wallet, held, [third])).toEqual({ name: 'Ada' });
   await refusal(shown(wallet, newer, [second]), 'unknown-type');
 
+  let published = third;
+  vi.spyOn(globalThis, 'fetch').mockImplementation(async () => Response.json(published));
+  const url = 'https://wallet.example/committee.json';
+  const verifier = new Verifier({ origin: 'https://shop.example', trust: [{ file: second, url }] });
+  expect(await shown(wallet, newer, verifier)).toEqual({ name: 'Ada' });
+
   const selfAsserted = { card: ['name'] };
   await refusal(reshare({ selfAsserted }), 'invalid-argument');
   const fourth = await reshare({ selfAsserted, credentials: [{ ...later, w3c: false }] });
-  for (const trust of [[fourth], [third, fourth]])
+  published = fourth;
+  await verifier.refresh();
+  for (const trust of [[fourth], [third, fourth], verifier])
     await refusal(shown(wallet, newer, trust), 'invalid-argument');
 });

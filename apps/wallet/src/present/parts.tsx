@@ -1,15 +1,15 @@
 // What the screens of a site's request share.
 
-import { leaveWallet } from '@quorate/sdk/site/wallet';
 import type { ComponentChildren, VNode } from 'preact';
 
 import { Button, Screen } from '../ui/index.js';
 import type { AnyRequest } from './request.js';
+import { leave } from './request.js';
 
 /** Every way of not sharing ends alike, with no message to the site. */
 export function Leave({ label }: { label?: string }): VNode {
   return (
-    <Button kind="secondary" onClick={leaveWallet}>
+    <Button kind="secondary" onClick={leave}>
       {label ?? wayOut()}
     </Button>
   );

@@ -52,7 +52,6 @@ export interface SiteControls {
 
 export interface Settings<In, Out> {
   origin: string;
-  trust: VerifierOptions['trust'];
   verifier: Verifier;
   store: RequestStore;
   requests: Map<string, NamedRequest<In, Out>>;
@@ -104,7 +103,7 @@ export function settingsOf<In, Out>(
     if (typeof ask !== 'function') expectAskable(ask, format, name);
   }
   const verifier = new Verifier({ origin, trust, store, revocation: options.revocation });
-  return { origin, trust, verifier, store, requests, session, perMinute, maxBytes, onError };
+  return { origin, verifier, store, requests, session, perMinute, maxBytes, onError };
 }
 
 export function controlsOf({ verifier }: { verifier: Verifier }): SiteControls {

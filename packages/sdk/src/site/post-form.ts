@@ -28,6 +28,7 @@ export async function postForm(uri: string, fields: Record<string, string>): Pro
   if (status === 429 || status >= 500)
     throw new QuorateError('busy', `The site cannot take the answer now (${status}).`);
   if (status !== 200) throw new QuorateError('refused', `The site refused the answer (${status}).`);
+  // The site has taken the answer, whatever else it says.
   const reply = Object(parseJson(text ?? '', REPLY, 'The reply')) as { redirect_uri?: unknown };
   return reply.redirect_uri;
 }

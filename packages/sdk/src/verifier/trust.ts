@@ -49,6 +49,9 @@ interface Entry {
   schemas: Schema[];
 }
 
+/** That of each `Verifier`, by which W3C copies can be checked too. */
+export const trusts: WeakMap<object, Trust> = /* @__PURE__ */ new WeakMap();
+
 export class Trust {
   /** Never rejects. */
   readonly firstFetch: Promise<unknown>;

@@ -36,7 +36,7 @@ import { RevocationLists, streamOf, type RevocationOptions } from './revocation.
 import { checkNewRequest, forWallet, withMarks } from './self-asserted.js';
 import { longestAnswer } from './size.js';
 import { expectTicket, keepToTerms, spendTag, type TicketOptions } from './tickets.js';
-import { Trust, type TrustedCommittee } from './trust.js';
+import { Trust, trusts, type TrustedCommittee } from './trust.js';
 import { withHeads } from './with-heads.js';
 
 /** The options of `new Verifier`. */
@@ -159,6 +159,7 @@ export class Verifier {
     );
     this.#checksRevocation = revocation !== false;
     this.#trust = new Trust(trust);
+    trusts.set(this, this.#trust);
     this.#store = store;
   }
 

@@ -3,14 +3,14 @@
 import { findDefinition } from '../credential/definition.js';
 import { typesOf } from '../protocol/catalogue.js';
 import { invalid } from '../runtime/errors.js';
-import { Trust, type TrustedSchema } from '../verifier/trust.js';
+import { Trust, trusts, type TrustedSchema } from '../verifier/trust.js';
 
 /** Checking a file costs more than a proof, so the latest lists are kept, by their JSON. */
 const CACHE_SIZE = 8;
 const cache = /* @__PURE__ */ new Map<string, Trust>();
 
 export async function trustedCopies(given: unknown): Promise<TrustedSchema[]> {
-  const trust = trustOf(given);
+  const trust = trusts.get(given as object) ?? trustOf(given);
   await trust.firstFetch;
   const schemas = await trust.schemas();
   const copied = schemas.filter(({ committee, definition }) =>

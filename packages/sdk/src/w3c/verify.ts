@@ -18,7 +18,7 @@ import { copyJson } from '../runtime/json.js';
 import { fromHex } from '../runtime/text.js';
 import { verifyProof } from '../signatures/operations.js';
 import type { TrustedSchema } from '../verifier/trust.js';
-import type { VerifierOptions } from '../verifier/verifier.js';
+import type { Verifier, VerifierOptions } from '../verifier/verifier.js';
 import { derivedDocument, proofIn, type W3cCredential } from './document.js';
 import { expectPresentationHeader } from './presentation-header.js';
 import { headerOf, inOrder, messagesOf, namesOf } from './statements.js';
@@ -30,7 +30,9 @@ const JSON_LIMITS = { length: 7 * 2 ** 20, depth: 4, values: MAX_ATTRIBUTES + 64
 const [PROOF_BYTES, HIDDEN_BYTES] = [272, 32];
 
 /** The options of `verifyW3c`. */
-export interface VerifyW3cOptions extends AbortOptions, Pick<VerifierOptions, 'trust'> {
+export interface VerifyW3cOptions extends AbortOptions {
+  /** Committee files, as `new Verifier` takes them. Or a verifier, whose `refresh` then counts here too. */
+  trust: VerifierOptions['trust'] | Verifier;
   /** A derived credential, as an object or JSON text. */
   credential: unknown;
   /** The challenge that you made for this visitor, as bytes or text. */

@@ -2,7 +2,7 @@
 
 import type { PresentationRequest, RequestedCredential } from '../../credential/query.js';
 import { hasCode, invalid, QuorateError } from '../../runtime/errors.js';
-import type { Verified, VerifierOptions } from '../../verifier/verifier.js';
+import type { Verified, Verifier } from '../../verifier/verifier.js';
 import type { W3cCredential } from '../../w3c/document.js';
 import { namesOf } from '../../w3c/statements.js';
 import { trustedCopies } from '../../w3c/trusted.js';
@@ -10,21 +10,24 @@ import { verifyW3c } from '../../w3c/verify.js';
 import { presentationHeaderOf } from './protocol.js';
 import { clientIdOf } from './write-request.js';
 
-type Site = Pick<VerifierOptions, 'origin' | 'trust'>;
+interface Site {
+  origin: string;
+  verifier: Verifier;
+}
 
 /** Otherwise the site would ask for something that no wallet has. */
 export async function expectCopies(
-  { trust }: Site,
+  { verifier }: Site,
   { credentials }: PresentationRequest,
   name: string,
 ): Promise<void> {
   const { type } = credentials[0] as RequestedCredential;
-  if ((await trustedCopies(trust)).some(({ definition }) => definition.type === type)) return;
+  if ((await trustedCopies(verifier)).some(({ definition }) => definition.type === type)) return;
   throw invalid(`requests.${name} has the format ldp_vc, but "${type}" does not have w3c: true.`);
 }
 
 export async function verifyCopy(
-  { origin, trust }: Site,
+  { origin, verifier: trust }: Site,
   credential: object,
   request: PresentationRequest,
 ): Promise<Verified> {
