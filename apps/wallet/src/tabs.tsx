@@ -36,6 +36,7 @@ export function Tabs({ site, wallet, passkey, onLock, children }: Props): VNode 
   const tab = tabs.find(({ href }) => hash.startsWith(href)) ?? TABS[0];
   const [restores, setRestores] = useState(0);
   const [isLocking, setLocking] = useState(false);
+  const [swapNotice, setSwapNotice] = useState<VNode>();
   useLayoutEffect(focusHeading, [tab]);
   const lock = async (): Promise<void> => ((await isSwapRunning()) ? setLocking(true) : onLock());
 
@@ -57,6 +58,7 @@ export function Tabs({ site, wallet, passkey, onLock, children }: Props): VNode 
   return (
     <Layout controls={controls}>
       {children}
+      {swapNotice}
       {tab.label === 'Cards' && <CardsTab site={site} wallet={wallet} />}
       {tab.label === 'Backup' && (
         <BackupScreen wallet={wallet} onRestored={() => setRestores(restores + 1)} />
@@ -64,7 +66,7 @@ export function Tabs({ site, wallet, passkey, onLock, children }: Props): VNode 
       {tab.label === 'Settings' && <SettingsScreen wallet={wallet} passkey={passkey} />}
       {/* Swaps go on behind the other tabs, and start afresh to take up those of a backup. */}
       <div hidden={tab.label !== 'Swaps'}>
-        {site.demo && <Swaps key={restores} wallet={wallet} />}
+        {site.demo && <Swaps key={restores} wallet={wallet} onNotice={setSwapNotice} />}
       </div>
       {isLocking && (
         <Confirm

@@ -15,6 +15,7 @@ import {
   type Stage,
 } from './support.js';
 import { connectChains, type Chains } from './swaps/chains.js';
+import { fileOfAnotherRun } from './swaps/old-file.js';
 import {
   addressOf,
   expectBalances,
@@ -30,6 +31,7 @@ import {
   typeAmounts,
 } from './swaps/steps.js';
 
+const ELSEWHERE = `0x${'12'.repeat(20)}`;
 const chromium = findChromium();
 let stage: Stage;
 let chains: Chains;
@@ -55,8 +57,18 @@ async function singleSwap(): Promise<[Page, Page]> {
   await checkScreen(alice, 'swaps-offer');
   await typeAmounts(alice, 0, ' 1,5 ', '2.000000000000000001');
   await alice.keyboard.press('Enter');
-  await text(alice, 'You need 1.5 RED and a little for fees, and have 0 RED.');
+  await text(alice, /^You need 1.5 RED to swap and about [\d.]+ RED for fees, and have 0 RED/);
   await getCoins(alice);
+  for (const [red, blue, complaint] of [
+    ['9.999', '2', 'You need 9.999 RED to swap and about'],
+    ['1', '9'.repeat(30), 'That amount is too large.'],
+    ['1', '0.0000001', /^Fees would eat so little. Type at least [\d.]+ BLUE/],
+  ] as const) {
+    await typeAmounts(alice, 0, red, blue);
+    await button(alice, 'Create offer').click();
+    await text(alice, complaint);
+  }
+  await typeAmounts(alice, 0, '1.5', '2.000000000000000001');
   await button(alice, 'Create offer').click();
   const [offer] = await offerLinks(alice);
 
@@ -69,6 +81,11 @@ async function singleSwap(): Promise<[Page, Page]> {
   await button(bob, 'Accept offer').click();
   await heading(bob, 'Save the recovery file');
   await checkScreen(bob, 'swaps-save');
+  await link(bob, 'Backup').click();
+  await text(bob, 'It is your turn in a swap');
+  await expect.poll(() => bob.title()).toMatch(/^\(Your turn\) /);
+  await checkScreen(bob, 'swaps-your-turn');
+  await link(bob, 'Go to the swap').click();
   await Promise.all([
     fund(alice),
     saveRecovery(bob).then(() => pay(bob, 'Pay a deposit for fees')),
@@ -94,15 +111,18 @@ async function singleSwap(): Promise<[Page, Page]> {
   return [alice, back];
 }
 
+/** Of three offers, one finds no taker. */
 async function batchOfTwo(): Promise<void> {
   const [carol, dave, erin] = await Promise.all([arrive(), arrive(), arrive()]);
   await Promise.all([carol, dave, erin].map(getCoins));
   await link(carol, 'Make an offer').click();
   await button(carol, 'Add a counterparty').click();
+  await button(carol, 'Add a counterparty').click();
+  await typeAmounts(carol, 2, '1', '1');
   await typeAmounts(carol, 0, '1', '3');
   await typeAmounts(carol, 1, '2', '5');
   await checkScreen(carol, 'swaps-batch-offer');
-  await button(carol, 'Create 2 offers').click();
+  await button(carol, 'Create 3 offers').click();
   const offers = await offerLinks(carol);
 
   await pasteOffer(dave, offers[0].slice(0, -9));
@@ -110,9 +130,16 @@ async function batchOfTwo(): Promise<void> {
   await checkScreen(dave, 'swaps-paste');
   await pasteOffer(dave, offers[0]);
   await button(dave, 'Accept offer').click();
+  await heading(dave, 'Waiting for the rest of the batch');
+  await pasteOffer(erin, offers[0]);
+  await text(erin, 'Someone else has accepted this offer.');
+  await Promise.all([checkScreen(dave, 'swaps-batch-wait'), checkScreen(erin, 'swaps-taken')]);
+  await link(erin, 'Swaps').last().click();
   await pasteOffer(erin, offers[1].slice(offers[1].indexOf('quorate-swap:')));
   await checkScreen(carol, 'swaps-batch-share');
   await button(erin, 'Accept offer').click();
+  await button(carol, 'Go on without swap 3').click();
+  await button(carol, 'Leave it out').click();
 
   await Promise.all([fund(dave), fund(erin), saveRecovery(carol).then(() => keepPaying(carol))]);
   await heading(carol, 'Waiting for their signature');
@@ -120,12 +147,27 @@ async function batchOfTwo(): Promise<void> {
   await expectBalances(carol, chains, { RED: ['7', '3'], BLUE: ['10'] });
   await checkScreen(carol, 'swaps-batch');
   await Promise.all([dave, erin].map(saveRecovery));
-  await Promise.all([carol, dave, erin].map((page) => text(page, /^Swapped$/)));
+  await Promise.all([carol, dave, erin].map((page) => text(page, /^(Partly s|S)wapped$/)));
   await expectBalances(carol, chains, { RED: ['7'], BLUE: ['18'] });
   for (const chain of [chains.RED, chains.BLUE])
     expect((await chain.follow(await addressOf(carol))).payments).toBe(2);
   await expectBalances(dave, chains, { RED: ['11'], BLUE: ['7'] });
   await expectBalances(erin, chains, { RED: ['12'], BLUE: ['5'] });
+  await pasteOffer(dave, offers[2]);
+  await text(dave, 'This offer has been withdrawn.');
+
+  await link(carol, 'Make an offer').click();
+  await typeAmounts(carol, 0, '1', '1');
+  await button(carol, 'Create offer').click();
+  await pasteOffer(erin, (await offerLinks(carol))[0]);
+  await button(erin, 'Accept offer').click();
+  await Promise.all([carol, erin].map(saveRecovery));
+  await heading(erin, 'Pay a deposit for fees');
+  await button(carol, 'Call off').click();
+  await button(carol, 'Call it off').click();
+  await text(erin, 'If a payment of yours is still on its way');
+  await text(erin, 'The other side has withdrawn');
+  await checkScreen(erin, 'swaps-withdrawn');
   await Promise.all([carol, dave, erin].map((page) => page.close()));
 }
 
@@ -178,8 +220,22 @@ async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>
     await text(alice, /from another wallet/);
     await checkScreen(alice, 'swaps-restore');
     await field(alice, 'The file’s passphrase').fill(PASSPHRASE);
+    await field(alice, 'Send my coins to (optional)').fill('alice.eth');
+    await button(alice, 'Restore the swap').click();
+    await text(alice, 'Names are not looked up.');
+    await field(alice, 'Send my coins to (optional)').fill(ELSEWHERE);
     await button(alice, 'Restore the swap').click();
     await text(alice, 'None of your coins were locked.');
+    expect((await chains.RED.follow(ELSEWHERE)).available).toBeGreaterThan(0n);
+
+    await link(alice, 'Use a recovery file').click();
+    const old = { name: 'old.json', mimeType: '', buffer: Buffer.from(fileOfAnotherRun(offer)) };
+    await field(alice, 'Recovery file').setInputFiles(old);
+    await button(alice, 'Restore the swap').click();
+    await text(alice, 'This file is from an earlier run of the demo.');
+    await link(alice, 'Swaps').last().click();
+    await heading(alice, 'Swaps');
+    expect(await alice.locator('article.swap').count()).toBe(2);
   };
 }
 

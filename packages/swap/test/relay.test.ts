@@ -31,6 +31,17 @@ function client({ url }, heartbeat) {
   return Object.assign(relayClient, { onChange });
 }
 
+test('a client tells an empty box from one that it has yet to hear of, and a relay that is down', async () => {
+  const relay = await open();
+  const reader = client(relay);
+  expect([reader.read(BOX), reader.isKnown(BOX)]).toEqual([undefined, false]);
+  await soon(() => reader.isKnown(BOX)).toBe(true);
+  expect(reader.isUnreachable).toBe(false);
+  await relay.close();
+  await soon(() => reader.isUnreachable).toBe(true);
+  expect(reader.isKnown(BOX)).toBe(false);
+});
+
 /** A bare socket, which keeps to no rule. It gives nothing if the relay turns it away. */
 async function rawClient({ url }, address) {
   const socket = new WebSocket(url, { headers: address ? { 'x-forwarded-for': address } : {} });

@@ -67,7 +67,7 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
           world.nodes[1],
           state.legs[1].locks!.theirs.locktime - ticksLeft,
         );
-        expect(await reasonOf(alice)).toMatch(/not both funded/);
+        expect(await reasonOf(alice)).toMatch(/did not lock its coins/);
         await scenario.expectEnd(bob, 'swapped', [1, 0]);
         await alice.swap.until(({ legs }) => legs[0].stage === 'swapped');
         expect(mallory.state.legs[0].heard!.round!.preSignature).toBeUndefined();

@@ -5,6 +5,7 @@ import { useState } from 'preact/hooks';
 import { Button, Field, Form, Screen } from '../ui/index.js';
 import { WithBalances } from './balances.js';
 import type { Services } from './engine.js';
+import { plainMessage } from './plain-words.js';
 import { Review } from './review.js';
 import { BACK } from './routes.js';
 
@@ -60,6 +61,6 @@ function read({ demo }: Services, text: string): Reading {
     if (demo.isOfThisRun(text)) return { text, terms };
     return { text, fault: 'This offer is from another run of the demo. Ask for a new one.' };
   } catch (error) {
-    return { text, fault: (error as Error).message };
+    return { text, fault: plainMessage(demo, error) };
   }
 }

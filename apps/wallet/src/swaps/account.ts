@@ -1,14 +1,21 @@
 // Stands in for the coin wallet that a real user would bring. The swap engine never sees this key.
 // It lies unencrypted in localStorage, which is good enough only for worthless coins.
 
-import type { Coins, Payment, Trade } from '@quorate/swap';
+import type { Coins, Payment } from '@quorate/swap';
 import { BaseError, createClient, http, type Address, type Client, type Hex } from 'viem';
 import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
-import { getBalance, sendTransaction, waitForTransactionReceipt } from 'viem/actions';
+import {
+  estimateFeesPerGas,
+  getBalance,
+  sendTransaction,
+  waitForTransactionReceipt,
+} from 'viem/actions';
 
 import type { Demo } from './demo.js';
 
 const KEY = 'quorate-demo-account';
+/** That of a plain transfer, twice over, since fees may rise before it is sent. */
+const SENDING_GAS = 42_000n;
 const RECEIPT_POLL_MS = 300;
 /** In whole coins, on each chain. */
 export const FAUCET_COINS = 10n;
@@ -21,11 +28,6 @@ export class Account {
   readonly address: Address = this.#signer.address;
 
   constructor(private readonly demo: Demo) {}
-
-  /** Where a swap pays out, by chain. */
-  get addresses(): Record<string, string> {
-    return Object.fromEntries(this.demo.chains.map(({ id }) => [id, this.address]));
-  }
 
   balance(chain: string, address: string = this.address): Promise<bigint> {
     return this.#on(chain, (client) => getBalance(client, { address: address as Address }));
@@ -42,9 +44,10 @@ export class Account {
     );
   }
 
-  /** A swap needs the coins that it gives, and something for fees on both chains. */
-  expectFundsFor(trades: readonly Trade[]): Promise<void> {
-    return this.expectMoreThan(trades.flatMap(({ give, take }) => [give, { ...take, amount: 0n }]));
+  /** What to keep aside for making one payment. */
+  async sendingFee(chain: string): Promise<bigint> {
+    const fees = await this.#on(chain, (client) => estimateFeesPerGas(client, { chain: null }));
+    return SENDING_GAS * fees.maxFeePerGas;
   }
 
   async expectMoreThan(needs: readonly Coins[]): Promise<void> {
@@ -53,9 +56,7 @@ export class Account {
       const balance = await this.balance(chain);
       if (balance > amount) continue;
       throw new InsufficientFunds(
-        amount === 0n
-          ? `You need a little ${this.demo.chain(chain).symbol} for the fee of claiming, and have none.`
-          : `You need ${this.demo.format({ chain, amount })} and a little for fees, and have ${this.demo.format({ chain, amount: balance })}.`,
+        `You need ${this.demo.format({ chain, amount })} and a little for fees, and have ${this.demo.format({ chain, amount: balance })}.`,
       );
     }
   }

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import { Button, Confirm, focusHeading } from '../ui/index.js';
 import type { SwapProps } from './engine.js';
 import { forgetDestinations } from './payments.js';
+import { plainly } from './plain-words.js';
 import { downloadRecovery } from './save-recovery.js';
 
 /** The stages before the secret is out. */
@@ -17,14 +18,14 @@ export function CardActions({ services, swap, status }: SwapProps): VNode {
   const canCancel = !status.restored && legs.some(({ stage }) => CANCELLABLE.includes(stage));
   const hasLocks = legs.some(({ give }) => give.opens);
   const remove = async (): Promise<void> => {
-    await services.swaps.remove(swap.id);
+    await plainly(services.demo, services.swaps.remove(swap.id));
     forgetDestinations(swap.id);
     close();
     setTimeout(focusHeading);
   };
   return (
     <div class="row card-actions">
-      {hasLocks && next.action !== 'save-recovery' && (
+      {(hasLocks || status.watchedUntil) && next.action !== 'save-recovery' && (
         <Button kind="quiet" small icon="download" onClick={() => downloadRecovery(swap)}>
           Recovery file
         </Button>
@@ -34,7 +35,7 @@ export function CardActions({ services, swap, status }: SwapProps): VNode {
           Call off
         </Button>
       )}
-      {finished && (
+      {finished && !status.watchedUntil && (
         <Button kind="quiet" small icon="trash" onClick={() => setQuestion('remove')}>
           Remove
         </Button>
@@ -47,9 +48,11 @@ export function CardActions({ services, swap, status }: SwapProps): VNode {
           onClose={close}
         >
           <p>
-            {hasLocks
+            {legs.some(({ give }) => give.state !== 'empty')
               ? 'Coins that you have locked come back when your lock opens, less fees. If the other side can claim already, the swap may still go through.'
-              : 'Nothing has been paid, so nothing is lost.'}
+              : hasLocks
+                ? 'None of your coins are locked. Anything that you have paid comes back, less fees.'
+                : 'Nothing has been paid, so nothing is lost.'}
           </p>
         </Confirm>
       )}

@@ -3,10 +3,12 @@ import { useId } from 'preact/hooks';
 
 import { Badge, Notice, UserText } from '../ui/index.js';
 import { CardActions } from './card-actions.js';
+import { DropLeg } from './drop-leg.js';
 import type { SwapProps } from './engine.js';
 import { useKeepFocus } from './keep-focus.js';
 import { Leg } from './leg.js';
 import { NextStep } from './next-step.js';
+import { plainMessage } from './plain-words.js';
 import { SkipAhead } from './skip-ahead.js';
 import { clockTime } from './time.js';
 import { badgeOf, tradeText } from './status-text.js';
@@ -29,16 +31,18 @@ export function SwapCard({ services, swap }: Omit<SwapProps, 'status'>): VNode {
         </div>
         <p class="small muted">
           {origin} · {clockTime(status.created)}
-          {restored && ' · Pays out to the address that it began with'}
-          {!finished && !status.relayConnected && ' · Connecting to the relay…'}
+          {!finished &&
+            !status.relayConnected &&
+            problems.length === 0 &&
+            ' · Connecting to the relay…'}
         </p>
       </div>
       {!finished && <NextStep {...props} />}
       {problems.length > 0 && (
         <Notice tone="warn" title="Something failed, and the wallet keeps trying">
-          {problems.map(({ message }) => (
+          {problems.map((problem) => (
             <p class="small">
-              <UserText text={message} />
+              <UserText text={plainMessage(services.demo, problem)} />
             </p>
           ))}
         </Notice>
@@ -47,11 +51,18 @@ export function SwapCard({ services, swap }: Omit<SwapProps, 'status'>): VNode {
         legs.length > 1 ? (
           <div class="leg stack" role="group" aria-labelledby={`${id}-${k}`}>
             <h3 id={`${id}-${k}`}>{`${k + 1}. ${trades[k]}`}</h3>
-            <Leg demo={services.demo} leg={leg} status={status} />
+            <Leg services={services} leg={leg} status={status} />
+            <DropLeg {...props} index={k} />
           </div>
         ) : (
-          <Leg demo={services.demo} leg={leg} status={status} />
+          <Leg services={services} leg={leg} status={status} />
         ),
+      )}
+      {finished && status.watchedUntil && (
+        <p class="small muted">
+          If a payment of yours is still on its way, the wallet sends it back. For that it keeps
+          this swap until {clockTime(status.watchedUntil)}.
+        </p>
       )}
       <SkipAhead {...props} />
       <CardActions {...props} />

@@ -5,6 +5,7 @@ import { evm, type EvmOptions } from '@quorate/swap/evm';
 import type { Hex } from 'viem';
 
 import { callDemo } from '../demo/api.js';
+import { UNKNOWN_COINS } from './plain-words.js';
 
 export type LocalChain = Chain & Pick<EvmOptions, 'chainId' | 'url'>;
 
@@ -30,7 +31,7 @@ export class Demo {
 
   chain(id: string): LocalChain {
     const chain = this.chains.find((each) => each.id === id);
-    if (!chain) throw new Error(`This wallet has no chain called ${id}.`);
+    if (!chain) throw new Error(UNKNOWN_COINS);
     return chain;
   }
 

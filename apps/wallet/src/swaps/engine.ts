@@ -90,7 +90,8 @@ async function open(
 
 /** Whether a swap was cut off by a restart of the demo, which took its chains away. */
 export function isFromEarlierRun({ demo }: Services, { status, offers }: Swap): boolean {
-  return !status.finished && !offers.every((offer) => demo.isOfThisRun(offer));
+  const isOpen = !status.finished || status.watchedUntil !== undefined;
+  return isOpen && !offers.every((offer) => demo.isOfThisRun(offer));
 }
 
 export function runningSwaps(services: Services): Swap[] {

@@ -5,6 +5,7 @@ import { useEffect } from 'preact/hooks';
 import { markSwapRunning } from '../access/running-swaps.js';
 import { Busy, Button, Empty, Failure, Screen, useHash } from '../ui/index.js';
 import { Accept } from './accept.js';
+import { Attention, mostPressing, useTitleMark } from './attention.js';
 import { runningSwaps, useEngine } from './engine.js';
 import { MakeOffer } from './make-offer.js';
 import { Overview } from './overview.js';
@@ -14,14 +15,24 @@ import './swaps.css';
 
 export interface SwapsProps {
   wallet: Wallet;
+  /** Gets what is to stand above every screen while a swap needs the user. */
+  onNotice: (notice: VNode | undefined) => void;
 }
 
 /** Swaps go on for as long as this is mounted, whichever screen is shown. */
-export function SwapsScreen({ wallet }: SwapsProps): VNode | null {
+export function SwapsScreen({ wallet, onNotice }: SwapsProps): VNode | null {
   const engine = useEngine(wallet);
   const hash = useHash();
   const isRunning = engine.phase === 'running' && runningSwaps(engine.services).length > 0;
   useEffect(() => (isRunning ? markSwapRunning() : undefined), [isRunning]);
+  const running = engine.phase === 'running' ? engine.services : undefined;
+  const pressing = running && mostPressing(running);
+  useTitleMark(pressing);
+  const calling = pressing && hash !== OVERVIEW ? running : undefined;
+  useEffect(() => {
+    onNotice(calling && <Attention services={calling} />);
+    return () => onNotice(undefined);
+  }, [calling, onNotice]);
   if (!isWithin(hash, OVERVIEW)) return null;
 
   if (engine.phase === 'running') {

@@ -1,4 +1,4 @@
-import { parseAmount, type Chain, type Coins, type Trade } from '@quorate/swap';
+import { formatAmount, parseAmount, type Chain, type Coins, type Trade } from '@quorate/swap';
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 
@@ -6,12 +6,17 @@ import { Button, Field, Form, go, Input, Screen, useAction } from '../ui/index.j
 import { WithBalances } from './balances.js';
 import type { Services } from './engine.js';
 import { FailureOrFaucet } from './faucet.js';
+import { expectFundsFor } from './funds.js';
+import { usePayout } from './payout.js';
+import { plainly } from './plain-words.js';
 import { BACK, OVERVIEW } from './routes.js';
 import { duration } from './time.js';
 
 /** Far below the engine's limit, since each link is passed on by hand. */
 const MAX_LEGS = 10;
 const OPEN_SECONDS = 3600;
+/** In whole coins, and below the most that an offer can name. */
+const MAX_COINS = 10n ** 18n;
 const SIDES = ['give', 'take'] as const;
 
 type Side = (typeof SIDES)[number];
@@ -35,16 +40,23 @@ export function MakeOffer({ services }: { services: Services }): VNode {
   const [rows, setRows] = useState<Row[]>([{ id: 0, give: '', take: '' }]);
   const lastId = useRef(0);
   const action = useAction();
+  const payout = usePayout(services);
   const chains = isReversed ? { give: second, take: first } : { give: first, take: second };
   const invalid = action.error instanceof InvalidAmount ? action.error : undefined;
   const isBatch = rows.length > 1;
 
   const submit = async (): Promise<void> => {
-    const legs = rows.map((row) => tradeOf(row, chains));
-    await account.expectFundsFor(legs);
+    const [give, take] = await plainly(
+      demo,
+      Promise.all([chains.give.minimum(), chains.take.minimum()]),
+    );
+    const legs = rows.map((row) => tradeOf(row, chains, { give, take }));
+    const addresses = payout.read();
+    if (!addresses) return;
+    await expectFundsFor(services, legs);
     const { relay, timing } = demo.settings;
-    const { addresses } = account;
-    await swaps.offer({ legs, addresses, relay, expiresIn: OPEN_SECONDS, patience: timing.margin });
+    const times = { expiresIn: OPEN_SECONDS, patience: timing.margin };
+    await plainly(demo, swaps.offer({ legs, addresses, relay, ...times }));
     go(OVERVIEW);
   };
   const amounts = (row: Row): VNode => (
@@ -104,9 +116,10 @@ export function MakeOffer({ services }: { services: Services }): VNode {
           )}
           <p class="hint">
             {isBatch
-              ? `Each swap gets its own link, open for ${duration(OPEN_SECONDS)}. The batch starts when all are accepted or expired, and settles under one secret.`
+              ? `Each swap gets its own link, open for ${duration(OPEN_SECONDS)}. The batch starts when all are accepted, expired or left out, and settles under one secret.`
               : `The link is open for ${duration(OPEN_SECONDS)}. To swap with several people at once, add a counterparty for each.`}
           </p>
+          {payout.field}
           {!invalid && <FailureOrFaucet account={account} action={action} />}
           <div class="row">
             <Button type="submit" busy={action.busy}>
@@ -127,7 +140,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
   );
 }
 
-function tradeOf(row: Row, chains: Record<Side, Chain>): Trade {
+function tradeOf(row: Row, chains: Record<Side, Chain>, least: Record<Side, bigint>): Trade {
   const coinsOf = (side: Side): Coins => {
     let amount: bigint;
     try {
@@ -136,7 +149,19 @@ function tradeOf(row: Row, chains: Record<Side, Chain>): Trade {
       throw new InvalidAmount(row, side, (error as Error).message);
     }
     if (amount === 0n) throw new InvalidAmount(row, side, 'Type an amount above zero.');
+    if (amount > MAX_COINS * 10n ** BigInt(chains[side].decimals))
+      throw new InvalidAmount(row, side, 'That amount is too large.');
+    if (amount < least[side]) {
+      const text = formatAmount(roundedUp(least[side]), chains[side]);
+      throw new InvalidAmount(row, side, `Fees would eat so little. Type at least ${text}.`);
+    }
     return { chain: chains[side].id, amount };
   };
   return { give: coinsOf('give'), take: coinsOf('take') };
+}
+
+/** To two digits. */
+function roundedUp(amount: bigint): bigint {
+  const unit = 10n ** BigInt(Math.max(0, String(amount).length - 2));
+  return (amount / unit + 1n) * unit;
 }

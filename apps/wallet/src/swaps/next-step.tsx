@@ -4,13 +4,15 @@ import type { VNode } from 'preact';
 import { Icon } from '../ui/index.js';
 import type { SwapProps } from './engine.js';
 import { Pay } from './pay.js';
-import { destinationsOf } from './payments.js';
 import { SaveRecovery } from './save-recovery.js';
 import { Deadline } from './time.js';
-import { explain, isUsersTurn } from './status-text.js';
+import { dutyOf, explain, isAtRisk, isReturningFees, isUsersTurn } from './status-text.js';
 
 /** A chooser that returns late only gets its refund late, but a counterparty can lose its coins. */
-function deadlineLabel({ next, role }: SwapStatus): string {
+function deadlineLabel(status: SwapStatus): string {
+  const { next, role, legs } = status;
+  if (next.action === 'stay' && !isAtRisk(status) && legs.some(({ waitingFor }) => waitingFor))
+    return 'The wait ends by';
   if (next.action === 'return') return role === 'chooser' ? 'Come back at' : 'Be back by';
   return next.action === 'share-offer' ? 'Open until' : 'Deadline:';
 }
@@ -18,18 +20,17 @@ function deadlineLabel({ next, role }: SwapStatus): string {
 /** What is happening, what the user must do, and by when. */
 export function NextStep(props: SwapProps): VNode {
   const { status } = props;
-  const { action, text: duty, by } = status.next;
-  const paidFor = destinationsOf(status.id).map(({ purpose }) => purpose);
-  const [title, text] = explain(status, paidFor);
+  const { action, by } = status.next;
+  const [title, text] = explain(status);
   return (
     <div class={`next-step stack${isUsersTurn(status) ? ' yours' : ''}`}>
       <div class="stack tight" aria-live="polite">
         <h3>{title}</h3>
-        <p>{isUsersTurn(status) ? text : `${text} ${duty}`}</p>
+        <p>{`${text} ${dutyOf(status)}`.trim()}</p>
       </div>
       {action === 'save-recovery' && <SaveRecovery key={title} swap={props.swap} />}
       {action === 'pay' && <Pay {...props} />}
-      {by && (
+      {by && !isReturningFees(status) && (
         <p class="due small">
           <Icon name="clock" />
           <span>

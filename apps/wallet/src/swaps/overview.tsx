@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 
-import { Empty, Notice, Screen } from '../ui/index.js';
+import { Empty, Screen } from '../ui/index.js';
 import { WithBalances } from './balances.js';
 import { SwapCard } from './card.js';
+import { EarlierRuns } from './earlier-runs.js';
 import { isFromEarlierRun, type Services } from './engine.js';
 import { ACCEPT, OFFER, RESTORE } from './routes.js';
 import { useTick } from './time.js';
@@ -10,7 +11,8 @@ import { useTick } from './time.js';
 export function Overview({ services }: { services: Services }): VNode {
   useTick();
   const all = services.swaps.list().reverse();
-  const shown = all.filter((swap) => !isFromEarlierRun(services, swap));
+  const old = all.filter((swap) => isFromEarlierRun(services, swap));
+  const shown = all.filter((swap) => !old.includes(swap));
   const isEmpty = shown.length === 0;
   const size = isEmpty ? '' : ' small';
   const links = (
@@ -42,12 +44,7 @@ export function Overview({ services }: { services: Services }): VNode {
         {shown.map((swap) => (
           <SwapCard key={swap.id} services={services} swap={swap} />
         ))}
-        {shown.length < all.length && (
-          <Notice>
-            Unfinished swaps from an earlier run of the demo are not shown. Their chains and coins
-            are gone.
-          </Notice>
-        )}
+        {old.length > 0 && <EarlierRuns services={services} swaps={old} />}
         <p class="small muted">
           Lost a wallet in the middle of a swap? <a href={RESTORE}>Use a recovery file</a>
         </p>

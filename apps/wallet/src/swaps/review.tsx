@@ -1,11 +1,21 @@
-import type { OfferTerms } from '@quorate/swap';
+import type { OfferState, OfferTerms } from '@quorate/swap';
 import type { VNode } from 'preact';
 
 import { Button, Facts, go, Notice, useAction, UserText } from '../ui/index.js';
 import type { Services } from './engine.js';
 import { FailureOrFaucet } from './faucet.js';
+import { expectFundsFor } from './funds.js';
+import { usePayout } from './payout.js';
+import { plainly } from './plain-words.js';
 import { OVERVIEW } from './routes.js';
 import { clockTime, Deadline, duration, useTick } from './time.js';
+import { useOfferState } from './use-offer-state.js';
+
+const GONE: Partial<Record<OfferState, string>> = {
+  taken: 'Someone else has accepted this offer. Ask for a new one.',
+  withdrawn: 'This offer has been withdrawn. Ask for a new one.',
+  expired: 'This offer has expired. Ask for a new one.',
+};
 
 interface Props {
   services: Services;
@@ -20,10 +30,15 @@ export function Review({ services, offer, terms }: Props): VNode {
   const action = useAction();
   useTick();
   const isExpired = expires.getTime() <= Date.now();
-  const obstacle = action.busy ? undefined : obstacleTo(services, offer, isExpired);
+  const state = useOfferState(offer);
+  const payout = usePayout(services);
+  const gone = GONE[isExpired ? 'expired' : (state ?? 'open')];
+  const obstacle = action.busy ? undefined : (ownSwap(services, offer) ?? gone);
   const accept = async (): Promise<void> => {
-    await account.expectFundsFor([terms]);
-    await swaps.accept(offer, { addresses: account.addresses });
+    const addresses = payout.read();
+    if (!addresses) return;
+    await expectFundsFor(services, [{ give, take }]);
+    await plainly(demo, swaps.accept(offer, { addresses }));
     go(OVERVIEW);
   };
   return (
@@ -40,7 +55,10 @@ export function Review({ services, offer, terms }: Props): VNode {
       </dl>
       <Facts
         rows={[
-          ['Open until', isExpired ? clockTime(expires) : <Deadline date={expires} />],
+          [
+            'Open until',
+            isExpired ? clockTime(expires) : gone ? 'Closed' : <Deadline date={expires} />,
+          ],
           ['If they walk away', `Refund after ${duration(timing.lock)}`],
           ['Fees', 'Each side pays its own'],
           ['Relay', <UserText text={relay} />],
@@ -50,6 +68,12 @@ export function Review({ services, offer, terms }: Props): VNode {
         <Notice tone="warn">{obstacle}</Notice>
       ) : (
         <>
+          {state === 'unknown' && (
+            <Notice tone="warn">
+              The relay does not answer, so this offer may be gone already.
+            </Notice>
+          )}
+          {payout.field}
           <FailureOrFaucet account={account} action={action} />
           <div class="row">
             <Button busy={action.busy} onClick={() => action.run(accept)}>
@@ -65,11 +89,10 @@ export function Review({ services, offer, terms }: Props): VNode {
   );
 }
 
-function obstacleTo({ swaps }: Services, text: string, isExpired: boolean): string | undefined {
+function ownSwap({ swaps }: Services, text: string): string | undefined {
   const unbroken = text.replace(/\s/g, '');
   const known = swaps.list().find(({ offers }) => offers.some((one) => unbroken.includes(one)));
   if (known?.status.role === 'chooser')
     return 'This is your own offer, as the other side sees it. To accept it, open the link in another browser profile or a private window.';
-  if (known) return 'You have accepted this offer already.';
-  return isExpired ? 'This offer has expired. Ask for a new one.' : undefined;
+  return known && 'You have accepted this offer already.';
 }

@@ -12,7 +12,7 @@ export function SkipAhead({ services, swap, status }: SwapProps): VNode | null {
   const { busy, error, run } = useAction();
   const opens = status.legs.find(({ stage, give }) =>
     stage === 'refunding'
-      ? give.state !== 'unknown'
+      ? give.state !== 'unknown' && (give.state !== 'empty' || status.restored)
       : stage !== 'claiming' && give.state === 'funded',
   )?.give.opens;
   const seconds = opens ? Math.ceil((opens.getTime() - Date.now()) / 1000) : 0;

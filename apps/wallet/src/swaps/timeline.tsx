@@ -2,7 +2,7 @@ import type { LegStatus, Stage, SwapStatus } from '@quorate/swap';
 import type { VNode } from 'preact';
 
 import { Icon } from '../ui/index.js';
-import { isLockOpen, reasonOf } from './status-text.js';
+import { isLockOpen } from './status-text.js';
 
 type Step = [name: string, detail: string];
 type Role = SwapStatus['role'];
@@ -19,7 +19,7 @@ const POSITIONS: Partial<Record<Stage, number>> = { funding: 1, signing: 2, clai
 export function Timeline({ leg, role, isBrief }: Props): VNode {
   const isRefund = leg.stage === 'refunding';
   const steps = isRefund ? refundSteps(leg) : swapSteps(role);
-  const current = isRefund ? (isLockOpen(leg) ? 2 : 1) : (POSITIONS[leg.stage] ?? 0);
+  const current = isRefund ? (isLockOpen(leg) ? steps.length - 1 : 1) : (POSITIONS[leg.stage] ?? 0);
   return (
     <ol class="swap-timeline" aria-label="Timeline">
       {steps.map(([name, detail], k) => (
@@ -49,8 +49,10 @@ function swapSteps(role: Role): Step[] {
 }
 
 function refundSteps(leg: LegStatus): Step[] {
+  const stop: Step = ['Stop', leg.reason ?? 'The swap cannot go on.'];
+  if (leg.give.state === 'empty') return [stop, ['Refund', 'Anything that you paid comes back.']];
   return [
-    ['Stop', reasonOf(leg) ?? 'The swap cannot go on.'],
+    stop,
     ['Wait', 'Your escrow stays shut until its lock opens.'],
     ['Refund', 'The wallet takes back what you paid.'],
   ];

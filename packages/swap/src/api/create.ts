@@ -128,16 +128,52 @@ async function checkTerms(
       throw unsafe(
         `${chain.id} may hold real money, and this code is unaudited. Pass allowMainnet: true to risk it.`,
       );
-    const address = addresses[chain.id];
-    if (typeof address !== 'string') throw invalid(`addresses lacks your address on ${chain.id}.`);
-    checked[chain.id] = chain.checkAddress(address);
-    await chain.checkPayee(checked[chain.id] as string);
+    checked[chain.id] = await checkPayee(chain, addresses[chain.id]);
     const minimum = await chain.minimum({ signal });
     const least = `${formatAmount(minimum, chain)} on ${chain.id}`;
     if (coins.some(({ chain: id, amount }) => id === chain.id && amount < minimum))
       throw unsafe(`Fees would eat an amount below ${least}.`);
   }
   return checked;
+}
+
+async function checkPayee(chain: ChainDriver, address: unknown): Promise<string> {
+  if (typeof address !== 'string') throw invalid(`addresses lacks your address on ${chain.id}.`);
+  const checked = chain.checkAddress(address);
+  await chain.checkPayee(checked);
+  return checked;
+}
+
+/** Those of `addresses` that are for this swap's chains, in their usual form. */
+export async function checkRedirection(
+  swap: SwapState,
+  addresses: AcceptOptions['addresses'],
+  { chains }: Settings,
+): Promise<Record<string, string>> {
+  expectOptions(addresses, 'addresses');
+  const checked: Record<string, string> = {};
+  for (const [id, address] of Object.entries(addresses)) {
+    const chain = findChain(chains, id);
+    if (Object.hasOwn(swap.addresses, id)) checked[id] = await checkPayee(chain, address);
+  }
+  return checked;
+}
+
+/** The sum on each chain of all that these trades would ask the user to pay. */
+export async function fundsFor(trades: readonly Trade[], { chains }: Settings): Promise<Coins[]> {
+  const given: unknown = trades;
+  if (!Array.isArray(given)) throw invalid('trades must be a list.');
+  const sums = new Map<string, bigint>();
+  const add = async ({ chain, amount }: Coins, step: 'lock' | 'claim'): Promise<void> => {
+    const deposit = await findChain(chains, chain).feeDeposit(step);
+    sums.set(chain, (sums.get(chain) ?? 0n) + deposit + (step === 'lock' ? amount : 0n));
+  };
+  for (const trade of trades) {
+    const { give, take } = expectOptions(trade, 'A trade');
+    await add(expectCoins(give, 'give'), 'lock');
+    await add(expectCoins(take, 'take'), 'claim');
+  }
+  return [...sums].map(([chain, amount]) => ({ chain, amount }));
 }
 
 function expectCoins(coins: Coins, name: string): Coins {

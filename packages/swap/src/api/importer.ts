@@ -28,11 +28,24 @@ export class Importer {
     private readonly engine: Engine,
   ) {}
 
-  /** `proceed` is called before a swap is changed or started. */
-  async restore(given: SwapState, proceed: () => void): Promise<Swap> {
+  /** `proceed` is called before a swap is changed or started. `payees` replace its addresses. */
+  async restore(
+    given: SwapState,
+    payees: Record<string, string>,
+    proceed: () => void,
+  ): Promise<Swap> {
     const states = await this.#stored();
     const copy = separated(given, states.get(given.id));
     const known = this.engine.running.get(copy.id);
+    const redirect = (state: SwapState): SwapState => {
+      if (Object.keys(payees).length > 0) state.redirected = { ...state.redirected, ...payees };
+      return state;
+    };
+    // Before anything that could send a payout.
+    if (known && Object.keys(payees).length > 0) {
+      proceed();
+      await known.runner.change(redirect);
+    }
     if (known?.runner.isFinished === false) {
       await mergeInto(known, copy, proceed);
     } else if (known && !isNewer(copy, known.runner.state)) {
@@ -40,7 +53,7 @@ export class Importer {
     } else {
       proceed();
       await known?.runner.stop();
-      return this.engine.add(mergeCopy(states.get(copy.id) ?? this.#adopted(copy), copy));
+      return this.engine.add(redirect(mergeCopy(states.get(copy.id) ?? this.#adopted(copy), copy)));
     }
     return known;
   }

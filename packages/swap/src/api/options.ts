@@ -50,6 +50,8 @@ export interface RestoreOptions extends AbortOptions {
   passphrase?: string | undefined;
   /** For a file from `watcherFile`. */
   key?: string | undefined;
+  /** Your address by chain id, for all that is still to be paid out, in place of the file's. */
+  addresses?: Readonly<Record<string, string>> | undefined;
 }
 
 /** The options once they are checked, with their defaults. */

@@ -1,15 +1,17 @@
-// Says where a swap stands, and what its user must do next and by when.
+// Says where a swap stands.
 
-import type { QuorateError } from '@quorate/sdk';
+import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import { formatAmount } from '../chains/amount.js';
-import type { Actions, Payment } from '../engine/model/decision.js';
+import { transactionName, type Actions } from '../engine/model/decision.js';
+import { whyNotDroppable } from '../engine/model/droppable.js';
 import type { LegView } from '../engine/model/leg-view.js';
-import { phaseOf, type Phase } from '../engine/model/phase.js';
+import { isRefunding, phaseOf, type Phase } from '../engine/model/phase.js';
+import { endOfWait, isLive, waitsOf, type Wait } from '../engine/model/wait.js';
 import type { Runner } from '../engine/runner.js';
 import type { Coins } from '../protocol/offer.js';
-import { hasEnded, hasSigned } from '../protocol/state.js';
+import { hasEnded, hasSigned, payeeOn } from '../protocol/state.js';
 import type { Leg, Outcome, Role, Side, SwapState } from '../protocol/state.js';
+import { nextStepOf, type NextStep, type Standing } from './next-step.js';
 
 /** How far a leg has come, or how it ended. */
 export type Stage =
@@ -21,6 +23,8 @@ export interface EscrowStatus extends Coins {
   state: 'unknown' | 'empty' | 'confirming' | 'funded' | 'claimed' | 'refunded';
   /** The soonest that its funder can take it back. */
   opens: Date | undefined;
+  /** The user's address on this chain, to which a claim or refund goes or went. */
+  payout: string;
 }
 
 /** Where the trade with one counterparty stands. */
@@ -32,22 +36,16 @@ export interface LegStatus {
   take: EscrowStatus;
   /** Why the leg was given up, if it was. */
   reason: string | undefined;
+  /** Whose choice, delay or fault that was, where it is known. */
+  stoppedBy: 'you' | 'them' | undefined;
+  /** What holds the leg up, until the secret is out or it is given up. */
+  waitingFor: Wait | undefined;
+  /** When the engine stops waiting for that. */
+  waitEnds: Date | undefined;
+  /** Whether `swap.dropLeg` would let the batch go on without it. */
+  canDrop: boolean;
   /** The latest version of each transaction that this side has sent. */
   transactions: { kind: string; id: string }[];
-}
-
-/** What the user must do next, and by when. */
-export interface NextStep {
-  /**
-   * `stay` means that the swap needs this engine running to go on, and `return` that it may be
-   * closed but must be running again by the time given.
-   */
-  action: 'share-offer' | 'save-recovery' | 'pay' | 'stay' | 'return' | 'none';
-  /** The same as a sentence, without the time. */
-  text: string;
-  by: Date | undefined;
-  /** What is to be paid, for `pay`. */
-  payments: Payment[];
 }
 
 /** All that a user needs to see of a swap. */
@@ -55,7 +53,10 @@ export interface SwapStatus {
   id: string;
   role: Role;
   created: Date;
+  /** It turns false again if coins come after the end. */
   finished: boolean;
+  /** Set while a leg that has ended is watched for a payment in flight. `swaps.remove` waits for that. */
+  watchedUntil: Date | undefined;
   /** Whether it comes from a recovery file or a backup, and so only claims and refunds. */
   restored: boolean;
   legs: LegStatus[];
@@ -65,27 +66,8 @@ export interface SwapStatus {
   relayConnected: boolean;
 }
 
-const URGENCY: readonly NextStep['action'][] = [
-  'pay',
-  'save-recovery',
-  'share-offer',
-  'stay',
-  'return',
-  'none',
-];
-
-const SAVE_AGAIN = {
-  action: 'save-recovery',
-  text: 'Save the recovery file again: the last one opens only with your old passphrase.',
-} as const;
-
-const REFUNDING = [
-  'claim-held',
-  'peer-refunded',
-  'given-up',
-  'stray-payment',
-  'late-payment',
-] as const;
+const NO_RELAY =
+  'The relay does not answer, so no message gets through. Claims and refunds that are signed go on.';
 
 const FINAL_STATES: Record<Outcome, Record<Side, EscrowStatus['state']>> = {
   swapped: { own: 'claimed', theirs: 'claimed' },
@@ -94,53 +76,95 @@ const FINAL_STATES: Record<Outcome, Record<Side, EscrowStatus['state']>> = {
   lost: { own: 'claimed', theirs: 'unknown' },
 };
 
-const isRefunding = (phase: Phase): phase is (typeof REFUNDING)[number] =>
-  REFUNDING.some((each) => each === phase);
-
 const stageOf = (phase: Phase): Stage => (isRefunding(phase) ? 'refunding' : phase);
 
 export function statusOf(runner: Runner): SwapStatus {
-  const { state, actions, failure, isFinished, relay, isFileOutdated } = runner;
+  const { state, relay, isFileOutdated } = runner;
   const views = runner.viewsOf();
-  const steps = views.map((view) => nextStep(state, view, actions[view.index] as Actions));
-  const [first] = steps.toSorted(
-    (a, b) =>
-      URGENCY.indexOf(a.action) - URGENCY.indexOf(b.action) ||
-      Number(a.by ?? Infinity) - Number(b.by ?? Infinity),
-  ) as [NextStep];
-  const payments = steps.flatMap((step) => step.payments);
-  const open = actions.filter((_, k) => !hasEnded(state.legs[k] as Leg));
-  const mustSave = isFileOutdated && !isFinished && payments.length === 0;
-  const faults = [failure ?? [], (!isFinished && relay.fault) || []].flat();
-  const problems = [...faults, ...open.flatMap((each) => each.problems)];
+  const waits = waitsOf(state, views);
+  const legs = views.map((view): Standing => {
+    const actions = runner.actions[view.index] as Actions;
+    const isOver = hasEnded(view.leg) || isOnlyWatched(runner, view);
+    return {
+      view,
+      actions,
+      isOver,
+      wait: waits[view.index],
+      waitEnds: endOfWait(state, view, waits),
+    };
+  });
+  const watched = legs.filter(({ view, isOver }) => isOver && !hasEnded(view.leg));
+  const ends = watched.map(({ view }) =>
+    Number(view.dateIn(view.leftAtMost('own')) ?? view.dateIn(view.left('own'))),
+  );
   return {
     id: state.id,
     role: state.role,
     created: new Date(state.created),
-    finished: isFinished,
+    finished: legs.every(({ isOver }) => isOver),
+    watchedUntil: ends.length > 0 ? new Date(Math.max(...ends)) : undefined,
     restored: state.restored === true,
-    legs: views.map((view) => ({
-      stage: stageOf(phaseOf(state, view)),
-      offer: view.leg.offer,
-      give: escrowStatus(view, 'own'),
-      take: escrowStatus(view, 'theirs'),
-      reason: reasonOf(view.leg),
-      transactions: Object.entries(view.leg.transactions).map(([name, { id }]) => ({
-        kind: name.split(' ')[0] as string,
-        id,
-      })),
-    })),
-    next: {
-      ...first,
-      payments,
-      ...(mustSave && SAVE_AGAIN),
-      ...(payments.length > 1 && {
-        text: `Make ${payments.length} payments from your own wallet.`,
-      }),
-    },
-    problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()],
+    legs: legs.map((leg) => legStatus(state, leg)),
+    next: nextStepOf(state, legs, isFileOutdated),
+    problems: problemsOf(
+      runner,
+      legs.filter(({ isOver }) => !isOver),
+    ),
     relayConnected: relay.connected,
   };
+}
+
+/** A copy cannot know what its original has asked the user to pay since. */
+function isOnlyWatched({ state, inFlight }: Runner, { leg, index, now }: LegView): boolean {
+  const isBack = (side: Side): boolean =>
+    transactionName(side, { kind: 'sweep' }) in leg.transactions;
+  const isPaying = inFlight.some(
+    (each) => each.index === index && now < each.until && !isBack(each.side),
+  );
+  return leg.idle === true && !leg.outcome && !state.restored && !isPaying;
+}
+
+function legStatus(state: SwapState, { view, isOver, wait, waitEnds }: Standing): LegStatus {
+  const { leg } = view;
+  const outcome = leg.outcome ?? (isOver ? 'cancelled' : undefined);
+  const escrow = (side: Side): EscrowStatus => {
+    const { chain } = view.terms.coins[side];
+    // Where this copy signed no payout, the original did.
+    const paidTo = leg.paidTo?.[side] ?? state.addresses[chain] ?? '';
+    return {
+      ...escrowStatus(view, side, outcome),
+      payout: isOver ? paidTo : payeeOn(state, chain),
+    };
+  };
+  return {
+    stage: isOver && outcome ? outcome : stageOf(phaseOf(state, view)),
+    offer: leg.offer,
+    give: escrow('own'),
+    take: escrow('theirs'),
+    reason: reasonOf(leg),
+    stoppedBy: leg.reopened || outcome === 'swapped' ? undefined : leg.droppedBy,
+    waitingFor: wait,
+    waitEnds,
+    canDrop: whyNotDroppable(state, view.index) === undefined,
+    transactions: Object.entries(leg.transactions).map(([name, { id }]) => ({
+      kind: name.split(' ')[0] as string,
+      id,
+    })),
+  };
+}
+
+function problemsOf({ state, failure, relay }: Runner, open: readonly Standing[]): QuorateError[] {
+  const problems = [failure, open.length > 0 ? relay.fault : undefined];
+  // Claims and refunds need no relay, but a copy gets missing pre-signatures from it.
+  const needsRelay = ({ view }: Standing): boolean =>
+    isLive(view) && !(state.restored && hasSigned(view.leg));
+  if (relay.isUnreachable && !relay.fault && open.some(needsRelay))
+    problems.push(new QuorateError('unreachable', NO_RELAY));
+  const all = [
+    ...problems.flatMap((each) => each ?? []),
+    ...open.flatMap(({ actions }) => actions.problems),
+  ];
+  return [...new Map(all.map((problem) => [problem.message, problem])).values()];
 }
 
 function reasonOf({ outcome, reopened, dropped }: Leg): string | undefined {
@@ -148,11 +172,15 @@ function reasonOf({ outcome, reopened, dropped }: Leg): string | undefined {
   return outcome === 'swapped' ? undefined : dropped;
 }
 
-function escrowStatus(view: LegView, side: Side): EscrowStatus {
+function escrowStatus(
+  view: LegView,
+  side: Side,
+  outcome: Outcome | undefined,
+): Omit<EscrowStatus, 'payout'> {
   const { leg, terms } = view;
   const [coins, deposits] = [terms.coins[side], view.deposits(side)];
-  if (leg.outcome && !(leg.reopened && side === 'own'))
-    return { ...coins, state: FINAL_STATES[leg.outcome][side], opens: undefined };
+  if (outcome && !(leg.reopened && side === 'own'))
+    return { ...coins, state: FINAL_STATES[outcome][side], opens: undefined };
   const deposit = leg.reopened
     ? (deposits?.findLast(({ spend }) => !spend) ?? deposits?.at(-1))
     : (view.pinned(side) ?? deposits?.[0]);
@@ -160,89 +188,4 @@ function escrowStatus(view: LegView, side: Side): EscrowStatus {
   if (!deposit) return { ...coins, state: deposits || !leg.locks ? 'empty' : 'unknown', opens };
   if (deposit.spend) return { ...coins, state: `${deposit.spend.kind}ed`, opens };
   return { ...coins, state: view.isFinal(side, deposit) ? 'funded' : 'confirming', opens };
-}
-
-function nextStep(state: SwapState, view: LegView, actions: Actions): NextStep {
-  const { leg } = view;
-  const { offer, chains, role } = view.terms;
-  const step = (action: NextStep['action'], text: string, by?: Date | number): NextStep => {
-    return { action, text, by: typeof by === 'number' ? view.dateIn(by) : by, payments: [] };
-  };
-  const phase = phaseOf(state, view);
-  if (hasEnded(leg)) return step('none', 'Nothing is left to do.');
-
-  // A leg that has been cancelled since its payments were decided must not be paid.
-  const isCurrent = leg.dropped === actions.dropped;
-  const payments = isCurrent ? actions.payments.map(({ payment }) => ({ ...payment })) : [];
-  const [payment] = payments;
-  if (payment) {
-    const chain = payment.chain === chains.own.id ? chains.own : chains.theirs;
-    const amount = formatAmount(payment.amount, chain);
-    const text =
-      payment.purpose === 'gas'
-        ? `Pay ${amount} for fees to ${payment.address}. What is not used comes back.`
-        : `Pay exactly ${amount} to ${payment.address}, once.`;
-    return { ...step('pay', text, payment.by), payments };
-  }
-  const refundStep = view.isLockOpen
-    ? step('stay', 'Stay online until your refund is final.')
-    : step(
-        'return',
-        'Come back when your lock opens, for the refund of anything you paid.',
-        view.dateIn(view.leftAtMost('own')) ?? view.left('own'),
-      );
-  if (leg.reopened) return refundStep;
-  if (phase === 'claim-held' && !view.isLockOpen && !view.pinned('theirs')?.spend)
-    return step(
-      'stay',
-      'It is too late to claim safely. Stay online in case the other side has seen your claim.',
-      view.left('own'),
-    );
-  const expires = new Date(offer.expires * 1000);
-  if (phase === 'offered')
-    return step('share-offer', 'Give the offer to one counterparty, and stay online.', expires);
-  if (phase === 'agreeing') return step('stay', 'Stay online until the terms are fixed.', expires);
-  if (!leg.locks) return step('stay', 'Nothing was paid. Wait a moment while the swap ends.');
-  if (phase === 'claiming') {
-    // A claim that is not in a block yet needs the margin to become final.
-    const isMined = (view.pinned('theirs')?.spend?.depth ?? 0) > 0;
-    const seconds = view.left('theirs') - (isMined ? 0 : offer.timing.margin);
-    return step('stay', 'Stay online until your claim is final.', seconds);
-  }
-  const round = leg.rounds.at(-1);
-  const isUnsaved = role === 'counterparty' && round?.preSignatures.own && !round.saved;
-  if (phase === 'signing' && isUnsaved && !state.restored)
-    return step(
-      'save-recovery',
-      'Save the recovery file again: only this one can claim without the relay. The swap waits for that, but a batch soon goes on without you.',
-      view.until('reveal'),
-    );
-  // Once it has pre-signed, a counterparty must be there to claim before the chooser's lock opens.
-  if (role === 'counterparty' && (hasSigned(leg) || state.restored) && !view.hasReceived) {
-    const text =
-      'Stay online if you can. If you leave, be back in time to claim or refund, or you may lose your coins.';
-    return step(
-      phase === 'signing' || view.isLockOpen ? 'stay' : 'return',
-      text,
-      view.left('theirs') - offer.timing.margin,
-    );
-  }
-  if (isRefunding(phase)) {
-    if (state.restored && hasSigned(leg) && !view.hasReceived)
-      return step('stay', 'Stay online until the swap has settled.', view.left('theirs'));
-    return refundStep;
-  }
-  if (!state.recoverySaved)
-    return step(
-      'save-recovery',
-      'Save the recovery file. Nothing is funded before that.',
-      view.until('chooserPays'),
-    );
-  if (phase === 'funding')
-    return step(
-      'stay',
-      'Stay online while both escrows are funded and confirmed.',
-      view.until('funded'),
-    );
-  return step('stay', 'Stay online while both sides sign.', view.until('reveal'));
 }

@@ -3,8 +3,9 @@ import { abortable, expectAbortable, QuorateError } from '@quorate/sdk/internal/
 
 import { abortableChange } from '../common/abort.js';
 import { invalid } from '../common/errors.js';
+import { whyNotDroppable } from '../engine/model/droppable.js';
 import type { Runner } from '../engine/runner.js';
-import type { SwapState } from '../protocol/state.js';
+import { giveUp, type Leg, type SwapState } from '../protocol/state.js';
 import { encodeRecovery, signedRoundOf } from '../recovery/file.js';
 import { watcherKey, type FileKey, type PassphraseKey } from '../recovery/key.js';
 import { statusOf, type SwapStatus } from './status.js';
@@ -31,6 +32,13 @@ export interface Swap {
   confirmRecoverySaved(options?: AbortOptions): Promise<void>;
   /** Gives up every leg whose secret is not out yet. What was paid is refunded when its lock opens. */
   cancel(options?: AbortOptions): Promise<void>;
+  /**
+   * Gives up one leg of a batch, by its index, so that the others go on without it. If it has our
+   * pre-signature, they sign again under a new secret.
+   *
+   * @throws `invalid-argument` unless that leg's `canDrop` is true.
+   */
+  dropLeg(leg: number, options?: AbortOptions): Promise<void>;
   /** Resolves when the status first meets `condition`, and rejects if it no longer can. */
   until(condition: (status: SwapStatus) => boolean, options?: AbortOptions): Promise<SwapStatus>;
   /** Resolves when every leg has ended, whatever its outcome. */
@@ -102,7 +110,15 @@ export class RunningSwap implements Swap {
   cancel(options?: AbortOptions): Promise<void> {
     return this.#change(options, ({ legs }) => {
       for (const leg of legs)
-        if (!leg.revealed && !leg.outcome) leg.dropped ??= 'You cancelled the swap.';
+        if (!leg.revealed && !leg.outcome) giveUp(leg, 'You cancelled the swap.', 'you');
+    });
+  }
+
+  dropLeg(leg: number, options?: AbortOptions): Promise<void> {
+    return this.#change(options, (draft) => {
+      const obstacle = whyNotDroppable(draft, leg);
+      if (obstacle) throw invalid(obstacle);
+      giveUp(draft.legs[leg] as Leg, 'You went on without this swap.', 'you');
     });
   }
 
@@ -182,6 +198,7 @@ export class RunningSwap implements Swap {
 
 /** Leaves times and causes out of JSON, and lets amounts in. */
 function comparable(key: string, value: unknown): unknown {
-  if (key === 'by' || key === 'opens' || key === 'cause') return undefined;
+  if (key === 'watchedUntil') return value !== undefined;
+  if (['by', 'opens', 'waitEnds', 'cause'].includes(key)) return undefined;
   return typeof value === 'bigint' ? String(value) : value;
 }

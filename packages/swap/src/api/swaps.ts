@@ -9,13 +9,15 @@ import { swapRecordsOf, unwrapKey, type SwapStore } from '@quorate/sdk/internal/
 import pLimit from 'p-limit';
 
 import { abortableChange } from '../common/abort.js';
-import { engineClosed, invalid } from '../common/errors.js';
+import { engineClosed, invalid, unsafe } from '../common/errors.js';
 import { repeat } from '../common/repeat.js';
 import { Runner } from '../engine/runner.js';
+import type { Coins } from '../protocol/offer.js';
 import { hasEnded, type SwapState } from '../protocol/state.js';
 import { decodeRecovery, type Secrets } from '../recovery/file.js';
 import { newPassphraseKey, type PassphraseKey } from '../recovery/key.js';
-import { createAcceptance, createOffer, type AcceptOptions, type OfferOptions } from './create.js';
+import { checkRedirection, createAcceptance, createOffer, fundsFor } from './create.js';
+import type { AcceptOptions, OfferOptions, Trade } from './create.js';
 import { Importer } from './importer.js';
 import { LatePayments, reopenIfPaid } from './late-payments.js';
 import { settingsOf, type RestoreOptions, type Settings, type SwapsOptions } from './options.js';
@@ -92,6 +94,17 @@ export class Swaps {
   }
 
   /**
+   * What these trades would ask the user to pay on each chain at present fees: the coins, and the
+   * deposits for fees. What the user's own wallet spends to send them comes on top.
+   *
+   * @throws `unknown-chain` or `chain-failed`.
+   */
+  async fundsNeeded(trades: readonly Trade[], options: AbortOptions = {}): Promise<Coins[]> {
+    const { signal } = expectAbortable(options);
+    return abortable(fundsFor(trades, this.#settings), signal);
+  }
+
+  /**
    * Watches the swap of a recovery file: it claims what has been revealed, and refunds the rest. If
    * the wallet has that swap, it takes from the file only what is newer, and one that has ended is
    * looked at again for late payments.
@@ -99,7 +112,11 @@ export class Swaps {
    * @throws `wrong-passphrase`, `malformed`, `damaged` or `unknown-chain`.
    */
   async restore(file: string | Uint8Array, options: RestoreOptions = {}): Promise<Swap> {
-    const { passphrase, key } = expectAbortable(options, ['passphrase', 'key']);
+    const {
+      passphrase,
+      key,
+      addresses = {},
+    } = expectAbortable(options, ['passphrase', 'key', 'addresses']);
     const secrets: Secrets = {
       unwrap: (wrapped) =>
         passphrase === undefined ? this.#store.unwrap(wrapped) : unwrapKey(wrapped, passphrase),
@@ -107,7 +124,8 @@ export class Swaps {
     };
     return abortableChange(options.signal, async (proceed) => {
       const { swap } = await decodeRecovery(file, secrets);
-      return this.#queue(() => this.#importer.restore(swap, proceed));
+      const payees = await checkRedirection(swap, addresses, this.#settings);
+      return this.#queue(() => this.#importer.restore(swap, payees, proceed));
     });
   }
 
@@ -121,11 +139,22 @@ export class Swaps {
   /**
    * Forgets a swap that has ended, and its keys, once its chains show that they control no coins.
    *
-   * @throws `invalid-argument` if it has not ended or coins have come, `chain-failed` or `unknown-chain`.
+   * @throws `invalid-argument` if it has not ended, is still watched or coins have come, `chain-failed` or `unknown-chain`.
    */
   async remove(id: string, options: AbortOptions = {}): Promise<void> {
     const { signal } = expectAbortable(options);
     await abortableChange(signal, (proceed) => this.#queue(() => this.#remove(id, proceed)));
+  }
+
+  /**
+   * Forgets a swap and its keys at any stage, for test chains that have been reset. Any coins that
+   * it still holds are lost.
+   *
+   * @throws `unsafe-terms` if one of its chains is a main network.
+   */
+  async discard(id: string, options: AbortOptions = {}): Promise<void> {
+    const { signal } = expectAbortable(options);
+    await abortableChange(signal, (proceed) => this.#queue(() => this.#discard(id, proceed)));
   }
 
   /** Stops all work and lets another tab take over. The deadlines go on. `signal` ends only the wait. */
@@ -139,11 +168,30 @@ export class Swaps {
     await abortable(closing, options.signal);
   }
 
+  async #discard(id: string, proceed: () => void): Promise<void> {
+    const swap = this.#swaps.get(id);
+    if (!swap) throw invalid('No swap in the list has that id.');
+    if (swap.runner.terms.some(({ chains }) => chains.own.mainnet || chains.theirs.mainnet))
+      throw unsafe('A swap on a main network may hold real money, and cannot be discarded.');
+    proceed();
+    // First, so that no pass stores it again.
+    await swap.close(new QuorateError('closed', 'The swap has been discarded.'));
+    try {
+      await this.#storage.remove(id);
+    } catch (error) {
+      this.#resume(swap.runner.state);
+      throw error;
+    }
+    this.#swaps.delete(id);
+  }
+
   async #remove(id: string, proceed: () => void): Promise<void> {
     const stored = (await this.#storage.list()).find((state) => state.id === id);
     const hasEscrows = stored?.legs.some(({ locks }) => locks);
     // One that is not in the list lacks its chains, which this reports.
     const swap = this.#swaps.get(id) ?? (stored && hasEscrows ? this.#create(stored) : undefined);
+    if (swap?.runner.isFinished === false && swap.status.finished)
+      throw invalid('A payment may still be on its way, so the keys are kept until watchedUntil.');
     if (swap?.runner.isFinished === false)
       throw invalid(
         'The swap has not ended, and its coins would be lost. Cancel it and wait for the refund.',
@@ -168,7 +216,8 @@ export class Swaps {
     throwIfAborted(aborted);
     for (const state of states) this.#resume(state);
     // A swap that cannot run must not stop those that can, whose problems then report it.
-    if (importer.fault && this.list().every(({ status }) => status.finished)) throw importer.fault;
+    const isAnyOpen = [...this.#swaps.values()].some(({ runner }) => !runner.isFinished);
+    if (importer.fault && !isAnyOpen) throw importer.fault;
 
     const takeImports = (): Promise<void> =>
       this.#queue(() => importer.takeImports((state) => this.#resume(state)));

@@ -164,6 +164,8 @@ export interface ChainDriver extends Chain {
     step: PaidStep,
     deposits: readonly Deposit[],
   ): Promise<RequiredPayment | 'pending' | undefined>;
+  /** What `requiredPayment` would now ask for fees, on top of any coins, for a new escrow. */
+  feeDeposit(step: PaidStep): Promise<bigint>;
   /**
    * Gives the transaction that should be pending now: `previous`, or a replacement with a higher
    * fee. Gives `undefined` if there is nothing to send, which for a sweep means that it is final.

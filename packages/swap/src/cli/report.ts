@@ -46,7 +46,9 @@ export class Report {
         print(say, `next: Pay ${this.#amount({ amount, chain })} to ${address}.`);
       if (!relayConnected && this.#missesRelay) print(note, `warning: ${NO_RELAY}`);
     }
-    for (const { message } of problems) print(note, `warning: ${message}`);
+    // The relay has its own warning above.
+    for (const { code, message } of problems)
+      if (code !== 'unreachable') print(note, `warning: ${message}`);
     this.#shown = current;
   }
 

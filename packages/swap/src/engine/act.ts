@@ -4,12 +4,16 @@ import pLimit from 'p-limit';
 
 import type { Transaction } from '../chains/driver.js';
 import { failure, reporting } from '../common/errors.js';
-import { hasSigned, isPublished } from '../protocol/state.js';
+import { hasSigned, isPublished, type Side } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
 import type { SwapContext } from './context.js';
 import { isInTime, isSecretOut } from './decide/reveal.js';
 import type { Actions, Broadcast, Decision, Payment } from './model/decision.js';
+import { waitsOf } from './model/wait.js';
 import { LEGS_AT_ONCE, rotated, WAKE_DELAY } from './polling.js';
+
+/** Milliseconds that a payment may take to show, once the user's wallet says that it is sent. */
+const TIME_IN_FLIGHT = 600_000;
 
 /** For a decision that is committed. */
 export async function act(context: SwapContext, decision: Decision): Promise<void> {
@@ -30,6 +34,18 @@ export async function act(context: SwapContext, decision: Decision): Promise<voi
       await context.messengerOf(view).send(leg);
     const fault = own.payments.length > 0 && context.paymentFaults.get(k);
     if (fault) own.problems.push(fault);
+  }
+  if (state.role === 'chooser' && state.legs.length > 1) await tellProgress(context);
+}
+
+async function tellProgress(context: SwapContext): Promise<void> {
+  const views = context.viewsOf();
+  const waits = waitsOf(context.state, views);
+  for (const view of views) {
+    const wait = waits[view.index];
+    // A back end that comes and goes must not cause a post each time.
+    if (wait && wait !== 'chains')
+      await context.messengerOf(view).sendProgress(view.leg, wait === 'other-legs');
   }
 }
 
@@ -92,8 +108,14 @@ async function broadcast(
 function pay(context: SwapContext, payment: Payment, index: number): void {
   const { fund } = context.options;
   if (!fund) return;
+  // A refund's fee is asked for only once coins are locked, when no flight matters any more.
+  const side: Side = payment.purpose === 'escrow' ? 'own' : 'theirs';
+  const flight = { index, side, until: Infinity };
+  context.inFlight.push(flight);
   void new Promise((resolve) => resolve(fund({ ...payment })))
+    .then(() => (flight.until = Date.now() + TIME_IN_FLIGHT))
     .catch((cause: unknown) => {
+      flight.until = 0;
       const message = `The funding callback failed (${String(cause)}). Check that it has not paid, and then pay by hand.`;
       context.paymentFaults.set(index, failure(message, cause));
     })

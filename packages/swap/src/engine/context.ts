@@ -2,7 +2,7 @@ import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import type { ChainDriver } from '../chains/driver.js';
 import { keysOf, type LegKeys } from '../protocol/keys.js';
-import { hasEnded, type Leg, type SwapState } from '../protocol/state.js';
+import { hasEnded, type Leg, type Side, type SwapState } from '../protocol/state.js';
 import { termsOf, type Terms } from '../protocol/terms.js';
 import { connectRelay, type RelayClient } from '../relay/client.js';
 import { EcdsaScheme, type AdaptorScheme } from './adaptor.js';
@@ -39,6 +39,8 @@ export abstract class SwapContext {
   /** Which of the open legs is served first. */
   turn = 0;
   readonly paymentFaults = new Map<number, QuorateError>();
+  /** Until when each payment by `fund` is taken to be on its way. */
+  readonly inFlight: { index: number; side: Side; until: number }[] = [];
   isStopped = false;
   readonly #messengers: readonly LegMessenger[];
 

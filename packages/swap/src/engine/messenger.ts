@@ -1,26 +1,33 @@
-// One leg's traffic on the relay: the acceptance, both parties' messages, and our own backup.
+// One leg's traffic on the relay: who accepts, both parties' messages, and our own backup.
 
 import { sha256 } from '@noble/hashes/sha2.js';
 import { concat, fromHex, QuorateError, toHex } from '@quorate/sdk/internal/runtime';
 
 import { hasCode } from '../common/errors.js';
 import { Box } from '../protocol/box.js';
-import { isPublicKey, publicKeysOf, sharedSecret } from '../protocol/keys.js';
+import { publicKeysOf, sharedSecret } from '../protocol/keys.js';
 import { decodeMessage, encodeMessage } from '../protocol/message.js';
+import { noticeBox, readNotice, saltOf, signNotice } from '../protocol/notice.js';
 import { backupName, hasSigned, isAhead, otherRole } from '../protocol/state.js';
 import type { Leg, Message } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
 import type { RelayClient } from '../relay/client.js';
+import { Acceptances } from './acceptances.js';
+import type { LegObservation } from './model/observation.js';
 
 /** What a recovery file from before the funding lacks. */
 type Backup = Pick<Leg, 'revision' | 'deposits' | 'rounds'>;
 
+/** The boxes that only the two parties can find. */
+type Pair = Record<'inbox' | 'outbox' | 'progress', Box>;
+
 export class LegMessenger {
   readonly #salt: Uint8Array;
-  /** Anyone who has the offer can write here. It takes only the key by which the two then meet. */
-  readonly #acceptance: Box;
+  readonly #acceptances: Acceptances;
+  readonly #notice: Box;
   readonly #backup: Box;
-  #pair: { channel: string; inbox: Box; outbox: Box } | undefined;
+  /** By the peer's channel key. */
+  readonly #pairs = new Map<string, Pair>();
   /** What this process last posted to each box. */
   readonly #sent = new Map<Box, string>();
 
@@ -30,8 +37,9 @@ export class LegMessenger {
     offer: string,
     seed: string,
   ) {
-    this.#salt = sha256(new TextEncoder().encode(offer));
-    this.#acceptance = new Box(this.#salt, 'acceptance', this.#salt);
+    this.#salt = saltOf(offer);
+    this.#acceptances = new Acceptances(relay, this.#salt);
+    this.#notice = noticeBox(this.#salt);
     this.#backup = new Box(fromHex(seed), 'backup', this.#salt);
   }
 
@@ -41,8 +49,41 @@ export class LegMessenger {
    * @throws `unsupported-version`
    */
   async readMessage(leg: Leg): Promise<Partial<Leg>> {
-    const channel = leg.channel ?? toHex((await this.#read(this.#acceptance)) ?? new Uint8Array());
-    if (this.#pair?.channel !== channel && !isPublicKey(channel)) return {};
+    if (leg.channel !== undefined) return this.#readFrom(leg.channel, leg);
+    const channels = (await this.#acceptances.read()) ?? [];
+    for (const known of this.#pairs.keys())
+      if (!channels.includes(known)) this.#pairs.delete(known);
+    for (const channel of channels) {
+      const { name } = this.#pairFor(channel).inbox;
+      // Until the relay has answered for an earlier one, a later one must wait.
+      if (!this.relay.read(name) && !this.relay.isKnown(name)) break;
+      const received = await this.#readFrom(channel, leg);
+      if (received.heard?.quit === false) return received;
+    }
+    return {};
+  }
+
+  /** For a counterparty: whether the chooser has closed the offer to us. */
+  async readGone(): Promise<LegObservation['gone']> {
+    const { offer, keys } = this.terms;
+    const notice = readNotice(await this.#read(this.#notice), this.#salt, offer.channel);
+    if (!notice || notice.taker === toHex(keys.channel.publicKey)) return undefined;
+    return notice.taker === undefined ? 'withdrawn' : 'taken';
+  }
+
+  /** For a counterparty: whether the chooser says that it waits for other legs. */
+  async readProgress({ channel }: Leg): Promise<boolean> {
+    return channel !== undefined && (await this.#read(this.#pairFor(channel).progress))?.[0] === 1;
+  }
+
+  /** A leg that never waits for others posts nothing. */
+  async sendProgress({ channel }: Leg, waitsForOthers: boolean): Promise<void> {
+    const box = channel === undefined ? undefined : this.#pairFor(channel).progress;
+    if (box && (waitsForOthers || this.#sent.has(box)))
+      await this.#post(box, String(waitsForOthers), () => Uint8Array.of(Number(waitsForOthers)));
+  }
+
+  async #readFrom(channel: string, leg: Leg): Promise<Partial<Leg>> {
     const plain = await this.#read(this.#pairFor(channel).inbox);
     try {
       const heard = plain && decodeMessage(plain);
@@ -72,16 +113,20 @@ export class LegMessenger {
   }
 
   async send(leg: Leg): Promise<void> {
-    if (leg.channel === undefined) return;
     const { role, keys } = this.terms;
+    if (role === 'chooser' && (leg.channel !== undefined || leg.dropped !== undefined))
+      await this.#post(this.#notice, leg.channel ?? '', () =>
+        signNotice({ taker: leg.channel }, this.#salt, keys.channel.secretKey),
+      );
+    if (leg.channel === undefined) return;
     const version = String(leg.revision);
     if (hasSigned(leg))
       await this.#post(this.#backup, backupName(leg), () => encodeBackup(leg, leg.revision));
     await this.#post(this.#pairFor(leg.channel).outbox, version, () =>
       encodeMessage(this.#message(leg, leg.revision)),
     );
-    if (role === 'counterparty' && !leg.heard)
-      await this.#post(this.#acceptance, '', () => keys.channel.publicKey);
+    if (role === 'counterparty' && !leg.heard && leg.dropped === undefined)
+      await this.#acceptances.join(keys.channel.publicKey);
   }
 
   /** The `backupName` of what the relay holds from this process. */
@@ -109,12 +154,15 @@ export class LegMessenger {
     };
   }
 
-  #pairFor(channel: string): { channel: string; inbox: Box; outbox: Box } {
-    if (this.#pair?.channel === channel) return this.#pair;
+  #pairFor(channel: string): Pair {
+    const known = this.#pairs.get(channel);
+    if (known) return known;
     const { role, keys } = this.terms;
     const secret = sharedSecret(keys.channel, channel);
     const from = (sender: string): Box => new Box(secret, sender, this.#salt);
-    return (this.#pair = { channel, outbox: from(role), inbox: from(otherRole(role)) });
+    const pair = { outbox: from(role), inbox: from(otherRole(role)), progress: from('progress') };
+    this.#pairs.set(channel, pair);
+    return pair;
   }
 
   #read(box: Box): Promise<Uint8Array | undefined> {

@@ -58,8 +58,11 @@ export function observeBackups(context: SwapContext, { legs }: Observation): voi
 async function readRelay(context: SwapContext, view: View): Promise<void> {
   const { leg, seen } = view;
   const messenger = context.messengerOf(view);
-  if (context.state.restored) seen.received = await messenger.readBackup(leg);
-  else seen.received = (await reporting(seen, () => messenger.readMessage(leg))) ?? {};
+  if (context.state.restored) return void (seen.received = await messenger.readBackup(leg));
+  seen.received = (await reporting(seen, () => messenger.readMessage(leg))) ?? {};
+  if (context.state.role === 'chooser') return;
+  if (!leg.locks) seen.gone = await messenger.readGone();
+  seen.waitsForOthers = await messenger.readProgress(leg);
 }
 
 /** All legs share one reading of each chain's tip. */

@@ -3,7 +3,7 @@
 
 import type { ChainDriver, Deposit, Transaction, Transfer } from '../chains/driver.js';
 import { asProblem, failure, unsafe } from '../common/errors.js';
-import type { Revealed, Side, SwapState } from '../protocol/state.js';
+import { payeeOn, type Revealed, type Side, type SwapState } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
 import type { AdaptorScheme } from './adaptor.js';
 import type { SwapContext } from './context.js';
@@ -127,7 +127,7 @@ class Preparer {
   async #transfer(view: View, side: Side, purpose: Purpose): Promise<Transfer> {
     const { keys, chains } = view.terms;
     const [accountKey, claimerKey] = [keys.account.secretKey, keys.claimer.secretKey];
-    const to = this.state.addresses[chains[side].id] as string;
+    const to = payeeOn(this.state, chains[side].id);
     if (purpose.kind === 'lock') return { kind: 'lock', accountKey };
     if (purpose.kind === 'sweep')
       return { kind: 'sweep', key: side === 'own' ? accountKey : claimerKey, to };

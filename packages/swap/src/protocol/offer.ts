@@ -147,9 +147,13 @@ function findBody(text: string): Uint8Array | undefined {
 
 function readCoins(reader: Reader): Coins {
   const [chain, amount] = [reader.text(), reader.text()];
-  if (!/^[\w:-]{1,64}$/.test(chain) || !/^[1-9]\d{0,38}$/.test(amount))
+  if (
+    !/^[\w:-]{1,64}$/.test(chain) ||
+    !/^[1-9]\d{0,38}$/.test(amount) ||
+    BigInt(amount) > MAX_AMOUNT
+  )
     throw malformed('it names no valid chain and amount');
-  return { chain, amount: expectAmount(BigInt(amount), "The offer's amount") };
+  return { chain, amount: BigInt(amount) };
 }
 
 function checksum(body: Uint8Array): Uint8Array {

@@ -16,6 +16,8 @@ export const MAX_ROUNDS = 8;
 export type Role = 'chooser' | 'counterparty';
 /** How a leg ended. */
 export type Outcome = 'swapped' | 'refunded' | 'cancelled' | 'lost';
+/** One of the two in a leg, as its user sees them. */
+export type Party = 'you' | 'them';
 /** An escrow, by who funds it. */
 export type Side = 'own' | 'theirs';
 export const SIDES = ['own', 'theirs'] as const;
@@ -30,6 +32,8 @@ export interface SwapState {
   created: number;
   /** The user's own address on each chain. */
   addresses: Record<string, string>;
+  /** Those that the user named at a restore, which take their place from then on. */
+  redirected?: Record<string, string>;
   /** Seconds that the chooser waits for a pre-signature that holds up other legs. */
   patience: number;
   legs: Leg[];
@@ -70,6 +74,12 @@ export interface Leg {
   revealed?: Revealed;
   /** Why this side has given up. It then signs nothing more. */
   dropped?: string;
+  /** Whose choice or delay that was, where it is known. */
+  droppedBy?: Party;
+  /** It is given up with nothing locked or left to send back, and only a payment in flight is awaited. */
+  idle?: true | undefined;
+  /** Where payouts went that were signed since a redirection. */
+  paidTo?: Partial<Record<Side, string>>;
   /** The latest of each purpose. */
   transactions: Record<string, Transaction>;
   outcome?: Outcome | undefined;
@@ -149,6 +159,18 @@ export function storedWitness({ legs }: SwapState): Revealed | undefined {
 /** Whether any y that we have is on a chain. A counterparty can have it from nowhere else. */
 export function isPublished({ role, published }: SwapState): boolean {
   return role === 'counterparty' || published === true;
+}
+
+/** The first reason stands. */
+export function giveUp(leg: Leg, reason: string, by?: Party): void {
+  if (leg.dropped !== undefined) return;
+  leg.dropped = reason;
+  if (by) leg.droppedBy = by;
+}
+
+/** Where a payout on that chain is sent now. */
+export function payeeOn({ addresses, redirected }: SwapState, chain: string): string {
+  return (redirected?.[chain] ?? addresses[chain]) as string;
 }
 
 export function hasEnded({ outcome, reopened }: Leg): boolean {

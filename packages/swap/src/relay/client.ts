@@ -32,11 +32,16 @@ export function connectRelay(
 export class RelayClient {
   /** Set while the relay speaks a version that we do not. */
   fault: QuorateError | undefined;
+  /** Whether the last attempt to connect has failed. */
+  isUnreachable = false;
   readonly #posts = new Map<string, { message: Uint8Array; isDelivered: boolean }>();
   /** The box that was read longest ago comes first. */
   readonly #watched = new Map<string, Uint8Array | undefined>();
   /** What the present socket has been asked to watch, and what it has yet to be sent. */
   readonly #requested = new Set<string>();
+  /** The watches that it has answered, and those whose answer someone waits for. */
+  readonly #answered = new Set<string>();
+  readonly #awaited = new Set<string>();
   readonly #unsent = {
     unwatch: new Set<string>(),
     post: new Set<string>(),
@@ -83,6 +88,13 @@ export class RelayClient {
     return message;
   }
 
+  /** Whether the relay has answered for a box that is read, so that silence means it is empty. */
+  isKnown(box: string): boolean {
+    if (this.#answered.has(box)) return true;
+    if (this.#watched.has(box)) this.#awaited.add(box);
+    return false;
+  }
+
   /** Gives unconfirmed posts a moment to leave, and closes. */
   close(): void {
     if (this.#closed) return;
@@ -101,8 +113,8 @@ export class RelayClient {
     this.#unsent.watch.add(box);
     if (this.#watched.size > MAX_WATCHES) {
       const oldest = this.#watched.keys().next().value as string;
-      this.#watched.delete(oldest);
-      this.#unsent.watch.delete(oldest);
+      for (const boxes of [this.#watched, this.#unsent.watch, this.#answered, this.#awaited])
+        boxes.delete(oldest);
       if (this.#requested.has(oldest)) this.#unsent.unwatch.add(oldest);
     }
     this.#flush();
@@ -128,8 +140,8 @@ export class RelayClient {
     const began = performance.now();
     let wasOpen = false;
     const onEnd = (fault?: QuorateError): void => {
-      const hasChanged = wasOpen || fault?.code !== this.fault?.code;
-      this.fault = fault;
+      const hasChanged = wasOpen || !this.isUnreachable || fault?.code !== this.fault?.code;
+      [this.fault, this.isUnreachable] = [fault, !wasOpen];
       if (wasOpen && performance.now() - began > STABLE_AFTER) this.#backOff = FIRST_BACK_OFF;
       this.#disconnect();
       if (this.#closed) return;
@@ -140,7 +152,7 @@ export class RelayClient {
     try {
       this.#socket = new RelaySocket(this.url, this.heartbeat, {
         onWelcome: (age) => {
-          [wasOpen, this.fault] = [true, undefined];
+          [wasOpen, this.fault, this.isUnreachable] = [true, undefined, false];
           this.#unsent.watch = new Set(this.#watched.keys());
           this.#renew(Math.min((Math.max(age, 1) * 1000) / 4, MAX_RENEWAL));
           this.#wake();
@@ -167,6 +179,11 @@ export class RelayClient {
       if (accepted && !post.isDelivered) this.#wake();
       post.isDelivered = accepted;
       if (!accepted) this.#after('retry', RETRY_REFUSED, () => this.#retry());
+    }
+    // The relay sends a box's message before it answers the watch.
+    if (request.kind === 'watch' && this.#watched.has(request.box)) {
+      this.#answered.add(request.box);
+      if (this.#awaited.delete(request.box)) this.#wake();
     }
     if (this.#closed && this.#isAllDelivered) this.#disconnect();
     else this.#flush();
@@ -204,6 +221,7 @@ export class RelayClient {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     this.#requested.clear();
+    this.#answered.clear();
     this.#unsent.unwatch.clear();
     // The relay may have restarted, and it keeps messages only in memory.
     for (const post of this.#posts.values()) post.isDelivered = false;

@@ -12,7 +12,7 @@ export interface RelayLimits {
   burst: number;
   /** 262,144 in all. */
   boxes: number;
-  /** 4,096. A batch of 100 posts to 200. */
+  /** 4,096. A batch of 100 posts to 400. */
   boxesPerAddress: number;
   /** Of messages: 256 MiB in all. */
   bytes: number;

@@ -120,6 +120,7 @@ export class MemoryChain {
       ...{ pace: { block: 3600, tick: 3600, drift: DRIFT }, source: { kind: 'memory' } },
       queriesPerRequest: 1,
       checkAddress: (address) => address,
+      feeDeposit: async () => 0n,
       checkPayee: async () => undefined,
       digest: (_, { id }) => digestOf(id),
       minimum: call('minimum', () => BigInt(this.fee) * 1000n),
@@ -150,13 +151,20 @@ export class MemoryChain {
     };
   }
 
-  #prepare({ kind, deposit, signature }, previous) {
+  #prepare({ kind, deposit, signature, to }, previous) {
     if (!deposit || deposit.spend?.depth) return undefined;
     const rival = this.mempool.find((each) => each.deposit === deposit.id && each.kind !== kind);
     const fee = Math.max(this.fee, (rival?.fee ?? 0) + 1);
     if (previous?.fee >= fee) return previous;
     const id = `${kind} ${deposit.id} ${fee}`;
-    const spend = { id, kind, deposit: deposit.id, fee, signature: signature && toHex(signature) };
+    const spend = {
+      id,
+      kind,
+      deposit: deposit.id,
+      fee,
+      to,
+      signature: signature && toHex(signature),
+    };
     return { id, fee, raw: JSON.stringify(spend) };
   }
 }

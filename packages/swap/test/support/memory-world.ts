@@ -45,6 +45,7 @@ export class MemoryWorld {
             if (this.acting?.isDead) return;
             for (const boxes of [posted, this.boxes]) boxes.set(box, message);
           },
+          isKnown: () => true,
           isDelivered: (box) => posted.has(box),
           read: (box) => {
             // As after a restart of the relay, a running engine posts again.
@@ -100,7 +101,7 @@ export class MemoryWorld {
   }
 
   finish(...users: User[]): Promise<void> {
-    return this.until(() => users.every(({ swap }) => swap.status.finished));
+    return this.until(() => users.every(({ swap }) => swap.runner.isFinished));
   }
 
   async close(): Promise<void> {

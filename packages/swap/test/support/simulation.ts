@@ -67,7 +67,7 @@ class HonestUser {
     const findNewest = this.#findNewest;
     this.#findNewest = undefined;
     if (findNewest) return this.#safely(findNewest);
-    if (user.swap.status.finished) return;
+    if (user.swap.runner.isFinished) return;
     this.#backups.push(await user.backUp());
     if (Date.now() >= this.#troubleUntil) {
       const isHit = this.#trouble === undefined && random.chance(this.#luck.trouble);
@@ -139,7 +139,7 @@ class HonestUser {
   }
 }
 
-export async function simulate(seed: number) {
+export async function simulate(seed: number, { dropsLegs = true } = {}) {
   const [random, world] = [new SeededRandom(seed), new MemoryWorld()];
   const faults: string[] = [];
   const note = (who) => (fault) =>
@@ -161,21 +161,43 @@ export async function simulate(seed: number) {
     note(`user ${k}`)(habit || 'steals');
   }
 
+  // A stream of its own, so that a seed deals the same faults with and without the drops.
+  const whim = new SeededRandom(~seed);
+  const [impatience, drops] = [dropsLegs && isChooserHonest && whim.chance(0.6), [] as string[]];
   const faultRate = random.pick([0, 0.03, 0.1]);
-  const isDone = ({ user }) => !user.isDead && user.swap.status.finished;
+  const isDone = ({ user }) => !user.isDead && user.swap.runner.isFinished;
   for (let quiet = 0; quiet < 2 && Date.now() < world.began + END;) {
     const isCalm = Date.now() > world.began + CALM;
     for (const honest of honestUsers) await honest.beforeStep(isCalm);
     for (const chain of world.chains)
       disturb(chain, random, isCalm ? 0 : faultRate, note(chain.id));
     for (const thief of thieves) await thief.act();
+    if (impatience && !isCalm) await dropAtRandom(users[0], whim, drops, note('user 0'));
     await world.step();
     quiet = honestUsers.every(isDone) ? quiet + 1 : 0;
   }
   const ends = honestUsers.flatMap(({ user }) => user.stages);
   const losses = honestUsers.flatMap(({ user }) => lossesOf(user, `user ${users.indexOf(user)}`));
   await world.close();
-  return { seed, ends, losses, faults };
+  return { seed, ends, losses, faults, drops };
+}
+
+/** Tries any leg at any stage, so that the engine must refuse where it is not safe. */
+async function dropAtRandom(
+  user: User,
+  random: SeededRandom,
+  drops: string[],
+  note,
+): Promise<void> {
+  if (user.isDead || user.stages.length < 2) return;
+  const leg = Math.floor(random.next() * user.stages.length);
+  const stage = user.stages[leg];
+  // Signing is short, and matters most.
+  if (!random.chance(stage === 'signing' || stage === 'claiming' ? 0.7 : 0.05)) return;
+  await user.swap.dropLeg(leg).then(
+    () => (drops.push(stage), note(`drops leg ${leg} while ${stage}`)),
+    () => undefined,
+  );
 }
 
 function withhold(user: User): void {
@@ -204,5 +226,5 @@ function lossesOf(user: User, name: string): string[] {
       ? []
       : [`${name} lost payment ${k}`],
   );
-  return user.swap.status.finished ? losses : [...losses, `${name} never ended: ${user.stages}`];
+  return user.swap.runner.isFinished ? losses : [...losses, `${name} never ended: ${user.stages}`];
 }

@@ -183,6 +183,11 @@ class UtxoChain implements ChainDriver {
     return Promise.resolve({ purpose: 'escrow', address, amount: escrow.amount });
   }
 
+  /** A claim or refund pays its fee out of the escrow. */
+  feeDeposit(): Promise<bigint> {
+    return Promise.resolve(0n);
+  }
+
   async prepare(
     escrow: Escrow,
     transfer: Transfer,

@@ -12,7 +12,7 @@ import { Node } from './node.js';
 import { settingsOf, withoutPassword, type EvmOptions } from './options.js';
 import { checkPayee } from './payee.js';
 import { Planner } from './plan.js';
-import { requiredPayment } from './required-payment.js';
+import { feeDeposit, requiredPayment } from './required-payment.js';
 import { Sender } from './sender.js';
 
 /** An escrow must hold this many times what a claim and a sweep cost. */
@@ -75,6 +75,7 @@ export function evm(options: EvmOptions): Chain {
     digest: (escrow) => new Contract(escrow).digest(chainId),
     requiredPayment: (escrow, step, deposits) =>
       node.guard(() => requiredPayment({ node, fees }, new Contract(escrow), step, deposits)),
+    feeDeposit: (step) => node.guard(async () => feeDeposit(step, costOf(await fees.quote(step)))),
     prepare: (escrow, transfer, terms) =>
       node.guard(() => sender.prepare(new Contract(escrow), transfer, terms)),
     broadcast: (transaction) => node.guard(() => sender.broadcast(transaction)),

@@ -31,14 +31,17 @@ export async function requiredPayment(
     fees.quote(step).then(costOf),
   ]);
   const principal = isLock ? contract.amount : 0n;
-  const { asked, enough } = RESERVES[step];
-  const needed = principal + enough * cost;
+  const needed = principal + RESERVES[step].enough * cost;
   // A payment that is not mined can still be taken back, and y is revealed on the strength of this one.
   if (balance >= needed) return step === 'claim' && confirmed < needed ? 'pending' : undefined;
   // Read after the balance, which a lock that was mined a moment ago has emptied.
   if (isLock && (await node.nonce(address)) > 0) return undefined;
-  const amount = principal + roundedUp(asked * cost) - balance;
+  const amount = principal + feeDeposit(step, cost) - balance;
   return { purpose: isLock ? 'escrow' : 'gas', address, amount };
+}
+
+export function feeDeposit(step: PaidStep, cost: bigint): bigint {
+  return roundedUp(RESERVES[step].asked * cost);
 }
 
 /** `balance` is with payments on their way in, where the node shows them, but not less ours on their way out. */

@@ -7,6 +7,7 @@ import type { Deposit, Tip } from '../../chains/driver.js';
 import { listKeys, publicKeysOf } from '../../protocol/keys.js';
 import { hasSigned, MAX_ROUNDS, offeredPreSignature, type Round } from '../../protocol/state.js';
 import { lockTicks } from '../../protocol/timing.js';
+import { dropAsLate, dropAsLeft } from './blame.js';
 import type { LegDraft, SwapDraft } from './draft.js';
 import { planFunding, isFunded, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
 import { reveal, TOO_LATE } from './reveal.js';
@@ -15,7 +16,7 @@ export function advanceChooser(swap: SwapDraft): void {
   const { state, legs, now } = swap;
   if (legs.some(({ leg }) => leg.revealed)) return;
   const live = (): LegDraft[] => legs.filter(({ leg }) => leg.dropped === undefined);
-  for (const each of live()) if (each.leg.heard?.quit) each.drop('The counterparty has withdrawn.');
+  for (const each of live()) if (each.leg.heard?.quit) dropAsLeft(state, each);
   if (legs.every(({ leg }) => !leg.locks)) {
     admit(legs, swap.observation.time);
     if (live().length > 0 && live().every(({ leg, isFresh }) => leg.peerKeys && isFresh))
@@ -28,7 +29,7 @@ export function advanceChooser(swap: SwapDraft): void {
   const isOverdue = state.signedAt !== undefined && now > state.signedAt + state.patience * 1000;
   if (isOverdue && live().some(isComplete))
     for (const each of live())
-      if (!isComplete(each)) each.drop('The counterparty held up the batch.');
+      if (!isComplete(each)) each.drop('The other side held up the batch.', 'them');
 
   const number = Math.max(...legs.map(({ leg }) => leg.rounds.at(-1)?.number ?? 0));
   // Under a y from before the restart, more may have been signed than the state says.
@@ -67,7 +68,7 @@ function admit(legs: readonly LegDraft[], now: number): void {
       const expected = taken.size + 3;
       for (const key of listKeys(leg.heard.keys)) taken.add(key);
       if (taken.size === expected) leg.peerKeys = leg.heard.keys;
-      else draft.drop('The counterparty sent a key that is in use already.');
+      else draft.drop('The other side sent a key that is in use already.', 'them');
     }
   }
 }
@@ -95,25 +96,24 @@ function advanceLeg(swap: SwapDraft, draft: LegDraft): void {
   const { leg, terms, index } = draft;
   const round = leg.rounds.at(-1) as Round;
   pinDeposits(draft);
-  if (draft.until('reveal') <= 0) return draft.drop(TOO_LATE);
+  if (draft.until('reveal') <= 0) return dropAsLate(swap.state, draft, TOO_LATE);
   if (!mayHavePaid(draft) && draft.until('chooserPays') <= 0)
-    return draft.drop('The swap was not ready for funding in time.');
+    return dropAsLate(swap.state, draft, 'The swap was not ready for funding in time.');
   if ((draft.pinned('theirs')?.amount ?? Infinity) < terms.coins.theirs.amount)
-    return draft.drop('The counterparty paid too little.');
+    return draft.drop('The other side paid too little.', 'them');
   if (swap.state.recoverySaved && leg.heard?.ready) {
     provideForClaim(draft);
     if (draft.hasClaimFee && draft.isFresh) planFunding(draft, 'chooserPays');
   }
   if (!round.preSignatures.own && !isFunded(draft) && draft.until('funded') <= 0) {
-    return draft.drop(
-      hasSigned(leg) ? 'A deposit was undone.' : 'The escrows were not both funded in time.',
-    );
+    if (hasSigned(leg)) return draft.drop('A deposit was undone.');
+    return dropAsLate(swap.state, draft, 'The escrows were not both funded in time.');
   }
 
   const [preSignature, deposit] = [offeredPreSignature(leg), draft.secured('theirs')];
   if (!round.preSignatures.own || round.preSignatures.theirs || !preSignature || !deposit) return;
   if (!swap.need({ kind: 'verify', leg: index, deposit, preSignature }))
-    return draft.drop('The counterparty sent a false pre-signature.');
+    return draft.drop('The other side sent a false pre-signature.', 'them');
   round.preSignatures.theirs = preSignature;
   round.amount = String(deposit.amount);
 }

@@ -5,11 +5,11 @@ import { listKeys, publicKeysOf, type PublicKeys } from '../../protocol/keys.js'
 import { MAX_ROUNDS, offeredPreSignature } from '../../protocol/state.js';
 import type { Message, Role, Round } from '../../protocol/state.js';
 import { latest, lockTicks } from '../../protocol/timing.js';
+import { ANSWER_GRACE } from '../model/wait.js';
+import { dropAsLate, dropAsLeft } from './blame.js';
 import type { LegDraft, SwapDraft } from './draft.js';
 import { planFunding, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
 
-/** The chooser starts a batch when its offers expire, and may be slow to notice. */
-const ANSWER_GRACE = 600;
 /** The chooser's back ends may be a little ahead of ours. */
 const LOCK_TOLERANCE = 1.1;
 
@@ -17,10 +17,13 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   const { leg, terms, index } = draft;
   const { heard } = leg;
   if (leg.dropped !== undefined || leg.revealed) return;
-  if (heard?.quit) return draft.drop('The chooser has withdrawn.');
+  if (heard?.quit) return dropAsLeft(swap.state, draft);
   if (!leg.locks) {
-    if (swap.now > (terms.offer.expires + ANSWER_GRACE) * 1000)
-      draft.drop('The chooser did not answer. Someone else may have taken the offer.');
+    const { gone } = draft.seen;
+    if (gone === 'taken') draft.drop('Someone else accepted the offer first.');
+    else if (gone === 'withdrawn') draft.drop('The offer has been withdrawn.', 'them');
+    else if (swap.now > (terms.offer.expires + ANSWER_GRACE) * 1000)
+      draft.drop('No answer came in time. Someone else may have taken the offer.');
     else if (heard?.locktimes && draft.isFresh) agree(swap, draft, heard.keys, heard.locktimes);
     return;
   }
@@ -28,16 +31,15 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   pinDeposits(draft);
   const hasFunded = mayHavePaid(draft);
   if (draft.until(hasFunded ? 'reveal' : 'counterpartyPays') <= 0) {
-    return draft.drop(
-      hasFunded
-        ? 'The chooser did not claim in time.'
-        : 'The swap was not ready for funding in time.',
-    );
+    const otherwise = hasFunded
+      ? 'The time ran out.'
+      : 'The swap was not ready for funding in time.';
+    return dropAsLate(swap.state, draft, otherwise);
   }
   if (draft.isFresh && !hasGap(swap, draft))
-    return draft.drop("The chooser's lock has come too close to ours.");
+    return draft.drop('The two time locks have come too close together.');
   if ((draft.pinned('theirs')?.amount ?? Infinity) < terms.coins.theirs.amount)
-    return draft.drop('The chooser paid too little.');
+    return draft.drop('The other side paid too little.', 'them');
   if (heard?.round && heard.round.number > (leg.rounds.at(-1)?.number ?? 0))
     beginRound(swap, draft, heard.round);
   const round = leg.rounds.at(-1);
@@ -59,7 +61,7 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
     round.amount = String(theirs.amount);
     round.preSignatures = { theirs: preSignature, own: signed };
   } else {
-    draft.drop('The chooser sent a false pre-signature.');
+    draft.drop('The other side sent a false pre-signature.', 'them');
   }
 }
 
@@ -71,7 +73,7 @@ function agree(
 ): void {
   const { leg, terms } = draft;
   if (new Set([keys, publicKeysOf(terms.keys)].flatMap(listKeys)).size < 6)
-    return draft.drop('The chooser sent a key that is in use already.');
+    return draft.drop('The other side sent a key that is in use already.', 'them');
   leg.locks = {
     own: draft.timeLock('own', locktimes.counterparty),
     theirs: draft.timeLock('theirs', locktimes.chooser),
@@ -86,7 +88,7 @@ function agree(
     leg.peerKeys = keys;
   } else {
     delete leg.locks;
-    draft.drop("The chooser's time locks are unsafe, or not those of its offer.");
+    draft.drop("The other side's time locks are unsafe, or not those of its offer.", 'them');
   }
 }
 
@@ -101,8 +103,8 @@ function hasGap({ observation }: SwapDraft, draft: LegDraft): boolean {
 /** Earlier rounds are kept, since the chooser may not have erased their y. */
 function beginRound(swap: SwapDraft, draft: LegDraft, heard: NonNullable<Message['round']>): void {
   const { number, statement, bindings } = heard;
-  if (number > MAX_ROUNDS) return draft.drop('The chooser started too many rounds.');
+  if (number > MAX_ROUNDS) return draft.drop('The other side started too many rounds.', 'them');
   const round: Round = { number, statement, bindings, preSignatures: {} };
   if (swap.need({ kind: 'check-round', leg: draft.index, round })) draft.leg.rounds.push(round);
-  else draft.drop('The chooser sent a false proof.');
+  else draft.drop('The other side sent a false proof.', 'them');
 }

@@ -1,6 +1,6 @@
 import type { ChainRules, PaidStep, Transaction } from '../../chains/driver.js';
 import { asProblem, failure } from '../../common/errors.js';
-import type { Leg, Side, SwapState } from '../../protocol/state.js';
+import { giveUp, type Leg, type Party, type Side, type SwapState } from '../../protocol/state.js';
 import type { Terms } from '../../protocol/terms.js';
 import { transactionName } from '../model/decision.js';
 import type { Actions, Broadcast, Intent, Prepared, Purpose, Results } from '../model/decision.js';
@@ -32,8 +32,8 @@ export class LegDraft extends LegView {
     }
   }
 
-  drop(reason: string): void {
-    this.leg.dropped ??= reason;
+  drop(reason: string, by?: Party): void {
+    giveUp(this.leg, reason, by);
   }
 
   /** Asks the user for what a step still lacks, and gives whether it lacks nothing. */
@@ -59,7 +59,11 @@ export class LegDraft extends LegView {
   }
 
   keepPending(side: Side, purpose: Purpose, transaction: Transaction): void {
-    this.leg.transactions[transactionName(side, purpose)] = transaction;
+    const [{ leg }, name] = [this, transactionName(side, purpose)];
+    const payee = this.swap.state.redirected?.[this.terms.chains[side].id];
+    if (payee && purpose.kind !== 'lock' && leg.transactions[name]?.id !== transaction.id)
+      leg.paidTo = { ...leg.paidTo, [side]: payee };
+    leg.transactions[name] = transaction;
     // The spend that the chain shows may be an earlier version.
     const isSeen = 'deposit' in purpose && purpose.deposit.spend?.kind === purpose.kind;
     if (!isSeen || !this.swap.observation.accepted.has(transaction.id))

@@ -2,7 +2,7 @@
 // follow from the chains alone.
 
 import type { Deposit } from '../../chains/driver.js';
-import { roundOf, SIDES } from '../../protocol/state.js';
+import { hasSigned, roundOf, SIDES } from '../../protocol/state.js';
 import type { Outcome, Round, Side, SwapState } from '../../protocol/state.js';
 import type { Purpose } from '../model/decision.js';
 import type { LegDraft } from './draft.js';
@@ -25,7 +25,17 @@ export function settle(swap: SwapState, draft: LegDraft, isSecretOut: boolean): 
   const isOver = outcome !== undefined || isAbandoned(draft);
   // What we have claimed does not wait for the refund of a stray payment.
   const sides = SIDES.filter((each) => isOver || (each === 'theirs' && draft.hasReceived));
-  if (sweepAll(draft, sides) === SIDES.length) leg.outcome = outcome;
+  const isSwept = sweepAll(draft, sides) === SIDES.length;
+  if (isSwept) leg.outcome = outcome;
+  noteIdleness(draft, isSwept);
+}
+
+/** It changes only what the user is told. A back end that fails leaves it as it was. */
+function noteIdleness(draft: LegDraft, isSwept: boolean): void {
+  const { leg, actions } = draft;
+  const hasCoins = (draft.deposits('own')?.length ?? 0) > 0 || actions.broadcasts.length > 0;
+  if (hasCoins || leg.outcome) leg.idle = undefined;
+  else if (isSwept && leg.deposits.own === undefined && !hasSigned(leg)) leg.idle = true;
 }
 
 /** The outcome stands, since a back end may no longer show how an old swap went. */

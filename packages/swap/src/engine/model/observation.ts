@@ -9,6 +9,10 @@ export interface LegObservation {
   received: Partial<Leg>;
   /** The `backupName` of what the relay holds for our recovery file. */
   backedUp?: string | undefined;
+  /** The chooser's signed word that the offer is not ours to take. */
+  gone?: 'taken' | 'withdrawn' | undefined;
+  /** The chooser's word that other legs hold this one up. It is only shown. */
+  waitsForOthers?: boolean;
   tips: Partial<Record<Side, Tip>>;
   /** Missing for a chain that did not answer, which is not the same as empty. */
   deposits: Partial<Record<Side, Deposits>>;

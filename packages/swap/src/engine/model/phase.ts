@@ -32,3 +32,14 @@ export function phaseOf(swap: SwapState, view: LegView): Phase {
   if (!leg.locks) return swap.role === 'chooser' && !leg.peerKeys ? 'offered' : 'agreeing';
   return hasSigned(leg) || (view.secured('own') && view.secured('theirs')) ? 'signing' : 'funding';
 }
+
+const REFUNDING = [
+  'claim-held',
+  'peer-refunded',
+  'given-up',
+  'stray-payment',
+  'late-payment',
+] as const;
+
+export const isRefunding = (phase: Phase): phase is (typeof REFUNDING)[number] =>
+  REFUNDING.some((each) => each === phase);
