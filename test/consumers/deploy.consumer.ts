@@ -194,7 +194,7 @@ test.skipIf(!executablePath)(
     const { account } = audit.find(({ event }) => event === 'enrolled').details;
     expect(await quorate('north', 'reset', account)).toContain('it takes 2 operators');
     expect(await quorate('west', 'reset', account)).toContain('Done.');
-    await button(popup, 'Get card').click();
+    await button(popup, 'Try again').click();
     await heading(popup, 'Your card is ready');
   },
 );

@@ -160,10 +160,10 @@ test.each([
     (order) => Array(40).fill(order),
   ],
 ])('a merge ends with a peer that %s', async (_, digests, orders) => {
-  let order;
-  const answer = async ({ type }) => (!order ? [] : type === 'digests' ? digests() : orders(order));
+  const signed = [];
+  const answer = async ({ type }) => signed.flatMap(type === 'digests' ? digests : orders);
   const cheat = await corruptMember({ size: 2, answer });
-  order = text(await cheat.key.order({ account: 'ada', end: 5 }));
+  signed.push(text(await cheat.key.order({ account: 'ada', end: 5 })));
   await cheat.isCutOff(() => cheat.notify({ type: 'merge' }));
   expect(cheat.nodes[1].errors).toEqual([]);
 });
@@ -200,7 +200,10 @@ test('a wallet that has just enrolled goes on to other signers, if its first one
     ({ requests }) => requests.filter(({ type }) => type === 'request').length,
   );
   expect(asked).toEqual([2, 2, 1, 1]);
-  for (const relay of relays) ((relay.requests.length = 0), deny(relay));
+  for (const relay of relays) {
+    relay.requests.length = 0;
+    deny(relay);
+  }
   await refusal(requester(file)(wallet), 'not-enrolled');
 });
 

@@ -101,7 +101,7 @@ export class Publisher {
 
   async #run(): Promise<void> {
     while (!this.#closed.signal.aborted) {
-      this.#isWoken = false as boolean;
+      this.#isWoken = false;
       await this.#tick().catch((error: unknown) => {
         if (!this.#closed.signal.aborted) this.context.onFailure(error);
       });

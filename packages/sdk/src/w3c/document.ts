@@ -1,7 +1,5 @@
 // A W3C copy as JSON, and the bytes of its `proofValue`.
 
-import { decode, encode } from 'cborg';
-
 import { concat, isBytes } from '../runtime/bytes.js';
 import { overLimit, QuorateError } from '../runtime/errors.js';
 import { fromBase64Url, fromHex, toBase64Url } from '../runtime/text.js';
@@ -13,6 +11,9 @@ const [BASE, DERIVED] = [2, 3];
 const MAX_PROOF_VALUE = 2 ** 17;
 const MANDATORY_POINTERS = ['/issuer', '/validUntil', '/credentialSubject/type'];
 const MANDATORY_INDEXES = [0, 1, 2, 3, 4, 5];
+
+/** On first use, since loading it needs a `TextEncoder`, which not every test environment has. */
+const loadCbor = (): Promise<typeof import('cborg')> => import('cborg');
 
 /** A W3C Verifiable Credential 2.0 with a `bbs-2023` proof. Dates and bytes in base64url are strings. */
 export interface W3cCredential {
@@ -64,9 +65,10 @@ export async function derivedDocument(
 }
 
 /** Only the BBS proof is taken from a derived `proofValue`. A verifier works out all the rest. */
-export function proofIn(proofValue: unknown): Uint8Array {
+export async function proofIn(proofValue: unknown): Promise<Uint8Array> {
   if (typeof proofValue === 'string' && proofValue.length > MAX_PROOF_VALUE)
     throw overLimit(`The proofValue is longer than ${MAX_PROOF_VALUE} characters.`);
+  const { decode } = await loadCbor();
   let [kind, parts]: [number?, unknown?] = [];
   try {
     const bytes = fromBase64Url((proofValue as string).slice(1));
@@ -84,7 +86,13 @@ export function proofIn(proofValue: unknown): Uint8Array {
   throw new QuorateError('malformed', message);
 }
 
-function documentOf(terms: Terms, values: Values, kind: number, parts: unknown[]): W3cCredential {
+async function documentOf(
+  terms: Terms,
+  values: Values,
+  kind: number,
+  parts: unknown[],
+): Promise<W3cCredential> {
+  const { encode } = await loadCbor();
   const { type, issuer, method, validUntil } = namesOf(terms);
   return {
     '@context': ['https://www.w3.org/ns/credentials/v2', { '@vocab': `${type}#` }],

@@ -34,13 +34,18 @@ export interface Terms {
 
 export type Values = Readonly<Record<string, JsonValue>>;
 
+/** Base58 is slow, and one call spells one key many times. */
+let last = { committee: '', key: '' };
+
 /** The same as the document spells it. */
 export function namesOf({
   type,
   committee,
   expires,
 }: Terms): Record<'type' | 'issuer' | 'method' | 'validUntil', string> {
-  const key = `z${base58.encode(concat(KEY_PREFIX, fromHex(committee)))}`;
+  if (last.committee !== committee)
+    last = { committee, key: `z${base58.encode(concat(KEY_PREFIX, fromHex(committee)))}` };
+  const { key } = last;
   return {
     type: `urn:quorate:${type}`,
     issuer: `did:key:${key}`,

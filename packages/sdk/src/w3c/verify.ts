@@ -56,9 +56,9 @@ export async function verifyW3c(options: VerifyW3cOptions): Promise<Attributes> 
   const presentationHeader = expectPresentationHeader(options.presentationHeader);
   const trusted = ofType(await abortable(trustedCopies(trust), signal), type);
   const given = readDocument(options.credential);
-  const proof = proofIn(given.proof.proofValue);
-  const { type: _, ...subject } = given.credentialSubject;
-  const shown = Object.keys(subject);
+  const proof = await proofIn(given.proof.proofValue);
+  const subject = given.credentialSubject;
+  const shown = Object.keys(subject).filter((name) => name !== 'type');
   if (disclose !== undefined) expectDisclosed(shown, disclose);
   const count = shown.length + (proof.length - PROOF_BYTES) / HIDDEN_BYTES;
   const { definition, committee } = schemaOf(given, trusted, count);
@@ -74,11 +74,15 @@ export async function verifyW3c(options: VerifyW3cOptions): Promise<Attributes> 
   const terms = { type: definition.type, committee, expires: expiryOf(given) };
   const order = inOrder(terms, Object.keys(definition.attributes));
   const indexes = order.flatMap((name, index) => (shown.includes(name) ? [index] : []));
-  expectSame(given, await derivedDocument(terms, values, { proof, indexes, presentationHeader }));
+  const [built, header] = await Promise.all([
+    derivedDocument(terms, values, { proof, indexes, presentationHeader }),
+    headerOf(terms),
+  ]);
+  expectSame(given, built);
 
   const messages = messagesOf(terms, values);
   const disclosed = new Map(indexes.map((index, k) => [index, messages[k] as Uint8Array]));
-  const signed = { publicKey: fromHex(committee), header: await headerOf(terms), disclosed };
+  const signed = { publicKey: fromHex(committee), header, disclosed };
   if (!(await abortable(verifyProof('bbs', { ...signed, proof, presentationHeader }), signal)))
     throw falseProof();
   expectUnambiguous(definition.type, shown, trusted);
