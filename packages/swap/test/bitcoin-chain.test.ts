@@ -134,7 +134,11 @@ describe.each([
     });
 
     test('reads a mined claim with a high S', async () => {
-      const { prepare, expectRevealed } = await funded(chain);
+      const { prepare, expectRevealed, to } = await funded(chain);
+      // A claim that was never sent follows a change of the address.
+      const unsent = await prepare('claim');
+      to.claim = await node.newAddress();
+      expect((await prepare('claim', unsent)).id).not.toBe(unsent.id);
       const tx = decode((await prepare('claim')).raw);
       const { r, s } = secp256k1.Signature.fromBytes(tx.witnesses[0][1].slice(0, -1), 'der');
       const high = new secp256k1.Signature(r, secp256k1.Point.Fn.ORDER - s);

@@ -56,6 +56,17 @@ describe('the blame', () => {
     expect(legOf(alice)).toMatchObject(stopped('them', other));
     expect(legOf(bob)).toMatchObject(stopped('you', own));
   });
+
+  test('goes to nobody if one comes back late, before the relay has said what was signed', async () => {
+    const [, bob] = await world.start();
+    await world.until(() => bob.deposits[0]?.own.length > 0);
+    await bob.close();
+    world.sleep(20 * HOUR);
+    world.isRelaySilent = true;
+    await bob.open();
+    await bob.act();
+    expect(legOf(bob)).toMatchObject({ reason: expect.any(String), stoppedBy: undefined });
+  });
 });
 
 describe('a swap that is called off with nothing locked', () => {
@@ -91,6 +102,18 @@ describe('a swap that is called off with nothing locked', () => {
     world.sleep(100 * HOUR);
     await world.finish(alice);
     expect([alice.stages, alice.deposits[0].own[0].spend.kind]).toEqual([['refunded'], 'refund']);
+  });
+
+  test('is not finished while its account cannot be emptied', async () => {
+    const { alice } = await calledOff();
+    alice.onEvent = (name) => {
+      if (name === 'prepare') throw new Error('Its fees are too high for now.');
+    };
+    await alice.act();
+    expect(alice.status).toMatchObject({ finished: false, problems: [expect.anything()] });
+    alice.onEvent = () => undefined;
+    await alice.act();
+    expect(alice.status.finished).toBe(true);
   });
 
   test('is not finished while the wallet may be paying', async () => {

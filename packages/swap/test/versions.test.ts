@@ -9,7 +9,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { readOffer } from '../src/index.js';
 import * as message from '../src/protocol/message.js';
 import { checksum, decodeRecovery } from '../src/recovery/file.js';
-import { MemoryWorld, useFakeClock } from './support/memory-world.js';
+import { MemoryWorld, useFakeClock, User } from './support/memory-world.js';
 import { PLAIN_SECRETS } from './support/wallet.js';
 
 useFakeClock();
@@ -33,6 +33,16 @@ test("a counterparty's message, which gives no reason to drop its leg", async ()
     problems: [LATER],
     legs: [{ stage: 'offered', reason: undefined }],
   });
+
+  // Nor does it keep the offer from the next to accept.
+  const carol = new User(world);
+  await carol.open();
+  world.users.push(carol);
+  const addresses = { 'memory:a': 'mine', 'memory:b': 'mine' };
+  await carol.swaps.accept(alice.swap.offers[0], { addresses });
+  for (const user of [carol, alice]) await user.act();
+  expect(alice.status.problems).toEqual([]);
+  expect(alice.stages).not.toEqual(['offered']);
 });
 
 test("a relay's frames", async () => {

@@ -12,8 +12,13 @@ const MAX_PROOF_VALUE = 2 ** 17;
 const MANDATORY_POINTERS = ['/issuer', '/validUntil', '/credentialSubject/type'];
 const MANDATORY_INDEXES = [0, 1, 2, 3, 4, 5];
 
+let cbor: Promise<typeof import('cborg')> | undefined;
 /** On first use, since loading it needs a `TextEncoder`, which not every test environment has. */
-const loadCbor = (): Promise<typeof import('cborg')> => import('cborg');
+const loadCbor = (): Promise<typeof import('cborg')> =>
+  (cbor ??= import('cborg').catch((error: unknown) => {
+    cbor = undefined;
+    throw error;
+  }));
 
 /** A W3C Verifiable Credential 2.0 with a `bbs-2023` proof. Dates and bytes in base64url are strings. */
 export interface W3cCredential {

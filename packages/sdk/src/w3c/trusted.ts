@@ -32,7 +32,10 @@ function trustOf(given: unknown): Trust {
 function keyOf(given: unknown): string {
   try {
     // An entry whose list was lost must stay an error, and not read as one without a list.
-    return JSON.stringify(given, (_, value: unknown) => (value === undefined ? 0 : value));
+    const fields = Array.isArray(given)
+      ? given.map((entry) => Object.keys(Object(entry) as object))
+      : [];
+    return JSON.stringify([given, fields]);
   } catch {
     throw invalid('trust must be a list of committee files, which are plain JSON.');
   }

@@ -50,7 +50,7 @@ export interface RestoreOptions extends AbortOptions {
   passphrase?: string | undefined;
   /** For a file from `watcherFile`. */
   key?: string | undefined;
-  /** Your address by chain id, for all that is still to be paid out, in place of the file's. */
+  /** Your address by chain id, for every payout that is not yet on its way, in place of the file's. */
   addresses?: Readonly<Record<string, string>> | undefined;
 }
 

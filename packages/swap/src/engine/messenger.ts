@@ -53,14 +53,24 @@ export class LegMessenger {
     const channels = (await this.#acceptances.read()) ?? [];
     for (const known of this.#pairs.keys())
       if (!channels.includes(known)) this.#pairs.delete(known);
+    let fault: Error | undefined;
     for (const channel of channels) {
       const { name } = this.#pairFor(channel).inbox;
       // Until the relay has answered for an earlier one, a later one must wait.
       if (!this.relay.read(name) && !this.relay.isKnown(name)) break;
-      const received = await this.#readFrom(channel, leg);
-      if (received.heard?.quit === false) return received;
+      // One whom we cannot understand must not hold up the queue.
+      const received = await this.#readFrom(channel, leg).catch(
+        (error: Error) => void (fault = error),
+      );
+      if (received?.heard?.quit === false) return received;
     }
+    if (fault) throw fault;
     return {};
+  }
+
+  /** Whether the relay has answered for the peer's box. */
+  isHeard({ channel }: Leg): boolean {
+    return channel === undefined || this.relay.isKnown(this.#pairFor(channel).inbox.name);
   }
 
   /** For a counterparty: whether the chooser has closed the offer to us. */

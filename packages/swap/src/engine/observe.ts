@@ -59,6 +59,7 @@ async function readRelay(context: SwapContext, view: View): Promise<void> {
   const { leg, seen } = view;
   const messenger = context.messengerOf(view);
   if (context.state.restored) return void (seen.received = await messenger.readBackup(leg));
+  seen.isUnheard = !messenger.isHeard(leg);
   seen.received = (await reporting(seen, () => messenger.readMessage(leg))) ?? {};
   if (context.state.role === 'chooser') return;
   if (!leg.locks) seen.gone = await messenger.readGone();

@@ -31,6 +31,7 @@ export class MemoryWorld {
   paces = [HOUR, HOUR];
   /** Whose engine is running, so that a dead one posts nothing. */
   acting: User | undefined;
+  isRelaySilent = false;
   readonly began = Date.now();
   readonly #lastBlocks = [Date.now(), Date.now()];
 
@@ -45,9 +46,10 @@ export class MemoryWorld {
             if (this.acting?.isDead) return;
             for (const boxes of [posted, this.boxes]) boxes.set(box, message);
           },
-          isKnown: () => true,
+          isKnown: () => !this.isRelaySilent,
           isDelivered: (box) => posted.has(box),
           read: (box) => {
+            if (this.isRelaySilent) return undefined;
             // As after a restart of the relay, a running engine posts again.
             for (const [name, message] of posted)
               if (!this.boxes.has(name)) this.boxes.set(name, message);

@@ -224,7 +224,9 @@ class UtxoChain implements ChainDriver {
     const warning =
       quote.doubt &&
       `The fee of a ${transfer.kind} on ${this.id} is a guess, so it may confirm late. ${quote.doubt}`;
-    if (previous && fee === last?.fee) return withWarning(previous, warning);
+    // One that no node shows, and that pays an address which was replaced since, is signed anew.
+    const isOutdated = !spend && previous?.raw.includes(toHex(to)) === false;
+    if (previous && fee === last?.fee && !isOutdated) return withWarning(previous, warning);
     const outbidAt = outbid ? tip.ticks : (previous?.outbidAt ?? -1);
     const signed = signPayout(escrow, transfer, to, fee);
     return withWarning({ ...signed, fee: String(fee), height: tip.ticks, outbidAt }, warning);

@@ -15,12 +15,16 @@ const LATE: Partial<Record<Step, [reason: string, by: Party]>> = {
   'their-claim': ['The other side did not claim in time.', 'them'],
 };
 
+const BY_MESSAGE: Step[] = ['answer', 'their-readiness', 'their-signature'];
+
 /** For a deadline that has passed. `otherwise` is for when neither party is known to be late. */
 export function dropAsLate(swap: SwapState, draft: LegDraft, otherwise: string): void {
   const step = missingStep(swap, draft);
   // One who pays a moment before the deadline leaves the other no time.
   const wasAsked = step !== 'your-payment' || !draft.leg.ready || !wasLeftNoTime(draft);
-  const [reason, by] = (wasAsked && LATE[step]) || [otherwise];
+  // After a restart their last message may not have come yet.
+  const mayBeDone = draft.seen.isUnheard === true && BY_MESSAGE.includes(step);
+  const [reason, by] = (wasAsked && !mayBeDone && LATE[step]) || [otherwise];
   draft.drop(reason, by);
 }
 
@@ -40,8 +44,8 @@ export function dropAsLeft(swap: SwapState, draft: LegDraft): void {
         ? 'counterpartyPays'
         : 'reveal';
   if (draft.until(deadline) > 0) {
-    const when = isOurMove ? ' while it was your turn' : '';
-    draft.drop(`The other side has withdrawn${when}.`, 'them');
+    if (isOurMove) draft.drop('The other side has withdrawn while it was your turn.');
+    else draft.drop('The other side has withdrawn.', 'them');
   } else if (isOurMove) {
     dropAsLate(swap, draft, 'The time ran out.');
   } else {

@@ -30,11 +30,13 @@ export function settle(swap: SwapState, draft: LegDraft, isSecretOut: boolean): 
   noteIdleness(draft, isSwept);
 }
 
-/** It changes only what the user is told. A back end that fails leaves it as it was. */
+/** It changes only what the user is told. A chain that cannot be read leaves it as it was. */
 function noteIdleness(draft: LegDraft, isSwept: boolean): void {
   const { leg, actions } = draft;
   const hasCoins = (draft.deposits('own')?.length ?? 0) > 0 || actions.broadcasts.length > 0;
-  if (hasCoins || leg.outcome) leg.idle = undefined;
+  // A payment may have landed in the account, and its way back be blocked.
+  const mayBeStuck = isAbandoned(draft) && !isSwept;
+  if (hasCoins || mayBeStuck || leg.outcome) leg.idle = undefined;
   else if (isSwept && leg.deposits.own === undefined && !hasSigned(leg)) leg.idle = true;
 }
 

@@ -7,6 +7,8 @@ import type { Leg, Revealed, Side } from '../../protocol/state.js';
 export interface LegObservation {
   /** The fields of the leg for which the relay has newer values. */
   received: Partial<Leg>;
+  /** Whether the relay has yet to say what the peer last wrote. */
+  isUnheard?: boolean;
   /** The `backupName` of what the relay holds for our recovery file. */
   backedUp?: string | undefined;
   /** The chooser's signed word that the offer is not ours to take. */
