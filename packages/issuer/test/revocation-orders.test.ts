@@ -5,6 +5,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 
 import { DAY, newWallet, refusal } from '../../sdk/test/support/credentials.js';
+import { GRACE } from '../src/publishing/merges.js';
 import { backUp, restore } from '../src/store/backup.js';
 import { addOrders, readStanding } from '../src/store/revocations.js';
 import { card, policy, requester, reshare } from './support/accounts.js';
@@ -19,6 +20,9 @@ import {
   verdict,
   wholeKey,
 } from './support/revocation.js';
+
+// Here a node that is down stays down. The fault tests keep the real wait.
+GRACE.redial = 500;
 
 const each = (nodes, act) => Promise.all(nodes.map(({ issuer }) => act(issuer)));
 const standing = (node, account) =>

@@ -13,7 +13,7 @@ const [ROUTINE, RETRY] = [600_000, 2_000];
 /** How often a node notes that it is in touch with the committee. */
 const HOUR = 3_600_000;
 /** For peers that are up to dial again after a dial that hung, and for a first merge to end. */
-const [REDIAL, FIRST_MERGE] = [15_000, 60_000];
+export const GRACE = { redial: 15_000, firstMerge: 60_000 };
 
 interface Merge {
   /** By `performance.now()`. */
@@ -46,7 +46,7 @@ export class Merges {
     const { size, threshold } = this.context;
     const open = this.peers.channels;
     const merged = open.filter((channel) => this.#mergeOf(channel).hasWorked);
-    const patience = merged.length < open.length ? FIRST_MERGE : REDIAL;
+    const patience = merged.length < open.length ? GRACE.firstMerge : GRACE.redial;
     return countPeers(merged) >= size - threshold || performance.now() - this.#cutOffAt > patience;
   }
 
