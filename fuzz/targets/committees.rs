@@ -26,6 +26,8 @@ use quorate_wire::{Reader, Writer, decode, encode};
 target!(cases);
 
 const ACCOUNT: &str = "ada";
+/// Of an empty annex: three counts and a flag.
+const ANNEX_BYTES: usize = 13;
 
 fn cases() -> Vec<Case> {
     let mut members = generate(<[u8]>::to_vec).unwrap();
@@ -82,8 +84,9 @@ fn roster_with_annex() -> Vec<u8> {
     let retired = definition(Scheme::Bbs);
     let bare = roster().issuing(Vec::new()).unwrap().fields().write(&mut Writer::new()).finish();
     let mut writer = Writer::new();
-    writer.array(&bare[..bare.len() - 4]).count(1).value(retired.fields());
-    writer.array(vec![1; retired.attributes().len()]).finish()
+    let (terms, rest) = bare.split_at(bare.len() - ANNEX_BYTES);
+    writer.array(terms).count(1).value(retired.fields());
+    writer.array(vec![1; retired.attributes().len()]).array(&rest[4..]).finish()
 }
 
 fn account() -> Account<'static> {

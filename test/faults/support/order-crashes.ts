@@ -65,9 +65,18 @@ async function carryOut(cluster, kind, role, point) {
   revived.catch(() => undefined);
   const awaitRevival = (error) => (error.code === 'died' ? revived : Promise.reject(error));
 
+  // Each gives the command once. Only the note of a peer's approval can come before its own is stored.
+  const approve = (node) =>
+    node.call(kind, order.account).catch(async (error) => {
+      await awaitRevival(error);
+      if (point?.startsWith('write peers'))
+        await node
+          .call(kind, order.account)
+          .catch(({ message }) => expect(message).toContain('--again'));
+    });
+
   const trace = await watching(nodes, order, async () => {
-    // Each gives the command once: an operator's first point is the stored approval.
-    for (const node of approvers) await node.call(kind, order.account).catch(awaitRevival);
+    for (const node of approvers) await approve(node);
     await allDone(nodes, order);
     const trace = await victim.call('trace').catch(awaitRevival);
     await victim.call('killAfter').catch(awaitRevival);
