@@ -14,7 +14,7 @@ import { expectHeld, expectState, type StoredCredential } from '../wallet/state.
 import type { Wallet } from '../wallet/wallet.js';
 import { baseDocument, derivedDocument, type W3cCredential } from './document.js';
 import { expectPresentationHeader } from './presentation-header.js';
-import { headerOf, inOrder, messagesOf, type Terms, type Values } from './statements.js';
+import { headerOf, indexesOf, messagesOf, type Terms, type Values } from './statements.js';
 
 /** The options of `exportW3c`. */
 export interface ExportW3cOptions extends AbortOptions {
@@ -41,10 +41,10 @@ export async function deriveW3c(options: DeriveW3cOptions): Promise<W3cCredentia
   const { disclose = [], signal } = expectAbortable(options, known);
   const presentationHeader = expectPresentationHeader(options.presentationHeader);
   const { terms, signature, attributes: values, definition } = await readCopy(options);
-  const order = inOrder(terms, Object.keys(values));
+  const names = Object.keys(values);
   for (const name of expectList(MAX_ATTRIBUTES, disclose, 'disclose', 'attributes'))
-    if (!order.includes(name as string)) throw unknownAttribute(name, attributesOf(definition));
-  const indexes = order.flatMap((name, index) => (disclose.includes(name) ? [index] : []));
+    if (!names.includes(name as string)) throw unknownAttribute(name, attributesOf(definition));
+  const indexes = indexesOf(terms, names, disclose);
   const proving = prove('bbs', {
     ...(await signedPartOf(terms, values)),
     signature,

@@ -59,8 +59,17 @@ export function isUsableName(attribute: string): boolean {
 }
 
 /** Attributes in the order of their messages. That is by whole lines, so `a1` precedes `a`. */
-export function inOrder({ type }: Pick<Terms, 'type'>, attributes: readonly string[]): string[] {
+function inOrder({ type }: Pick<Terms, 'type'>, attributes: readonly string[]): string[] {
   return [...attributes].sort((a, b) => (predicateOf(type, a) < predicateOf(type, b) ? -1 : 1));
+}
+
+/** Where the `shown` attributes stand among the messages. */
+export function indexesOf(
+  terms: Terms,
+  attributes: readonly string[],
+  shown: readonly string[],
+): number[] {
+  return inOrder(terms, attributes).flatMap((name, index) => (shown.includes(name) ? [index] : []));
 }
 
 export async function headerOf(terms: Terms): Promise<Uint8Array> {

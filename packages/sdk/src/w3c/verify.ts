@@ -21,7 +21,7 @@ import type { TrustedSchema } from '../verifier/trust.js';
 import type { Verifier, VerifierOptions } from '../verifier/verifier.js';
 import { derivedDocument, proofIn, type W3cCredential } from './document.js';
 import { expectPresentationHeader } from './presentation-header.js';
-import { headerOf, inOrder, messagesOf, namesOf } from './statements.js';
+import { headerOf, indexesOf, messagesOf, namesOf } from './statements.js';
 import { trustedCopies } from './trusted.js';
 
 /** An issuer signs 1 MiB of values at most, and JSON may escape each byte as six characters. */
@@ -72,8 +72,7 @@ export async function verifyW3c(options: VerifyW3cOptions): Promise<Attributes> 
   const encodings = valuesFromJson(attributes, subject);
   const values = valuesToJson(attributes, encodings);
   const terms = { type: definition.type, committee, expires: expiryOf(given) };
-  const order = inOrder(terms, Object.keys(definition.attributes));
-  const indexes = order.flatMap((name, index) => (shown.includes(name) ? [index] : []));
+  const indexes = indexesOf(terms, Object.keys(definition.attributes), shown);
   const [built, header] = await Promise.all([
     derivedDocument(terms, values, { proof, indexes, presentationHeader }),
     headerOf(terms),
