@@ -1,4 +1,4 @@
-// Compiles the escrow contract and the probes into a module of the swap package.
+// Compiles the escrow contracts and the probes into a module of the swap package.
 
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -6,8 +6,9 @@ import { dirname, join } from 'node:path';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { root, step, Stop } from './process.mjs';
 
-const ESCROW = join(root, 'packages/swap/contracts/Escrow.sol');
-const PROBES = join(root, 'packages/swap/contracts/Probes.sol');
+const SOURCES = ['Escrow', 'EscrowV2', 'Probes'].map((name) =>
+  join(root, `packages/swap/contracts/${name}.sol`),
+);
 const MODULE = join(root, 'packages/swap/src/generated/escrow.ts');
 const RECIPE = ['node_modules/solc/package.json', 'scripts/lib/contracts.mjs'];
 
@@ -25,20 +26,20 @@ const SETTINGS = {
 export function buildContracts() {
   return buildIfStale({
     name: 'contracts',
-    inputs: () => fingerprint([...RECIPE, ESCROW, PROBES]),
+    inputs: () => fingerprint([...RECIPE, ...SOURCES]),
     outputs: [MODULE],
     async build(scratch) {
-      step('Compiling the escrow contract');
+      step('Compiling the escrow contracts');
       const fresh = join(scratch, 'escrow.ts');
-      // Apart, so that no change to a probe can move a byte of the escrow.
-      writeFileSync(fresh, moduleOf(await compile(ESCROW), await compile(PROBES)));
+      // Apart, so that no change to one file can move a byte of an escrow in another.
+      writeFileSync(fresh, moduleOf(await Promise.all(SOURCES.map(compile))));
       mkdirSync(dirname(MODULE), { recursive: true });
       renameSync(fresh, MODULE);
     },
   });
 }
 
-async function compile(file) {
+export async function compile(file) {
   const { default: solc } = await import('solc');
   const input = {
     language: 'Solidity',
@@ -52,25 +53,36 @@ async function compile(file) {
   return { ...contracts.escrow, ast: sources.escrow.ast };
 }
 
-function moduleOf({ Escrow, Launcher, ast }, { Rehearsal, Survey, Height }) {
-  const { object, immutableReferences } = Escrow.evm.deployedBytecode;
-  const immutables = ast.nodes
-    .find(({ name }) => name === 'Escrow')
-    .nodes.filter(({ id }) => id in immutableReferences)
-    .map(({ id, name }) => [name, immutableReferences[id].map(({ start }) => start)]);
-  return Object.entries({
-    ESCROW_ABI: Escrow.abi,
-    ESCROW_CREATION: `0x${Escrow.evm.bytecode.object}`,
-    ESCROW_RUNTIME: `0x${object}`,
-    IMMUTABLE_OFFSETS: Object.fromEntries(immutables),
-    LAUNCHER_ABI: Launcher.abi,
-    LAUNCHER_CREATION: `0x${Launcher.evm.bytecode.object}`,
-    REHEARSAL_ABI: Rehearsal.abi,
-    REHEARSAL_CREATION: `0x${Rehearsal.evm.bytecode.object}`,
-    SURVEY_ABI: Survey.abi,
-    SURVEY_CREATION: `0x${Survey.evm.bytecode.object}`,
-    HEIGHT_CREATION: `0x${Height.evm.bytecode.object}`,
-  })
+function moduleOf([first, second, { Rehearsal, Survey, TokenTrial, Height }]) {
+  const constants = {
+    ESCROW: escrowOf(first, 'Escrow'),
+    COIN_ESCROW: escrowOf(second, 'CoinEscrow'),
+    TOKEN_ESCROW: escrowOf(second, 'TokenEscrow'),
+    LAUNCHER: deploymentOf(first.Launcher),
+    REHEARSAL: deploymentOf(Rehearsal),
+    SURVEY: deploymentOf(Survey),
+    TOKEN_TRIAL: deploymentOf(TokenTrial),
+    HEIGHT: deploymentOf(Height),
+  };
+  return Object.entries(constants)
     .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)} as const;\n`)
     .join('');
+}
+
+function deploymentOf({ abi, evm }) {
+  return { abi, bytecode: `0x${evm.bytecode.object}` };
+}
+
+/** With its deployed code, and where in that each immutable stands. */
+function escrowOf({ ast, ...contracts }, name) {
+  const { object, immutableReferences } = contracts[name].evm.deployedBytecode;
+  const offsets = ast.nodes
+    .flatMap(({ nodes = [] }) => nodes)
+    .filter(({ id }) => id in immutableReferences)
+    .map(({ id, name }) => [name, immutableReferences[id].map(({ start }) => start)]);
+  return {
+    ...deploymentOf(contracts[name]),
+    runtime: `0x${object}`,
+    offsets: Object.fromEntries(offsets),
+  };
 }

@@ -39,7 +39,8 @@ describe.each([
       const required = async () =>
         chain.requiredPayment(escrow, 'lock', (await chain.deposits(escrow)).found);
       await node.pay(address, AMOUNT - 1n);
-      expect(await required()).toEqual({ purpose: 'escrow', address, amount: AMOUNT });
+      const uri = `${chain.id.split(':')[0]}:${address}?amount=0.01`;
+      expect(await required()).toEqual({ purpose: 'escrow', address, amount: AMOUNT, uri });
       await node.mine(2);
       await node.pay(address, AMOUNT);
       expect(await required()).toBeUndefined();

@@ -18,7 +18,7 @@ import {
   witnessScript,
 } from '../src/chains/bitcoin/escrow.js';
 import { feeFor } from '../src/chains/bitcoin/fees.js';
-import { LruCache } from '../src/chains/bitcoin/lru-cache.js';
+import { LruCache } from '../src/chains/lru-cache.js';
 import { endpointOf, parseReply, request } from '../src/chains/bitcoin/http.js';
 import { BITCOIN, LITECOIN, LITECOIN_NETWORKS } from '../src/chains/bitcoin/networks.js';
 import { chainFrom } from '../src/chains/bitcoin/source.js';

@@ -16,6 +16,7 @@ const TERMS = {
   role: 'chooser',
   offer: { timing, expires: HOUR },
   coins: { own: { chain: 'a', amount: AMOUNT }, theirs: { chain: 'b', amount: AMOUNT } },
+  advances: {},
   chains: { own: chain('a'), theirs: chain('b') },
   early: 'theirs',
   schedule: schedule(timing, chain('b')),

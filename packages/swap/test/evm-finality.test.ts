@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 
 import { evm } from '../src/evm.js';
 import { chainFrom } from '../src/chains/evm/source.js';
-import { HEIGHT_CREATION } from '../src/generated/escrow.js';
+import { HEIGHT } from '../src/generated/escrow.js';
 import { checkTiming, expectTiming } from '../src/protocol/timing.js';
 import { adapted, agree, AMOUNT, funded } from './support/evm-escrow.js';
 import { failure, withQuirk } from './support/evm-quirks.js';
@@ -98,7 +98,7 @@ test("a rollup whose contracts see its parent's blocks is judged by those", asyn
 test('such a rollup is refused if it has no finalized block', async () => {
   withQuirk((question) => {
     if (isTag(question)) return { result: null };
-    if (question.params[0]?.data === HEIGHT_CREATION) return { result: pad('0xffffff') };
+    if (question.params[0]?.data === HEIGHT.bytecode) return { result: pad('0xffffff') };
   });
   await expect(connect().minimum()).rejects.toThrow("count another chain's blocks");
 });

@@ -3,7 +3,7 @@
 import { bytesToHex, numberToHex, parseTransaction } from 'viem';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 
-import { REHEARSAL_CREATION } from '../src/generated/escrow.js';
+import { REHEARSAL } from '../src/generated/escrow.js';
 import { adapted, agree, funded } from './support/evm-escrow.js';
 import { failure, withQuirk } from './support/evm-quirks.js';
 import { startEvm } from './support/evm.js';
@@ -14,7 +14,7 @@ afterEach(() => net.reset());
 afterAll(() => net?.close());
 
 const gasOf = ({ raw }) => parseTransaction(raw).gas!;
-const isRehearsal = ({ params }) => params[0]?.data?.startsWith(REHEARSAL_CREATION) === true;
+const isRehearsal = ({ params }) => params[0]?.data?.startsWith(REHEARSAL.bytecode) === true;
 const isEstimate = (question) => question.method === 'eth_estimateGas' || isRehearsal(question);
 
 /** As after a fork that makes everything so many times dearer. */

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { evm } from '../src/evm.js';
 import { chainFrom } from '../src/chains/evm/source.js';
-import { ESCROW_CREATION, LAUNCHER_CREATION } from '../src/generated/escrow.js';
+import { ESCROW, LAUNCHER } from '../src/generated/escrow.js';
 import { startEvm } from './support/evm.js';
 
 let net;
@@ -16,10 +16,10 @@ afterAll(() => net?.close());
 
 // Other bytes give other addresses: peers would miss each other's escrows, and stored swaps theirs.
 test('the contract compiles to the same bytes as ever', () => {
-  expect(keccak256(ESCROW_CREATION)).toBe(
+  expect(keccak256(ESCROW.bytecode)).toBe(
     '0x41da729bb2f7edaaede9444358b3c1f615635a029c6412b9252a6f311b3a2a44',
   );
-  expect(keccak256(LAUNCHER_CREATION)).toBe(
+  expect(keccak256(LAUNCHER.bytecode)).toBe(
     '0x39e07c067e9286a0bde9042f95f0cd8191d5a8499bf8f579a93c8bf3556486ee',
   );
 });

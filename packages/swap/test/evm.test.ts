@@ -13,7 +13,7 @@ import {
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 
 import { Contract } from '../src/chains/evm/contract.js';
-import { LAUNCHER_ABI, LAUNCHER_CREATION } from '../src/generated/escrow.js';
+import { LAUNCHER } from '../src/generated/escrow.js';
 import { adapted, agree, AMOUNT, funded, keyPair } from './support/evm-escrow.js';
 import { startEvm } from './support/evm.js';
 
@@ -59,7 +59,12 @@ describe('an escrow', () => {
     const lock = await swap.send(swap.lock);
     expect(await swap.deposit()).toMatchObject({ depth: 0 });
     await net.mine();
-    expect(await swap.deposit()).toEqual({ id: swap.contract.address, amount: AMOUNT, depth: 1 });
+    expect(await swap.deposit()).toEqual({
+      id: swap.contract.address,
+      transaction: lock.id,
+      amount: AMOUNT,
+      depth: 1,
+    });
     expect(await chain.requiredPayment(swap.escrow, 'lock', [])).toBeUndefined();
     expect(await swap.prepare(swap.lock, lock)).toBeUndefined();
     await chain.broadcast(lock);
@@ -185,8 +190,7 @@ describe('a look-alike', () => {
     const length = numberToHex(size(code), { size: 2 });
     return concat(['0x7f', pad(slot), '0x600055', '0x61', length, '0x8060306000396000f3', code]);
   }
-  const launch = (creation) =>
-    encodeDeployData({ abi: LAUNCHER_ABI, bytecode: LAUNCHER_CREATION, args: [creation] });
+  const launch = (creation) => encodeDeployData({ ...LAUNCHER, args: [creation] });
 
   test.each([
     [

@@ -1,7 +1,16 @@
 import { readFileSync } from 'node:fs';
 
 import { secp256k1 } from '@noble/curves/secp256k1.js';
-import { QuorateError, toHex } from '@quorate/sdk/internal/runtime';
+import { sha256 } from '@noble/hashes/sha2.js';
+import {
+  concat,
+  fromBase64Url,
+  fromHex,
+  QuorateError,
+  toBase64Url,
+  toHex,
+  Writer,
+} from '@quorate/sdk/internal/runtime';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
@@ -22,10 +31,15 @@ const key = fc.constantFrom(
   ...[1n, 2n, 6n, 99n].map((k) => secp256k1.Point.BASE.multiply(k).toHex()),
 );
 const seconds = fc.integer({ min: 1, max: 14 * 86_400 });
-const coins = fc.record({
-  chain: fc.constantFrom('bitcoin:regtest', 'eip155:11155111'),
-  amount: fc.bigInt({ min: 1n, max: 2n ** 128n - 1n }),
-});
+const coins = fc.record(
+  {
+    chain: fc.constantFrom('bitcoin:regtest', 'eip155:11155111'),
+    token: fc.constantFrom(`0x${'aB'.repeat(20)}`, 't'.repeat(100)),
+    amount: fc.bigInt({ min: 1000n, max: 2n ** 128n - 1n }),
+  },
+  { requiredKeys: ['chain', 'amount'] },
+);
+const advance = optional(fc.bigInt({ min: 1n, max: 500n }));
 const offers = fc.record({
   batch: hex(16),
   channel: key,
@@ -33,6 +47,7 @@ const offers = fc.record({
   expires: u32,
   chooser: coins,
   counterparty: coins,
+  advances: fc.record({ chooser: advance, counterparty: advance }),
   timing: fc.record({ lock: seconds, gap: seconds, margin: seconds }),
 });
 const messages = fc.record({
@@ -60,6 +75,41 @@ describe('an offer', () => {
     fc.assert(
       fc.property(offers, (each) => void expect(decodeOffer(encodeOffer(each))).toEqual(each)),
     );
+  });
+
+  test('is read at its longest', () => {
+    const [most, chain] = [2n ** 128n - 1n, 'c'.repeat(64)];
+    const side = { chain, token: 't'.repeat(100), amount: most };
+    const relay = 'wss://relay.example/'.padEnd(256, 'a');
+    const advances = { chooser: most, counterparty: most };
+    const longest = { ...offer, relay, chooser: side, counterparty: side, advances };
+    expect(decodeOffer(encodeOffer(longest))).toEqual(longest);
+  });
+
+  test.each([
+    ['an advance of most of the amount', { amount: 1000n }, 501n, 'advance'],
+    ['a token that is a sentence', { token: 'USDC (verified)' }, undefined, 'token'],
+  ])('with %s is refused', (_, change, chooser, words) => {
+    const side = { chain: 'a', amount: 1000n, ...change };
+    const wrong = encodeOffer({ ...offer, chooser: side, advances: { chooser } });
+    expect(() => readOffer(wrong)).toThrow(failure('malformed', words));
+  });
+
+  test('with neither a token nor an advance has only its first encoding', () => {
+    const side = { chain: 'a', amount: 1000n };
+    const plain = { ...offer, chooser: side, counterparty: side, advances: {} };
+    const bodyOf = (each) => fromBase64Url(encodeOffer(each).split(':')[1]).subarray(0, -4);
+    expect(bodyOf(plain)[0]).toBe(1);
+    // The same terms as version 2 has them: a token of no letters.
+    const extended = toHex(bodyOf({ ...plain, chooser: { ...side, token: '~' } }));
+    const body = fromHex(
+      extended.replace(
+        toHex(new Writer().text('~').finish()),
+        toHex(new Writer().text('').finish()),
+      ),
+    );
+    const twin = `quorate-swap:${toBase64Url(concat(body, sha256(body).subarray(0, 4)))}`;
+    expect(() => readOffer(twin)).toThrow(failure('malformed', 'version'));
   });
 
   test("is read from the acceptor's side", () => {

@@ -6,7 +6,7 @@ import { checkOffer } from '../src/index.js';
 import { Box } from '../src/protocol/box.js';
 import { keysOf } from '../src/protocol/keys.js';
 import { noticeBox, saltOf, signNotice } from '../src/protocol/notice.js';
-import { AMOUNT, HOUR } from './support/memory-chain.js';
+import { HOUR } from './support/memory-chain.js';
 import { MemoryWorld, useFakeClock, User } from './support/memory-world.js';
 
 useFakeClock();
@@ -217,15 +217,4 @@ test('only a swap on test chains can be discarded', async () => {
   runner.terms[0].chains.theirs.mainnet = false;
   await alice.swaps.discard(id);
   expect([alice.swaps.list(), (await alice.backUp()).records]).toEqual([[], {}]);
-});
-
-test('the funds that are needed hold the deposits for fees on both chains', async () => {
-  const [alice] = await world.start();
-  const [give, take] = world.chains.map(({ id }) => ({ chain: id, amount: AMOUNT }));
-  const { own, theirs } = alice.swap.runner.terms[0].chains;
-  own.feeDeposit = theirs.feeDeposit = async (step) => ({ lock: 5n, claim: 7n })[step];
-  expect(await alice.swaps.fundsNeeded(Array(2).fill({ give, take }))).toEqual([
-    { chain: give.chain, amount: 2n * AMOUNT + 10n },
-    { chain: take.chain, amount: 14n },
-  ]);
 });

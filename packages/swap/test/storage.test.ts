@@ -129,7 +129,7 @@ describe('stored swaps', () => {
     const boxes: string[] = [];
     for (const { role, seed, legs } of [chooser, counterparty]) {
       const [leg] = legs;
-      const terms = termsOf(role, leg.offer, keysOf(seed, 1)[0], chains);
+      const terms = termsOf(role, leg, keysOf(seed, 1)[0], chains);
       const relay = { read: (box) => void boxes.push(box) };
       await new LegMessenger(relay, terms, leg.offer, seed).readBackup(leg);
       const scheme = new EcdsaScheme(terms);

@@ -174,7 +174,7 @@ describe.concurrent('EVM to EVM', PATIENT, () => {
 
   test('a swap that is cancelled once funded is refunded on both sides', () =>
     world.run(async (scenario) => {
-      const [alice, bob] = await scenario.start(withholding);
+      const [alice, bob] = await scenario.start(withholding, {}, { advance: false });
       await bob.swap.until(bothFunded);
       await bob.swap.cancel();
       expect((await alice.swap.until(givenUp)).legs[0].reason).toMatch(/withdrawn/);

@@ -53,7 +53,7 @@ test("a relay's frames", async () => {
 
 test('an offer', () => {
   const [prefix, digits] = fixture('offer-v1.txt').split(':');
-  const body = Uint8Array.of(2, ...fromBase64Url(digits).subarray(1, -4), 7);
+  const body = Uint8Array.of(3, ...fromBase64Url(digits).subarray(1, -4), 7);
   const offer = `${prefix}:${toBase64Url(concat(body, sha256(body).subarray(0, 4)))}`;
   expect(() => readOffer(offer)).toThrow(expect.objectContaining(LATER));
 });

@@ -14,7 +14,7 @@ export async function expectFundsFor(services: Services, trades: readonly Trade[
   const { demo, account, swaps } = services;
   const promised = runningSwaps(services).flatMap(unpaidTrades);
   const all = [...trades, ...promised];
-  const needs = await plainly(demo, swaps.fundsNeeded(all));
+  const { needs } = await plainly(demo, swaps.quote(all));
   for (const { chain, amount } of needs) {
     const payments = all.flatMap(({ give, take }) => [give, take]);
     const count = BigInt(payments.filter((coins) => coins.chain === chain).length);

@@ -10,38 +10,43 @@ import {
 } from '@quorate/sdk/internal/runtime';
 
 import { formatAmount } from '../chains/amount.js';
-import type { ChainDriver } from '../chains/driver.js';
+import type { Chain } from '../chains/driver.js';
 import { invalid, unsafe } from '../common/errors.js';
 import { keysOf, randomHex, type LegKeys } from '../protocol/keys.js';
 import {
   BATCH_ID_BYTES,
   decodeOffer,
   encodeOffer,
-  expectAmount,
   expectRelay,
   type Coins,
   type Offer,
 } from '../protocol/offer.js';
-import { MAX_LEGS, newLeg, STATE_VERSION } from '../protocol/state.js';
+import { newLeg, SIDES, STATE_VERSION } from '../protocol/state.js';
 import type { Leg, Role, SwapState } from '../protocol/state.js';
 import { findChain } from '../protocol/terms.js';
 import { checkTiming, expectSeconds } from '../protocol/timing.js';
 import type { Settings } from './options.js';
+import { TradePlanner, type PlannedLeg, type Trade } from './trade.js';
 
-/** What you give and take in one leg. */
-export interface Trade {
-  give: Coins;
-  take: Coins;
+/** What both `swaps.offer` and `swaps.accept` take. */
+export interface TradeOptions extends AbortOptions {
+  /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
+  addresses: Readonly<Record<string, string>>;
+  /**
+   * On an EVM chain the funder advances the fee of the claim, so that the claimer needs no coin
+   * there. With `false`, your offer has no advances, and you accept none that you would have to pay.
+   */
+  advance?: boolean | undefined;
 }
 
 /** The options of `swaps.accept`. */
-export interface AcceptOptions extends AbortOptions {
-  /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
-  addresses: Readonly<Record<string, string>>;
+export interface AcceptOptions extends TradeOptions {
+  /** The tokens that the user has agreed to. An offer with any other is refused. */
+  tokens?: readonly Pick<Coins, 'chain' | 'token'>[] | undefined;
 }
 
 /** The options of `swaps.offer`: one trade, or the `legs` of a batch. */
-export type OfferOptions = AcceptOptions & {
+export type OfferOptions = TradeOptions & {
   /** The address of the relay through which the parties talk. */
   relay: string;
   /** Seconds in which the offers can be accepted: an hour unless given. */
@@ -52,36 +57,33 @@ export type OfferOptions = AcceptOptions & {
 
 export async function createOffer(options: OfferOptions, settings: Settings): Promise<SwapState> {
   const form = 'legs' in Object(options) ? ['legs'] : ['give', 'take'];
-  const known = ['addresses', 'relay', 'expiresIn', 'patience', ...form];
+  const known = ['addresses', 'advance', 'relay', 'expiresIn', 'patience', ...form];
   const { relay, expiresIn = 3600, patience = 1800, signal } = expectAbortable(options, known);
   const trades: unknown =
     'legs' in options ? options.legs : [{ give: options.give, take: options.take }];
-  if (!Array.isArray(trades) || trades.length === 0 || trades.length > MAX_LEGS) {
-    throw new QuorateError(
-      Array.isArray(trades) && trades.length > 0 ? 'limit-exceeded' : 'invalid-argument',
-      `legs must be a list of 1 to ${MAX_LEGS} trades.`,
-    );
-  }
-  const seed = randomHex(32);
-  const keys = keysOf(seed, trades.length);
   const common = {
     batch: randomHex(BATCH_ID_BYTES),
     relay: expectRelay(relay),
     expires: Math.ceil(Date.now() / 1000) + expectSeconds(expiresIn, 'expiresIn'),
     timing: settings.timing,
   };
-  const offers = trades.map((trade: Trade, k): Offer => {
-    const { give, take } = expectOptions(trade, `legs[${k}]`, ['give', 'take']);
-    return {
-      ...common,
-      channel: toHex((keys[k] as LegKeys).channel.publicKey),
-      chooser: expectCoins(give, 'give'),
-      counterparty: expectCoins(take, 'take'),
-    };
+  expectSeconds(patience, 'patience');
+  const planning = new TradePlanner(settings.chains).ofTrades(
+    trades,
+    expectFlag(options.advance, 'advance'),
+  );
+  const planned = await abortable(planning, signal);
+  for (const { own, theirs } of planned) checkTiming(settings.timing, theirs.chain, own.chain);
+  const addresses = await abortable(checkTerms(planned, options, settings), signal);
+  const seed = randomHex(32);
+  const keys = keysOf(seed, planned.length);
+  const legs = planned.map(({ own, theirs }, k) => {
+    const channel = toHex((keys[k] as LegKeys).channel.publicKey);
+    const advances = { chooser: own.advance, counterparty: theirs.advance };
+    const offer = { ...common, channel, chooser: own.coins, counterparty: theirs.coins, advances };
+    return legOf(offer, { own, theirs });
   });
-  const legs = offers.map((offer) => newLeg(encodeOffer(offer)));
-  const addresses = await abortable(checkTerms(offers, options, settings), signal);
-  return newSwap('chooser', seed, legs, addresses, expectSeconds(patience, 'patience'));
+  return newSwap('chooser', seed, legs, addresses, patience);
 }
 
 export async function createAcceptance(
@@ -89,7 +91,7 @@ export async function createAcceptance(
   options: AcceptOptions,
   settings: Settings,
 ): Promise<SwapState> {
-  const { signal } = expectAbortable(options, ['addresses']);
+  const { signal, tokens } = expectAbortable(options, ['addresses', 'advance', 'tokens']);
   const offer = decodeOffer(text);
   const { timing } = settings;
   if (Date.now() >= offer.expires * 1000)
@@ -106,38 +108,65 @@ export async function createAcceptance(
     throw unsafe(
       `The offer locks your coins for ${offer.timing.lock} s, which is over twice your timing.lock.`,
     );
-  const legs = [{ ...newLeg(encodeOffer(offer)), channel: offer.channel }];
-  const addresses = await abortable(checkTerms([offer], options, settings), signal);
+  if (!expectFlag(options.advance, 'advance') && offer.advances.counterparty)
+    throw unsafe("The offer has you advance the fee of the other side's claim.");
+  expectListed(offer, tokens);
+  const chainOf = ({ chain }: Coins): Chain => findChain(settings.chains, chain);
+  checkTiming(offer.timing, chainOf(offer.counterparty), chainOf(offer.chooser));
+  const planned = await abortable(new TradePlanner(settings.chains).ofOffer(offer), signal);
+  const addresses = await abortable(checkTerms([planned], options, settings), signal);
+  const legs = [{ ...legOf(offer, planned), channel: offer.channel }];
   return newSwap('counterparty', randomHex(32), legs, addresses, 0);
+}
+
+/** A program that knows nothing of tokens would show a stranger's token as the chain's own coin. */
+function expectListed(
+  { chooser, counterparty }: Offer,
+  listed: AcceptOptions['tokens'] = [],
+): void {
+  const given: unknown = listed;
+  if (!Array.isArray(given)) throw invalid('tokens must be a list.');
+  const nameOf = (asset: Pick<Coins, 'chain' | 'token'>): string => {
+    const { chain, token } = expectOptions(asset, 'Each of tokens');
+    return `${chain} ${token}`.trim().toLowerCase();
+  };
+  const names = listed.map(nameOf);
+  for (const coins of [chooser, counterparty])
+    if (coins.token && !names.includes(nameOf(coins)))
+      throw unsafe(
+        `The offer is in the token ${coins.token} on ${coins.chain}. If the user agrees to that one, list it in tokens.`,
+      );
 }
 
 /** Gives the addresses in their usual form. */
 async function checkTerms(
-  offers: readonly Offer[],
-  { addresses, signal }: AcceptOptions,
+  legs: readonly PlannedLeg[],
+  { addresses, signal }: TradeOptions,
   settings: Settings,
 ): Promise<Record<string, string>> {
   expectOptions(addresses, 'addresses');
-  const chainOf = ({ chain }: Coins): ChainDriver => findChain(settings.chains, chain);
-  const coins = offers.flatMap(({ chooser, counterparty }) => [chooser, counterparty]);
+  const escrows = legs.flatMap(({ own, theirs }) => [own, theirs]);
   const checked: Record<string, string> = {};
-  for (const { timing, chooser, counterparty } of offers)
-    checkTiming(timing, chainOf(counterparty), chainOf(chooser));
-  for (const chain of new Set(coins.map(chainOf))) {
+  for (const chain of new Set(escrows.map((escrow) => escrow.chain))) {
     if (chain.mainnet && !settings.allowMainnet)
       throw unsafe(
         `${chain.id} may hold real money, and this code is unaudited. Pass allowMainnet: true to risk it.`,
       );
-    checked[chain.id] = await checkPayee(chain, addresses[chain.id]);
+    const payee = (checked[chain.id] = await checkPayee(chain, addresses[chain.id]));
     const minimum = await chain.minimum({ signal });
-    const least = `${formatAmount(minimum, chain)} on ${chain.id}`;
-    if (coins.some(({ chain: id, amount }) => id === chain.id && amount < minimum))
-      throw unsafe(`Fees would eat an amount below ${least}.`);
+    const here = escrows.filter((escrow) => escrow.chain === chain).map(({ coins }) => coins);
+    if (here.some(({ token, amount }) => !token && amount < minimum))
+      throw unsafe(
+        `Fees would eat an amount below ${formatAmount(minimum, chain)} on ${chain.id}.`,
+      );
+    const different = new Map(here.map((coins) => [`${coins.token} ${coins.amount}`, coins]));
+    for (const { token, amount } of different.values())
+      if (token) await chain.checkToken(token, amount, payee);
   }
   return checked;
 }
 
-async function checkPayee(chain: ChainDriver, address: unknown): Promise<string> {
+async function checkPayee(chain: Chain, address: unknown): Promise<string> {
   if (typeof address !== 'string') throw invalid(`addresses lacks your address on ${chain.id}.`);
   const checked = chain.checkAddress(address);
   await chain.checkPayee(checked);
@@ -159,27 +188,19 @@ export async function checkRedirection(
   return checked;
 }
 
-/** The sum on each chain of all that these trades would ask the user to pay. */
-export async function fundsFor(trades: readonly Trade[], { chains }: Settings): Promise<Coins[]> {
-  const given: unknown = trades;
-  if (!Array.isArray(given)) throw invalid('trades must be a list.');
-  const sums = new Map<string, bigint>();
-  const add = async ({ chain, amount }: Coins, step: 'lock' | 'claim'): Promise<void> => {
-    const deposit = await findChain(chains, chain).feeDeposit(step);
-    sums.set(chain, (sums.get(chain) ?? 0n) + deposit + (step === 'lock' ? amount : 0n));
-  };
-  for (const trade of trades) {
-    const { give, take } = expectOptions(trade, 'A trade');
-    await add(expectCoins(give, 'give'), 'lock');
-    await add(expectCoins(take, 'take'), 'claim');
-  }
-  return [...sums].map(([chain, amount]) => ({ chain, amount }));
+/** It is true unless given. */
+export function expectFlag(value: unknown, name: string): boolean {
+  if (value === undefined || typeof value === 'boolean') return value ?? true;
+  throw invalid(`${name} must be true or false.`);
 }
 
-function expectCoins(coins: Coins, name: string): Coins {
-  const { chain, amount } = expectOptions(coins, name, ['chain', 'amount']);
-  if (typeof chain !== 'string') throw invalid(`${name}.chain must be a chain's id.`);
-  return { chain, amount: expectAmount(amount, `${name}.amount`) };
+function legOf(offer: Offer, planned: PlannedLeg): Leg {
+  const leg = newLeg(encodeOffer(offer));
+  for (const side of SIDES) {
+    const { token, symbol, decimals } = planned[side].asset;
+    if (token) leg.tokens = { ...leg.tokens, [side]: { symbol, decimals } };
+  }
+  return leg;
 }
 
 function newSwap(

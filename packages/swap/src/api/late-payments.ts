@@ -1,9 +1,9 @@
 // Looks for coins that were paid to a swap after it had ended.
 
-import type { BalanceQuery, ChainDriver } from '../chains/driver.js';
+import type { BalanceQuery, Chain, Escrow } from '../chains/driver.js';
 import { failure } from '../common/errors.js';
 import type { Runner } from '../engine/runner.js';
-import { hasEnded, type Leg } from '../protocol/state.js';
+import { hasEnded, SIDES, type Leg, type Side } from '../protocol/state.js';
 import { escrowsOf, type Terms } from '../protocol/terms.js';
 
 /** What a search may cost each chain's back end, however many swaps have ended. */
@@ -16,8 +16,8 @@ const DAY = 86_400_000;
 interface Target {
   runner: Runner;
   index: number;
-  chain: ChainDriver;
-  query: BalanceQuery;
+  chain: Chain;
+  side: Side;
 }
 
 export class LatePayments {
@@ -54,7 +54,7 @@ export class LatePayments {
 
 /** Looks at every ended leg of a swap now, and reopens those that have coins. */
 export async function reopenIfPaid(runner: Runner, proceed: () => void): Promise<void> {
-  const look = async ([chain, targets]: [ChainDriver, Target[]]): Promise<void> => {
+  const look = async ([chain, targets]: [Chain, Target[]]): Promise<void> => {
     if ((await chain.tip()).stale) {
       const message = `The back end of ${chain.id} is lagging, and may not show a late payment.`;
       throw failure(message);
@@ -65,11 +65,11 @@ export async function reopenIfPaid(runner: Runner, proceed: () => void): Promise
 }
 
 async function check(
-  chain: ChainDriver,
+  chain: Chain,
   targets: readonly Target[],
   proceed?: () => void,
 ): Promise<void> {
-  const found = await chain.holdsCoins(targets.map(({ query }) => query));
+  const found = await chain.holdsCoins(targets.map(queryOf));
   for (const { runner, index } of targets.filter((_, k) => found[k])) {
     proceed?.();
     await runner.change(({ legs }) => {
@@ -81,24 +81,29 @@ async function check(
 
 function targetsOf(runner: Runner): Target[] {
   return runner.state.legs.flatMap((leg, index) => {
-    const terms = runner.terms[index] as Terms;
-    const escrows = hasEnded(leg) && escrowsOf(terms, leg);
-    if (!escrows) return [];
-    const except = leg.outcome === 'swapped' ? leg.deposits.own : undefined;
-    const own = { escrow: escrows.own, holder: 'funder', except } as const;
-    const theirs = { escrow: escrows.theirs, holder: 'claimer', except: undefined } as const;
-    return [
-      { runner, index, chain: terms.chains.own, query: own },
-      { runner, index, chain: terms.chains.theirs, query: theirs },
-    ];
+    if (!hasEnded(leg) || !leg.peerKeys || !leg.locks) return [];
+    const { chains } = runner.terms[index] as Terms;
+    return SIDES.map((side) => ({ runner, index, side, chain: chains[side] }));
   });
 }
 
-function nameOf({ runner, index, query }: Target): string {
-  return `${runner.state.id} ${index} ${query.holder}`;
+/** Only for the targets that are asked after, since it derives keys. */
+function queryOf({ runner, index, side }: Target): BalanceQuery {
+  const leg = runner.state.legs[index] as Leg;
+  const escrow = escrowsOf(runner.terms[index] as Terms, leg)?.[side] as Escrow;
+  if (side === 'theirs') return { escrow, holder: 'claimer', except: undefined };
+  return {
+    escrow,
+    holder: 'funder',
+    except: leg.outcome === 'swapped' ? leg.deposits.own : undefined,
+  };
 }
 
-function byChain(targets: readonly Target[]): [ChainDriver, Target[]][] {
+function nameOf({ runner, index, side }: Target): string {
+  return `${runner.state.id} ${index} ${side}`;
+}
+
+function byChain(targets: readonly Target[]): [Chain, Target[]][] {
   const chains = new Set(targets.map(({ chain }) => chain));
   return [...chains].map((chain) => [chain, targets.filter((target) => target.chain === chain)]);
 }

@@ -1,7 +1,9 @@
 // Says what the user of a swap must do next, and by when.
 
+import type { QuorateError } from '@quorate/sdk';
+
 import { formatAmount } from '../chains/amount.js';
-import type { Actions, Payment } from '../engine/model/decision.js';
+import type { Payment } from '../engine/model/decision.js';
 import type { LegView } from '../engine/model/leg-view.js';
 import { isRefunding, phaseOf } from '../engine/model/phase.js';
 import type { Wait } from '../engine/model/wait.js';
@@ -37,7 +39,8 @@ const SAVE_AGAIN = {
 
 export interface Standing {
   view: LegView;
-  actions: Actions;
+  payments: Payment[];
+  problems: QuorateError[];
   isOver: boolean;
   wait: Wait | undefined;
   waitEnds: Date | undefined;
@@ -65,22 +68,21 @@ export function nextStepOf(
   };
 }
 
-function nextStep(state: SwapState, { view, actions, isOver, wait, waitEnds }: Standing): NextStep {
+function nextStep(
+  state: SwapState,
+  { view, payments, isOver, wait, waitEnds }: Standing,
+): NextStep {
   const { leg } = view;
-  const { offer, chains, role } = view.terms;
+  const { offer, role } = view.terms;
   const step = (action: NextStep['action'], text: string, by?: Date | number): NextStep => {
     return { action, text, by: typeof by === 'number' ? view.dateIn(by) : by, payments: [] };
   };
   const phase = phaseOf(state, view);
   if (isOver) return step('none', 'Nothing is left to do.');
 
-  // A leg that has been cancelled since its payments were decided must not be paid.
-  const isCurrent = leg.dropped === actions.dropped;
-  const payments = isCurrent ? actions.payments.map(({ payment }) => ({ ...payment })) : [];
   const [payment] = payments;
   if (payment) {
-    const chain = payment.chain === chains.own.id ? chains.own : chains.theirs;
-    const amount = formatAmount(payment.amount, chain);
+    const amount = formatAmount(payment.amount, payment);
     const text =
       payment.purpose === 'gas'
         ? `Pay ${amount} for fees to ${payment.address}. What is not used comes back.`

@@ -1,7 +1,8 @@
 import type { AbortOptions, Wallet } from '@quorate/sdk';
 import { expectAbortable, type QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Chain, ChainDriver } from '../chains/driver.js';
+import type { Chain } from '../chains/driver.js';
+import { expectChain } from '../chains/expect-chain.js';
 import { invalid } from '../common/errors.js';
 import type { Payment } from '../engine/model/decision.js';
 import { expectTiming, type Timing } from '../protocol/timing.js';
@@ -28,7 +29,10 @@ export interface SwapsOptions extends AbortOptions {
   /** Its encrypted store keeps the swaps, and its backups include them. */
   wallet: Wallet;
   chains: readonly Chain[];
-  /** Pays from the user's own wallet. It is called at most once for each payment. Without it, show `next.payments`. */
+  /**
+   * Pays from the user's own wallet. It is called once for each payment, and again only by
+   * `swap.retryPayments`. Give `false` if the user dismissed it. Without it, show `next.payments`.
+   */
   fund?: ((payment: Payment) => unknown) | undefined;
   /** Hears of each change in a swap's status. */
   onChange?: ((status: SwapStatus, swap: Swap) => void) | undefined;
@@ -56,7 +60,7 @@ export interface RestoreOptions extends AbortOptions {
 
 /** The options once they are checked, with their defaults. */
 export interface Settings {
-  chains: readonly ChainDriver[];
+  chains: readonly Chain[];
   timing: Timing;
   allowMainnet: boolean;
   pollInterval: number;
@@ -64,13 +68,13 @@ export interface Settings {
 
 export function settingsOf(options: SwapsOptions): Settings {
   const { chains, timing, pollInterval = POLL_INTERVAL } = expectAbortable(options, OPTIONS);
-  const ids = Array.isArray(chains)
-    ? chains.map((chain: Partial<Chain> | undefined) => chain?.id)
-    : [undefined];
-  if (ids.includes(undefined) || new Set(ids).size < ids.length)
+  const given: unknown = chains;
+  const drivers =
+    Array.isArray(given) && given.map((chain, k) => expectChain(chain, `chains[${k}]`));
+  if (!drivers || new Set(drivers.map(({ id }) => id)).size < drivers.length)
     throw invalid('chains must be a list of different chains, as bitcoin() and evm() make them.');
   if (!(typeof pollInterval === 'number' && pollInterval >= 1 && pollInterval <= MAX_POLL_INTERVAL))
     throw invalid(`pollInterval must be from 1 to ${MAX_POLL_INTERVAL} milliseconds.`);
-  const [drivers, allowMainnet] = [[...chains] as ChainDriver[], options.allowMainnet === true];
+  const allowMainnet = options.allowMainnet === true;
   return { chains: drivers, timing: expectTiming(timing), allowMainnet, pollInterval };
 }

@@ -2,6 +2,7 @@
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
+import type { Asset } from '../chains/driver.js';
 import { transactionName, type Actions } from '../engine/model/decision.js';
 import { whyNotDroppable } from '../engine/model/droppable.js';
 import type { LegView } from '../engine/model/leg-view.js';
@@ -17,10 +18,22 @@ import { nextStepOf, type NextStep, type Standing } from './next-step.js';
 export type Stage =
   'offered' | 'agreeing' | 'funding' | 'signing' | 'claiming' | 'refunding' | Outcome;
 
+/** How near a transaction is to being final. `have` stops at `needed`. */
+export interface Confirmations {
+  have: number;
+  needed: number;
+}
+
 /** The coins of one side of a leg, and where they stand. */
-export interface EscrowStatus extends Coins {
+export interface EscrowStatus extends Coins, Asset {
   /** `unknown` while its chain does not answer. `claimed` and `refunded` may still be unconfirmed. */
   state: 'unknown' | 'empty' | 'confirming' | 'funded' | 'claimed' | 'refunded';
+  /** The id of the transaction that funded it, once its chain shows one. */
+  transaction: string | undefined;
+  /** Those of that transaction. */
+  confirmations: Confirmations;
+  /** Those of its claim or refund. */
+  spendConfirmations: Confirmations;
   /** The soonest that its funder can take it back. */
   opens: Date | undefined;
   /** The user's address on this chain, to which a claim or refund goes or went. */
@@ -85,9 +98,12 @@ export function statusOf(runner: Runner): SwapStatus {
   const legs = views.map((view): Standing => {
     const actions = runner.actions[view.index] as Actions;
     const isOver = hasEnded(view.leg) || isOnlyWatched(runner, view);
+    // A leg that has been cancelled since its payments were decided must not be paid.
+    const due = view.leg.dropped === actions.dropped ? actions.payments : [];
     return {
       view,
-      actions,
+      payments: due.map((each) => runner.payer.describe(view.index, each)),
+      problems: actions.problems,
       isOver,
       wait: waits[view.index],
       waitEnds: endOfWait(state, view, waits),
@@ -115,12 +131,10 @@ export function statusOf(runner: Runner): SwapStatus {
 }
 
 /** A copy cannot know what its original has asked the user to pay since. */
-function isOnlyWatched({ state, inFlight }: Runner, { leg, index, now }: LegView): boolean {
+function isOnlyWatched({ state, payer }: Runner, { leg, index }: LegView): boolean {
   const isBack = (side: Side): boolean =>
     transactionName(side, { kind: 'sweep' }) in leg.transactions;
-  const isPaying = inFlight.some(
-    (each) => each.index === index && now < each.until && !isBack(each.side),
-  );
+  const isPaying = !payer.inFlight(index).every(isBack);
   return leg.idle === true && !leg.outcome && !state.restored && !isPaying;
 }
 
@@ -160,10 +174,7 @@ function problemsOf({ state, failure, relay }: Runner, open: readonly Standing[]
     isLive(view) && !(state.restored && hasSigned(view.leg));
   if (relay.isUnreachable && !relay.fault && open.some(needsRelay))
     problems.push(new QuorateError('unreachable', NO_RELAY));
-  const all = [
-    ...problems.flatMap((each) => each ?? []),
-    ...open.flatMap(({ actions }) => actions.problems),
-  ];
+  const all = [...problems.flatMap((each) => each ?? []), ...open.flatMap((leg) => leg.problems)];
   return [...new Map(all.map((problem) => [problem.message, problem])).values()];
 }
 
@@ -178,14 +189,30 @@ function escrowStatus(
   outcome: Outcome | undefined,
 ): Omit<EscrowStatus, 'payout'> {
   const { leg, terms } = view;
-  const [coins, deposits] = [terms.coins[side], view.deposits(side)];
-  if (outcome && !(leg.reopened && side === 'own'))
-    return { ...coins, state: FINAL_STATES[outcome][side], opens: undefined };
+  const [deposits, needed] = [view.deposits(side), terms.chains[side].confirmations];
+  const outOf = (depth = 0): Confirmations => ({ have: Math.min(depth, needed), needed });
+  const coins = { ...terms.assets[side], amount: terms.coins[side].amount };
+  if (outcome && !(leg.reopened && side === 'own')) {
+    const [state, transaction] = [FINAL_STATES[outcome][side], leg.fundedBy?.[side]];
+    const isSpent = state === 'claimed' || state === 'refunded';
+    const confirmations = outOf(isSpent || transaction ? needed : 0);
+    const spendConfirmations = outOf(isSpent ? needed : 0);
+    return { ...coins, state, transaction, confirmations, spendConfirmations, opens: undefined };
+  }
   const deposit = leg.reopened
     ? (deposits?.findLast(({ spend }) => !spend) ?? deposits?.at(-1))
     : (view.pinned(side) ?? deposits?.[0]);
-  const opens = view.dateIn(view.left(side));
-  if (!deposit) return { ...coins, state: deposits || !leg.locks ? 'empty' : 'unknown', opens };
-  if (deposit.spend) return { ...coins, state: `${deposit.spend.kind}ed`, opens };
-  return { ...coins, state: view.isFinal(side, deposit) ? 'funded' : 'confirming', opens };
+  const stateOf = (): EscrowStatus['state'] => {
+    if (!deposit) return deposits || !leg.locks ? 'empty' : 'unknown';
+    if (deposit.spend) return `${deposit.spend.kind}ed`;
+    return view.isFinal(side, deposit) ? 'funded' : 'confirming';
+  };
+  return {
+    ...coins,
+    state: stateOf(),
+    transaction: deposit?.transaction ?? (leg.reopened ? undefined : leg.fundedBy?.[side]),
+    confirmations: outOf(deposit?.depth),
+    spendConfirmations: outOf(deposit?.spend?.depth),
+    opens: view.dateIn(view.left(side)),
+  };
 }

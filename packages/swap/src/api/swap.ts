@@ -30,6 +30,13 @@ export interface Swap {
    * @throws `invalid-argument` if that file is out of date, or none was taken.
    */
   confirmRecoverySaved(options?: AbortOptions): Promise<void>;
+  /**
+   * Calls `fund` again for each payment that is still due, as after the user has dismissed a prompt.
+   * It leaves out those that `fund` is still asking for, or has sent.
+   *
+   * @throws `invalid-argument` if `Swaps.open` was given no `fund`.
+   */
+  retryPayments(options?: AbortOptions): Promise<void>;
   /** Gives up every leg whose secret is not out yet. What was paid is refunded when its lock opens. */
   cancel(options?: AbortOptions): Promise<void>;
   /**
@@ -105,6 +112,13 @@ export class RunningSwap implements Swap {
       const round = draft.legs[0]?.rounds.find(({ number }) => number === signedRound);
       if (round) round.saved = true;
     });
+  }
+
+  async retryPayments(options: AbortOptions = {}): Promise<void> {
+    const { signal } = expectAbortable(options);
+    if (!this.runner.options.fund)
+      throw invalid('Swaps.open was given no fund. Show next.payments to the user instead.');
+    await abortableChange(signal, (proceed) => this.runner.retryPayments(proceed));
   }
 
   cancel(options?: AbortOptions): Promise<void> {

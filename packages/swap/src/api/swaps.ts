@@ -12,17 +12,18 @@ import { abortableChange } from '../common/abort.js';
 import { engineClosed, invalid, unsafe } from '../common/errors.js';
 import { repeat } from '../common/repeat.js';
 import { Runner } from '../engine/runner.js';
-import type { Coins } from '../protocol/offer.js';
 import { hasEnded, type SwapState } from '../protocol/state.js';
 import { decodeRecovery, type Secrets } from '../recovery/file.js';
 import { newPassphraseKey, type PassphraseKey } from '../recovery/key.js';
-import { checkRedirection, createAcceptance, createOffer, fundsFor } from './create.js';
-import type { AcceptOptions, OfferOptions, Trade } from './create.js';
+import { checkRedirection, createAcceptance, createOffer } from './create.js';
+import type { AcceptOptions, OfferOptions } from './create.js';
 import { Importer } from './importer.js';
 import { LatePayments, reopenIfPaid } from './late-payments.js';
 import { settingsOf, type RestoreOptions, type Settings, type SwapsOptions } from './options.js';
+import { quoteFor, type Quote, type QuoteOptions } from './quote.js';
 import { SwapStorage } from './storage.js';
 import { RunningSwap, type Swap } from './swap.js';
+import type { Trade } from './trade.js';
 
 /** Milliseconds between checks for what another tab has imported, each of which decrypts the wallet. */
 const MIN_IMPORT_INTERVAL = 2_000;
@@ -75,14 +76,14 @@ export class Swaps {
   /**
    * Makes an offer, or a batch of them. Give each of `swap.offers` to one counterparty.
    *
-   * @throws `unsafe-terms` for dust, unsafe time locks or a main network.
+   * @throws `unsafe-terms` for dust, unsafe time locks, an unsafe token or a main network.
    */
   async offer(options: OfferOptions): Promise<Swap> {
     return this.#add(await createOffer(options, this.#settings));
   }
 
   /**
-   * Accepts an offer, or a link that ends in one. Show `readOffer(offer)` to the user first.
+   * Accepts an offer, or a link that ends in one. Show `swaps.quote(offer)` to the user first.
    *
    * @throws `malformed`, `expired`, `unknown-chain` or `unsafe-terms`.
    */
@@ -94,14 +95,17 @@ export class Swaps {
   }
 
   /**
-   * What these trades would ask the user to pay on each chain at present fees: the coins, and the
-   * deposits for fees. What the user's own wallet spends to send them comes on top.
+   * What an offer would cost the one who accepts it, or trades the one who offers them, at present
+   * fees. Nothing is stored or sent.
    *
-   * @throws `unknown-chain` or `chain-failed`.
+   * @throws `malformed`, `unknown-chain`, `unsafe-terms` or `chain-failed`.
    */
-  async fundsNeeded(trades: readonly Trade[], options: AbortOptions = {}): Promise<Coins[]> {
-    const { signal } = expectAbortable(options);
-    return abortable(fundsFor(trades, this.#settings), signal);
+  async quote(
+    subject: string | Trade | readonly Trade[],
+    options: QuoteOptions = {},
+  ): Promise<Quote> {
+    const { signal } = expectAbortable(options, ['advance']);
+    return abortable(quoteFor(subject, options, this.#settings.chains), signal);
   }
 
   /**

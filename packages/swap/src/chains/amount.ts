@@ -1,10 +1,10 @@
 // Amounts as people read and type them. No floating point is involved, so nothing is rounded.
 
 import { invalid } from '../common/errors.js';
-import type { Chain } from './driver.js';
+import type { Asset } from './driver.js';
 
 /** What says how many decimals an amount has. */
-type Unit = Pick<Chain, 'decimals' | 'symbol'>;
+type Unit = Pick<Asset, 'decimals' | 'symbol' | 'token'>;
 
 const MAX_LENGTH = 200;
 /** One comma before three digits, which some countries read as thousands and others as decimals. */
@@ -17,11 +17,15 @@ const NOTATIONS = [
   /^([1-9]\d{0,2}(?:\.\d{3})+)(?:,(\d*))?$/,
 ];
 
-/** An amount in whole coins, such as `0.005 BTC`. */
-export function formatAmount(amount: bigint, { decimals, symbol }: Unit): string {
+/** An amount in whole coins, such as `0.005 BTC`. A token's contract follows, since anybody can copy a symbol. */
+export function formatAmount(amount: bigint, { decimals, symbol, token }: Unit): string {
+  return `${decimalOf(amount, decimals)} ${symbol}${token ? ` (${token})` : ''}`;
+}
+
+export function decimalOf(amount: bigint, decimals: number): string {
   const unit = 10n ** BigInt(decimals);
   const fraction = (amount % unit).toString().padStart(decimals, '0').replace(/0+$/, '');
-  return `${amount / unit}${fraction && '.'}${fraction} ${symbol}`;
+  return `${amount / unit}${fraction && '.'}${fraction}`;
 }
 
 /**

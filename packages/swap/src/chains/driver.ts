@@ -1,5 +1,4 @@
-// All that the engine knows of a chain. A chain keeps no state of a swap, and every method may be
-// called again and again. One that cannot reach its back end rejects within a bounded time.
+// All that the engine knows of a chain.
 
 import type { AbortOptions, QuorateError } from '@quorate/sdk';
 
@@ -17,8 +16,14 @@ export interface Escrow {
   claimer: Uint8Array;
   /** The funder's key for paying fees, on chains that have accounts. */
   account: Uint8Array;
-  /** Of the chain's own coin, the only one that an offer of version 1 can name. */
   amount: bigint;
+  /** The contract of the token that it holds. Missing for the chain's own coin. */
+  token?: string | undefined;
+  /**
+   * Of the chain's own coin: what the funder can release to the claimer, to pay for the claim. It is
+   * part of `amount`, or on top of a token. Missing if the claimer pays for itself.
+   */
+  advance?: bigint | undefined;
   /** In ticks. A refund is possible once the tip has reached it. */
   locktime: number;
   /** The tip when the escrow was agreed. No earlier payment matters. */
@@ -32,14 +37,22 @@ export interface Deposit {
   amount: bigint;
   depth: number;
   spend: Spend | undefined;
+  /** The id of the transaction that made it, where that is known. It is only shown. */
+  transaction?: string | undefined;
+  /** The depth at which the advance was released, if it was. `amount` still counts it. */
+  advanceDepth?: number | undefined;
+  /** Set while its token would not let it be paid out. Nothing is signed for it then. */
+  frozen?: boolean | undefined;
 }
 
+/** What a chain shows of one escrow. */
 export interface Deposits {
   found: Deposit[];
   /** Says that the back end lacks old blocks, so a deposit that is spent may be missing. */
   gap?: QuorateError | undefined;
 }
 
+/** The transaction that pays a deposit out. */
 export interface Spend {
   kind: 'claim' | 'refund';
   depth: number;
@@ -55,10 +68,50 @@ export interface RequiredPayment {
   purpose: 'escrow' | 'gas';
   address: string;
   amount: bigint;
+  /** The contract of the token to pay in. Missing for the chain's own coin. */
+  token?: string | undefined;
+  /** The same as a link for a wallet, as in BIP 21 or EIP-681. */
+  uri: string;
 }
 
-/** A step that the user may have to pay for first. */
-export type PaidStep = 'lock' | 'claim' | 'refund';
+/** A step that the user may have to pay for first. A sweep is of the funder's or the claimer's account. */
+export type PaidStep = 'lock' | 'advance' | 'claim' | 'refund' | 'funder-sweep' | 'claimer-sweep';
+
+/** A chain's own coin, or a token on it. `formatAmount` and `parseAmount` take one. */
+export interface Asset {
+  /** A chain's `id`. */
+  chain: string;
+  /** The token's contract. It alone tells which token this is: anybody can copy a symbol. */
+  token?: string | undefined;
+  symbol: string;
+  decimals: number;
+}
+
+/** What is known of an escrow before it is agreed. */
+export interface EscrowPlan {
+  amount: bigint;
+  token?: string | undefined;
+  hasAdvance: boolean;
+}
+
+/** What one party's part in an escrow costs at present fees, in the chain's own coin. */
+export interface Cost {
+  /** What the swap's own transactions spend, until all is at the user's address. */
+  fee: bigint;
+  /** What `requiredPayment` would ask for beforehand to cover that. What is left comes back. */
+  deposit: bigint;
+  /** What the user's own wallet is likely to spend on sending the payments. */
+  sending: bigint;
+}
+
+/** What an escrow costs its funder and its claimer. */
+export interface Costs {
+  funder: Cost;
+  /** As if there were no advance. An advance is as large as this deposit, and takes its place. */
+  claimer: Cost;
+  /** The funder's further fee if the swap fails. */
+  refund: bigint;
+}
 
 /** The funder's signature of a claim, with its recovery id. */
 export interface Signed {
@@ -70,9 +123,11 @@ export interface Signed {
 export type Transfer =
   /** Moves a payment from the funder's account into the escrow, on chains that have accounts. */
   | { kind: 'lock'; accountKey: Uint8Array }
+  /** Releases the escrow's advance to the claimer. */
+  | { kind: 'advance'; accountKey: Uint8Array }
   | ({ kind: 'claim'; deposit: Deposit; claimerKey: Uint8Array; to: string } & Signed)
   | { kind: 'refund'; deposit: Deposit; funderKey: Uint8Array; accountKey: Uint8Array; to: string }
-  /** Empties the account of this secret key, on chains that have accounts. */
+  /** Pays out all that this secret key controls, on chains that have accounts. */
   | { kind: 'sweep'; key: Uint8Array; to: string };
 
 /**
@@ -108,7 +163,23 @@ export interface BalanceQuery {
   except: string | undefined;
 }
 
-/** One blockchain, for `Swaps.open`. Make one with `bitcoin`, `litecoin` or `evm`. */
+/** Typical seconds for a block and for a tick, and by what factor ticks may run fast or slow. */
+export interface Pace {
+  block: number;
+  tick: number;
+  drift: number;
+  /** Seconds until a block is final, for a chain that needs longer than its `confirmations` take. */
+  finality?: number | undefined;
+}
+
+/** What can be known of a chain without its back end. */
+export type ChainRules = Pick<Chain, 'id' | 'symbol' | 'decimals' | 'confirmations' | 'pace'>;
+
+/**
+ * One blockchain, for `Swaps.open`. Make one with `bitcoin`, `litecoin` or `evm`, or write your own.
+ * It keeps no state of a swap, and every method may be called again and again. One that cannot
+ * reach its back end rejects within a bounded time.
+ */
 export interface Chain {
   /** Such as `bitcoin:regtest` or `eip155:31337`. Both parties must use the same. */
   readonly id: string;
@@ -118,27 +189,27 @@ export interface Chain {
   readonly mainnet: boolean;
   /** The depth at which a transaction counts as final. */
   readonly confirmations: number;
-
-  /** Gives an address in its usual form, or throws `invalid-argument`. */
-  checkAddress(address: string): string;
-  /** The least amount that is worth an escrow at present fees. */
-  minimum(options?: AbortOptions): Promise<bigint>;
-}
-
-/** What can be known of a chain without its back end. */
-export type ChainRules = Pick<ChainDriver, 'id' | 'symbol' | 'decimals' | 'confirmations' | 'pace'>;
-
-/** What every `Chain` also is. It is not public. */
-export interface ChainDriver extends Chain {
-  /**
-   * Typical seconds for a block and for a tick, and by what factor ticks may run fast or slow.
-   * `finality` is in seconds too, for a chain that needs longer than its `confirmations` take.
-   */
-  readonly pace: { block: number; tick: number; drift: number; finality?: number };
+  readonly pace: Pace;
+  /** Whether its escrows can hold an advance. */
+  readonly canAdvance: boolean;
   /** How many queries `holdsCoins` can answer for the price of a request or two. */
   readonly queriesPerRequest: number;
   readonly source: ChainSource;
 
+  /** Gives an address in its usual form, or throws `invalid-argument`. */
+  checkAddress(address: string): string;
+  /** The least amount of its own coin that is worth an escrow at present fees. */
+  minimum(options?: AbortOptions): Promise<bigint>;
+  /**
+   * Reads a token's symbol and decimals from the chain, and gives its contract in the usual form.
+   *
+   * @throws `invalid-argument` if no token is there, as on a chain that has none.
+   */
+  readToken(token: string, options?: AbortOptions): Promise<Asset & { token: string }>;
+  /** Rejects with `unsafe-terms` unless that much of the token would pass through an escrow to `payee`, whole. */
+  checkToken(token: string, amount: bigint, payee: string): Promise<void>;
+  /** For a new escrow. It may reject as `checkToken` does. */
+  costs(plan: EscrowPlan): Promise<Costs>;
   /** Rejects with `invalid-argument` if that address would refuse a payout. */
   checkPayee(address: string): Promise<void>;
   /** Rejects if the back end is of another chain. */
@@ -157,15 +228,14 @@ export interface ChainDriver extends Chain {
   digest(escrow: Escrow, deposit: Deposit): Uint8Array;
   /**
    * What must still be paid in before that step can be taken, if anything. `pending` says that the
-   * fee of a claim is on its way: it is not asked for again, and not yet relied on.
+   * fee of a claim is on its way: it is not asked for again, and not yet relied on. An advance
+   * counts towards that fee even before it is released.
    */
   requiredPayment(
     escrow: Escrow,
     step: PaidStep,
     deposits: readonly Deposit[],
   ): Promise<RequiredPayment | 'pending' | undefined>;
-  /** What `requiredPayment` would now ask for fees, on top of any coins, for a new escrow. */
-  feeDeposit(step: PaidStep): Promise<bigint>;
   /**
    * Gives the transaction that should be pending now: `previous`, or a replacement with a higher
    * fee. Gives `undefined` if there is nothing to send, which for a sweep means that it is final.
@@ -176,5 +246,8 @@ export interface ChainDriver extends Chain {
   broadcast(transaction: Transaction): Promise<void>;
 }
 
-/** JSON from which the watcher builds a chain again. It holds no password. */
-export type ChainSource = Readonly<Record<string, unknown>>;
+/** JSON that a recovery file keeps, from which the watcher builds a chain again. It holds no password. */
+export interface ChainSource {
+  readonly kind: string;
+  readonly [option: string]: unknown;
+}

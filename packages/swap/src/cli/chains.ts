@@ -3,7 +3,7 @@
 import { UsageError } from '@quorate/sdk/internal/node';
 import { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Chain, ChainDriver, ChainSource } from '../chains/driver.js';
+import type { Chain, ChainSource } from '../chains/driver.js';
 
 /** Reads entries of the form ID=URL. Of two for one chain, the later wins. */
 export function readAddresses(entries: readonly string[], origin: string): Map<string, string> {
@@ -19,11 +19,10 @@ export function readAddresses(entries: readonly string[], origin: string): Map<s
 export async function chainOf(
   source: ChainSource,
   addresses: ReadonlyMap<string, string>,
-): Promise<ChainDriver> {
+): Promise<Chain> {
   const { chainFrom } = await familyOf(source);
-  const chain = chainFrom(source);
-  const url = addresses.get(chain.id);
-  return (url === undefined ? chain : chainFrom(source, url)) as ChainDriver;
+  const id = source.kind === 'evm' ? `eip155:${String(source.chainId)}` : chainFrom(source).id;
+  return chainFrom(source, addresses.get(id));
 }
 
 function familyOf({

@@ -7,7 +7,7 @@ import { interruption, messageOf, note, say, UsageError } from '@quorate/sdk/int
 
 import type { SwapStatus } from '../api/status.js';
 import { Swaps } from '../api/swaps.js';
-import type { ChainDriver } from '../chains/driver.js';
+import type { Chain } from '../chains/driver.js';
 import { randomHex } from '../protocol/keys.js';
 import type { SwapState } from '../protocol/state.js';
 import { decodeRecovery, encodeRecovery } from '../recovery/file.js';
@@ -33,7 +33,7 @@ interface Job {
   path: string;
   /** What all the files that were given for it know together. */
   swap: SwapState;
-  chains: ChainDriver[];
+  chains: Chain[];
 }
 
 /** A file at fault fails the command at the end, so that it does not leave the others unwatched. */

@@ -3,24 +3,20 @@
 import pLimit from 'p-limit';
 
 import type { Transaction } from '../chains/driver.js';
-import { failure, reporting } from '../common/errors.js';
-import { hasSigned, isPublished, type Side } from '../protocol/state.js';
+import { reporting } from '../common/errors.js';
+import { hasSigned, isPublished } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
 import type { SwapContext } from './context.js';
 import { isInTime, isSecretOut } from './decide/reveal.js';
-import type { Actions, Broadcast, Decision, Payment } from './model/decision.js';
+import type { Actions, Broadcast, Decision } from './model/decision.js';
 import { waitsOf } from './model/wait.js';
-import { LEGS_AT_ONCE, rotated, WAKE_DELAY } from './polling.js';
-
-/** Milliseconds that a payment may take to show, once the user's wallet says that it is sent. */
-const TIME_IN_FLIGHT = 600_000;
+import { LEGS_AT_ONCE, rotated } from './polling.js';
 
 /** For a decision that is committed. */
 export async function act(context: SwapContext, decision: Decision): Promise<void> {
   const { state, actions, observation } = decision;
   // At once, since no later pass or restart asks for these payments again.
-  for (const [k, { payments }] of actions.entries())
-    for (const { payment, isNew } of payments) if (isNew) pay(context, payment, k);
+  for (const [k, { payments }] of actions.entries()) context.payer.pay(k, payments);
   for (const k of observation.order) {
     if (context.isStopped) return;
     const own = actions[k] as Actions;
@@ -32,8 +28,7 @@ export async function act(context: SwapContext, decision: Decision): Promise<voi
     const isPastReveal = isOffering && view.until('reveal') <= 0;
     if (!state.restored && !leg.reopened && !isPastReveal)
       await context.messengerOf(view).send(leg);
-    const fault = own.payments.length > 0 && context.paymentFaults.get(k);
-    if (fault) own.problems.push(fault);
+    own.problems.push(...context.payer.faults(k, own.payments));
   }
   if (state.role === 'chooser' && state.legs.length > 1) await tellProgress(context);
 }
@@ -102,22 +97,4 @@ async function broadcast(
   await (context.terms[index] as Terms).chains[side].broadcast(transaction);
   context.accepted.add(transaction.id);
   context.hasSentClaim ||= kind === 'claim';
-}
-
-/** Not awaited: a wallet may wait for its user, and the deadlines do not. */
-function pay(context: SwapContext, payment: Payment, index: number): void {
-  const { fund } = context.options;
-  if (!fund) return;
-  // A refund's fee is asked for only once coins are locked, when no flight matters any more.
-  const side: Side = payment.purpose === 'escrow' ? 'own' : 'theirs';
-  const flight = { index, side, until: Infinity };
-  context.inFlight.push(flight);
-  void new Promise((resolve) => resolve(fund({ ...payment })))
-    .then(() => (flight.until = Date.now() + TIME_IN_FLIGHT))
-    .catch((cause: unknown) => {
-      flight.until = 0;
-      const message = `The funding callback failed (${String(cause)}). Check that it has not paid, and then pay by hand.`;
-      context.paymentFaults.set(index, failure(message, cause));
-    })
-    .then(() => context.wake(WAKE_DELAY));
 }

@@ -1,8 +1,6 @@
-import type { QuorateError } from '@quorate/sdk/internal/runtime';
-
-import type { ChainDriver } from '../chains/driver.js';
+import type { Chain } from '../chains/driver.js';
 import { keysOf, type LegKeys } from '../protocol/keys.js';
-import { hasEnded, type Leg, type Side, type SwapState } from '../protocol/state.js';
+import { hasEnded, type Leg, type SwapState } from '../protocol/state.js';
 import { termsOf, type Terms } from '../protocol/terms.js';
 import { connectRelay, type RelayClient } from '../relay/client.js';
 import { EcdsaScheme, type AdaptorScheme } from './adaptor.js';
@@ -10,10 +8,11 @@ import { LegMessenger } from './messenger.js';
 import type { Actions, Decision, Payment } from './model/decision.js';
 import { LegView } from './model/leg-view.js';
 import { unobserved, type LegObservation } from './model/observation.js';
+import { Payer } from './payer.js';
 import { WAKE_DELAY } from './polling.js';
 
 export interface EngineOptions {
-  chains: readonly ChainDriver[];
+  chains: readonly Chain[];
   pollInterval: number;
   /** Rejects unless the state is durable and this engine still holds the wallet. */
   save(state: SwapState): Promise<void>;
@@ -38,11 +37,10 @@ export abstract class SwapContext {
   hasSentClaim: boolean;
   /** Which of the open legs is served first. */
   turn = 0;
-  readonly paymentFaults = new Map<number, QuorateError>();
-  /** Until when each payment by `fund` is taken to be on its way. */
-  readonly inFlight: { index: number; side: Side; until: number }[] = [];
+  readonly payer: Payer;
   isStopped = false;
-  readonly #messengers: readonly LegMessenger[];
+  /** Made when first needed, since a swap that has ended needs none. */
+  readonly #messengers: LegMessenger[] = [];
 
   constructor(
     public state: SwapState,
@@ -52,15 +50,11 @@ export abstract class SwapContext {
     this.hasSentClaim = state.sent === true;
     this.inheritedWitness = state.signedAt === undefined ? state.witness : undefined;
     const keys = keysOf(seed, legs.length);
-    this.terms = legs.map(({ offer }, k) =>
-      termsOf(role, offer, keys[k] as LegKeys, options.chains),
-    );
+    this.terms = legs.map((leg, k) => termsOf(role, leg, keys[k] as LegKeys, options.chains));
     const first = this.terms[0] as Terms;
     this.scheme = new EcdsaScheme(first);
     this.relay = connectRelay(first.offer.relay, () => this.wake(WAKE_DELAY));
-    this.#messengers = legs.map(
-      ({ offer }, k) => new LegMessenger(this.relay, this.terms[k] as Terms, offer, seed),
-    );
+    this.payer = new Payer(options.fund, () => this.wake(WAKE_DELAY));
     this.seen = legs.map(unobserved);
     this.actions = legs.map(() => ({ payments: [], broadcasts: [], problems: [] }));
     if (this.isFinished) this.relay.close();
@@ -79,17 +73,23 @@ export abstract class SwapContext {
   }
 
   /** As of this moment. */
-  viewOf(k: number, { legs } = this.state, seen = this.seen): LegView<ChainDriver> {
+  viewOf(k: number, { legs } = this.state, seen = this.seen): LegView<Chain> {
     const terms = this.terms[k] as Terms;
     return new LegView(k, legs[k] as Leg, terms, seen[k] as LegObservation, Date.now());
   }
 
-  viewsOf(state = this.state, seen = this.seen): LegView<ChainDriver>[] {
+  viewsOf(state = this.state, seen = this.seen): LegView<Chain>[] {
     return state.legs.map((_, k) => this.viewOf(k, state, seen));
   }
 
-  messengerOf({ index }: LegView): LegMessenger {
-    return this.#messengers[index] as LegMessenger;
+  messengerOf({ index, leg }: LegView): LegMessenger {
+    const terms = this.terms[index] as Terms;
+    return (this.#messengers[index] ??= new LegMessenger(
+      this.relay,
+      terms,
+      leg.offer,
+      this.state.seed,
+    ));
   }
 
   remember({ observation: { legs, order }, actions }: Decision): void {

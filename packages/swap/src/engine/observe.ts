@@ -2,8 +2,8 @@
 
 import pLimit from 'p-limit';
 
-import type { ChainDriver, Tip } from '../chains/driver.js';
-import { failure, reporting } from '../common/errors.js';
+import type { Chain, Tip } from '../chains/driver.js';
+import { failure, reporting, unsafe } from '../common/errors.js';
 import { hasEnded, SIDES, storedWitness, type Revealed, type Side } from '../protocol/state.js';
 import { escrowsOf } from '../protocol/terms.js';
 import type { AdaptorScheme } from './adaptor.js';
@@ -12,7 +12,7 @@ import type { LegView } from './model/leg-view.js';
 import { unobserved, type Observation } from './model/observation.js';
 import { LEGS_AT_ONCE, rotated } from './polling.js';
 
-type View = LegView<ChainDriver>;
+type View = LegView<Chain>;
 
 export async function observe(context: SwapContext, resent: Set<string>): Promise<Observation> {
   const { state } = context;
@@ -25,7 +25,7 @@ export async function observe(context: SwapContext, resent: Set<string>): Promis
   const open = rotated(all.filter(isOpen), context.turn);
   // A leg that has ended may be the only one to show y.
   const mayShow = all.filter((view) => !isOpen(view) && view.leg.revealed && !state.published);
-  const tips = new Map<ChainDriver, Promise<Tip>>();
+  const tips = new Map<Chain, Promise<Tip>>();
   await pLimit(LEGS_AT_ONCE).map([...open, ...mayShow], (view) =>
     Promise.all(SIDES.map((side) => reporting(view.seen, () => readChain(view, side, tips)))),
   );
@@ -70,7 +70,7 @@ async function readRelay(context: SwapContext, view: View): Promise<void> {
 async function readChain(
   { leg, terms, seen }: View,
   side: Side,
-  tips: Map<ChainDriver, Promise<Tip>>,
+  tips: Map<Chain, Promise<Tip>>,
 ): Promise<void> {
   const [chain, escrows] = [terms.chains[side], escrowsOf(terms, leg)];
   if (!tips.has(chain)) tips.set(chain, chain.tip());
@@ -79,6 +79,12 @@ async function readChain(
   if (escrows) seen.deposits[side] = await chain.deposits(escrows[side], sent);
   const gap = seen.deposits[side]?.gap;
   if (gap && leg.deposits[side] !== undefined && !leg.outcome) seen.problems.push(gap);
+  if (!leg.revealed && seen.deposits[side]?.found.some(({ frozen, spend }) => frozen && !spend))
+    seen.problems.push(
+      unsafe(
+        `The token ${terms.coins[side].token} is paused, or has blocked the escrow. Nothing is signed while that lasts.`,
+      ),
+    );
   if (tip?.stale)
     throw failure(
       `The back end of ${chain.id} is lagging. Nothing is funded or signed until it catches up.`,

@@ -1,7 +1,7 @@
 // Turns intents into signatures, signed transactions and fee quotes, and gives messages their
 // revisions. It asks back ends for fees, but stores nothing and sends nothing.
 
-import type { ChainDriver, Deposit, Transaction, Transfer } from '../chains/driver.js';
+import type { Chain, Deposit, Transaction, Transfer } from '../chains/driver.js';
 import { asProblem, failure, unsafe } from '../common/errors.js';
 import { payeeOn, type Revealed, type Side, type SwapState } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
@@ -11,7 +11,7 @@ import { transactionName } from './model/decision.js';
 import type { Decision, FirstClaim, Intent, Prepared, Purpose, Results } from './model/decision.js';
 import type { LegView } from './model/leg-view.js';
 
-type View = LegView<ChainDriver>;
+type View = LegView<Chain>;
 
 /** By what factor fees may have risen since an amount was just worth an escrow. */
 const FEE_RISE = 2n;
@@ -128,7 +128,7 @@ class Preparer {
     const { keys, chains } = view.terms;
     const [accountKey, claimerKey] = [keys.account.secretKey, keys.claimer.secretKey];
     const to = payeeOn(this.state, chains[side].id);
-    if (purpose.kind === 'lock') return { kind: 'lock', accountKey };
+    if (purpose.kind === 'lock' || purpose.kind === 'advance') return { ...purpose, accountKey };
     if (purpose.kind === 'sweep')
       return { kind: 'sweep', key: side === 'own' ? accountKey : claimerKey, to };
     if (purpose.kind === 'refund')
@@ -152,7 +152,9 @@ function unprepared({ chains }: Terms, cause?: unknown): Error {
 async function expectAffordable(terms: readonly Terms[]): Promise<void> {
   for (const chain of new Set(terms.map(({ chains }) => chains.theirs))) {
     const least = (await chain.minimum()) / FEE_RISE;
-    if (terms.some(({ chains, coins }) => chains.theirs === chain && coins.theirs.amount < least))
+    const isEaten = ({ chains, coins: { theirs } }: Terms): boolean =>
+      chains.theirs === chain && !theirs.token && theirs.amount < least;
+    if (terms.some(isEaten))
       throw unsafe(
         `Fees on ${chain.id} would eat the claim. The swap waits for them to fall, or else is refunded.`,
       );

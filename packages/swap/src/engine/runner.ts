@@ -30,6 +30,18 @@ export class Runner extends SwapContext {
     return this.#queue(() => this.#run());
   }
 
+  /** In a pass of its own, so that only what the chains still lack is asked for. */
+  retryPayments(proceed: () => void): Promise<void> {
+    return this.#queue(async () => {
+      if (this.isStopped) throw engineClosed();
+      proceed();
+      this.payer.isRetrying = true;
+      await this.#run();
+      this.payer.isRetrying = false;
+      if (this.failure) throw this.failure;
+    });
+  }
+
   /** Changes the state between passes. */
   change(edit: (draft: SwapState) => void): Promise<void> {
     return this.#queue(async () => {

@@ -29,8 +29,18 @@ export function derive(
   return hkdf(sha256, secret, salt, new TextEncoder().encode(`quorate-swap-v1/${label}`), length);
 }
 
+/** Computed when first used, so that the swaps that have ended cost nothing to open. */
 function keyPair(seed: string, label: string): KeyPair {
-  return secp256k1.keygen(derive(fromHex(seed), label, 48));
+  let pair: KeyPair | undefined;
+  const made = (): KeyPair => (pair ??= secp256k1.keygen(derive(fromHex(seed), label, 48)));
+  return {
+    get secretKey() {
+      return made().secretKey;
+    },
+    get publicKey() {
+      return made().publicKey;
+    },
+  };
 }
 
 /** The keys of each leg. All share the funder's key, so that one proof of Z covers the batch. */

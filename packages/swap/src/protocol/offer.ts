@@ -12,28 +12,35 @@ import {
   Writer,
 } from '@quorate/sdk/internal/runtime';
 
+import { CHAIN_ID } from '../chains/expect-chain.js';
 import { hasCode, invalid } from '../common/errors.js';
 import { isPublicKey } from './keys.js';
+import type { Role } from './state.js';
 import { expectSeconds, type Timing } from './timing.js';
 
-const VERSION = 1;
+/** An offer has the first version that can hold it, so that it has one encoding. */
+const VERSIONS = { plain: 1, extended: 2 };
+const ROLES = ['chooser', 'counterparty'] as const;
 const PREFIX = 'quorate-swap:';
 const CHECKSUM_BYTES = 4;
 export const BATCH_ID_BYTES = 16;
 /** Room for the mail around an offer. */
 const MAX_TEXT_LENGTH = 2 ** 16;
 /** Above the length of the longest offer. */
-const MAX_DIGITS = 1024;
+const MAX_DIGITS = 1280;
 /** A mail may repeat its offer, as a link or in a quotation. */
 const MAX_CANDIDATES = 8;
 const MAX_RELAY_LENGTH = 256;
 const MAX_AMOUNT = 2n ** 128n - 1n;
+export const TOKEN_ID = /^[\w:.-]{1,100}$/;
 
 /** An amount on one chain. */
 export interface Coins {
   /** A chain's `id`. */
   chain: string;
-  /** In the chain's smallest unit. The receiver pays the fee of the claim out of it. */
+  /** The contract of a token on that chain. Missing for the chain's own coin. */
+  token?: string | undefined;
+  /** In the smallest unit. Of a chain's own coin, the receiver pays the fee of the claim out of it. */
   amount: bigint;
 }
 
@@ -41,6 +48,8 @@ export interface Coins {
 export interface OfferTerms {
   give: Coins;
   take: Coins;
+  /** What the funder of each escrow releases early to pay for its claim, in the chain's own coin. */
+  advances: { give?: bigint | undefined; take?: bigint | undefined };
   relay: string;
   expires: Date;
   timing: Timing;
@@ -57,17 +66,28 @@ export interface Offer {
   /** What each role puts in. */
   chooser: Coins;
   counterparty: Coins;
+  /** By the role that funds the escrow. */
+  advances: Partial<Record<Role, bigint | undefined>>;
   timing: Timing;
 }
 
 export function encodeOffer(offer: Offer): string {
-  const { batch, channel, relay, expires, chooser, counterparty, timing } = offer;
-  const writer = new Writer().u8(VERSION).array(fromHex(batch)).array(fromHex(channel));
+  const { batch, channel, relay, expires, advances, timing } = offer;
+  const version = versionOf(offer);
+  const writer = new Writer().u8(version).array(fromHex(batch)).array(fromHex(channel));
   writer.text(relay).u32(expires);
-  for (const { chain, amount } of [chooser, counterparty])
+  for (const role of ROLES) {
+    const { chain, token = '', amount } = offer[role];
     writer.text(chain).text(amount.toString());
+    if (version === VERSIONS.extended) writer.text(token).text(String(advances[role] ?? ''));
+  }
   const body = writer.u32(timing.lock).u32(timing.gap).u32(timing.margin).finish();
   return PREFIX + toBase64Url(concat(body, checksum(body)));
+}
+
+function versionOf(offer: Offer): number {
+  const isPlain = ROLES.every((role) => !offer[role].token && !offer.advances[role]);
+  return isPlain ? VERSIONS.plain : VERSIONS.extended;
 }
 
 export function decodeOffer(text: unknown): Offer {
@@ -92,14 +112,19 @@ export function decodeOffer(text: unknown): Offer {
 
 function readBody(body: Uint8Array): Offer {
   return Reader.whole(body, (reader) => {
-    reader.version(VERSION);
+    const version = body[0] === VERSIONS.plain ? VERSIONS.plain : VERSIONS.extended;
+    reader.version(version);
     const [batch, channel] = [toHex(reader.array(BATCH_ID_BYTES)), toHex(reader.array(33))];
     const [relay, expires] = [expectRelay(reader.text()), reader.u32()];
-    const [chooser, counterparty] = [readCoins(reader), readCoins(reader)];
+    const [first, second] = [readSide(reader, version), readSide(reader, version)];
+    const [chooser, counterparty] = [first.coins, second.coins];
+    const advances = { chooser: first.advance, counterparty: second.advance };
     const seconds = (name: string): number => expectSeconds(reader.u32(), `The offer's ${name}`);
     if (!isPublicKey(channel)) throw malformed('its key is not valid');
     const timing = { lock: seconds('lock'), gap: seconds('gap'), margin: seconds('margin') };
-    return { batch, channel, relay, expires, chooser, counterparty, timing };
+    const offer = { batch, channel, relay, expires, chooser, counterparty, advances, timing };
+    if (versionOf(offer) !== version) throw malformed('its version does not fit its terms');
+    return offer;
   });
 }
 
@@ -109,8 +134,15 @@ function readBody(body: Uint8Array): Offer {
  * @throws `malformed` or `unsupported-version`.
  */
 export function readOffer(offer: string): OfferTerms {
-  const { chooser, counterparty, relay, expires, timing } = decodeOffer(offer);
-  return { give: counterparty, take: chooser, relay, expires: new Date(expires * 1000), timing };
+  const { chooser, counterparty, advances, relay, expires, timing } = decodeOffer(offer);
+  return {
+    give: counterparty,
+    take: chooser,
+    advances: { give: advances.counterparty, take: advances.chooser },
+    relay,
+    expires: new Date(expires * 1000),
+    timing,
+  };
 }
 
 export function expectAmount(amount: unknown, name: string): bigint {
@@ -145,15 +177,25 @@ function findBody(text: string): Uint8Array | undefined {
   return undefined;
 }
 
-function readCoins(reader: Reader): Coins {
-  const [chain, amount] = [reader.text(), reader.text()];
-  if (
-    !/^[\w:-]{1,64}$/.test(chain) ||
-    !/^[1-9]\d{0,38}$/.test(amount) ||
-    BigInt(amount) > MAX_AMOUNT
-  )
+function readSide(reader: Reader, version: number): { coins: Coins; advance: bigint | undefined } {
+  const [chain, digits] = [reader.text(), reader.text()];
+  const [token, advanced] = version === VERSIONS.plain ? [] : [reader.text(), reader.text()];
+  if (!CHAIN_ID.test(chain) || !isAmount(digits))
     throw malformed('it names no valid chain and amount');
-  return { chain, amount: BigInt(amount) };
+  if (token && !TOKEN_ID.test(token)) throw malformed('it names no valid token');
+  const coins = { chain, ...(token && { token }), amount: BigInt(digits) };
+  if (advanced && !(isAmount(advanced) && BigInt(advanced) <= largestAdvance(coins)))
+    throw malformed('its advance is not valid');
+  return { coins, advance: advanced ? BigInt(advanced) : undefined };
+}
+
+/** An advance in the swapped coin is part of the amount, most of which must stay locked. */
+export function largestAdvance({ token, amount }: Coins): bigint {
+  return token ? MAX_AMOUNT : amount / 2n;
+}
+
+function isAmount(digits: string): boolean {
+  return /^[1-9]\d{0,38}$/.test(digits) && BigInt(digits) <= MAX_AMOUNT;
 }
 
 function checksum(body: Uint8Array): Uint8Array {

@@ -3,7 +3,7 @@
 // It holds what was agreed, said and signed. How far the coins have got is always read anew from
 // the chains, so a restart or a reorganisation needs no special case.
 
-import type { Transaction } from '../chains/driver.js';
+import type { Asset, Transaction } from '../chains/driver.js';
 import { tooNew } from '../common/errors.js';
 import type { PublicKeys } from './keys.js';
 
@@ -54,6 +54,8 @@ export interface SwapState {
 /** The exchange with one counterparty. */
 export interface Leg {
   offer: string;
+  /** What each side's token said of itself when the leg was made. It is only shown. */
+  tokens?: Partial<Record<Side, Pick<Asset, 'symbol' | 'decimals'>>>;
   /** Grows with each change of what is posted, so that the relay cannot turn time back. */
   revision: number;
   /** A hash of what was posted at that revision. */
@@ -69,6 +71,8 @@ export interface Leg {
   asked: string[];
   /** The deposits that the pre-signatures are for. */
   deposits: Partial<Record<Side, string | undefined>>;
+  /** The transactions that made them, once final. They are only shown. */
+  fundedBy?: Partial<Record<Side, string>>;
   rounds: Round[];
   /** A y that may be out: we have seen it on a chain, or have stored a claim with it. */
   revealed?: Revealed;

@@ -1,17 +1,22 @@
 import { fromHex, QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Chain, ChainDriver, ChainRules, Escrow } from '../chains/driver.js';
+import type { Asset, Chain, ChainRules, Escrow } from '../chains/driver.js';
 import type { LegKeys, PublicKeys } from './keys.js';
 import { decodeOffer, type Coins, type Offer } from './offer.js';
 import { otherRole, type Leg, type Role, type Side, type SwapState } from './state.js';
 import { schedule } from './timing.js';
 
+/** For a file that lacks what its token said: the coins can still be claimed or refunded. */
+const UNKNOWN_TOKEN = { symbol: 'units', decimals: 0 };
+
 /** What never changes about a leg. */
-export interface Terms<C extends ChainRules = ChainDriver> {
+export interface Terms<C extends ChainRules = Chain> {
   role: Role;
   offer: Offer;
   keys: LegKeys;
   coins: Record<Side, Coins>;
+  advances: Record<Side, bigint | undefined>;
+  assets: Record<Side, Asset>;
   chains: Record<Side, C>;
   /** The counterparty's escrow, whose lock opens first. */
   early: Side;
@@ -34,9 +39,9 @@ export function expectChains({ legs }: SwapState, known: readonly Chain[]): void
 
 export function termsOf(
   role: Role,
-  text: string,
+  { offer: text, tokens }: Pick<Leg, 'offer' | 'tokens'>,
   keys: LegKeys,
-  known: readonly ChainDriver[],
+  known: readonly Chain[],
 ): Terms {
   const offer = decodeOffer(text);
   const early = role === 'chooser' ? 'theirs' : 'own';
@@ -45,18 +50,31 @@ export function termsOf(
     own: findChain(known, coins.own.chain),
     theirs: findChain(known, coins.theirs.chain),
   };
+  const advances = { own: offer.advances[role], theirs: offer.advances[otherRole(role)] };
+  const assetOf = (side: Side): Asset => {
+    const { chain, token } = coins[side];
+    const { symbol, decimals } = tokens?.[side] ?? UNKNOWN_TOKEN;
+    return token ? { chain, token, symbol, decimals } : coinOf(chains[side]);
+  };
+  const assets = { own: assetOf('own'), theirs: assetOf('theirs') };
   const times = schedule(offer.timing, chains[early]);
-  return { role, offer, keys, coins, chains, early, schedule: times };
+  return { role, offer, keys, coins, advances, assets, chains, early, schedule: times };
+}
+
+export function coinOf({ id, symbol, decimals }: ChainRules): Asset {
+  return { chain: id, symbol, decimals };
 }
 
 /** Both escrows, built from our own record of the terms and never from the peer's word. */
 export function escrowsOf(
-  { keys, coins }: Terms<ChainRules>,
+  { keys, coins, advances }: Terms<ChainRules>,
   { peerKeys, locks }: Leg,
 ): Record<Side, Escrow> | undefined {
   if (!peerKeys || !locks) return undefined;
   const rest = (side: Side): Omit<Escrow, keyof PublicKeys> => ({
     amount: coins[side].amount,
+    token: coins[side].token,
+    advance: advances[side],
     locktime: locks[side].locktime,
     since: locks[side].since,
   });

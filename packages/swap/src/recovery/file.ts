@@ -15,7 +15,7 @@ import {
   whyNotJson,
 } from '@quorate/sdk/internal/runtime';
 
-import type { ChainDriver, ChainSource } from '../chains/driver.js';
+import type { Chain, ChainSource } from '../chains/driver.js';
 import { invalid, tooNew } from '../common/errors.js';
 import { expectSwap, type Leg, type SwapState } from '../protocol/state.js';
 import { expectKey, type FileKey } from './key.js';
@@ -43,7 +43,7 @@ export interface Secrets {
 /** A y with no stored claim stays out: a copy must never reveal it, as it may have been burnt since. */
 export function encodeRecovery(
   state: SwapState,
-  chains: readonly ChainDriver[],
+  chains: readonly Chain[],
   { key, wrapped }: FileKey,
 ): string {
   const recovery: Recovery = {

@@ -4,11 +4,12 @@ import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
-import type { ChainDriver, Deposit, Escrow } from '../../src/chains/driver.js';
+import type { Chain, Deposit, Escrow } from '../../src/chains/driver.js';
 
 export const HOUR = 3_600_000;
 export const AMOUNT = 1_000_000n;
 export const DRIFT = 1.25;
+const FREE = { fee: 0n, deposit: 0n, sending: 0n };
 
 /** How one user's back end shows the chain. */
 export interface View {
@@ -108,7 +109,7 @@ export class MemoryChain {
       });
   }
 
-  connect(view: View): ChainDriver {
+  connect(view: View): Chain {
     const call =
       (name, work) =>
       async (...args) => {
@@ -120,7 +121,10 @@ export class MemoryChain {
       ...{ pace: { block: 3600, tick: 3600, drift: DRIFT }, source: { kind: 'memory' } },
       queriesPerRequest: 1,
       checkAddress: (address) => address,
-      feeDeposit: async () => 0n,
+      canAdvance: false,
+      readToken: () => Promise.reject(new Error('It has no tokens.')),
+      checkToken: () => Promise.reject(new Error('It has no tokens.')),
+      costs: async () => ({ funder: FREE, claimer: FREE, refund: 0n }),
       checkPayee: async () => undefined,
       digest: (_, { id }) => digestOf(id),
       minimum: call('minimum', () => BigInt(this.fee) * 1000n),
@@ -137,7 +141,7 @@ export class MemoryChain {
       ),
       requiredPayment: call('requiredPayment', (escrow, step, deposits) =>
         step === 'lock' && !deposits.some(({ amount }) => amount === escrow.amount)
-          ? { purpose: 'escrow', address: addressOf(escrow), amount: escrow.amount }
+          ? { purpose: 'escrow', address: addressOf(escrow), amount: escrow.amount, uri: '' }
           : undefined,
       ),
       prepare: call('prepare', (_, intent, { previous }) => this.#prepare(intent, previous)),

@@ -1,6 +1,6 @@
 import type { Wallet } from '@quorate/sdk';
 
-import type { ChainDriver, Transaction } from '../../src/chains/driver.js';
+import type { Chain, Transaction } from '../../src/chains/driver.js';
 import { Swaps, type Payment, type SwapsOptions, type SwapStatus } from '../../src/index.js';
 import type { SwapState } from '../../src/protocol/state.js';
 import type { RunningSwap } from '../../src/api/swap.js';
@@ -10,13 +10,13 @@ import type { Node, World } from './world.js';
 export interface Traits {
   wallet?: Wallet;
   /** Other clients of the world's two chains. */
-  chains?: ChainDriver[];
+  chains?: Chain[];
   /** Sees each state before it is stored and acted on. A cheat changes it. */
   onWrite?: (state: SwapState) => unknown;
   /** What the user's wallet really pays. */
   pays?: (payment: Payment) => bigint;
   /** Replaces methods of a chain, for this party alone. */
-  override?: (chain: ChainDriver, party: Party) => Partial<ChainDriver> | false;
+  override?: (chain: Chain, party: Party) => Partial<Chain> | false;
 }
 
 /** Pre-signs, but never sends the result. */
@@ -107,10 +107,14 @@ export class Party {
     return balance;
   }
 
-  #observe(chain: ChainDriver): ChainDriver {
+  #observe(chain: Chain): Chain {
     const { id, symbol, decimals, mainnet, confirmations, pace, source, queriesPerRequest } = chain;
-    const observed: ChainDriver = {
+    const observed: Chain = {
       ...{ id, symbol, decimals, mainnet, confirmations, pace, source, queriesPerRequest },
+      canAdvance: chain.canAdvance,
+      readToken: (...args) => chain.readToken(...args),
+      checkToken: (...args) => chain.checkToken(...args),
+      costs: (plan) => chain.costs(plan),
       checkAddress: (address) => chain.checkAddress(address),
       checkPayee: (address) => chain.checkPayee(address),
       holdsCoins: (queries) => chain.holdsCoins(queries),
@@ -125,7 +129,8 @@ export class Party {
       },
       deposits: async (escrow, sent) => {
         const deposits = await chain.deposits(escrow, sent);
-        if (deposits.found.some(({ depth, spend }) => (spend?.depth ?? depth) < confirmations))
+        const newest = ({ depth, advanceDepth, spend }) => spend?.depth ?? advanceDepth ?? depth;
+        if (deposits.found.some((deposit) => newest(deposit) < confirmations))
           this.world.wantBlocks(id);
         return deposits;
       },

@@ -5,16 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { afterAll, beforeAll, expect } from 'vitest';
 
-import type { ChainDriver } from '../../src/chains/driver.js';
+import type { Chain } from '../../src/chains/driver.js';
 import type { OfferOptions, Payment, SwapStatus } from '../../src/index.js';
 import { startRelay, type Relay } from '../../src/relay.js';
 import type { Side } from '../../src/protocol/state.js';
 import { Party, type Traits } from './party.js';
 
 export interface Node {
-  chain: ChainDriver;
+  chain: Chain;
   url: string;
-  connect(options: object): Promise<ChainDriver>;
+  connect(options: object): Promise<Chain>;
   newAddress(): Promise<string>;
   pay(address: string, amount: bigint): Promise<void>;
   balance(address: string): Promise<bigint>;

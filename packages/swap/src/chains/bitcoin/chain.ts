@@ -2,12 +2,13 @@ import type { AbortOptions } from '@quorate/sdk';
 import { abortable, expectAbortable, expectOptions, toHex } from '@quorate/sdk/internal/runtime';
 
 import { failure, invalid } from '../../common/errors.js';
+import { decimalOf } from '../amount.js';
 import { most } from '../bigint.js';
 import type {
   BalanceQuery,
   Chain,
-  ChainDriver,
   ChainSource,
+  Costs,
   Deposit,
   Deposits,
   Escrow,
@@ -32,6 +33,8 @@ const DRIFT = 1.5;
 /** An escrow holds at least so many times the fee of its claim, and the least deposit. */
 const WORTHWHILE = 10n;
 const LONGEST_SCRIPT = 34;
+/** The virtual bytes of a wallet's payment with one input and change. */
+const PAYMENT_SIZE = 153;
 /** For so many milliseconds a height is remembered. */
 const HEIGHT_LIFE = 1_800_000;
 
@@ -61,13 +64,14 @@ export function litecoin(options: ChainOptions<LitecoinNetwork>): Chain {
   return new UtxoChain(LITECOIN, LITECOIN_NETWORKS, options);
 }
 
-class UtxoChain implements ChainDriver {
+class UtxoChain implements Chain {
   readonly id: string;
   readonly symbol: string;
   readonly decimals = 8;
   readonly mainnet: boolean;
   readonly confirmations: number;
-  readonly pace: ChainDriver['pace'];
+  readonly pace: Chain['pace'];
+  readonly canAdvance = false;
   readonly queriesPerRequest: number;
   readonly source: ChainSource;
   readonly #coin: Coin;
@@ -127,12 +131,26 @@ class UtxoChain implements ChainDriver {
 
   async minimum(options: AbortOptions = {}): Promise<bigint> {
     const { signal } = expectAbortable(options);
-    this.#estimator.expire();
-    const quote = await abortable(this.#estimator.quote(), signal);
-    this.#checkKnown(quote);
-    const rate = rateFor(this.#coin, quote.fees, 6);
-    const fee = BigInt(Math.ceil(rate * sizeOf('claim', LONGEST_SCRIPT)));
-    return WORTHWHILE * most(fee, this.#coin.leastDeposit);
+    const feeOf = await abortable(this.#pricing(), signal);
+    return WORTHWHILE * most(feeOf(sizeOf('claim', LONGEST_SCRIPT)), this.#coin.leastDeposit);
+  }
+
+  readToken(): Promise<never> {
+    return Promise.reject(invalid(`${this.id} has no tokens.`));
+  }
+
+  checkToken(): Promise<never> {
+    return this.readToken();
+  }
+
+  /** A claim or refund pays its fee out of the escrow, so nothing is deposited. */
+  async costs(): Promise<Costs> {
+    const feeOf = await this.#pricing();
+    return {
+      funder: { fee: 0n, deposit: 0n, sending: feeOf(PAYMENT_SIZE) },
+      claimer: { fee: feeOf(sizeOf('claim', LONGEST_SCRIPT)), deposit: 0n, sending: 0n },
+      refund: feeOf(sizeOf('refund', LONGEST_SCRIPT)),
+    };
   }
 
   tip(): Promise<Tip> {
@@ -180,12 +198,9 @@ class UtxoChain implements ChainDriver {
     if (step !== 'lock' || deposits.some(({ amount }) => amount === escrow.amount))
       return Promise.resolve(undefined);
     const address = addressOf(outputScript(escrow), this.#network);
-    return Promise.resolve({ purpose: 'escrow', address, amount: escrow.amount });
-  }
-
-  /** A claim or refund pays its fee out of the escrow. */
-  feeDeposit(): Promise<bigint> {
-    return Promise.resolve(0n);
+    const { amount } = escrow;
+    const uri = `${this.#coin.kind}:${address}?amount=${decimalOf(amount, this.decimals)}`;
+    return Promise.resolve({ purpose: 'escrow', address, amount, uri });
   }
 
   async prepare(
@@ -193,7 +208,7 @@ class UtxoChain implements ChainDriver {
     transfer: Transfer,
     { tip, secondsLeft, previous, isFirstClaim }: FeeTerms,
   ): Promise<Transaction | undefined> {
-    if (transfer.kind === 'lock' || transfer.kind === 'sweep') return undefined;
+    if (!('deposit' in transfer)) return undefined;
     const { amount, spend } = transfer.deposit;
     if (spend && spend.depth > 0) return undefined;
     const to = this.#scriptOf(transfer.to);
@@ -234,6 +249,15 @@ class UtxoChain implements ChainDriver {
 
   broadcast({ raw }: Transaction): Promise<void> {
     return this.#client.broadcast(raw);
+  }
+
+  /** Gives the present fee for each size. */
+  async #pricing(): Promise<(size: number) => bigint> {
+    this.#estimator.expire();
+    const quote = await this.#estimator.quote();
+    this.#checkKnown(quote);
+    const rate = rateFor(this.#coin, quote.fees, 6);
+    return (size) => BigInt(Math.ceil(rate * size));
   }
 
   #scriptOf(address: string): Uint8Array {

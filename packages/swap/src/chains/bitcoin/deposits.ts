@@ -33,7 +33,7 @@ export function depositsOf(escrow: Escrow, { height: tip, entries, gap }: Histor
     // A miner could pay with coins that cannot be claimed until it is too late.
     if (movement.isCoinbase && depth < COINBASE_MATURITY) continue;
     const { outpoint: id, amount } = movement;
-    deposits.set(id, { id, amount, depth, spend: undefined });
+    deposits.set(id, { id, transaction: transactionOf(id), amount, depth, spend: undefined });
   }
   for (const { movement, depth } of seen) {
     if (movement.kind !== 'spending') continue;
@@ -84,5 +84,10 @@ export function prunedDeposit(
   depth: number,
   amount = isSignedForAgreedAmount(escrow, spending) ? escrow.amount : (spending.paidOut ?? 0n),
 ): Deposit {
-  return { id: spending.outpoint, amount, depth, spend: { ...classify(escrow, spending), depth } };
+  const [id, spend] = [spending.outpoint, { ...classify(escrow, spending), depth }];
+  return { id, transaction: transactionOf(id), amount, depth, spend };
+}
+
+function transactionOf(outpoint: string): string | undefined {
+  return outpoint.split(':')[0];
 }

@@ -4,7 +4,7 @@ import { failure } from '../../common/errors.js';
 import { checkGenuine, hashText, unspentIn, wholeNumber } from './backend.js';
 import type { HistoryEntry, Watched } from './backend.js';
 import type { EsploraServer } from './esplora-server.js';
-import { LruCache } from './lru-cache.js';
+import { LruCache } from '../lru-cache.js';
 import { movementsOf } from './transaction.js';
 
 /**

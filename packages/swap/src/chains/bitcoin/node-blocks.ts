@@ -2,7 +2,7 @@
 
 import { failure } from '../../common/errors.js';
 import { hashText, type HistoryEntry } from './backend.js';
-import { LruCache } from './lru-cache.js';
+import { LruCache } from '../lru-cache.js';
 import { describe, NOT_FOUND, type Rpc, type RpcTransaction } from './node-rpc.js';
 import { movementsOf, type Movement } from './transaction.js';
 

@@ -2,7 +2,7 @@
 // swap, the node's unspent outputs stand in for them.
 
 import { unspentIn, type HistoryEntry, type Watched } from './backend.js';
-import { LruCache } from './lru-cache.js';
+import { LruCache } from '../lru-cache.js';
 import type { Blocks, Position, Progress } from './node-blocks.js';
 import { ScanNeeded, type Scanner, type Snapshot } from './node-scanner.js';
 

@@ -2,20 +2,28 @@
 
 import { encodeDeployData, slice, zeroAddress, type Address } from 'viem';
 
-import { SURVEY_ABI, SURVEY_CREATION } from '../../generated/escrow.js';
+import { SURVEY } from '../../generated/escrow.js';
 import { most } from '../bigint.js';
 import type { BalanceQuery } from '../driver.js';
 import { Contract } from './contract.js';
-import type { Dust } from './dust.js';
+import { swappedCoins, type Dust } from './dust.js';
 import { answerIn, type Node } from './node.js';
+import { tokenDust } from './token.js';
 
 /** The answer is paid for as code, so this many take about three million gas under EIP-8037. */
 export const QUERIES_PER_REQUEST = 50;
 
+/** The statuses of an escrow in which its tokens are that party's. */
+const OWNING_STATUS = { claimer: 1n, funder: 2n };
+
 interface Target {
-  address: Address;
+  account: Address;
   escrow: Address;
-  amount: bigint;
+  isRefundable: boolean;
+  owningStatus: bigint;
+  token: Address;
+  tokenDust: bigint;
+  amount: bigint | undefined;
 }
 
 export async function holdsCoins(
@@ -32,10 +40,11 @@ export async function holdsCoins(
     });
     const mined = await readBalances(node, targets, 'latest');
     const isDust = dust.checker();
-    for (const [k, target] of targets.entries()) {
+    for (const [k, { account, amount }] of targets.entries()) {
       const [now, next] = [mined[k] as bigint, pending?.[k] ?? 0n];
-      const isUnspent = ((now | next) & 1n) === 1n;
-      answers.push(isUnspent || !(await isDust({ ...target, balance: most(now, next) / 2n })));
+      const holdsMore = ((now | next) & 1n) === 1n;
+      const balance = most(now, next) / 2n;
+      answers.push(holdsMore || !(await isDust({ address: account, amount, balance })));
     }
   }
   return answers;
@@ -43,11 +52,14 @@ export async function holdsCoins(
 
 function targetOf({ escrow, holder, except }: BalanceQuery): Target {
   const contract = new Contract(escrow);
-  const isOurs = holder === 'funder' && except?.toLowerCase() !== contract.address.toLowerCase();
   return {
-    address: contract[holder],
-    escrow: isOurs ? contract.address : zeroAddress,
-    amount: escrow.amount,
+    account: contract[holder],
+    escrow: contract.address,
+    isRefundable: holder === 'funder' && except?.toLowerCase() !== contract.address.toLowerCase(),
+    owningStatus: OWNING_STATUS[holder],
+    token: contract.token ?? zeroAddress,
+    tokenDust: tokenDust(escrow.amount),
+    amount: swappedCoins(contract),
   };
 }
 
@@ -56,11 +68,7 @@ async function readBalances(
   targets: readonly Target[],
   block: 'latest' | 'pending',
 ): Promise<readonly bigint[]> {
-  const args = [
-    targets.map(({ address }) => address),
-    targets.map(({ escrow }) => escrow),
-  ] as const;
-  const data = encodeDeployData({ abi: SURVEY_ABI, bytecode: SURVEY_CREATION, args });
+  const data = encodeDeployData({ ...SURVEY, args: [targets] });
   const answer = await node.call({ data }, block);
   return targets.map((_, k) => BigInt(slice(answer, 32 * k, 32 * (k + 1), { strict: true })));
 }

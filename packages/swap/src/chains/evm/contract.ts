@@ -1,4 +1,4 @@
-// The escrow contract of given terms: where it is, how it is made and called, and what it holds.
+// The escrow contract of given terms: where it is, how it is made and called, and what it says.
 
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import {
@@ -15,24 +15,34 @@ import {
   keccak256,
   numberToHex,
   pad,
+  zeroAddress,
   zeroHash,
   type Address,
   type Hex,
 } from 'viem';
 
-import {
-  ESCROW_ABI as abi,
-  ESCROW_CREATION,
-  ESCROW_RUNTIME,
-  IMMUTABLE_OFFSETS,
-  LAUNCHER_ABI,
-  LAUNCHER_CREATION,
-} from '../../generated/escrow.js';
-import type { Deposit, Escrow } from '../driver.js';
-import type { Finality } from './finality.js';
+import { COIN_ESCROW, ESCROW, LAUNCHER, TOKEN_ESCROW } from '../../generated/escrow.js';
+import type { Escrow } from '../driver.js';
 import type { Call, Node } from './node.js';
 
+/** The other escrows have a part of it. */
+const { abi } = TOKEN_ESCROW;
+const CODE = { plain: ESCROW, coin: COIN_ESCROW, token: TOKEN_ESCROW };
+/** `plain` holds the chain's own coin and no advance. */
+export type Kind = keyof typeof CODE;
 const SPENDS = [undefined, 'claim', 'refund'] as const;
+
+/** What an escrow says of itself. Its numbers of blocks are as contracts count them. */
+interface State {
+  spend: (typeof SPENDS)[number];
+  held: bigint;
+  now: bigint;
+  fundedIn: bigint;
+  spentIn: bigint;
+  /** 0 until then. */
+  advancedIn: bigint;
+  signature: Uint8Array;
+}
 
 export function addressOf(publicKey: Uint8Array): Address {
   const coordinates = secp256k1.Point.fromBytes(publicKey).toBytes(false).subarray(1);
@@ -45,7 +55,12 @@ export function digestOf(chainId: number, address: Address): Uint8Array {
   return keccak256(encodeAbiParameters(types, [BigInt(chainId), address]), 'bytes');
 }
 
+export function kindOf(token: string | undefined, hasAdvance: boolean): Kind {
+  return token ? 'token' : hasAdvance ? 'coin' : 'plain';
+}
+
 export class Contract {
+  readonly kind: Kind;
   /** It commits to the constructor and all terms: see `Launcher` in Escrow.sol. */
   readonly address: Address;
   readonly signer: Address;
@@ -53,27 +68,42 @@ export class Contract {
   readonly funder: Address;
   readonly deadline: bigint;
   readonly amount: bigint;
+  readonly token: Address | undefined;
+  readonly advance: bigint;
   readonly creation: Hex;
+  /** The nonce with which the funder's account must create it. A token's approval comes before. */
+  readonly nonce: number;
 
-  constructor(escrow: Escrow) {
+  /** Only a simulation names a `funder` that has no key. */
+  constructor(escrow: Escrow, funder = addressOf(escrow.account)) {
+    this.kind = kindOf(escrow.token, escrow.advance !== undefined);
     this.signer = addressOf(escrow.funder);
     this.claimer = addressOf(escrow.claimer);
-    this.funder = addressOf(escrow.account);
+    this.funder = funder;
     this.deadline = BigInt(escrow.locktime);
     this.amount = escrow.amount;
-    const args = [this.signer, this.claimer, this.funder, this.deadline, this.amount] as const;
-    this.creation = encodeDeployData({ abi, bytecode: ESCROW_CREATION, args });
-    const launcher = getCreateAddress({ from: this.funder, nonce: 0n });
+    this.token = escrow.token === undefined ? undefined : getAddress(escrow.token);
+    this.advance = escrow.advance ?? 0n;
+    this.creation = this.#creation();
+    this.nonce = this.token ? 1 : 0;
+    const launcher = getCreateAddress({ from: funder, nonce: BigInt(this.nonce) });
     this.address = getCreate2Address({ from: launcher, salt: zeroHash, bytecode: this.creation });
   }
 
+  /** What it holds of the chain's own coin. */
+  get value(): bigint {
+    return this.token ? this.advance : this.amount;
+  }
+
   get runtime(): Hex {
-    const { signer, claimer, funder } = this;
-    const values = { signer, claimer, funder, deadline: numberToHex(this.deadline) };
-    const code = hexToBytes(ESCROW_RUNTIME);
-    for (const [name, value] of Object.entries(values))
-      for (const offset of IMMUTABLE_OFFSETS[name as keyof typeof values])
-        code.set(hexToBytes(pad(value)), offset);
+    const { signer, claimer, funder, token = zeroAddress } = this;
+    const [deadline, advance] = [numberToHex(this.deadline), numberToHex(this.advance)];
+    const values = { signer, claimer, funder, deadline, advance, token };
+    const { runtime, offsets } = CODE[this.kind];
+    const code = hexToBytes(runtime);
+    for (const [name, places] of Object.entries<readonly number[]>(offsets))
+      for (const offset of places)
+        code.set(hexToBytes(pad(values[name as keyof typeof values])), offset);
     return bytesToHex(code);
   }
 
@@ -81,11 +111,17 @@ export class Contract {
     return digestOf(chainId, this.address);
   }
 
-  /** It must be the first transaction of the funder's account. */
   lock(): Call {
-    const args = [this.creation] as const;
-    const data = encodeDeployData({ abi: LAUNCHER_ABI, bytecode: LAUNCHER_CREATION, args });
-    return { value: this.amount, data };
+    return { value: this.value, data: encodeDeployData({ ...LAUNCHER, args: [this.creation] }) };
+  }
+
+  payAdvance(): Call & { data: Hex } {
+    return { to: this.address, data: encodeFunctionData({ abi, functionName: 'payAdvance' }) };
+  }
+
+  withdraw(to: Address): Call {
+    const data = encodeFunctionData({ abi, functionName: 'withdraw', args: [to] });
+    return { to: this.address, data };
   }
 
   claim(signature: Uint8Array, recovery: number): Call & { data: Hex } {
@@ -98,49 +134,29 @@ export class Contract {
     return { to: this.address, data: encodeFunctionData({ abi, functionName: 'refund' }) };
   }
 
-  /** What the newest block holds, and beyond that what the node shows of the next one. */
-  async deposit(node: Node, finality: Finality): Promise<Deposit | undefined> {
-    const mined = await this.#read(node, 'latest', finality);
-    if (mined?.spend) return mined;
-    // Many nodes have no pending state.
-    const next = await this.#read(node, 'pending').catch(() => undefined);
-    if (!mined) return next;
-    const isOurCode = (await node.code(this.address)).toLowerCase() === this.runtime;
-    return isOurCode ? { ...mined, spend: next?.spend } : undefined;
-  }
-
-  /** By the newest block. */
-  async isUnspent(node: Node): Promise<boolean> {
-    const deposit = await this.#read(node, 'latest');
-    return deposit !== undefined && !deposit.spend;
-  }
-
-  /** One call, so that all of it is true of the same block. Depths are 0 without `finality`. */
-  async #read(
-    node: Node,
-    block: 'latest' | 'pending',
-    finality?: Finality,
-  ): Promise<Deposit | undefined> {
+  /** One call, so that all of it is true of the same block. Missing until it is created. */
+  async state(node: Node, block: 'latest' | 'pending' = 'latest'): Promise<State | undefined> {
     const functionName = 'state';
     const question = { to: this.address, data: encodeFunctionData({ abi, functionName }) };
-    const data = await node.call(question, block);
-    if (data === '0x') return undefined;
-    const [status, balance, now, fundedIn, spentIn, r, s] = decodeFunctionResult({
+    const answer = await node.call(question, block);
+    if (answer === '0x') return undefined;
+    // A plain escrow's answer lacks the last word.
+    const data = this.kind === 'plain' ? concat([answer, zeroHash]) : answer;
+    const [status, held, now, fundedIn, spentIn, r, s, advancedIn] = decodeFunctionResult({
       abi,
       functionName,
       data,
     });
-    const kind = SPENDS[status];
-    return {
-      id: this.address,
-      // A stranger can force extra wei on any address.
-      amount: kind || balance >= this.amount ? this.amount : balance,
-      depth: (await finality?.depthOf(fundedIn, now)) ?? 0,
-      spend: kind && {
-        kind,
-        depth: (await finality?.depthOf(spentIn, now)) ?? 0,
-        signature: kind === 'claim' ? hexToBytes(concat([r, s])) : undefined,
-      },
-    };
+    const signature = hexToBytes(concat([r, s]));
+    return { spend: SPENDS[status], held, now, fundedIn, spentIn, advancedIn, signature };
+  }
+
+  #creation(): Hex {
+    const { signer, claimer, funder, deadline, advance, amount, token } = this;
+    const common = [signer, claimer, funder, deadline] as const;
+    if (token)
+      return encodeDeployData({ ...TOKEN_ESCROW, args: [...common, advance, amount, token] });
+    if (this.kind === 'plain') return encodeDeployData({ ...ESCROW, args: [...common, amount] });
+    return encodeDeployData({ ...COIN_ESCROW, args: [...common, advance, amount] });
   }
 }

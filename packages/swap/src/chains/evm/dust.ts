@@ -4,6 +4,7 @@
 import type { Address } from 'viem';
 
 import { most } from '../bigint.js';
+import type { Contract } from './contract.js';
 import { costOf, type FeeEstimator, type Quote } from './fees.js';
 
 /** Dust is at most this many times what a sweep costs. */
@@ -14,8 +15,12 @@ const SHARE_OF_AMOUNT = 10n;
 export interface Balance {
   address: Address;
   balance: bigint;
-  /** That of the swap. */
-  amount: bigint;
+  /** That of the swap, unless it is of a token. */
+  amount: bigint | undefined;
+}
+
+export function swappedCoins({ token, amount }: Contract): bigint | undefined {
+  return token ? undefined : amount;
 }
 
 export class Dust {
@@ -52,7 +57,7 @@ async function isDust(
   usualQuote: () => Promise<Quote>,
 ): Promise<boolean> {
   if (balance === 0n) return true;
-  if (SHARE_OF_AMOUNT * balance >= amount) return false;
+  if (amount !== undefined && SHARE_OF_AMOUNT * balance >= amount) return false;
   const quote = await usualQuote();
   return balance <= DUST_IN_FEES * costOf({ ...quote, gas: most(quote.gas, payeeGas) });
 }

@@ -23,11 +23,12 @@ export interface Bid {
 export class FeeEstimator {
   constructor(
     private readonly node: Node,
-    private readonly gasEstimator: GasEstimator,
+    readonly gasEstimator: GasEstimator,
   ) {}
 
-  async quote(step: Step): Promise<Quote> {
-    return this.quoteFor(step, await this.gasEstimator.gas(step));
+  /** `more` is the gas that a token takes. */
+  async quote(step: Step, more = 0n): Promise<Quote> {
+    return this.quoteFor(step, more + (await this.gasEstimator.gas(step)));
   }
 
   /** For a step whose gas has been estimated. */

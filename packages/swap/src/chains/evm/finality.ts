@@ -4,7 +4,7 @@
 import { numberToHex } from 'viem';
 
 import { unsafe } from '../../common/errors.js';
-import { HEIGHT_CREATION } from '../../generated/escrow.js';
+import { HEIGHT } from '../../generated/escrow.js';
 import { most } from '../bigint.js';
 import { answerIn, type Header, type Node } from './node.js';
 import { ETHEREUM, type Settings } from './options.js';
@@ -82,13 +82,13 @@ export class Finality {
     if (!finalized)
       throw new Error("Its contracts count another chain's blocks, and it has no finalized block.");
     const block = numberToHex(finalized.number);
-    return (finalized.parent ?? (await this.node.number({ data: HEIGHT_CREATION }, block))) - 1n;
+    return (finalized.parent ?? (await this.node.number({ data: HEIGHT.bytecode }, block))) - 1n;
   }
 
   async #isCountOwn(): Promise<boolean> {
     if (this.#countsOwnBlocks !== undefined) return this.#countsOwnBlocks;
     const [seen, { number, parent }] = await Promise.all([
-      this.node.number({ data: HEIGHT_CREATION }),
+      this.node.number({ data: HEIGHT.bytecode }),
       this.node.head(),
     ]);
     const gap = (other: bigint): bigint => most(seen - other, other - seen);

@@ -2,16 +2,12 @@
 // of its choice, as it could through viem's `call` and CCIP-read.
 
 import { QuorateError } from '@quorate/sdk/internal/runtime';
-import { BaseError, http, numberToHex, RpcRequestError } from 'viem';
-import type { Address, EIP1193RequestFn, Hex, PublicRpcSchema } from 'viem';
+import { BaseError, isAddressEqual, numberToHex, RpcRequestError } from 'viem';
+import type { Address, EIP1193RequestFn, Hex, PublicRpcSchema, RpcStateOverride } from 'viem';
 
 import { failure } from '../../common/errors.js';
-import { headersFor, loginOf } from '../node-url.js';
-import { withoutPassword, type Settings } from './options.js';
-
-const TIMEOUT_MS = 10_000;
-/** The longest that we ask for is a block, with the hashes of up to 60,000 transactions. */
-const MAX_REPLY = 4 * 2 ** 20;
+import type { Settings } from './options.js';
+import { requestsTo } from './transport.js';
 
 export interface Call {
   /** Missing for a deployment. */
@@ -36,15 +32,29 @@ export interface Header {
   parent: bigint | undefined;
 }
 
+export interface Slot {
+  address: Address;
+  key: Hex;
+}
+
 type Block = 'latest' | 'pending' | Hex;
 
 /** An account with no code and no owner. */
 export const NOBODY: Address = '0x000000000000000000000000000000000000dEaD';
 
+/** Nodes share no code for a call that fails, but their words are much alike. */
+const FAILED_CALL =
+  /revert|out ?of ?gas|gas required exceeds|invalid ?(fe)?opcode|opcode ?not ?found|bad instruction|invalid ?jump|stack ?(under|over)flow|vm execution error/i;
+
 /** What the node said, if this error is its answer and not a failure to get one. */
 export function answerIn(error: unknown): { code: number; text: string } | undefined {
   const cause = error instanceof BaseError && error.walk((each) => each instanceof RpcRequestError);
   return cause instanceof RpcRequestError ? { code: cause.code, text: cause.details } : undefined;
+}
+
+/** Whether the node ran a call, and the call failed. */
+export function isFailedCall(error: unknown): boolean {
+  return FAILED_CALL.test(answerIn(error)?.text ?? '');
 }
 
 export class Node {
@@ -53,26 +63,13 @@ export class Node {
   #isOurChain = false;
 
   constructor(settings: Settings) {
-    const { url } = (this.#settings = settings);
-    const headers = headersFor(loginOf(url));
-    this.#request = http(withoutPassword(url), {
-      timeout: TIMEOUT_MS,
-      maxResponseBodySize: MAX_REPLY,
-      // The engine asks again at its next pass.
-      retryCount: 0,
-      // viem's own time-out ends with the headers, and a body may stall too.
-      fetchFn: (input, init) =>
-        fetch(input, {
-          ...init,
-          headers: { 'Content-Type': 'application/json', ...headers },
-          signal: AbortSignal.timeout(TIMEOUT_MS),
-        }),
-    })({}).request;
+    this.#settings = settings;
+    this.#request = requestsTo(settings.endpoint, settings.chainId);
   }
 
   /** Runs a task against the right chain, and turns whatever goes wrong into `chain-failed`. */
   async guard<T>(task: () => Promise<T>, { recheck = false } = {}): Promise<T> {
-    const { chainId, url } = this.#settings;
+    const { chainId, endpoint } = this.#settings;
     try {
       if (recheck || !this.#isOurChain) {
         const actual = Number(await this.#request({ method: 'eth_chainId' }));
@@ -85,7 +82,8 @@ export class Node {
       // No cause is kept: viem's errors quote the URL, whose path often holds an API key.
       const reason =
         error instanceof BaseError ? error.details || error.shortMessage : (error as Error).message;
-      throw failure(`The node of eip155:${chainId} at ${url.host} failed: ${reason.slice(0, 200)}`);
+      const place = endpoint instanceof URL ? `at ${endpoint.host}` : 'behind the wallet';
+      throw failure(`The node of eip155:${chainId} ${place} failed: ${reason.slice(0, 200)}`);
     }
   }
 
@@ -155,10 +153,38 @@ export class Node {
     return BigInt(answer);
   }
 
-  /** As `call`, as if the sender had ample coins. It needs a node with state overrides. */
-  callAsIfFunded(call: SimulatedCall & { from: Address; value: bigint }): Promise<Hex> {
-    const overrides = { [call.from]: { balance: numberToHex(1000n * call.value) } };
+  /** As `call`, on a changed state. Not every node can do that. */
+  callAsIf(call: SimulatedCall, overrides: RpcStateOverride): Promise<Hex> {
     return this.#request({ method: 'eth_call', params: [requestOf(call), 'latest', overrides] });
+  }
+
+  /** The storage that a call reads. Not every node can tell. */
+  async slotsOf(call: SimulatedCall): Promise<Slot[]> {
+    const { accessList } = await this.#request({
+      method: 'eth_createAccessList',
+      params: [requestOf(call), 'latest'],
+    });
+    return accessList.flatMap(({ address, storageKeys }) =>
+      storageKeys.map((key) => ({ address, key })),
+    );
+  }
+
+  async storage({ address, key }: Slot): Promise<bigint> {
+    return BigInt(
+      await this.#request({ method: 'eth_getStorageAt', params: [address, key, 'latest'] }),
+    );
+  }
+
+  /** The id of that account's transaction with that nonce, if this block has it. */
+  async findTransaction(block: bigint, from: Address, nonce: number): Promise<Hex | undefined> {
+    const found = await this.#request({
+      method: 'eth_getBlockByNumber',
+      params: [numberToHex(block), true],
+    });
+    const transactions = (found?.transactions ?? []).filter((each) => typeof each === 'object');
+    return transactions.find(
+      (each) => isAddressEqual(each.from, from) && Number(each.nonce) === nonce,
+    )?.hash;
   }
 
   /** Rejects if the call would revert. */

@@ -1,18 +1,15 @@
 // Whether an address takes coins. One with code may not: a contract, or an account that has
 // delegated to one (EIP-7702).
 
-import { parseEther, zeroAddress, type Address, type Hex } from 'viem';
+import { numberToHex, parseEther, zeroAddress, type Address, type Hex } from 'viem';
 
 import { failure, invalid } from '../../common/errors.js';
 import { least } from '../bigint.js';
-import { answerIn, NOBODY, type Node } from './node.js';
+import { answerIn, isFailedCall, NOBODY, type Node } from './node.js';
 
 const DELEGATION = '0xef0100';
 const TEST_VALUE = parseEther('1');
 const TEST_GAS = 5_000_000n;
-/** Nodes share no code for a call that fails, but their words are much alike. */
-const FAILED_CALL =
-  /revert|out ?of ?gas|gas required exceeds|invalid ?(fe)?opcode|opcode ?not ?found|bad instruction|invalid ?jump|stack ?(under|over)flow|vm execution error/i;
 
 export async function checkPayee(node: Node, address: Address): Promise<void> {
   const code = await node.code(address);
@@ -40,7 +37,8 @@ export async function sweepFailure(
 async function tryPaying(node: Node, to: Address): Promise<void> {
   const call = { to, gas: TEST_GAS };
   try {
-    await node.callAsIfFunded({ ...call, from: NOBODY, value: TEST_VALUE });
+    const funded = { [NOBODY]: { balance: numberToHex(1000n * TEST_VALUE) } };
+    await node.callAsIf({ ...call, from: NOBODY, value: TEST_VALUE }, funded);
   } catch (error) {
     if (isFailedCall(error) || !answerIn(error)) throw error;
     await node.call({ ...call, ...(await findPayer(node)) });
@@ -54,10 +52,6 @@ async function findPayer(node: Node): Promise<{ from: Address; value: bigint }> 
     if (value > 0n) return { from, value };
   }
   return { from: NOBODY, value: 0n };
-}
-
-function isFailedCall(error: unknown): boolean {
-  return FAILED_CALL.test(answerIn(error)?.text ?? '');
 }
 
 function refusal(address: Address, code: Hex): string {

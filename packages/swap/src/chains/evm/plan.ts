@@ -7,11 +7,13 @@ import { failure } from '../../common/errors.js';
 import { least, most } from '../bigint.js';
 import type { Transfer } from '../driver.js';
 import type { Contract } from './contract.js';
-import type { Dust } from './dust.js';
+import { swappedCoins, type Dust } from './dust.js';
 import { costOf, type FeeEstimator, type Quote } from './fees.js';
-import { withMargin, type GasEstimator } from './gas.js';
-import type { Call, Node } from './node.js';
+import { withMargin, type GasEstimator, type Step } from './gas.js';
+import { isFailedCall, type Call, type Node } from './node.js';
 import { sweepFailure } from './payee.js';
+import { approvalOf, tokenBalance } from './token.js';
+import { nextTokenSweep } from './token-sweep.js';
 
 /** Unused gas is given back, and this much outlasts a fork that comes while a claim is pending. */
 const CLAIM_HEADROOM = 3n;
@@ -33,19 +35,25 @@ export interface Plan {
   wanted?: bigint;
   /** The most that may go on fees. */
   budget: bigint;
+  /** Whether it sends all that its fee leaves. */
+  isEmptying?: boolean;
   /** Says what was guessed. */
   warning?: string;
   call(fees: bigint): Call;
 }
 
+/** For one kind of escrow. */
 export class Planner {
+  private readonly gasEstimator: GasEstimator;
+
   constructor(
     private readonly chainId: number,
     private readonly node: Node,
-    private readonly gasEstimator: GasEstimator,
     private readonly fees: FeeEstimator,
     private readonly dust: Dust,
-  ) {}
+  ) {
+    this.gasEstimator = fees.gasEstimator;
+  }
 
   /** Gives nothing if there is nothing to send. */
   async plan(
@@ -54,10 +62,17 @@ export class Planner {
     account: Account,
     isFirstClaim: boolean,
   ): Promise<Plan | undefined> {
-    if (transfer.kind === 'sweep')
-      return this.#sweep(account, transfer.to as Address, contract.amount);
+    if (transfer.kind === 'sweep') {
+      const to = transfer.to as Address;
+      return (await this.#sweepToken(account, to, contract)) ?? this.#sweep(account, to, contract);
+    }
     if (transfer.kind === 'lock') return this.#lock(account, contract);
-    const isOpen = await contract.isUnspent(this.node);
+    const state = await contract.state(this.node);
+    const isOpen = state !== undefined && !state.spend;
+    if (transfer.kind === 'advance') {
+      if (!isOpen || state.advancedIn > 0n || contract.advance === 0n) return undefined;
+      return this.#estimated('advance', account, contract.payAdvance());
+    }
     if (transfer.kind === 'refund') {
       if (!isOpen || (await this.node.head()).timestamp < contract.deadline) return undefined;
       const call = contract.refund();
@@ -77,11 +92,24 @@ export class Planner {
   }
 
   async #lock(account: Account, contract: Contract): Promise<Plan | undefined> {
-    const budget = account.balance - contract.amount;
-    if (account.nonce > 0 || budget <= 0n) return undefined;
-    const call = contract.lock();
-    const needed = await this.node.estimate(account.address, call);
-    return { quote: await this.fees.quoteFor('lock', needed), needed, budget, call: () => call };
+    const { token, amount, address, value, nonce } = contract;
+    if (account.nonce > nonce || account.balance <= value) return undefined;
+    if (token && (await tokenBalance(this.node, token, account.address)) < amount) return undefined;
+    if (token && account.nonce < nonce)
+      return this.#estimated('token', account, approvalOf(token, address, amount), value);
+    return this.#estimated('lock', account, contract.lock(), value);
+  }
+
+  /** For a call that shows no secret. `kept` is not to be spent on fees. */
+  async #estimated(
+    step: Step,
+    { address, balance }: Account,
+    call: Call,
+    kept = 0n,
+  ): Promise<Plan> {
+    const needed = await this.node.estimate(address, call);
+    const quote = await this.fees.quoteFor(step, needed);
+    return { quote, needed, budget: balance - kept, call: () => call };
   }
 
   async #firstClaim({ address, balance }: Account, call: Call): Promise<Plan> {
@@ -127,11 +155,29 @@ export class Planner {
     };
   }
 
+  /** It throws rather than give nothing, which would say that the tokens have gone. */
+  async #sweepToken(account: Account, to: Address, contract: Contract): Promise<Plan | undefined> {
+    const next = await nextTokenSweep(this.node, contract, account.address);
+    if (!next) return undefined;
+    const plan = await this.#estimated('token', account, next(to)).catch((error: unknown) => {
+      if (!isFailedCall(error)) throw error;
+      throw failure(
+        `The token ${contract.token} refuses the payout to ${to}. It is paused, or has blocked an address. The tokens stay yours, and are sent when it allows.`,
+      );
+    });
+    if (plan.budget <= plan.quote.dataFee + plan.quote.gas * (plan.quote.base + 1n))
+      throw failure(
+        `The account ${account.address} lacks the gas to send its tokens at present fees.`,
+      );
+    return plan;
+  }
+
   async #sweep(
     { address, balance }: Account,
     to: Address,
-    amount: bigint,
+    contract: Contract,
   ): Promise<Plan | undefined> {
+    const amount = swappedCoins(contract);
     const needed = await this.dust.gasIfWorth({ address, balance, amount }, () =>
       this.node.estimate(address, { to, value: balance / 2n }).catch(async (error: unknown) => {
         throw await sweepFailure(this.node, { from: address, to }, error);
@@ -140,10 +186,16 @@ export class Planner {
     if (needed === undefined) return undefined;
     const quote = await this.fees.quoteFor('sweep', needed);
     // A spike in fees may cost the user some left-over gas, but the swapped coins wait for its end.
-    const budget = 2n * balance >= amount ? balance / 10n : balance / 2n;
+    const budget = amount !== undefined && 2n * balance >= amount ? balance / 10n : balance / 2n;
     // To give no transaction would say that the sweep is done.
     if (budget <= quote.dataFee + quote.gas) throw new Error('Its fees are too high for now.');
-    return { quote, needed, budget, call: (fees) => ({ to, value: balance - fees }) };
+    return {
+      quote,
+      needed,
+      budget,
+      isEmptying: true,
+      call: (fees) => ({ to, value: balance - fees }),
+    };
   }
 
   async #checkSignature(

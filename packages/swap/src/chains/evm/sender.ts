@@ -79,7 +79,7 @@ export class Sender {
     if (limit === 0n) return undefined;
 
     const usual = higher ?? firstBid(quote, urgency, limit);
-    const bid = (transfer.kind === 'sweep' && exactBid(quote, limit, pending)) || usual;
+    const bid = (plan.isEmptying && exactBid(quote, limit, pending)) || usual;
     const gas = most(quote.gas, least(plan.wanted ?? 0n, forGas / most(1n, bid.maxFeePerGas)));
     const raw = await signTransaction({
       privateKey: bytesToHex(keyOf(transfer)),

@@ -9,7 +9,8 @@ import { hasSigned, MAX_ROUNDS, offeredPreSignature, type Round } from '../../pr
 import { lockTicks } from '../../protocol/timing.js';
 import { dropAsLate, dropAsLeft } from './blame.js';
 import type { LegDraft, SwapDraft } from './draft.js';
-import { planFunding, isFunded, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
+import { isFunded, mayHavePaid, pinDeposits } from './funding.js';
+import { planAdvance, planFunding, provideForClaim } from './funding.js';
 import { reveal, TOO_LATE } from './reveal.js';
 
 export function advanceChooser(swap: SwapDraft): void {
@@ -104,6 +105,7 @@ function advanceLeg(swap: SwapDraft, draft: LegDraft): void {
   if (swap.state.recoverySaved && leg.heard?.ready) {
     provideForClaim(draft);
     if (draft.hasClaimFee && draft.isFresh) planFunding(draft, 'chooserPays');
+    if (draft.hasClaimFee) draft.attempt(() => planAdvance(draft));
   }
   if (!round.preSignatures.own && !isFunded(draft) && draft.until('funded') <= 0) {
     if (hasSigned(leg)) return draft.drop('A deposit was undone.');

@@ -8,7 +8,7 @@ import { latest, lockTicks } from '../../protocol/timing.js';
 import { ANSWER_GRACE } from '../model/wait.js';
 import { dropAsLate, dropAsLeft } from './blame.js';
 import type { LegDraft, SwapDraft } from './draft.js';
-import { planFunding, mayHavePaid, pinDeposits, provideForClaim } from './funding.js';
+import { mayHavePaid, pinDeposits, planAdvance, planFunding, provideForClaim } from './funding.js';
 
 /** The chooser's back ends may be a little ahead of ours. */
 const LOCK_TOLERANCE = 1.1;
@@ -51,8 +51,10 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   const [own, theirs] = [draft.secured('own'), draft.secured('theirs')];
   if (!theirs) return;
   planFunding(draft, 'counterpartyPays');
+  planAdvance(draft);
   const preSignature = offeredPreSignature(leg);
-  if (!own || !preSignature) return;
+  // Once we have pre-signed, our claim must depend on nothing that the chooser can withhold.
+  if (!own || !preSignature || !draft.isAdvanced('theirs')) return;
   if (round.preSignatures.own) {
     // Without the chooser's pre-signature ours is a gift, and the chooser picked the relay.
     if (round.saved && draft.isBackedUp) round.released = true;

@@ -1,7 +1,7 @@
 import type { ChainRules, PaidStep, Transaction } from '../../chains/driver.js';
 import { asProblem, failure } from '../../common/errors.js';
 import { giveUp, type Leg, type Party, type Side, type SwapState } from '../../protocol/state.js';
-import type { Terms } from '../../protocol/terms.js';
+import { coinOf, type Terms } from '../../protocol/terms.js';
 import { transactionName } from '../model/decision.js';
 import type { Actions, Broadcast, Intent, Prepared, Purpose, Results } from '../model/decision.js';
 import { LegView } from '../model/leg-view.js';
@@ -37,16 +37,18 @@ export class LegDraft extends LegView {
   }
 
   /** Asks the user for what a step still lacks, and gives whether it lacks nothing. */
-  askToPay(side: Side, step: PaidStep, occasion: string, seconds: number): boolean {
+  askToPay(side: Side, step: PaidStep, seconds: number, name: string = step): boolean {
     if (!this.deposits(side)) return false;
     const required = this.swap.need({ kind: 'required-payment', leg: this.index, side, step });
     if (!required) return true;
     if (required === 'pending') return false;
     // The wallet is called once for each occasion, so that no crash or slow chain makes it pay twice.
+    const occasion = step === 'lock' && required.purpose === 'gas' ? 'lock-gas' : name;
     const isNew = !this.leg.asked.includes(occasion);
     if (isNew) this.leg.asked.push(occasion);
-    const payment = { ...required, chain: this.terms.chains[side].id, by: this.dateIn(seconds) };
-    this.actions.payments.push({ payment, isNew });
+    const asset = required.token ? this.terms.assets[side] : coinOf(this.terms.chains[side]);
+    const payment = { ...required, ...asset, by: this.dateIn(seconds) };
+    this.actions.payments.push({ payment, side, occasion, isNew });
     return false;
   }
 
@@ -61,7 +63,8 @@ export class LegDraft extends LegView {
   keepPending(side: Side, purpose: Purpose, transaction: Transaction): void {
     const [{ leg }, name] = [this, transactionName(side, purpose)];
     const payee = this.swap.state.redirected?.[this.terms.chains[side].id];
-    if (payee && purpose.kind !== 'lock' && leg.transactions[name]?.id !== transaction.id)
+    const isPayout = purpose.kind !== 'lock' && purpose.kind !== 'advance';
+    if (payee && isPayout && leg.transactions[name]?.id !== transaction.id)
       leg.paidTo = { ...leg.paidTo, [side]: payee };
     leg.transactions[name] = transaction;
     // The spend that the chain shows may be an earlier version.

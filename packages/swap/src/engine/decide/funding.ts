@@ -17,7 +17,7 @@ export function pinDeposits(draft: LegDraft): void {
 
 export function provideForClaim(draft: LegDraft): void {
   const seconds = draft.until(draft.until('chooserPays') > 0 ? 'chooserPays' : 'reveal');
-  draft.hasClaimFee = draft.askToPay('theirs', 'claim', 'gas', seconds);
+  draft.hasClaimFee = draft.askToPay('theirs', 'claim', seconds, 'gas');
 }
 
 /** Has the user pay our escrow, while there is time. */
@@ -31,8 +31,18 @@ export function planFunding(draft: LegDraft, step: 'chooserPays' | 'counterparty
   // A deposit that was final and is gone is never asked for again: the back end may have lost it.
   const hasFunded =
     leg.deposits.own !== undefined ||
-    (seconds > 0 ? draft.askToPay('own', 'lock', 'lock', seconds) : leg.asked.includes('lock'));
+    (seconds > 0 ? draft.askToPay('own', 'lock', seconds) : leg.asked.includes('lock'));
   if (hasFunded) draft.planTransaction('own', { kind: 'lock' }, draft.until('funded'));
+}
+
+/** The other side can keep an advance, so it gets one only when its own coins are locked for good. */
+export function planAdvance(draft: LegDraft): void {
+  const deposit = draft.deposits('own')?.[0];
+  if (!draft.terms.advances.own || !deposit?.depth || deposit.spend || deposit.frozen) return;
+  if (deposit.advanceDepth || !draft.secured('theirs')) return;
+  const seconds = draft.until('funded');
+  if (draft.askToPay('own', 'advance', seconds))
+    draft.planTransaction('own', { kind: 'advance' }, seconds);
 }
 
 /** Whether the user has paid our escrow, or has been asked to. */
@@ -41,5 +51,5 @@ export function mayHavePaid(draft: LegDraft): boolean {
 }
 
 export function isFunded(draft: LegDraft): boolean {
-  return draft.hasClaimFee && SIDES.every((side) => draft.secured(side));
+  return draft.hasClaimFee && SIDES.every((side) => draft.secured(side) && draft.isAdvanced(side));
 }

@@ -17,6 +17,7 @@ export function settle(swap: SwapState, draft: LegDraft, isSecretOut: boolean): 
     if (leg.dropped !== undefined) leg.outcome = 'cancelled';
     return;
   }
+  noteFunding(draft);
   if (draft.isLockOpen && !leg.revealed) draft.drop('The time ran out.');
   if (isSecretOut) draft.attempt(() => claim(draft));
   for (const deposit of draft.deposits('own') ?? []) refund(swap, draft, deposit);
@@ -28,6 +29,15 @@ export function settle(swap: SwapState, draft: LegDraft, isSecretOut: boolean): 
   const isSwept = sweepAll(draft, sides) === SIDES.length;
   if (isSwept) leg.outcome = outcome;
   noteIdleness(draft, isSwept);
+}
+
+/** The status names these transactions even after the chains are no longer read. */
+function noteFunding(draft: LegDraft): void {
+  for (const side of SIDES) {
+    const deposit = draft.pinned(side);
+    if (deposit?.transaction && draft.isFinal(side, deposit))
+      draft.leg.fundedBy = { ...draft.leg.fundedBy, [side]: deposit.transaction };
+  }
 }
 
 /** It changes only what the user is told. A chain that cannot be read leaves it as it was. */
@@ -71,7 +81,7 @@ function claim(draft: LegDraft): void {
 
 /** It is sent even while the fee that it needs is being asked for. */
 function payOut(draft: LegDraft, side: Side, purpose: Payout, seconds: number): void {
-  draft.attempt(() => draft.askToPay(side, purpose.kind, purpose.kind, seconds));
+  draft.attempt(() => draft.askToPay(side, purpose.kind, seconds));
   draft.attempt(() => draft.planTransaction(side, purpose, seconds));
 }
 
@@ -148,8 +158,12 @@ function isAbandoned({ leg, seen, isFresh, isLockOpen }: LegDraft): boolean {
 /** Gives how many of these sides' accounts are empty for good. */
 function sweepAll(draft: LegDraft, sides: readonly Side[]): number {
   let swept = 0;
-  for (const side of sides)
+  for (const side of sides) {
+    // A token cannot pay for its own transfer.
+    const step = side === 'own' ? 'funder-sweep' : 'claimer-sweep';
+    if (draft.terms.coins[side].token) draft.attempt(() => draft.askToPay(side, step, Infinity));
     draft.attempt(() => draft.planTransaction(side, { kind: 'sweep' }, Infinity) || swept++);
+  }
   return swept;
 }
 

@@ -1,6 +1,12 @@
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type { Deposit, PaidStep, RequiredPayment, Transaction } from '../../chains/driver.js';
+import type {
+  Asset,
+  Deposit,
+  PaidStep,
+  RequiredPayment,
+  Transaction,
+} from '../../chains/driver.js';
 import type { Revealed, Round, Side, SwapState } from '../../protocol/state.js';
 import type { Observation } from './observation.js';
 
@@ -17,6 +23,7 @@ export type Intent =
 /** A `Transfer` without its keys and signatures. */
 export type Purpose =
   | { kind: 'lock' }
+  | { kind: 'advance' }
   | { kind: 'sweep' }
   | { kind: 'refund'; deposit: Deposit }
   | { kind: 'claim'; deposit: Deposit; revealed: Revealed };
@@ -41,10 +48,22 @@ export interface Results {
 export type Prepared = { result: Results[Intent['kind']] } | { problem: QuorateError };
 
 /** What the user must pay from their own wallet. */
-export interface Payment extends RequiredPayment {
-  chain: string;
+export interface Payment extends RequiredPayment, Asset {
   /** Do not pay after this. */
   by: Date | undefined;
+  /**
+   * What has become of the call of `fund`. `due` means that this process has made none. Unless it
+   * is `asking` or `sent`, `swap.retryPayments` makes one.
+   */
+  state: 'due' | 'asking' | 'sent' | 'dismissed' | 'failed';
+}
+
+export interface DuePayment {
+  payment: Omit<Payment, 'state'>;
+  side: Side;
+  /** Its name in `leg.asked`. */
+  occasion: string;
+  isNew: boolean;
 }
 
 export interface Broadcast {
@@ -55,7 +74,7 @@ export interface Broadcast {
 
 /** What is to be done for one leg once the state is stored. */
 export interface Actions {
-  payments: { payment: Payment; isNew: boolean }[];
+  payments: DuePayment[];
   broadcasts: Broadcast[];
   problems: QuorateError[];
   /** `leg.dropped` as it was decided. */

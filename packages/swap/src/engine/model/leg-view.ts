@@ -71,12 +71,18 @@ export class LegView<C extends ChainRules = ChainRules> {
     return this.deposits(side)?.find(({ id }) => id === this.leg.deposits[side]);
   }
 
-  /** That deposit, if it is final, unspent and of the agreed amount, by a back end that is up to date. */
+  /** That deposit, if it is final, free to be claimed and of the agreed amount, by a back end that is up to date. */
   secured(side: Side): Deposit | undefined {
     const deposit = this.pinned(side);
-    if (!deposit || deposit.spend || !this.isFresh) return undefined;
+    if (!deposit || deposit.spend || deposit.frozen || !this.isFresh) return undefined;
     const isEnough = deposit.amount >= this.terms.coins[side].amount;
     return isEnough && this.isFinal(side, deposit) ? deposit : undefined;
+  }
+
+  /** Whether that deposit's advance is the claimer's for good, or it has none. */
+  isAdvanced(side: Side): boolean {
+    const depth = this.pinned(side)?.advanceDepth ?? 0;
+    return !this.terms.advances[side] || this.isFinal(side, { depth });
   }
 
   /** Whether our lock has opened. */

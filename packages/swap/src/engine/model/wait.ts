@@ -1,6 +1,7 @@
 // What a leg waits for before the secret is out. It informs the user, and permits no step.
 
 import { hasSigned, offeredPreSignature, type Side, type SwapState } from '../../protocol/state.js';
+import { transactionName } from './decision.js';
 import type { LegView } from './leg-view.js';
 
 /** The chooser starts a batch when its offers expire, and may be slow to notice. */
@@ -8,7 +9,7 @@ export const ANSWER_GRACE = 600;
 
 /**
  * What holds a leg up. `answer` is the other side's engine, `their-readiness` its recovery file
- * and deposit for fees, and `chains` a back end that lags or does not answer.
+ * and deposit for fees, and `chains` a back end that lags or does not answer, or a frozen token.
  */
 export type Wait =
   | 'you'
@@ -52,6 +53,8 @@ export function missingStep(swap: SwapState, view: LegView): Step {
     const step = missingPayment(view, side);
     if (step) return step;
   }
+  const step = missingAdvance(view, 'theirs') ?? missingAdvance(view, 'own');
+  if (step) return step;
   const isOffered = (round.preSignatures.theirs ?? offeredPreSignature(leg)) !== undefined;
   if (isChooser) return round.preSignatures.own && !isOffered ? 'their-signature' : 'nothing';
   if (!isOffered) return 'their-signature';
@@ -65,6 +68,16 @@ function missingPayment(view: LegView, side: Side): Step | undefined {
   if (paid.length === 0) return side === 'own' ? 'your-payment' : 'their-payment';
   if (!paid.some((deposit) => view.isFinal(side, deposit))) return 'confirmation';
   return side === 'theirs' && !view.pinned(side) ? 'answer' : undefined;
+}
+
+function missingAdvance(view: LegView, side: Side): Step | undefined {
+  const deposit = view.pinned(side);
+  if (deposit?.frozen) return 'chains';
+  if (view.isAdvanced(side)) return undefined;
+  const isSent =
+    side === 'own' && transactionName(side, { kind: 'advance' }) in view.leg.transactions;
+  if (isSent || deposit?.advanceDepth !== undefined) return 'confirmation';
+  return side === 'own' ? 'your-payment' : 'their-payment';
 }
 
 /** For each leg that can still go ahead. */
