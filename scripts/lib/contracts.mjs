@@ -1,10 +1,11 @@
 // Compiles the escrow contracts and the probes into a module of the swap package.
 
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 import { buildIfStale, fingerprint } from './cache.mjs';
-import { root, step, Stop } from './process.mjs';
+import { root, step } from './process.mjs';
+import { compile } from './solc.mjs';
 
 const SOURCES = ['Escrow', 'EscrowV2', 'Probes'].map((name) =>
   join(root, `packages/swap/contracts/${name}.sol`),
@@ -32,25 +33,14 @@ export function buildContracts() {
       step('Compiling the escrow contracts');
       const fresh = join(scratch, 'escrow.ts');
       // Apart, so that no change to one file can move a byte of an escrow in another.
-      writeFileSync(fresh, moduleOf(await Promise.all(SOURCES.map(compile))));
+      writeFileSync(
+        fresh,
+        moduleOf(await Promise.all(SOURCES.map((file) => compile(file, SETTINGS)))),
+      );
       mkdirSync(dirname(MODULE), { recursive: true });
       renameSync(fresh, MODULE);
     },
   });
-}
-
-export async function compile(file) {
-  const { default: solc } = await import('solc');
-  const input = {
-    language: 'Solidity',
-    sources: { escrow: { content: readFileSync(file, 'utf8') } },
-    settings: SETTINGS,
-  };
-  const { errors = [], contracts, sources } = JSON.parse(solc.compile(JSON.stringify(input)));
-  if (errors.some(({ severity }) => severity === 'error')) {
-    throw new Stop(errors.map(({ formattedMessage }) => formattedMessage).join('\n'));
-  }
-  return { ...contracts.escrow, ast: sources.escrow.ast };
 }
 
 function moduleOf([first, second, { Rehearsal, Survey, TokenTrial, Height }]) {

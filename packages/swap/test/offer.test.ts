@@ -243,6 +243,7 @@ test('amounts are written in whole coins', () => {
 test('an offer of version 1 keeps its terms, and is written the same', () => {
   const stored = readFileSync(new URL('fixtures/offer-v1.txt', import.meta.url), 'utf8');
   expect(readOffer(stored)).toEqual({
+    advances: {},
     give: { chain: 'eip155:31337', amount: 10n ** 18n },
     take: { chain: 'bitcoin:regtest', amount: 10n ** 8n },
     relay: 'ws://127.0.0.1:37019/',

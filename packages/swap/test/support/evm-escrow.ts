@@ -15,11 +15,18 @@ export function keyPair() {
   return { secretKey, publicKey: secp256k1.getPublicKey(secretKey) };
 }
 
-export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
+export async function agree(net, { chain = net.chain, amount = AMOUNT, token, advance } = {}) {
   const [funder, claimer, account] = [keyPair(), keyPair(), keyPair()];
   const { ticks } = await chain.tip();
   const keys = { funder: funder.publicKey, claimer: claimer.publicKey, account: account.publicKey };
-  const escrow = { ...keys, amount, locktime: ticks + 10_000, since: ticks };
+  const escrow = {
+    ...keys,
+    amount,
+    token: token?.address,
+    advance,
+    locktime: ticks + 10_000,
+    since: ticks,
+  };
   const swap = {
     chain,
     funder,
@@ -28,6 +35,7 @@ export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
     escrow,
     contract: new Contract(escrow),
     lock: { kind: 'lock', accountKey: account.secretKey },
+    advance: { kind: 'advance', accountKey: account.secretKey },
     refund: { kind: 'refund', accountKey: account.secretKey },
     deposit: async () => (await chain.deposits(escrow)).found[0],
     requiredPayment: async (step) =>
@@ -49,7 +57,7 @@ export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
     async provide(...steps) {
       for (const step of steps) {
         const required = await swap.requiredPayment(step);
-        await net.pay(required.address, required.amount);
+        if (required) await (required.token ? token : net).pay(required.address, required.amount);
       }
       await net.mine();
     },
@@ -60,6 +68,11 @@ export async function agree(net, { chain = net.chain, amount = AMOUNT } = {}) {
 export async function funded(net, options = {}) {
   const swap = await agree(net, options);
   await swap.provide('lock', 'claim');
+  if (options.token) {
+    await swap.provide('lock');
+    await swap.send(swap.lock);
+    await net.mine();
+  }
   await swap.send(swap.lock);
   await net.mine();
   return swap;

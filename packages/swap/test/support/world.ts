@@ -46,6 +46,8 @@ export function useWorld(...starts: [() => Promise<Node>, () => Promise<Node>]):
 
 export class World {
   nodes!: [Node, Node];
+  /** By their contracts. */
+  readonly tokens = new Map();
   /** Whether blocks come by themselves. */
   mining = true;
   readonly #wanted = new Set<string>();
@@ -84,9 +86,10 @@ export class World {
     this.#wanted.add(chain);
   }
 
-  async pay({ chain, address, amount }: Omit<Payment, 'by' | 'purpose'>): Promise<void> {
+  async pay({ chain, token, address, amount }: Partial<Payment>): Promise<void> {
     if (amount === 0n) return;
-    await this.nodes.find((node) => node.chain.id === chain)!.pay(address, amount);
+    const node = this.nodes.find((each) => each.chain.id === chain)!;
+    await (token ? this.tokens.get(token) : node).pay(address, amount);
     this.wantBlocks(chain);
   }
 

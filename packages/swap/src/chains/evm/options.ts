@@ -5,6 +5,7 @@ import { expectNodeUrl } from '../node-url.js';
 
 /** A wallet or node that speaks EIP-1193. */
 export interface Provider {
+  /** Asks for one method of JSON-RPC. */
   request(question: { method: string; params?: unknown }): Promise<unknown>;
 }
 
