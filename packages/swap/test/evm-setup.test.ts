@@ -143,3 +143,12 @@ test('anvil ends with a parent that is killed', async () => {
   parent.kill('SIGKILL');
   await vi.waitFor(() => expect(chain.tip()).rejects.toThrow('failed'), 10_000);
 });
+
+test('a private chain can be declared a test chain, and a main network cannot', () => {
+  const declared = evm({ chainId: 424242, url: net.url, testnet: true });
+  expect([declared, chainFrom(declared.source)]).toMatchObject(
+    Array(2).fill({ mainnet: false, confirmations: 6 }),
+  );
+  for (const chainId of [1, 8453])
+    expect(() => evm({ chainId, url: net.url, testnet: true })).toThrow('is a main network');
+});

@@ -172,6 +172,14 @@ describe.concurrent('EVM to EVM', PATIENT, () => {
       await scenario.expectSwapped(alice, bob);
     }));
 
+  test('an offer of version 1 settles, with each side paying for its own claim', () =>
+    world.run(async (scenario) => {
+      const [alice, bob] = await scenario.start({}, {}, { advance: false });
+      expect(alice.swap.offers[0]).toMatch(/^quorate-swap:A[Q-Za-f]/);
+      await scenario.expectSwapped(alice, bob);
+      expect(bob.asked.map(({ purpose }) => purpose)).toEqual(['gas', 'escrow']);
+    }));
+
   test('a swap that is cancelled once funded is refunded on both sides', () =>
     world.run(async (scenario) => {
       const [alice, bob] = await scenario.start(withholding, {}, { advance: false });

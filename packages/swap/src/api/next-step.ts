@@ -112,6 +112,8 @@ function nextStep(
   if (phase === 'agreeing')
     return step('stay', 'Stay online until the terms are fixed.', waitEnds ?? expires);
   if (!leg.locks) return step('stay', 'Nothing was paid. Wait a moment while the swap ends.');
+  if (phase === 'claiming' && view.hasReceived)
+    return step('stay', 'Your claim is final. Stay online until all has reached your address.');
   if (phase === 'claiming') {
     // A claim that is not in a block yet needs the margin to become final.
     const isMined = (view.pinned('theirs')?.spend?.depth ?? 0) > 0;

@@ -256,7 +256,10 @@ function expectGuidance({ next, finished, legs, role, problems }: SwapStatus): v
   expect(next.action === 'none').toBe(finished);
   expect(next.text).toMatch(/^[A-Z].*\.$/);
   expect(next.payments.length > 0).toBe(next.action === 'pay');
-  const atRisk = legs.some(({ stage }) => ['funding', 'signing', 'claiming'].includes(stage));
+  const atRisk = legs.some(
+    ({ stage, take: { spendConfirmations: spend } }) =>
+      ['funding', 'signing', 'claiming'].includes(stage) && spend.have < spend.needed,
+  );
   if (atRisk || ['return', 'share-offer', 'save-recovery'].includes(next.action))
     expect(next.by?.getTime(), `${role}: ${next.text}`).toBeGreaterThan(0);
   expect(problems.filter(({ code }) => code === 'internal')).toEqual([]);
