@@ -114,7 +114,7 @@ test('300 old swaps cost each chain two requests a round, and all get their turn
   payAgain({ swap: oldest });
   const calls = [];
   alice.onEvent = (name, queries) => name === 'holdsCoins' && calls.push(queries.length);
-  const search = new LatePayments();
+  const search = new LatePayments(() => Date.now());
   const runners = alice.swaps.list().map(({ runner }) => runner);
   for (let round = 0; round < 150; round++, world.sleep(POLL)) await search.search(runners);
   expect([calls.slice(0, 2), new Set(calls.slice(2))]).toEqual([[8, 8], new Set([2])]);

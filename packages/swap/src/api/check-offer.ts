@@ -1,9 +1,9 @@
 import type { AbortOptions } from '@quorate/sdk';
 import { abortable, expectAbortable } from '@quorate/sdk/internal/runtime';
 
+import { environmentOfOffer } from '../engine/environment.js';
 import { noticeBox, readNotice, saltOf } from '../protocol/notice.js';
 import { decodeOffer, encodeOffer } from '../protocol/offer.js';
-import { connectRelay } from '../relay/client.js';
 
 /** Milliseconds that the relay has to answer. */
 const TIMEOUT = 5000;
@@ -20,7 +20,9 @@ export type OfferState = 'open' | 'taken' | 'withdrawn' | 'expired' | 'unknown';
 export async function checkOffer(offer: string, options: AbortOptions = {}): Promise<OfferState> {
   const { signal } = expectAbortable(options);
   const terms = decodeOffer(offer);
-  if (Date.now() >= terms.expires * 1000) return 'expired';
+  const environment = environmentOfOffer(terms);
+  if (!environment) return 'unknown';
+  if (environment.now() >= terms.expires * 1000) return 'expired';
   const salt = saltOf(encodeOffer(terms));
   const box = noticeBox(salt);
 
@@ -29,7 +31,7 @@ export async function checkOffer(offer: string, options: AbortOptions = {}): Pro
   const look = (): void => {
     if (relay.isKnown(box.name) || relay.isUnreachable) done();
   };
-  const relay = connectRelay(terms.relay, look);
+  const relay = environment.connectRelay(terms.relay, look);
   const timer = setTimeout(done, TIMEOUT);
   try {
     relay.read(box.name);

@@ -12,6 +12,7 @@ import {
 import { formatAmount } from '../chains/amount.js';
 import type { Chain } from '../chains/driver.js';
 import { invalid, unsafe } from '../common/errors.js';
+import { checkRelay } from '../engine/environment.js';
 import { keysOf, randomHex, type LegKeys } from '../protocol/keys.js';
 import {
   BATCH_ID_BYTES,
@@ -61,12 +62,14 @@ export async function createOffer(options: OfferOptions, settings: Settings): Pr
   const { relay, expiresIn = 3600, patience = 1800, signal } = expectAbortable(options, known);
   const trades: unknown =
     'legs' in options ? options.legs : [{ give: options.give, take: options.take }];
+  const { environment } = settings;
   const common = {
     batch: randomHex(BATCH_ID_BYTES),
     relay: expectRelay(relay),
-    expires: Math.ceil(Date.now() / 1000) + expectSeconds(expiresIn, 'expiresIn'),
+    expires: Math.ceil(environment.now() / 1000) + expectSeconds(expiresIn, 'expiresIn'),
     timing: settings.timing,
   };
+  checkRelay(environment, common.relay);
   expectSeconds(patience, 'patience');
   const planning = new TradePlanner(settings.chains).ofTrades(
     trades,
@@ -83,7 +86,7 @@ export async function createOffer(options: OfferOptions, settings: Settings): Pr
     const offer = { ...common, channel, chooser: own.coins, counterparty: theirs.coins, advances };
     return legOf(offer, { own, theirs });
   });
-  return newSwap('chooser', seed, legs, addresses, patience);
+  return newSwap('chooser', seed, legs, addresses, patience, environment.now());
 }
 
 export async function createAcceptance(
@@ -93,8 +96,9 @@ export async function createAcceptance(
 ): Promise<SwapState> {
   const { signal, tokens } = expectAbortable(options, ['addresses', 'advance', 'tokens']);
   const offer = decodeOffer(text);
-  const { timing } = settings;
-  if (Date.now() >= offer.expires * 1000)
+  const { timing, environment } = settings;
+  checkRelay(environment, offer.relay);
+  if (environment.now() >= offer.expires * 1000)
     throw new QuorateError('expired', 'The offer has expired. Ask for a new one.');
   if (offer.timing.gap < timing.gap)
     throw unsafe(
@@ -116,7 +120,7 @@ export async function createAcceptance(
   const planned = await abortable(new TradePlanner(settings.chains).ofOffer(offer), signal);
   const addresses = await abortable(checkTerms([planned], options, settings), signal);
   const legs = [{ ...legOf(offer, planned), channel: offer.channel }];
-  return newSwap('counterparty', randomHex(32), legs, addresses, 0);
+  return newSwap('counterparty', randomHex(32), legs, addresses, 0, environment.now());
 }
 
 /** A program that knows nothing of tokens would show a stranger's token as the chain's own coin. */
@@ -209,7 +213,8 @@ function newSwap(
   legs: Leg[],
   addresses: Record<string, string>,
   patience: number,
+  created: number,
 ): SwapState {
-  const [id, created] = [randomHex(8), Date.now()];
+  const id = randomHex(8);
   return { version: STATE_VERSION, id, role, seed, created, addresses, patience, legs };
 }

@@ -24,6 +24,8 @@ export class LatePayments {
   readonly #lastChecks = new Map<string, { search: number; time: number }>();
   #searches = 0;
 
+  constructor(private readonly now: () => number) {}
+
   /** Looks at the legs that have waited longest for their age, so a young swap comes up most often. */
   async search(runners: readonly Runner[]): Promise<void> {
     const requests = this.#searches++ === 0 ? REQUESTS.first : REQUESTS.later;
@@ -37,7 +39,7 @@ export class LatePayments {
       byChain(waiting).map(([chain, targets]) => {
         const chosen = targets.slice(0, requests * chain.queriesPerRequest);
         for (const target of chosen)
-          this.#lastChecks.set(nameOf(target), { search: this.#searches, time: Date.now() });
+          this.#lastChecks.set(nameOf(target), { search: this.#searches, time: this.now() });
         return check(chain, chosen);
       }),
     );
@@ -47,8 +49,8 @@ export class LatePayments {
   #urgency(target: Target): number {
     const last = this.#lastChecks.get(nameOf(target));
     if (last && this.#searches < last.search + SKIPPED_SEARCHES) return -1;
-    const waited = last ? Math.abs(Date.now() - last.time) : DAY * (1 + Math.random());
-    return waited / Math.max(1, Date.now() - target.runner.state.created);
+    const waited = last ? Math.abs(this.now() - last.time) : DAY * (1 + Math.random());
+    return waited / Math.max(1, this.now() - target.runner.state.created);
   }
 }
 

@@ -4,6 +4,7 @@ import { expectAbortable, type QuorateError } from '@quorate/sdk/internal/runtim
 import type { Chain } from '../chains/driver.js';
 import { expectChain } from '../chains/expect-chain.js';
 import { invalid } from '../common/errors.js';
+import { environmentOf, type Environment } from '../engine/environment.js';
 import type { Payment } from '../engine/model/decision.js';
 import { expectTiming, type Timing } from '../protocol/timing.js';
 import type { SwapStatus } from './status.js';
@@ -61,6 +62,7 @@ export interface RestoreOptions extends AbortOptions {
 /** The options once they are checked, with their defaults. */
 export interface Settings {
   chains: readonly Chain[];
+  environment: Environment;
   timing: Timing;
   allowMainnet: boolean;
   pollInterval: number;
@@ -76,5 +78,6 @@ export function settingsOf(options: SwapsOptions): Settings {
   if (!(typeof pollInterval === 'number' && pollInterval >= 1 && pollInterval <= MAX_POLL_INTERVAL))
     throw invalid(`pollInterval must be from 1 to ${MAX_POLL_INTERVAL} milliseconds.`);
   const allowMainnet = options.allowMainnet === true;
-  return { chains: drivers, timing: expectTiming(timing), allowMainnet, pollInterval };
+  const environment = environmentOf(drivers, options.wallet);
+  return { chains: drivers, environment, timing: expectTiming(timing), allowMainnet, pollInterval };
 }

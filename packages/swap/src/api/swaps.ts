@@ -231,9 +231,10 @@ export class Swaps {
     };
     this.#store.listen({ onImport, onPassphrase: () => this.#renewFileKey() }, signal);
     repeat(takeImports, Math.max(pollInterval, MIN_IMPORT_INTERVAL), signal);
-    const latePayments = new LatePayments();
+    const { environment } = this.#settings;
+    const latePayments = new LatePayments(() => environment.now());
     const runners = (): Runner[] => [...this.#swaps.values()].map(({ runner }) => runner);
-    repeat(() => latePayments.search(runners()), pollInterval, signal);
+    repeat(() => latePayments.search(runners()), pollInterval, signal, environment.newAlarm);
   }
 
   async #renewFileKey(): Promise<void> {
@@ -265,6 +266,7 @@ export class Swaps {
     if (this.#closed) throw this.#closed;
     const runner = new Runner(state, {
       chains: this.#settings.chains,
+      environment: this.#settings.environment,
       pollInterval: this.#settings.pollInterval,
       fund: this.#options.fund,
       save: (next) => this.#storage.save(next),

@@ -5,7 +5,7 @@ import { concat, fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { Box } from '../protocol/box.js';
 import { isPublicKey } from '../protocol/keys.js';
-import type { RelayClient } from '../relay/client.js';
+import type { RelayLink } from '../relay/client.js';
 
 const KEY_BYTES = 33;
 /** Each costs the chooser a box to watch. */
@@ -18,7 +18,7 @@ export class Acceptances {
   #hasJoined = false;
 
   constructor(
-    private readonly relay: RelayClient,
+    private readonly relay: RelayLink,
     salt: Uint8Array,
   ) {
     this.#queue = new Box(salt, 'queue', salt);

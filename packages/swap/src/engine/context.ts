@@ -2,8 +2,9 @@ import type { Chain } from '../chains/driver.js';
 import { keysOf, type LegKeys } from '../protocol/keys.js';
 import { hasEnded, type Leg, type SwapState } from '../protocol/state.js';
 import { termsOf, type Terms } from '../protocol/terms.js';
-import { connectRelay, type RelayClient } from '../relay/client.js';
+import type { RelayLink } from '../relay/client.js';
 import { EcdsaScheme, type AdaptorScheme } from './adaptor.js';
+import type { Environment } from './environment.js';
 import { LegMessenger } from './messenger.js';
 import type { Actions, Decision, Payment } from './model/decision.js';
 import { LegView } from './model/leg-view.js';
@@ -13,6 +14,7 @@ import { WAKE_DELAY } from './polling.js';
 
 export interface EngineOptions {
   chains: readonly Chain[];
+  environment: Environment;
   pollInterval: number;
   /** Rejects unless the state is durable and this engine still holds the wallet. */
   save(state: SwapState): Promise<void>;
@@ -26,7 +28,7 @@ export interface EngineOptions {
 /** What the steps of a pass work with: one swap's state and connections, and what the process remembers of it. */
 export abstract class SwapContext {
   readonly terms: readonly Terms[];
-  readonly relay: RelayClient;
+  readonly relay: RelayLink;
   readonly scheme: AdaptorScheme;
   /** For each leg, from the last pass that served it and was committed. */
   seen: readonly LegObservation[];
@@ -39,6 +41,7 @@ export abstract class SwapContext {
   turn = 0;
   readonly payer: Payer;
   isStopped = false;
+  readonly now = (): number => this.options.environment.now();
   /** Made when first needed, since a swap that has ended needs none. */
   readonly #messengers: LegMessenger[] = [];
 
@@ -53,8 +56,8 @@ export abstract class SwapContext {
     this.terms = legs.map((leg, k) => termsOf(role, leg, keys[k] as LegKeys, options.chains));
     const first = this.terms[0] as Terms;
     this.scheme = new EcdsaScheme(first);
-    this.relay = connectRelay(first.offer.relay, () => this.wake(WAKE_DELAY));
-    this.payer = new Payer(options.fund, () => this.wake(WAKE_DELAY));
+    this.relay = options.environment.connectRelay(first.offer.relay, () => this.wake(WAKE_DELAY));
+    this.payer = new Payer(options.fund, () => this.wake(WAKE_DELAY), this.now);
     this.seen = legs.map(unobserved);
     this.actions = legs.map(() => ({ payments: [], broadcasts: [], problems: [] }));
     if (this.isFinished) this.relay.close();
@@ -75,7 +78,7 @@ export abstract class SwapContext {
   /** As of this moment. */
   viewOf(k: number, { legs } = this.state, seen = this.seen): LegView<Chain> {
     const terms = this.terms[k] as Terms;
-    return new LegView(k, legs[k] as Leg, terms, seen[k] as LegObservation, Date.now());
+    return new LegView(k, legs[k] as Leg, terms, seen[k] as LegObservation, this.now());
   }
 
   viewsOf(state = this.state, seen = this.seen): LegView<Chain>[] {

@@ -11,7 +11,7 @@ import { noticeBox, readNotice, saltOf, signNotice } from '../protocol/notice.js
 import { backupName, hasSigned, isAhead, otherRole } from '../protocol/state.js';
 import type { Leg, Message } from '../protocol/state.js';
 import type { Terms } from '../protocol/terms.js';
-import type { RelayClient } from '../relay/client.js';
+import type { RelayLink } from '../relay/client.js';
 import { Acceptances } from './acceptances.js';
 import type { LegObservation } from './model/observation.js';
 
@@ -32,7 +32,7 @@ export class LegMessenger {
   readonly #sent = new Map<Box, string>();
 
   constructor(
-    private readonly relay: RelayClient,
+    private readonly relay: RelayLink,
     private readonly terms: Terms,
     offer: string,
     seed: string,

@@ -29,7 +29,7 @@ export async function observe(context: SwapContext, resent: Set<string>): Promis
   await pLimit(LEGS_AT_ONCE).map([...open, ...mayShow], (view) =>
     Promise.all(SIDES.map((side) => reporting(view.seen, () => readChain(view, side, tips)))),
   );
-  const time = Date.now();
+  const time = context.now();
 
   let shown = state.published && storedWitness(state);
   for (const view of all)

@@ -16,7 +16,7 @@ export async function pass(context: SwapContext): Promise<void> {
   const prepared = new Map<string, Prepared>();
   const decideNow = (): Decision => {
     observeBackups(context, observation);
-    return decide(context.state, context.terms, observation, prepared, Date.now());
+    return decide(context.state, context.terms, observation, prepared, context.now());
   };
   let decision = decideNow();
   while (decision.intents.size > 0) {

@@ -28,6 +28,7 @@ export class Payer {
   constructor(
     private readonly fund: ((payment: Payment) => unknown) | undefined,
     private readonly onSettled: () => void,
+    private readonly now: () => number,
   ) {}
 
   pay(leg: number, payments: readonly DuePayment[]): void {
@@ -52,7 +53,7 @@ export class Payer {
   inFlight(leg: number): Side[] {
     const calls = [...this.#calls.values()];
     return calls
-      .filter((call) => call.leg === leg && Date.now() < call.until)
+      .filter((call) => call.leg === leg && this.now() < call.until)
       .map(({ side }) => side);
   }
 
@@ -73,7 +74,7 @@ export class Payer {
       const message = `The funding callback failed (${reasonOf(cause)}). Check that it has not paid, and then try again or pay by hand.`;
       if (call.state === 'failed') call.fault = failure(message, cause);
     }
-    call.until = call.state === 'sent' ? Date.now() + TIME_IN_FLIGHT : 0;
+    call.until = call.state === 'sent' ? this.now() + TIME_IN_FLIGHT : 0;
     this.onSettled();
   }
 }

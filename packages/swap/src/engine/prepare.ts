@@ -22,7 +22,8 @@ export async function prepare(
   { state, intents, observation }: Decision,
   prepared: Map<string, Prepared>,
 ): Promise<void> {
-  const preparer = new Preparer(context.scheme, state, context.viewsOf(state, observation.legs));
+  const views = context.viewsOf(state, observation.legs);
+  const preparer = new Preparer(context.scheme, state, views, context.now);
   for (const [name, intent] of intents) {
     try {
       prepared.set(name, { result: await preparer.prepare(intent) });
@@ -40,13 +41,16 @@ export function prepareMessages(context: SwapContext, { state }: Decision): void
 }
 
 class Preparer {
-  readonly #began = Date.now();
+  readonly #began: number;
 
   constructor(
     private readonly scheme: AdaptorScheme,
     private readonly state: SwapState,
     private readonly views: readonly View[],
-  ) {}
+    private readonly now: () => number,
+  ) {
+    this.#began = now();
+  }
 
   prepare(intent: Intent): Promise<Results[Intent['kind']]> {
     if (intent.kind === 'first-claims') return this.#firstClaims(intent.revealed, intent.claims);
@@ -111,7 +115,7 @@ class Preparer {
     // A claim cannot wait for a back end that gives no tip.
     const tip = view.seen.tips[side] ?? { ticks: escrow.since, stale: true };
     const previous = view.leg.transactions[transactionName(side, purpose)];
-    const elapsed = (Date.now() - this.#began) / 1000;
+    const elapsed = (this.now() - this.#began) / 1000;
     return view.terms.chains[side]
       .prepare(escrow, transfer, {
         tip,

@@ -12,18 +12,11 @@ import { pollDelay, WAKE_DELAY } from './polling.js';
 export class Runner extends SwapContext {
   /** What kept the last pass from finishing. */
   failure: QuorateError | undefined;
-  readonly #queue = pLimit(1);
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #wakeAt = Infinity;
+  readonly #limit = pLimit(1);
+  readonly #alarm = this.options.environment.newAlarm(() => this.runPass());
 
   override wake(delay = 0): void {
-    if (this.isStopped || this.isFinished || performance.now() + delay >= this.#wakeAt) return;
-    clearTimeout(this.#timer);
-    this.#wakeAt = performance.now() + delay;
-    this.#timer = setTimeout(() => {
-      this.#wakeAt = -Infinity;
-      void this.runPass();
-    }, delay);
+    if (!this.isStopped && !this.isFinished) this.#alarm.wake(delay);
   }
 
   runPass(): Promise<void> {
@@ -57,13 +50,19 @@ export class Runner extends SwapContext {
   /** Resolves once the pass in progress has ended. It sends nothing more. */
   stop(): Promise<void> {
     this.isStopped = true;
-    clearTimeout(this.#timer);
+    this.#alarm.clear();
     this.relay.close();
     return this.#queue(() => undefined);
   }
 
+  #queue(work: () => Promise<void> | void): Promise<void> {
+    const done = this.#limit(work);
+    this.options.environment.track(done);
+    return done;
+  }
+
   async #run(): Promise<void> {
-    this.#wakeAt = Infinity;
+    this.#alarm.clear();
     if (this.isStopped || this.isFinished) return;
     const [before, hadSentClaim] = [this.state, this.hasSentClaim];
     try {
@@ -80,7 +79,9 @@ export class Runner extends SwapContext {
     const open = this.viewsOf().filter(({ leg }) => !hasEnded(leg));
     const isSending = open.some(({ index }) => this.actions[index]?.broadcasts.length);
     const hasChanged = this.state !== before || this.hasSentClaim !== hadSentClaim;
-    this.wake(hasChanged ? WAKE_DELAY : pollDelay(this.options.pollInterval, open, isSending));
+    if (hasChanged) this.wake(WAKE_DELAY);
+    else if (!this.isFinished)
+      this.#alarm.poll(pollDelay(this.options.pollInterval, open, isSending));
     this.options.onPass();
   }
 }

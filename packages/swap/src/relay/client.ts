@@ -16,6 +16,9 @@ const CLOSE_WAIT = 2000;
 
 type TimerName = 'connect' | 'renew' | 'retry' | 'close';
 
+/** What an engine needs of a relay. */
+export type RelayLink = Pick<RelayClient, keyof RelayClient>;
+
 /** `heartbeat` is how many milliseconds the relay may take to reply. */
 export function connectRelay(
   url: string,
