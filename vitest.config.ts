@@ -7,7 +7,10 @@ import { addonFiles } from './scripts/lib/addons.mjs';
 import { missing } from './test/support/missing.js';
 
 const ALL = ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'];
-const ABOUT_WASM = ['packages/sdk/test/{caches,kernel,loader}.test.ts'];
+const ABOUT_WASM = [
+  'packages/sdk/test/{caches,kernel,loader}.test.ts',
+  'packages/issuer/test/curve.test.ts',
+];
 const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/backends.test.ts'];
 /** Quick files that exercise the bindings, with honest parties and with cheats. */
 const ON_BOTH = [

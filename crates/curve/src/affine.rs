@@ -1,7 +1,7 @@
 //! Affine points, computed in batches that share one inversion.
 
-use blst::{blst_p1_affine, blst_p2_affine};
-use blstrs::{G1Affine, G1Projective, G2Affine, G2Projective};
+use blst::{blst_p1, blst_p1_affine, blst_p2};
+use blstrs::{G1Affine, G1Projective, G2Projective};
 use group::Group;
 
 use crate::fp::{Coordinate, Fp, Fp2, wipe};
@@ -21,20 +21,29 @@ pub trait Jacobian: Group {
     /// `[X, Y, Z]`, where `x = X / Z^2` and `y = Y / Z^3`. The identity has `Z = 0`.
     fn coordinates(&self) -> [Self::Field; 3];
 
-    /// blst's addition, which is complete: it selects among doubling, identity and the usual case.
-    fn add_affine(&mut self, other: &Affine<Self::Field>);
+    fn from_coordinates(coordinates: [&Self::Field; 3]) -> Self;
+
+    /// The product with `3b`, where the curve is `y^2 = x^3 + b`.
+    fn times_3b(value: &Self::Field) -> Self::Field;
 }
 
 impl Jacobian for G1Projective {
     type Field = Fp;
 
     fn coordinates(&self) -> [Fp; 3] {
-        let point = self.as_ref();
-        [point.x, point.y, point.z].map(Fp)
+        let blst_p1 { x, y, z } = self.as_ref();
+        [x, y, z].map(Fp::from_blst)
     }
 
-    fn add_affine(&mut self, other: &Affine) {
-        *self += G1Affine::from(other);
+    fn from_coordinates(coordinates: [&Fp; 3]) -> Self {
+        let ([x, y, z], mut point) = (coordinates.map(Fp::to_blst), Self::identity());
+        *point.as_mut() = blst_p1 { x, y, z };
+        point
+    }
+
+    #[inline(always)]
+    fn times_3b(value: &Fp) -> Fp {
+        value.triple().double().double()
     }
 }
 
@@ -42,35 +51,40 @@ impl Jacobian for G2Projective {
     type Field = Fp2;
 
     fn coordinates(&self) -> [Fp2; 3] {
-        let point = self.as_ref();
-        [point.x, point.y, point.z].map(Fp2)
+        let blst_p2 { x, y, z } = self.as_ref();
+        [x, y, z].map(Fp2::from_blst)
     }
 
-    fn add_affine(&mut self, Affine { x, y }: &Affine<Fp2>) {
-        let mut other = G2Affine::default();
-        *other.as_mut() = blst_p2_affine { x: x.0, y: y.0 };
-        *self += other;
+    fn from_coordinates(coordinates: [&Fp2; 3]) -> Self {
+        let ([x, y, z], mut point) = (coordinates.map(Fp2::to_blst), Self::identity());
+        *point.as_mut() = blst_p2 { x, y, z };
+        point
+    }
+
+    fn times_3b(value: &Fp2) -> Fp2 {
+        value.times_xi().triple().double().double()
     }
 }
 
 impl From<&G1Affine> for Affine {
     fn from(point: &G1Affine) -> Self {
-        let blst_p1_affine { x, y } = *point.as_ref();
-        Self { x: Fp(x), y: Fp(y) }
+        let blst_p1_affine { x, y } = point.as_ref();
+        Self { x: Fp::from_blst(x), y: Fp::from_blst(y) }
     }
 }
 
 impl From<&Affine> for G1Affine {
     fn from(Affine { x, y }: &Affine) -> Self {
         let mut point = Self::default();
-        *point.as_mut() = blst_p1_affine { x: x.0, y: y.0 };
+        *point.as_mut() = blst_p1_affine { x: x.to_blst(), y: y.to_blst() };
         point
     }
 }
 
 /// The affine forms of several points, for the price of one inversion. Constant time.
 pub fn normalize(points: &[G1Projective]) -> Vec<G1Affine> {
-    let mut inverses: Vec<Fp> = points.iter().map(|point| Fp(point.as_ref().z)).collect();
+    let mut inverses: Vec<Fp> =
+        points.iter().map(|point| Fp::from_blst(&point.as_ref().z)).collect();
     Fp::invert_all(&mut inverses);
     let scale = |(point, inverse): (&G1Projective, &Fp)| {
         let [x, y, _] = point.coordinates();

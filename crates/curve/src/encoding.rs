@@ -4,6 +4,8 @@ use blstrs::{G1Affine, G2Affine, Scalar};
 use group::CurveAffine;
 use quorate_wire::{Malformed, typescript};
 
+use crate::subgroup::is_in_g1;
+
 /// The length of a compressed point of G1.
 #[typescript]
 pub const G1_BYTES: usize = 48;
@@ -15,9 +17,10 @@ pub const SCALAR_BYTES: usize = 32;
 
 /// A compressed point of the prime-order subgroup G1, other than the identity.
 pub fn decode_g1(bytes: &[u8; G1_BYTES]) -> Result<G1Affine, Malformed> {
-    G1Affine::from_compressed(bytes)
+    // Decompression yields points of the curve only.
+    G1Affine::from_compressed_unchecked(bytes)
         .into_option()
-        .filter(|point| !bool::from(point.is_identity()))
+        .filter(|point| !bool::from(point.is_identity()) && is_in_g1(point))
         .ok_or(Malformed("a point that is not in G1, or is its identity"))
 }
 

@@ -9,7 +9,9 @@ mod kernel;
 mod mask;
 mod pairing;
 mod probe;
+mod projective;
 mod scalar;
+mod subgroup;
 mod sum;
 
 pub use affine::normalize;
@@ -19,6 +21,6 @@ pub use ff::Field;
 pub use group::{Curve, CurveAffine, Group};
 pub use hash::map_to_g1;
 pub use pairing::{PreparedG2, pairing_product_is_one};
-pub use probe::probe_field;
+pub use probe::{probe_field, probe_limbs};
 pub use scalar::{challenge_scalar, random_nonzero_scalar, random_scalar, scalar_from_wide_be};
 pub use sum::{Base, FixedBase, g2_times, generator_g2_times, sum_public, sum_secret};

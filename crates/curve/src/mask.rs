@@ -19,6 +19,25 @@ impl Mask {
         Self::from_bit((!word & word.wrapping_sub(1)) >> 63)
     }
 
+    /// Set if both are.
+    #[inline(always)]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// Set if this one is not.
+    #[inline(always)]
+    pub fn not(self) -> Self {
+        Self(!self.0)
+    }
+
+    /// The bits themselves.
+    #[cfg(target_arch = "wasm32")]
+    #[inline(always)]
+    pub fn word(self) -> u64 {
+        self.0
+    }
+
     /// `value` if the mask is set, and zero if not.
     #[inline(always)]
     pub fn keep(self, value: i128) -> i128 {

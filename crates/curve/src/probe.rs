@@ -4,6 +4,9 @@
 
 use blst::{blst_fp, blst_fp2, blst_fr};
 
+#[cfg(target_arch = "wasm32")]
+use crate::fp::{Coordinate, Fp};
+
 /// Runs one of blst's public field routines on raw Montgomery residues, or returns `None` for an
 /// unknown name. Each operand is two little-endian integers of 48 bytes. `fp` routines use the
 /// first of them, and `fr` routines its low 32 bytes.
@@ -47,4 +50,33 @@ pub fn probe_field(routine: &str, a: &[u8; 96], b: &[u8; 96]) -> Option<[u8; 96]
         *chunk = word.to_le_bytes();
     }
     Some(bytes)
+}
+
+/// Runs an operation of the kernel's own form on four operands of 13 limbs, which have to be within
+/// its bounds. Returns `None` for an unknown name, and always on a target that has no kernel.
+#[cfg_attr(not(target_arch = "wasm32"), expect(unused_variables))]
+pub fn probe_limbs(operation: &str, operands: &[[i64; 13]; 4]) -> Option<[i64; 13]> {
+    #[cfg(not(target_arch = "wasm32"))]
+    return None;
+    #[cfg(target_arch = "wasm32")]
+    {
+        let [a, b, c, d] = &operands.each_ref().map(Fp::from_limbs);
+        let result = match operation {
+            "plus" => a.plus(b),
+            "minus" => a.minus(b),
+            "negated" => a.negated(),
+            "times" => a.times(b),
+            "square" => a.square(),
+            "sum-of-products" => Fp::sum_of_products(a, b, c, d),
+            "inverse" => a.inverse(),
+            "through-blst" => Fp::from_blst(&a.to_blst()),
+            "replace-if-equal" => {
+                let mut result = *c;
+                result.replace_if(a.equals(b), d);
+                result
+            }
+            _ => return None,
+        };
+        Some(result.limbs())
+    }
 }

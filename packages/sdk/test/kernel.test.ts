@@ -190,4 +190,17 @@ describe.each([
     expect(inversion.match(/\((if|br_if)\b/g)).toHaveLength(inversion.split('(loop').length - 1);
     module.dispose();
   });
+
+  test('has no branch or select in its products on limbs', () => {
+    const module = binaryen.readBinary(read(path));
+    const bodies = Array.from({ length: module.getNumFunctions() }, (_, index) => {
+      const { body } = binaryen.getFunctionInfo(module.getFunctionByIndex(index));
+      return body ? binaryen.emitText(body) : '';
+    });
+    module.dispose();
+    // The lowest limb of the inverse of 2^30.
+    const products = bodies.filter((body) => body.includes('(i64.const 135004164)'));
+    expect(products).toHaveLength(3);
+    expect(products.join().match(/\((if|br_if|br_table|select|call)\b/g)).toBeNull();
+  });
 });

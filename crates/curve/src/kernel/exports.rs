@@ -6,10 +6,11 @@
 #![expect(unsafe_code, reason = "blst calls these through the C ABI")]
 
 use super::prime::{P, Prime, R};
-use super::quadratic::{self, Fp2};
+use crate::fp::{self, Coordinate};
 use crate::mask::Mask;
 
 type Fp = [u64; 6];
+type Fp2 = [Fp; 2];
 type Fr = [u64; 4];
 
 /// A pointer from blst, which is valid for a `T` but aligned for 32-bit words only. Rust
@@ -32,12 +33,20 @@ impl<T> Pointer<T> {
 }
 
 impl Pointer<Fp2> {
-    /// Writing both at once would compile to `memory.copy`, which engines run as a call.
+    /// Eight times the operand. A product of two such, divided by 2^390, has blst's factor again.
+    #[inline(never)]
+    fn get_scaled(&self) -> fp::Fp2 {
+        let [real, imaginary] = &self.get();
+        let value = fp::Fp2(fp::Fp::from_integer(real), fp::Fp::from_integer(imaginary));
+        value.double().double().double()
+    }
+
+    /// Writing both parts at once would compile to `memory.copy`, which engines run as a call.
     #[inline(always)]
-    fn set_parts(self, [real, imaginary]: Fp2) {
+    fn set_parts(self, fp::Fp2(real, imaginary): &fp::Fp2) {
         let parts = self.0.cast::<Fp>();
-        Pointer(parts).set(real);
-        Pointer(parts.wrapping_add(1)).set(imaginary);
+        Pointer(parts).set(real.to_integer());
+        Pointer(parts.wrapping_add(1)).set(imaginary.to_integer());
     }
 }
 
@@ -101,12 +110,12 @@ extern "C" fn sqr_n_mul_mont_383(
 
 #[unsafe(no_mangle)]
 extern "C" fn mul_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, b: Pointer<Fp2>, _: usize, _: u32) {
-    out.set_parts(quadratic::mul(&a.get(), &b.get()));
+    out.set_parts(&a.get_scaled().times(&b.get_scaled()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn sqr_mont_384x(out: Pointer<Fp2>, a: Pointer<Fp2>, _: usize, _: u32) {
-    out.set_parts(quadratic::square(&a.get()));
+    out.set_parts(&a.get_scaled().square());
 }
 
 #[unsafe(no_mangle)]

@@ -5,7 +5,7 @@ use quorate_testing::seeded;
 
 use super::limbs;
 use super::prime::{P, Prime, R};
-use super::{quadratic, words};
+use super::words;
 use crate::probe_field;
 
 fn stock(routine: &str, a: &[u64], b: &[u64]) -> Vec<u64> {
@@ -93,14 +93,6 @@ proptest! {
     }
 
     #[test]
-    fn quadratic_field([a0, a1, b0, b1] in [(); 4].map(|()| reduced(P::MODULUS))) {
-        let (a, b) = ([a0, a1], [b0, b1]);
-        let stock = |routine| stock(routine, a.as_flattened(), b.as_flattened());
-        prop_assert_eq!(stock("fp2-mul"), quadratic::mul(&a, &b).concat());
-        prop_assert_eq!(stock("fp2-square"), quadratic::square(&a).concat());
-    }
-
-    #[test]
     fn squares_of_any_size_are_products(a in full::<6>()) {
         let a = limbs::centre::<6, 13>(&a);
         prop_assert_eq!(limbs::square(&a), limbs::product(&a, &a));
@@ -124,15 +116,8 @@ fn the_moduli_meet_what_the_bounds_assume() {
 
 #[test]
 fn the_heaviest_operands_meet_in_every_order() {
-    let elements: Vec<_> =
-        heaviest().into_iter().flat_map(|a| heaviest().into_iter().map(move |b| [a, b])).collect();
-    for a in &elements {
-        agrees::<P, 6, 13>("fp", a[0], a[1]);
-        assert_eq!(stock("fp2-square", a.as_flattened(), &[]), quadratic::square(a).concat());
-        for b in &elements {
-            let expected = stock("fp2-mul", a.as_flattened(), b.as_flattened());
-            assert_eq!(expected, quadratic::mul(a, b).concat());
-        }
+    for a in heaviest() {
+        heaviest().into_iter().for_each(|b| agrees::<P, 6, 13>("fp", a, b));
     }
 }
 

@@ -15,16 +15,16 @@ pub fn becomes_one(value: &Fp12) -> bool {
     let mut base = *value;
     base.invert().multiply({ *value }.conjugate());
     let unitary = base;
-    base.frobenius::<2>().multiply(&unitary);
+    base.frobenius().frobenius().multiply(&unitary);
     let mut power = base;
     for _ in 0..2 {
         let to_the_z = to_the_z(&power);
         power.conjugate().multiply(&to_the_z);
     }
-    power = *to_the_z(&power).multiply(power.frobenius::<1>());
+    power = *to_the_z(&power).multiply(power.frobenius());
     let mut result = to_the_z(&to_the_z(&power));
-    result.multiply({ power }.frobenius::<2>()).multiply(power.conjugate());
-    *result.multiply(&base).multiply(base.cyclotomic_square()) == Fp12::ONE
+    result.multiply({ power }.frobenius().frobenius()).multiply(power.conjugate());
+    result.multiply(&base).multiply(base.square()).equals(&Fp12::ONE)
 }
 
 /// An element of the cyclotomic subgroup to the power `z`, which is `-Z`.
@@ -37,7 +37,7 @@ fn to_the_z(base: &Fp12) -> Fp12 {
         None => (Fp12::ONE, *base, 0),
     };
     for bit in done + 1..u64::BITS {
-        square.cyclotomic_square();
+        cyclotomic_square(&mut square);
         if (Z >> bit) & 1 == 1 {
             product.multiply(&square);
         }
@@ -48,57 +48,65 @@ fn to_the_z(base: &Fp12) -> Fp12 {
 /// `base^(2^bit)` for each of [`DISTANT_BITS`], unless decompression would divide by zero. That
 /// happens for one, and for about three in `p^2` of the other elements.
 fn distant_squares(base: &Fp12) -> Option<[Fp12; 3]> {
-    let [[_, g4, g3], [g2, _, g5]] = base.0;
-    let (mut square, mut done) = (Compressed([g2, g3, g4, g5]), 0);
-    let squares = DISTANT_BITS.map(|bit| {
+    let (mut square, mut done) = (*base, 0);
+    let mut squares = DISTANT_BITS.map(|bit| {
         for _ in done..bit {
-            square.square();
+            compressed_square(&mut square);
         }
         done = bit;
         square
     });
-    let mut inverses = squares.map(|Compressed([g2, ..])| g2.double().double());
+    let mut inverses = squares.each_ref().map(|Fp12([_, [g2, ..]])| g2.double().double());
     if inverses.iter().any(|divisor| divisor.is_zero().reveal()) {
         return None;
     }
     Fp2::invert_all(&mut inverses);
-    Some(std::array::from_fn(|index| squares[index].decompress(&inverses[index])))
+    for (square, inverse) in squares.iter_mut().zip(&inverses) {
+        decompress(square, inverse);
+    }
+    Some(squares)
 }
 
-/// Karabina's `g2` to `g5`: four of the six coefficients, which determine those of the square.
-#[derive(Clone, Copy)]
-struct Compressed([Fp2; 4]);
+/// Squares an element of the cyclotomic subgroup, as Granger and Scott do (ePrint 2009/565).
+fn cyclotomic_square(value: &mut Fp12) {
+    compressed_square(value);
+    let Fp12([[g0, ..], [_, g1, _]]) = value;
+    let [even, odd] = &quartic(g0, g1);
+    *g0 = finish(even, &even.minus(g0));
+    *g1 = finish(odd, &odd.plus(g1));
+}
 
-impl Compressed {
-    #[inline(never)]
-    fn square(&mut self) {
-        let [g2, g3, g4, g5] = &mut self.0;
-        let ([even_low, odd_low], [even_high, odd_high]) = (&quartic(g2, g3), &quartic(g4, g5));
-        // Each becomes three times a new value, plus or minus twice itself.
-        let finish = |new: &Fp2, once: &Fp2| once.plus(once).plus(new);
-        let twisted = &odd_high.times_xi();
-        *g2 = finish(twisted, &twisted.plus(g2));
-        *g3 = finish(even_high, &even_high.minus(g3));
-        *g4 = finish(even_low, &even_low.minus(g4));
-        *g5 = finish(odd_low, &odd_low.plus(g5));
-    }
+/// The same for Karabina's `g2` to `g5` alone, which do not depend on the other two coefficients.
+#[inline(never)]
+fn compressed_square(Fp12([[_, g4, g3], [g2, _, g5]]): &mut Fp12) {
+    let ([even_low, odd_low], [even_high, odd_high]) = (&quartic(g2, g3), &quartic(g4, g5));
+    let twisted = &odd_high.times_xi();
+    *g2 = finish(twisted, &twisted.plus(g2));
+    *g3 = finish(even_high, &even_high.minus(g3));
+    *g4 = finish(even_low, &even_low.minus(g4));
+    *g5 = finish(odd_low, &odd_low.plus(g5));
+}
 
-    /// `inverse` is that of `4 * g2`.
-    #[inline(never)]
-    fn decompress(&self, inverse: &Fp2) -> Fp12 {
-        let [g2, g3, g4, g5] = &self.0;
-        let g1 =
-            g5.square().times_xi().plus(&g4.square().triple()).minus(g3).minus(g3).times(inverse);
-        let sum = g1.plus(&g1).times(&g1).plus(&g2.times(g5)).minus(&g3.times(g4).triple());
-        Fp12([[sum.times_xi().plus(&Fp2::ONE), *g4, *g3], [*g2, g1, *g5]])
-    }
+/// Each coefficient of a square is three times a new value, plus or minus twice the old one. `once`
+/// has each of them once.
+#[inline(always)]
+fn finish(new: &Fp2, once: &Fp2) -> Fp2 {
+    once.double().plus(new)
+}
+
+/// Finds the other two coefficients. `inverse` is that of `4 * g2`.
+#[inline(never)]
+fn decompress(Fp12([[g0, g4, g3], [g2, g1, g5]]): &mut Fp12, inverse: &Fp2) {
+    *g1 = g5.square().times_xi().plus(&g4.square().triple()).minus(g3).minus(g3).times(inverse);
+    let sum = g1.double().times(g1).plus(&g2.times(g5)).minus(&g3.times(g4).triple());
+    *g0 = sum.times_xi().plus(&Fp2::ONE);
 }
 
 /// The square of `a + b * s`, where `s^2 = 1 + i`.
 #[inline(never)]
 fn quartic(a: &Fp2, b: &Fp2) -> [Fp2; 2] {
-    let (low, high) = (&a.square(), &b.square());
-    [low.plus(&high.times_xi()), a.plus(b).square().minus(low).minus(high)]
+    let ab = &a.times(b);
+    [a.plus(b).times(&a.plus(&b.times_xi())).minus(ab).minus(&ab.times_xi()), ab.double()]
 }
 
 #[cfg(test)]
@@ -114,7 +122,7 @@ mod tests {
     }
 
     fn convert(value: blst_fp12) -> Fp12 {
-        Fp12(value.fp6.map(|part| part.fp2.map(Fp2)))
+        Fp12(value.fp6.map(|part| part.fp2.each_ref().map(Fp2::from_blst)))
     }
 
     #[test]
@@ -126,8 +134,19 @@ mod tests {
                 plain.square().multiply(if (Z >> bit) & 1 == 1 { &base } else { &Fp12::ONE });
             }
             assert_eq!(distant_squares(&base).is_some(), compresses);
-            assert_eq!(to_the_z(&base), *plain.invert());
+            assert!(to_the_z(&base).equals(plain.invert()));
         }
+    }
+
+    #[test]
+    fn the_tower_agrees_with_blst() {
+        let (a, b) = (miller_value(), miller_value().final_exp());
+        assert!(convert(a).multiply(&convert(b)).equals(&convert(a * b)));
+        assert!(convert(a).square().equals(&convert(a * a)));
+        assert!(convert(a).invert().multiply(&convert(a * b)).equals(&convert(b)));
+        // In the group of pairing values, p is congruent to z.
+        assert!(convert(b).frobenius().equals(&to_the_z(&convert(b))));
+        assert!(!convert(a).equals(convert(a).conjugate()));
     }
 
     #[test]

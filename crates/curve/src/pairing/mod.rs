@@ -20,7 +20,7 @@ pub const Z: u64 = 0xd201_0000_0001_0000;
 /// One tangent for each bit of `Z` after the first, and one chord for each of those that is set.
 const LINES: usize = (Z.ilog2() + Z.count_ones() - 1) as usize;
 
-/// A point of G2 with its Miller-loop lines computed (13 kB). The identity has none.
+/// A point of G2 with its Miller-loop lines computed (14 kB). The identity has none.
 ///
 /// The final exponentiation removes any factor from Fp2, so each line is divided by its last
 /// coefficient, and only the other two are kept.
@@ -36,10 +36,11 @@ impl PreparedG2 {
         // SAFETY: blst reads the point and writes 68 lines, which is `LINES`.
         unsafe { blst::blst_precompute_lines(lines.as_mut_ptr(), point.as_ref()) };
         // A line whose last coefficient is zero is vertical, and the loop is too short to meet one.
-        let mut inverses: Vec<_> = lines.iter().map(|line| Fp2(line.fp2[2])).collect();
+        let mut inverses: Vec<_> = lines.iter().map(|line| Fp2::from_blst(&line.fp2[2])).collect();
         Fp2::invert_all(&mut inverses);
-        let divide =
-            |(line, inverse): (&blst_fp6, &Fp2)| [0, 1].map(|k| Fp2(line.fp2[k]).times(inverse));
+        let divide = |(line, inverse): (&blst_fp6, &Fp2)| {
+            [0, 1].map(|k| Fp2::from_blst(&line.fp2[k]).times(inverse))
+        };
         Self(lines.iter().zip(&inverses).map(divide).collect())
     }
 

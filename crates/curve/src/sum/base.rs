@@ -7,7 +7,7 @@ use blstrs::{G1Affine, G1Projective};
 
 use super::table::Table;
 
-/// A kept table has 32 entries and takes 4.6 kB. Wider ones gain nothing for secret scalars, whose
+/// A kept table has 32 entries and takes 5 kB. Wider ones gain nothing for secret scalars, whose
 /// look-ups read every entry.
 const KEPT_WIDTH: usize = 6;
 

@@ -2,13 +2,14 @@
 
 use crate::affine::{Affine, Jacobian};
 use crate::fp::{Coordinate, wipe};
+use crate::projective::Projective;
 
 /// The number of bit positions at which a half of a scalar can have a digit.
 pub const POSITIONS: usize = 129;
 
-/// An affine addition costs about half of a projective one. From this many, that pays for the
+/// An affine addition costs two thirds of a projective one. From this many, that pays for the
 /// inversion which they share.
-const SMALLEST_BATCH: usize = 12;
+const SMALLEST_BATCH: usize = 20;
 
 /// The sum of `2^i` times the points of column `i`. With `SECRET`, its steps depend on the lengths
 /// of the columns only. Wipes the columns, whose points would give away the digits.
@@ -16,15 +17,15 @@ pub fn total<G: Jacobian, const SECRET: bool>(mut columns: Vec<Vec<Affine<G::Fie
     while columns.iter().map(|column| column.len() / 2).sum::<usize>() >= SMALLEST_BATCH {
         halve::<_, SECRET>(&mut columns);
     }
-    let mut sum = G::identity();
+    let mut sum = Projective::IDENTITY;
     for column in columns.iter_mut().rev().skip_while(|column| column.is_empty()) {
-        sum = sum.double();
+        sum.double();
         for point in &*column {
             sum.add_affine(point);
         }
         wipe(column, Affine::default());
     }
-    sum
+    sum.to_jacobian()
 }
 
 /// Adds the back half of each column to its front half.

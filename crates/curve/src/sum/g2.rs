@@ -20,38 +20,6 @@ const QUARTER_BITS: usize = 64;
 const WIDTH: usize = 4;
 const WINDOWS: usize = QUARTER_BITS / WIDTH;
 
-/// `(1 + i)^((1 - p) / 3)`.
-const X_FACTOR: Fp2 = Fp2::new(
-    Fp::ZERO,
-    Fp::from_words([
-        0x890d_c9e4_8675_45c3,
-        0x2af3_2253_3285_a5d5,
-        0x5088_0866_309b_7e2c,
-        0xa20d_1b8c_7e88_1024,
-        0x14e4_f04f_e2db_9068,
-        0x14e5_6d3f_1564_853a,
-    ]),
-);
-/// `-(1 + i)^((1 - p) / 2)`, negated because `z` is negative.
-const Y_FACTOR: Fp2 = Fp2::new(
-    Fp::from_words([
-        0x7bcf_a7a2_5aa3_0fda,
-        0xdc17_dec1_2a92_7e7c,
-        0x2f08_8dd8_6b4e_bef1,
-        0xd1ca_2087_da74_d4a7,
-        0x2da2_5966_96ce_bc1d,
-        0x0e2b_7eed_bbfd_87d2,
-    ]),
-    Fp::from_words([
-        0x3e2f_585d_a55c_9ad1,
-        0x4294_213d_86c1_8183,
-        0x3828_44c8_8b62_3732,
-        0x92ad_2afd_1910_3e18,
-        0x1d79_4e4f_ac7c_f0b9,
-        0x0bd5_92fc_7d82_5ec8,
-    ]),
-);
-
 type Point = Affine<Fp2>;
 /// An odd multiple, times each power of `|z|` from 0 to 3.
 type Entry = [Point; 4];
@@ -64,7 +32,7 @@ pub fn g2_times(point: &G2Projective, scalar: &Scalar) -> G2Projective {
     product
 }
 
-/// The generator times a scalar, in constant time. A table for each window, 98 kB in all and built
+/// The generator times a scalar, in constant time. A table for each window, 106 kB in all and built
 /// on first use, replaces the doublings.
 pub fn generator_g2_times(scalar: &Scalar) -> G2Projective {
     static TABLES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
@@ -75,10 +43,33 @@ pub fn generator_g2_times(scalar: &Scalar) -> G2Projective {
     product(scalar, |window| (&TABLES[window * count(WIDTH)..][..count(WIDTH)], 0))
 }
 
+/// Times `|z|`, the conjugates of a point's coordinates take these factors: `(1 + i)^((1 - p) / 3)`,
+/// and `(1 + i)^((1 - p) / 2)` negated because `z` is negative.
+fn factors() -> [Fp2; 2] {
+    let x = Fp::from_words([
+        0x890d_c9e4_8675_45c3,
+        0x2af3_2253_3285_a5d5,
+        0x5088_0866_309b_7e2c,
+        0xa20d_1b8c_7e88_1024,
+        0x14e4_f04f_e2db_9068,
+        0x14e5_6d3f_1564_853a,
+    ]);
+    let y = Fp::from_words([
+        0x7bcf_a7a2_5aa3_0fda,
+        0xdc17_dec1_2a92_7e7c,
+        0x2f08_8dd8_6b4e_bef1,
+        0xd1ca_2087_da74_d4a7,
+        0x2da2_5966_96ce_bc1d,
+        0x0e2b_7eed_bbfd_87d2,
+    ]);
+    [Fp2(Fp::ZERO, x), Fp2(y, -y)]
+}
+
 fn tables(requests: &[(G2Projective, usize)]) -> Vec<Entry> {
+    let [x_factor, y_factor] = factors();
     let times_z = |Affine { x, y }: &Point| Affine {
-        x: x.conjugate() * X_FACTOR,
-        y: y.conjugate() * Y_FACTOR,
+        x: x.conjugate() * x_factor,
+        y: y.conjugate() * y_factor,
     };
     let entry = |multiple: &Point| {
         let mut entry = [*multiple; 4];

@@ -8,16 +8,7 @@ use super::multiples::{count, odd_multiples};
 use crate::affine::Affine;
 use crate::fp::{Coordinate, Fp, wipe};
 use crate::mask::Mask;
-
-/// The cube root of one for which `mu * (x, y) = (BETA * x, -y)`.
-const BETA: Fp = Fp::from_words([
-    0x30f1_361b_798a_64e8,
-    0xf3b8_ddab_7ece_5a2a,
-    0x16a8_ca3a_c615_77f7,
-    0xc26a_2ff8_74fd_029b,
-    0x3636_b766_6070_1c6e,
-    0x051b_a4ab_241b_6160,
-]);
+use crate::subgroup::beta;
 
 /// A multiple of the base, with the x of `mu` times it for the high half of a scalar.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +23,9 @@ pub struct Table(Vec<Entry>);
 impl Table {
     /// One table for each point and width, all with one inversion. Constant time.
     pub fn build_all(requests: &[(G1Projective, usize)]) -> Vec<Self> {
+        let beta = beta();
         let mut multiples = odd_multiples(requests);
-        let mut entries = multiples.iter().map(|&Affine { x, y }| Entry { x: [x, x * BETA], y });
+        let mut entries = multiples.iter().map(|&Affine { x, y }| Entry { x: [x, x * beta], y });
         let table = |(_, width): &(_, usize)| {
             let mut table = Vec::with_capacity(count(*width));
             table.extend(entries.by_ref().take(count(*width)));
