@@ -9,8 +9,10 @@ export const packages = ['@docknetwork/crypto-wasm-ts'];
 
 async function prepareLibraries() {
   const { plainCard, preparePresentation } = await import('../support/presentation.mjs');
+  const card = await plainCard();
   return expectRefusals({
-    [OURS]: preparePresentation(await plainCard()),
+    [OURS]: preparePresentation(card),
+    [`${OURS}, version 1`]: preparePresentation(card, { released: true }),
     dock: await prepareDockPresentation(forDock, 'bulletproofs'),
     'dock, set-up': await prepareDockPresentation(forDock, 'digits'),
   });
@@ -21,7 +23,7 @@ let prepared;
 export const cases = ['make', 'verify'].map((step) => ({
   name: `presentation with an age proof, ${step}`,
   targets: [
-    { against: 'dock', speedup: 10 },
+    { against: 'dock', speedup: step === 'make' ? 30 : 20 },
     ...(step === 'make' ? [{ figure: 'bytes', atMost: 3000 }] : []),
   ],
   prepare: async () => contenders(await (prepared ??= prepareLibraries()), step),

@@ -10,7 +10,8 @@ import { contenders, expectRefusals, forDock } from '../support/id-card.mjs';
 
 export const packages = ['@docknetwork/crypto-wasm-ts'];
 
-const PLAIN = 'not revocable';
+/** The targets are set against the presentation of release 0.1.0. */
+const PLAIN = 'plain, version 1';
 const once = (prepare, prepared) => () => (prepared ??= prepare());
 
 const ours = once(async () => {
@@ -18,7 +19,7 @@ const ours = once(async () => {
   const { prepareRevocation } = await import('../support/revocation.mjs');
   const [plain, { card, publish }] = [await plainCard(), await prepareRevocation()];
   return {
-    plain: (ask) => preparePresentation(plain, { ask }),
+    plain: (options) => preparePresentation(plain, options),
     async listing(listed) {
       const { revocation, buildMs } = await publish(listed);
       const library = preparePresentation(card, { revocation });
@@ -33,7 +34,8 @@ const besideDock = once(async () => {
   const dock = (missed) => prepareDockPresentation(forDock, 'bulletproofs', behind(missed));
   return expectRefusals({
     [OURS]: await listing(10_000),
-    [PLAIN]: plain(),
+    'not revocable': plain(),
+    [PLAIN]: plain({ released: true }),
     dock: await dock(0),
     'dock, 100 old': await dock(100),
     'dock, all old': await dock(10_000),
@@ -54,7 +56,7 @@ const withTicket = once(async () => {
   const { plain } = await ours();
   const [from, until] = [new Date(), new Date(Date.now() + 3_600_000)];
   const ticket = () => ({ ticket: { scope: randomUUID(), limit: 3, from, until } });
-  return { [OURS]: plain(ticket), 'no ticket': plain() };
+  return { [OURS]: plain({ ask: ticket }), 'no ticket': plain() };
 });
 
 export const cases = ['make', 'verify'].flatMap((step) => [

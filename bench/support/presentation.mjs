@@ -22,13 +22,19 @@ export async function plainCard(type = definition) {
   return holderOf(local.file).finally(() => local.close());
 }
 
-/** `ask` gives further fields of each request. */
-export function preparePresentation({ wallet, file }, { revocation, ask } = {}) {
+/** The request as a verifier of release 0.1.0 writes it, which gets a proof of version 1. */
+function asReleased({ credentials: [first], ...request }) {
+  return { ...request, credentials: [{ ...first, equal: undefined }] };
+}
+
+/** `ask` gives further fields of each request. With `released`, proofs have version 1. */
+export function preparePresentation({ wallet, file }, { revocation, ask, released } = {}) {
   const verifier = new Verifier({ origin, trust: [file], revocation });
   const { disclose } = question;
   return {
     request: () => verifier.createRequest({ ...question, ...ask?.() }),
-    present: async (request) => JSON.stringify(await wallet.present(request, { origin })),
+    present: async (request) =>
+      JSON.stringify(await wallet.present(released ? asReleased(request) : request, { origin })),
     async verify(presentation, request) {
       try {
         const proved = await verifier.verify(presentation, { request });

@@ -4,7 +4,7 @@
 
 use quorate_bbs::{Scheme, SecretKey, Signature, Suite};
 use quorate_credential::application::Applicant;
-use quorate_credential::presentation::{Held, Query, Revealed};
+use quorate_credential::presentation::{Held, ProofVersion, Query, Revealed};
 use quorate_credential::{Contents, Definition, HolderSecret, Question, Schema};
 use quorate_curve::{Scalar, decode_scalar};
 use quorate_fuzz::credential::{NOW, contents, contents_bytes, definition, question};
@@ -73,7 +73,8 @@ fn issued_and_shown(card: &Definition) -> Vec<Case> {
     asked.value(card.fields()).array(public).array(public).value(&question(card).fields()).count(0);
     asked.value(card.fields()).array(public).array(public).value(&Question::default().fields());
     let asked = asked.count(1).count(1).count(1).flag(false).count(0).finish();
-    let query = Query::new(decode(&asked).unwrap()).unwrap();
+    // The ticket below has the other version.
+    let query = Query::new(decode(&asked).unwrap()).unwrap().with_version(ProofVersion::One);
     let held = [(); 2].map(|()| Held {
         contents: contents(card),
         signature: Signature::from_bytes(Scheme::Bbs, &signature.to_bytes()).unwrap(),

@@ -12,7 +12,7 @@ use quorate_wire::{Digest, Reader, Transcript, Writer};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
-use crate::linked::{self, Fact, Linker, Secrets, Side, Slot, Statement};
+use crate::linked::{self, Fact, Linker, ProofVersion, Secrets, Side, Slot, Statement};
 use crate::question::{width, write_value};
 use crate::schema::{EXPIRY, SECRET, position};
 use crate::{Contents, Error, HolderSecret, Question, Schema, Value};
@@ -190,6 +190,7 @@ impl Application {
                 .finish(),
         );
         Statement::new(
+            ProofVersion::One,
             context.field(shown.write(&mut Writer::new()).finish()).digest(),
             facts,
             None,

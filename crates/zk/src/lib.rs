@@ -1,5 +1,7 @@
 //! Zero-knowledge proofs of discrete-logarithm relations.
 
+#[cfg(feature = "bls")]
+pub mod digits;
 pub mod fischlin;
 #[cfg(feature = "bls")]
 pub mod linear;

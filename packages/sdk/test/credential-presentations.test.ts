@@ -318,7 +318,7 @@ test('a preview is exactly what is sent', async () => {
     ],
   });
   expect(presentation).toEqual({
-    version: 1,
+    version: 2,
     nonce: request.nonce,
     credentials: [
       { type: 'id-card', committee, attributes: { points: -42 } },

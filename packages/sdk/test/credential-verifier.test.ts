@@ -119,7 +119,7 @@ describe('a request', () => {
     delete request.credentials[0].prove;
     await refusal(
       verifier.verify(await wallet.present(request, { origin }), { request }),
-      'malformed',
+      'invalid-proof',
     );
   });
 

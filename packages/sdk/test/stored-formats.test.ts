@@ -49,6 +49,45 @@ describe('credentials of version 1', () => {
 
   test('a presentation answers its stored request', () => expectAnswer(presentation));
 
+  test('so does one of version 2, under that version only', async () => {
+    const stored = json('presentation-v2.json');
+    const store = memoryRequestStore();
+    await store.add(
+      `${origin} ${stored.request.nonce}`,
+      JSON.stringify(stored.request),
+      Date.now() + 1,
+    );
+    const verify = (answer) =>
+      new Verifier({ origin, trust: [committee], store }).verify(answer, {
+        request: stored.request,
+      });
+    await expect(verify({ ...stored.presentation, version: 1 })).rejects.toMatchObject({
+      code: 'invalid-proof',
+    });
+    expect(await verify(stored.presentation)).toMatchObject({
+      attributes: { name: 'Zoë' },
+      also: [{ attributes: { seat: 7 } }],
+    });
+  });
+
+  test('a wallet answers in version 2 only where the request offers it', async () => {
+    const wallet = await newWallet();
+    await wallet.import(fixture('wallet-v1-backup.txt'), { passphrase: 'for the backup' });
+    const verifier = new Verifier({ origin, trust: [committee] });
+    for (const version of [1, 2]) {
+      const asked = await verifier.createRequest({
+        type: 'id-card',
+        prove: { born: { max: '2008-12-25' } },
+      });
+      const [{ equal, ...asReleased }] = asked.credentials;
+      expect([asked.version, equal]).toEqual([1, {}]);
+      const seen = version === 1 ? { ...asked, credentials: [asReleased] } : asked;
+      const answer = await wallet.present(seen, { origin });
+      expect(answer.version).toBe(version);
+      expect(await verifier.verify(answer, { request: asked })).toMatchObject({ type: 'id-card' });
+    }
+  });
+
   test('a wallet presents under the same pseudonym, and holds its swap', async () => {
     const store = memoryStore();
     await store.replace(undefined, new Uint8Array(fixture('wallet-v1.bin')));

@@ -4,6 +4,8 @@
 //! that reuses the BBS proof's nonce, challenge and response for `m` shows that `V` holds the signed
 //! message; a pseudonym or a ticket's tag is tied to it the same way. The facts are then proved of commitments.
 //!
+//! In version 2, a few bounds are proved by their digits instead, straight from the BBS responses.
+//!
 //! The statement, all commitments, all proofs of facts and all first messages are hashed into one
 //! digest. The BBS proofs take that as their presentation header, so it precedes every challenge.
 
@@ -15,7 +17,7 @@ use std::rc::Rc;
 
 pub(crate) use prover::{Linker, Secrets};
 use quorate_curve::{G1Affine, G1Projective, Scalar, normalize};
-use quorate_wire::{Digest, Transcript};
+use quorate_wire::{Digest, Transcript, Wire};
 use quorate_zk::range::{MAX_BITS, Width};
 pub(crate) use verifier::verify;
 
@@ -24,6 +26,18 @@ use crate::revocation::List;
 
 /// For all lists together, not counting the first value of each.
 const MAX_LISTED: usize = 1024;
+
+/// Beyond this many bits in all, digits would take much more room than a Bulletproof.
+const MAX_DIGIT_BITS: usize = 128;
+
+/// The format of a presentation's proof. Release 0.1.0 knows only the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Wire)]
+pub enum ProofVersion {
+    /// Bounds are proved by a Bulletproof.
+    One = 1,
+    /// Bounds are proved by their digits, unless there are many.
+    Two = 2,
+}
 
 /// One message of one BBS proof. It comes from the definition, never from the prover.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +50,16 @@ pub(crate) struct Slot {
 pub(crate) enum Side {
     AtLeast,
     AtMost,
+}
+
+impl Side {
+    /// How far `value` lies on this side of `bound`.
+    fn distance<C: Sub<Output = C>>(self, value: C, bound: C) -> C {
+        match self {
+            Self::AtLeast => value - bound,
+            Self::AtMost => bound - value,
+        }
+    }
 }
 
 pub(crate) enum Fact {
@@ -64,6 +88,8 @@ pub(crate) struct Statement {
     multiple: Option<Multiple>,
     /// Those that get a commitment, in order of first mention.
     slots: Vec<Slot>,
+    /// The bounds that are proved by digits. They are not among `facts`.
+    bounds: Vec<(Slot, Side, i64, Width)>,
 }
 
 /// The facts as claims on commitments, or for the prover, on their openings.
@@ -75,23 +101,33 @@ struct Claims<'a, C> {
 
 impl Statement {
     pub fn new(
+        version: ProofVersion,
         context: Digest,
-        facts: Vec<Fact>,
+        mut facts: Vec<Fact>,
         multiple: Option<Multiple>,
     ) -> Result<Self, Error> {
-        let (mut slots, mut bits, mut listed) = (Vec::new(), 0, 0);
+        let bound = |fact: &Fact| match *fact {
+            Fact::Bound(slot, side, bound, width) => Some((slot, side, bound, width)),
+            _ => None,
+        };
+        let mut bounds = Vec::from_iter(facts.iter().filter_map(bound));
+        let bits: usize = bounds.iter().map(|(.., width)| width.bits()).sum();
+        if version == ProofVersion::Two && bits <= MAX_DIGIT_BITS {
+            facts.retain(|fact| bound(fact).is_none());
+        } else {
+            bounds.clear();
+        }
+        let (mut slots, mut listed) = (Vec::new(), 0);
         for fact in &facts {
             let (first, second) = match *fact {
-                Fact::Bound(slot, _, _, width) => {
-                    bits += width.bits();
-                    (slot, slot)
-                }
                 Fact::OneOf(slot, ref list) => {
                     listed += list.len().saturating_sub(1);
                     (slot, slot)
                 }
                 Fact::Same(first, second) => (first, second),
-                Fact::Enrolled(slot, _) | Fact::NotRoot(slot, _) => (slot, slot),
+                Fact::Bound(slot, ..) | Fact::Enrolled(slot, _) | Fact::NotRoot(slot, _) => {
+                    (slot, slot)
+                }
             };
             for slot in [first, second] {
                 if !slots.contains(&slot) {
@@ -102,7 +138,12 @@ impl Statement {
         if bits > MAX_BITS || listed > MAX_LISTED {
             return Err(Error::TooManyPredicates);
         }
-        Ok(Self { context, facts, multiple, slots })
+        Ok(Self { context, facts, multiple, slots, bounds })
+    }
+
+    /// Each run of bounds on one part has a proof by digits, under that part's challenge.
+    fn bounds_by_part(&self) -> impl Iterator<Item = &[(Slot, Side, i64, Width)]> {
+        self.bounds.chunk_by(|one, next| one.0.part == next.0.part)
     }
 
     /// Prover and verifier run the same steps, one on openings and the other on points.
@@ -118,11 +159,8 @@ impl Statement {
         let mut claims = Claims { ranges: Vec::new(), lists: Vec::new(), exclusions: Vec::new() };
         for fact in &self.facts {
             match fact {
-                Fact::Bound(slot, Side::AtLeast, min, width) => {
-                    claims.ranges.push((of(slot)? - constant(*min), *width))
-                }
-                Fact::Bound(slot, Side::AtMost, max, width) => {
-                    claims.ranges.push((constant(*max) - of(slot)?, *width))
+                Fact::Bound(slot, side, bound, width) => {
+                    claims.ranges.push((side.distance(of(slot)?, constant(*bound)), *width))
                 }
                 Fact::OneOf(slot, list) => claims.lists.push((of(slot)?, list)),
                 Fact::Same(first, second) => claims.lists.push((of(first)? - of(second)?, ZERO)),
@@ -140,12 +178,14 @@ impl Statement {
         Transcript::new("credential/facts").field(self.context).field(commitments).digest()
     }
 
-    /// `first_messages` has one point per commitment, then one for the multiple.
+    /// `first_messages` has one point per commitment, then one for the multiple. `digits` has the
+    /// digest of each proof by digits.
     fn header(
         &self,
         fact_context: &Digest,
         proofs: &[&[u8]],
         first_messages: &[G1Projective],
+        digits: &[Digest],
     ) -> Digest {
         let mut transcript = Transcript::new("credential/linked");
         transcript.field(fact_context).number(proofs.len());
@@ -155,7 +195,8 @@ impl Statement {
         if let Some(multiple) = &self.multiple {
             transcript.field(multiple.base.to_compressed()).field(multiple.point.to_compressed());
         }
-        transcript.field(compress(first_messages)).digest()
+        transcript.field(compress(first_messages));
+        digits.iter().fold(&mut transcript, Transcript::field).digest()
     }
 }
 

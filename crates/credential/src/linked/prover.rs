@@ -2,7 +2,7 @@ use quorate_curve::{Field, Scalar, sum_secret};
 use quorate_wire::{Digest, Writer};
 use quorate_zk::linear::Witnesses;
 use quorate_zk::pedersen::Opening;
-use quorate_zk::{not_root, one_of, range};
+use quorate_zk::{digits, not_root, one_of, range};
 use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
@@ -25,6 +25,8 @@ pub(crate) struct Linker {
     encoding: Writer,
     /// The part of each commitment, and its blinding.
     blindings: Vec<(usize, Witnesses)>,
+    /// Each proof by digits, and its part.
+    digits: Vec<(usize, digits::Prover)>,
 }
 
 impl Linker {
@@ -69,17 +71,34 @@ impl Linker {
             proofs.push(range::prove(&context, &claims.ranges, rng).ok_or(Error::InvalidProof)?);
         }
 
+        let mut digits = Vec::new();
+        for bounds in statement.bounds_by_part() {
+            let mut distances = Vec::with_capacity(bounds.len());
+            for &(slot, side, bound, width) in bounds {
+                let (message, nonce) = hidden(slot)?;
+                let value = side.distance(*message, number_scalar(bound)).into();
+                let nonce = side.distance(*nonce, Scalar::ZERO).into();
+                distances.push(digits::Hidden { value, nonce, width });
+            }
+            let prover = digits::Prover::commit(&distances, rng).ok_or(Error::InvalidProof)?;
+            digits.push((bounds[0].0.part, prover));
+        }
+
+        let digests = Vec::from_iter(digits.iter().map(|(_, prover)| prover.digest));
         let proofs = Vec::from_iter(proofs.iter().map(Vec::as_slice));
-        let header = statement.header(&context, &proofs, &first_messages);
+        let header = statement.header(&context, &proofs, &first_messages, &digests);
         let mut encoding = Writer::new();
         encoding.array(commitments).list(proofs, Writer::bytes);
-        Ok(Self { header, encoding, blindings })
+        Ok(Self { header, encoding, blindings, digits })
     }
 
-    /// The commitments, the proofs of facts, and a response for each blinding.
+    /// The commitments, the proofs of facts, a response for each blinding, and the proofs by digits.
     pub fn respond(mut self, challenges: &[Scalar]) -> Vec<u8> {
         for (part, blinding) in self.blindings {
             self.encoding.array(blinding.respond(&challenges[part])[0].to_bytes_be());
+        }
+        for (part, prover) in self.digits {
+            prover.respond(&challenges[part], &mut self.encoding);
         }
         self.encoding.finish()
     }

@@ -2,7 +2,7 @@ use quorate_curve::{Field, G1_BYTES, G1Projective, Scalar, decode_g1, decode_sca
 use quorate_wire::{Digest, Malformed, Reader};
 use quorate_zk::linear::implied_first_message;
 use quorate_zk::pedersen::{blinding_base, value_base};
-use quorate_zk::{not_root, one_of, range};
+use quorate_zk::{digits, not_root, one_of, range};
 
 use super::{Multiple, Slot, Statement};
 use crate::Error;
@@ -18,8 +18,9 @@ pub(crate) fn verify<T>(
     responses: Responses,
     check_bbs: impl FnOnce(&Digest) -> Result<T, quorate_bbs::Error>,
 ) -> Result<T, Error> {
+    // The layout follows from the statement, so a proof of another one may fail as early as here.
     let count = statement.slots.len();
-    let (encoded, commitments, proofs, blindings) = Reader::whole(bytes, |reader| {
+    let (encoded, commitments, proofs, blindings, digits) = Reader::whole(bytes, |reader| {
         let encoded = reader.take(count * G1_BYTES)?;
         let points =
             encoded.as_chunks().0.iter().map(|bytes| decode_g1(bytes).map(G1Projective::from));
@@ -31,8 +32,10 @@ pub(crate) fn verify<T>(
             commitments,
             proofs,
             blindings.collect::<Result<Vec<_>, _>>()?,
+            reader.rest(),
         ))
-    })?;
+    })
+    .map_err(|_| Error::InvalidProof)?;
 
     let hidden = |slot| responses(slot).ok_or(Error::InvalidProof);
     let mut first_messages = Vec::new();
@@ -52,8 +55,21 @@ pub(crate) fn verify<T>(
         let (answer, point) = (((*base).into(), response), ((*point).into(), -Scalar::ONE));
         first_messages.push(implied_first_message([answer], [point], challenge));
     }
+    let digests = Reader::whole(digits, |reader| {
+        let mut digests = Vec::new();
+        for bounds in statement.bounds_by_part() {
+            let (mut distances, challenge) = (Vec::new(), hidden(bounds[0].0)?.1);
+            for &(slot, side, bound, width) in bounds {
+                let scaled = number_scalar(bound) * challenge;
+                distances.push((side.distance(*hidden(slot)?.0, scaled), width));
+            }
+            digests.push(digits::implied_digest(&distances, challenge, reader)?);
+        }
+        Ok::<_, Error>(digests)
+    })
+    .map_err(|_| Error::InvalidProof)?;
     let context = statement.fact_context(encoded);
-    let header = statement.header(&context, &proofs, &first_messages);
+    let header = statement.header(&context, &proofs, &first_messages, &digests);
     let verified = check_bbs(&header).map_err(|_| Error::InvalidProof)?;
 
     let constant = |number| sum_public([(value_base().into(), number_scalar(number))]);

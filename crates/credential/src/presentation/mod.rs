@@ -20,6 +20,7 @@ pub use revealed::{Revealed, RevealedFields};
 use zeroize::Zeroizing;
 
 use crate::holder::pseudonym_base;
+pub use crate::linked::ProofVersion;
 use crate::linked::{self, Fact, Linker, Multiple, Secrets, Side, Slot, Statement};
 use crate::revocation::{List, SignedHead};
 use crate::schema::{EXPIRY, SECRET, position};
@@ -61,6 +62,7 @@ pub struct Query {
     /// What is asked of each credential.
     pub parts: Vec<Part>,
     lists: Vec<Rc<List>>,
+    version: ProofVersion,
 }
 
 /// A credential, as its holder has it.
@@ -98,9 +100,9 @@ impl Query {
         if heads.iter().any(Option::is_some) {
             transcript.field("heads").field(encode(&heads));
         }
-        let (digest, lists) = (transcript.digest(), Vec::new());
-        let query = Self { digest, origin, time, scope, ticket, parts, lists };
-        Statement::new(query.digest, query.facts(), None)?;
+        let (digest, lists, version) = (transcript.digest(), Vec::new(), ProofVersion::Two);
+        let query = Self { digest, origin, time, scope, ticket, parts, lists, version };
+        Statement::new(version, query.digest, query.facts(), None)?;
         Ok(query)
     }
 
@@ -108,6 +110,11 @@ impl Query {
     pub fn with_lists(self, files: &[&[u8]]) -> Result<Self, Error> {
         let lists = files.iter().map(|file| List::from_bytes(file).map(Rc::new));
         Ok(Self { lists: lists.collect::<Result<_, _>>()?, ..self })
+    }
+
+    /// Sets the format of the proof, which is otherwise the newest.
+    pub fn with_version(self, version: ProofVersion) -> Self {
+        Self { version, ..self }
     }
 
     /// Whether a credential is unexpired and meets the predicates of the first part.
@@ -321,6 +328,9 @@ impl Query {
             };
         let mut context = Transcript::new("credential/presentation");
         context.field(self.digest).field(revealed.write(&mut Writer::new()).finish());
-        Statement::new(context.digest(), facts, multiple)
+        if self.version == ProofVersion::Two {
+            context.field("version 2");
+        }
+        Statement::new(self.version, context.digest(), facts, multiple)
     }
 }

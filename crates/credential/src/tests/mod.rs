@@ -12,7 +12,7 @@ use quorate_testing::{TestRng, rng, seeded};
 use quorate_wire::{Malformed, Writer, decode};
 
 use crate::application::{Applicant, Shown};
-use crate::presentation::{Held, Query, Revealed};
+use crate::presentation::{Held, ProofVersion, Query, Revealed};
 use crate::schema::position;
 use crate::*;
 
@@ -22,6 +22,14 @@ const AGE: usize = 0;
 const LEVEL: usize = 1;
 const NAME: usize = 2;
 const BINDING: [u8; 32] = [7; 32];
+const VERSIONS: [ProofVersion; 2] = [ProofVersion::One, ProofVersion::Two];
+
+/// Each case under each version of the proof.
+fn in_both<T>(cases: impl Fn() -> Vec<T>) -> impl Iterator<Item = (ProofVersion, T)> {
+    VERSIONS
+        .into_iter()
+        .flat_map(move |version| cases().into_iter().map(move |case| (version, case)))
+}
 
 fn integer(value: i64) -> Vec<u8> {
     [&[2][..], &value.to_le_bytes()].concat()

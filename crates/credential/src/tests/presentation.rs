@@ -1,7 +1,7 @@
 use super::*;
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(32))]
 
     #[test]
     fn a_range_is_shown_exactly_when_it_holds(
@@ -9,12 +9,13 @@ proptest! {
         level in prop::option::of(-2..3i64),
         min in prop::option::of(-2..=0i64),
         max in prop::option::of(0..3i64),
+        version in prop::sample::select(&VERSIONS[..]),
     ) {
         prop_assume!(min.is_some() || max.is_some());
         let mut world = World::new();
         let [level, min, max] = [level, min, max].map(|offset| offset.map(|offset| base + offset));
         let held = [world.card(&holder(1), 0, level, "Ada")];
-        let query = world.simple(&question(&[], &[(LEVEL, min, max, &[])]));
+        let query = world.simple(&question(&[], &[(LEVEL, min, max, &[])])).with_version(version);
         let holds = level.is_some_and(|v| min.is_none_or(|min| v >= min) && max.is_none_or(|max| v <= max));
         prop_assert_eq!(query.accepts(&held[0].contents), holds);
         prop_assert_eq!(world.show(&query, &holder(1), &held).is_ok(), holds);
@@ -59,9 +60,9 @@ fn a_predicate_on_an_unsigned_value_is_refused() {
     let (schema, held) = (world.schema(), world.card(&holder(1), 17, None, "Ada"));
     let messages = schema.messages(&holder(1), &held.contents);
     let slot = Slot { part: 0, position: position(AGE) };
-    for (committed, min, valid) in [(17, 17, true), (18, 18, false)] {
+    for (version, (committed, min, valid)) in in_both(|| vec![(17, 17, true), (18, 18, false)]) {
         let fact = Fact::Bound(slot, Side::AtLeast, min, quorate_zk::range::Width::Bits32);
-        let statement = Statement::new(BINDING, vec![fact], None).unwrap();
+        let statement = Statement::new(version, BINDING, vec![fact], None).unwrap();
         let prover = quorate_bbs::Prover::commit(
             &schema.context,
             &held.signature,
@@ -98,15 +99,17 @@ fn the_proofs_of_an_easier_fact_are_refused() {
     let slot = Slot { part: 0, position: position(AGE) };
     let bound = |min| Fact::Bound(slot, Side::AtLeast, min, Width::Bits32);
     let list = |value: u64| Fact::OneOf(slot, vec![value.into()]);
-    let cases = [
-        (vec![bound(17), list(17)], vec![bound(17), list(17)], true),
-        (vec![bound(17)], vec![bound(18)], false),
-        (vec![list(17)], vec![list(18)], false),
-        (vec![list(17)], vec![list(17), bound(18)], false),
-    ];
-    for (proved, asked, valid) in cases {
+    let cases = || {
+        vec![
+            (vec![bound(17), list(17)], vec![bound(17), list(17)], true),
+            (vec![bound(17)], vec![bound(18)], false),
+            (vec![list(17)], vec![list(18)], false),
+            (vec![list(17)], vec![list(17), bound(18)], false),
+        ]
+    };
+    for (version, (proved, asked, valid)) in in_both(cases) {
         let [proved, asked] =
-            [proved, asked].map(|facts| Statement::new(BINDING, facts, None).unwrap());
+            [proved, asked].map(|facts| Statement::new(version, BINDING, facts, None).unwrap());
         let prover = quorate_bbs::Prover::commit(
             &schema.context,
             &held.signature,
@@ -150,28 +153,65 @@ fn a_credential_ends_at_its_expiry() {
     let mut world = World::new();
     let (held, nothing) = ([world.card(&holder(1), 30, None, "Ada")], question(&[], &[]));
     let revealed = world.simple(&nothing).reveal(&holder(1), &held).unwrap();
-    let late = world.query("shop", NOW + 1, &[(&nothing, &[])]);
-    assert_eq!(world.show(&late, &holder(1), &held), Err(Error::Expired));
-    assert_eq!(world.force(&late, &revealed, &[1], &held), Err(Error::InvalidProof));
+    for version in VERSIONS {
+        let late = world.query("shop", NOW + 1, &[(&nothing, &[])]).with_version(version);
+        assert_eq!(world.show(&late, &holder(1), &held), Err(Error::Expired));
+        assert_eq!(world.force(&late, &revealed, &[1], &held), Err(Error::InvalidProof));
+    }
+}
+
+#[test]
+fn the_second_credential_ends_at_its_own_expiry() {
+    let (mut world, nothing) = (World::new(), question(&[], &[]));
+    let held =
+        [NOW + 2, NOW + 1].map(|end| world.issue(&holder(1), world.contents(30, None, "Ada", end)));
+    for (time, verdict) in [(NOW, Ok(())), (NOW + 1, Err(Error::InvalidProof))] {
+        let query = |time| world.query("shop", time, &[(&nothing, &[]), (&nothing, &[])]);
+        let (revealed, query) = (query(NOW).reveal(&holder(1), &held).unwrap(), query(time));
+        assert_eq!(world.force(&query, &revealed, &[1, 1], &held), verdict);
+    }
+}
+
+#[test]
+fn a_proof_holds_under_its_own_version_only() {
+    let mut world = World::new();
+    let held = [world.card(&holder(1), 30, Some(1), "Ada")];
+    // The second has so many bits that both versions take a Bulletproof.
+    for bounds in [&[][..], &[(AGE, Some(18), None, &[][..]), (LEVEL, Some(0), None, &[])]] {
+        let queries =
+            VERSIONS.map(|version| world.simple(&question(&[], bounds)).with_version(version));
+        let revealed = queries[0].reveal(&holder(1), &held).unwrap();
+        let proofs = queries
+            .each_ref()
+            .map(|query| query.present(&holder(1), &held, &mut world.rng).unwrap());
+        assert_eq!(proofs[0].len() == proofs[1].len(), !bounds.is_empty());
+        for (made, read) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            assert_eq!(queries[read].verify(&revealed, &proofs[made]).is_ok(), made == read);
+        }
+    }
 }
 
 #[test]
 fn no_changed_presentation_verifies() {
+    VERSIONS.into_iter().for_each(refuses_changes);
+}
+
+fn refuses_changes(version: ProofVersion) {
     let mut world = World::new();
     let held = [world.card(&holder(1), 30, Some(-2), "Ada")];
     let asked = question(
         &[LEVEL],
         &[(AGE, Some(18), None, &[]), (NAME, None, None, &[string("Ada"), string("Eve")])],
     );
-    let query = world.simple(&asked);
+    let query = world.simple(&asked).with_version(version);
     let revealed = query.reveal(&holder(1), &held).unwrap();
     let proof = query.present(&holder(1), &held, &mut world.rng).unwrap();
     assert!(query.verify(&revealed, &proof).is_ok());
     assert_eq!(
-        world.query("other", NOW, &[(&asked, &[])]).verify(&revealed, &proof),
+        world.query("other", NOW, &[(&asked, &[])]).with_version(version).verify(&revealed, &proof),
         Err(Error::InvalidProof)
     );
-    proptest!(seeded(150), |(at in 0..proof.len(), flip in 1..=255u8)| {
+    proptest!(seeded(100), |(at in 0..proof.len(), flip in 1..=255u8)| {
         let mut changed = proof.clone();
         changed[at] ^= flip;
         prop_assert!(query.verify(&revealed, &changed).is_err());

@@ -93,8 +93,8 @@ fn a_revoked_holder_can_neither_prove_another_handle_nor_leave_the_proof_out() {
         (HANDLE, vec![absent(1)], vec![absent(HANDLE)], false),
         (HANDLE, vec![same()], vec![same(), absent(HANDLE)], false),
     ] {
-        let [proved, asked] =
-            [proved, asked].map(|facts| Statement::new(BINDING, facts, None).unwrap());
+        let [proved, asked] = [proved, asked]
+            .map(|facts| Statement::new(ProofVersion::Two, BINDING, facts, None).unwrap());
         let rng = &mut world.rng;
         let prover = Prover::commit(&schema.context, &held.signature, &messages, &[], rng).unwrap();
         let value = Scalar::from(committed);

@@ -68,19 +68,19 @@ fn a_counter_out_of_range_is_refused() {
     let terms = Writer::new().bytes("").u32(3).u64(NOW).u64(NOW + 1).finish();
     let ticket = Ticket::new(&decode(&terms).unwrap(), &[0; 96], "", NOW).unwrap();
     assert_ne!(Ticket::new(&decode(&terms).unwrap(), &[1; 96], "", NOW).unwrap().base, ticket.base);
-    let asked = Statement::new(BINDING, ticket.facts().into(), None).unwrap();
-    for (counter, min, max, valid) in [(2, 0, 2, true), (3, 0, 3, false), (-1, -1, 2, false)] {
+    let cases = || vec![(2, 0, 2, true), (3, 0, 3, false), (-1, -1, 2, false)];
+    for (version, (counter, min, max, valid)) in in_both(cases) {
+        let asked = Statement::new(version, BINDING, ticket.facts().into(), None).unwrap();
         let facts = [(Side::AtLeast, min), (Side::AtMost, max)]
             .map(|(side, bound)| Fact::Bound(COUNTER, side, bound, Width::Bits32));
-        let proved = Statement::new(BINDING, facts.into(), None).unwrap();
+        let proved = Statement::new(version, BINDING, facts.into(), None).unwrap();
         let (counter, nonce) = (value::number_scalar(counter), Scalar::from(5));
         let secrets = Secrets { slot: &|_| Some((&counter, &nonce)), enrolment: None };
         let linker = Linker::commit(&proved, &secrets, &mut world.rng).unwrap();
         let (header, challenge) = (linker.header, Scalar::from(7));
         let (bytes, response) = (linker.respond(&[challenge]), nonce + challenge * counter);
         let check = |given: &[u8; 32]| {
-            assert_eq!(*given, header);
-            Ok(())
+            (*given == header).then_some(()).ok_or(quorate_bbs::Error::InvalidProof)
         };
         let verdict = linked::verify(&asked, &bytes, &|_| Some((&response, &challenge)), check);
         assert_eq!(verdict.is_ok(), valid);

@@ -61,7 +61,7 @@ pub(super) fn prove(
             });
             sum_public(terms.chain([(value_base().into(), dot(a, b) * w)]))
         };
-        let message = compress([cross(a_low, b_high, half), cross(a_high, b_low, 0)]);
+        let message = compress(&[cross(a_low, b_high, half), cross(a_high, b_low, 0)]);
         let u = setting.challenge(&message);
         let inverse = folding.fold(u)?;
         proof.extend(message);

@@ -85,7 +85,7 @@ impl Setting {
     }
 }
 
-fn generators(count: usize) -> Vec<&'static [FixedBase; 2]> {
+pub(crate) fn generators(count: usize) -> Vec<&'static [FixedBase; 2]> {
     static CACHE: Mutex<Vec<&[FixedBase; 2]>> = Mutex::new(Vec::new());
     let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     for index in cache.len()..count {
@@ -94,7 +94,7 @@ fn generators(count: usize) -> Vec<&'static [FixedBase; 2]> {
     cache[..count].to_vec()
 }
 
-fn powers(base: Scalar) -> impl Iterator<Item = Scalar> {
+pub(crate) fn powers(base: Scalar) -> impl Iterator<Item = Scalar> {
     successors(Some(Scalar::ONE), move |power| Some(power * base))
 }
 
@@ -102,6 +102,6 @@ fn dot(left: &[Scalar], right: &[Scalar]) -> Scalar {
     left.iter().zip(right).map(|(left, right)| left * right).sum()
 }
 
-fn compress(points: [G1Projective; 2]) -> Vec<u8> {
-    normalize(&points).iter().flat_map(|point| point.to_compressed()).collect()
+pub(crate) fn compress(points: &[G1Projective]) -> Vec<u8> {
+    normalize(points).iter().flat_map(|point| point.to_compressed()).collect()
 }

@@ -50,7 +50,7 @@ fn prove_bits(
         .fold(sum_secret([(blinding_base().into(), *alpha)]), |sum, point| sum + point);
     let masks = setting.generators.iter().zip(s_left.iter().zip(&*s_right));
     let masks = masks.flat_map(|([g, h], (left, right))| [(g.into(), *left), (h.into(), *right)]);
-    let mut proof = compress([a_point, sum_secret(masks.chain([(blinding_base().into(), *rho)]))]);
+    let mut proof = compress(&[a_point, sum_secret(masks.chain([(blinding_base().into(), *rho)]))]);
     let (y, z) = (setting.challenge(&proof), setting.challenge(&[]));
 
     // l(X) = l0 + s_left * X and r(X) = r0 + r1 * X.
@@ -63,7 +63,7 @@ fn prove_bits(
     }
     let t1 = Opening::new(dot(&l0, &r1) + dot(&s_left, &r0), rng);
     let t2 = Opening::new(dot(&s_left, &r1), rng);
-    let message = compress([t1.commit(), t2.commit()]);
+    let message = compress(&[t1.commit(), t2.commit()]);
     let x = setting.challenge(&message);
     proof.extend(message);
 

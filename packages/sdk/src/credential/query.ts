@@ -5,6 +5,7 @@ import {
   MAX_ATTRIBUTES,
   MAX_CREDENTIALS,
   NONCE_BYTES,
+  type ProofVersion,
   type QueryFields,
 } from '../generated/types.js';
 import { expectOptions, isUint32 } from '../runtime/bytes.js';
@@ -20,6 +21,8 @@ import type { JsonValue } from './values.js';
 export const VERSION = 1;
 /** Of a request that has heads, which a wallet must not pass over. */
 export const VERSION_WITH_HEADS = 2;
+/** Of a presentation whose proof has the second format. */
+export const VERSION_WITH_DIGITS = 2;
 /** In base64url. */
 const NONCE_LENGTH = Math.ceil((4 * NONCE_BYTES) / 3);
 /** The most seconds for which a request stays open. */
@@ -45,7 +48,10 @@ export interface RequestedCredential extends Question {
   versions?: Record<string, number[]> | undefined;
   /** By committee, if the type is revocable: the signed head of the list that the credential must not be on. */
   heads?: Record<string, string> | undefined;
-  /** From its own attributes to those of the first credential that they must equal. */
+  /**
+   * From its own attributes to those of the first credential that they must equal. On the first it is
+   * empty, and says that the verifier reads presentations of version 2.
+   */
   equal?: Record<string, string> | undefined;
   /** Where a type is named twice: the attributes that do not tell its credentials apart. */
   selfAsserted?: readonly string[] | undefined;
@@ -125,6 +131,24 @@ export function acceptorFor({
     if (accepted.has(committee)) accepted.set(committee, new Set(list));
   return ({ definition, committee }) =>
     definition.type === type && accepted.get(committee)?.has(versionOf(definition)) === true;
+}
+
+/**
+ * Marks a request's first entry to say that the verifier reads presentations of version 2. Wallets of
+ * release 0.1.0 refuse an unknown field, but pass over an empty `equal`, which its verifiers never write.
+ */
+export function withOffer(asked: RequestedCredential, index: number): RequestedCredential {
+  return index === 0 ? { ...asked, equal: {} } : asked;
+}
+
+/** The newest version of a presentation that the request's verifier reads. */
+export function offeredVersion({ credentials: [first] }: PresentationRequest): number {
+  return first?.equal ? VERSION_WITH_DIGITS : VERSION;
+}
+
+/** The format of the proof in a presentation of this version. */
+export function proofVersion(version: number): ProofVersion {
+  return version === VERSION ? 'one' : 'two';
 }
 
 /** One schema for each of the request's credentials. */
@@ -213,7 +237,7 @@ export function expectRequest(value: unknown): PresentationRequest {
 
 /** Checks the shape of a presentation, given as a value or as JSON text of at most `length`. */
 export function expectPresentation(value: unknown, length: number): Presentation {
-  const shape = new Shape('presentation', [VERSION]);
+  const shape = new Shape('presentation', [VERSION, VERSION_WITH_DIGITS]);
   const limits = { ...PRESENTATION_SHAPE, length };
   const presentation = shape.message(value, limits, [
     'credentials',

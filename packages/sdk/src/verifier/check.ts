@@ -4,6 +4,7 @@ import { digestOf } from '../credential/heads.js';
 import { disclosedBy } from '../credential/question.js';
 import {
   acceptorFor,
+  proofVersion,
   queryFields,
   type Presentation,
   type PresentationRequest,
@@ -98,7 +99,15 @@ export async function checkPresentation(
     }
     lists.push(file);
   }
-  const headers = await credentials.call('presentationVerify', query, revealed, bytes, lists);
+  const format = proofVersion(presentation.version);
+  const headers = await credentials.call(
+    'presentationVerify',
+    query,
+    revealed,
+    bytes,
+    lists,
+    format,
+  );
   const proved = parts.map(({ type, asked: { selfAsserted = [] }, schema, disclosed, values }) => {
     const all = Object.entries(decodeValues(disclosed, values));
     return {

@@ -3,7 +3,8 @@ import { attributesOf, laterVersion, quote, type Attribute } from '../credential
 import {
   queryFields,
   MAX_LIFETIME,
-  VERSION,
+  offeredVersion,
+  proofVersion,
   type Presentation,
   type PresentationRequest,
   type RequestedCredential,
@@ -195,17 +196,19 @@ export async function presentationOf(
   counter?: number,
 ): Promise<Presentation> {
   const { request, parts, pseudonym } = disclosure;
+  const version = offeredVersion(request);
+  const format = proofVersion(version);
   const { proof, tag } = await withHoldings<{ proof: Uint8Array; tag?: Uint8Array }>(
     disclosure,
     async (query, holdings) => {
       const lists = query.heads.flatMap((head) => (head && files.get(digestOf(head))) ?? []);
       return counter === undefined
-        ? { proof: await credentials.call('presentationProve', query, holdings, lists) }
-        : credentials.call('ticketSpend', query, holdings, lists, counter);
+        ? { proof: await credentials.call('presentationProve', query, holdings, lists, format) }
+        : credentials.call('ticketSpend', query, holdings, lists, format, counter);
     },
   );
   return {
-    version: VERSION,
+    version,
     nonce: request.nonce,
     credentials: parts.map(({ held: { definition, committee }, disclosed, values }) => ({
       type: definition.type,

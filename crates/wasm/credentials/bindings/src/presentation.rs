@@ -1,7 +1,9 @@
 //! Making and checking presentations.
 
 use quorate_bbs::Signature;
-use quorate_credential::presentation::{Held, Query, QueryFields, Revealed, RevealedFields};
+use quorate_credential::presentation::{
+    Held, ProofVersion, Query, QueryFields, Revealed, RevealedFields,
+};
 use quorate_credential::{Contents, ContentsFields, Error, HolderSecret, SEED_BYTES};
 use quorate_curve::G1_BYTES;
 use quorate_wasm_shared::{ErrorCode, Failure, Outcome, binding, system_rng};
@@ -98,9 +100,10 @@ pub fn presentation_prove(
     query: QueryFields,
     holdings: Holdings,
     lists: Vec<&[u8]>,
+    version: ProofVersion,
 ) -> Outcome<Vec<u8>> {
     let (query, secret, held) = check(query, holdings, &lists).map_err(failure)?;
-    query.present(&secret, &held, &mut system_rng()).map_err(failure)
+    query.with_version(version).present(&secret, &held, &mut system_rng()).map_err(failure)
 }
 
 /// The name of the terms of the query's ticket, if it has one.
@@ -122,9 +125,11 @@ pub fn ticket_spend(
     query: QueryFields,
     holdings: Holdings,
     lists: Vec<&[u8]>,
+    version: ProofVersion,
     counter: u32,
 ) -> Outcome<Spent> {
     let (query, secret, held) = check(query, holdings, &lists).map_err(failure)?;
+    let query = query.with_version(version);
     let (tag, proof) = query.spend(&secret, &held, counter, &mut system_rng()).map_err(failure)?;
     Ok(Spent { tag, proof })
 }
@@ -136,8 +141,10 @@ pub fn presentation_verify(
     revealed: RevealedFields,
     proof: &[u8],
     lists: Vec<&[u8]>,
+    version: ProofVersion,
 ) -> Outcome<ProofHeaders> {
     let query = Query::new(query).and_then(|query| query.with_lists(&lists)).map_err(failure)?;
+    let query = query.with_version(version);
     let revealed = Revealed::new(&revealed, &query).map_err(failure)?;
     let presentation_header = query.verify(&revealed, proof).map_err(failure)?;
     let headers = query.parts.iter().map(|part| part.schema.header().into()).collect();
