@@ -37,8 +37,8 @@ test('--once gets a credential from four processes, swaps coins and exits with 0
     /Issuers \d and \d signed[^]*learnt only \{"country":"Portugal"\}/,
   );
   // Each ends with the other's coins and a little unused gas, less fees.
-  expect(demo.printed()).toMatch(/Alice +0(\.0\d+)? RED, (2|2\.0\d+|1\.99\d+) BLUE/);
-  expect(demo.printed()).toMatch(/Bob +(1|1\.0\d+|0\.99\d+) RED, 0(\.0\d+)? BLUE/);
+  expect(demo.printed()).toMatch(/Alice +0(\.0\d+)? RED, 0(\.0\d+)? BLUE, 25 DOLLAR/);
+  expect(demo.printed()).toMatch(/Bob +(1|1\.0\d+|0\.99\d+) RED, 0(\.0\d+)? BLUE, 0 DOLLAR/);
   expect(new URL(demo.shopUrl).hostname).not.toBe(new URL(demo.url).hostname);
   expect([running(demo), leftovers(demo)]).toEqual([[], []]);
   // The tests' own build is optimised, and must have served.

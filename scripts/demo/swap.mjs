@@ -1,19 +1,23 @@
-// Swaps the coins of the two local chains between two wallets.
+// Swaps one chain's coin for a token on the other, between two wallets.
 
 import { randomBytes } from 'node:crypto';
 
 import { memoryStore, Wallet } from '@quorate/sdk';
-import { formatAmount, Swaps } from '@quorate/swap';
+import { formatAmount, parseAmount, Swaps } from '@quorate/swap';
 import { evm } from '@quorate/swap/evm';
 
 import { Stop } from '../lib/process.mjs';
 
-const COIN = 10n ** 18n;
 const PATIENCE_MS = 90_000;
 
 export async function showSwap({ settings: { relay, timing, ...settings }, pay, balance }) {
   const chains = settings.chains.map((options) => evm(options));
   const [red, blue] = chains;
+  const dollar = await blue.readToken(settings.tokens[0].token);
+  const assets = [
+    ...chains.map(({ id, symbol, decimals }) => ({ chain: id, symbol, decimals })),
+    dollar,
+  ];
   const [alice, bob] = await Promise.all(
     ['Alice', 'Bob'].map(async (name) => {
       const address = `0x${randomBytes(20).toString('hex')}`;
@@ -31,15 +35,18 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
     }),
   );
 
-  console.log(`\nAlice offers 1 ${red.symbol} for 2 ${blue.symbol}, and Bob accepts:`);
+  console.log(`\nAlice offers 1 ${red.symbol} for 25 ${dollar.symbol}, and Bob accepts:`);
   const began = performance.now();
   const offered = await alice.swaps.offer({
-    give: { chain: red.id, amount: COIN },
-    take: { chain: blue.id, amount: 2n * COIN },
+    give: { chain: red.id, amount: parseAmount('1', red) },
+    take: { ...dollar, amount: parseAmount('25', dollar) },
     addresses: alice.addresses,
     relay,
   });
-  const accepted = await bob.swaps.accept(offered.offers[0], { addresses: bob.addresses });
+  const accepted = await bob.swaps.accept(offered.offers[0], {
+    addresses: bob.addresses,
+    tokens: [dollar],
+  });
   await Promise.all([offered, accepted].map(seeThrough));
   await Promise.all([alice.swaps.close(), bob.swaps.close()]);
 
@@ -48,7 +55,9 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
     `The swap took ${took} s. Their addresses were empty, and now hold, with unused gas:`,
   );
   for (const { name, address } of [alice, bob]) {
-    const held = chains.map(async (chain) => formatAmount(await balance(chain.id, address), chain));
+    const held = assets.map(async (asset) =>
+      formatAmount(await balance(asset, address), { ...asset, token: undefined }),
+    );
     console.log(`  ${name.padEnd(5)}  ${(await Promise.all(held)).join(', ')}`);
   }
 }

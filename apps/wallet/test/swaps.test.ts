@@ -27,6 +27,7 @@ import {
   pay,
   removeSwap,
   saveRecovery,
+  shownBalances,
   text,
   typeAmounts,
 } from './swaps/steps.js';
@@ -76,6 +77,7 @@ async function singleSwap(): Promise<[Page, Page]> {
   await heading(bob, 'Check the offer');
   const terms = await bob.locator('.trade :is(dt, dd)').allTextContents();
   expect(terms).toEqual(['You give', '2.000000000000000001 BLUE', 'You get', '1.5 RED']);
+  await text(bob, 'only if the swap fails');
   await Promise.all([checkScreen(alice, 'swaps-share'), checkScreen(bob, 'swaps-terms')]);
   await getCoins(bob);
   await button(bob, 'Accept offer').click();
@@ -86,11 +88,12 @@ async function singleSwap(): Promise<[Page, Page]> {
   await expect.poll(() => bob.title()).toMatch(/^\(Your turn\) /);
   await checkScreen(bob, 'swaps-your-turn');
   await link(bob, 'Go to the swap').click();
-  await Promise.all([
-    fund(alice),
-    saveRecovery(bob).then(() => pay(bob, 'Pay a deposit for fees')),
-  ]);
+  await Promise.all([fund(alice), saveRecovery(bob)]);
   await heading(bob, 'Lock your coins');
+  await bob.getByText('Pay from another wallet').click();
+  expect(await link(bob, 'Open in a wallet').getAttribute('href')).toMatch(
+    /^ethereum:0x\w{40}@1337\?value=2\d{18}$/,
+  );
   await checkScreen(bob, 'swaps-pay');
   await pay(bob, 'Lock your coins');
 
@@ -106,6 +109,7 @@ async function singleSwap(): Promise<[Page, Page]> {
   await expectBalances(alice, chains, { RED: ['8.5'], BLUE: ['12'] });
   await expectBalances(back, chains, { RED: ['11.5'], BLUE: ['8'] });
   expect((await chains.BLUE.follow(await addressOf(back))).payments).toBe(1);
+  expect((await chains.RED.follow(await addressOf(back))).payments).toBe(0);
   await checkScreen(alice, 'swaps-swapped');
   await Promise.all([alice, back].map((page) => removeSwap(page, chains)));
   return [alice, back];
@@ -149,26 +153,57 @@ async function batchOfTwo(): Promise<void> {
   await Promise.all([dave, erin].map(saveRecovery));
   await Promise.all([carol, dave, erin].map((page) => text(page, /^(Partly s|S)wapped$/)));
   await expectBalances(carol, chains, { RED: ['7'], BLUE: ['18'] });
-  for (const chain of [chains.RED, chains.BLUE])
-    expect((await chain.follow(await addressOf(carol))).payments).toBe(2);
+  expect((await chains.RED.follow(await addressOf(carol))).payments).toBe(2);
   await expectBalances(dave, chains, { RED: ['11'], BLUE: ['7'] });
   await expectBalances(erin, chains, { RED: ['12'], BLUE: ['5'] });
   await pasteOffer(dave, offers[2]);
   await text(dave, 'This offer has been withdrawn.');
+
+  await tokenSwap(dave, erin);
 
   await link(carol, 'Make an offer').click();
   await typeAmounts(carol, 0, '1', '1');
   await button(carol, 'Create offer').click();
   await pasteOffer(erin, (await offerLinks(carol))[0]);
   await button(erin, 'Accept offer').click();
-  await Promise.all([carol, erin].map(saveRecovery));
-  await heading(erin, 'Pay a deposit for fees');
+  await Promise.all([fund(carol), saveRecovery(erin)]);
+  await heading(erin, 'Lock your coins');
   await button(carol, 'Call off').click();
   await button(carol, 'Call it off').click();
   await text(erin, 'If a payment of yours is still on its way');
   await text(erin, 'The other side has withdrawn');
   await checkScreen(erin, 'swaps-withdrawn');
   await Promise.all([carol, dave, erin].map((page) => page.close()));
+}
+
+async function tokenSwap(seller: Page, buyer: Page): Promise<void> {
+  await link(seller, 'Swaps').last().click();
+  await link(seller, 'Make an offer').click();
+  await field(seller, 'Direction').selectOption('Give DOLLAR, get RED');
+  for (const [amount, complaint] of [
+    ['2.0000001', 'DOLLAR has at most 6 decimals.'],
+    ['11', 'You need 11 DOLLAR to swap, and have 10 DOLLAR.'],
+    ['2.500001', 'Share the offer'],
+  ]) {
+    await typeAmounts(seller, 0, amount, '1');
+    await button(seller, 'Create offer').click();
+    await text(seller, complaint);
+  }
+  await pasteOffer(buyer, (await offerLinks(seller))[0]);
+  await Promise.all([text(buyer, /^DOLLAR is the token 0x\w{40} on/), text(buyer, 'Paid by them')]);
+  await checkScreen(buyer, 'swaps-token-terms');
+  await button(buyer, 'Accept offer').click();
+  await Promise.all([seller, buyer].map(saveRecovery));
+  await pay(seller, 'Pay a deposit for fees');
+  await pay(seller, 'Lock your coins');
+  await pay(buyer, 'Lock your coins');
+  await saveRecovery(buyer);
+  await text(buyer, 'You got 2.500001 DOLLAR for 1 RED');
+  const dollars = async (page: Page) => (await shownBalances(page, 'DOLLAR')).available;
+  await expect
+    .poll(() => Promise.all([seller, buyer].map(dollars)), { timeout: 15_000 })
+    .toEqual(['7499999', '12500001']);
+  await checkScreen(buyer, 'swaps-token');
 }
 
 /** Gives the rest of the journey, which moves the clocks and so must wait for the other swaps. */
@@ -190,8 +225,7 @@ async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>
   await pasteOffer(bob, offer);
   await button(bob, 'Accept offer').click();
   const [file] = await Promise.all([saveRecovery(bob), saveRecovery(alice)]);
-  await pay(bob, 'Pay a deposit for fees');
-  await pay(alice, 'Pay a deposit for fees');
+  await heading(alice, 'Lock your coins');
   await bob.close();
   await pay(alice, 'Lock your coins');
   await text(alice, 'Yours are locked, and now it is their turn.');
@@ -212,7 +246,7 @@ async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>
     await expectBalances(alice, chains, { RED: ['8.5'], BLUE: ['12'] });
     await checkScreen(alice, 'swaps-refunded');
 
-    // Any wallet can settle Bob's side from his file, which sends him the deposit for fees.
+    // Any wallet can settle Bob's side from his file.
     await link(alice, 'Use a recovery file').click();
     const buffer = Buffer.from(file);
     await field(alice, 'Recovery file').setInputFiles({ name: 'swap.json', mimeType: '', buffer });
@@ -226,7 +260,6 @@ async function walkAway([alice, bob]: [Page, Page]): Promise<() => Promise<void>
     await field(alice, 'Send my coins to (optional)').fill(ELSEWHERE);
     await button(alice, 'Restore the swap').click();
     await text(alice, 'None of your coins were locked.');
-    expect((await chains.RED.follow(ELSEWHERE)).available).toBeGreaterThan(0n);
 
     await link(alice, 'Use a recovery file').click();
     const old = { name: 'old.json', mimeType: '', buffer: Buffer.from(fileOfAnotherRun(offer)) };
@@ -247,7 +280,7 @@ describe.skipIf(!chromium)('the swap screen in Chromium', () => {
   afterAll(() => stage?.close());
 
   // One test, since the journeys mostly wait for blocks and can share that time.
-  test('a swap with a tab closed midway, a batch of two, and a refund', async () => {
+  test('a swap with a tab closed midway, a batch of two, a token and a refund', async () => {
     const [refund] = await Promise.all([singleSwap().then(walkAway), batchOfTwo()]);
     await refund();
   }, 300_000);

@@ -25,7 +25,7 @@ export type {
 } from './chains/driver.js';
 export type { AcceptOptions, OfferOptions, TradeOptions } from './api/create.js';
 export type { Amount, Fee, Quote, QuoteOptions } from './api/quote.js';
-export { qrCode } from './api/qr-code.js';
+export { qrCode, type QrCode } from './api/qr-code.js';
 export type { Trade } from './api/trade.js';
 export { checkOffer, type OfferState } from './api/check-offer.js';
 export type { Wait } from './engine/model/wait.js';

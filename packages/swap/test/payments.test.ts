@@ -80,7 +80,7 @@ describe('a payment', () => {
 
 test('a QR code reads back as its link', () => {
   const uri = `ethereum:0x${'aB'.repeat(20)}@1/transfer?address=0x${'cD'.repeat(20)}&uint256=25000000`;
-  const picture = decodeURIComponent(qrCode(uri).replace('data:image/svg+xml,', ''));
+  const picture = decodeURIComponent(qrCode(uri).src.replace('data:image/svg+xml,', ''));
   const [scale, side] = [4, 4 * Number(/viewBox="0 0 (\d+)/.exec(picture)[1])];
   const pixels = new Uint8ClampedArray(4 * side * side).fill(255);
   for (const [, x, y] of picture.matchAll(/M(\d+),(\d+)/g))

@@ -57,7 +57,7 @@ function read({ demo }: Services, text: string): Reading {
   if (text.trim() === '') return { text, fault: 'Paste an offer first.' };
   try {
     const terms = readOffer(text);
-    for (const { chain } of [terms.give, terms.take]) demo.chain(chain);
+    for (const coins of [terms.give, terms.take]) demo.asset(coins);
     if (demo.isOfThisRun(text)) return { text, terms };
     return { text, fault: 'This offer is from another run of the demo. Ask for a new one.' };
   } catch (error) {

@@ -2,22 +2,24 @@
 // It lies unencrypted in localStorage, which is good enough only for worthless coins.
 
 import type { Coins, Payment } from '@quorate/swap';
-import { BaseError, createClient, http, type Address, type Client, type Hex } from 'viem';
-import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
 import {
-  estimateFeesPerGas,
-  getBalance,
-  sendTransaction,
-  waitForTransactionReceipt,
-} from 'viem/actions';
+  BaseError,
+  createClient,
+  encodeFunctionData,
+  erc20Abi,
+  http,
+  type Address,
+  type Client,
+  type Hex,
+} from 'viem';
+import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
+import { getBalance, readContract, sendTransaction, waitForTransactionReceipt } from 'viem/actions';
 
-import type { Demo } from './demo.js';
+import { isSameAsset, type AssetName, type Demo } from './demo.js';
 
 const KEY = 'quorate-demo-account';
-/** That of a plain transfer, twice over, since fees may rise before it is sent. */
-const SENDING_GAS = 42_000n;
 const RECEIPT_POLL_MS = 300;
-/** In whole coins, on each chain. */
+/** In whole coins, of each kind. */
 export const FAUCET_COINS = 10n;
 
 /** The faucet is the remedy. */
@@ -29,42 +31,53 @@ export class Account {
 
   constructor(private readonly demo: Demo) {}
 
-  balance(chain: string, address: string = this.address): Promise<bigint> {
-    return this.#on(chain, (client) => getBalance(client, { address: address as Address }));
+  balance({ chain, token }: AssetName, holder: string = this.address): Promise<bigint> {
+    const address = holder as Address;
+    const question = { abi: erc20Abi, functionName: 'balanceOf', args: [address] } as const;
+    return this.#on(chain, (client) =>
+      token
+        ? readContract(client, { ...question, address: token as Address })
+        : getBalance(client, { address }),
+    );
   }
 
   /** Resolves once the faucet's coins have arrived. */
   async topUp(): Promise<void> {
     await Promise.all(
-      this.demo.chains.map(async ({ id, decimals }) => {
+      this.demo.assets.map(async ({ chain, token, decimals }) => {
         const amount = FAUCET_COINS * 10n ** BigInt(decimals);
-        const hash = await this.demo.requestCoins(this.address, { chain: id, amount });
-        await this.#on(id, (client) => waitForTransactionReceipt(client, { hash }));
+        const hash = await this.demo.requestCoins(this.address, { chain, token, amount });
+        await this.#on(chain, (client) => waitForTransactionReceipt(client, { hash }));
       }),
     );
   }
 
-  /** What to keep aside for making one payment. */
-  async sendingFee(chain: string): Promise<bigint> {
-    const fees = await this.#on(chain, (client) => estimateFeesPerGas(client, { chain: null }));
-    return SENDING_GAS * fees.maxFeePerGas;
-  }
-
-  async expectMoreThan(needs: readonly Coins[]): Promise<void> {
-    for (const chain of new Set(needs.map((coins) => coins.chain))) {
-      const amount = total(needs, chain);
-      const balance = await this.balance(chain);
-      if (balance > amount) continue;
-      throw new InsufficientFunds(
-        `You need ${this.demo.format({ chain, amount })} and a little for fees, and have ${this.demo.format({ chain, amount: balance })}.`,
+  async expectEnoughFor(payments: readonly Coins[]): Promise<void> {
+    for (const asset of this.demo.assets) {
+      const amount = total(payments, asset);
+      if (amount === 0n) continue;
+      const balance = await this.balance(asset);
+      // A chain's own coin pays for sending too.
+      if (asset.token ? balance >= amount : balance > amount) continue;
+      const [needed, held] = [amount, balance].map((each) =>
+        this.demo.format({ ...asset, amount: each }),
       );
+      throw new InsufficientFunds(`You need ${needed} and a little for fees, and have ${held}.`);
     }
   }
 
-  async pay({ chain, address, amount }: Payment): Promise<void> {
+  async pay({ chain, token, address, amount }: Payment): Promise<void> {
     const { chainId } = this.demo.chain(chain);
-    const request = { account: this.#signer, to: address as Address, value: amount, chainId };
-    await this.#on(chain, (client) => sendTransaction(client, { ...request, chain: null }));
+    const args = [address as Address, amount] as const;
+    const call = token
+      ? {
+          to: token as Address,
+          data: encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args }),
+        }
+      : { to: args[0], value: amount };
+    await this.#on(chain, (client) =>
+      sendTransaction(client, { ...call, account: this.#signer, chainId, chain: null }),
+    );
   }
 
   /** viem's own messages run to a page. */
@@ -81,8 +94,8 @@ export class Account {
   }
 }
 
-export function total(coins: readonly Coins[], chain: string): bigint {
-  return coins.reduce((sum, each) => (each.chain === chain ? sum + each.amount : sum), 0n);
+export function total(coins: readonly Coins[], asset: AssetName): bigint {
+  return coins.reduce((sum, each) => (isSameAsset(each, asset) ? sum + each.amount : sum), 0n);
 }
 
 function storedKey(): Hex {

@@ -1,4 +1,4 @@
-import { formatAmount, type Chain } from '@quorate/swap';
+import { formatAmount, type Asset } from '@quorate/swap';
 import type { ComponentChildren, VNode } from 'preact';
 
 import { DemoOnly, Failure, Notice, useAction } from '../ui/index.js';
@@ -25,8 +25,8 @@ export function WithBalances(props: { services: Services; children: ComponentChi
         <Balances services={services} />
         <DemoOnly title="Faucet">
           <p class="small">
-            Gives you {String(FAUCET_COINS)} worthless coins on each local chain. They go to an
-            account that this browser keeps, outside the wallet and its backup.
+            Gives you {String(FAUCET_COINS)} worthless coins of each kind. They go to an account
+            that this browser keeps, outside the wallet and its backup.
           </p>
           <FaucetButton account={services.account} action={action} />
           <Failure error={action.error} />
@@ -38,7 +38,7 @@ export function WithBalances(props: { services: Services; children: ComponentChi
 
 function Balances({ services }: { services: Services }): VNode {
   const { balances, hasFailed } = useBalances(services);
-  const { chains } = services.demo;
+  const { assets } = services.demo;
   return (
     <section class="panel stack" aria-labelledby="balances">
       <h2 id="balances">Balances</h2>
@@ -48,7 +48,7 @@ function Balances({ services }: { services: Services }): VNode {
             <th scope="col">
               <span class="visually-hidden">Where</span>
             </th>
-            {chains.map(({ symbol }) => (
+            {assets.map(({ symbol }) => (
               <th scope="col">{symbol}</th>
             ))}
           </tr>
@@ -57,9 +57,9 @@ function Balances({ services }: { services: Services }): VNode {
           {PLACES.map(([place, name]) => (
             <tr>
               <th scope="row">{name}</th>
-              {chains.map((chain, k) => (
+              {assets.map((asset, k) => (
                 <td>
-                  <Amount amount={balances?.[k]?.[place]} chain={chain} />
+                  <Amount amount={balances?.[k]?.[place]} asset={asset} />
                 </td>
               ))}
             </tr>
@@ -85,12 +85,13 @@ function Balances({ services }: { services: Services }): VNode {
 }
 
 /** Rounded down, so that it never shows more than there is. */
-function Amount({ amount, chain }: { amount: bigint | undefined; chain: Chain }): VNode {
+function Amount({ amount, asset }: { amount: bigint | undefined; asset: Asset }): VNode {
   if (amount === undefined) return <span class="muted">…</span>;
-  const step = 10n ** BigInt(chain.decimals - SHOWN_DECIMALS);
-  const digits = (value: bigint): string => formatAmount(value, { ...chain, symbol: '' }).trim();
+  const step = 10n ** BigInt(asset.decimals - SHOWN_DECIMALS);
+  const digits = (value: bigint): string =>
+    formatAmount(value, { ...asset, token: undefined, symbol: '' }).trim();
   return (
-    <data value={String(amount)} title={formatAmount(amount, chain)}>
+    <data value={String(amount)} title={formatAmount(amount, asset)}>
       {amount > 0n && amount < step ? `< ${digits(step)}` : digits(amount - (amount % step))}
     </data>
   );

@@ -15,24 +15,22 @@ export async function expectFundsFor(services: Services, trades: readonly Trade[
   const promised = runningSwaps(services).flatMap(unpaidTrades);
   const all = [...trades, ...promised];
   const { needs } = await plainly(demo, swaps.quote(all));
-  for (const { chain, amount } of needs) {
-    const payments = all.flatMap(({ give, take }) => [give, take]);
-    const count = BigInt(payments.filter((coins) => coins.chain === chain).length);
-    const [balance, fee] = await Promise.all([account.balance(chain), account.sendingFee(chain)]);
-    if (balance >= amount + count * fee) continue;
+  for (const need of needs) {
+    const balance = await account.balance(need);
+    if (balance >= need.amount) continue;
 
     const given = (list: readonly Trade[]): bigint =>
       total(
         list.map(({ give }) => give),
-        chain,
+        need,
       );
-    const step = 10n ** BigInt(demo.chain(chain).decimals - SHOWN_DECIMALS);
-    const fees = ((amount + count * fee - given(all)) / step + 1n) * step;
-    const text = (value: bigint): string => demo.format({ chain, amount: value });
+    const step = 10n ** BigInt(need.decimals - SHOWN_DECIMALS);
+    const fees = need.amount - given(all);
+    const text = (amount: bigint): string => demo.format({ ...need, amount });
     const parts = [
       given(trades) > 0n && `${text(given(trades))} to swap`,
       given(promised) > 0n && `${text(given(promised))} for your other swaps`,
-      `about ${text(fees)} for fees`,
+      fees > 0n && `about ${text((fees / step + 1n) * step)} for fees`,
     ].filter((part) => part !== false);
     const list = new Intl.ListFormat('en-GB').format(parts);
     throw new InsufficientFunds(`You need ${list}, and have ${text(balance - (balance % step))}.`);
@@ -40,7 +38,7 @@ export async function expectFundsFor(services: Services, trades: readonly Trade[
 }
 
 function unpaidTrades({ id, status }: Swap): Trade[] {
-  const coins = ({ chain, amount }: Coins): Coins => ({ chain, amount });
+  const coins = ({ chain, token, amount }: Coins): Coins => ({ chain, token, amount });
   const unlocked = status.legs.filter(
     ({ waitingFor, give }) => waitingFor && give.state === 'empty',
   );

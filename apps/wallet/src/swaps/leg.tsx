@@ -1,4 +1,4 @@
-import type { LegStatus, SwapStatus } from '@quorate/swap';
+import type { EscrowStatus, LegStatus, SwapStatus } from '@quorate/swap';
 import type { ComponentChildren, VNode } from 'preact';
 
 import { Facts, Notice } from '../ui/index.js';
@@ -18,6 +18,7 @@ interface Props {
 /** The swap with one counterparty. */
 export function Leg({ services, leg, status }: Props): VNode {
   const outcome = outcomeOf(services.demo, leg);
+  const transactions = transactionRows(leg);
   return (
     <>
       {status.legs.length > 1 && leg.waitingFor && (
@@ -41,25 +42,38 @@ export function Leg({ services, leg, status }: Props): VNode {
       )}
       {leg.give.opens && <Facts rows={escrowRows(leg, leg.give.opens)} />}
       <Payout services={services} leg={leg} />
-      {leg.transactions.length > 0 && (
+      {transactions.length > 0 && (
         <details class="small">
           <summary>Transactions</summary>
-          <Facts
-            rows={leg.transactions.map(({ kind, id }) => [
-              TRANSACTIONS[kind] ?? kind,
-              <code>{id}</code>,
-            ])}
-          />
+          <Facts rows={transactions} />
         </details>
       )}
     </>
   );
 }
 
+function transactionRows({ give, take, transactions }: LegStatus): [string, ComponentChildren][] {
+  const later = transactions.filter(({ kind }) => kind !== 'lock');
+  const named: [string, string | undefined][] = [
+    ['Your lock', give.transaction],
+    ['Their lock', take.transaction],
+    ...later.map(({ kind, id }): [string, string] => [TRANSACTIONS[kind] ?? kind, id]),
+  ];
+  return named.filter(([, id]) => id).map(([name, id]) => [name, <code>{id}</code>]);
+}
+
+/** For a payment or a payout that is not final yet. */
+function progressOf({ state, confirmations, spendConfirmations }: EscrowStatus): string {
+  if (state === 'unknown' || state === 'empty') return '';
+  const { have, needed } =
+    state === 'claimed' || state === 'refunded' ? spendConfirmations : confirmations;
+  return have < needed ? ` (${have} of ${needed} ${needed === 1 ? 'block' : 'blocks'})` : '';
+}
+
 function escrowRows({ give, take }: LegStatus, opens: Date): [string, ComponentChildren][] {
   const rows: [string, ComponentChildren][] = [
-    ['Your coins', ESCROW_STATES.give[give.state]],
-    ['Their coins', ESCROW_STATES.take[take.state]],
+    ['Your coins', ESCROW_STATES.give[give.state] + progressOf(give)],
+    ['Their coins', ESCROW_STATES.take[take.state] + progressOf(take)],
   ];
   if (give.state !== 'claimed' && give.state !== 'refunded')
     rows.push(['Your lock opens', <Deadline date={opens} />]);

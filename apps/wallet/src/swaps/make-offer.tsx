@@ -1,4 +1,4 @@
-import { formatAmount, parseAmount, type Chain, type Coins, type Trade } from '@quorate/swap';
+import { formatAmount, parseAmount, type Asset, type Coins, type Trade } from '@quorate/swap';
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 
@@ -9,8 +9,10 @@ import { FailureOrFaucet } from './faucet.js';
 import { expectFundsFor } from './funds.js';
 import { usePayout } from './payout.js';
 import { plainly } from './plain-words.js';
+import { roundedUp } from './rounding.js';
 import { BACK, OVERVIEW } from './routes.js';
 import { duration } from './time.js';
+import { TokenNote } from './token-note.js';
 
 /** Far below the engine's limit, since each link is passed on by hand. */
 const MAX_LEGS = 10;
@@ -35,22 +37,23 @@ class InvalidAmount extends Error {
 
 export function MakeOffer({ services }: { services: Services }): VNode {
   const { demo, account, swaps } = services;
-  const [first, second] = demo.chains;
-  const [isReversed, setReversed] = useState(false);
+  const directions = demo.assets.flatMap((give) =>
+    demo.assets.filter(({ chain }) => chain !== give.chain).map((take) => ({ give, take })),
+  );
+  const [direction, setDirection] = useState(0);
   const [rows, setRows] = useState<Row[]>([{ id: 0, give: '', take: '' }]);
   const lastId = useRef(0);
   const action = useAction();
   const payout = usePayout(services);
-  const chains = isReversed ? { give: second, take: first } : { give: first, take: second };
+  const assets = directions[direction] as Record<Side, Asset>;
   const invalid = action.error instanceof InvalidAmount ? action.error : undefined;
   const isBatch = rows.length > 1;
 
   const submit = async (): Promise<void> => {
-    const [give, take] = await plainly(
-      demo,
-      Promise.all([chains.give.minimum(), chains.take.minimum()]),
-    );
-    const legs = rows.map((row) => tradeOf(row, chains, { give, take }));
+    const least = async ({ chain, token }: Asset): Promise<bigint> =>
+      token ? 0n : demo.chain(chain).minimum();
+    const [give, take] = await plainly(demo, Promise.all([least(assets.give), least(assets.take)]));
+    const legs = rows.map((row) => tradeOf(row, assets, { give, take }));
     const addresses = payout.read();
     if (!addresses) return;
     await expectFundsFor(services, legs);
@@ -63,7 +66,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
     <div class="pair">
       {SIDES.map((side) => (
         <Input
-          label={`You ${side === 'give' ? 'give' : 'get'} (${chains[side].symbol})`}
+          label={`You ${side === 'give' ? 'give' : 'get'} (${assets[side].symbol})`}
           inputMode="decimal"
           value={row[side]}
           error={invalid?.row === row && invalid.side === side ? invalid.message : undefined}
@@ -87,10 +90,11 @@ export function MakeOffer({ services }: { services: Services }): VNode {
             {(control) => (
               <select
                 {...control}
-                onChange={(event) => setReversed(event.currentTarget.selectedIndex === 1)}
+                onChange={(event) => setDirection(event.currentTarget.selectedIndex)}
               >
-                <option>{`Give ${first.symbol}, get ${second.symbol}`}</option>
-                <option>{`Give ${second.symbol}, get ${first.symbol}`}</option>
+                {directions.map(({ give, take }) => (
+                  <option>{`Give ${give.symbol}, get ${take.symbol}`}</option>
+                ))}
               </select>
             )}
           </Field>
@@ -119,6 +123,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
               ? `Each swap gets its own link, open for ${duration(OPEN_SECONDS)}. The batch starts when all are accepted, expired or left out, and settles under one secret.`
               : `The link is open for ${duration(OPEN_SECONDS)}. To swap with several people at once, add a counterparty for each.`}
           </p>
+          <TokenNote demo={demo} coins={[assets.give, assets.take]} />
           {payout.field}
           {!invalid && <FailureOrFaucet account={account} action={action} />}
           <div class="row">
@@ -140,28 +145,22 @@ export function MakeOffer({ services }: { services: Services }): VNode {
   );
 }
 
-function tradeOf(row: Row, chains: Record<Side, Chain>, least: Record<Side, bigint>): Trade {
+function tradeOf(row: Row, assets: Record<Side, Asset>, least: Record<Side, bigint>): Trade {
   const coinsOf = (side: Side): Coins => {
     let amount: bigint;
     try {
-      amount = parseAmount(row[side], chains[side]);
+      amount = parseAmount(row[side], assets[side]);
     } catch (error) {
       throw new InvalidAmount(row, side, (error as Error).message);
     }
     if (amount === 0n) throw new InvalidAmount(row, side, 'Type an amount above zero.');
-    if (amount > MAX_COINS * 10n ** BigInt(chains[side].decimals))
+    if (amount > MAX_COINS * 10n ** BigInt(assets[side].decimals))
       throw new InvalidAmount(row, side, 'That amount is too large.');
     if (amount < least[side]) {
-      const text = formatAmount(roundedUp(least[side]), chains[side]);
+      const text = formatAmount(roundedUp(least[side]), assets[side]);
       throw new InvalidAmount(row, side, `Fees would eat so little. Type at least ${text}.`);
     }
-    return { chain: chains[side].id, amount };
+    return { ...assets[side], amount };
   };
   return { give: coinsOf('give'), take: coinsOf('take') };
-}
-
-/** To two digits. */
-function roundedUp(amount: bigint): bigint {
-  const unit = 10n ** BigInt(Math.max(0, String(amount).length - 2));
-  return (amount / unit + 1n) * unit;
 }

@@ -4,14 +4,15 @@ import { Button, useAction } from '../ui/index.js';
 import { total } from './account.js';
 import type { SwapProps } from './engine.js';
 import { FailureOrFaucet } from './faucet.js';
+import { PaymentCode } from './payment-code.js';
 import { payAll } from './payments.js';
 
 /** One press makes the payments that are due, and its label has their exact sum. */
 export function Pay({ services: { demo, account }, swap, status }: SwapProps): VNode {
   const { payments } = status.next;
   const action = useAction();
-  const sums = demo.chains
-    .map(({ id }) => ({ chain: id, amount: total(payments, id) }))
+  const sums = demo.assets
+    .map((asset) => ({ ...asset, amount: total(payments, asset) }))
     .filter(({ amount }) => amount > 0n);
   return (
     <>
@@ -23,6 +24,14 @@ export function Pay({ services: { demo, account }, swap, status }: SwapProps): V
       >
         Pay {sums.map((coins) => demo.format(coins)).join(' and ')}
       </Button>
+      <details class="small">
+        <summary>Pay from another wallet</summary>
+        <div class="stack">
+          {payments.map((payment) => (
+            <PaymentCode demo={demo} payment={payment} />
+          ))}
+        </div>
+      </details>
     </>
   );
 }

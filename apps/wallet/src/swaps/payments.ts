@@ -3,18 +3,19 @@
 import type { Payment, Swap, SwapStatus } from '@quorate/swap';
 
 import type { Account } from './account.js';
+import { isSameAsset } from './demo.js';
 
 /** How long the button waits for the engine to see a payment. */
 const PATIENCE_MS = 15_000;
 
-export interface Destination extends Pick<Payment, 'chain' | 'address' | 'purpose'> {
+export interface Destination extends Pick<Payment, 'chain' | 'token' | 'address' | 'purpose'> {
   /** The last amount that the chain has accepted for it. */
   sent?: string;
 }
 
 const keyOf = (swapId: string): string => `quorate-demo-paid-${swapId}`;
 const isSame = (a: Destination, b: Destination): boolean =>
-  a.chain === b.chain && a.address === b.address;
+  isSameAsset(a, b) && a.address === b.address;
 
 /** The swap's own accounts that this browser has paid into. */
 export function destinationsOf(swapId: string): Destination[] {
@@ -31,7 +32,7 @@ export async function payAll(account: Account, swap: Swap, payments: Payment[]):
     !destinationsOf(swap.id).some(
       (each) => isSame(each, payment) && each.sent === String(payment.amount),
     );
-  await account.expectMoreThan(payments.filter(isUnsent));
+  await account.expectEnoughFor(payments.filter(isUnsent));
   const isDue = (payment: Payment, { next }: SwapStatus): boolean =>
     next.payments.some((due) => isSame(due, payment));
   for (const payment of payments) {
@@ -50,10 +51,10 @@ export async function payAll(account: Account, swap: Swap, payments: Payment[]):
 
 function remember(swapId: string, payment: Payment, sent?: string): void {
   const known = destinationsOf(swapId);
-  const { chain, address, purpose } = known.find((each) => isSame(each, payment)) ?? payment;
+  const { chain, token, address, purpose } = known.find((each) => isSame(each, payment)) ?? payment;
   const others = known.filter((each) => !isSame(each, payment));
   localStorage.setItem(
     keyOf(swapId),
-    JSON.stringify([...others, { chain, address, purpose, sent }]),
+    JSON.stringify([...others, { chain, token, address, purpose, sent }]),
   );
 }

@@ -4,11 +4,13 @@ import type { VNode } from 'preact';
 import { Button, Facts, go, Notice, useAction, UserText } from '../ui/index.js';
 import type { Services } from './engine.js';
 import { FailureOrFaucet } from './faucet.js';
+import { Fees } from './fees.js';
 import { expectFundsFor } from './funds.js';
 import { usePayout } from './payout.js';
 import { plainly } from './plain-words.js';
 import { OVERVIEW } from './routes.js';
 import { clockTime, Deadline, duration, useTick } from './time.js';
+import { TokenNote } from './token-note.js';
 import { useOfferState } from './use-offer-state.js';
 
 const GONE: Partial<Record<OfferState, string>> = {
@@ -38,7 +40,7 @@ export function Review({ services, offer, terms }: Props): VNode {
     const addresses = payout.read();
     if (!addresses) return;
     await expectFundsFor(services, [{ give, take }]);
-    await plainly(demo, swaps.accept(offer, { addresses }));
+    await plainly(demo, swaps.accept(offer, { addresses, tokens: demo.assets }));
     go(OVERVIEW);
   };
   return (
@@ -60,10 +62,10 @@ export function Review({ services, offer, terms }: Props): VNode {
             isExpired ? clockTime(expires) : gone ? 'Closed' : <Deadline date={expires} />,
           ],
           ['If they walk away', `Refund after ${duration(timing.lock)}`],
-          ['Fees', 'Each side pays its own'],
           ['Relay', <UserText text={relay} />],
         ]}
       />
+      <TokenNote demo={demo} coins={[give, take]} />
       {obstacle ? (
         <Notice tone="warn">{obstacle}</Notice>
       ) : (
@@ -73,6 +75,7 @@ export function Review({ services, offer, terms }: Props): VNode {
               The relay does not answer, so this offer may be gone already.
             </Notice>
           )}
+          <Fees services={services} offer={offer} />
           {payout.field}
           <FailureOrFaucet account={account} action={action} />
           <div class="row">

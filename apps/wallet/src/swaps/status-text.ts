@@ -32,7 +32,7 @@ export const WAITS: Record<Wait, string> = {
   you: 'Waits for your wallet.',
   acceptance: 'Nobody has accepted it yet.',
   answer: 'Waits for their wallet to come online.',
-  'their-readiness': 'Waits for them to save their file and pay a deposit for fees.',
+  'their-readiness': 'Waits for them to save their recovery file.',
   'their-payment': 'Waits for them to lock their coins.',
   'their-signature': 'Waits for their signature.',
   'their-claim': 'Waits for their claim.',
@@ -55,7 +55,7 @@ const WAIT_ORDER: Wait[] = [
 ];
 
 export const TRANSACTIONS: Record<string, string> = {
-  lock: 'Lock',
+  advance: 'Fee for their claim',
   claim: 'Claim',
   refund: 'Refund',
   sweep: 'Payout',
@@ -173,7 +173,7 @@ function explainWait(
     case 'their-readiness':
       return [
         'Waiting for the other side',
-        'They must save their recovery file and pay a deposit for fees. Then it is your turn.',
+        'They must save their recovery file. Then it is your turn.',
       ];
     case 'their-payment':
       return [
@@ -224,15 +224,15 @@ function explainStop(status: SwapStatus): Explanation {
 }
 
 function explainPayment(payments: Payment[]): Explanation {
-  return payments.some(({ purpose }) => purpose === 'escrow')
-    ? [
-        'Lock your coins',
-        'They go into an escrow that the other side can claim only if you can claim theirs. The sum includes a deposit for fees, and what is left of that comes back.',
-      ]
-    : [
-        'Pay a deposit for fees',
-        'It lets the wallet claim or refund without asking you again. What is left comes back.',
-      ];
+  const escrows = payments.filter(({ purpose }) => purpose === 'escrow');
+  if (escrows.length === 0)
+    return [
+      'Pay a deposit for fees',
+      'It lets the wallet move the swap’s coins without asking you again. What the fees leave comes back.',
+    ];
+  const lock = 'They go into an escrow that the other side can claim only if you can claim theirs.';
+  const deposit = 'The sum includes a deposit for fees, and what is left of that comes back.';
+  return ['Lock your coins', escrows.every(({ token }) => token) ? lock : `${lock} ${deposit}`];
 }
 
 function explainSaving(isAgain: boolean): Explanation {

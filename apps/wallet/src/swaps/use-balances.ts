@@ -1,16 +1,16 @@
 // Finds the user's coins on the chains.
 
+import type { Asset } from '@quorate/swap';
 import { useEffect, useState } from 'preact/hooks';
 
 import { total } from './account.js';
-import type { LocalChain } from './demo.js';
+import { isSameAsset } from './demo.js';
 import { runningSwaps, type Services } from './engine.js';
 import { destinationsOf } from './payments.js';
 
 const REFRESH_MS = 1000;
 
 export interface Balance {
-  chain: LocalChain;
   available: bigint;
   /** In escrows that the user has funded, unless the engine has not read one of them yet. */
   locked: bigint | undefined;
@@ -25,7 +25,7 @@ export function useBalances(services: Services): { balances?: Balance[]; hasFail
     let isMounted = true;
     const follow = async (): Promise<void> => {
       while (isMounted) {
-        await Promise.all(services.demo.chains.map((chain) => read(services, chain))).then(
+        await Promise.all(services.demo.assets.map((asset) => read(services, asset))).then(
           (balances) => setReading({ balances }),
           () => setReading({ hasFailed: true }),
         );
@@ -38,25 +38,24 @@ export function useBalances(services: Services): { balances?: Balance[]; hasFail
   return reading;
 }
 
-async function read(services: Services, chain: LocalChain): Promise<Balance> {
+async function read(services: Services, asset: Asset): Promise<Balance> {
   const { account } = services;
   const open = runningSwaps(services);
   const addresses = open
     .flatMap(({ id }) => destinationsOf(id))
-    .filter((each) => each.chain === chain.id)
+    .filter((each) => isSameAsset(each, asset))
     .map(({ address }) => address);
   const [available, ...inTransit] = await Promise.all([
-    account.balance(chain.id),
-    ...addresses.map((address) => account.balance(chain.id, address)),
+    account.balance(asset),
+    ...addresses.map((address) => account.balance(asset, address)),
   ]);
   const escrows = open
     .flatMap(({ status }) => status.legs.map(({ give }) => give))
-    .filter((give) => give.chain === chain.id);
+    .filter((give) => isSameAsset(give, asset));
   const held = escrows.filter(({ state }) => state === 'confirming' || state === 'funded');
   return {
-    chain,
     available,
-    locked: escrows.some(({ state }) => state === 'unknown') ? undefined : total(held, chain.id),
+    locked: escrows.some(({ state }) => state === 'unknown') ? undefined : total(held, asset),
     inTransit: inTransit.reduce((sum, amount) => sum + amount, 0n),
   };
 }

@@ -19,9 +19,13 @@ export async function getCoins(page: Page): Promise<void> {
   await text(page, 'The demo coins are here.');
 }
 
-export async function typeAmounts(page: Page, row: number, red: string, blue: string) {
-  await field(page, 'You give (RED)').nth(row).fill(red);
-  await field(page, 'You get (BLUE)').nth(row).fill(blue);
+export async function typeAmounts(page: Page, row: number, give: string, take: string) {
+  await field(page, /^You give/)
+    .nth(row)
+    .fill(give);
+  await field(page, /^You get/)
+    .nth(row)
+    .fill(take);
 }
 
 export async function offerLinks(page: Page): Promise<string[]> {
@@ -49,13 +53,12 @@ export async function saveRecovery(page: Page): Promise<string> {
 /** With a double click, which must not pay twice. */
 export async function pay(page: Page, step: 'Pay a deposit for fees' | 'Lock your coins') {
   await heading(page, step);
-  await button(page, /^Pay [\d.]+ (RED|BLUE)$/).dblclick();
+  await button(page, /^Pay [\d.]+ (RED|BLUE|DOLLAR)$/).dblclick();
   await page.getByRole('heading', { name: step }).waitFor({ state: 'detached' });
 }
 
 export async function fund(page: Page): Promise<void> {
   await saveRecovery(page);
-  await pay(page, 'Pay a deposit for fees');
   await pay(page, 'Lock your coins');
 }
 
@@ -83,9 +86,9 @@ export async function removeSwap(page: Page, chains: Chains): Promise<void> {
   for (const symbol of SYMBOLS) chains[symbol].forget(await addressOf(page));
 }
 
-async function shownBalances(page: Page, symbol: Coin) {
+export async function shownBalances(page: Page, symbol: Coin | 'DOLLAR') {
   const [available, locked, passing] = await page
-    .locator(`.balances td:nth-of-type(${SYMBOLS.indexOf(symbol) + 1})`)
+    .locator(`.balances td:nth-of-type(${[...SYMBOLS, 'DOLLAR'].indexOf(symbol) + 1})`)
     .evaluateAll((cells) => cells.map((cell) => cell.querySelector('data')?.value));
   return { available, locked, passing };
 }
@@ -108,10 +111,11 @@ export async function expectBalances(
       .poll(() => shownBalances(page, symbol), { timeout: 15_000 })
       .toEqual({
         available: String(real.available),
-        locked: String(real.locked),
+        locked: String(locked),
         passing: String(isOpen ? real.passing : 0),
       });
-    expect(real.locked).toBe(locked);
+    // Less the fee of their claim, once that is released.
+    expect(locked - real.locked).toSatisfy((advance) => advance >= 0n && advance < MAX_FEES);
     expect(real.available).toBeLessThan(available);
     expect(real.available).toBeGreaterThan(available - MAX_FEES * BigInt(isOpen ? 2 : 1));
     if (!isOpen) expect(real.passing).toBeLessThan(MAX_FEES / 10n);
