@@ -8,7 +8,7 @@ import { missing } from './test/support/missing.js';
 
 const ALL = ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'];
 const ABOUT_WASM = [
-  'packages/sdk/test/{caches,kernel,loader}.test.ts',
+  'packages/sdk/test/{caches,kernel,loader,parts}.test.ts',
   'packages/issuer/test/curve.test.ts',
 ];
 const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/backends.test.ts'];

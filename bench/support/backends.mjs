@@ -2,12 +2,18 @@
 // Each has modules of its own, so that QUORATE_BACKEND cannot put one under the other's name.
 
 import * as bbsPlus from '@quorate/sdk/bbs-plus';
-import { committeeCodecs, credentialsCodecs, issuerCodecs } from '@quorate/sdk/internal/boundary';
+import {
+  bbsCodecs,
+  committeeCodecs,
+  credentialsCodecs,
+  issuerCodecs,
+} from '@quorate/sdk/internal/boundary';
 import {
   WasmModule,
   chooseAddon,
   credentials,
   credentialsBuild,
+  credentialsRevision,
 } from '@quorate/sdk/internal/runtime';
 
 import * as issuerBuild from '../../packages/issuer/dist/generated/issuer.js';
@@ -21,7 +27,10 @@ function backend(wanted) {
     );
   const [issuer, wallet] = [
     wasm(issuerBuild, issuerCodecs, ISSUER_MODULE),
-    wasm(credentialsBuild, credentialsCodecs),
+    wasm(
+      { build: credentialsBuild, revision: credentialsRevision },
+      { ...bbsCodecs, ...credentialsCodecs },
+    ),
   ];
   // The public API has one module for the whole process, so each call borrows ours while it runs.
   const redirect = (name) => async (options) => {

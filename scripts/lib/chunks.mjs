@@ -6,21 +6,26 @@ import { isAbsolute, join } from 'node:path';
 
 import { build } from 'rolldown';
 
-/** What nearly every entry needs, and what all that use credentials.wasm do. */
+/** What nearly every entry needs, and what all that use each part of credentials.wasm do. */
 const GROUPS = [
   // A worker needs the glue without the binary.
   {
     debugName: 'glue',
     name: (id) => /generated\/(\w+-glue)\.ts$/.exec(id)?.[1] ?? null,
-    priority: 3,
+    priority: 4,
   },
-  { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 2 },
+  { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 3 },
   {
     name: 'core',
     test: /rolldown.runtime|src\/(runtime\/(bytes|wire|module)|generated\/(types|codecs))\.ts$/,
+    priority: 2,
+  },
+  {
+    name: 'bbs',
+    test: /src\/(signatures\/\w+|wasm\/bbs|generated\/credentials-bbs)\.ts$/,
     priority: 1,
   },
-  { name: 'credentials', test: /src\/(signatures\/\w+|wasm\/credentials)\.ts$/ },
+  { name: 'credentials', test: /src\/wasm\/credentials\.ts$/ },
 ];
 
 /** Each entry keeps its path. Other modules share a chunk only if the same entries need them. */

@@ -14,6 +14,8 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { deflateSync } from 'node:zlib';
 
+import { readCode } from './parts.mjs';
+
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 
 const OPERANDS = [
@@ -28,7 +30,6 @@ const OPERANDS = [
 const OFFSETS = 1;
 const SIMD_PREFIX = 0xfd;
 const LAST_SIMD_ACCESS = 0x0b;
-const CODE_SECTION = 10;
 
 /** The embedded form of `binary`. Zopfli saves a twelfth over zlib, which is `quick`, and takes seconds. */
 export async function pack(binary, quick) {
@@ -53,7 +54,7 @@ function split(binary, streamOf) {
     streams[stream].push(byte);
     return byte;
   };
-  for (const end = endOfCode(binary); at < end;) {
+  for (const { end } = readCode(binary); at < end;) {
     const opcode = move(0);
     const stream =
       opcode === SIMD_PREFIX && move(0) <= LAST_SIMD_ACCESS ? OFFSETS : streamOf[opcode];
@@ -62,17 +63,4 @@ function split(binary, streamOf) {
     if (stream !== 0) while (move(stream) >= 0x80);
   }
   return [...streams.map((bytes) => Buffer.from(bytes)), binary.subarray(at)];
-}
-
-function endOfCode(binary) {
-  for (let at = 8; ;) {
-    const section = binary.readUInt8(at++);
-    let length = 0;
-    for (let shift = 0, more = true; more; shift += 7) {
-      length += (binary[at] & 0x7f) << shift;
-      more = binary[at++] >= 0x80;
-    }
-    at += length;
-    if (section === CODE_SECTION) return at;
-  }
 }

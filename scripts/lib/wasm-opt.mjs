@@ -1,10 +1,13 @@
 // A worker thread that does what `wasm-opt -O3` does to each file that it is sent. One serves all
-// the modules, since V8 takes seconds to compile binaryen for each process.
+// the modules, since V8 takes seconds to compile binaryen for each process. Given `roots`, it
+// answers which functions those exports reach.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 
 import binaryen from 'binaryen';
+
+import { reachable } from './reachable.mjs';
 
 // What rustc emits for wasm32 by default, and SIMD. Naming them keeps binaryen from adding more.
 const FEATURES = [
@@ -23,7 +26,7 @@ binaryen.setShrinkLevel(0);
 binaryen.setGenerateStackIR(true);
 binaryen.setOptimizeStackIR(true);
 
-parentPort.on('message', (path) => {
+parentPort.on('message', ({ path, roots }) => {
   const module = binaryen.readBinary(readFileSync(path));
   module.setFeatures(module.getFeatures() | FEATURES);
   if (!module.validate()) throw new Error(`${path} is invalid.`);
@@ -32,5 +35,5 @@ parentPort.on('message', (path) => {
   module.runPasses(['strip-producers', 'strip-target-features']);
   writeFileSync(path, module.emitBinary());
   module.dispose();
-  parentPort.postMessage(undefined);
+  parentPort.postMessage(roots && reachable(readFileSync(path), roots));
 });

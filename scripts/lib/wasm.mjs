@@ -9,6 +9,7 @@ import { Worker } from 'node:worker_threads';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { binaryModule, glueModule } from './glue.mjs';
 import { pack } from './pack.mjs';
+import { cut } from './parts.mjs';
 import { output, root, run, step, Stop, together } from './process.mjs';
 import { markAsQuick } from './quick.mjs';
 import { setUpBindgen } from './setup/cargo-tools.mjs';
@@ -25,6 +26,7 @@ const SMALL_CRATES = {
   credentials: {
     s: ['bbs', 'zk'],
     z: [
+      'bbs-bindings',
       'channel',
       'committee-bindings',
       'credential',
@@ -33,6 +35,12 @@ const SMALL_CRATES = {
       'wasm-shared',
     ],
   },
+};
+
+// The modules of which an entry needs only a part, and the exports that make it up. Names with an
+// underscore are not bindings: they belong to the glue and to the field kernel.
+const FIRST_PARTS = {
+  credentials: { stem: 'credentials-bbs', roots: /^(bbs|probePanic|release|wipeStack)|_/ },
 };
 
 const crates = join(root, 'crates/wasm');
@@ -114,7 +122,9 @@ function shellQuote(text) {
 async function buildModule(name, quick, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
-  const scripts = ['wasm', 'glue', 'pack', 'quick', 'wasm-opt', 'zopfli'].map(
+  const first = FIRST_PARTS[name];
+  if (first) files.push(`${first.stem}.part`, `${first.stem}.ts`);
+  const scripts = ['wasm', 'glue', 'pack', 'parts', 'quick', 'reachable', 'wasm-opt', 'zopfli'].map(
     (it) => `scripts/lib/${it}.mjs`,
   );
   const recipe = ['Cargo.toml', 'Cargo.lock', 'node_modules/binaryen/package.json', ...scripts];
@@ -136,7 +146,7 @@ async function buildModule(name, quick, compileModule) {
       const compiled = join(await compileModule(name), `quorate_wasm_${name}.wasm`);
       await run(await setUpBindgen(), ['glue', compiled, name, scratch], { quiet: true });
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
-      await (quick ? markAsQuick(binary) : optimise(binary));
+      const needed = await (quick ? markAsQuick(binary) : optimise(binary, first?.roots));
       const parts = {
         name,
         revision,
@@ -144,9 +154,22 @@ async function buildModule(name, quick, compileModule) {
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
       };
       writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
-      // No page downloads the issuer's.
-      const packed = await pack(parts.binary, quick || name === 'issuer');
-      writeFileSync(join(scratch, `${name}.ts`), binaryModule(parts, packed));
+      const embed = async (stem, bytes, options) => {
+        // No page downloads the issuer's.
+        const packed = await pack(bytes, quick || name === 'issuer');
+        writeFileSync(join(scratch, `${stem}.ts`), binaryModule(parts, packed, options));
+      };
+      if (first) {
+        const [bytes, rest] = cut(parts.binary, (index) => quick || needed[index]);
+        const file = `${first.stem}.part`;
+        writeFileSync(join(scratch, file), bytes);
+        await together([
+          embed(first.stem, bytes, { file, bytes }),
+          embed(name, rest, { base: first.stem }),
+        ]);
+      } else {
+        await embed(name, parts.binary);
+      }
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
     },
@@ -172,13 +195,14 @@ async function compile(modules, profile, settings = []) {
 let optimiser;
 let lastInLine = Promise.resolve();
 
-function optimise(binary) {
+function optimise(path, roots) {
   return (lastInLine = lastInLine.then(async () => {
     optimiser ??= new Worker(new URL('wasm-opt.mjs', import.meta.url));
     optimiser.ref();
-    optimiser.postMessage(binary);
-    await once(optimiser, 'message');
+    optimiser.postMessage({ path, roots });
+    const [needed] = await once(optimiser, 'message');
     optimiser.unref();
+    return needed;
   }));
 }
 

@@ -39,13 +39,13 @@ describe.each([
 describe("no subpath pulls in another's WebAssembly", () => {
   const sdk = join(folders.apps, 'node_modules/@quorate/sdk');
   const BINARIES = {
-    '': ['credentials', 'vault'],
-    '/bbs': ['credentials'],
-    '/bbs-plus': ['credentials'],
-    '/vrf': ['credentials'],
-    '/w3c': ['credentials'],
+    '': ['credentials-bbs', 'credentials', 'vault'],
+    '/bbs': ['credentials-bbs'],
+    '/bbs-plus': ['credentials-bbs'],
+    '/vrf': ['credentials-bbs', 'credentials'],
+    '/w3c': ['credentials-bbs', 'credentials'],
     '/sign-in': [],
-    '/passkey': ['credentials', 'vault'],
+    '/passkey': ['credentials-bbs', 'credentials', 'vault'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
     '/adaptor/schnorr': ['adaptor'],
@@ -60,11 +60,11 @@ describe("no subpath pulls in another's WebAssembly", () => {
 
   const generated = join(sdk, 'dist/generated');
   const embedded = readdirSync(generated)
-    .filter((name) => name.endsWith('.wasm'))
+    .filter((name) => /\.(wasm|part)$/.test(name))
     .map((file) => parse(file).name)
     .map((name) => {
       const source = new URL(`../../packages/sdk/src/generated/${name}.ts`, import.meta.url);
-      return { name, text: /binary: '(.+)'/.exec(readFileSync(source, 'utf8'))![1] };
+      return { name, text: /binary: string = '(.+)'/.exec(readFileSync(source, 'utf8'))![1] };
     });
 
   /** Those that load with a module, even where nothing is shaken out. */

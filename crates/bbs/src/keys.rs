@@ -50,6 +50,10 @@ impl SecretKey {
     pub fn public_key(&self) -> PublicKey {
         PublicKey::from_point((G2Projective::generator() * self.0).into())
     }
+
+    fn hash(&self) -> Digest {
+        Transcript::new("bbs/key-owner").field(self.to_bytes()).digest()
+    }
 }
 
 /// The point `W = x * G2`. Clones share what has been computed from it.
@@ -66,12 +70,32 @@ struct Shared {
 impl PublicKey {
     /// Reads a compressed point. The 32 keys used last are not checked or prepared again.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::cached(bytes, |bytes| decode_g2(bytes).ok().map(Self::from_point))
+    }
+
+    /// The same for a key that should be that of `secret`. Signing has to derive it anyway, so it
+    /// is decompressed and checked only if it turns out to be another.
+    pub fn from_bytes_of_signer(bytes: &[u8], secret: &SecretKey) -> Result<Self, Error> {
+        Self::cached(bytes, |bytes| {
+            let derived = secret.public_key();
+            if derived.to_bytes() != *bytes {
+                return Self::from_bytes(bytes).ok();
+            }
+            derived.0.owner.get_or_init(|| secret.hash());
+            Some(derived)
+        })
+    }
+
+    fn cached(
+        bytes: &[u8],
+        read: impl FnOnce(&[u8; G2_BYTES]) -> Option<Self>,
+    ) -> Result<Self, Error> {
         static PARSED: Recent<[u8; G2_BYTES], PublicKey> = Recent::new(32);
         let bytes = bytes.try_into().map_err(|_| Error::InvalidPublicKey)?;
         if let Some(key) = PARSED.get(bytes) {
             return Ok(key);
         }
-        let key = Self::from_point(decode_g2(bytes).map_err(|_| Error::InvalidPublicKey)?);
+        let key = read(bytes).ok_or(Error::InvalidPublicKey)?;
         PARSED.insert(*bytes, key.clone());
         Ok(key)
     }
@@ -94,7 +118,7 @@ impl PublicKey {
 
     /// Whether this is the public key of `secret`.
     pub(crate) fn belongs_to(&self, secret: &SecretKey) -> bool {
-        let hash = Transcript::new("bbs/key-owner").field(secret.to_bytes()).digest();
+        let hash = secret.hash();
         if self.0.owner.get().is_none() && secret.public_key() == *self {
             self.0.owner.get_or_init(|| hash);
         }

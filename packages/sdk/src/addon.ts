@@ -53,10 +53,10 @@ export function chooseAddon(
 }
 
 /** A module's WebAssembly, if this package has the file. That is quicker than unpacking the copy. */
-export function readInstalled(name: string, crc32: number): Uint8Array | undefined {
+export function readInstalled(file: string, crc32: number): Uint8Array | undefined {
   if (!isNode()) return undefined;
   try {
-    const [, bytes] = readGenerated(`${name}.wasm`, import.meta.url);
+    const [, bytes] = readGenerated(file, import.meta.url);
     return checksum(bytes) === crc32 ? bytes : undefined;
   } catch {
     return undefined;

@@ -12,7 +12,9 @@ export type { ClaimRule, DisplayNames, Provider, TypeNames } from './protocol/me
 export type { BoundToken, ConnectOptions, Token } from './committee/options.js';
 export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
-export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
+export { QuorateError, type ErrorCode } from './runtime/errors.js';
+export type { WasmSource } from './runtime/compile.js';
+export { init } from './wasm/credentials.js';
 export { defineCredential } from './credential/definition.js';
 export type { Presentation, PresentationRequest } from './credential/query.js';
 export type {

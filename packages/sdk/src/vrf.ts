@@ -5,7 +5,9 @@ import { fromHex } from './runtime/text.js';
 import { expectInput } from './committee/evaluation.js';
 import { credentials } from './wasm/credentials.js';
 
-export { init, QuorateError, type ErrorCode, type WasmSource } from './signatures/common.js';
+export { QuorateError, type ErrorCode } from './runtime/errors.js';
+export type { WasmSource } from './runtime/compile.js';
+export { init } from './wasm/credentials.js';
 
 /** The options of `verify`. */
 export interface VerifyOptions {

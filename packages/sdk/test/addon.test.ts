@@ -12,7 +12,7 @@ import { numberToBytesLE } from '@noble/curves/utils.js';
 import { build as bundle } from 'vite';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { credentialsCodecs } from '../src/generated/codecs.js';
+import { bbsCodecs, credentialsCodecs } from '../src/generated/codecs.js';
 import { build, revision } from '../src/generated/credentials.js';
 import { WasmModule, chooseAddon } from '../src/internal/runtime.js';
 import { prepareCall } from '../src/runtime/call.js';
@@ -23,8 +23,9 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const binary = fs.readFileSync(here(`../src/generated/${STEM}.node`));
 const label = { revision, crc32: crc32(binary) };
 
+const codecs = { ...bbsCodecs, ...credentialsCodecs };
 const moduleWith = (options = {}) =>
-  new WasmModule(build, credentialsCodecs, () => chooseAddon(build.name, revision, options));
+  new WasmModule(build, codecs, () => chooseAddon(build.name, revision, options));
 const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 'BLS12-381-SHA-256');
 
 function newFolder() {
@@ -153,7 +154,7 @@ describe('arguments', () => {
     const outcome = (wasm) => wasm.call(...call).catch((error) => ({ code: error.code }));
     const native = await outcome(moduleWith());
     expect(native.code).toBe(code);
-    expect(native).toEqual(await outcome(new WasmModule(build, credentialsCodecs)));
+    expect(native).toEqual(await outcome(new WasmModule(build, codecs)));
   });
 
   test.each([
@@ -161,7 +162,7 @@ describe('arguments', () => {
     ['with trailing bytes', Uint8Array.of(1, 0, 0, 0, 0)],
   ])('an encoding %s is refused alike', async (_, encoding) => {
     const { finish } = prepareCall(credentialsCodecs, 'committeeDigest', [1]);
-    for (const wasm of [moduleWith(), new WasmModule(build, credentialsCodecs)]) {
+    for (const wasm of [moduleWith(), new WasmModule(build, codecs)]) {
       const answer = await wasm.invoke('committeeDigest', encoding.slice(), false);
       expect(() => finish(answer)).toThrow(expect.objectContaining({ code: 'malformed' }));
     }

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import * as platform from '#inflate';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { credentialsCodecs, failureCodec } from '../src/generated/codecs.js';
+import { bbsCodecs, credentialsCodecs, failureCodec } from '../src/generated/codecs.js';
 import { build as installed } from '../src/generated/credentials.js';
 import * as browser from '../src/inflate/browser.js';
 import { WasmModule, QuorateError, Writer } from '../src/internal/runtime.js';
@@ -15,7 +15,7 @@ const build = { ...installed, crc32: 0 };
 const binary = readFileSync(new URL('../src/generated/credentials.wasm', import.meta.url));
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
-const load = (build) => new WasmModule(build, credentialsCodecs);
+const load = (build) => new WasmModule(build, { ...bbsCodecs, ...credentialsCodecs });
 const generateKeyPair = (wasm) => wasm.call('bbsGenerateKeyPair', 'BLS12-381-SHA-256');
 const inflateWith = (inflate) => vi.spyOn(platform, 'inflate').mockImplementation(inflate);
 

@@ -88,6 +88,27 @@ fn signing_refuses_another_secret_key_before_and_after_a_match() {
 }
 
 #[test]
+fn a_signer_gets_the_key_that_it_names_and_signs_under_its_own_only() {
+    let [mut fixture, _] = Fixture::each(41);
+    let [own, other, third] =
+        [(); 3].map(|()| SecretKey::generate(fixture.suite, &mut fixture.rng).unwrap());
+    for (named, reader) in [(&own, &own), (&other, &own)] {
+        let bytes = named.public_key().to_bytes();
+        let key = PublicKey::from_bytes_of_signer(&bytes, reader).unwrap();
+        assert_eq!(key.to_bytes(), bytes);
+        let context = Context::new(fixture.scheme, fixture.suite, &key, &[], 0).unwrap();
+        let refusals =
+            [&third, reader, named].map(|it| context.sign(it, &[], &mut fixture.rng).err());
+        let readers = (reader.public_key() != key).then_some(Error::KeyMismatch);
+        assert_eq!(refusals, [Some(Error::KeyMismatch), readers, None]);
+    }
+    for bytes in [&[0; 96][..], &[]] {
+        let key = PublicKey::from_bytes_of_signer(bytes, &own);
+        assert_eq!(key.err(), Some(Error::InvalidPublicKey));
+    }
+}
+
+#[test]
 fn unusable_keys_are_refused() {
     for bytes in [&[0; 32][..], &[0xff; 32], &[1; 31], &[1; 33]] {
         assert_eq!(SecretKey::from_bytes(bytes).err(), Some(Error::InvalidSecretKey));

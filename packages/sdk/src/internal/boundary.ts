@@ -2,6 +2,7 @@
 // No public API: any release may change or remove any of this.
 
 export {
+  bbsCodecs,
   committeeCodecs,
   credentialsCodecs,
   issuerCodecs,

@@ -1,7 +1,10 @@
 // Bytes, errors and WebAssembly, for the other Quorate packages.
 // No public API: any release may change or remove any of this.
 
-export * as credentialsBuild from '../generated/credentials.js';
+export {
+  build as credentialsBuild,
+  revision as credentialsRevision,
+} from '../generated/credentials.js';
 export {
   abortable,
   type AbortOptions,

@@ -24,6 +24,8 @@ export function checkRuntime(): void {
 function missingFeature(): string | undefined {
   if (typeof WebAssembly !== 'object') return 'WebAssembly';
   if (!WebAssembly.validate(new Uint8Array(SIMD_PROBE))) return 'WebAssembly SIMD';
+  // A getter is the runtime's own, and in Node takes milliseconds to run.
+  if (Object.getOwnPropertyDescriptor(globalThis, 'crypto')?.get) return undefined;
   if (typeof crypto !== 'object' || !('getRandomValues' in crypto)) return 'crypto.getRandomValues';
   return undefined;
 }

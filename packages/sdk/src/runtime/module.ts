@@ -6,6 +6,7 @@ import { prepareCall } from './call.js';
 import type { BindingCodecs, Bindings } from './codec.js';
 import { checkRuntime, compile, type WasmSource } from './compile.js';
 import { WasmInstance, type Exports, type GlueFactory, type NativeChoice } from './instance.js';
+import { overlay } from './overlay.js';
 import { remotes, startedHere, type Portable } from './remote.js';
 import { unpack } from './unpack.js';
 
@@ -17,6 +18,10 @@ interface ModuleBuild {
   /** Of the binary as a file. */
   crc32: number;
   createGlue: GlueFactory;
+  /** If `binary` has only a part of the code: the file that holds this part. */
+  part?: { file: string; crc32: number };
+  /** If `binary` has only the rest of the code: the embedded part that it completes. */
+  base?: string;
 }
 
 /** Which build of the Rust code is in use, and why if it is not the native one. */
@@ -35,14 +40,34 @@ export class WasmModule<B extends Bindings> implements Portable {
   readonly crc32: number;
   #loaded: Loaded<B> | undefined;
   #loading: Promise<Loaded<B>> | undefined;
+  /** What was compiled last, unless that was a caller's binary, which is whole. */
+  #compiled: ModuleBuild | undefined;
 
   constructor(
-    private readonly build: ModuleBuild,
+    private build: ModuleBuild,
     private readonly codecs: BindingCodecs<B>,
     private readonly chooseNative = (): NativeChoice => ({ reason: 'No addon.' }),
   ) {
     this.name = build.name;
     this.crc32 = build.crc32;
+  }
+
+  /**
+   * Gives this module the rest of its binary, and the bindings there. If the first part is running,
+   * the next call replaces it, so that part must give out no handles.
+   */
+  extend<More extends Bindings>(
+    build: ModuleBuild,
+    codecs: BindingCodecs<More>,
+  ): WasmModule<B & More> {
+    this.build = build;
+    // In place, for the instances that have the whole binary already.
+    Object.assign(this.codecs, codecs);
+    return this as unknown as WasmModule<B & More>;
+  }
+
+  get outdated(): boolean {
+    return this.#compiled !== undefined && this.#compiled !== this.build;
   }
 
   /**
@@ -76,6 +101,7 @@ export class WasmModule<B extends Bindings> implements Portable {
       if (remote) return await remote.invoke(this, name, encoding);
       // An instance never shrinks, so only dropping it frees the memory that Argon2 took.
       let instance = this.name === 'vault' ? await this.instantiate() : this.#loaded?.instance;
+      if (this.outdated) instance = undefined;
       while (instance === undefined || instance.trapped) instance = await this.shared();
       return instance.invoke(name, encoding);
     } catch (error) {
@@ -110,9 +136,9 @@ export class WasmModule<B extends Bindings> implements Portable {
   /** Compiles `source`, or else the installed or embedded binary. */
   async compile(source?: WasmSource): Promise<WebAssembly.Module> {
     checkRuntime();
-    const { name, binary, crc32 } = this.build;
+    this.#compiled = source === undefined ? this.build : undefined;
     try {
-      return await compile(source ?? readInstalled(name, crc32) ?? (await unpack(binary)));
+      return await compile(source ?? (await ownBinary(this.build)));
     } catch (cause) {
       throw this.#notLoaded(cause, source);
     }
@@ -120,6 +146,8 @@ export class WasmModule<B extends Bindings> implements Portable {
 
   async #load(source?: WasmSource): Promise<Loaded<B>> {
     startedHere.add(this.name);
+    if (this.outdated && this.#loading) await this.#loading.catch(() => undefined);
+    if (this.outdated) this.#loaded = undefined;
     if (this.#loaded?.instance.trapped === false) return this.#loaded;
     const given = source === undefined ? undefined : { source, reason: 'init() got a binary.' };
     this.#loading ??= this.#start(this.#loaded?.code ?? given ?? this.chooseNative())
@@ -132,8 +160,8 @@ export class WasmModule<B extends Bindings> implements Portable {
     code: Code | { source?: WasmSource; module?: undefined; reason: string },
   ): Promise<Loaded<B>> {
     if ('open' in code) return { code, instance: WasmInstance.native(this.codecs, code.open()) };
-    const source = 'source' in code ? code.source : code.module;
-    const module = await this.compile(source);
+    const source = 'source' in code ? code.source : undefined;
+    const module = code.module ?? (await this.compile(source));
     try {
       const instance = await WasmInstance.create(this.codecs, module, this.build.createGlue);
       return { code: { module, reason: code.reason }, instance };
@@ -152,4 +180,11 @@ export class WasmModule<B extends Bindings> implements Portable {
     const message = `Could not load ${name}.wasm (${messageOf(cause)}). ${check}A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`;
     return new QuorateError('wasm-load-failed', message, { cause });
   }
+}
+
+async function ownBinary({ name, binary, crc32, part, base }: ModuleBuild): Promise<Uint8Array> {
+  const installed = readInstalled(part?.file ?? `${name}.wasm`, part?.crc32 ?? crc32);
+  if (installed) return installed;
+  if (base === undefined) return unpack(binary);
+  return overlay(...(await Promise.all([unpack(base), unpack(binary)])));
 }

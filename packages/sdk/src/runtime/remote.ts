@@ -6,6 +6,8 @@ import type { WasmSource } from './compile.js';
 export interface Portable {
   readonly name: string;
   readonly crc32: number;
+  /** Whether what was compiled last lacks code that has been added since. */
+  readonly outdated: boolean;
   compile(source?: WasmSource): Promise<WebAssembly.Module>;
 }
 

@@ -2,7 +2,7 @@
 
 import type { AbortOptions } from '../runtime/abort.js';
 import type { WasmSource } from '../runtime/compile.js';
-import { credentials } from '../wasm/credentials.js';
+import { bbsModule } from '../wasm/bbs.js';
 
 export { QuorateError, type ErrorCode } from '../runtime/errors.js';
 export type { WasmSource } from '../runtime/compile.js';
@@ -23,5 +23,5 @@ export type {
  * @throws `unsupported-runtime` or `wasm-load-failed`; after the latter it may be called again.
  */
 export function init(source?: WasmSource, options?: AbortOptions): Promise<void> {
-  return credentials.init(source, options);
+  return bbsModule.init(source, options);
 }

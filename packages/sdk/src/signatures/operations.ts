@@ -2,7 +2,7 @@
 
 import { MAX_MESSAGES, type Claim, type Scheme, type Setting } from '../generated/types.js';
 import { expectOptions, truncated } from '../runtime/bytes.js';
-import { credentials } from '../wasm/credentials.js';
+import { bbsModule } from '../wasm/bbs.js';
 import {
   expectBatch,
   expectDisclosed,
@@ -40,21 +40,21 @@ const OVERLONG = 64 * MAX_MESSAGES;
 
 export async function generateKeyPair(options: KeyPairOptions = {}): Promise<KeyPair> {
   const { suite } = expectOptions(options, 'options', KNOWN_OPTIONS);
-  return credentials.call('bbsGenerateKeyPair', expectSuite(suite));
+  return bbsModule.call('bbsGenerateKeyPair', expectSuite(suite));
 }
 
 export async function sign(scheme: Scheme, options: SignOptions): Promise<Uint8Array> {
   const setting = expectSetting(scheme, options);
   const messages = expectMessages(options.messages);
   const secretKey = truncated(OVERLONG, options.secretKey, 'secretKey');
-  return credentials.call('bbsSign', setting, secretKey, messages);
+  return bbsModule.call('bbsSign', setting, secretKey, messages);
 }
 
 export async function verify(scheme: Scheme, options: VerifyOptions): Promise<boolean> {
   const setting = expectSetting(scheme, options);
   const messages = expectMessages(options.messages);
   const signature = truncated(OVERLONG, options.signature, 'signature');
-  return credentials.call('bbsVerify', setting, signature, messages);
+  return bbsModule.call('bbsVerify', setting, signature, messages);
 }
 
 export async function prove(scheme: Scheme, options: ProveOptions): Promise<Uint8Array> {
@@ -63,11 +63,11 @@ export async function prove(scheme: Scheme, options: ProveOptions): Promise<Uint
   const header = expectHeader(options.presentationHeader, 'presentationHeader');
   const messages = expectMessages(options.messages);
   const signature = truncated(OVERLONG, options.signature, 'signature');
-  return credentials.call('bbsProve', setting, signature, messages, disclose, header);
+  return bbsModule.call('bbsProve', setting, signature, messages, disclose, header);
 }
 
 export async function verifyProof(scheme: Scheme, options: VerifyProofOptions): Promise<boolean> {
-  return credentials.call('bbsVerifyProof', expectClaim(scheme, options));
+  return bbsModule.call('bbsVerifyProof', expectClaim(scheme, options));
 }
 
 export async function verifyProofs(
@@ -75,7 +75,7 @@ export async function verifyProofs(
   proofs: readonly VerifyProofOptions[],
 ): Promise<boolean[]> {
   const claims = expectBatch(proofs, (options) => expectClaim(scheme, options));
-  return [...(await credentials.call('bbsVerifyProofs', claims))];
+  return [...(await bbsModule.call('bbsVerifyProofs', claims))];
 }
 
 function expectClaim(scheme: Scheme, options: VerifyProofOptions): Claim {

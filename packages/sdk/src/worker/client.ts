@@ -58,11 +58,11 @@ export class WorkerClient implements Remote {
   }
 
   load(wasm: Portable, source?: WasmSource): Promise<void> {
-    let load = this.#loads.get(wasm.name);
-    if (!load) {
-      this.#loads.set(wasm.name, (load = this.#load(wasm, source)));
-      load.catch(() => this.#loads.delete(wasm.name));
-    }
+    const earlier = this.#loads.get(wasm.name);
+    if (earlier && !wasm.outdated) return earlier;
+    const load = this.#load(wasm, source, earlier);
+    this.#loads.set(wasm.name, load);
+    load.catch(() => this.#loads.get(wasm.name) === load && this.#loads.delete(wasm.name));
     return load;
   }
 
@@ -79,8 +79,10 @@ export class WorkerClient implements Remote {
     return emptyAnswer();
   }
 
-  async #load(wasm: Portable, source?: WasmSource): Promise<void> {
-    const [module] = await Promise.all([wasm.compile(source), this.#start()]);
+  /** The worker keeps the binary that it gets last, so this waits for an `earlier` one. */
+  async #load(wasm: Portable, source?: WasmSource, earlier?: Promise<void>): Promise<void> {
+    const settled = earlier?.catch(() => undefined);
+    const [module] = await Promise.all([wasm.compile(source), this.#start(), settled]);
     await this.#ask({
       quorate: 'load',
       wasm: wasm.name,

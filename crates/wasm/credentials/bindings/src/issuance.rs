@@ -11,7 +11,7 @@ use quorate_wire::Wire;
 
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::Subject(error) => return crate::bbs::failure(error),
+        Error::Subject(error) => return quorate_bbs_bindings::failure(error),
         Error::Credential(error) => return crate::presentation::failure(error),
         Error::TooLarge(..) => ErrorCode::LimitExceeded,
         Error::ReservedHeader | Error::ReservedLength => ErrorCode::InvalidArgument,

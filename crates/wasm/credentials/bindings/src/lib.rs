@@ -1,7 +1,6 @@
 //! Bindings for wallets and verifiers.
 
 mod application;
-mod bbs;
 mod committee;
 mod issuance;
 mod kernel;

@@ -12,7 +12,7 @@ use quorate_wire::{Digest, Malformed, Wire};
 /// The `QuorateError` for an error of the credential crate.
 pub(crate) fn failure(error: Error) -> Failure {
     let code = match error {
-        Error::Signature(error) => return crate::bbs::failure(error),
+        Error::Signature(error) => return quorate_bbs_bindings::failure(error),
         Error::Malformed(_) => ErrorCode::Malformed,
         Error::Definition(..) | Error::Question(..) => ErrorCode::InvalidArgument,
         Error::Value(..) => ErrorCode::InvalidAttribute,

@@ -28,6 +28,7 @@ pub fn evaluation_finish(pending: Handle, replies: Vec<&[u8]>) -> Outcome<Evalua
 #[binding(vrfVerify)]
 pub fn verify(key: &[u8], input: &[u8], output: &[u8], proof: &[u8]) -> Outcome<bool> {
     let key = key.try_into().ok().and_then(|key| decode_g2(key).ok());
-    let key = key.ok_or_else(|| crate::bbs::failure(quorate_bbs::Error::InvalidPublicKey))?;
+    let key =
+        key.ok_or_else(|| quorate_bbs_bindings::failure(quorate_bbs::Error::InvalidPublicKey))?;
     Ok(Evaluation::verify(&key, input, proof).is_some_and(|evaluation| evaluation.output == output))
 }

@@ -10,7 +10,7 @@ use quorate_wire::Wire;
 use zeroize::Zeroizing;
 
 /// The `QuorateError` for an error of the signature crate.
-pub(crate) fn failure(error: Error) -> Failure {
+pub fn failure(error: Error) -> Failure {
     let code = match error {
         Error::TooManyMessages => ErrorCode::LimitExceeded,
         Error::MessageCount { .. }
@@ -63,7 +63,8 @@ pub fn generate_key_pair(suite: Suite) -> Outcome<KeyPair> {
 #[binding(bbsSign)]
 pub fn sign(setting: Setting, secret_key: &[u8], messages: Vec<&[u8]>) -> Outcome<Vec<u8>> {
     let key = SecretKey::from_bytes(secret_key).map_err(failure)?;
-    let (context, messages) = setting.with_messages(&messages).map_err(failure)?;
+    let public = PublicKey::from_bytes_of_signer(setting.public_key, &key).map_err(failure)?;
+    let (context, messages) = setting.under_key(&public, &messages).map_err(failure)?;
     Ok(context.sign(&key, &messages, &mut system_rng()).map_err(failure)?.to_bytes())
 }
 
@@ -136,7 +137,15 @@ impl Setting<'_> {
         &self,
         messages: &[&[u8]],
     ) -> Result<(Context, Zeroizing<Vec<Scalar>>), Error> {
-        let context = self.context(&self.key()?, messages.len())?;
+        self.under_key(&self.key()?, messages)
+    }
+
+    fn under_key(
+        &self,
+        key: &PublicKey,
+        messages: &[&[u8]],
+    ) -> Result<(Context, Zeroizing<Vec<Scalar>>), Error> {
+        let context = self.context(key, messages.len())?;
         let scalars = messages.iter().map(|message| context.message_scalar(message)).collect();
         Ok((context, Zeroizing::new(scalars)))
     }

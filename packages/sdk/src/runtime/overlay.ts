@@ -1,0 +1,48 @@
+// Joins the two parts of a binary. scripts/lib/parts.mjs describes them.
+
+const HEADER_BYTES = 8;
+const CODE_SECTION = 10;
+
+/** `base` with its stubs replaced by the functions of `rest`. */
+export function overlay(base: Uint8Array, rest: Uint8Array): Uint8Array {
+  const [own, added] = [readCode(base), readCode(rest)];
+  // Each function is a stub in one part, and nothing is shorter than a stub.
+  const bodies = own.bodies.map((body, index) => {
+    const other = added.bodies[index]!;
+    return other.length > body.length ? other : body;
+  });
+  const contents = [encodeNumber(bodies.length), ...bodies];
+  const pieces = [
+    base.subarray(0, own.start),
+    encodeNumber(lengthOf(contents)),
+    ...contents,
+    base.subarray(own.end),
+  ];
+  const whole = new Uint8Array(lengthOf(pieces));
+  pieces.reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
+  return whole;
+}
+
+const lengthOf = (pieces: ArrayLike<number>[]) => pieces.reduce((sum, it) => sum + it.length, 0);
+
+/** Where the code section lies after its first byte, and each function in it with its length. */
+function readCode(binary: Uint8Array): { start: number; end: number; bodies: Uint8Array[] } {
+  let at = HEADER_BYTES;
+  const readNumber = (): number => {
+    const byte = binary[at++]!;
+    return byte >= 0x80 ? (byte & 0x7f) + 0x80 * readNumber() : byte;
+  };
+  const readSized = () => {
+    const [start, length] = [at, readNumber()];
+    return binary.subarray(start, (at += length));
+  };
+  while (at < binary.length && binary[at++] !== CODE_SECTION) readSized();
+  const start = at;
+  readNumber();
+  const bodies = Array.from({ length: readNumber() }, readSized);
+  return { start, end: at, bodies };
+}
+
+function encodeNumber(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...encodeNumber(value >> 7)];
+}
