@@ -15,6 +15,8 @@
 //! could repeat points to make keys equal. "Endemic" means that a cheater can bias his own keys,
 //! which is enough to seed an extension and not enough for other uses.
 
+use std::ops::Mul;
+
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
 use curve25519_dalek::traits::IsIdentity;
@@ -76,8 +78,9 @@ impl Receiver {
     pub fn finish(self, sender_point: &Point) -> Result<Outcome<Key>, Malformed> {
         let table = RistrettoBasepointTable::create(&decode(sender_point)?);
         let transcript = transcript(&self.pair, sender_point, &self.points);
-        let keys = self.logarithms.iter().enumerate().map(|(m, y)| {
-            derive_key(&transcript, m, bit(*self.choices, m).unwrap_u8().into(), &table * y)
+        let shared = encode_products(self.logarithms.iter().map(|y| (&table, y)));
+        let keys = shared.iter().enumerate().map(|(m, shared)| {
+            derive_key(&transcript, m, bit(*self.choices, m).unwrap_u8().into(), shared)
         });
         Ok(Outcome { transcript, keys: Zeroizing::new(keys.collect()) })
     }
@@ -90,21 +93,33 @@ pub fn send(
     rng: &mut impl CryptoRng,
 ) -> Result<(Point, Outcome<[Key; 2]>), Malformed> {
     let (pairs, _) = points.as_chunks::<32>().0.as_chunks::<2>();
-    let mut sums = Vec::with_capacity(BASE_OTS);
+    // `mul_base` would add a table of 30 kB to the wallet's download for one product.
+    let mut bases = vec![RISTRETTO_BASEPOINT_POINT];
     for (m, s) in pairs.iter().enumerate() {
         let sum = |b: usize| not_identity(decode(&s[b])? + hash_to_group(pair, m, b, &s[1 - b]));
-        sums.push([sum(0)?, sum(1)?]);
+        bases.extend([sum(0)?, sum(1)?]);
     }
 
     let z = random_scalar(rng);
-    // `mul_base` would add a table of 30 kB to the wallet's download for this one product.
-    let sender_point = (RISTRETTO_BASEPOINT_POINT * *z).compress().0;
+    let products = encode_products(bases.iter().map(|base| (base, &*z)));
+    let (sender_point, (shared, _)) = (products[0].0, products[1..].as_chunks::<2>());
     let transcript = transcript(pair, &sender_point, points);
-    let keys = sums
+    let keys = shared
         .iter()
         .enumerate()
-        .map(|(m, sums)| [0, 1].map(|b| derive_key(&transcript, m, b, sums[b] * *z)));
+        .map(|(m, shared)| [0, 1].map(|b| derive_key(&transcript, m, b, &shared[b])));
     Ok((sender_point, Outcome { transcript, keys: Zeroizing::new(keys.collect()) }))
+}
+
+/// Encoding a point takes a square root, but the doubles of many take one inversion in all. So this
+/// multiplies by half of each scalar.
+fn encode_products<'a, Base: for<'s> Mul<&'s Scalar, Output = RistrettoPoint>>(
+    terms: impl Iterator<Item = (Base, &'a Scalar)>,
+) -> Zeroizing<Vec<CompressedRistretto>> {
+    let halves = terms.map(|(base, scalar)| base * &Zeroizing::new(scalar.div_by_2()));
+    Zeroizing::new(RistrettoPoint::double_and_compress_batch(&*Zeroizing::new(Vec::from_iter(
+        halves,
+    ))))
 }
 
 fn random_scalar(rng: &mut impl CryptoRng) -> Zeroizing<Scalar> {
@@ -133,9 +148,13 @@ fn transcript(pair: &Digest, sender_point: &Point, points: &[u8]) -> Digest {
     Transcript::new("ot-transcript").field(pair).field(sender_point).field(points).digest()
 }
 
-fn derive_key(transcript: &Digest, m: usize, b: usize, shared: RistrettoPoint) -> Key {
-    let shared = Zeroizing::new(shared.compress().0);
-    Transcript::new("ot-key").field(transcript).number(m).number(b).field(&shared[..]).digest()
+fn derive_key(transcript: &Digest, m: usize, b: usize, shared: &CompressedRistretto) -> Key {
+    Transcript::new("ot-key")
+        .field(transcript)
+        .number(m)
+        .number(b)
+        .field(shared.as_bytes())
+        .digest()
 }
 
 #[cfg(test)]
