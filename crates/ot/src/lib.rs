@@ -60,6 +60,7 @@ mod pads;
 mod setup;
 mod transfer;
 mod tree;
+mod width;
 
 pub use error::{Check, Error};
 pub use messages::{EXTENSION_BYTES, Extension, RESPONSE_BYTES, Response};
@@ -77,3 +78,12 @@ const OTS: usize = 640;
 
 /// A secret seed or key.
 type Key = [u8; 32];
+
+/// Runs the tests of `field` on the limbs of WebAssembly too.
+#[cfg(test)]
+#[path = "."]
+#[allow(clippy::duplicate_mod)]
+mod short_limbs {
+    use crate::width::short as width;
+    mod field;
+}

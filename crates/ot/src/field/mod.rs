@@ -1,8 +1,8 @@
 //! The multiplier's arithmetic modulo `q`, which reduces as seldom as the protocol allows: once for
 //! each scalar that is sent or hashed, and once for each inner product. All of it is constant time.
 //!
-//! Numbers are little-endian limbs of 29 bits. wasm32 has no 128-bit product and no carry flag, but
-//! 64 products of two such limbs fit in a `u64`, so sums of products need no carries on the way.
+//! Numbers are little-endian limbs of 29 bits in wasm32, which has no 128-bit product, and of 58
+//! bits natively. A [`Sum`] holds 64 products of two limbs, so those need no carries on the way.
 
 mod limbs;
 #[cfg(test)]
@@ -15,27 +15,20 @@ use quorate_curve::{Field, Scalar};
 use subtle::{Choice, ConditionallySelectable};
 use zeroize::{DefaultIsZeroes, Zeroizing};
 
-use limbs::{BITS, MASK, carry, pack, split, subtract, to_scalar, words};
+use super::width::{BITS, Limb, Signed, Sum};
+use limbs::{MASK, carry, pack, shifted, split, subtract, to_scalar, words};
 
 /// A scalar below `q`, as it is sent and hashed.
 pub type Encoded = [u8; 32];
 
-const NARROW: usize = 9;
-const WIDE: usize = 14;
+const NARROW: usize = 255_usize.div_ceil(BITS);
+const WIDE: usize = 406 / BITS;
 
 const Q_WORDS: [u64; 4] =
     [0xffff_ffff_0000_0001, 0x53bd_a402_fffe_5bfe, 0x3339_d808_09a1_d805, 0x73ed_a753_299d_7d48];
-const Q: [u32; NARROW] = [
-    0x0000_0001,
-    0x1fff_fff8,
-    0x1f96_ffbf,
-    0x1b48_05ff,
-    0x1d80_553b,
-    0x0c04_04d0,
-    0x1520_cce7,
-    0x0a65_33af,
-    0x0073_eda7,
-];
+const Q: [Limb; NARROW] = shifted(&Q_WORDS, 0);
+/// `-1 / q` modulo 2^64.
+const Q_FACTOR: u64 = 0xffff_fffe_ffff_ffff;
 
 static ONE: LazyLock<Factor> = LazyLock::new(|| Factor::new(&Scalar::ONE));
 
@@ -46,7 +39,7 @@ pub fn is_canonical(bytes: &Encoded) -> bool {
 
 /// An integer below `q`.
 #[derive(Clone, Copy, Default)]
-pub struct Residue([u32; NARROW]);
+pub struct Residue([Limb; NARROW]);
 
 impl DefaultIsZeroes for Residue {}
 
@@ -65,14 +58,14 @@ impl From<&Scalar> for Residue {
 impl Residue {
     /// Itself if `choice` is set, and otherwise zero.
     pub fn masked(&self, choice: Choice) -> Self {
-        Self(self.0.map(|limb| u32::conditional_select(&0, &limb, choice)))
+        Self(self.0.map(|limb| Limb::conditional_select(&0, &limb, choice)))
     }
 }
 
 /// An unreduced integer below 2^406. A pad has 384 bits, which leaves room to subtract another
 /// and to add residues.
 #[derive(Clone, Copy, Default)]
-pub struct Wide([u32; WIDE]);
+pub struct Wide([Limb; WIDE]);
 
 impl DefaultIsZeroes for Wide {}
 
@@ -85,13 +78,13 @@ impl From<&[u8; 48]> for Wide {
 
 impl Wide {
     pub fn plus(&self, term: &Residue) -> Self {
-        self.adjusted(|n| if n < NARROW { term.0[n] as i32 } else { 0 })
+        self.adjusted(|n| if n < NARROW { term.0[n] as Signed } else { 0 })
     }
 
     /// Subtracts a pad. Adding `q * 2^145`, of 400 bits, keeps the difference positive.
     pub fn minus(&self, pad: &Self) -> Self {
-        const SHIFT: usize = WIDE - NARROW;
-        self.adjusted(|n| if n < SHIFT { 0 } else { Q[n - SHIFT] as i32 } - pad.0[n] as i32)
+        const OFFSET: [Limb; WIDE] = shifted(&Q_WORDS, 145);
+        self.adjusted(|n| OFFSET[n] as Signed - pad.0[n] as Signed)
     }
 
     pub fn reduce(&self) -> Encoded {
@@ -101,18 +94,18 @@ impl Wide {
     }
 
     #[inline(always)]
-    fn adjusted(&self, change: impl Fn(usize) -> i32) -> Self {
+    fn adjusted(&self, change: impl Fn(usize) -> Signed) -> Self {
         let mut carry = 0;
         Self(array::from_fn(|n| {
-            let sum = self.0[n] as i32 + change(n) + carry;
+            let sum = self.0[n] as Signed + change(n) + carry;
             carry = sum >> BITS;
-            sum as u32 & MASK
+            sum as Limb & MASK
         }))
     }
 }
 
-/// A scalar `f` prepared for many products. Entry `n` is `f * 2^(29n + 58) mod q`, so that a
-/// product with a [`Wide`] is a sum of 14 entries times limbs, and is already nearly reduced.
+/// A scalar `f` prepared for many products. Entry `n` is `f * 2^(BITS * (n + 2)) mod q`, so
+/// that a product with a [`Wide`] is a sum of entries times limbs, and is already nearly reduced.
 pub struct Factor([Residue; WIDE]);
 
 impl Factor {
@@ -134,35 +127,34 @@ impl Factor {
     }
 }
 
-/// A sum that is congruent to 2^58 times the wanted value, in uncarried columns. It takes at most
-/// 20 multiples of a residue by a limb, and one number below 2^290, so it stays below `q * 2^36`.
+/// A sum that is congruent to `R = 2^(2 * BITS)` times the wanted value, in uncarried columns. It takes
+/// at most 20 multiples of a residue by a limb, and one number below `R * 2^232`, so it stays below `R * q`.
 #[derive(Default)]
-struct Scaled([u64; NARROW + 2]);
+struct Scaled([Sum; NARROW + 2]);
 
 impl Scaled {
     #[inline(always)]
-    fn add_multiples(&mut self, residues: &[Residue], limbs: &[u32]) {
+    fn add_multiples(&mut self, residues: &[Residue], limbs: &[Limb]) {
         for (residue, &limb) in residues.iter().zip(limbs) {
             add_row(&mut self.0, &residue.0, limb);
         }
     }
 
-    /// The low 8 limbs are scaled by moving them up two columns; only the others need products.
+    /// The low 232 bits are scaled by moving them up two columns; only the others need products.
     #[inline(always)]
     fn add(&mut self, value: &Wide) {
         const LOW: usize = NARROW - 1;
         for (column, &limb) in self.0[2..].iter_mut().zip(&value.0[..LOW]) {
-            *column += u64::from(limb);
+            *column += Sum::from(limb);
         }
         self.add_multiples(&ONE.0[LOW..], &value.0[LOW..]);
     }
 
-    /// Two steps of Montgomery reduction divide by 2^58 and leave less than `2q`. As `q` is 1
-    /// modulo 2^29, the multiple of `q` that clears a limb is the negative of that limb.
+    /// Two steps of Montgomery reduction divide by `R` and leave less than `2q`.
     #[inline(always)]
     fn reduce(mut self) -> Encoded {
         for step in 0..2 {
-            let multiple = (self.0[step] as u32).wrapping_neg() & MASK;
+            let multiple = (self.0[step] as Limb).wrapping_mul(Q_FACTOR as Limb) & MASK;
             add_row(&mut self.0[step..], &Q, multiple);
             self.0[step + 1] += self.0[step] >> BITS;
         }
@@ -180,9 +172,9 @@ impl Scaled {
 }
 
 /// The sum of each residue times the first of the corresponding pair. Taking one limb of 64 terms
-/// at a time leaves only 9 running sums, which stay in registers.
+/// at a time leaves few running sums, which stay in registers.
 pub fn inner_product(residues: &[Residue], pairs: &[[Wide; 2]]) -> Zeroizing<Scalar> {
-    let mut columns = Zeroizing::new([0; NARROW + WIDE]);
+    let mut columns = Zeroizing::new([0; NARROW + WIDE + 1]);
     for (residues, pairs) in residues.chunks(64).zip(pairs.chunks(64)) {
         for n in 0..WIDE {
             let mut sums = [0; NARROW];
@@ -190,12 +182,12 @@ pub fn inner_product(residues: &[Residue], pairs: &[[Wide; 2]]) -> Zeroizing<Sca
                 add_row(&mut sums, &residue.0, value.0[n]);
             }
             for (k, sum) in sums.into_iter().enumerate() {
-                columns[n + k] += sum & u64::from(MASK);
+                columns[n + k] += sum & Sum::from(MASK);
                 columns[n + k + 1] += sum >> BITS;
             }
         }
     }
-    to_scalar(&*columns)
+    to_scalar(&mut *columns)
 }
 
 /// The sum of the residues whose bit is set.
@@ -204,12 +196,12 @@ pub fn subset_sum<'a>(terms: impl Iterator<Item = (&'a Residue, Choice)>) -> Zer
     for (term, chosen) in terms {
         add_row(&mut *columns, &term.masked(chosen).0, 1);
     }
-    to_scalar(&*columns)
+    to_scalar(&mut *columns)
 }
 
 #[inline(always)]
-fn add_row(columns: &mut [u64], limbs: &[u32; NARROW], factor: u32) {
+fn add_row(columns: &mut [Sum], limbs: &[Limb; NARROW], factor: Limb) {
     for (column, &limb) in columns[..NARROW].iter_mut().zip(limbs) {
-        *column += u64::from(limb) * u64::from(factor);
+        *column += Sum::from(limb) * Sum::from(factor);
     }
 }

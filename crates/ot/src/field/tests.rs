@@ -33,7 +33,7 @@ fn pad() -> impl Strategy<Value = [u8; 48]> {
 }
 
 proptest! {
-    #![proptest_config(quorate_testing::seeded(2000))]
+    #![proptest_config(quorate_testing::seeded(1000))]
 
     #[test]
     fn sums_and_differences(p in pad(), o in pad(), a in scalar()) {
@@ -76,20 +76,21 @@ proptest! {
 #[test]
 fn the_modulus_is_the_group_order() {
     assert_eq!(words(&Scalar::char()), Q_WORDS);
+    assert_eq!(Q_WORDS[0].wrapping_mul(Q_FACTOR), u64::MAX);
     assert_eq!(split(&Scalar::char()), Q);
 }
 
 /// Tests run with overflow checks, so a column that overflowed would also panic.
 #[test]
 fn columns_hold_the_largest_limbs() {
-    let value = |limbs: &[u32]| *to_scalar(&limbs.iter().map(|&l| l.into()).collect::<Vec<_>>());
+    let value = |limbs: &[Limb]| *to_scalar(&mut Vec::from_iter(limbs.iter().map(|&l| l.into())));
     let (narrow, wide) = (Residue([MASK; NARROW]), Wide([MASK; WIDE]));
 
     let sum = inner_product(&[narrow; crate::OTS], &[[wide; 2]; crate::OTS]);
     assert_eq!(*sum, value(&narrow.0) * value(&wide.0) * Scalar::from(crate::OTS as u64));
 
     let largest = Factor([Residue::from(&-Scalar::ONE); WIDE]);
-    let unscale = Scalar::from(1 << (2 * BITS)).invert().unwrap();
-    let expected = value(&wide.0) - Scalar::from(u64::from(MASK) * WIDE as u64) * unscale;
+    let unscale = Scalar::from(1 << BITS).square().invert().unwrap();
+    let expected = value(&wide.0) - Scalar::from(((1 << BITS) - 1) * WIDE as u64) * unscale;
     assert_eq!(largest.times_plus(&wide, &wide), expected.to_bytes_le());
 }
