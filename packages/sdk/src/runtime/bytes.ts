@@ -123,5 +123,8 @@ export function joinAll(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
 
 /** Compares public values. Not for secrets: time varies. */
 export function equalBytes(left: Uint8Array, right: Uint8Array): boolean {
-  return left.length === right.length && left.every((byte, index) => byte === right[index]);
+  if (left.length !== right.length) return false;
+  // `every` makes a call for each byte, which a lock's statement notices.
+  for (let index = 0; index < left.length; index++) if (left[index] !== right[index]) return false;
+  return true;
 }
