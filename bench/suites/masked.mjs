@@ -27,10 +27,10 @@ async function yardstick() {
   );
 }
 
-const benchmark = (name, contenders) => ({
+const benchmark = (name, atMost, contenders) => ({
   name: `${name}, wallet, 2 signers`,
   targets: [
-    { against: YARDSTICK, atMost: 14 },
+    { against: YARDSTICK, atMost },
     { figure: 'ms', atMost: 300 },
   ],
   async prepare() {
@@ -41,11 +41,11 @@ const benchmark = (name, contenders) => ({
 });
 
 export const cases = [
-  benchmark('strong blindness', ({ sign }) => ({
+  benchmark('strong blindness', 2.3, ({ sign }) => ({
     [OURS]: contender((messages) => sign({ messages, hidden: [0], hideSignature: true })),
     [`${OURS}, weak`]: contender((messages) => sign({ messages, hidden: [0] })),
   })),
-  benchmark('oblivious vrf', ({ evaluate }) => ({
+  benchmark('oblivious vrf', 14, ({ evaluate }) => ({
     [OURS]: contender(([input]) => evaluate(input)),
   })),
 ];
