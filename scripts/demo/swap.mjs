@@ -42,10 +42,12 @@ export async function showSwap({ settings: { relay, timing, ...settings }, pay, 
     take: { ...dollar, amount: parseAmount('25', dollar) },
     addresses: alice.addresses,
     relay,
+    advance: true,
   });
   const accepted = await bob.swaps.accept(offered.offers[0], {
     addresses: bob.addresses,
     tokens: [dollar],
+    advance: true,
   });
   await Promise.all([offered, accepted].map(seeThrough));
   await Promise.all([alice.swaps.close(), bob.swaps.close()]);

@@ -76,16 +76,47 @@ contract Rebasing is Plain {
     }
 }
 
-/// Says that a transfer has failed by returning false.
+/// Says that a transfer has failed by returning false, and treats `transfer` unlike `transferFrom`.
 contract Quiet is Plain {
     bool private failing;
+    bool private skimming;
+    bool private approving = true;
+    /// It can be paid, but cannot pay.
+    address private frozen;
 
     function setFailing(bool value) external {
         failing = value;
     }
 
+    function setSkimming(bool value) external {
+        skimming = value;
+    }
+
+    function setApproving(bool value) external {
+        approving = value;
+    }
+
+    function setFrozen(address account) external {
+        frozen = account;
+    }
+
+    function approve(address spender, uint256 value) public override returns (bool) {
+        require(approving);
+        return super.approve(spender, value);
+    }
+
     function transfer(address to, uint256 value) public override returns (bool) {
-        return !failing && super.transfer(to, value);
+        return !failing && msg.sender != frozen && super.transfer(to, skimming ? value - value / 100 : value);
+    }
+}
+
+/// A balance is the sum of many places, all but one of which are empty.
+contract Scattered is Plain {
+    mapping(address => uint256[20]) private rewards;
+
+    function balanceOf(address account) public view override returns (uint256 sum) {
+        sum = super.balanceOf(account);
+        for (uint256 k = 0; k < 20; k++) sum += rewards[account][k];
     }
 }
 

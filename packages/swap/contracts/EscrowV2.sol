@@ -25,6 +25,7 @@ abstract contract AdvancingEscrow {
     bytes32 private claimR;
     bytes32 private claimS;
 
+    event Advanced(bool paid);
     event Claimed(uint8 v, bytes32 r, bytes32 s);
     event Refunded();
 
@@ -44,9 +45,10 @@ abstract contract AdvancingEscrow {
         require(msg.sender == funder, "not the funder");
         require(status == Status.Open && advancedIn == 0, "paid");
         advancedIn = uint64(block.number);
-        // With the stipend alone, so that a claimer with code cannot burn the funder's gas.
+        // A claimer with code must not be able to burn the funder's gas, or make it pay for one try
+        // after another. So it gets the stipend alone, and an advance that it refuses stays here.
         (bool paid, ) = claimer.call{value: advance, gas: 0}("");
-        require(paid, "not paid");
+        emit Advanced(paid);
     }
 
     /// A high s passes too: it reveals the witness just as well.

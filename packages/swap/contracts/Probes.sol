@@ -62,9 +62,16 @@ contract Survey {
     /// Keys are forgotten on the strength of a no, so a token that does not answer counts as a yes.
     function holdsTokens(Target memory target, address holder) private view returns (bool) {
         if (target.token == address(0)) return false;
-        bytes memory question = abi.encodeWithSignature("balanceOf(address)", holder);
-        (bool succeeded, bytes memory answer) = target.token.staticcall{gas: 200_000}(question);
-        return !succeeded || answer.length < 32 || abi.decode(answer, (uint256)) > target.tokenDust;
+        (bool answered, uint256 balance) = ask(target.token, abi.encodeWithSignature("balanceOf(address)", holder));
+        if (!answered || balance > target.tokenDust) return true;
+        if (balance == 0) return false;
+        (, uint256 decimals) = ask(target.token, abi.encodeWithSignature("decimals()"));
+        return decimals > 36 || balance >= 10 ** decimals;
+    }
+
+    function ask(address token, bytes memory question) private view returns (bool, uint256) {
+        (bool succeeded, bytes memory answer) = token.staticcall{gas: 200_000}(question);
+        return succeeded && answer.length >= 32 ? (true, abi.decode(answer, (uint256))) : (false, 0);
     }
 }
 

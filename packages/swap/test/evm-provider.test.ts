@@ -28,15 +28,13 @@ describe('a wallet', PATIENT, () => {
         if (method === 'wallet_switchEthereumChain')
           return void (wallet.network = IDS.indexOf(Number(params[0].chainId)));
         if (method === 'eth_sendTransaction') world.wantBlocks(node.chain.id);
-        return node
-          .rpc(method, ...params)
-          .catch(({ code, details }) =>
-            Promise.reject({
-              code: -32603,
-              message: 'Internal JSON-RPC error.',
-              data: { code, message: details },
-            }),
-          );
+        return node.rpc(method, ...params).catch(({ code, details }) =>
+          Promise.reject({
+            code: -32603,
+            message: 'Internal JSON-RPC error.',
+            data: { code, message: details },
+          }),
+        );
       },
     };
     async function prompt(method) {
@@ -71,7 +69,7 @@ describe('a wallet', PATIENT, () => {
       provider.dismisses = false;
       await swap.retryPayments();
       await Promise.all([swap.finished(), bob.swap.finished()]);
-      expect([alice.stages, provider.prompts.length]).toEqual([['swapped'], 3]);
+      expect([alice.stages, provider.prompts.length]).toEqual([['swapped'], 6]);
       const holders = [own, bob.addresses[red.chain.id]];
       expect(await Promise.all(holders.map(token.balance))).toEqual([5_000_000n, 25_000_000n]);
     }));
@@ -80,7 +78,7 @@ describe('a wallet', PATIENT, () => {
     const [provider, otherwise] = [extension(0, 2), vi.fn(() => 'paid')];
     const address = await world.nodes[0].newAddress();
     const pay = (chain, amount, by?) =>
-      fundWith(provider, otherwise)({ chain, address, amount, by });
+      fundWith(provider, otherwise)({ purpose: 'escrow', chain, address, amount, by });
     const fund = fundWith(provider);
     await Promise.all(
       [1337, 31337].map((id) => fund({ chain: `eip155:${id}`, address, amount: BigInt(id) })),
@@ -91,6 +89,8 @@ describe('a wallet', PATIENT, () => {
       1337n,
     ]);
     await expect(pay('eip155:31337', 1n, new Date(Date.now() - 1))).rejects.toThrow('too late');
+    const lateGas = { purpose: 'gas', chain: 'eip155:31337', address, amount: 1n, by: new Date(0) };
+    expect(await fund(lateGas)).toMatch(/^0x/);
     expect([await pay('bitcoin:signet', 1n), await fund({ chain: 'bitcoin:signet' })]).toEqual([
       'paid',
       false,

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
 import { evm } from '../src/evm.js';
 import { chainFrom } from '../src/chains/evm/source.js';
-import { ESCROW, LAUNCHER } from '../src/generated/escrow.js';
+import { COIN_ESCROW, ESCROW, LAUNCHER, TOKEN_ESCROW } from '../src/generated/escrow.js';
 import { startEvm } from './support/evm.js';
 
 let net;
@@ -15,9 +15,15 @@ beforeAll(async () => void (net = await startEvm()));
 afterAll(() => net?.close());
 
 // Other bytes give other addresses: peers would miss each other's escrows, and stored swaps theirs.
-test('the contract compiles to the same bytes as ever', () => {
+test('the contracts compile to the same bytes as ever', () => {
   expect(keccak256(ESCROW.bytecode)).toBe(
     '0x41da729bb2f7edaaede9444358b3c1f615635a029c6412b9252a6f311b3a2a44',
+  );
+  expect(keccak256(COIN_ESCROW.bytecode)).toBe(
+    '0xb6fef810c615998524a57abadc9ab7f62cd8c6798862897ad682e3ce0717aebc',
+  );
+  expect(keccak256(TOKEN_ESCROW.bytecode)).toBe(
+    '0x998b2f6185dc9319e405f1face6b311b59d85f8bd4f3c8648a1d0a433d46c475',
   );
   expect(keccak256(LAUNCHER.bytecode)).toBe(
     '0x39e07c067e9286a0bde9042f95f0cd8191d5a8499bf8f579a93c8bf3556486ee',

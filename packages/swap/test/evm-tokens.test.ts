@@ -91,9 +91,9 @@ describe('a token is refused', () => {
     await token.change(...change);
     return token;
   };
-  const quiet = async () => {
+  const quiet = async (...change) => {
     const token = await deployToken(net, 'Quiet');
-    await token.change('setFailing', true);
+    await token.change(...change);
     return token;
   };
 
@@ -104,7 +104,15 @@ describe('a token is refused', () => {
     ['that has not rebased yet', () => deployToken(net, 'Rebasing', parseEther('1')), 'rebasing'],
     ['that is paused', () => dollar('setPaused', true), 'paused'],
     ['that has blocked the payee', () => dollar('setBlocked', payee, true), 'blocked'],
-    ['whose transfer returns false', quiet, 'would not be paid out'],
+    ['that takes a fee only from a payout', () => quiet('setSkimming', true), 'fee on transfer'],
+    [
+      'that would pay a payee who cannot spend',
+      () => quiet('setFrozen', payee),
+      'blocked your address',
+    ],
+    ['that allows no approval', () => quiet('setApproving', false), 'approval'],
+    ['that sums many slots', () => deployToken(net, 'Scattered'), 'not plain numbers'],
+    ['whose transfer returns false', () => quiet('setFailing', true), 'would not be paid out'],
   ])('%s', async (_, deploy, words) => {
     const { address } = await deploy();
     await expect(chain.checkToken(address, amount, payee)).rejects.toMatchObject(
@@ -242,6 +250,19 @@ describe('in an escrow', () => {
     expect(await token.balance(to)).toBe(amount / 10_000n + 1n);
   });
 
+  test('a whole token is never dust, however large the swap', async () => {
+    const token = await deployToken(net, 'Dollar');
+    const swap = await agree(net, { token, amount: 10n ** 12n });
+    for (const [more, isFound] of [
+      [999_999n, false],
+      [1n, true],
+    ]) {
+      await token.change('mint', swap.contract.funder, more);
+      const isAsked = (await swap.requiredPayment('funder-sweep')) !== undefined;
+      expect([await holds(swap, 'funder'), isAsked]).toEqual([isFound, isFound]);
+    }
+  });
+
   test('a token that has stopped answering keeps its keys, and hides no claim', async () => {
     const { token, swap } = await start();
     await net.rpc('anvil_setCode', token.address, '0xfe');
@@ -315,9 +336,32 @@ describe.each([
   });
 
   test('cannot be left out of the lock', async () => {
-    const swap = await agree(net, { ...(await termsOf()), advance: 1000n });
-    const short = { ...swap.contract.lock(), value: numberToHex(swap.contract.value - 1n) };
+    const terms = await termsOf();
+    // With no tokens to take, so that only the coins can be at fault.
+    const { contract } = await agree(net, {
+      ...terms,
+      ...(terms.token && { amount: 0n }),
+      advance: 1000n,
+    });
     const [from] = await net.rpc('eth_accounts');
-    await expect(net.rpc('eth_call', { from, ...short }, 'latest')).rejects.toThrow('revert');
+    const lock = (value) =>
+      net.rpc('eth_call', { from, ...contract.lock(), value: numberToHex(value) }, 'latest');
+    await expect(lock(contract.value - 1n)).rejects.toThrow('revert');
+    await expect(lock(contract.value)).resolves.toBe('0x');
+  });
+
+  test('costs its funder one cheap transaction, whatever code the claimer has', async () => {
+    const { swap } = await start();
+    const prepared = await swap.prepare(swap.advance);
+    // An endless loop, from after the estimate on.
+    await net.rpc('anvil_setCode', swap.contract.claimer, '0x5b600056');
+    await chain.broadcast(prepared);
+    await net.mine();
+    expect(await net.rpc('eth_getTransactionReceipt', prepared.id)).toMatchObject({
+      status: '0x1',
+    });
+    expect(await swap.prepare(swap.advance, prepared)).toBeUndefined();
+    expect(await net.balance(swap.contract.address)).toBe(swap.contract.value);
+    expect(await swap.requiredPayment('claim')).toMatchObject({ purpose: 'gas' });
   });
 });

@@ -18,7 +18,7 @@ describe('a payment', () => {
     const [alice, bob] = await world.start();
     alice.pays = false;
     await alice.open({ fund });
-    await world.until(() => fund.mock.calls.length > 0);
+    while (fund.mock.calls.length === 0) await world.step(0);
     await alice.act();
     return [alice, bob];
   }
@@ -50,6 +50,23 @@ describe('a payment', () => {
     expect([stateOf(alice), fund.mock.calls.length]).toEqual([state, 1]);
   });
 
+  test('that was sent, and that no chain shows ten minutes later, can be made again', async () => {
+    const fund = vi.fn(() => 'a transaction that the wallet has dropped');
+    const [alice] = await asking(fund);
+    world.sleep(600_000);
+    expect(stateOf(alice)).toBe('unknown');
+    await alice.swap.retryPayments();
+    expect(fund).toHaveBeenCalledTimes(2);
+  });
+
+  test('that arrived and is demanded anew is due, not sent', async () => {
+    const [chain] = world.chains;
+    const [alice] = await asking(vi.fn(({ address, amount }) => chain.pay(address, amount)));
+    chain.mempool = [];
+    await alice.act();
+    expect(stateOf(alice)).toBe('due');
+  });
+
   test('that failed is a problem, and is not made again if it has arrived after all', async () => {
     const fund = vi.fn(() => Promise.reject({ code: -32603, message: 'No connection' }));
     const [alice] = await asking(fund);
@@ -68,7 +85,7 @@ describe('a payment', () => {
     const [alice] = await asking(fund);
     await alice.open({ fund });
     await alice.act();
-    expect([stateOf(alice), fund.mock.calls.length]).toEqual(['due', 1]);
+    expect([stateOf(alice), fund.mock.calls.length]).toEqual(['unknown', 1]);
     await alice.swap.retryPayments();
     await alice.swap.cancel();
     await alice.swap.retryPayments();

@@ -77,7 +77,7 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
       const second = await browser.newPage(context);
       expect(await open(second)).toBe('busy');
 
-      await eventually(() => bob.asked.length === 1);
+      await eventually(() => bob.asked.length === 2);
       await page.reload();
       expect(await open(page)).toBeUndefined();
       await scenario.expectEnd(alice, 'swapped', [0, 1]);
@@ -95,7 +95,7 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
       expect(await bob.received(world.nodes[0])).toBeGreaterThan(
         (coin(world.nodes[0]) * 499n) / 500n,
       );
-      expect(bob.asked.map(({ purpose }) => purpose)).toEqual(['escrow']);
+      expect(bob.asked.map(({ purpose }) => purpose)).toEqual(['gas', 'escrow']);
 
       await second.evaluate(() => globalThis.swaps.close());
       expect(await open(second)).toBeUndefined();

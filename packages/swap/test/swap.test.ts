@@ -172,17 +172,17 @@ describe.concurrent('EVM to EVM', PATIENT, () => {
       await scenario.expectSwapped(alice, bob);
     }));
 
-  test('an offer of version 1 settles, with each side paying for its own claim', () =>
+  test('with advances, neither side pays on the chain that it buys on', () =>
     world.run(async (scenario) => {
-      const [alice, bob] = await scenario.start({}, {}, { advance: false });
-      expect(alice.swap.offers[0]).toMatch(/^quorate-swap:A[Q-Za-f]/);
+      const [alice, bob] = await scenario.start({}, {}, { advance: true });
       await scenario.expectSwapped(alice, bob);
-      expect(bob.asked.map(({ purpose }) => purpose)).toEqual(['gas', 'escrow']);
+      for (const { asked } of [alice, bob])
+        expect(asked.map(({ purpose }) => purpose)).toEqual(['escrow']);
     }));
 
   test('a swap that is cancelled once funded is refunded on both sides', () =>
     world.run(async (scenario) => {
-      const [alice, bob] = await scenario.start(withholding, {}, { advance: false });
+      const [alice, bob] = await scenario.start(withholding);
       await bob.swap.until(bothFunded);
       await bob.swap.cancel();
       expect((await alice.swap.until(givenUp)).legs[0].reason).toMatch(/withdrawn/);

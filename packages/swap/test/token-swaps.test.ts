@@ -3,6 +3,7 @@
 import { parseEther } from 'viem';
 import { describe, expect, test } from 'vitest';
 
+import { Contract } from '../src/chains/evm/contract.js';
 import { formatAmount, parseAmount, readOffer } from '../src/index.js';
 import { decodeOffer, encodeOffer } from '../src/protocol/offer.js';
 import { findLitecoin, startLitecoin } from './support/bitcoin.js';
@@ -32,9 +33,14 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
 
   async function start(scenario, trade, ...traits) {
     const [alice, bob] = await Promise.all([0, 1].map((k) => scenario.party(traits[k])));
-    const { offers } = await alice.swaps.offer({ ...scenario.terms(alice), legs: [trade] });
+    const { offers } = await alice.swaps.offer({
+      ...scenario.terms(alice),
+      advance: true,
+      legs: [trade],
+    });
     await bob.swaps.accept(offers[0], {
       addresses: bob.addresses,
+      advance: true,
       tokens: [trade.give, trade.take],
     });
     return [alice, bob];
@@ -84,7 +90,7 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       const [alice, bob, carol] = await Promise.all([0, 1, 2].map(() => scenario.party()));
       const ether = { chain: evm.chain.id, amount: parseEther('1') };
       const legs = [dollars, ether].map((give) => ({ give, take: coins }));
-      const { offers } = await alice.swaps.offer({ ...scenario.terms(alice), legs });
+      const { offers } = await alice.swaps.offer({ ...scenario.terms(alice), advance: true, legs });
       await bob.swaps.accept(offers[0], { addresses: bob.addresses, tokens: [dollars] });
       await carol.swaps.accept(offers[1], { addresses: carol.addresses });
       await scenario.expectEnd(carol, 'swapped', [0, 1]);
@@ -154,9 +160,22 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       expect(next.text).toContain('Your claim is final');
       const other = await evm.newAddress();
       await bob.restore(bob.lastFile);
-      await bob.swaps.restore(bob.lastFile, { addresses: { [evm.chain.id]: other } });
+      const redirect = (to) =>
+        bob.swaps.restore(bob.lastFile, { addresses: { [evm.chain.id]: to } });
+      await expect(redirect(token.address)).rejects.toMatchObject({ code: 'invalid-argument' });
+      await redirect(other);
       expect((await bob.swap.finished()).legs[0].take).toMatchObject({ ...dollars, payout: other });
       expect(await token.balance(other)).toBe(dollars.amount);
+
+      // A stranger's tokens reopen it, but make the user's wallet pay nothing unasked.
+      const { claimer } = new Contract(bob.swap.runner.viewOf(0).escrow('theirs'));
+      await token.change('mint', claimer, 1_000_000n);
+      await expect(bob.swaps.remove(bob.swap.id)).rejects.toThrow('open again');
+      await bob.swap.until(({ next }) => next.payments[0]?.state === 'due');
+      expect(askedOf(bob)).toEqual(['escrow LTC']);
+      await bob.swap.retryPayments();
+      await bob.swap.finished();
+      expect(await token.balance(other)).toBe(dollars.amount + 1_000_000n);
     }));
 
   test('tokens that were too few to lock come back', () =>
@@ -175,23 +194,36 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       const { token, dollars, coins } = await market();
       const [alice, bob] = [await scenario.party(), await scenario.party()];
       const offer = (take) =>
-        alice.swaps.offer({ ...scenario.terms(alice), legs: [{ give: coins, take }] });
+        alice.swaps.offer({
+          ...scenario.terms(alice),
+          advance: true,
+          legs: [{ give: coins, take }],
+        });
       await expect(offer({ ...dollars, decimals: 18 })).rejects.toThrow('6 decimals, not 18');
       await expect(offer({ ...coins, token: token.address })).rejects.toThrow('has no tokens');
       const [text] = (await offer(dollars)).offers;
       const accept = (each, options = {}) =>
-        expect(bob.swaps.accept(each, { addresses: bob.addresses, tokens: [dollars], ...options }))
-          .rejects;
+        expect(
+          bob.swaps.accept(each, {
+            addresses: bob.addresses,
+            tokens: [dollars],
+            advance: true,
+            ...options,
+          }),
+        ).rejects;
       const changed = (advances) => encodeOffer({ ...decodeOffer(text), advances });
       await accept(text, { tokens: undefined }).toMatchObject(
         refusal('unsafe-terms', token.address),
       );
       await accept(text, { tokens: [(await market()).dollars] }).toThrow('list it in tokens');
-      await accept(text, { advance: false }).toThrow('advance the fee');
+      await accept(text, { advance: undefined }).toThrow('advance the fee');
       await accept(changed({ counterparty: 5n * readOffer(text).advances.give })).toThrow(
         'far more',
       );
       await accept(changed({ chooser: 1000n })).toThrow('has none');
+      const { counterparty, ...rest } = decodeOffer(text);
+      const respelt = { ...counterparty, token: token.address.replace('0x', '0X') };
+      await accept(encodeOffer({ ...rest, counterparty: respelt })).toThrow('usual form');
       await token.change('setFee', 1n);
       await accept(text).toMatchObject(refusal('unsafe-terms', 'fee on transfer'));
       await expect(offer(dollars)).rejects.toThrow('fee on transfer');
@@ -202,8 +234,8 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
     world.run(async (scenario) => {
       const { dollars, coins, evm } = await market();
       const { swaps } = await scenario.party();
-      const brief = async (...args) => {
-        const { fees, needs } = await swaps.quote(...args);
+      const brief = async (trade, options = { advance: true }) => {
+        const { fees, needs } = await swaps.quote(trade, options);
         const nameOf = ({ kind, symbol, payer, ifRefunded }) =>
           [kind, symbol, payer === 'them' && 'theirs', ifRefunded && 'if refunded']
             .filter(Boolean)
@@ -215,7 +247,7 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
         ['sending LTC', 'claim ETH theirs', 'refund LTC if refunded'],
         ['LTC'],
       ]);
-      expect(await brief(buy, { advance: false })).toEqual([
+      expect(await brief(buy, {})).toEqual([
         ['sending LTC', 'sending ETH', 'claim ETH', 'refund LTC if refunded'],
         ['LTC', 'ETH'],
       ]);

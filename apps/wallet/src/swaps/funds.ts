@@ -14,7 +14,7 @@ export async function expectFundsFor(services: Services, trades: readonly Trade[
   const { demo, account, swaps } = services;
   const promised = runningSwaps(services).flatMap(unpaidTrades);
   const all = [...trades, ...promised];
-  const { needs } = await plainly(demo, swaps.quote(all));
+  const { needs } = await plainly(demo, swaps.quote(all, { advance: true }));
   for (const need of needs) {
     const balance = await account.balance(need);
     if (balance >= need.amount) continue;

@@ -59,7 +59,7 @@ export function MakeOffer({ services }: { services: Services }): VNode {
     await expectFundsFor(services, legs);
     const { relay, timing } = demo.settings;
     const times = { expiresIn: OPEN_SECONDS, patience: timing.margin };
-    await plainly(demo, swaps.offer({ legs, addresses, relay, ...times }));
+    await plainly(demo, swaps.offer({ legs, addresses, relay, advance: true, ...times }));
     go(OVERVIEW);
   };
   const amounts = (row: Row): VNode => (

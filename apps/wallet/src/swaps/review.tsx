@@ -40,7 +40,7 @@ export function Review({ services, offer, terms }: Props): VNode {
     const addresses = payout.read();
     if (!addresses) return;
     await expectFundsFor(services, [{ give, take }]);
-    await plainly(demo, swaps.accept(offer, { addresses, tokens: demo.assets }));
+    await plainly(demo, swaps.accept(offer, { addresses, advance: true, tokens: demo.assets }));
     go(OVERVIEW);
   };
   return (

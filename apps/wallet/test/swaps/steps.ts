@@ -116,7 +116,7 @@ export async function expectBalances(
       });
     // Less the fee of their claim, once that is released.
     expect(locked - real.locked).toSatisfy((advance) => advance >= 0n && advance < MAX_FEES);
-    expect(real.available).toBeLessThan(available);
+    expect(real.available).toBeLessThanOrEqual(available);
     expect(real.available).toBeGreaterThan(available - MAX_FEES * BigInt(isOpen ? 2 : 1));
     if (!isOpen) expect(real.passing).toBeLessThan(MAX_FEES / 10n);
   }

@@ -34,8 +34,8 @@ export interface TradeOptions extends AbortOptions {
   /** Your own address on each chain of the swap, by chain id: for what you take, and for a refund. */
   addresses: Readonly<Record<string, string>>;
   /**
-   * On an EVM chain the funder advances the fee of the claim, so that the claimer needs no coin
-   * there. With `false`, your offer has no advances, and you accept none that you would have to pay.
+   * Has the funder of each EVM escrow advance the fee of its claim, so that the claimer needs no coin
+   * there. The claimer keeps it if the swap fails, so `accept` agrees to pay one only with this.
    */
   advance?: boolean | undefined;
 }
@@ -113,7 +113,9 @@ export async function createAcceptance(
       `The offer locks your coins for ${offer.timing.lock} s, which is over twice your timing.lock.`,
     );
   if (!expectFlag(options.advance, 'advance') && offer.advances.counterparty)
-    throw unsafe("The offer has you advance the fee of the other side's claim.");
+    throw unsafe(
+      "The offer has you advance the fee of the other side's claim, which it keeps if the swap fails. If the user agrees, pass advance: true.",
+    );
   expectListed(offer, tokens);
   const chainOf = ({ chain }: Coins): Chain => findChain(settings.chains, chain);
   checkTiming(offer.timing, chainOf(offer.counterparty), chainOf(offer.chooser));
@@ -185,16 +187,22 @@ export async function checkRedirection(
 ): Promise<Record<string, string>> {
   expectOptions(addresses, 'addresses');
   const checked: Record<string, string> = {};
+  const coins = swap.legs
+    .map(({ offer }) => decodeOffer(offer))
+    .flatMap(({ chooser, counterparty }) => [chooser, counterparty]);
   for (const [id, address] of Object.entries(addresses)) {
     const chain = findChain(chains, id);
-    if (Object.hasOwn(swap.addresses, id)) checked[id] = await checkPayee(chain, address);
+    if (!Object.hasOwn(swap.addresses, id)) continue;
+    const payee = (checked[id] = await checkPayee(chain, address));
+    // No more is asked of a token here, since one that is paused must not keep a claim from being sent.
+    if (coins.some((each) => each.chain === id && each.token === payee))
+      throw invalid(`Tokens sent to their own contract, ${payee}, would be lost.`);
   }
   return checked;
 }
 
-/** It is true unless given. */
 export function expectFlag(value: unknown, name: string): boolean {
-  if (value === undefined || typeof value === 'boolean') return value ?? true;
+  if (value === undefined || typeof value === 'boolean') return value ?? false;
   throw invalid(`${name} must be true or false.`);
 }
 

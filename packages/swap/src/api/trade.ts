@@ -63,6 +63,12 @@ export class TradePlanner {
   async ofOffer({ chooser, counterparty, advances }: Offer): Promise<PlannedLeg> {
     const own = { ...(await this.#escrow(counterparty)), advance: advances.counterparty };
     const theirs = { ...(await this.#escrow(chooser)), advance: advances.chooser };
+    // A second spelling of one contract must not get past a list of tokens, or into the terms.
+    if (own.coins.token !== counterparty.token || theirs.coins.token !== chooser.token)
+      throw new QuorateError(
+        'malformed',
+        "The offer does not write its token's contract in the usual form.",
+      );
     for (const { chain, advance } of [own, theirs])
       if (advance && !chain.canAdvance)
         throw unsafe(`The offer has an advance, and ${chain.id} has none.`);

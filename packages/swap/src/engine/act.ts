@@ -20,6 +20,7 @@ export async function act(context: SwapContext, decision: Decision): Promise<voi
   for (const k of observation.order) {
     if (context.isStopped) return;
     const own = actions[k] as Actions;
+    if (own.problems.length === 0) context.payer.noteArrivals(k, own.payments);
     for (const each of own.broadcasts) await reporting(own, () => broadcast(context, k, each));
     const view = context.viewOf(k);
     const { leg } = view;

@@ -82,7 +82,7 @@ async function readChain(
   if (!leg.revealed && seen.deposits[side]?.found.some(({ frozen, spend }) => frozen && !spend))
     seen.problems.push(
       unsafe(
-        `The token ${terms.coins[side].token} is paused, or has blocked the escrow. Nothing is signed while that lasts.`,
+        `The token ${terms.coins[side].token} would not leave the escrow now. It is paused or has blocked the escrow, or the node cannot tell. Nothing is signed while that lasts.`,
       ),
     );
   if (tip?.stale)

@@ -37,12 +37,23 @@ export class Payer {
   }
 
   canRetry(leg: number, due: DuePayment): boolean {
-    const state = this.#callFor(leg, due)?.state;
+    const { state } = this.describe(leg, due);
     return this.fund !== undefined && state !== 'asking' && state !== 'sent';
   }
 
   describe(leg: number, due: DuePayment): Payment {
-    return { ...due.payment, state: this.#callFor(leg, due)?.state ?? 'due' };
+    const call = this.#callFor(leg, due);
+    const isUnknown = call
+      ? call.state === 'sent' && this.now() >= call.until
+      : due.wasAsked && this.fund;
+    return { ...due.payment, state: isUnknown ? 'unknown' : (call?.state ?? 'due') };
+  }
+
+  /** For a pass that met no fault: what was sent and is no longer due has arrived, and a later demand is a new one. */
+  noteArrivals(leg: number, payments: readonly DuePayment[]): void {
+    const due = payments.map((each) => this.#callFor(leg, each));
+    for (const call of this.#calls.values())
+      if (call.leg === leg && call.state === 'sent' && !due.includes(call)) call.state = 'due';
   }
 
   faults(leg: number, payments: readonly DuePayment[]): QuorateError[] {

@@ -168,7 +168,9 @@ class Scenario {
     const [alice, ...rest] = parties;
     const { offers } = await alice.swaps.offer({ ...this.terms(alice, rest.length), ...options });
     await Promise.all(
-      rest.map(({ swaps, addresses }, k) => swaps.accept(offers[k], { addresses })),
+      rest.map(({ swaps, addresses }, k) =>
+        swaps.accept(offers[k], { addresses, advance: options.advance }),
+      ),
     );
     return parties;
   }

@@ -28,24 +28,42 @@ export function fundWith(
   };
 }
 
-async function send(
-  provider: Provider,
-  id: number,
-  { address, amount, token, by }: Payment,
-): Promise<unknown> {
-  const chainId = numberToHex(id);
+async function send(provider: Provider, id: number, payment: Payment): Promise<unknown> {
   const [from] = (await provider.request({ method: 'eth_requestAccounts' })) as Address[];
   if (!from) throw failure('The wallet has no account.');
-  const isOnChain = async (): Promise<boolean> =>
-    Number(await provider.request({ method: 'eth_chainId' })) === id;
-  if (!(await isOnChain())) {
-    await provider.request({ method: 'wallet_switchEthereumChain', params: [{ chainId }] });
-    if (!(await isOnChain())) throw failure(`The wallet did not switch to chain ${id}.`);
+  const current = async (): Promise<number> =>
+    Number(await provider.request({ method: 'eth_chainId' }));
+  const switchTo = (chain: number): Promise<unknown> =>
+    provider.request({
+      method: 'wallet_switchEthereumChain',
+      params: [{ chainId: numberToHex(chain) }],
+    });
+  const before = await current();
+  if (before === id) return sendFrom(provider, from, id, payment);
+  await switchTo(id);
+  if ((await current()) !== id) throw failure(`The wallet did not switch to chain ${id}.`);
+  try {
+    return await sendFrom(provider, from, id, payment);
+  } finally {
+    // It may be the node of the chain that it was on. A refusal says nothing of the payment.
+    await switchTo(before).catch(() => undefined);
   }
-  // Earlier prompts may have been open for long.
-  if (by && Date.now() > by.getTime()) throw failure('It is too late for this payment.');
+}
+
+async function sendFrom(
+  provider: Provider,
+  from: Address,
+  id: number,
+  { purpose, address, amount, token, by }: Payment,
+): Promise<unknown> {
+  // Earlier prompts may have been open for long. Gas for a claim or refund can help however late it is.
+  if (purpose === 'escrow' && by && Date.now() > by.getTime())
+    throw failure('It is too late for this payment.');
   const call = token
     ? transferOf(token as Address, address as Address, amount)
     : { to: address, value: numberToHex(amount) };
-  return provider.request({ method: 'eth_sendTransaction', params: [{ from, chainId, ...call }] });
+  return provider.request({
+    method: 'eth_sendTransaction',
+    params: [{ from, chainId: numberToHex(id), ...call }],
+  });
 }

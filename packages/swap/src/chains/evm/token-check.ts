@@ -11,7 +11,7 @@ import { LruCache } from '../lru-cache.js';
 import { addressOf, Contract } from './contract.js';
 import { SIMULATION_GAS } from './gas.js';
 import { answerIn, isFailedCall, type Node, type Slot } from './node.js';
-import { balanceQuestion, noAnswer, wordOf } from './token.js';
+import { balanceQuestion, canSend, noAnswer, wordOf } from './token.js';
 
 /** A balance that is read from more places is not a stored number. */
 const MAX_SLOTS = 12;
@@ -70,6 +70,11 @@ export class TokenChecker {
     const answer = await this.node.callAsIf({ from, data, gas: SIMULATION_GAS }, funded);
     const [verdict, gas] = decodeAbiParameters([{ type: 'uint8' }, { type: 'uint256' }], answer);
     if (verdict !== 0) throw refusal(token, FAULTS[verdict] ?? '');
+    // USDT pays a blocked address, and then never lets the tokens go. Some tokens refuse to send nothing.
+    const maySend = (holder: Address): Promise<boolean> =>
+      canSend(this.node, token, holder, trial, 0n);
+    if (payee && !(await maySend(payee)) && (await maySend(from)))
+      throw refusal(token, 'It has blocked your address.');
     return gas;
   }
 

@@ -4,7 +4,7 @@ import type { Address } from 'viem';
 
 import type { Contract } from './contract.js';
 import type { Call, Node } from './node.js';
-import { tokenBalance, tokenDust, transferOf } from './token.js';
+import { isTokenDust, tokenBalance, transferOf } from './token.js';
 
 /** First those that the escrow holds for it, and then any in the account itself. */
 export async function nextTokenSweep(
@@ -21,6 +21,9 @@ export async function nextTokenSweep(
     tokenBalance(node, token, account),
   ]);
   const owner = state?.spend && { claim: contract.claimer, refund: contract.funder }[state.spend];
-  if (owner === account && escrowed > tokenDust(amount)) return (to) => contract.withdraw(to);
-  return held > tokenDust(amount) ? (to) => transferOf(token, to, held) : undefined;
+  if (owner === account && !(await isTokenDust(node, token, escrowed, amount)))
+    return (to) => contract.withdraw(to);
+  return (await isTokenDust(node, token, held, amount))
+    ? undefined
+    : (to) => transferOf(token, to, held);
 }

@@ -58,9 +58,20 @@ export async function tokenBalance(
   return balance;
 }
 
-/** The most that is left behind of a swap of this amount. */
+/** Dust is at most this, and less than one whole token. */
 export function tokenDust(amount: bigint): bigint {
   return amount / DUST_SHARE;
+}
+
+/** Strangers send such crumbs to any account that they see. `Survey` in Probes.sol has the same rule. */
+export async function isTokenDust(
+  node: Node,
+  token: Address,
+  balance: bigint,
+  amount: bigint,
+): Promise<boolean> {
+  if (balance === 0n || balance > tokenDust(amount)) return balance === 0n;
+  return balance < 10n ** BigInt((await describeToken(node, token)).decimals);
 }
 
 export async function describeToken(

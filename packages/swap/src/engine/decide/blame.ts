@@ -1,6 +1,6 @@
 // Says truly why a leg is given up, by the step that was missing. It never decides whether it is.
 
-import type { Party, SwapState } from '../../protocol/state.js';
+import { SIDES, type Party, type SwapState } from '../../protocol/state.js';
 import { missingStep, type Step } from '../model/wait.js';
 import type { LegDraft } from './draft.js';
 
@@ -15,6 +15,12 @@ const LATE: Partial<Record<Step, [reason: string, by: Party]>> = {
   'their-claim': ['The other side did not claim in time.', 'them'],
 };
 
+/** For a payment that is locked, and lacks only its advance. */
+const LATE_ADVANCE: Partial<Record<Step, [reason: string, by: Party]>> = {
+  'your-payment': ["You did not release the fee of the other side's claim in time.", 'you'],
+  'their-payment': ['The other side did not release the fee of your claim in time.', 'them'],
+};
+
 const BY_MESSAGE: Step[] = ['answer', 'their-readiness', 'their-signature'];
 
 /** For a deadline that has passed. `otherwise` is for when neither party is known to be late. */
@@ -24,7 +30,9 @@ export function dropAsLate(swap: SwapState, draft: LegDraft, otherwise: string):
   const wasAsked = step !== 'your-payment' || !draft.leg.ready || !wasLeftNoTime(draft);
   // After a restart their last message may not have come yet.
   const mayBeDone = draft.seen.isUnheard === true && BY_MESSAGE.includes(step);
-  const [reason, by] = (wasAsked && !mayBeDone && LATE[step]) || [otherwise];
+  const isLocked = SIDES.every((side) => draft.secured(side));
+  const late = (isLocked && LATE_ADVANCE[step]) || LATE[step];
+  const [reason, by] = (wasAsked && !mayBeDone && late) || [otherwise];
   draft.drop(reason, by);
 }
 

@@ -2,7 +2,7 @@
 // after it has checked the chooser's escrow and that its own lock opens well before that one.
 
 import { listKeys, publicKeysOf, type PublicKeys } from '../../protocol/keys.js';
-import { MAX_ROUNDS, offeredPreSignature } from '../../protocol/state.js';
+import { MAX_ROUNDS, offeredPreSignature, SIDES } from '../../protocol/state.js';
 import type { Message, Role, Round } from '../../protocol/state.js';
 import { latest, lockTicks } from '../../protocol/timing.js';
 import { ANSWER_GRACE } from '../model/wait.js';
@@ -53,8 +53,8 @@ export function advanceCounterparty(swap: SwapDraft, draft: LegDraft): void {
   planFunding(draft, 'counterpartyPays');
   planAdvance(draft);
   const preSignature = offeredPreSignature(leg);
-  // Once we have pre-signed, our claim must depend on nothing that the chooser can withhold.
-  if (!own || !preSignature || !draft.isAdvanced('theirs')) return;
+  // Once we have pre-signed, our claim or refund must depend on no step that is still open.
+  if (!own || !preSignature || !SIDES.every((side) => draft.isAdvanced(side))) return;
   if (round.preSignatures.own) {
     // Without the chooser's pre-signature ours is a gift, and the chooser picked the relay.
     if (round.saved && draft.isBackedUp) round.released = true;

@@ -44,11 +44,13 @@ export class LegDraft extends LegView {
     if (required === 'pending') return false;
     // The wallet is called once for each occasion, so that no crash or slow chain makes it pay twice.
     const occasion = step === 'lock' && required.purpose === 'gas' ? 'lock-gas' : name;
-    const isNew = !this.leg.asked.includes(occasion);
+    const wasAsked = this.leg.asked.includes(occasion);
+    // Any stranger can send tokens to a swap that has ended, and must not be able to make the user pay.
+    const isNew = !wasAsked && !(this.leg.reopened && step.endsWith('sweep'));
     if (isNew) this.leg.asked.push(occasion);
     const asset = required.token ? this.terms.assets[side] : coinOf(this.terms.chains[side]);
     const payment = { ...required, ...asset, by: this.dateIn(seconds) };
-    this.actions.payments.push({ payment, side, occasion, isNew });
+    this.actions.payments.push({ payment, side, occasion, wasAsked, isNew });
     return false;
   }
 

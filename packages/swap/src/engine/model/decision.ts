@@ -49,13 +49,13 @@ export type Prepared = { result: Results[Intent['kind']] } | { problem: QuorateE
 
 /** What the user must pay from their own wallet. */
 export interface Payment extends RequiredPayment, Asset {
-  /** Do not pay after this. */
+  /** An escrow must not be paid after this. Gas may still help then. */
   by: Date | undefined;
   /**
-   * What has become of the call of `fund`. `due` means that this process has made none. Unless it
-   * is `asking` or `sent`, `swap.retryPayments` makes one.
+   * What has become of the call of `fund`. With `due` there has been none, and with `unknown` one
+   * that may have paid. Unless it is `asking` or `sent`, `swap.retryPayments` makes another.
    */
-  state: 'due' | 'asking' | 'sent' | 'dismissed' | 'failed';
+  state: 'due' | 'asking' | 'sent' | 'dismissed' | 'failed' | 'unknown';
 }
 
 export interface DuePayment {
@@ -63,6 +63,8 @@ export interface DuePayment {
   side: Side;
   /** Its name in `leg.asked`. */
   occasion: string;
+  wasAsked: boolean;
+  /** Whether `fund` is called for it now. */
   isNew: boolean;
 }
 
