@@ -10,7 +10,7 @@ const LAYERS = {
     node.ts issuer.ts local-orders.ts local.ts index.ts cli/io cli/config cli/proposals cli/monitoring cli/wallet
     cli/commands`,
   'packages/swap/src': `generated common chains/[^/]+$ chains/bitcoin chains/evm protocol relay recovery
-    engine/model engine/decide engine api`,
+    engine/model engine/decide engine api testing/network testing/conformance`,
   'apps/wallet/src': 'shared ui demo backup access settings cards issuance present swaps',
 };
 
@@ -36,6 +36,9 @@ export default {
     forbid('packages-share-only-sdk-entries', '^packages/(issuer|swap)/', {
       path: '^(apps|packages)/',
       pathNot: '^packages/($1/|sdk/src/(internal/)?[^/]+$)',
+    }),
+    forbid('only-its-entry-imports-testing', '^packages/swap/src/(?!testing[./])', {
+      path: '^packages/swap/src/testing[./]',
     }),
     forbid('apps-use-public-entries', '^apps/', {
       path: '^packages/\\w+/src/.+/',

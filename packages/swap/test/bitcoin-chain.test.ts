@@ -10,6 +10,7 @@ import { AMOUNT, failed, rewriting, useDeals } from './support/bitcoin-deals.js'
 import { decode, encode } from './support/bitcoin-miner.js';
 import { credentials } from './support/bitcoin-node.js';
 import { findBitcoin, findLitecoin, startBitcoin, startLitecoin } from './support/bitcoin.js';
+import { testDriver } from './support/conformance.js';
 
 describe.each([
   {
@@ -33,6 +34,19 @@ describe.each([
   describe.skipIf(!found).each([false, true])('through Esplora: %s', (isEsplora) => {
     let chain;
     beforeAll(async () => void (chain = await node.connect({ esplora: isEsplora })));
+
+    // Esplora's back end is the same for both coins, so one run covers it.
+    if (!isEsplora || other === litecoin)
+      describe('conformance', () =>
+        testDriver(
+          () => ({
+            ...node,
+            connect: () => node.connect({ esplora: isEsplora }),
+            reorganise: (depth) => node.reorg(depth, { keepTransactions: false }),
+            fromSource: (source) => chainFrom(source),
+          }),
+          /^a token|paused|advance/,
+        ));
 
     test('asks for the exact amount until it is seen, and counts depth', async () => {
       const { escrow, address } = await agree(chain);

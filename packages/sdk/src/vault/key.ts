@@ -24,10 +24,15 @@ export function subtle(): SubtleCrypto {
   throw new QuorateError('unsupported-runtime', message);
 }
 
-/** A key that has never been used, at the second recommended setting of RFC 9106, section 4. */
-export function freshKey(passphrase: string): Promise<Key> {
+/** With a fresh salt, at the second recommended setting of RFC 9106, section 4. */
+export function newDerivation(): Derivation {
   const salt = crypto.getRandomValues(new Uint8Array(SALT_LENGTH));
-  return deriveKey(passphrase, { memoryKib: 64 * 1024, passes: 3, lanes: 4, salt });
+  return { memoryKib: 64 * 1024, passes: 3, lanes: 4, salt };
+}
+
+/** A key that has never been used. */
+export function freshKey(passphrase: string): Promise<Key> {
+  return deriveKey(passphrase, newDerivation());
 }
 
 export function deriveKey(passphrase: string, derivation: Derivation): Promise<Key> {

@@ -36,11 +36,18 @@ export class Vault {
   readonly store: WalletStore;
   readonly #id: Uint8Array;
   readonly #queue = pLimit(1);
-  readonly #pacer = new WritePacer();
+  readonly #pacer: Pick<WritePacer, 'attempt'>;
   #key: Key | undefined;
 
   /** `key` must be known to open what the store holds. */
-  constructor(store: WalletStore, id: Uint8Array, key: Key, created: boolean) {
+  constructor(
+    store: WalletStore,
+    id: Uint8Array,
+    key: Key,
+    created: boolean,
+    pacer: Pick<WritePacer, 'attempt'> = new WritePacer(),
+  ) {
+    this.#pacer = pacer;
     this.created = created;
     this.store = store;
     this.#id = id;

@@ -26,14 +26,15 @@ export interface Escrow {
   advance?: bigint | undefined;
   /** In ticks. A refund is possible once the tip has reached it. */
   locktime: number;
-  /** The tip when the escrow was agreed. No earlier payment matters. */
+  /** The tip when the escrow was agreed. No earlier payment matters. It may differ between the parties. */
   since: number;
 }
 
 /** One payment into an escrow. A depth is 0 in the mempool, and 1 in the newest block. */
 export interface Deposit {
-  /** Names it on its chain, in at most 100 characters. */
+  /** Names it on its chain, the same for both parties, in at most 100 characters. */
   id: string;
+  /** What was paid, which may not be what was agreed. It stays the same once it is spent. */
   amount: bigint;
   depth: number;
   spend: Spend | undefined;
@@ -215,8 +216,9 @@ export interface Chain {
   /** Rejects if the back end is of another chain. */
   tip(): Promise<Tip>;
   /**
-   * The deposits that are worth spending, each checked against the escrow's script. `sent` has our
-   * own transactions, by which a back end without old blocks can still tell how one was spent.
+   * The deposits that are worth spending, spent or not, each checked against the escrow's script.
+   * `sent` has our own transactions, of both chains, by which a back end without old blocks can
+   * still tell how one was spent.
    */
   deposits(escrow: Escrow, sent?: readonly Transaction[]): Promise<Deposits>;
   /**
@@ -224,12 +226,16 @@ export interface Chain {
    * would move, now or once the lock opens. Unconfirmed payments count. It needs no old blocks.
    */
   holdsCoins(queries: readonly BalanceQuery[]): Promise<boolean[]>;
-  /** What `funder` signs to let a deposit be claimed. */
+  /**
+   * The 32 bytes that `funder` signs to let a deposit be claimed. Both parties must get the same, so
+   * they depend neither on `since` nor on more of the deposit than its `id` and `amount`.
+   */
   digest(escrow: Escrow, deposit: Deposit): Uint8Array;
   /**
    * What must still be paid in before that step can be taken, if anything. `pending` says that the
    * fee of a claim is on its way: it is not asked for again, and not yet relied on. An advance
-   * counts towards that fee even before it is released.
+   * counts towards that fee even before it is released. `fund` is called only once for each purpose
+   * of a step, so ask for all that is lacking.
    */
   requiredPayment(
     escrow: Escrow,

@@ -13,7 +13,7 @@ const CALM = 85 * HOUR;
 const END = 110 * HOUR;
 const EFFECTS = ['write', 'wrote', 'broadcast', 'sent'];
 
-class SeededRandom {
+export class SeededRandom {
   #state: number;
 
   constructor(seed: number) {
