@@ -30,16 +30,49 @@ async function openSwaps(takeOver) {
   }
 }
 
+/** Runs in the page. */
+async function swapOnTestNetwork() {
+  const { swap, testing } = globalThis.quorate;
+  const network = new testing.TestNetwork();
+  const [give, take] = ['RED', 'BLUE'].map((symbol) => ({
+    ...network.addChain({ symbol }).coin,
+    amount: 10n ** 6n,
+  }));
+  const onChange = ({ next }, each) =>
+    next.action === 'save-recovery' && each.recoveryFile() && each.confirmRecoverySaved();
+  const party = async (coins) => {
+    const { wallet, fund, addresses } = await network.addUser(coins, coins);
+    return {
+      addresses,
+      swaps: await swap.Swaps.open({ wallet, fund, onChange, chains: network.chains }),
+    };
+  };
+  const [alice, bob] = [await party(give), await party(take)];
+  const offered = await alice.swaps.offer({
+    give,
+    take,
+    addresses: alice.addresses,
+    relay: network.relay,
+  });
+  await bob.swaps.accept(offered.offers[0], { addresses: bob.addresses });
+  await network.settle();
+  await Promise.all([alice.swaps.close(), bob.swaps.close()]);
+  return offered.status.legs[0].stage;
+}
+
 describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
   const world = useWorld(
     () => startEvm({ chainId: 31337 }),
     () => startEvm({ chainId: 1337 }),
   );
 
-  test('a swap outlives a reload, and runs in one tab at a time', async ({ onTestFinished }) => {
+  test('a swap outlives a reload, runs in one tab at a time, and on a test network', async ({
+    onTestFinished,
+  }) => {
     const browser = await startBrowser(chromium, {
       swap: source('index.ts'),
       evm: source('evm.ts'),
+      testing: source('testing.ts'),
     });
     onTestFinished(() => browser.close());
     await world.run(async (scenario) => {
@@ -99,6 +132,7 @@ describe.skipIf(!chromium)('in Chromium', PATIENT, () => {
 
       await second.evaluate(() => globalThis.swaps.close());
       expect(await open(second)).toBeUndefined();
+      expect(await second.evaluate(swapOnTestNetwork)).toBe('swapped');
       await context.close();
     });
   });

@@ -52,8 +52,9 @@ function setUp(options = {}) {
     };
     const swaps = await open();
     const { addresses } = user;
-    const offer = (terms) => swaps.offer({ addresses, relay: network.relay, ...terms });
-    const accept = (text) => swaps.accept(text, { addresses, tokens: [usd] });
+    const offer = (terms) =>
+      swaps.offer({ addresses, relay: network.relay, advance: true, ...terms });
+    const accept = (text) => swaps.accept(text, { addresses, tokens: [usd], advance: true });
     return { ...user, swaps, open, seen, offer, accept };
   }
 
@@ -76,7 +77,7 @@ describe('a swap', () => {
     const { alice, bob, offered, accepted } = await start();
     await Promise.all([offered.finished(), accepted.finished()]);
     expect(stagesOf(offered, accepted)).toEqual(['swapped', 'swapped']);
-    const { fees } = await alice.swaps.quote({ give: reds, take: blues });
+    const { fees } = await alice.swaps.quote({ give: reds, take: blues }, { advance: true });
     const claim = fees.find(({ kind }) => kind === 'claim').amount;
     expect([reds, blues].map(alice.balance)).toEqual([COIN - FEE, COIN - claim]);
     expect([reds, blues].map(bob.balance)).toEqual([COIN - FEE, COIN - FEE]);
