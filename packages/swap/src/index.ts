@@ -29,7 +29,7 @@ export { qrCode, type QrCode } from './api/qr-code.js';
 export type { Trade } from './api/trade.js';
 export { checkOffer, type OfferState } from './api/check-offer.js';
 export type { Wait } from './engine/model/wait.js';
-export type { Payment } from './engine/model/decision.js';
+export type { Payment } from './chains/payment.js';
 export { readOffer, type Coins, type OfferTerms } from './protocol/offer.js';
 export type { RestoreOptions, SwapsOptions } from './api/options.js';
 export type { Confirmations, EscrowStatus, LegStatus, Stage, SwapStatus } from './api/status.js';

@@ -3,7 +3,7 @@
 import type { QuorateError } from '@quorate/sdk';
 
 import { formatAmount } from '../chains/amount.js';
-import type { Payment } from '../engine/model/decision.js';
+import type { Payment } from '../chains/payment.js';
 import type { LegView } from '../engine/model/leg-view.js';
 import { isRefunding, phaseOf } from '../engine/model/phase.js';
 import type { Wait } from '../engine/model/wait.js';

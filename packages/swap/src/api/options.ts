@@ -5,7 +5,7 @@ import type { Chain } from '../chains/driver.js';
 import { expectChain } from '../chains/expect-chain.js';
 import { invalid } from '../common/errors.js';
 import { environmentOf, type Environment } from '../engine/environment.js';
-import type { Payment } from '../engine/model/decision.js';
+import type { Payment } from '../chains/payment.js';
 import { expectTiming, type Timing } from '../protocol/timing.js';
 import type { SwapStatus } from './status.js';
 import type { Swap } from './swap.js';

@@ -4,7 +4,8 @@ import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
 import { failure } from '../common/errors.js';
 import type { Side } from '../protocol/state.js';
-import type { DuePayment, Payment } from './model/decision.js';
+import type { Payment } from '../chains/payment.js';
+import type { DuePayment } from './model/decision.js';
 
 /** Milliseconds that a payment may take to show, once the user's wallet says that it is sent. */
 const TIME_IN_FLIGHT = 600_000;

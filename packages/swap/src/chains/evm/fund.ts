@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { numberToHex, type Address } from 'viem';
 
 import { failure, invalid } from '../../common/errors.js';
-import type { Payment } from '../../engine/model/decision.js';
+import type { Payment } from '../payment.js';
 import { expectProvider, type Provider } from './options.js';
 import { transferOf } from './token.js';
 

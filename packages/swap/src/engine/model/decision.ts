@@ -1,12 +1,7 @@
 import type { QuorateError } from '@quorate/sdk/internal/runtime';
 
-import type {
-  Asset,
-  Deposit,
-  PaidStep,
-  RequiredPayment,
-  Transaction,
-} from '../../chains/driver.js';
+import type { Deposit, PaidStep, RequiredPayment, Transaction } from '../../chains/driver.js';
+import type { Payment } from '../../chains/payment.js';
 import type { Revealed, Round, Side, SwapState } from '../../protocol/state.js';
 import type { Observation } from './observation.js';
 
@@ -46,17 +41,6 @@ export interface Results {
 }
 
 export type Prepared = { result: Results[Intent['kind']] } | { problem: QuorateError };
-
-/** What the user must pay from their own wallet. */
-export interface Payment extends RequiredPayment, Asset {
-  /** An escrow must not be paid after this. Gas may still help then. */
-  by: Date | undefined;
-  /**
-   * What has become of the call of `fund`. With `due` there has been none, and with `unknown` one
-   * that may have paid. Unless it is `asking` or `sent`, `swap.retryPayments` makes another.
-   */
-  state: 'due' | 'asking' | 'sent' | 'dismissed' | 'failed' | 'unknown';
-}
 
 export interface DuePayment {
   payment: Omit<Payment, 'state'>;
