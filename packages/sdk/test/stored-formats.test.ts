@@ -70,6 +70,15 @@ describe('credentials of version 1', () => {
     });
   });
 
+  test('version 2 is refused for a stored request that does not offer it', async () => {
+    const { request, presentation } = json('presentation-v2.json');
+    delete request.credentials[0].equal;
+    const store = memoryRequestStore();
+    await store.add(`${origin} ${request.nonce}`, JSON.stringify(request), Date.now() + 1);
+    const verifier = new Verifier({ origin, trust: [committee], store });
+    await expect(verifier.verify(presentation, { request })).rejects.toThrow('not offered');
+  });
+
   test('a wallet answers in version 2 only where the request offers it', async () => {
     const wallet = await newWallet();
     await wallet.import(fixture('wallet-v1-backup.txt'), { passphrase: 'for the backup' });

@@ -96,39 +96,45 @@ fn the_proofs_of_an_easier_fact_are_refused() {
     let mut world = World::new();
     let (schema, held) = (world.schema(), world.card(&holder(1), 17, None, "Ada"));
     let messages = schema.messages(&holder(1), &held.contents);
-    let slot = Slot { part: 0, position: position(AGE) };
-    let bound = |min| Fact::Bound(slot, Side::AtLeast, min, Width::Bits32);
-    let list = |value: u64| Fact::OneOf(slot, vec![value.into()]);
+    let slot = |part| Slot { part, position: position(AGE) };
+    let bound = |part, min| Fact::Bound(slot(part), Side::AtLeast, min, Width::Bits32);
+    let list = |value: u64| Fact::OneOf(slot(0), vec![value.into()]);
+    // Three runs of bounds, as two credentials with a ticket have.
+    let runs = |[a, b, c]: [_; 3]| vec![bound(0, a), bound(1, b), bound(0, c)];
     let cases = || {
         vec![
-            (vec![bound(17), list(17)], vec![bound(17), list(17)], true),
-            (vec![bound(17)], vec![bound(18)], false),
+            (vec![bound(0, 17), list(17)], vec![bound(0, 17), list(17)], true),
+            (vec![bound(0, 17)], vec![bound(0, 18)], false),
             (vec![list(17)], vec![list(18)], false),
-            (vec![list(17)], vec![list(17), bound(18)], false),
+            (vec![list(17)], vec![list(17), bound(0, 18)], false),
+            (runs([17; 3]), runs([17; 3]), true),
+            (runs([17; 3]), runs([17, 18, 17]), false),
+            (runs([17; 3]), runs([17, 17, 18]), false),
         ]
     };
     for (version, (proved, asked, valid)) in in_both(cases) {
         let [proved, asked] =
             [proved, asked].map(|facts| Statement::new(version, BINDING, facts, None).unwrap());
-        let prover = quorate_bbs::Prover::commit(
-            &schema.context,
-            &held.signature,
-            &messages,
-            &[],
-            &mut world.rng,
-        )
-        .unwrap();
-        let hidden = |slot: Slot| Some((&messages[slot.position], prover.nonce(slot.position)?));
+        let provers = [(); 2].map(|()| {
+            let rng = &mut world.rng;
+            quorate_bbs::Prover::commit(&schema.context, &held.signature, &messages, &[], rng)
+                .unwrap()
+        });
+        let hidden =
+            |slot: Slot| Some((&messages[slot.position], provers[slot.part].nonce(slot.position)?));
         let linker =
             Linker::commit(&proved, &Secrets { slot: &hidden, enrolment: None }, &mut world.rng)
                 .unwrap();
-        let proof = prover.respond(&linker.header);
-        let bytes = linker.respond(&[*proof.challenge()]);
-        let responses = |slot: Slot| Some((proof.response(slot.position)?, proof.challenge()));
-        assert_eq!(
-            linked::verify(&asked, &bytes, &responses, |header| proof.verify(header)).is_ok(),
-            valid
-        );
+        let proofs = provers.map(|prover| prover.respond(&linker.header));
+        let bytes = linker.respond(&proofs.each_ref().map(|proof| *proof.challenge()));
+        let responses = |slot: Slot| {
+            let proof = &proofs[slot.part];
+            Some((proof.response(slot.position)?, proof.challenge()))
+        };
+        let verified = linked::verify(&asked, &bytes, &responses, |header| {
+            proofs.iter().try_for_each(|proof| proof.verify(header))
+        });
+        assert_eq!(verified.is_ok(), valid);
     }
 }
 

@@ -82,18 +82,54 @@ fn a_false_digit_is_caught() {
     assert!(!passes_with(&[&[Scalar::ZERO; 15][..], &[Scalar::from(4)]].concat()));
 }
 
+/// What a digit adds to the term of degree 4.
+fn error(digit: Scalar) -> Scalar {
+    (0..4).map(|root| digit - Scalar::from(root)).product()
+}
+
 #[test]
-fn false_digits_whose_errors_would_cancel_without_weights_are_caught() {
-    // A digit's error is `u * (u + 2)` for `u = d * (d - 3)`, so two square roots give a digit for it.
-    let error = |d: Scalar| (0..4).map(|root| d - Scalar::from(root)).product::<Scalar>();
-    let pair = (4..100).map(Scalar::from).find_map(|first| {
-        let u = (Scalar::ONE - error(first)).sqrt().into_option()? - Scalar::ONE;
-        let root = (Scalar::from(9) + u.double().double()).sqrt().into_option()?;
-        Some([first, (Scalar::from(3) + root) * Scalar::from(2).invert().unwrap()])
-    });
-    let pair = pair.unwrap();
-    assert_eq!(error(pair[0]) + error(pair[1]), Scalar::ZERO);
-    assert!(!passes_with(&pair));
+fn false_digits_whose_errors_would_cancel_under_weights_known_before_are_caught() {
+    for y in [Scalar::ONE, weights(&[0; G1_BYTES]).nth(1).unwrap()] {
+        // An error is `u * (u + 2)` for `u = d * (d - 3)`, so two square roots give a digit for it.
+        let pair = (4..100).map(Scalar::from).find_map(|second| {
+            let u = (Scalar::ONE - y * error(second)).sqrt().into_option()? - Scalar::ONE;
+            let root = (Scalar::from(9) + u.double().double()).sqrt().into_option()?;
+            Some([(Scalar::from(3) + root) * Scalar::from(2).invert().unwrap(), second])
+        });
+        let pair = pair.unwrap();
+        assert_eq!(error(pair[0]) + y * error(pair[1]), Scalar::ZERO);
+        assert!(!passes_with(&pair));
+    }
+}
+
+#[test]
+fn a_coefficient_that_is_chosen_after_the_challenge_is_caught() {
+    let mut digits = [Scalar::ZERO; 16];
+    digits[0] = -Scalar::ONE;
+    let numbers = hidden(&[(digits[0], Width::Bits32)]);
+    let prover = claiming(&numbers, &digits);
+    // Moving the term of degree 4 into `T_1` makes both openings hold.
+    let excess = error(digits[0]) * challenge(&prover.digest).pow_vartime([3]);
+    assert!(!passes(&numbers, prover, |proof| {
+        let t1 = &mut proof[G1_BYTES..2 * G1_BYTES];
+        let old = decode_g1(&(*t1).try_into().unwrap()).unwrap();
+        t1.copy_from_slice(&(sum_public([(value_base().into(), excess)]) + old).to_compressed());
+    }));
+}
+
+#[test]
+fn each_mask_and_blinding_is_fresh() {
+    let numbers = hidden(&[(Scalar::from(77), Width::Bits32)]);
+    let mut seen = vec![Scalar::ZERO];
+    for seed in [2, 3] {
+        let Prover { answers, .. } = Prover::commit(&numbers, &mut rng(seed)).unwrap();
+        let [masked @ .., of_vectors, of_coefficients] = &answers[..] else { panic!() };
+        let masks = masked.iter().map(|[mask, ..]| mask);
+        for secret in masks.chain(&of_vectors[..2]).chain(of_coefficients) {
+            assert!(!seen.contains(secret));
+            seen.push(*secret);
+        }
+    }
 }
 
 #[test]

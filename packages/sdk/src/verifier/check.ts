@@ -4,6 +4,7 @@ import { digestOf } from '../credential/heads.js';
 import { disclosedBy } from '../credential/question.js';
 import {
   acceptorFor,
+  offeredVersion,
   proofVersion,
   queryFields,
   type Presentation,
@@ -46,6 +47,8 @@ export async function checkPresentation(
   if (!pseudonym !== !request.pseudonym)
     throw mismatch(pseudonym ? 'adds a pseudonym' : 'lacks the pseudonym');
   if (!ticket !== !request.ticket) throw mismatch(ticket ? 'adds a ticket' : 'lacks the ticket');
+  if (presentation.version > offeredVersion(request))
+    throw mismatch('has a version that was not offered');
 
   const parts = presentation.credentials.map((entry, k) => {
     const { type, committee, attributes: shown } = entry;
