@@ -36,6 +36,9 @@ return {
 
 /** Of the binary that this glue belongs to. */
 export const crc32: number = ${crc32(binary)};
+
+/** Importing the namespace instead would make each entry load one more file, the bundler's helper. */
+export const glue: { crc32: number; createGlue: typeof createGlue } = { crc32, createGlue };
 `;
 }
 

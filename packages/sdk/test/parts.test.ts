@@ -4,6 +4,9 @@ import { readFileSync } from 'node:fs';
 
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
+import { cut } from '../../../scripts/lib/parts.mjs';
+import { overlay } from '../src/runtime/overlay.js';
+
 const read = (name: string) => readFileSync(new URL(`../src/generated/${name}`, import.meta.url));
 const [whole, part] = [read('credentials.wasm'), read('credentials-bbs.part')];
 const messages = [Uint8Array.of(1), Uint8Array.of(2)];
@@ -37,6 +40,16 @@ async function start(where: string) {
     compiled: () => compile.mock.calls.map(([bytes]) => nameOf(bytes as Uint8Array)),
   };
 }
+
+test('any cut is joined into the same bytes, however short the functions are', () => {
+  // Bodies that are empty, `nop`, `unreachable` and two of `nop`, before another section.
+  const code = [4, 2, 0, 11, 3, 0, 1, 11, 3, 0, 0, 11, 4, 0, 1, 1, 11];
+  const binary = Buffer.of(...whole.subarray(0, 8), 10, code.length, ...code, 0, 1, 0);
+  for (let needed = 0; needed < 16; needed++) {
+    const [base, rest] = cut(binary, (index) => ((needed >> index) & 1) === 1);
+    expect(binary.equals(overlay(base, rest))).toBe(true);
+  }
+});
 
 test('the first part lacks much of the code, and runs every call of both schemes', async () => {
   expect(part.length).toBeLessThan(0.6 * whole.length);

@@ -2,15 +2,12 @@
 
 const HEADER_BYTES = 8;
 const CODE_SECTION = 10;
+const STUB = [3, 0, 0, 0x0b];
 
 /** `base` with its stubs replaced by the functions of `rest`. */
 export function overlay(base: Uint8Array, rest: Uint8Array): Uint8Array {
   const [own, added] = [readCode(base), readCode(rest)];
-  // Each function is a stub in one part, and nothing is shorter than a stub.
-  const bodies = own.bodies.map((body, index) => {
-    const other = added.bodies[index]!;
-    return other.length > body.length ? other : body;
-  });
+  const bodies = own.bodies.map((body, index) => (isStub(body) ? added.bodies[index]! : body));
   const contents = [encodeNumber(bodies.length), ...bodies];
   const pieces = [
     base.subarray(0, own.start),
@@ -23,6 +20,7 @@ export function overlay(base: Uint8Array, rest: Uint8Array): Uint8Array {
   return whole;
 }
 
+const isStub = (body: Uint8Array) => STUB.every((byte, at) => byte === body[at]);
 const lengthOf = (pieces: ArrayLike<number>[]) => pieces.reduce((sum, it) => sum + it.length, 0);
 
 /** Where the code section lies after its first byte, and each function in it with its length. */

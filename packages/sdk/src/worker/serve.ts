@@ -1,10 +1,10 @@
 // The worker's side. It holds each module's glue, and gets the compiled binary from the page.
 
 import { invalid, QuorateError } from '../runtime/errors.js';
-import * as adaptor from '../generated/adaptor-glue.js';
-import * as credentials from '../generated/credentials-glue.js';
-import * as falcon from '../generated/falcon-glue.js';
-import * as vault from '../generated/vault-glue.js';
+import { glue as adaptor } from '../generated/adaptor-glue.js';
+import { glue as credentials } from '../generated/credentials-glue.js';
+import { glue as falcon } from '../generated/falcon-glue.js';
+import { glue as vault } from '../generated/vault-glue.js';
 import { WasmModule } from '../runtime/module.js';
 import type { Bindings } from '../runtime/codec.js';
 import type { GlueFactory } from '../runtime/instance.js';
