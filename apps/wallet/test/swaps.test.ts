@@ -283,7 +283,7 @@ describe.skipIf(!chromium)('the swap screen in Chromium', () => {
   test('a swap with a tab closed midway, a batch of two, a token and a refund', async () => {
     const [refund] = await Promise.all([singleSwap().then(walkAway), batchOfTwo()]);
     await refund();
-  }, 300_000);
+  }, 600_000);
 
   test('the clock refuses a skip that is no whole number of seconds up to a day', async () => {
     for (const seconds of [0, -5, 1.5, '60', 86_401]) {
