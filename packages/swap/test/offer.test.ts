@@ -252,3 +252,12 @@ test('an offer of version 1 keeps its terms, and is written the same', () => {
   });
   expect(encodeOffer(decodeOffer(stored))).toBe(stored.trim());
 });
+
+test('an offer of version 2 keeps its token and its advance, and is written the same', () => {
+  const stored = readFileSync(new URL('fixtures/offer-v2.txt', import.meta.url), 'utf8');
+  expect(readOffer(stored)).toMatchObject({
+    give: { token: '0x5FbDB2315678afecb367f032d93F642f64180aa3', amount: 25_000_000n },
+    advances: { give: 3n * 10n ** 15n, take: undefined },
+  });
+  expect(encodeOffer(decodeOffer(stored))).toBe(stored.trim());
+});
