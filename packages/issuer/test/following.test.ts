@@ -130,6 +130,46 @@ test('an issuer with a false, short or stalled chain holds nobody up', async () 
   }
 });
 
+test('connections from an old file check each later certificate once between them', async () => {
+  const net = await relayed({ size: 2 });
+  for (let count = 0; count < 2; count++) await net.refresh();
+  const call = vi.spyOn(wasm, 'call');
+  onTestFinished(() => call.mockRestore());
+  /** Of this many connections at once, all of which must reach `newest`. */
+  async function workOf(count, newest) {
+    call.mockClear();
+    for (const relay of net.relays) relay.requests.length = 0;
+    const onUpdate = vi.fn();
+    const all = await Promise.all(
+      Array.from({ length: count }, () => connect(net.file, { onUpdate })),
+    );
+    await all[0].sign({ messages });
+    for (const committee of all) committee.close();
+    expect(onUpdate.mock.calls).toEqual(all.map(() => [newest]));
+    const requests = net.relays.flatMap(({ requests }) => requests);
+    return {
+      checks: call.mock.calls.filter(([name]) => name === 'certificateCheck').length,
+      fetches: requests.some(({ id, type }) => id !== NODE_ID && type === 'certificates'),
+    };
+  }
+  const fourth = await net.refresh();
+  expect(await workOf(3, fourth)).toEqual({ checks: 3, fetches: true });
+  expect(await workOf(1, fourth)).toEqual({ checks: 0, fetches: false });
+  expect(await workOf(1, await net.refresh())).toEqual({ checks: 1, fetches: true });
+});
+
+test("what is known of one committee's epochs leads no other's wallet there", async () => {
+  const [ahead, other] = [await relayed({ size: 2 }), await relayed({ size: 2 })];
+  const { epoch } = await ahead.refresh();
+  expect((await connect(ahead.file)).file.epoch).toBe(epoch);
+  for (const relay of other.relays) rewrite(relay, () => ({ epoch }));
+  const onUpdate = vi.fn();
+  await expect(connect(other.file, { onUpdate })).rejects.toMatchObject({
+    code: 'invalid-committee',
+  });
+  expect(onUpdate).not.toHaveBeenCalled();
+});
+
 test('an invented epoch changes nothing, even if every issuer offers it', async () => {
   const net = await relayed({ size: 2 });
   const invented = await encodeCommitteeFile(wasm, { ...(await net.refresh()), epoch: 99 });

@@ -1,16 +1,16 @@
 import pLimit from 'p-limit';
 
 import type { CertificateFields } from '../generated/types.js';
-import { toBase64Url, toHex } from '../runtime/text.js';
+import { toHex } from '../runtime/text.js';
 import { findDefinition } from '../credential/definition.js';
 import type { CredentialDefinition } from '../credential/types.js';
-import { QuorateError } from '../runtime/errors.js';
 import { credentials } from '../wasm/credentials.js';
 import { typesOf } from '../protocol/catalogue.js';
-import { checkEpoch, followChain, type AskCertificates, type Epoch } from '../protocol/chain.js';
+import type { AskCertificates, Epoch } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
 import { decodeCommitteeFile, toCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Handle } from './handle.js';
+import { historyOf, type History } from './history.js';
 import { Issuers } from './issuers.js';
 
 /** More requests than this are queued, so that a burst does not look like silent issuers. */
@@ -35,8 +35,7 @@ export class EpochFollower {
   #known: Epoch[];
   /** Connections of earlier epochs that may still lead to a later one. */
   readonly #retired = new Set<Connection>();
-  /** Honest issuers hand out the same certificates, so the fetches in progress share the checks. */
-  readonly #checks = new Map<string, Promise<Epoch>>();
+  readonly #history: History;
   readonly #fetches = new Set<Promise<unknown>>();
 
   private constructor(
@@ -46,6 +45,7 @@ export class EpochFollower {
     private readonly options: FollowerOptions,
   ) {
     this.#known = [first];
+    this.#history = historyOf(first.digest);
     this.issuers = this.#enter(first, handle, file);
   }
 
@@ -83,22 +83,17 @@ export class EpochFollower {
 
   async #follow(claimed: number, ask: AskCertificates): Promise<void> {
     if (claimed <= this.issuers.file.epoch) return;
-    const fetch = this.#fetch(ask);
-    const ended = fetch
+    const fetch = this.#fetch(claimed, ask);
+    const ended: Promise<unknown> = fetch
       .catch(() => undefined)
-      .then(() => {
-        this.#fetches.delete(ended);
-        if (this.#fetches.size === 0) this.#checks.clear();
-      });
+      .then(() => this.#fetches.delete(ended));
     this.#fetches.add(ended);
     return fetch;
   }
 
-  async #fetch(ask: AskCertificates): Promise<void> {
-    const known = this.#known;
-    const found = await followChain(known, ask, credentials, this.#checkOnce);
-    const newest = found.at(-1);
-    if (!newest) throw new QuorateError('invalid-committee', 'It has no later certificate.');
+  async #fetch(claimed: number, ask: AskCertificates): Promise<void> {
+    const known = await this.#history.follow(this.#known, claimed, ask);
+    const newest = known.at(-1) as Epoch;
     const isNewer = (): boolean =>
       !this.issuers.isRetired && newest.epoch > this.issuers.file.epoch;
     if (!isNewer()) return;
@@ -107,10 +102,7 @@ export class EpochFollower {
     if (!isNewer()) return handle.release();
 
     const previous = this.issuers;
-    this.#known = [
-      ...[...known, ...found].filter(({ digest }) => digest === newest.parent),
-      newest,
-    ];
+    this.#known = known;
     this.issuers = this.#enter(newest, handle, file);
     for (const connection of previous.retire()) {
       this.#retired.add(connection);
@@ -119,13 +111,4 @@ export class EpochFollower {
     for (const connection of this.issuers.connections) connection.dial();
     this.options.onUpdate(this.issuers.file);
   }
-
-  readonly #checkOnce: typeof checkEpoch = (wasm, certificate, parent) => {
-    const before = parent ? [parent.certificate, ...(parent.ancestors ?? [])] : [];
-    const key = [certificate, ...before].map(toBase64Url).join();
-    const check = this.#checks.get(key) ?? checkEpoch(wasm, certificate, parent);
-    this.#checks.set(key, check);
-    check.catch(() => this.#checks.delete(key));
-    return check;
-  };
 }
