@@ -75,17 +75,26 @@ export function copyJson(given: unknown, limits: JsonLimits, subject: string): u
 
 /** Counts an empty array or object as if it held one value. */
 function hasRoom(text: string, limits: JsonLimits): boolean {
-  let [depth, values, inString] = [0, 1, false];
+  let [depth, values] = [0, 1];
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at);
-    if (unit === QUOTE) inString = !inString;
-    else if (inString) at += unit === BACKSLASH ? 1 : 0;
+    if (unit === QUOTE) at = endOfString(text, at);
     else if ((unit | CURLY) === CLOSE) depth--;
     else if (unit === COMMA || (unit | CURLY) === OPEN) {
       if (++values > limits.values || (unit !== COMMA && ++depth > limits.depth)) return false;
     }
   }
   return true;
+}
+
+/** By search, since most of a wallet is long strings. */
+function endOfString(text: string, start: number): number {
+  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
+    let escapes = 0;
+    while (text.charCodeAt(at - escapes - 1) === BACKSLASH) escapes++;
+    if (escapes % 2 === 0) return at;
+  }
+  return text.length;
 }
 
 function tooLong(subject: string, { length }: JsonLimits): QuorateError {
