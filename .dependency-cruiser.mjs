@@ -2,7 +2,7 @@
 // may import only those before it. Names that are joined by | may import each other.
 
 const LAYERS = {
-  'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm node worker
+  'packages/sdk/src': `generated|runtime|addon.ts|no-addon.ts|inflate|websocket wasm threads node worker
     signatures adaptor research credential protocol committee vault verifier falcon wallet passkey w3c
     sign-in site internal`,
   'packages/issuer/src': `generated types errors.ts release.ts time.ts abort.ts files.ts validation.ts

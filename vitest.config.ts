@@ -15,7 +15,7 @@ const ABOUT_ADDONS = ['packages/sdk/test/addon.test.ts', 'packages/issuer/test/b
 /** Quick files that exercise the bindings, with honest parties and with cheats. */
 const ON_BOTH = [
   'packages/sdk/test/{bbs,bbs-batch,bbs-vectors}.test.ts',
-  'packages/sdk/test/{committee-file,credential-presentations}.test.ts',
+  'packages/sdk/test/{busy-verifier,committee-file,credential-presentations}.test.ts',
   'packages/issuer/test/ceremony.test.ts',
 ];
 

@@ -37,6 +37,29 @@ describe('Jest', () => {
   });
 });
 
+describe('a busy server verifies on threads, and then ends', () => {
+  const check = async (folder, script, backend = '') => {
+    const env = {
+      COMMITTEE_FILE: join(folders.tarballs, 'dev-committee.json'),
+      QUORATE_VERIFIER_THREADS: '2',
+      QUORATE_BACKEND: backend,
+    };
+    expect(await run(folder, ['node', script], env)).toBe('PT invalid-proof unknown-request');
+  };
+
+  test('from the package', () => check(folders.tarballs, 'busy.mjs'));
+
+  test('from one minified file', async () => {
+    const output = {
+      file: join(folders.tarballs, 'bundled/busy.mjs'),
+      minify: true,
+      codeSplitting: false,
+    };
+    await build({ input: join(folders.tarballs, 'busy.mjs'), platform: 'node', output });
+    await check(folders.tarballs, output.file, 'wasm');
+  });
+});
+
 test('a Cloudflare Worker makes the round trip with imported binaries', async () => {
   const folder = join(folders.apps, 'workerd');
   await build({

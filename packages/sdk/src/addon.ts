@@ -42,8 +42,8 @@ export function chooseAddon(
   }
   const stem = `${name}.${process.platform}-${process.arch}`;
   try {
-    const addon = load(stem, revision, beside);
-    return { open: () => bind(addon) };
+    const [addon, path] = load(stem, revision, beside);
+    return { open: () => bind(addon), path };
   } catch (cause) {
     const reason = `Could not load ${stem}.node (${messageOf(cause)}).`;
     if (!wanted) return { reason };
@@ -89,7 +89,7 @@ function readGenerated(name: string, beside: string | undefined): [path: string,
 
 const checksum = (bytes: Uint8Array): number => process.getBuiltinModule('node:zlib').crc32(bytes);
 
-function load(stem: string, revision: string, beside: string | undefined): Addon {
+function load(stem: string, revision: string, beside: string | undefined): [Addon, path: string] {
   const [path, binary] = readGenerated(`${stem}.node`, beside);
   const label = JSON.parse(String(readGenerated(`${stem}.json`, beside)[1])) as Label | null;
   if (label?.revision !== revision) throw new Error('it was built from other sources');
@@ -97,8 +97,9 @@ function load(stem: string, revision: string, beside: string | undefined): Addon
   if (label.crc32 !== checksum(binary)) throw new Error('the file is damaged');
 
   const module = { exports: {} };
-  process.dlopen(module, process.getBuiltinModule('node:path').toNamespacedPath(path));
-  return module.exports as Addon;
+  const library = process.getBuiltinModule('node:path').toNamespacedPath(path);
+  process.dlopen(module, library);
+  return [module.exports as Addon, library];
 }
 
 function bind(addon: Addon): Exports {

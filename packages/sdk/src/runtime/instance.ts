@@ -8,7 +8,7 @@ export type Exports = Record<string, (encoding: Uint8Array) => Uint8Array> & {
 };
 
 /** An addon, of which `open` starts an instance, or why there is none. */
-export type NativeChoice = { open: () => Exports } | { reason: string };
+export type NativeChoice = { open: () => Exports; path: string } | { reason: string };
 
 /** What the Rust side imports from us; see `host.rs` in quorate-wasm-shared. */
 export interface Host {

@@ -1,3 +1,5 @@
+import { verifying } from '#threads';
+
 import { fromBase64Url, fromHex } from '../runtime/text.js';
 import { attributesOf, laterVersion, quote, versionOf } from '../credential/definition.js';
 import { digestOf } from '../credential/heads.js';
@@ -16,7 +18,6 @@ import { differ, distinguishing } from '../credential/repeats.js';
 import type { Attributes } from '../credential/types.js';
 import { decodeValues, valuesFromJson, valuesToJson } from '../credential/values.js';
 import { QuorateError } from '../runtime/errors.js';
-import { credentials } from '../wasm/credentials.js';
 import type { ProofHeaders } from '../generated/types.js';
 import type { RevocationLists } from './revocation.js';
 
@@ -103,14 +104,7 @@ export async function checkPresentation(
     lists.push(file);
   }
   const format = proofVersion(presentation.version);
-  const headers = await credentials.call(
-    'presentationVerify',
-    query,
-    revealed,
-    bytes,
-    lists,
-    format,
-  );
+  const headers = await verifying.call('presentationVerify', query, revealed, bytes, lists, format);
   const proved = parts.map(({ type, asked: { selfAsserted = [] }, schema, disclosed, values }) => {
     const all = Object.entries(decodeValues(disclosed, values));
     return {

@@ -257,7 +257,8 @@ export class Verifier {
     }
     const answer = expectPresentation(presentation, longestAnswer(request, trusted));
     if (this.#key(answer) !== key) throw unknownRequest();
-    const { proved } = await checkPresentation(answer, request, this.#origin, trusted, this.#lists);
+    const check = checkPresentation(answer, request, this.#origin, trusted, this.#lists);
+    const { proved } = await abortable(check, signal);
     if (!(await usingStore('requests', signal, () => this.#store.remove(key))))
       throw unknownRequest();
     const [{ ticket }, tag = ''] = [request, answer.ticket];

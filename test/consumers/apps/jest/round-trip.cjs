@@ -19,7 +19,13 @@ test('a credential is issued, shown and backed up', async () => {
   const origin = 'https://shop.example';
   const verifier = new Verifier({ origin, trust: [file] });
   const request = await verifier.createRequest({ type, disclose: ['country'] });
-  const verified = await verifier.verify(await wallet.present(request, { origin }), { request });
+  const presentation = await wallet.present(request, { origin });
+  // Enough at once for worker threads, where there are any.
+  const altered = JSON.stringify(presentation).replace('"PT"', '"DE"');
+  const refuse = () => verifier.verify(altered, { request }).catch(({ code }) => code);
+  const codes = await Promise.all(Array.from({ length: 60 }, refuse));
+  expect([...new Set(codes)]).toEqual(['invalid-proof']);
+  const verified = await verifier.verify(presentation, { request });
   expect(verified.attributes).toEqual({ country: 'PT' });
 });
 
