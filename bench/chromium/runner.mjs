@@ -52,12 +52,17 @@ async function serve(script) {
 }
 
 /** Resolves to nothing if there is no Chromium. */
-export async function startChromium() {
+export async function openChromium() {
   const { module: support } = await runnerImport(here('../../test/support/chromium.ts'));
   const path = support.findChromium();
-  if (!path) return undefined;
+  return path && support.launchChromium(path);
+}
+
+/** The same, with the page that runs the cases. */
+export async function startChromium() {
+  const browser = await openChromium();
+  if (!browser) return undefined;
   const server = await serve(await bundle());
-  const browser = await support.launchChromium(path);
   const page = await browser.newPage();
   page.on('pageerror', (error) => console.error(error));
   await page.goto(`http://127.0.0.1:${server.address().port}`, { timeout: 0 });

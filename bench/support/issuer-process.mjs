@@ -1,5 +1,5 @@
 // One issuer, for processes.mjs. It answers its options with its card, and the committee's terms
-// with the committee file. A third message slows it down.
+// with the committee file. Further messages refresh the shares, until one slows it down.
 
 import { once } from 'node:events';
 
@@ -15,8 +15,12 @@ process.send(issuer.card);
 const [terms] = await once(process, 'message');
 process.send(await issuer.generateKeys(terms));
 
+let [order] = await once(process, 'message');
+for (; order.refresh; [order] = await once(process, 'message'))
+  process.send(await issuer.refresh());
+
 // Blocks for a multiple of the processor time that it has used, so all work takes that much longer.
-const [{ slowdown }] = await once(process, 'message');
+const { slowdown } = order;
 const never = new Int32Array(new SharedArrayBuffer(4));
 let used = cpuTime();
 setInterval(() => {

@@ -5,7 +5,7 @@ import { Committee, memoryStore, QuorateError, Verifier, Wallet } from '@quorate
 
 import { attributes, definition, question } from './id-card.mjs';
 
-const origin = 'https://shop.example';
+export const origin = 'https://shop.example';
 
 /** A new wallet with a card from the committee of `file`. */
 export async function holderOf(file) {
@@ -28,8 +28,8 @@ function asReleased({ credentials: [first], ...request }) {
 }
 
 /** `ask` gives further fields of each request. With `released`, proofs have version 1. */
-export function preparePresentation({ wallet, file }, { revocation, ask, released } = {}) {
-  const verifier = new Verifier({ origin, trust: [file], revocation });
+export function preparePresentation({ wallet, file }, { revocation, store, ask, released } = {}) {
+  const verifier = new Verifier({ origin, trust: [file], revocation, store });
   const { disclose } = question;
   return {
     request: () => verifier.createRequest({ ...question, ...ask?.() }),

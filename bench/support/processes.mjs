@@ -7,15 +7,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-function startProcess(backend) {
-  const env = { ...process.env, QUORATE_BACKEND: backend };
-  const child = fork(new URL('issuer-process.mjs', import.meta.url), { env });
+/** Starts a script of this folder, which answers each message with one. */
+export function startProcess(script, env) {
+  const child = fork(new URL(script, import.meta.url), { env: { ...process.env, ...env } });
   const exited = once(child, 'exit');
   return {
     async ask(message) {
       child.send(message);
       const [answer] = await Promise.race([once(child, 'message'), exited.then(() => [])]);
-      if (!answer) throw new Error("An issuer's process ended early.");
+      if (!answer) throw new Error(`The process of ${script} ended early.`);
       return answer;
     },
     stop() {
@@ -28,9 +28,12 @@ function startProcess(backend) {
 /** Runs `work` with a new committee's file and processes. `issuers` holds further options for each. */
 export async function withCommittee({ threshold, issuers, backend = 'wasm' }, work) {
   const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'));
-  const processes = issuers.map(() => startProcess(backend));
+  const processes = issuers.map(() =>
+    startProcess('issuer-process.mjs', { QUORATE_BACKEND: backend }),
+  );
   const listen = ({ ask }, k) => {
-    const storage = { database: join(folder, `${k}.db`), secret: randomUUID() };
+    const [database, backup] = ['db', 'backup'].map((end) => join(folder, `${k}.${end}`));
+    const storage = { database, backup, secret: randomUUID() };
     // The issuers share one machine's cores, so worker threads would only add hand-overs.
     return ask({ policy: 'open', rawSigning: true, threads: 0, storage, ...issuers[k] });
   };
