@@ -47,13 +47,13 @@ async function contenders(name, messages) {
   };
 }
 
-function casesFor(count, speedup) {
+function casesFor(count) {
   const messages = randomMessages(count);
   const prepared = {};
   const race = (title, ours, theirs, peers) => ({
     name: `bbs ${title}, ${count} messages`,
     // To lead the fastest peer is to lead each.
-    targets: peers.map((against) => ({ against, speedup })),
+    targets: peers.map((against) => ({ against, speedup: ours.startsWith('verify') ? 6.5 : 4.5 })),
     async prepare() {
       for (const name of [OURS, ...peers]) prepared[name] ??= await contenders(name, messages);
       const entries = peers.map((name) => [name, prepared[name][theirs]]);
@@ -69,4 +69,4 @@ function casesFor(count, speedup) {
   ];
 }
 
-export const cases = [...casesFor(10, 3.5), ...casesFor(100, 4.5)];
+export const cases = [10, 100].flatMap(casesFor);

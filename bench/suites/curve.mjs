@@ -45,20 +45,20 @@ function pairings(instance, pairs, { mclProduct, isOne }) {
   };
 }
 
-const benchmark = (name, contenders) => ({
+const benchmark = (name, speedup, contenders) => ({
   name: `curve ${name}`,
-  targets: [{ against: 'mcl', speedup: 1.3 }],
+  targets: [{ against: 'mcl', speedup }],
   prepare: async () => contenders(await (loading ??= load())),
 });
 
 export const cases = [
-  benchmark('pairing', (instance) => {
+  benchmark('pairing', 1.8, (instance) => {
     const [pair] = cancellingPairs();
     const [p, q] = [decode('G1', pair[0]), decode('G2', pair[1])];
     const mclProduct = () => mcl.pairing(p, q);
     return pairings(instance, [pair], { mclProduct, isOne: false });
   }),
-  benchmark('pairing check, two pairs with kept lines', (instance) => {
+  benchmark('pairing check, two pairs with kept lines', 1.8, (instance) => {
     const pairs = cancellingPairs();
     const operands = pairs.flatMap(([p, q]) => [
       decode('G1', p),
@@ -67,7 +67,7 @@ export const cases = [
     const mclProduct = () => mcl.finalExp(mcl.precomputedMillerLoop2(...operands));
     return pairings(instance, pairs, { mclProduct, isOne: true });
   }),
-  benchmark('G1 multiplication', (instance) => {
+  benchmark('G1 multiplication', 1.5, (instance) => {
     const chain = chainOfProducts('G1');
     return {
       [OURS]: chainContender(chain, (...chain) => instance.call('probeG1', ...chain, false)),
@@ -77,7 +77,7 @@ export const cases = [
       mcl: mclChain('G1', chain),
     };
   }),
-  benchmark('G2 multiplication', (instance) => {
+  benchmark('G2 multiplication', 1.5, (instance) => {
     const chain = chainOfProducts('G2');
     return {
       [OURS]: chainContender(chain, (...chain) => instance.call('probeG2', ...chain)),

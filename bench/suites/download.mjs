@@ -24,9 +24,13 @@ export const cases = [
     prepare: async () => ({
       [OURS]: await page('@quorate/sdk'),
       'verifier alone': await page('@quorate/sdk', ['Verifier']),
-      'bbs alone': await page('@quorate/sdk/bbs'),
       dock: await page(DOCK),
     }),
+  },
+  {
+    name: 'download at 10 Mbit/s, plain BBS',
+    targets: [{ figure: 'gzipBytes', atMost: 120_000 }],
+    prepare: async () => ({ [OURS]: await page('@quorate/sdk/bbs') }),
   },
   {
     name: 'download at 10 Mbit/s, adaptor signatures',

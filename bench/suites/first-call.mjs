@@ -44,7 +44,7 @@ async function contenders(operation, firstCall, withNative = false) {
 
 const benchmark = (runtime, operation) => ({
   name: `first call in ${runtime}, ${operation}, 10 messages`,
-  targets: [{ against: PEER, atMost: 1 }],
+  targets: [{ against: PEER, atMost: runtime === 'Node' && operation === 'sign' ? 0.8 : 1 }],
   // Most of a run is the start of a process or page, and first calls vary much.
   budgetMs: 5000,
 });

@@ -61,7 +61,7 @@ describe('loading', () => {
 
     test('refuses an embedded binary that is cut short', async () => {
       choose();
-      const wasm = load({ ...build, binary: build.binary.slice(0, 40_000) });
+      const wasm = load({ ...build, binary: build.binary.slice(0, -40) });
       await expect(wasm.init()).rejects.toMatchObject({ code: 'wasm-load-failed' });
     });
   });
