@@ -49,10 +49,12 @@ async function measure(backend) {
   } finally {
     await Promise.all([alone.stop(), pooled.stop()]);
   }
-  const rates = ways.map(({ samples }) => summarise(samples.slice(WARM_UP_ROUNDS)).perSecond);
+  const medians = ways.map(({ samples }) => summarise(samples.slice(WARM_UP_ROUNDS)));
+  const rates = medians.map(({ perSecond }) => perSecond);
   return ways.map(({ version, atOnce }, k) => ({
     'proof version': version,
     'calls at once': atOnce,
+    'CPU ms each': medians[k].cpuMs,
     'a second': rates[k],
     'over one at a time': rates[k] / rates[k - (k % 2)],
     [LEAD]: rates[k] / rates[0],

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 
 import { memoryRequestStore, Verifier } from '@quorate/sdk';
 
+import { cpuTime } from './harness.mjs';
 import { attributes } from './id-card.mjs';
 
 process.on('disconnect', () => process.exit());
@@ -21,9 +22,12 @@ async function verifyAll({ version, atOnce }) {
       if (verified.attributes.name !== attributes.name) throw new Error('A result is wrong.');
     }
   };
-  const start = performance.now();
+  const [start, used, { length }] = [performance.now(), cpuTime(), answers[version]];
   await Promise.all(Array.from({ length: atOnce }, visitor));
-  return { perSecond: (1000 * answers[version].length) / (performance.now() - start) };
+  return {
+    perSecond: (1000 * length) / (performance.now() - start),
+    cpuMs: (cpuTime() - used) / length,
+  };
 }
 
 process.on('message', async (round) => process.send(await verifyAll(round)));
