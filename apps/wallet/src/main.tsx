@@ -2,6 +2,7 @@ import { render } from 'preact';
 
 import { readStored } from './access/stored.js';
 import { App } from './app.js';
+import { prepareFormats } from './cards/format.js';
 import { Layout } from './layout.js';
 import { prepareToReceive, receiveSiteRequest } from './present/request.js';
 import { loadSite } from './shared/site.js';
@@ -19,6 +20,7 @@ async function start(): Promise<void> {
   startWorker();
   const [site, stored] = await Promise.all([loadSite(), readStored()]);
   render(<App site={site} atStart={stored} siteRequest={siteRequest} />, root);
+  prepareFormats();
 }
 
 start().catch((error: unknown) =>

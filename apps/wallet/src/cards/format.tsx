@@ -20,6 +20,12 @@ export function listOf(items: readonly (string | number)[]): string {
   return new Intl.ListFormat('en-GB').format(items.map(String));
 }
 
+/** The first use of each format loads locale data, which would lengthen the pause of the first card. */
+export function prepareFormats(): void {
+  setTimeout(() => formatDate(new Date()));
+  setTimeout(() => listOf([]));
+}
+
 function textOf(value: AttributeValue, isDate = false): string {
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
   if (typeof value === 'number') return String(value);
