@@ -26,7 +26,7 @@ async function follow(history, ...numbers) {
     if (at < 0) throw new QuorateError('invalid-committee', 'It is another chain.');
     return chain.slice(at + 1);
   });
-  expect(await history.follow([root], numbers.at(-1), undefined)).toEqual(chain.slice(-2));
+  expect(await history.follow([root], chain.at(-1), undefined)).toEqual(chain.slice(-2));
   return starts;
 }
 
@@ -35,6 +35,13 @@ test('a branch that was given up does not keep a connection from the longer one'
   expect(await follow(history, 2, 3)).toEqual([1]);
   expect(await follow(history, 4, 5)).toEqual([3, 1]);
   expect(await follow(history, 4, 5, 6)).toEqual([5]);
+});
+
+test('another epoch of the same number is not taken for the one that is known', async () => {
+  const history = new History();
+  await follow(history, 2, 3);
+  expect(await follow(history, 3)).toEqual([1]);
+  expect(await follow(history, 3)).toEqual([]);
 });
 
 test('an issuer that is behind is followed only as far as it claims', async () => {

@@ -11,6 +11,7 @@ import {
   type ReplyFrame,
   type RequestFrame,
 } from '../protocol/frames.js';
+import type { Claim } from './history.js';
 import { FrameSocket, SILENT, type SocketFault } from './socket.js';
 
 export interface Failure {
@@ -44,7 +45,7 @@ export interface ConnectionOptions {
   epoch: Epoch;
   allowPlainWs: boolean;
   /** Moves to the epoch that an issuer claims, which retires the connection, or throws. */
-  follow(claimed: number, ask: AskCertificates): Promise<void>;
+  follow(claimed: Claim, ask: AskCertificates): Promise<void>;
 }
 
 /** The wallet's socket to one issuer in one epoch, at whichever of its addresses works. */
@@ -226,7 +227,7 @@ export class Connection {
     // The chain that is being fetched ends at the issuer's newest epoch, however often it greets.
     if (this.#following) return;
     const own = this.options.epoch;
-    if (epoch > own.epoch) return void this.#follow(epoch);
+    if (epoch > own.epoch) return void this.#follow(epoch, toHex(committee));
     if (this.#retired) return this.close();
     const code = 'invalid-committee';
     if (epoch < own.epoch || issuer === 0)
@@ -250,13 +251,13 @@ export class Connection {
   }
 
   /** A claim that does not hold costs the issuer its socket, so it gets one try for each dial. */
-  async #follow(claimed: number): Promise<void> {
+  async #follow(claimed: number, digest: string): Promise<void> {
     const socket = this.#socket;
     this.#following = true;
     this.fault = this.#error({ code: 'timeout', what: `has not shown its epoch ${claimed}` });
     this.#beginDial();
     try {
-      await this.options.follow(claimed, async (request) => {
+      await this.options.follow({ epoch: claimed, digest }, async (request) => {
         if (this.#socket !== socket) throw this.#error(CLOSED);
         const answer = await this.ask({ type: 'certificates', request }, PATIENCE, 0);
         if ('reply' in answer) return answer.reply;

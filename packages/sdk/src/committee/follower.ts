@@ -10,7 +10,7 @@ import type { AskCertificates, Epoch } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
 import { decodeCommitteeFile, toCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Handle } from './handle.js';
-import { historyOf, type History } from './history.js';
+import { historyOf, type Claim, type History } from './history.js';
 import { Issuers } from './issuers.js';
 
 /** More requests than this are queued, so that a burst does not look like silent issuers. */
@@ -81,8 +81,8 @@ export class EpochFollower {
     return issuers;
   }
 
-  async #follow(claimed: number, ask: AskCertificates): Promise<void> {
-    if (claimed <= this.issuers.file.epoch) return;
+  async #follow(claimed: Claim, ask: AskCertificates): Promise<void> {
+    if (claimed.epoch <= this.issuers.file.epoch) return;
     const fetch = this.#fetch(claimed, ask);
     const ended: Promise<unknown> = fetch
       .catch(() => undefined)
@@ -91,7 +91,7 @@ export class EpochFollower {
     return fetch;
   }
 
-  async #fetch(claimed: number, ask: AskCertificates): Promise<void> {
+  async #fetch(claimed: Claim, ask: AskCertificates): Promise<void> {
     const known = await this.#history.follow(this.#known, claimed, ask);
     const newest = known.at(-1) as Epoch;
     const isNewer = (): boolean =>

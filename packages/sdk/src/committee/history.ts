@@ -7,6 +7,9 @@ import { credentials } from '../wasm/credentials.js';
 
 const MAX_HISTORIES = 16;
 
+/** The epoch that an issuer says it is in. */
+export type Claim = Pick<Epoch, 'epoch' | 'digest'>;
+
 /** By the digest of the file, with the one used last at the end. */
 const histories = /* @__PURE__ */ new Map<string, History>();
 
@@ -30,11 +33,12 @@ export class History {
    * Follows an issuer that claims a later epoch than those `known`. Gives its newest epoch, after
    * the parent of that if we have seen it: the parent may have another child.
    */
-  async follow(known: Epoch[], claimed: number, ask: AskCertificates): Promise<Epoch[]> {
+  async follow(known: Epoch[], claimed: Claim, ask: AskCertificates): Promise<Epoch[]> {
     const furthest = this.#furthest;
     // An issuer could send these certificates again, so going by them trusts it with nothing more.
-    if (endOf(furthest) > endOf(known) && endOf(furthest) <= claimed) {
-      if (endOf(furthest) === claimed) return furthest;
+    const isAhead = endOf(furthest) > endOf(known);
+    if (isAhead && furthest.at(-1)?.digest === claimed.digest) return furthest;
+    if (isAhead && endOf(furthest) < claimed.epoch) {
       try {
         return await this.#fetch(furthest, ask);
       } catch (error) {
@@ -53,7 +57,7 @@ export class History {
     const newest = found.at(-1);
     if (!newest) throw new QuorateError('invalid-committee', 'It has no later certificate.');
     const end = [...[...known, ...found].filter(({ digest }) => digest === newest.parent), newest];
-    if (newest.epoch > endOf(this.#furthest)) this.#furthest = end;
+    if (newest.epoch >= endOf(this.#furthest)) this.#furthest = end;
     return end;
   }
 
