@@ -18,7 +18,7 @@
 use std::ops::Mul;
 
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
-use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
+use curve25519_dalek::ristretto::CompressedRistretto;
 use curve25519_dalek::traits::IsIdentity;
 use curve25519_dalek::{RistrettoPoint, Scalar};
 use quorate_wire::{Digest, Malformed, Transcript};
@@ -76,9 +76,11 @@ impl Receiver {
 
     /// Step 4.
     pub fn finish(self, sender_point: &Point) -> Result<Outcome<Key>, Malformed> {
-        let table = RistrettoBasepointTable::create(&decode(sender_point)?);
+        let base = decode(sender_point)?;
+        #[cfg(feature = "tables")]
+        let base = curve25519_dalek::ristretto::RistrettoBasepointTable::create(&base);
         let transcript = transcript(&self.pair, sender_point, &self.points);
-        let shared = encode_products(self.logarithms.iter().map(|y| (&table, y)));
+        let shared = encode_products(self.logarithms.iter().map(|y| (&base, y)));
         let keys = shared.iter().enumerate().map(|(m, shared)| {
             derive_key(&transcript, m, bit(*self.choices, m).unwrap_u8().into(), shared)
         });
@@ -93,7 +95,6 @@ pub fn send(
     rng: &mut impl CryptoRng,
 ) -> Result<(Point, Outcome<[Key; 2]>), Malformed> {
     let (pairs, _) = points.as_chunks::<32>().0.as_chunks::<2>();
-    // `mul_base` would add a table of 30 kB to the wallet's download for one product.
     let mut bases = vec![RISTRETTO_BASEPOINT_POINT];
     for (m, s) in pairs.iter().enumerate() {
         let sum = |b: usize| not_identity(decode(&s[b])? + hash_to_group(pair, m, b, &s[1 - b]));
