@@ -142,7 +142,9 @@ export function withOffer(asked: RequestedCredential, index: number): RequestedC
 }
 
 /** The newest version of a presentation that the request's verifier reads. */
-export function offeredVersion({ credentials: [first] }: PresentationRequest): number {
+export function offeredVersion({
+  credentials: [first],
+}: PresentationRequest<unknown, unknown>): number {
   return first?.equal ? VERSION_WITH_DIGITS : VERSION;
 }
 
