@@ -23,9 +23,13 @@ export const cases = [
     targets: [{ figure: 'gzipBytes', atMost: 250_000 }],
     prepare: async () => ({
       [OURS]: await page('@quorate/sdk'),
-      'verifier alone': await page('@quorate/sdk', ['Verifier']),
       dock: await page(DOCK),
     }),
+  },
+  {
+    name: 'download at 10 Mbit/s, a verifier',
+    targets: [{ figure: 'gzipBytes', atMost: 170_000 }],
+    prepare: async () => ({ [OURS]: await page('@quorate/sdk', ['Verifier']) }),
   },
   {
     name: 'download at 10 Mbit/s, plain BBS',

@@ -12,17 +12,23 @@ const GROUPS = [
   {
     debugName: 'glue',
     name: (id) => /generated\/(\w+-glue)\.ts$/.exec(id)?.[1] ?? null,
-    priority: 4,
+    priority: 5,
   },
-  { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 3 },
+  { name: 'errors', test: /src\/runtime\/errors\.ts$/, priority: 4 },
   {
     name: 'core',
     test: /rolldown.runtime|src\/(runtime\/(bytes|wire|module)|generated\/(types|codecs))\.ts$/,
-    priority: 2,
+    priority: 3,
   },
+  { name: 'base', test: /src\/(wasm\/base|generated\/credentials-base)\.ts$/, priority: 2 },
   {
     name: 'bbs',
     test: /src\/(signatures\/\w+|wasm\/bbs|generated\/credentials-bbs)\.ts$/,
+    priority: 1,
+  },
+  {
+    name: 'checks',
+    test: /src\/(wasm\/verifier|generated\/credentials-verifier)\.ts$/,
     priority: 1,
   },
   { name: 'credentials', test: /src\/wasm\/credentials\.ts$/ },

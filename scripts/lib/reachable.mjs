@@ -2,25 +2,30 @@
 
 import binaryen from 'binaryen';
 
-/** For each function that is not imported, whether an export that matches `roots` can reach it. */
-export function reachable(binary, roots) {
+/** Every use needs these. Names with an underscore belong to the glue and to the field kernel. */
+const COMMON = /^(probePanic|release|wipeStack)$|_/;
+
+/** For each pattern and each function that is not imported, whether a matching export can reach it. */
+export function reachable(binary, patterns) {
   const module = binaryen.readBinary(binary);
   const all = (what, describe) =>
     Array.from({ length: module[`getNum${what}s`]() }, (_, index) =>
       describe(module[`get${what}ByIndex`](index)),
     );
   const functions = all('Function', binaryen.getFunctionInfo).filter(({ body }) => body);
-  const bodies = new Map(functions.map(({ name, body }) => [name, body]));
+  const calleesOf = (body) =>
+    Array.from(binaryen.emitText(body).matchAll(/(?:call|ref\.func) \$([^\s)]+)/g), (it) => it[1]);
+  const callees = new Map(functions.map(({ name, body }) => [name, calleesOf(body)]));
   const exported = all('Export', binaryen.getExportInfo).filter(
-    ({ kind, name }) => kind === binaryen.ExternalFunction && roots.test(name),
+    ({ kind }) => kind === binaryen.ExternalFunction,
   );
   // An indirect call may go to any function in a table.
   const inTables = all('ElementSegment', binaryen.getElementSegmentInfo).flatMap((it) => it.data);
-  const reached = new Set([...exported.map(({ value }) => value), ...inTables]);
-  for (const name of reached) {
-    const text = bodies.has(name) ? binaryen.emitText(bodies.get(name)) : '';
-    for (const [, callee] of text.matchAll(/(?:call|ref\.func) \$([^\s)]+)/g)) reached.add(callee);
-  }
   module.dispose();
-  return functions.map(({ name }) => reached.has(name));
+  return patterns.map((pattern) => {
+    const roots = exported.filter(({ name }) => pattern.test(name) || COMMON.test(name));
+    const reached = new Set([...roots.map(({ value }) => value), ...inTables]);
+    for (const name of reached) for (const callee of callees.get(name) ?? []) reached.add(callee);
+    return functions.map(({ name }) => reached.has(name));
+  });
 }

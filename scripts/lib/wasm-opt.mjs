@@ -1,6 +1,6 @@
 // A worker thread that does what `wasm-opt -O3` does to each file that it is sent. One serves all
-// the modules, since V8 takes seconds to compile binaryen for each process. Given `roots`, it
-// answers which functions those exports reach.
+// the modules, since V8 takes seconds to compile binaryen for each process. Given patterns as
+// `roots`, it answers which functions the exports that match each can reach.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';

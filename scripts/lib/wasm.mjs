@@ -9,7 +9,7 @@ import { Worker } from 'node:worker_threads';
 import { buildIfStale, fingerprint } from './cache.mjs';
 import { binaryModule, glueModule } from './glue.mjs';
 import { pack } from './pack.mjs';
-import { cut } from './parts.mjs';
+import { cut, readCode } from './parts.mjs';
 import { output, root, run, step, Stop, together } from './process.mjs';
 import { markAsQuick } from './quick.mjs';
 import { setUpBindgen } from './setup/cargo-tools.mjs';
@@ -37,10 +37,16 @@ const SMALL_CRATES = {
   },
 };
 
-// The modules of which an entry needs only a part, and the exports that make it up. Names with an
-// underscore are not bindings: they belong to the glue and to the field kernel.
-const FIRST_PARTS = {
-  credentials: { stem: 'credentials-bbs', roots: /^(bbs|probePanic|release|wipeStack)|_/ },
+// The modules of which some apps need only a part, with the bindings that each such use calls. These
+// must give out no handles. Node starts sooner from a `file` that has just what the use needs.
+const USES = {
+  credentials: [
+    { stem: 'credentials-bbs', roots: /^bbs/, file: 'credentials-bbs.part' },
+    {
+      stem: 'credentials-verifier',
+      roots: /^(certificateEncode|(certificate|head|list|query)Check|presentationVerify)$/,
+    },
+  ],
 };
 
 const crates = join(root, 'crates/wasm');
@@ -122,8 +128,9 @@ function shellQuote(text) {
 async function buildModule(name, quick, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
-  const first = FIRST_PARTS[name];
-  if (first) files.push(`${first.stem}.part`, `${first.stem}.ts`);
+  const uses = USES[name];
+  if (uses) files.push(`${name}-base.ts`);
+  for (const { stem, file } of uses ?? []) files.push(`${stem}.ts`, ...(file ? [file] : []));
   const scripts = ['wasm', 'glue', 'pack', 'parts', 'quick', 'reachable', 'wasm-opt', 'zopfli'].map(
     (it) => `scripts/lib/${it}.mjs`,
   );
@@ -146,29 +153,36 @@ async function buildModule(name, quick, compileModule) {
       const compiled = join(await compileModule(name), `quorate_wasm_${name}.wasm`);
       await run(await setUpBindgen(), ['glue', compiled, name, scratch], { quiet: true });
       renameSync(join(scratch, `${name}_bg.wasm`), binary);
-      const needed = await (quick ? markAsQuick(binary) : optimise(binary, first?.roots));
-      const parts = {
+      const patterns = uses?.map(({ roots }) => roots);
+      const needs = await (quick ? markAsQuick(binary) : optimise(binary, patterns));
+      const built = {
         name,
         revision,
         binary: readFileSync(binary),
         glue: readFileSync(join(scratch, `${name}_bg.js`), 'utf8'),
       };
-      writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(parts));
+      writeFileSync(join(scratch, `${name}-glue.ts`), glueModule(built));
       const embed = async (stem, bytes, options) => {
         // No page downloads the issuer's.
         const packed = await pack(bytes, quick || name === 'issuer');
-        writeFileSync(join(scratch, `${stem}.ts`), binaryModule(parts, packed, options));
+        writeFileSync(join(scratch, `${stem}.ts`), binaryModule(built, packed, options));
       };
-      if (first) {
-        const [bytes, rest] = cut(parts.binary, (index) => quick || needed[index]);
-        const file = `${first.stem}.part`;
-        writeFileSync(join(scratch, file), bytes);
+      if (uses) {
+        // A quick build has all its code in the base.
+        const everything = () => readCode(built.binary).bodies.map(() => true);
+        const parts = cut(built.binary, quick ? uses.map(everything) : needs);
+        const embedUse = ({ stem, roots, file }, index) => {
+          const { part, joined } = parts.uses[index];
+          if (file) writeFileSync(join(scratch, file), joined);
+          return embed(stem, part, { others: [], roots, file, joined });
+        };
         await together([
-          embed(first.stem, bytes, { file, bytes }),
-          embed(name, rest, { base: first.stem }),
+          embed(`${name}-base`, parts.base),
+          ...uses.map(embedUse),
+          embed(name, parts.rest, { others: uses.map(({ stem }) => stem) }),
         ]);
       } else {
-        await embed(name, parts.binary);
+        await embed(name, built.binary);
       }
       mkdirSync(folder, { recursive: true });
       for (const file of files) renameSync(join(scratch, file), join(folder, file));
@@ -200,9 +214,9 @@ function optimise(path, roots) {
     optimiser ??= new Worker(new URL('wasm-opt.mjs', import.meta.url));
     optimiser.ref();
     optimiser.postMessage({ path, roots });
-    const [needed] = await once(optimiser, 'message');
+    const [needs] = await once(optimiser, 'message');
     optimiser.unref();
-    return needed;
+    return needs;
   }));
 }
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 
 import { build } from 'rolldown';
 import { describe, expect, test } from 'vitest';
@@ -38,14 +38,16 @@ describe.each([
 
 describe("no subpath pulls in another's WebAssembly", () => {
   const sdk = join(folders.apps, 'node_modules/@quorate/sdk');
+  const BBS = ['credentials-base', 'credentials-bbs'];
+  const CREDENTIALS = [...BBS, 'credentials-verifier', 'credentials'];
   const BINARIES = {
-    '': ['credentials-bbs', 'credentials', 'vault'],
-    '/bbs': ['credentials-bbs'],
-    '/bbs-plus': ['credentials-bbs'],
-    '/vrf': ['credentials-bbs', 'credentials'],
-    '/w3c': ['credentials-bbs', 'credentials'],
+    '': [...CREDENTIALS, 'vault'],
+    '/bbs': BBS,
+    '/bbs-plus': BBS,
+    '/vrf': CREDENTIALS,
+    '/w3c': CREDENTIALS,
     '/sign-in': [],
-    '/passkey': ['credentials-bbs', 'credentials', 'vault'],
+    '/passkey': [...CREDENTIALS, 'vault'],
     '/adaptor': ['adaptor'],
     '/adaptor/dlc': ['adaptor'],
     '/adaptor/schnorr': ['adaptor'],
@@ -58,14 +60,10 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/site/openid4vp/wallet': [],
   };
 
-  const generated = join(sdk, 'dist/generated');
-  const embedded = readdirSync(generated)
-    .filter((name) => /\.(wasm|part)$/.test(name))
-    .map((file) => parse(file).name)
-    .map((name) => {
-      const source = new URL(`../../packages/sdk/src/generated/${name}.ts`, import.meta.url);
-      return { name, text: /binary: string = '(.+)'/.exec(readFileSync(source, 'utf8'))![1] };
-    });
+  const embedded = [...new Set(Object.values(BINARIES).flat())].map((name) => {
+    const source = new URL(`../../packages/sdk/src/generated/${name}.ts`, import.meta.url);
+    return { name, text: /binary: string = '(.+)'/.exec(readFileSync(source, 'utf8'))![1] };
+  });
 
   /** Those that load with a module, even where nothing is shaken out. */
   async function binariesOf(input: string) {

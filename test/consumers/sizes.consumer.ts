@@ -25,6 +25,7 @@ const WALLET = '`Wallet`, `Committee` and `Verifier`';
 
 test.each([
   [WALLET, '@quorate/sdk', undefined],
+  ['`Wallet` and `Committee`', '@quorate/sdk', ['Wallet', 'Committee', 'indexedDbStore']],
   ['`Verifier` alone', '@quorate/sdk', ['Verifier']],
   ['`@quorate/sdk/bbs` alone', '@quorate/sdk/bbs', undefined],
   ['Adaptor signatures, on both curves', '@quorate/sdk/adaptor', undefined],

@@ -14,7 +14,7 @@ export type { Progress } from './committee/progress.js';
 export type { Scheme, Suite } from './signatures/arguments.js';
 export { QuorateError, type ErrorCode } from './runtime/errors.js';
 export type { WasmSource } from './runtime/compile.js';
-export { init } from './wasm/credentials.js';
+export { init } from './wasm/verifier.js';
 export { defineCredential } from './credential/definition.js';
 export type { Presentation, PresentationRequest } from './credential/query.js';
 export type {

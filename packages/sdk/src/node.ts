@@ -1,7 +1,7 @@
 // The parts of the SDK that need Node.
 
 import type { Backend } from './runtime/module.js';
-import { credentials } from './wasm/credentials.js';
+import { credentials } from './wasm/verifier.js';
 
 export { fileStore } from './vault/file.js';
 export type { Backend };

@@ -7,7 +7,7 @@ import { credentials } from './wasm/credentials.js';
 
 export { QuorateError, type ErrorCode } from './runtime/errors.js';
 export type { WasmSource } from './runtime/compile.js';
-export { init } from './wasm/credentials.js';
+export { init } from './wasm/verifier.js';
 
 /** The options of `verify`. */
 export interface VerifyOptions {

@@ -1,4 +1,4 @@
-// `@quorate/sdk/bbs` carries only the first part of credentials.wasm, and other entries add the rest.
+// Plain BBS and a verifier each carry only their part of credentials.wasm. A wallet adds the rest.
 
 import { readFileSync } from 'node:fs';
 
@@ -6,6 +6,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { cut } from '../../../scripts/lib/parts.mjs';
 import { overlay } from '../src/runtime/overlay.js';
+import { ada, idCard, newWallet, origin, startIssuers } from './support/credentials.js';
 
 const read = (name: string) => readFileSync(new URL(`../src/generated/${name}`, import.meta.url));
 const [whole, part] = [read('credentials.wasm'), read('credentials-bbs.part')];
@@ -37,6 +38,7 @@ async function start(where: string) {
   return {
     bbs: await import('../src/bbs.js'),
     importRest,
+    importVerifier: async () => (await import('../src/wasm/verifier.js')).credentials,
     compiled: () => compile.mock.calls.map(([bytes]) => nameOf(bytes as Uint8Array)),
   };
 }
@@ -45,13 +47,15 @@ test('any cut is joined into the same bytes, however short the functions are', (
   // Bodies that are empty, `nop`, `unreachable` and two of `nop`, before another section.
   const code = [4, 2, 0, 11, 3, 0, 1, 11, 3, 0, 0, 11, 4, 0, 1, 1, 11];
   const binary = Buffer.of(...whole.subarray(0, 8), 10, code.length, ...code, 0, 1, 0);
-  for (let needed = 0; needed < 16; needed++) {
-    const [base, rest] = cut(binary, (index) => ((needed >> index) & 1) === 1);
-    expect(binary.equals(overlay(base, rest))).toBe(true);
+  for (let cuts = 0; cuts < 256; cuts++) {
+    const needs = [0, 4].map((use) => [0, 1, 2, 3].map((index) => (cuts >> (use + index)) & 1));
+    const { base, uses, rest } = cut(binary, needs);
+    expect(binary.equals(overlay(base, [rest, ...uses.map((use) => use.part)]))).toBe(true);
+    for (const use of uses) expect(use.joined.equals(overlay(base, [use.part]))).toBe(true);
   }
 });
 
-test('the first part lacks much of the code, and runs every call of both schemes', async () => {
+test('the part of BBS lacks much of the code, and runs every call of both schemes', async () => {
   expect(part.length).toBeLessThan(0.6 * whole.length);
   const { bbs, compiled } = await start('a page');
   for (const scheme of [bbs, await import('../src/bbs-plus.js')]) {
@@ -69,6 +73,57 @@ test('the first part lacks much of the code, and runs every call of both schemes
     }
   }
   expect(compiled()).toEqual(['part']);
+});
+
+test("a verifier's part lacks the code of wallets, and accepts and refuses presentations", async () => {
+  // With accounts the type is revocable, so the verifier checks a head and a list too.
+  const policy = { signIn: () => ({ account: 'ada' }), decide: () => true };
+  const issuers = await startIssuers([idCard], { policy });
+  onTestFinished(() => issuers.close());
+  const wallet = await newWallet();
+  await wallet.request({ committee: issuers.committee, type: idCard, attributes: ada, token: 't' });
+  await issuers.revoke('another');
+
+  vi.resetModules();
+  vi.doMock('#addon', () => import('../src/no-addon.js'));
+  const compile = vi.spyOn(WebAssembly, 'compile');
+  const { Verifier } = await import('../src/verifier/verifier.js');
+  const verifier = new Verifier({ origin, trust: [issuers.file] });
+  const query = { type: 'id-card', disclose: ['name'], prove: { points: { max: 0 } } };
+  const [request, other] = [
+    await verifier.createRequest(query),
+    await verifier.createRequest(query),
+  ];
+  const presentation = await wallet.present(request, { origin });
+  const replayed = { ...presentation, nonce: other.nonce };
+  await expect(verifier.verify(replayed, { request: other })).rejects.toMatchObject({
+    code: 'invalid-proof',
+  });
+  const { attributes } = await verifier.verify(presentation, { request });
+  expect(attributes).toEqual({ name: ada.name });
+  // Node compiles a small binary of its own for `fetch`.
+  const largest = Math.max(...compile.mock.calls.map(([bytes]) => bytes.byteLength));
+  expect(largest).toBeGreaterThan(part.length);
+  expect(largest).toBeLessThan(0.8 * whole.length);
+});
+
+test('the parts of BBS and of a verifier join, and the one replaces the other', async () => {
+  const { bbs, importVerifier, compiled } = await start('a page');
+  const keys = await bbs.generateKeyPair();
+  const verifier = await importVerifier();
+  const check = verifier.call('certificateCheck', new Uint8Array(), undefined, []);
+  await expect(check).rejects.toMatchObject({ code: 'invalid-committee' });
+  expect(await bbs.sign({ ...keys, messages })).toHaveLength(80);
+  expect(compiled()).toEqual(['part', 'other']);
+});
+
+test('a part that is imported after the whole leaves its instance running', async () => {
+  vi.resetModules();
+  const { credentials } = await import('../src/wasm/credentials.js');
+  const instance = await credentials.shared();
+  const { bbsModule } = await import('../src/wasm/bbs.js');
+  await import('../src/wasm/verifier.js');
+  expect(await bbsModule.shared()).toBe(instance);
 });
 
 describe.each(['Node', 'a page', 'a worker'])('in %s', (where) => {

@@ -18,10 +18,10 @@ interface ModuleBuild {
   /** Of the binary as a file. */
   crc32: number;
   createGlue: GlueFactory;
-  /** If `binary` has only a part of the code: the file that holds this part. */
-  part?: { file: string; crc32: number };
-  /** If `binary` has only the rest of the code: the embedded part that it completes. */
-  base?: string;
+  /** If `binary` lacks some of the code: more of it, in the same form. */
+  parts?: string[];
+  /** The file that has just that code, if there is one. */
+  installed?: { file: string; crc32: number };
 }
 
 /** Which build of the Rust code is in use, and why if it is not the native one. */
@@ -53,14 +53,17 @@ export class WasmModule<B extends Bindings> implements Portable {
   }
 
   /**
-   * Gives this module the rest of its binary, and the bindings there. If the first part is running,
-   * the next call replaces it, so that part must give out no handles.
+   * Gives this module more parts of its binary, and the bindings there. If less is running, the next
+   * call replaces it, so only the whole may give out handles.
    */
   extend<More extends Bindings>(
     build: ModuleBuild,
     codecs: BindingCodecs<More>,
   ): WasmModule<B & More> {
-    this.build = build;
+    const [own, added] = [this.build.parts ?? [], build.parts ?? []];
+    const parts = [...new Set([...own, ...added])];
+    if (parts.length > own.length)
+      this.build = parts.length > added.length ? { ...build, parts, installed: undefined } : build;
     // In place, for the instances that have the whole binary already.
     Object.assign(this.codecs, codecs);
     return this as unknown as WasmModule<B & More>;
@@ -182,9 +185,10 @@ export class WasmModule<B extends Bindings> implements Portable {
   }
 }
 
-async function ownBinary({ name, binary, crc32, part, base }: ModuleBuild): Promise<Uint8Array> {
-  const installed = readInstalled(part?.file ?? `${name}.wasm`, part?.crc32 ?? crc32);
-  if (installed) return installed;
-  if (base === undefined) return unpack(binary);
-  return overlay(...(await Promise.all([unpack(base), unpack(binary)])));
+async function ownBinary(build: ModuleBuild): Promise<Uint8Array> {
+  const { name, binary, parts, installed = { file: `${name}.wasm`, crc32: build.crc32 } } = build;
+  const bytes = readInstalled(installed.file, installed.crc32);
+  if (bytes) return bytes;
+  if (!parts) return unpack(binary);
+  return overlay(...(await Promise.all([unpack(binary), Promise.all(parts.map(unpack))])));
 }

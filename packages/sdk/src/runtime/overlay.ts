@@ -1,13 +1,15 @@
-// Joins the two parts of a binary. scripts/lib/parts.mjs describes them.
+// Joins the parts of a binary. scripts/lib/parts.mjs describes them.
 
 const HEADER_BYTES = 8;
 const CODE_SECTION = 10;
 const STUB = [3, 0, 0, 0x0b];
 
-/** `base` with its stubs replaced by the functions of `rest`. */
-export function overlay(base: Uint8Array, rest: Uint8Array): Uint8Array {
-  const [own, added] = [readCode(base), readCode(rest)];
-  const bodies = own.bodies.map((body, index) => (isStub(body) ? added.bodies[index]! : body));
+/** `base` with its stubs replaced by the functions of `parts`. */
+export function overlay(base: Uint8Array, parts: Uint8Array[]): Uint8Array {
+  const own = readCode(base);
+  let { bodies } = own;
+  for (const added of parts.map(readCode))
+    bodies = bodies.map((body, index) => (isStub(body) ? added.bodies[index]! : body));
   const contents = [encodeNumber(bodies.length), ...bodies];
   const pieces = [
     base.subarray(0, own.start),

@@ -3,12 +3,12 @@
 import { chooseAddon } from '#addon';
 
 import { credentialsCodecs } from '../generated/codecs.js';
-import { build, revision } from '../generated/credentials.js';
+import { build, revision } from '../generated/credentials-verifier.js';
 import type { CredentialsBindings } from '../generated/types.js';
 import { prepareCall } from '../runtime/call.js';
 import { invalid } from '../runtime/errors.js';
 import { remotes } from '../runtime/remote.js';
-import { credentials } from '../wasm/credentials.js';
+import { credentials } from '../wasm/verifier.js';
 import { Pool } from './pool.js';
 import type { ThreadCode } from './thread.js';
 

@@ -4,7 +4,7 @@ import { decodeHead, digestOf, MAX_LIST_BYTES } from '../credential/heads.js';
 import { download } from '../runtime/body.js';
 import { messageOf } from '../runtime/errors.js';
 import { fromHex, toBase64Url } from '../runtime/text.js';
-import { credentials } from '../wasm/credentials.js';
+import { credentials } from '../wasm/verifier.js';
 
 const TIMEOUT_MS = 3000;
 /** Each address gets this long to deliver a list before the next is asked too. */

@@ -9,7 +9,7 @@ import {
 import { PURPOSES, type CertificateFields } from '../generated/types.js';
 import { download } from '../runtime/body.js';
 import { invalid, QuorateError } from '../runtime/errors.js';
-import { credentials } from '../wasm/credentials.js';
+import { credentials } from '../wasm/verifier.js';
 
 const TIMEOUT_MS = 3000;
 const MAX_EVERY = 86_400;

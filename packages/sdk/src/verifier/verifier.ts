@@ -29,7 +29,7 @@ import type {
   Question,
 } from '../credential/types.js';
 import { invalid, overLimit, QuorateError } from '../runtime/errors.js';
-import { credentials } from '../wasm/credentials.js';
+import { credentials } from '../wasm/verifier.js';
 import { checkPresentation, type VerifiedCredential } from './check.js';
 import { memoryRequestStore, usingStore, type RequestStore } from './request-store.js';
 import { resolveAll } from './resolve.js';
