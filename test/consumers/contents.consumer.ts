@@ -45,7 +45,7 @@ describe("no subpath pulls in another's WebAssembly", () => {
     '/bbs': BBS,
     '/bbs-plus': BBS,
     '/vrf': CREDENTIALS,
-    '/w3c': CREDENTIALS,
+    '/w3c': [...BBS, 'credentials-verifier'],
     '/sign-in': [],
     '/passkey': [...CREDENTIALS, 'vault'],
     '/adaptor': ['adaptor'],
