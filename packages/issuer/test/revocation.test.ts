@@ -108,18 +108,14 @@ describe('a bar', () => {
     await order('revoke', 'cheat');
     const request = await local.verifier.createRequest({ type: card });
     const { nonce, time } = request;
-    const bare = {
+    const bare = (more) => ({
       version: 1,
-      nonce,
-      time,
-      credentials: [{ type: 'card', committees: [local.key] }],
-    };
-    for (const [seen, code] of [
-      [{ ...before, nonce, time }, 'invalid-proof'],
-      [bare, 'malformed'],
-    ]) {
-      const presentation = await wallet.present(seen, { origin });
-      await refusal(local.verifier.verify(presentation, { request }), code);
+      credentials: [{ type: 'card', committees: [local.key], ...more }],
+    });
+    // Without a list, in each version of the presentation.
+    for (const seen of [before, bare(), bare({ equal: {} })]) {
+      const presentation = await wallet.present({ ...seen, nonce, time }, { origin });
+      await refusal(local.verifier.verify(presentation, { request }), 'invalid-proof');
     }
   });
 

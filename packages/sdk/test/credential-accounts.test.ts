@@ -46,8 +46,11 @@ async function start(size) {
       token: tokenOf(account),
       ...options,
     });
-  const pseudonym = async (wallet) =>
-    (await show(issuers.verifier, wallet, { type: 'id-card', pseudonym: true })).pseudonym;
+  async function pseudonym(wallet) {
+    // After a leap of the clock, the issuers need a moment to sign a new head.
+    await vi.waitFor(() => issuers.verifier.refresh(), { timeout: 30_000 });
+    return (await show(issuers.verifier, wallet, { type: 'id-card', pseudonym: true })).pseudonym;
+  }
   return { ...issuers, decided, request, pseudonym };
 }
 

@@ -26,7 +26,8 @@ beforeAll(async () => {
 test("the worker's bundle holds no binary, and the page's only those that it uses", () => {
   const binariesOf = (name) => [...files].find(([path]) => path.includes(name))[1].match(BINARY);
   expect(binariesOf('assets/worker')).toBeNull();
-  expect(binariesOf('assets/index')?.length).toBe(2);
+  // The vault's, and the four parts of the credentials binary.
+  expect(binariesOf('assets/index')?.length).toBe(5);
 });
 
 test.skipIf(!chromium)(
