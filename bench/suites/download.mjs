@@ -20,7 +20,7 @@ async function page(module, names) {
 export const cases = [
   {
     name: 'download at 10 Mbit/s, wallet and verifier',
-    targets: [{ figure: 'gzipBytes', atMost: 250_000 }],
+    targets: [{ figure: 'gzipBytes', atMost: 240_000 }],
     prepare: async () => ({
       [OURS]: await page('@quorate/sdk'),
       dock: await page(DOCK),
