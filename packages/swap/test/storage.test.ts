@@ -4,7 +4,7 @@ import { memoryStore, Wallet } from '@quorate/sdk';
 import { swapRecordsOf } from '@quorate/sdk/internal/wallet';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 
-import { bitcoin, nodeRpc } from '../src/bitcoin.js';
+import { bitcoin, litecoin, nodeRpc } from '../src/bitcoin.js';
 import { EcdsaScheme } from '../src/engine/adaptor.js';
 import { LegMessenger } from '../src/engine/messenger.js';
 import { escrowsOf, termsOf } from '../src/protocol/terms.js';
@@ -109,20 +109,12 @@ describe('stored swaps', () => {
     expect(records).toMatchObject({ [stored().id]: { ...stored(), restored: true } });
   });
 
-  // The two sides of one swap. Keys, escrows, digests and the backup's box must stay as they were.
-  test('version 1 of the stored swap and of the recovery file can still claim', async () => {
-    const storage = await openStorage(await walletWith(stored()), false, () => undefined);
-    const [chooser] = await storage.list();
-    await storage.close();
-    const { swap: counterparty, chains: sources } = await decodeRecovery(
-      fixture('recovery-v1.json'),
-      PLAIN_SECRETS,
-    );
-    expect(sources.map(({ kind }) => kind)).toEqual(['evm', 'bitcoin']);
+  /** Checks that each side can claim with what it has stored. Gives the boxes of their backups. */
+  async function claim(chooser, counterparty) {
     // Nothing here calls a back end.
     const url = 'http://node.invalid';
     const chains = [
-      bitcoin({ network: 'regtest', backend: nodeRpc(url) }),
+      ...[bitcoin, litecoin].map((chain) => chain({ network: 'regtest', backend: nodeRpc(url) })),
       evm({ chainId: 31337, url }),
     ];
     const { witness } = chooser.legs[0].revealed!;
@@ -143,6 +135,30 @@ describe('stored swaps', () => {
       expect(await scheme.verify(leg, digest, round.preSignatures.theirs)).toBe(true);
       await scheme.adapt(leg, digest, { round: round.number, witness });
     }
+    return boxes;
+  }
+
+  async function reopened(state) {
+    const storage = await openStorage(await walletWith(state), false, () => undefined);
+    const [swap] = await storage.list();
+    await storage.close();
+    return swap;
+  }
+
+  // The digest covers the escrow's address, so this also fixes the bytes of EscrowV2.
+  test('a swap of a token, with an advance, can still claim', async () => {
+    const { chooser, counterparty } = JSON.parse(fixture('swap-token-v1.json'));
+    expect(await claim(await reopened(chooser), await reopened(counterparty))).toHaveLength(2);
+  });
+
+  // The two sides of one swap. Keys, escrows, digests and the backup's box must stay as they were.
+  test('version 1 of the stored swap and of the recovery file can still claim', async () => {
+    const { swap: counterparty, chains: sources } = await decodeRecovery(
+      fixture('recovery-v1.json'),
+      PLAIN_SECRETS,
+    );
+    expect(sources.map(({ kind }) => kind)).toEqual(['evm', 'bitcoin']);
+    const boxes = await claim(await reopened(stored()), counterparty);
     expect(boxes).toMatchInlineSnapshot(`
       [
         "56cef86be3af2ed7eb47e689485d041d4cd988513704591c0e85ae89611c7ebd",
