@@ -1,9 +1,9 @@
 // One request for a card, as a series of states that a screen can show.
 
 import {
-  Committee,
   QuorateError,
   type Attributes,
+  type Committee,
   type Credential,
   type RenewOptions,
   type Wallet,
@@ -13,6 +13,7 @@ import type { SignIn } from '@quorate/sdk/sign-in';
 import { issuerReports, type IssuerReport } from '../demo/api.js';
 import { rememberAccount } from '../demo/last-account.js';
 import type { Site } from '../shared/site.js';
+import { connect } from './connect.js';
 
 const TIMEOUT_MS = 15_000;
 
@@ -61,7 +62,7 @@ export async function issue(
   let committee: Committee | undefined;
   try {
     update();
-    committee = await Committee.connect(site.file, { timeout: TIMEOUT_MS });
+    committee = await connect(site.file, { timeout: TIMEOUT_MS });
     const options: Omit<RenewOptions, 'type'> & { committee: Committee; attributes: Attributes } = {
       ...request,
       committee,

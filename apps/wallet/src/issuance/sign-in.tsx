@@ -1,4 +1,4 @@
-import { Committee, type Attributes, type Provider } from '@quorate/sdk';
+import type { Attributes, Provider } from '@quorate/sdk';
 import { signIn, type SignIn } from '@quorate/sdk/sign-in';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
@@ -6,6 +6,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { codeOf } from '../shared/errors.js';
 import type { Site } from '../shared/site.js';
 import { Busy, Button } from '../ui/index.js';
+import { connect } from './connect.js';
 import { Trouble } from './trouble.js';
 
 export interface SignedIn {
@@ -33,7 +34,7 @@ export function SignInPanel({ site, type, providers, onSignedIn }: Props): VNode
     const attempt = new AbortController();
     const { signal } = attempt;
     setState({ provider, waiting: attempt });
-    const committee = Committee.connect(site.file, { signal });
+    const committee = connect(site.file, { signal });
     try {
       const walletUrl = new URL('.', location.href);
       const token = await signIn({ committee, provider: provider.id, walletUrl, signal });
