@@ -56,7 +56,7 @@ export interface RequestOptions extends TimeoutOptions {
 export interface IssuanceOptions extends RequestOptions {
   /**
    * Strong blindness: the signers, even all together, learn no part of the signature. It costs
-   * the wallet about 14 times the work, and 64 kB of traffic per signer.
+   * the wallet about 20 times the work, and 64 kB of traffic per signer.
    */
   hideSignature?: boolean | undefined;
 }
