@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 
+import { followerOf } from '../../sdk/src/committee/committee.js';
 import { newWallet, refusal } from '../../sdk/test/support/credentials.js';
 import { ownPending, sharedPending } from '../src/records/pending.js';
 import { Usage } from '../src/records/usage.js';
@@ -15,11 +16,14 @@ const rules = { policy, quotas: { credentials: { limit: 5 }, messages: { limit: 
 let wallet;
 beforeAll(async () => void (wallet = await newWallet()));
 
-/** A connection that can reach only these issuers. */
+/** A connection that has reached these issuers, and keeps to them once it reaches the others. */
 async function through({ file, relays }, signers) {
   for (const [k, relay] of relays.entries())
     relay.toWallet = (frame) => (signers.includes(k + 1) ? frame : undefined);
-  return connect(file);
+  const committee = await connect(file);
+  const others = relays.map((_, k) => k + 1).filter((issuer) => !signers.includes(issuer));
+  followerOf(committee).issuers.suspicion.add(others, 1000);
+  return committee;
 }
 
 describe.each([

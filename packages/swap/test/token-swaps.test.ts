@@ -230,7 +230,8 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       expect([alice.swaps.list().length, bob.swaps.list().length]).toEqual([1, 0]);
     }));
 
-  test('a quote names each fee, its payer, and what the wallet must hold', () =>
+  // Alone, since each block changes the fees.
+  test.sequential('a quote names each fee, its payer, and what the wallet must hold', () =>
     world.run(async (scenario) => {
       const { dollars, coins, evm } = await market();
       const { swaps } = await scenario.party();
@@ -262,6 +263,7 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
         ],
         ['ETH'],
       ]);
+      await world.pause();
       const [one, two] = [await swaps.quote(sell), await swaps.quote([sell, sell])];
       expect(two.needs[0].amount).toBe(2n * one.needs[0].amount);
       const [{ take }] = (await swaps.quote(buy)).legs;
