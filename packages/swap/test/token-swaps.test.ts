@@ -268,7 +268,8 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       expect(two.needs[0].amount).toBe(2n * one.needs[0].amount);
       const [{ take }] = (await swaps.quote(buy)).legs;
       expect(formatAmount(take.amount, take)).toBe(`25 DOLLAR (${dollars.token})`);
-    }));
+    }),
+  );
 
   // Alone, since it moves the clocks on.
   test.sequential('a token is refunded, less the advance that the other side was paid', () =>
