@@ -5,6 +5,13 @@ import { memoryCommittee } from '../../../packages/issuer/test/support/nodes.js'
 import { connect } from '../src/issuance/connect.js';
 
 const card = { type: 'card', attributes: { name: 'string' } };
+const provider = {
+  id: 'test',
+  name: 'Test',
+  issuer: 'https://id.example',
+  clientId: 'wallet',
+  claims: { name: 'name' },
+};
 const KEY = 'quorate-committee';
 
 let items: Map<string, string>;
@@ -18,8 +25,8 @@ beforeEach(() => {
 });
 afterEach(() => void (vi.unstubAllGlobals(), vi.restoreAllMocks()));
 
-async function start() {
-  const { nodes, file } = await memoryCommittee(2, { credentials: [card] });
+async function start(providers = [provider]) {
+  const { nodes, file } = await memoryCommittee(2, { credentials: [card], providers });
   const all = async (act) => (await Promise.all(nodes.map(({ issuer }) => act(issuer))))[0];
   return { all, file: JSON.parse(JSON.stringify(file)) };
 }
@@ -40,12 +47,21 @@ test('a page goes on from the last refresh that it saw, but not from a change of
   expect(await load(file)).toEqual({ from: [3], to: 3 });
 
   const credentials = [{ ...card, version: 2, attributes: { name: 'string', age: 'integer' } }];
-  const changed = await all((issuer) => issuer.reshare({ credentials }));
+  const changed = await all((issuer) =>
+    issuer.reshare({ credentials, selfAsserted: { card: ['age'] } }),
+  );
   expect(await load(file)).toEqual({ from: [3], to: 4 });
   expect(await load(file)).toEqual({ from: [3], to: 4 });
   expect(await load(changed)).toEqual({ from: [4], to: 4 });
   items.set(KEY, JSON.stringify(changed));
   expect(await load(file)).toEqual({ from: [1], to: 4 });
+});
+
+test('without a sign-in, issuers cannot tell a page that has been here before', async () => {
+  const { all, file } = await start([]);
+  await all((issuer) => issuer.refresh());
+  expect(await load(file)).toEqual({ from: [1], to: 2 });
+  expect(await load(file)).toEqual({ from: [1], to: 2 });
 });
 
 test('what someone else put into storage is passed over', async () => {

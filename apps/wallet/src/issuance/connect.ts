@@ -8,6 +8,8 @@ import { codeOf } from '../shared/errors.js';
 const KEY = 'quorate-committee';
 
 export async function connect(file: CommitteeFile, options: ConnectOptions): Promise<Committee> {
+  // Issuers see the epoch, which would link the visits of a holder who does not sign in.
+  if (!file.providers?.length) return Committee.connect(file, options);
   const onUpdate = (next: CommitteeFile): void => {
     if (isRefreshOf(file, next)) localStorage.setItem(KEY, JSON.stringify(next));
   };
