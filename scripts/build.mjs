@@ -5,7 +5,7 @@
 import { buildAddons } from './lib/addons.mjs';
 import { buildModules } from './lib/wasm.mjs';
 import { buildEverything } from './lib/packages.mjs';
-import { runInstalled, step } from './lib/process.mjs';
+import { runTsc, step } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
 import { buildRootPackage } from './pack/root-package.mjs';
 
@@ -15,7 +15,7 @@ await script(async ({ values, positionals }) => {
   if (values.packages && positionals.length === 0) {
     await buildEverything();
     step('Checking types');
-    await runInstalled('tsc', []);
+    await runTsc([]);
     // `npx quorate` in a clone runs the root package's command.
     await buildRootPackage();
   } else {

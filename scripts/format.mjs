@@ -1,4 +1,4 @@
-// Formats the Rust and everything that prettier knows.
+// Formats the Rust and everything that oxfmt knows.
 
 import { run, runInstalled } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
@@ -8,5 +8,5 @@ await script(async () => {
   for (const folder of ['fuzz', 'tools']) {
     await run('cargo', ['fmt', '--manifest-path', `${folder}/Cargo.toml`]);
   }
-  await runInstalled('prettier', ['--write', '--log-level', 'warn', '.']);
+  await runInstalled('oxfmt', []);
 });

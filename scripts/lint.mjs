@@ -1,8 +1,11 @@
 // Runs every formatter and linter in checking mode, and reports all that fail.
 
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+
 import { buildModules, wasmEnvironment } from './lib/wasm.mjs';
 import { buildContracts } from './lib/contracts.mjs';
-import { run, runInstalled, step, Stop } from './lib/process.mjs';
+import { root, run, runInstalled, runTsc, step, Stop } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
 import { WASM_TARGET } from './lib/setup/rust.mjs';
 
@@ -10,13 +13,21 @@ function clippy(args, env) {
   return run('cargo', ['clippy', '--locked', '--quiet', ...args, '--', '-D', 'warnings'], { env });
 }
 
+const SOURCES = ['packages', 'apps']
+  .flatMap((parent) =>
+    readdirSync(join(root, parent)).map((name) => join(root, parent, name, 'src')),
+  )
+  .filter(existsSync);
 const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
 const TOOLS = ['--manifest-path', 'tools/Cargo.toml'];
 
 const CHECKS = {
-  'TypeScript and eslint': () => run(process.execPath, ['scripts/lib/types-and-rules.mjs']),
+  TypeScript: () => runTsc([]),
+  oxlint: () => runInstalled('oxlint', []),
+  // Tests have no annotations, so these rules are for the source alone.
+  'oxlint with types': () => runInstalled('oxlint', ['--type-aware', ...SOURCES]),
   'dependency-cruiser': () => runInstalled('depcruise', ['{packages,apps}/*/src', '--no-progress']),
-  prettier: () => runInstalled('prettier', ['--check', '--log-level', 'warn', '.']),
+  oxfmt: () => runInstalled('oxfmt', ['--check']),
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   clippy: () => clippy(['--workspace', '--all-targets'], process.env),
   'clippy for wasm32': () =>

@@ -1,5 +1,3 @@
-/* global document, MutationObserver */
-
 /**
  * Runs in each page before its scripts, presses what a visitor would, and logs when. Playwright's
  * own queries would make pauses of their own.

@@ -1,8 +1,6 @@
 // What a person waits for in the wallet app, in Chromium. Each visit has a new profile, so nothing
 // is cached when the wallet opens. The time to type and to read is left out.
 
-/* global indexedDB */
-
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { slowed } from '../chromium/slow-down.mjs';

@@ -23,11 +23,10 @@ const state = join(root, 'target/quorate');
 /** The folder that the step `name` works in. It stays until the step runs again. */
 export const scratchOf = (name) => join(state, name);
 
-/** A digest of `settings` and of the files at or under `paths`, except those that match `skipped`. */
-export function fingerprint(paths, settings = [], skipped = undefined) {
+/** A digest of `settings` and of the files at or under `paths`. */
+export function fingerprint(paths, settings = []) {
   const hash = createHash('sha256').update(JSON.stringify(settings));
   const add = (path) => {
-    if (skipped?.test(path)) return;
     const stats = statSync(path, { throwIfNoEntry: false });
     const name = relative(root, path);
     if (stats?.isFile()) hash.update(`${name}\0${stats.size}\0`).update(readFileSync(path));

@@ -1,21 +1,13 @@
 // Compiles the npm packages and bundles the apps, each into its dist/.
 
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 import { buildAddons } from './addons.mjs';
 import { buildModules } from './wasm.mjs';
-import { buildIfStale, fingerprint, scratchOf } from './cache.mjs';
+import { buildIfStale, fingerprint } from './cache.mjs';
 import { buildContracts } from './contracts.mjs';
-import { root, runInstalled, step, together } from './process.mjs';
+import { root, runInstalled, runTsc, step, together } from './process.mjs';
 
 const RECIPE = [
   'package-lock.json',
@@ -26,10 +18,6 @@ const RECIPE = [
 ];
 /** The issuer's package holds the wallet app, for `quorate wallet`. */
 const WALLET_HOME = join(root, 'packages/issuer/wallet');
-/** The generated files that hold a module's binaries or its glue. */
-const BINARIES = new RegExp(
-  `/src/generated/(${readdirSync(join(root, 'crates/wasm')).join('|')})[.-][^/]+$`,
-);
 
 const isSdk = (folder) => basename(folder) === 'sdk';
 
@@ -87,36 +75,14 @@ function buildWorkspace(workspace, emit) {
   });
 }
 
-async function compile(workspace, outDir) {
-  const { folder } = workspace;
-  cpSync(await runTsc(workspace), outDir, { recursive: true });
+async function compile({ folder }, outDir) {
+  const project = ['--project', join(folder, 'tsconfig.build.json'), '--outDir', outDir];
+  const how = ['--noCheck', ...(isSdk(folder) ? ['--emitDeclarationOnly'] : [])];
+  await runTsc([...project, ...how], { quiet: true });
   const [generated, copies] = [join(folder, 'src/generated'), join(outDir, 'generated')];
   if (!existsSync(generated)) return;
   cpSync(generated, copies, { recursive: true, filter: (path) => !path.endsWith('.ts') });
-  if (isSdk(folder)) return (await import('./chunks.mjs')).writeChunks(folder, outDir);
-
-  // tsc may have seen an earlier build of these.
-  const { transformSync } = await import('rolldown/utils');
-  for (const file of readdirSync(generated).filter((name) => name.endsWith('.ts'))) {
-    const { code, errors } = transformSync(file, readFileSync(join(generated, file), 'utf8'));
-    if (errors.length > 0) throw errors[0];
-    writeFileSync(join(copies, file.replace(/ts$/, 'js')), code);
-  }
-}
-
-/** Gives the folder of tsc's output, which outlasts a new binary, since that changes no type. */
-async function runTsc({ folder, sources }) {
-  const name = `${basename(folder)}.tsc`;
-  const outDir = scratchOf(name);
-  const project = ['--project', join(folder, 'tsconfig.build.json'), '--outDir', outDir];
-  const how = ['--noCheck', ...(isSdk(folder) ? ['--emitDeclarationOnly'] : [])];
-  await buildIfStale({
-    name,
-    inputs: () => fingerprint([...RECIPE, ...sources], [], BINARIES),
-    outputs: [outDir],
-    build: () => runInstalled('tsc', [...project, ...how], { quiet: true }),
-  });
-  return outDir;
+  if (isSdk(folder)) await (await import('./chunks.mjs')).writeChunks(folder, outDir);
 }
 
 function bundle({ folder }, outDir) {

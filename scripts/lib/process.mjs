@@ -72,3 +72,8 @@ export async function together(tasks) {
 export function runInstalled(name, args, options) {
   return run(join(root, 'node_modules/.bin', name), args, options);
 }
+
+/** Runs TypeScript 7. It is named by its path, since the TypeScript 5 that tools import has a `tsc` too. */
+export function runTsc(args, options) {
+  return run(join(root, 'node_modules/@typescript/native/bin/tsc'), args, options);
+}

@@ -54,7 +54,7 @@ test('an issuer whose clock is an hour behind says so, and so do its peers', asy
     const ownEnd = () =>
       channels.find((end) => end !== this && `${end.binding}` === `${this.binding}`)?.peer;
     const get = () => behind * (Number(ownEnd() === 3) - Number(this.peer === 3));
-    Object.defineProperty(this, 'clockOffset', { get, set: () => undefined });
+    Object.defineProperty(this, 'clockOffset', { get, set: () => {} });
     start.call(this, events);
   });
   const events = [];

@@ -268,8 +268,7 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       expect(two.needs[0].amount).toBe(2n * one.needs[0].amount);
       const [{ take }] = (await swaps.quote(buy)).legs;
       expect(formatAmount(take.amount, take)).toBe(`25 DOLLAR (${dollars.token})`);
-    }),
-  );
+    }));
 
   // Alone, since it moves the clocks on.
   test.sequential('a token is refunded, less the advance that the other side was paid', () =>
@@ -287,6 +286,5 @@ describe.skipIf(!findLitecoin()).concurrent('Litecoin and an EVM chain', PATIENT
       const kept = await evm.balance(alice.addresses[evm.chain.id]);
       const advance = readOffer(alice.swap.offers[0]).advances.give;
       expect(Number(kept) / Number(advance)).toSatisfy((ratio) => ratio > 0.9 && ratio < 1);
-    }),
-  );
+    }));
 });

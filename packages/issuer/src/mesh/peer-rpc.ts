@@ -38,7 +38,8 @@ export interface RpcHandler<P extends Protocol> {
 }
 
 type Incoming<P extends Protocol> =
-  { id: number; question: QuestionOf<P> } | { notice: NoticeOf<P> };
+  | { id: number; question: QuestionOf<P> }
+  | { notice: NoticeOf<P> };
 type Message<P extends Protocol> = Incoming<P> | { id: number; answer: unknown };
 
 interface PeerState {
@@ -127,7 +128,8 @@ export class PeerRpc<P extends Protocol> {
       this.#send(channel, { id, question });
     }).finally(() => state.waiting.delete(id));
     return this.protocol.answers[question.type]?.safeParse(answer).data as
-      AnswerOf<P, Q> | undefined;
+      | AnswerOf<P, Q>
+      | undefined;
   }
 
   /** Gives each answer with the number of the member that gave it. */

@@ -26,7 +26,9 @@ export interface BoundToken {
  * `committee.file`, which a resharing can change.
  */
 export type Token =
-  string | ((issuer: number) => string | undefined | Promise<string | undefined>) | BoundToken;
+  | string
+  | ((issuer: number) => string | undefined | Promise<string | undefined>)
+  | BoundToken;
 
 interface TimeoutOptions extends AbortOptions {
   /** Milliseconds until the call gives up, retries included: 20,000 unless given. */

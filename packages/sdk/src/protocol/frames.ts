@@ -105,7 +105,7 @@ export function cancellation(id: number): RequestFrame {
   return { type: 'request', id, patience: 0, request: new Uint8Array() };
 }
 
-export function encodeFrame(frame: Frame): Uint8Array {
+export function encodeFrame(frame: Frame): Uint8Array<ArrayBuffer> {
   const flag = 'request' in frame && frame.proof ? HAS_PROOF : 0;
   const writer = new Writer().u8(FRAME_VERSION).u8(TYPES.indexOf(frame.type) + flag);
   switch (frame.type) {

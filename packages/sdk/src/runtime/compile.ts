@@ -35,7 +35,7 @@ export async function compile(source: WasmSource): Promise<WebAssembly.Module> {
   const given: unknown = await source;
   if (given instanceof WebAssembly.Module) return given;
   // Before `Response` is touched, which makes Node load its whole HTTP client.
-  if (ArrayBuffer.isView(given)) return WebAssembly.compile(given as BufferSource);
+  if (ArrayBuffer.isView(given)) return WebAssembly.compile(given);
   if (typeof given === 'string' || given instanceof URL) return compile(fetch(given));
   if (typeof Response === 'function' && given instanceof Response) {
     if (!given.ok) throw new Error(`the server answered with status ${given.status}`);

@@ -16,7 +16,8 @@ import { secureUrl } from './protocol.js';
 export interface NamedRequest<In, Out> {
   /** What `verifier.createRequest` takes, or a function that gives it for each visitor. `expiresIn` is 600 unless given. */
   ask:
-    CreateRequestOptions | ((request: In) => CreateRequestOptions | Promise<CreateRequestOptions>);
+    | CreateRequestOptions
+    | ((request: In) => CreateRequestOptions | Promise<CreateRequestOptions>);
   /** Runs once for each accepted answer, in an HTTP request from the browser that asked. Keep what you need in its session. */
   onVerified: (verified: Verified, request: In, response: Out) => unknown;
   /** Has the request asked by OpenID4VP, with `askByOpenid4vp` in place of `askWallet`. */
@@ -32,7 +33,8 @@ export interface SiteOptions<In, Out> extends VerifierOptions {
    * that takes the request needs it. `expressSite` has a default for `req.session`.
    */
   session?:
-    ((request: In) => string | null | undefined | Promise<string | null | undefined>) | undefined;
+    | ((request: In) => string | null | undefined | Promise<string | null | undefined>)
+    | undefined;
   /** How often one address may ask in a minute: 60 unless given. */
   perMinute?: number | undefined;
   /** The most bytes in a wallet's answer: 512 KiB unless given. */

@@ -16,7 +16,13 @@ import { nextStepOf, type NextStep, type Standing } from './next-step.js';
 
 /** How far a leg has come, or how it ended. */
 export type Stage =
-  'offered' | 'agreeing' | 'funding' | 'signing' | 'claiming' | 'refunding' | Outcome;
+  | 'offered'
+  | 'agreeing'
+  | 'funding'
+  | 'signing'
+  | 'claiming'
+  | 'refunding'
+  | Outcome;
 
 /** How near a transaction is to being final. `have` stops at `needed`. */
 export interface Confirmations {

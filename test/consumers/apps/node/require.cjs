@@ -1,4 +1,4 @@
-/* eslint-disable @typescript-eslint/no-require-imports -- This is the CommonJS sample. */
+/* oxlint-disable typescript/no-require-imports -- This is the CommonJS sample. */
 
 const { Issuer, QuorateError, startLocalCommittee } = require('@quorate/issuer');
 const sdk = require('@quorate/sdk');

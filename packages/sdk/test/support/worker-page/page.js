@@ -1,5 +1,3 @@
-/* global Worker */
-
 import * as sdk from '@quorate/sdk';
 import { useWorker } from '@quorate/sdk/worker';
 

@@ -10,7 +10,8 @@ import type { Funding, Movement } from './transaction.js';
 export interface Backend {
   /** @internal JSON that names it, without any password. */
   readonly source:
-    { kind: 'esplora'; urls: string[] } | { kind: 'node'; url: string; cookieFile?: string };
+    | { kind: 'esplora'; urls: string[] }
+    | { kind: 'node'; url: string; cookieFile?: string };
 }
 
 export interface BackendDriver extends Backend {

@@ -1,5 +1,3 @@
-/* global document, location, Worker */
-
 import { useWorker } from '@quorate/sdk/worker';
 
 import { roundTrip } from './round-trip.mjs';
