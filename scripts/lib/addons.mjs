@@ -13,6 +13,16 @@ const LIBRARY = process.platform === 'darwin' ? 'lib*.dylib' : 'lib*.so';
 /** Node unloads an addon with the last thread that used it, which would abandon its caches. */
 const STAY_LOADED = process.platform === 'linux' ? ['-Clink-arg=-Wl,-z,nodelete'] : [];
 
+/**
+ * The release profile itself, so that the macros that the WebAssembly needed are not compiled again.
+ * Thin LTO signs faster than fat. A panic must unwind, since aborting would end the whole process.
+ */
+const PROFILE = [
+  '--release',
+  '--config=profile.release.lto="thin"',
+  '--config=profile.release.panic="unwind"',
+];
+
 const stemOf = (name) => join(generatedFolder(name), `${name}.${process.platform}-${process.arch}`);
 
 /** Each addon, and the label that the loader checks before it runs any of its code. */
@@ -43,9 +53,11 @@ async function build(scratch) {
   const target = join(root, 'target');
   const crates = MODULES.flatMap((name) => ['--package', `quorate-wasm-${name}`]);
   // These flags replace the caller's, which could tie the binary to this machine's processor.
-  const flags = [...pathRemaps(), ...STAY_LOADED];
+  const flags = [...pathRemaps(), '-Cstrip=symbols', ...STAY_LOADED];
   const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') };
-  const how = ['--locked', '--profile', 'addon', '--target-dir', target];
+  // With a target named, cargo keeps the flags from the macros.
+  const host = output('rustc', ['--print', 'host-tuple']);
+  const how = ['--locked', ...PROFILE, '--target', host, '--target-dir', target];
   await run('cargo', ['build', ...how, ...crates], { quiet: true, env });
 
   // Renamed into place, since writing over a library crashes the processes that have it loaded.
@@ -55,7 +67,7 @@ async function build(scratch) {
   };
   for (const [index, name] of MODULES.entries()) {
     const binary = readFileSync(
-      join(target, 'addon', LIBRARY.replace('*', `quorate_wasm_${name}`)),
+      join(target, host, 'release', LIBRARY.replace('*', `quorate_wasm_${name}`)),
     );
     const label = { revision: revisions[index], crc32: crc32(binary) };
     mkdirSync(generatedFolder(name), { recursive: true });

@@ -64,7 +64,7 @@ export async function buildModules({ names = [], quick = false } = {}) {
   let all;
   // One run for all would give each module the features that any needs, and one level for a crate.
   const compileModule = quick
-    ? () => (all ??= compile(known, 'quick'))
+    ? () => (all ??= compile(known, 'dev'))
     : (name) => compile([name], 'release', smallCrates(name));
   // Cargo compiles one at a time, while wasm-opt works on those that are done.
   const builds = (names.length > 0 ? names : known).map((name) =>
@@ -203,7 +203,7 @@ async function compile(modules, profile, settings = []) {
   const how = ['--locked', '--profile', profile, '--target', WASM_TARGET, '--target-dir', target];
   const options = { quiet: true, env: wasmEnvironment() };
   await run('cargo', ['build', ...what, ...how, ...settings], options);
-  return join(target, WASM_TARGET, profile);
+  return join(target, WASM_TARGET, profile === 'dev' ? 'debug' : profile);
 }
 
 let optimiser;
