@@ -124,6 +124,20 @@ describe.skipIf(!findLitecoin())('litecoind', () => {
     });
   });
 
+  test("a tip's header is read once, and again if that failed", async () => {
+    let isDown = true;
+    const { url, log } = await proxyTo(node.url, (what, forward) =>
+      isDown && what.includes('getblockheader') ? { status: 503 } : forward(),
+    );
+    const chain = await node.connect({ url });
+    await expect(chain.tip()).rejects.toMatchObject(failed(/answered 503/));
+    isDown = false;
+    const [{ ticks }] = await Promise.all([chain.tip(), chain.tip()]);
+    expect([await chain.tip(), count(log, 'getblockheader')]).toEqual([{ ticks, stale: false }, 2]);
+    await node.mine();
+    expect([(await chain.tip()).ticks, count(log, 'getblockheader')]).toEqual([ticks + 1, 3]);
+  });
+
   describe('old escrows', () => {
     test('are scanned for together and once, and then followed in new blocks', async () => {
       const { escrow, address } = await agree(node.chain);

@@ -83,7 +83,8 @@ export class Account {
   /** viem's own messages run to a page. */
   async #on<T>(chain: string, call: (client: Client) => Promise<T>): Promise<T> {
     const { url, symbol } = this.demo.chain(chain);
-    const transport = http(url, { retryCount: 0 });
+    // The balances of one chain are read together, in one request.
+    const transport = http(url, { retryCount: 0, batch: true });
     try {
       return await call(createClient({ transport, pollingInterval: RECEIPT_POLL_MS }));
     } catch (cause) {

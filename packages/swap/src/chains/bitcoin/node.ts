@@ -88,6 +88,7 @@ class NodeClient implements Client {
   readonly #queue = pLimit(1);
   #view: { begunAt: number; tip: Promise<View> } | undefined;
   #lastTip = '';
+  #newest: { hash: string; time: Promise<number> } | undefined;
 
   constructor(
     private readonly rpc: Rpc,
@@ -101,11 +102,8 @@ class NodeClient implements Client {
   tip(): Promise<Tip> {
     return this.#guard(async () => {
       const { height, hash, isSyncing } = await this.#position();
-      const { time } = await this.rpc.call<{ time: number }>('getblockheader', hash);
-      return {
-        ticks: height,
-        stale: this.expected.isStale(height, wholeNumber(time)) || isSyncing,
-      };
+      const time = await this.#timeOf(hash);
+      return { ticks: height, stale: this.expected.isStale(height, time) || isSyncing };
     });
   }
 
@@ -197,6 +195,16 @@ class NodeClient implements Client {
         this.#view = { begunAt: performance.now(), tip: this.#readView(end()) };
       return work(await this.#view.tip, end());
     });
+  }
+
+  /** A block's time never changes, so each new tip is asked for it once. */
+  #timeOf(hash: string): Promise<number> {
+    if (this.#newest?.hash !== hash) {
+      const header = this.rpc.call<{ time: number }>('getblockheader', hash);
+      this.#newest = { hash, time: header.then(({ time }) => wholeNumber(time)) };
+      this.#newest.time.catch(() => (this.#newest = undefined));
+    }
+    return this.#newest.time;
   }
 
   #withPending({ script }: Watched, mined: readonly HistoryEntry[]): HistoryEntry[] {

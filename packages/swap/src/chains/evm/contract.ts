@@ -23,6 +23,7 @@ import {
 
 import { COIN_ESCROW, ESCROW, LAUNCHER, TOKEN_ESCROW } from '../../generated/escrow.js';
 import type { Escrow } from '../driver.js';
+import { LruCache } from '../lru-cache.js';
 import type { Call, Node } from './node.js';
 
 /** The other escrows have a part of it. */
@@ -30,6 +31,7 @@ const { abi } = TOKEN_ESCROW;
 const CODE = { plain: ESCROW, coin: COIN_ESCROW, token: TOKEN_ESCROW };
 /** `plain` holds the chain's own coin and no advance. */
 export type Kind = keyof typeof CODE;
+const MAX_ADDRESSES = 1000;
 const SPENDS = [undefined, 'claim', 'refund'] as const;
 
 /** What an escrow says of itself. Its numbers of blocks are as contracts count them. */
@@ -44,9 +46,18 @@ interface State {
   signature: Uint8Array;
 }
 
+/** Each poll needs the addresses of each escrow's three keys, and each takes a square root. */
+const addresses = /* @__PURE__ */ new LruCache<Address>(MAX_ADDRESSES);
+
 export function addressOf(publicKey: Uint8Array): Address {
-  const coordinates = secp256k1.Point.fromBytes(publicKey).toBytes(false).subarray(1);
-  return getAddress(`0x${keccak256(coordinates).slice(-40)}`);
+  const key = bytesToHex(publicKey);
+  let address = addresses.get(key);
+  if (!address) {
+    const coordinates = secp256k1.Point.fromBytes(publicKey).toBytes(false).subarray(1);
+    address = getAddress(`0x${keccak256(coordinates).slice(-40)}`);
+    addresses.set(key, address);
+  }
+  return address;
 }
 
 /** What the signer of the escrow at that address signs. */
