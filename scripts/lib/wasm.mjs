@@ -66,9 +66,13 @@ export async function buildModules({ names = [], quick = false } = {}) {
   const compileModule = quick
     ? () => (all ??= compile(known, 'dev'))
     : (name) => compile([name], 'release', smallCrates(name));
+  const compilers = [
+    output('rustc', ['-V']),
+    relative(root, process.env.CC_wasm32_unknown_unknown),
+  ];
   // Cargo compiles one at a time, while wasm-opt works on those that are done.
   const builds = (names.length > 0 ? names : known).map((name) =>
-    buildModule(name, quick, compileModule),
+    buildModule(name, quick, compilers, compileModule),
   );
   await together([...builds, buildBoundary()]);
 }
@@ -125,7 +129,7 @@ function shellQuote(text) {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-async function buildModule(name, quick, compileModule) {
+async function buildModule(name, quick, compilers, compileModule) {
   const folder = generatedFolder(name);
   const files = [`${name}.wasm`, `${name}-glue.ts`, `${name}.ts`];
   const uses = USES[name];
@@ -136,10 +140,6 @@ async function buildModule(name, quick, compileModule) {
   );
   const recipe = ['Cargo.toml', 'Cargo.lock', 'node_modules/binaryen/package.json', ...scripts];
   const sources = [...recipe, 'tools/src', ...localDependencies(join(crates, name))];
-  const compilers = [
-    output('rustc', ['-V']),
-    relative(root, process.env.CC_wasm32_unknown_unknown),
-  ];
 
   await buildIfStale({
     name: `${name}.wasm`,
@@ -220,9 +220,11 @@ function optimise(path, roots) {
   }));
 }
 
+let metadata;
+
 /** The folders of `crate` and of the workspace crates that go into it. */
 function localDependencies(crate) {
-  const metadata = output('cargo', ['metadata', '--no-deps', '--format-version', '1']);
+  metadata ??= output('cargo', ['metadata', '--no-deps', '--format-version', '1']);
   if (!metadata) throw new Stop('A Cargo.toml is invalid; `cargo metadata` says which.');
   const { packages } = JSON.parse(metadata);
   const folders = new Set([crate]);
