@@ -10,8 +10,12 @@ import { vaultModule } from '../../packages/sdk/src/wasm/vault.js';
 
 const REAL_SCRYPT = /\/(backups|store|store-formats|stored-\w+)\.test/;
 /** Files whose wallets no fixture, browser or other process shares. */
-const CHEAP_ARGON2 =
-  /issuer\/test\/(?!stored)|\/(abort|credential-(?!browser)\w+|passkey|wallet-contents|swap-backup|swap-faults)\.test/;
+const CHEAP_ARGON2 = [
+  /issuer\/test\/(?!stored)/,
+  /sdk\/test\/(abort|credential-(?!browser)\w+|newer-issuer|openid4vp|passkey|progress)\.test/,
+  /sdk\/test\/(renewal|site|tickets|wallet-contents)\.test/,
+  /swap\/test\/(abort|recovery|swap-backup|swap-faults)\.test/,
+];
 
 const path = expect.getState().testPath!;
 if (!REAL_SCRYPT.test(path)) {
@@ -20,7 +24,7 @@ if (!REAL_SCRYPT.test(path)) {
   require(preload);
   process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}`;
 }
-if (CHEAP_ARGON2.test(path)) {
+if (CHEAP_ARGON2.some((pattern) => pattern.test(path))) {
   vaultModule.call = async (_, ...args) =>
     new Uint8Array(
       createHash('sha256')

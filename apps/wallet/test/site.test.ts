@@ -41,7 +41,7 @@ describe.skipIf(!chromium)('a wallet that a site asks', () => {
   const says = (page, text) => page.getByText(text).first().waitFor();
 
   test('takes a newcomer from the shop to a card and back, and is known again', async () => {
-    const wallet = await openWallet();
+    const wallet = await openWallet('', { realKeys: true });
     const shop = await openSite(wallet);
     await heading(shop, /Adults only/);
     await checkScreen(shop, 'shop');

@@ -8,6 +8,7 @@ import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playw
 import { expect, onTestFinished } from 'vitest';
 
 import { launchChromium, startDemo } from '../../../test/support/index.js';
+import { cheapKeys } from './cheap-keys.js';
 
 export const PASSPHRASE = 'plum anchor violin moss';
 const DESKTOP = { width: 1100, height: 800 };
@@ -144,8 +145,9 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
 export function openers(stage: () => Stage) {
   return {
     /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-    openWallet: async (hash = '') => {
+    openWallet: async (hash = '', { realKeys = false } = {}) => {
       const profile = await stage().newProfile();
+      if (!realKeys) await profile.addInitScript(cheapKeys);
       await profile.addInitScript(
         'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
       );

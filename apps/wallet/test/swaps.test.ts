@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { findChromium } from '../../../test/support/index.js';
+import { cheapKeys } from './cheap-keys.js';
 import {
   button,
   checkScreen,
@@ -39,9 +40,11 @@ let chains: Chains;
 
 /** A new profile with a new wallet, on the swap screen. */
 async function arrive(hash = '#/swaps'): Promise<Page> {
-  const page = await stage.openTab(await stage.newProfile(), hash);
+  const profile = await stage.newProfile();
+  await profile.addInitScript(cheapKeys);
+  const page = await stage.openTab(profile, hash);
   // Five profiles share the machine, and a step may wait on two of them.
-  page.context().setDefaultTimeout(90_000);
+  profile.setDefaultTimeout(90_000);
   await createWallet(page);
   return page;
 }

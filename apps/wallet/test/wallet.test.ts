@@ -141,7 +141,7 @@ describe.skipIf(!chromium)('the wallet', () => {
     await old.request({ committee, type: idCard, attributes: { ...attributes, nickname: 'old' } });
     committee.close();
 
-    const page = await openWallet();
+    const page = await openWallet('', { realKeys: true });
     await button(page, 'Restore a backup').click();
     await restore(page, await old.export(), PASSPHRASE);
     await says(page, 'From an earlier run');

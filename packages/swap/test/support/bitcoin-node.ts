@@ -4,9 +4,10 @@ import { spawn } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { missing } from '../../../../test/support/missing.js';
@@ -68,6 +69,20 @@ export async function serve(handle) {
   return { port, url: `http://127.0.0.1:${port}`, close };
 }
 
+/** Every call of a test passes through here, and `fetch` takes several times as long. */
+class DirectRpc extends Rpc {
+  constructor(private readonly url) {
+    super(endpointOf(url));
+  }
+
+  override async batch(calls) {
+    const asked = calls.map(([method, ...params], id) => ({ jsonrpc: '1.0', id, method, params }));
+    const sent = request(this.url, { method: 'POST', auth: `${user}:${password}` });
+    const [response] = await once(sent.end(JSON.stringify(asked)), 'response');
+    return (await json(response)).sort((a, b) => a.id - b.id);
+  }
+}
+
 export async function startNode(name, program, extra = []) {
   const folder = mkdtempSync(join(tmpdir(), `quorate-${name}-`));
   const { port, url, close: release } = await serve(() => ({}));
@@ -89,8 +104,7 @@ export async function startNode(name, program, extra = []) {
     rmSync(folder, { recursive: true, force: true });
   }
 
-  const endpoint = endpointOf(url, `${user}:${password}`);
-  const rpc = new Rpc(endpoint);
+  const rpc = new DirectRpc(url);
   const deadline = Date.now() + 60_000;
   while (
     !(await rpc.call('getmempoolinfo').then(
@@ -104,5 +118,5 @@ export async function startNode(name, program, extra = []) {
     }
     await sleep(25);
   }
-  return { url, endpoint, rpc, cookieFile: join(folder, 'regtest', '.cookie'), close };
+  return { url, rpc, cookieFile: join(folder, 'regtest', '.cookie'), close };
 }
