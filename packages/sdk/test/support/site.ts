@@ -1,5 +1,11 @@
 // A browser and a wallet, as far as a site's server can see them.
 
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+import { onTestFinished } from 'vitest';
+
 import { readLink } from '../../src/site/protocol.js';
 
 export type Send = (request: Request) => Promise<Response>;
@@ -44,4 +50,14 @@ export async function answerLink(send: Send, wallet, { origin, state, json }): P
   const presentation = JSON.stringify(await wallet.present(json, { origin }));
   return (await (await post(send, origin, 'response', { state, presentation })).json())
     .redirect_uri;
+}
+
+/** Serves on loopback until the test ends, and gives the origin. */
+export async function listen(handlerFor) {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const own = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  server.on('request', handlerFor(own));
+  return own;
 }
