@@ -100,6 +100,38 @@ test("an imported swap that cannot run is reported, and does not stop the wallet
   await expect(alice.open()).rejects.toEqual(failure('unsupported-version'));
 });
 
+describe('a payout address that was changed on another device', () => {
+  async function redirected() {
+    const { bob } = await signed();
+    const [unchanged, file] = [await bob.backUp(), bob.files.at(-1)];
+    const redirect = (to) => bob.swaps.restore(file, { passphrase, addresses: { 'memory:a': to } });
+    await bob.open();
+    bob.kill();
+    await redirect('new');
+    const changed = { backup: await bob.backUp(), file: bob.swap.recoveryFile() };
+    await bob.replaceWallet();
+    await bob.import(unchanged);
+    return { bob, changed, redirect };
+  }
+  const paidTo = ({ swap }) => [swap.status.legs[0].stage, swap.status.legs[0].take.payout];
+
+  test.for(['backup', 'file'])('comes with its %s', async (kind) => {
+    const { bob, changed } = await redirected();
+    if (kind === 'backup') await bob.import(changed.backup);
+    else await bob.swaps.restore(changed.file, { passphrase });
+    await world.finish(bob);
+    expect(paidTo(bob)).toEqual(['swapped', 'new']);
+  });
+
+  test('gives way to one that was named here', async () => {
+    const { bob, changed, redirect } = await redirected();
+    await redirect('newer');
+    await bob.import(changed.backup);
+    await world.finish(bob);
+    expect(paidTo(bob)).toEqual(['swapped', 'newer']);
+  });
+});
+
 test('an older backup leaves a running swap as it is', async () => {
   const [alice, bob] = await world.start();
   const early = await alice.backUp();

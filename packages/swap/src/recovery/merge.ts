@@ -7,6 +7,7 @@ import { isAhead, type Leg, type SwapState } from '../protocol/state.js';
 
 /** Whether a copy of a swap knows something that `state` does not. */
 export function isNewer(copy: SwapState, state: SwapState): boolean {
+  if (Object.keys(copy.redirected ?? {}).some((chain) => !state.redirected?.[chain])) return true;
   return state.legs.some((leg, k) => {
     const other = copy.legs[k] as Leg;
     return isLater(other, leg) || (other.revealed !== undefined && leg.revealed === undefined);
@@ -27,8 +28,11 @@ export function mergeCopy(state: SwapState, copy: SwapState): SwapState {
     };
   });
   const [sent, published] = [state.sent ?? copy.sent, state.published ?? copy.published];
+  // The user may have lost the key of the first address.
+  const redirected = { ...copy.redirected, ...state.redirected };
   return {
     ...state,
+    ...(Object.keys(redirected).length > 0 && { redirected }),
     ...(sent && { sent }),
     ...(published && { published }),
     witness: undefined,
