@@ -13,11 +13,10 @@ function clippy(args, env) {
   return run('cargo', ['clippy', '--locked', '--quiet', ...args, '--', '-D', 'warnings'], { env });
 }
 
+/** Listed here, since dependency-cruiser's glob walks target/ too, and fails beside a build. */
 const SOURCES = ['packages', 'apps']
-  .flatMap((parent) =>
-    readdirSync(join(root, parent)).map((name) => join(root, parent, name, 'src')),
-  )
-  .filter(existsSync);
+  .flatMap((parent) => readdirSync(join(root, parent)).map((name) => join(parent, name, 'src')))
+  .filter((folder) => existsSync(join(root, folder)));
 const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
 const TOOLS = ['--manifest-path', 'tools/Cargo.toml'];
 
@@ -26,7 +25,7 @@ const CHECKS = {
   oxlint: () => runInstalled('oxlint', []),
   // Tests have no annotations, so these rules are for the source alone.
   'oxlint with types': () => runInstalled('oxlint', ['--type-aware', ...SOURCES]),
-  'dependency-cruiser': () => runInstalled('depcruise', ['{packages,apps}/*/src', '--no-progress']),
+  'dependency-cruiser': () => runInstalled('depcruise', [...SOURCES, '--no-progress']),
   oxfmt: () => runInstalled('oxfmt', ['--check']),
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   clippy: () => clippy(['--workspace', '--all-targets'], process.env),
