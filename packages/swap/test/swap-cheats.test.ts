@@ -21,10 +21,12 @@ const hasSigned = ({ state }) =>
   state.legs[0].rounds.some(({ preSignatures }) => preSignatures.own);
 
 /** Changes the first leg once, as soon as its terms are fixed. */
-function onAgreeing(change) {
+function onAgreeing({ parties }, change) {
   let done = false;
   return {
     async onWrite({ legs: [leg] }) {
+      // An engine that minds its own false terms must not withdraw them before they are read.
+      if (leg.dropped) await eventually(() => parties.some(({ swap }) => givenUp(swap.status)));
       if (done || !leg.locks) return;
       done = true;
       await change(leg, leg.rounds[0]);
@@ -218,7 +220,7 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
       ],
     ])('that sends %s is not paid', (_, reason, change) =>
       world.run(async (scenario) => {
-        const [, bob] = await scenario.start(onAgreeing(change));
+        const [, bob] = await scenario.start(onAgreeing(scenario, change));
         expect(await reasonOf(bob)).toMatch(reason);
         await scenario.expectEnd(bob, 'cancelled', [0, 0]);
         expect(bob.asked).toEqual([]);
@@ -227,7 +229,7 @@ describe.skipIf(!hasNodes)('Bitcoin to Litecoin', PATIENT, () => {
 
     test("that sends the counterparty's own key is not paid", () =>
       world.run(async (scenario) => {
-        const reflect = onAgreeing(({ peerKeys }) => {
+        const reflect = onAgreeing(scenario, ({ peerKeys }) => {
           const { keys } = scenario.parties.find((party) => party.traits === reflect)!.swap.runner
             .terms[0];
           keys.claimer = { ...keys.claimer, publicKey: fromHex(peerKeys.funder) };

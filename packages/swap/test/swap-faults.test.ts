@@ -49,7 +49,8 @@ describe.skipIf(!hasBitcoin).concurrent('Bitcoin to EVM', PATIENT, () => {
       if (moment === 'after its effects') {
         const { runner } = party.swap;
         const { seen } = runner;
-        void eventually(() => runner.seen !== seen).then(() => life.armed && die());
+        const isDue = () => runner.seen !== seen || runner.isFinished || runner.isStopped;
+        void eventually(isDue).then(() => runner.seen !== seen && life.armed && die());
         return store.replace(expected, next);
       }
       // The second try at each write gets through, or there would be no progress.
