@@ -19,10 +19,28 @@ const ON_BOTH = [
   'packages/issuer/test/ceremony.test.ts',
 ];
 
+/**
+ * These take turns in a few processes, which spares each the loading and compiling of the packages.
+ * Left out are files that replace modules, need the real scrypt, or look at what a process has loaded.
+ */
+const SHARING = [
+  'packages/issuer/test/!(backends|backups|curve|local|store|store-formats|stored-*).test.ts',
+  'packages/swap/test/!(swap-runtime).test.ts',
+  'packages/sdk/test/{credential-*,newer-issuer,openid4vp,passkey,progress}.test.ts',
+  'packages/sdk/test/{renewal,site,site-link,tickets,wallet-contents}.test.ts',
+];
+
 function on(backend: string, include: string[], exclude: string[] = []) {
   // Each Node process would otherwise read a proxy's certificates, which triples its start-up.
   const env = { QUORATE_BACKEND: backend, NODE_EXTRA_CA_CERTS: '' };
   return { extends: true as const, test: { name: backend, include, exclude, env } };
+}
+
+function allOn(backend: string, exclude: string[]) {
+  const { test } = on(backend, SHARING);
+  const setupFiles = 'test/support/shared-process.ts';
+  const shared = { ...test, name: `${backend}, shared`, isolate: false, setupFiles };
+  return [on(backend, ALL, [...exclude, ...SHARING]), { extends: true as const, test: shared }];
 }
 
 /** Each names its backend, so that no test falls back to the other unnoticed. */
@@ -31,9 +49,9 @@ function projects(wanted = process.env.QUORATE_BACKEND) {
     missing('The native addons are not built, so the tests run on WebAssembly alone.');
     wanted = 'wasm';
   }
-  if (wanted === 'wasm') return [on('wasm', ALL, ABOUT_ADDONS)];
+  if (wanted === 'wasm') return allOn('wasm', ABOUT_ADDONS);
   if (wanted && wanted !== 'native') throw new Error('QUORATE_BACKEND must be native or wasm.');
-  return [on('native', ALL, ABOUT_WASM), on('wasm', [...ABOUT_WASM, ...(wanted ? [] : ON_BOTH)])];
+  return [...allOn('native', ABOUT_WASM), on('wasm', [...ABOUT_WASM, ...(wanted ? [] : ON_BOTH)])];
 }
 
 export default defineConfig({

@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 
-import { expect } from 'vitest';
+import { afterAll, expect } from 'vitest';
 
 import { vaultModule } from '../../packages/sdk/src/wasm/vault.js';
 
@@ -22,7 +22,9 @@ if (!REAL_SCRYPT.test(path)) {
   const require = createRequire(import.meta.url);
   const preload = require.resolve('./cheap-scrypt.cjs');
   require(preload);
-  process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(preload)}`;
+  const { NODE_OPTIONS = '' } = process.env;
+  process.env.NODE_OPTIONS = `${NODE_OPTIONS} --require ${JSON.stringify(preload)}`;
+  afterAll(() => void Object.assign(process.env, { NODE_OPTIONS }));
 }
 if (CHEAP_ARGON2.some((pattern) => pattern.test(path))) {
   vaultModule.call = async (_, ...args) =>
@@ -31,4 +33,6 @@ if (CHEAP_ARGON2.some((pattern) => pattern.test(path))) {
         .update(JSON.stringify(args.map(String)))
         .digest(),
     );
+  // The next file in this process may need the real one.
+  afterAll(() => void delete vaultModule.call);
 }

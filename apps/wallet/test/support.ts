@@ -1,9 +1,10 @@
 // Drives the built wallet in Chromium, against what `npm start` runs.
 
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-import axe from 'axe-core';
+import type axe from 'axe-core';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
@@ -11,6 +12,7 @@ import { launchChromium, startDemo } from '../../../test/support/index.js';
 import { cheapKeys } from './cheap-keys.js';
 
 export const PASSPHRASE = 'plum anchor violin moss';
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const DESKTOP = { width: 1100, height: 800 };
 const PHONE = { width: 360, height: 740 };
 /** What Chromium logs by itself when a server is down or says no. */
@@ -117,7 +119,7 @@ export async function unlockWallet(page: Page, passphrase = PASSPHRASE): Promise
  */
 export async function checkScreen(page: Page, name: string): Promise<void> {
   const before = page.viewportSize() ?? DESKTOP;
-  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
   for (const [colorScheme, viewport] of [
     ['dark', PHONE],
     ['light', before],
