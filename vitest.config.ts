@@ -38,7 +38,7 @@ function on(backend: string, include: string[], exclude: string[] = []) {
 
 function allOn(backend: string, exclude: string[]) {
   const { test } = on(backend, SHARING);
-  const setupFiles = 'test/support/shared-process.ts';
+  const setupFiles = ['test/support/shared-process.ts'];
   const shared = { ...test, name: `${backend}, shared`, isolate: false, setupFiles };
   return [on(backend, ALL, [...exclude, ...SHARING]), { extends: true as const, test: shared }];
 }
@@ -59,7 +59,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['quorate-source', 'node'] } },
   test: {
     projects: projects(),
-    setupFiles: 'test/support/cheap-keys.ts',
+    setupFiles: ['test/support/cheap-keys.ts'],
     // Many tests wait on sockets and timers, so even two cores keep three workers busy.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 120_000,
