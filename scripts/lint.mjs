@@ -9,8 +9,10 @@ import { root, run, runInstalled, runTsc, step, Stop } from './lib/process.mjs';
 import { script } from './lib/setup.mjs';
 import { WASM_TARGET } from './lib/setup/rust.mjs';
 
+const STRICT = ['--', '-D', 'warnings'];
+
 function clippy(args, env) {
-  return run('cargo', ['clippy', '--locked', '--quiet', ...args, '--', '-D', 'warnings'], { env });
+  return run('cargo', ['clippy', '--locked', '--quiet', ...args, ...STRICT], { env });
 }
 
 /** Listed here, since dependency-cruiser's glob walks target/ too, and fails beside a build. */
@@ -35,7 +37,11 @@ const CHECKS = {
   'clippy for fuzz/': () =>
     clippy([...FUZZ, '--no-default-features', '--target-dir', 'target'], process.env),
   'rustfmt for tools/': () => run('cargo', ['fmt', ...TOOLS, '--check']),
-  'clippy for tools/': () => clippy([...TOOLS, '--target-dir', 'target'], process.env),
+  // As a build, which finds its dependencies compiled by the set-up. A check would go through them again.
+  'clippy for tools/': () =>
+    run('cargo', ['rustc', '--locked', '--quiet', ...TOOLS, '--target-dir', 'target', ...STRICT], {
+      env: { ...process.env, RUSTC_WORKSPACE_WRAPPER: 'clippy-driver' },
+    }),
 };
 
 await script(async () => {
