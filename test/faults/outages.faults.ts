@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 
+import { followerOf } from '../../packages/sdk/src/committee/committee.js';
 import { allLinked, generateKeys, startNodes } from './support/cluster.js';
 import { isShort, seeded, times } from './support/form.mjs';
 import { startProxy } from './support/proxy.js';
@@ -40,6 +41,9 @@ test.each(Object.keys(OUTAGES))('every request succeeds while a node is %s', asy
           // A wallet keeps to signers that have worked, and the outage should meet many.
           wallet.close();
           wallet = await connect(file);
+          // Behind its proxy, the last issuer greets last, and would seldom be asked.
+          const last = followerOf(wallet).issuers.connections[2];
+          await expect.poll(() => last.ready || untilOutage <= 0).toBe(true);
         } else if (--untilOutage === 0) {
           await OUTAGES[name].begin(nodes[2], proxy);
         }
