@@ -1,8 +1,16 @@
-import { Committee } from '@quorate/sdk';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Committee, memoryStore } from '@quorate/sdk';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 
+import { memoryCommittee } from '../../issuer/test/support/nodes.js';
 import { startRelayedCommittee } from '../../issuer/test/support/relayed.js';
-import { ada, idCard, newWallet, passphrase, startIssuers } from './support/credentials.js';
+import {
+  ada,
+  idCard,
+  newWallet,
+  openVault,
+  passphrase,
+  startIssuers,
+} from './support/credentials.js';
 
 let issuers, decide;
 beforeAll(async () => {
@@ -41,6 +49,42 @@ test('a renewal needs only the id, keeps it, and no older backup undoes it', asy
   await other.import(await wallet.export(), { passphrase });
   expect(await other.credentials()).toEqual([renewed]);
   expect(await other.renew(card.id, { token })).toHaveProperty('id', card.id);
+});
+
+test('only a renewal with a token shows issuers the epoch of an earlier request', async () => {
+  const { nodes, file } = await memoryCommittee(2, { credentials: [idCard] });
+  const refresh = () => Promise.all(nodes.map(({ issuer }) => issuer.refresh()));
+  await refresh();
+  const committee = await Committee.connect(file);
+  onTestFinished(() => committee.close());
+  const [wallet, signedIn, token] = [await newWallet(), await newWallet(), 'ada'];
+  const { id } = await wallet.request({ committee, type: idCard, attributes: ada });
+  const card = await signedIn.request({ committee, type: idCard, attributes: ada, token });
+  await refresh();
+
+  const connect = vi.spyOn(Committee, 'connect');
+  onTestFinished(() => connect.mockRestore());
+  await wallet.renew(id);
+  await wallet.renew(id, { token });
+  await wallet.renew(id, { token });
+  await wallet.renew(id);
+  await signedIn.renew(card.id, { token });
+  await expect(signedIn.renew(card.id)).rejects.toThrow('was requested with a token');
+  expect(connect.mock.calls.map(([{ epoch }]) => epoch)).toEqual([1, 1, 3, 1, 2]);
+});
+
+test("a committee's file goes with its last credential", async () => {
+  decide = () => true;
+  const store = memoryStore();
+  const wallet = await newWallet(store);
+  const order = { committee: issuers.committee, type: idCard, attributes: ada, token: 'leaving' };
+  const cards = [await wallet.request(order), await wallet.request(order)];
+  const vault = await openVault(store);
+  for (const { id, committee } of cards) {
+    expect((await vault.read()).followed).toHaveProperty([committee]);
+    await wallet.remove(id);
+  }
+  expect((await vault.read()).followed).toEqual({});
 });
 
 test('an id never comes to stand for other values', async () => {

@@ -41,12 +41,12 @@ export class EpochFollower {
   private constructor(
     first: Epoch,
     handle: Handle,
-    file: CommitteeFile,
+    readonly firstFile: CommitteeFile,
     private readonly options: FollowerOptions,
   ) {
     this.#known = [first];
     this.#history = historyOf(first.digest);
-    this.issuers = this.#enter(first, handle, file);
+    this.issuers = this.#enter(first, handle, firstFile);
   }
 
   /** Checks the certificate, which is the root of trust. */

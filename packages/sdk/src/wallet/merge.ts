@@ -33,9 +33,9 @@ export function expectBackup(contents: unknown): WalletState {
   try {
     const backup = expectState(contents);
     backup.credentials.forEach(describe);
-    const { enrolments, drafts = {}, committees = {}, swaps = NO_SWAPS } = backup;
-    for (const record of [enrolments, drafts, committees, swaps.records, ...copiesIn(swaps)])
-      expectOptions(record);
+    const { enrolments, drafts = {}, committees = {}, followed = {}, swaps = NO_SWAPS } = backup;
+    const records = [enrolments, drafts, committees, followed, swaps.records, ...copiesIn(swaps)];
+    for (const record of records) expectOptions(record);
     if (fromBase64Url(backup.seed).length === SEED_BYTES && isTickets(backup.tickets ?? NO_TICKETS))
       return backup;
   } catch (error) {
@@ -84,8 +84,11 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
     ...backup.enrolments,
     ...Object.fromEntries(certified),
   };
-  const committees = { ...backup.committees, ...state.committees };
+  const files = {
+    committees: { ...backup.committees, ...state.committees },
+    followed: { ...backup.followed, ...state.followed },
+  };
   const used = state.used || backup.used;
-  const merged = { ...state, used, swaps, tickets, credentials, enrolments, committees };
+  const merged = { ...state, used, swaps, tickets, credentials, enrolments, ...files };
   return [withRevoked(merged, revokedIn(state, backup)), imported];
 }

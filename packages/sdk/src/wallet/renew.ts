@@ -9,7 +9,13 @@ import { invalid } from '../runtime/errors.js';
 import type { Vault } from '../vault/vault.js';
 import type { Capacity } from './capacity.js';
 import { requestCredential, type WalletRequestOptions } from './request.js';
-import { describe, expectHeld, expectState, type StoredCredential } from './state.js';
+import {
+  describe,
+  expectHeld,
+  expectState,
+  fileToConnectWith,
+  type StoredCredential,
+} from './state.js';
 
 /** The options of `wallet.renew`. */
 export interface RenewOptions extends Omit<
@@ -49,12 +55,17 @@ export async function renewCredential(
     (Object(options.type) as CredentialDefinition).type !== old.type
   )
     throw invalid(`type must be a definition of "${old.type}". Use request for another type.`);
-  // The wallet's own file is what issuers led it to, so it does not vouch for a new version.
+  // The wallet's own file may be what issuers led it to, so it does not vouch for a new version.
   const type = options.type ?? (given ? old.type : held.definition);
   const changed = { ...old.attributes, ...expectOptions(attributes, 'attributes') };
-  const file = state.committees?.[old.committee];
-  if (!given && !file)
-    throw invalid("The wallet lacks the file of this credential's committee. Pass committee.");
+  const file = fileToConnectWith(state, old.committee, options.token !== undefined);
+  if (!given && !file) {
+    throw invalid(
+      state.followed?.[old.committee]
+        ? 'This credential was requested with a token. Pass token, or committee to renew without one.'
+        : "The wallet lacks the file of this credential's committee. Pass committee.",
+    );
+  }
   const committee = given ?? (await Committee.connect(file ?? '', { signal, timeout }));
   try {
     if (followerOf(committee).issuers.file.keys.bbs.publicKey !== old.committee)

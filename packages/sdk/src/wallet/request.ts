@@ -51,8 +51,8 @@ import {
   expectHeld,
   expectState,
   randomText,
-  withCommittee,
   withCredential,
+  withFile,
   withoutCredential,
   type Draft,
   type StoredCredential,
@@ -103,7 +103,8 @@ export async function requestCredential(
   const all = attributesOf(definition);
 
   const { contents, size } = await call.within((limit) => vault.measure(limit));
-  const { seed, enrolments, credentials: held, committees = {} } = expectState(contents);
+  const before = expectState(contents);
+  const { seed, enrolments, credentials: held } = before;
   expectNothingExposed(held, encoded.schema);
   call.throwIfLate();
   const store = (change: Change, limit: AbortSignal | undefined): Promise<void> =>
@@ -178,7 +179,14 @@ export async function requestCredential(
     finish: (pending, replies) => credentials.call('credentialFinish', pending, replies),
   };
 
-  const kept = [definition, valuesToJson(all, encoded.values), committees[key] ? [] : encoded.file];
+  const field = token === undefined ? 'committees' : 'followed';
+  const fileToKeep = (): CommitteeFile =>
+    token === undefined ? call.follower.firstFile : encoded.file;
+  const kept = [
+    definition,
+    valuesToJson(all, encoded.values),
+    before[field]?.[key] ? [] : fileToKeep(),
+  ];
   const replaced = held.filter(
     (each) => each.id === renews && nameOf(each.definition) === nameOf(definition),
   );
@@ -221,7 +229,7 @@ export async function requestCredential(
       checkCount(state.credentials.length + 1);
       // Signers that lack an order may have signed a handle that the wallet has seen listed.
       const next = withRevoked(
-        withCredential(withCommittee(state, encoded.file), credential),
+        withCredential(withFile(state, field, fileToKeep()), credential),
         revokedIn(latest),
       );
       credential = next.credentials.at(-1) as StoredCredential;

@@ -39,6 +39,9 @@ export interface Draft {
   shortened?: number;
 }
 
+/** By each committee's BBS key. */
+type Files = Record<string, CommitteeFile>;
+
 export interface WalletState {
   version: number;
   /** The seed of the holder's secret. */
@@ -49,8 +52,10 @@ export interface WalletState {
   credentials: StoredCredential[];
   /** The latest enrolment certificate from each committee, by its BBS key; empty until one comes. */
   enrolments: Record<string, string>;
-  /** The latest file that was seen of each credential's committee, by its BBS key. */
-  committees?: Record<string, CommitteeFile>;
+  /** The file that the app gave for a request without a token. Other holders have it too. */
+  committees?: Files;
+  /** The latest file that a request with a token came to. */
+  followed?: Files;
   swaps?: SwapRecords;
   tickets?: Tickets;
   /** Of unfinished requests, by a hash of what each asks for. */
@@ -118,16 +123,38 @@ export function withCredential(state: WalletState, credential: StoredCredential)
 }
 
 export function withoutCredential(state: WalletState, id: string | undefined): WalletState {
-  const credentials = state.credentials.filter((each) => each.id !== id);
-  const inUse = new Set(credentials.map(({ committee }) => committee));
-  const files = Object.entries(state.committees ?? {}).filter(([key]) => inUse.has(key));
-  return { ...state, credentials, committees: Object.fromEntries(files) };
+  return { ...state, credentials: state.credentials.filter((each) => each.id !== id) };
 }
 
-export function withCommittee(state: WalletState, file: CommitteeFile): WalletState {
+export function withoutUnusedFiles(state: WalletState): WalletState {
+  const inUse = new Set(state.credentials.map(({ committee }) => committee));
+  const used = (files: Files = {}): Files =>
+    Object.fromEntries(Object.entries(files).filter(([key]) => inUse.has(key)));
+  return { ...state, committees: used(state.committees), followed: used(state.followed) };
+}
+
+export function withFile(
+  state: WalletState,
+  field: 'committees' | 'followed',
+  file: CommitteeFile,
+): WalletState {
   const key = file.keys.bbs.publicKey;
-  if ((state.committees?.[key]?.epoch ?? 0) >= file.epoch) return state;
-  return { ...state, committees: { ...state.committees, [key]: file } };
+  if (epochOf(state[field]?.[key]) >= file.epoch) return state;
+  return { ...state, [field]: { ...state[field], [key]: file } };
+}
+
+/** Issuers see a file's epoch. That of the last request would link to it, so it goes only where a token does. */
+export function fileToConnectWith(
+  { committees, followed }: WalletState,
+  key: string,
+  hasToken: boolean,
+): CommitteeFile | undefined {
+  const [given, latest] = [committees?.[key], followed?.[key]];
+  return hasToken && epochOf(latest) > epochOf(given) ? latest : given;
+}
+
+function epochOf(file: CommitteeFile | undefined): number {
+  return file?.epoch ?? 0;
 }
 
 export function expectHeld({ credentials }: WalletState, id: string): StoredCredential {

@@ -34,6 +34,7 @@ import {
   expectState,
   newState,
   withoutCredential,
+  withoutUnusedFiles,
   type Credential,
   type WalletState,
 } from './state.js';
@@ -184,7 +185,8 @@ export class Wallet {
   /** Deletes a credential, if it is there. */
   async remove(id: string, options: AbortOptions = {}): Promise<void> {
     if (typeof id !== 'string') throw invalid("remove takes a credential's id, which is a string.");
-    const change = (contents: unknown): WalletState => withoutCredential(expectState(contents), id);
+    const change = (contents: unknown): WalletState =>
+      withoutUnusedFiles(withoutCredential(expectState(contents), id));
     await this.#vault.update(change, expectAbortable(options).signal);
   }
 
