@@ -9,7 +9,6 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { newState } from '../../../packages/sdk/src/wallet/state.js';
 import { storeUnder } from '../../../packages/sdk/test/support/vault.js';
 import { findChromium } from '../../../test/support/index.js';
-import { cheapKeys } from './cheap-keys.js';
 import { DETAILS, getCard, restore, signIn, unlockPopup } from './steps.js';
 import {
   button,
@@ -18,6 +17,7 @@ import {
   field,
   heading,
   link,
+  openers,
   PASSPHRASE,
   startStage,
   unlockWallet,
@@ -71,20 +71,11 @@ describe.skipIf(!chromium)('access to the wallet', () => {
   let stage: Stage;
   beforeAll(async () => void (stage = await startStage(chromium)));
   afterAll(() => stage?.close());
-
-  /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-  async function openWallet(...scripts: (string | (() => void))[]) {
-    const profile = await stage.newProfile();
-    await profile.addInitScript(
-      'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
-    );
-    for (const script of scripts) await profile.addInitScript(script);
-    return stage.openTab(profile);
-  }
+  const { openWallet } = openers(() => stage);
 
   test('it is created, backed up and restored, and mistakes and old backups lose nothing', async () => {
     // WebKitGTK has no navigator.storage.
-    const page = await openWallet(cheapKeys, 'delete Navigator.prototype.storage');
+    const page = await openWallet('', { script: 'delete Navigator.prototype.storage' });
     await heading(page, 'Create your wallet');
     await checkScreen(page, 'create');
     for (const label of ['Passphrase', 'Repeat the passphrase'])
@@ -199,7 +190,7 @@ describe.skipIf(!chromium)('access to the wallet', () => {
     const first = await Wallet.open({ passphrase: NEW_PASSPHRASE, store: memoryStore() });
     const source = await Wallet.open({ passphrase: NEW_PASSPHRASE, store: used });
     await first.import(await source.export(), { passphrase: NEW_PASSPHRASE });
-    const page = await openWallet();
+    const page = await openWallet('', { realKeys: true });
     await button(page, 'Restore a backup').click();
     await restore(page, await first.export(), NEW_PASSPHRASE);
     await says(page, 'The backup holds no cards.');
@@ -231,7 +222,7 @@ describe.skipIf(!chromium)('access to the wallet', () => {
   });
 
   test('a passkey unlocks it in one press, the passphrase stands in, and all tabs follow', async () => {
-    const page = await openWallet(cheapKeys);
+    const page = await openWallet();
     const tab = await stage.openTab(page.context());
     await heading(tab, 'Create your wallet');
     await createWallet(page);

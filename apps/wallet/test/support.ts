@@ -147,11 +147,11 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
 export function openers(stage: () => Stage) {
   return {
     /** Its pages cannot run WebAssembly, so whatever works has run in the worker. */
-    openWallet: async (hash = '', { realKeys = false } = {}) => {
+    openWallet: async (hash = '', { realKeys = false, script = '' } = {}) => {
       const profile = await stage().newProfile();
       if (!realKeys) await profile.addInitScript(cheapKeys);
       await profile.addInitScript(
-        'for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]',
+        `for (const name of ["Instance", "instantiate", "instantiateStreaming"]) delete WebAssembly[name]; ${script}`,
       );
       return stage().openTab(profile, hash);
     },
