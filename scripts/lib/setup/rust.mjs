@@ -75,7 +75,7 @@ async function installCondaRust() {
     );
   }
   step(`Installing Rust ${CONDA_RUST} with its wasm32 target from conda-forge`);
-  const host = /^host: (.+)/m.exec(output('rustc', ['-vV']) ?? '')?.[1];
+  const host = output('rustc', ['--print', 'host-tuple']);
   // The first build of each, without the C toolchain that it asks for: the user's linker serves.
   const packages = ['rust', `rust-std-${host}`, `rust-std-${WASM_TARGET}`].map(
     (name) => `${name}=${CONDA_RUST}=*_0`,
