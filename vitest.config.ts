@@ -27,7 +27,7 @@ const SHARING = [
   'packages/issuer/test/!(backends|backups|curve|local|store|store-formats|stored-*).test.ts',
   'packages/swap/test/!(swap-runtime).test.ts',
   'packages/sdk/test/{credential-*,newer-issuer,openid4vp,passkey,progress}.test.ts',
-  'packages/sdk/test/{renewal,site,site-link,tickets,wallet-contents}.test.ts',
+  'packages/sdk/test/{renewal,site,site-express,site-link,tickets,wallet-contents}.test.ts',
   // Its pages poll for as long as it runs, which is longer beside the other browsers.
   'apps/wallet/test/swaps.test.ts',
 ];

@@ -13,7 +13,7 @@ const REAL_SCRYPT = /\/(backups|store|store-formats|stored-\w+)\.test/;
 const CHEAP_ARGON2 = [
   /issuer\/test\/(?!stored)/,
   /sdk\/test\/(abort|credential-(?!browser)\w+|newer-issuer|openid4vp|passkey|progress)\.test/,
-  /sdk\/test\/(renewal|site|tickets|wallet-contents)\.test/,
+  /sdk\/test\/(renewal|site|site-express|tickets|wallet-contents)\.test/,
   /swap\/test\/(abort|recovery|swap-backup|swap-faults)\.test/,
 ];
 

@@ -7,9 +7,7 @@ import { expect, test } from 'vitest';
 import { postAnswer } from '../src/site/from-link.js';
 import { readLink, writeLink } from '../src/site/protocol.js';
 import { origin, refusal } from './support/credentials.js';
-import { listen } from './support/site.js';
-
-const RESPONSE = '/.well-known/quorate/response';
+import { listen, RESPONSE } from './support/site.js';
 
 const linkTo = (uri, client = `redirect_uri:${uri}`) =>
   `#/present?${new URLSearchParams({ client_id: client, response_uri: uri, state: 's', request: '{}' })}`;

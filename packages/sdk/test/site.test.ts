@@ -1,11 +1,8 @@
 // A site's server, with honest parties and with cheats.
 
-import { defineCredential, memoryRequestStore } from '@quorate/sdk';
+import { memoryRequestStore } from '@quorate/sdk';
 import { postgresRequestStore } from '@quorate/sdk/postgres';
-import { expressSite } from '@quorate/sdk/site/express';
 import { siteHandler } from '@quorate/sdk/site/server';
-import express from 'express';
-import session from 'express-session';
 import fc from 'fast-check';
 import pg from 'pg';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -13,29 +10,25 @@ import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from
 import { findPostgres, startPostgres } from '../../../test/support/postgres.js';
 import { Cookies } from '../src/site/cookies.js';
 import { readLink } from '../src/site/protocol.js';
-import { WORDS } from '../src/site/words.js';
-import { newWallet, origin, refusal, setClock, startIssuers } from './support/credentials.js';
-import { answerLink, listen, newVisitor, post } from './support/site.js';
+import { origin, refusal, setClock } from './support/credentials.js';
+import {
+  answerLink,
+  ask,
+  expectRefusal,
+  newVisitor,
+  pass,
+  passHolder,
+  post,
+  RESPONSE,
+  values,
+} from './support/site.js';
 
-const pass = defineCredential({
-  type: 'pass',
-  attributes: { name: 'string', photo: 'bytes', year: 'integer' },
-});
-const values = { name: 'Test Holder', photo: Uint8Array.of(0, 255, 7), year: 3 };
-const ask = { type: pass, disclose: ['name', 'photo'], pseudonym: true };
 const START = { name: 'enter', mode: 'popup', page: `${origin}/` };
-const RESPONSE = '/.well-known/quorate/response';
 const postgres = findPostgres();
 
-let trust, wallet, verifier;
+let trust, wallet;
 
-beforeAll(async () => {
-  const issuers = await startIssuers([pass], { size: 2 });
-  wallet = await newWallet();
-  await wallet.request({ committee: issuers.committee, type: pass, attributes: values });
-  [trust, verifier] = [[issuers.file], issuers.verifier];
-  await issuers.close();
-});
+beforeAll(async () => void ({ trust, wallet } = await passHolder()));
 afterEach(() => void vi.useRealTimers());
 
 function newSite(changes = {}) {
@@ -48,14 +41,6 @@ function newSite(changes = {}) {
   const options = { origin, trust, requests, address, onError, ...changes };
   const send = siteHandler(options);
   return { options, send, onVerified, onOther, onError, visitor: () => newVisitor(send, origin) };
-}
-
-async function expectRefusal(reply, status, code) {
-  const response = await reply;
-  expect([response.status, await response.json()]).toEqual([
-    status,
-    { code, message: WORDS[code] },
-  ]);
 }
 
 describe('the handler', () => {
@@ -399,108 +384,4 @@ describe('the handler', () => {
     });
     fc.assert(property, { seed: 17, numRuns: 300 });
   });
-});
-
-describe('the Express adapter', () => {
-  test.each([
-    ['no parser', []],
-    ['express.json()', [express.json()]],
-    ['express.urlencoded()', [express.urlencoded()]],
-    ['express.raw()', [express.raw({ type: '*/*' })]],
-  ])('works after %s', async (_, parsers) => {
-    const onVerified = vi.fn((_, req, res) => res.cookie('seen', req.method));
-    const own = await listen((origin) =>
-      express()
-        .use(
-          ...parsers,
-          expressSite({
-            origin,
-            trust,
-            maxBytes: 20_000,
-            requests: { enter: { ask, onVerified } },
-          }),
-        )
-        .get('/page', (_, res) => res.send('page')),
-    );
-    const visitor = newVisitor(fetch, own);
-    await visitor.finish(await answerLink(fetch, wallet, await visitor.ask('enter')));
-    expect([...visitor.cookies]).toEqual([['seen', 'POST']]);
-    expect(await (await fetch(`${own}/page`)).text()).toBe('page');
-    const state = 'a'.repeat(30_000);
-    await expectRefusal(post(fetch, own, 'response', { state }), 413, 'limit-exceeded');
-    const [body, headers] = [
-      new Blob([`state=${state}`]).stream(),
-      { 'content-type': 'application/x-www-form-urlencoded' },
-    ];
-    await expectRefusal(
-      fetch(own + RESPONSE, { method: 'POST', body, headers, duplex: 'half' }),
-      413,
-      'limit-exceeded',
-    );
-  });
-
-  test('moves a session’s contents to a new id', async () => {
-    const onVerified = (_, req) => (req.session.isIn = true);
-    const own = await listen((origin) =>
-      express()
-        .use(session({ secret: 'a test secret', resave: false, saveUninitialized: false }))
-        .use(expressSite({ origin, trust, requests: { enter: { ask, onVerified } } }))
-        .get('/', ({ session }, res) =>
-          res.json([(session.pages = (session.pages ?? 0) + 1), session.isIn]),
-        ),
-    );
-    const planted = (await fetch(own)).headers.getSetCookie()[0].split(';')[0];
-    const visitor = newVisitor(fetch, own, new Map([planted.split('=') as [string, string]]));
-    await visitor.finish(await answerLink(fetch, wallet, await visitor.ask('enter')));
-    const read = async (cookie) => (await fetch(own, { headers: { cookie } })).json();
-    expect(await read(visitor.cookie())).toEqual([2, true]);
-    expect(await read(planted)).toEqual([1, null]);
-  });
-
-  test('serves two tabs of a session that ask reads, and no session after it', async () => {
-    const requests = { enter: { ask: (_req) => ask, onVerified() {} } };
-    const own = await listen((origin) =>
-      express()
-        .use(session({ secret: 'a test secret', resave: false, saveUninitialized: false }))
-        .use(expressSite({ origin, trust, requests }))
-        .get('/login', (req, res) => req.session.regenerate(() => res.end())),
-    );
-    const visitor = newVisitor(fetch, own);
-    const backs = [];
-    while (backs.length < 3)
-      backs.push(await answerLink(fetch, wallet, await visitor.ask('enter')));
-    for (const back of backs.slice(1)) expect((await visitor.finish(back)).status).toBe(200);
-    await fetch(`${own}/login`, { headers: { cookie: visitor.cookie() } });
-    await expectRefusal(visitor.finish(backs[0]), 403, 'unknown-request');
-  });
-
-  test('says once that a proxy hides the visitors’ addresses', async () => {
-    const onError = vi.fn();
-    const own = await listen(() =>
-      express().use(expressSite({ origin, trust, requests: {}, onError })),
-    );
-    for (const file of ['return', 'return-style'])
-      await fetch(`${own}/.well-known/quorate/${file}`);
-    expect(onError.mock.calls).toMatchObject([
-      [{ message: expect.stringContaining('trust proxy') }],
-    ]);
-  });
-});
-
-test('a purpose reaches the preview, within its limit', async () => {
-  const purpose = '<b>'.padEnd(200, 'é');
-  const request = await verifier.createRequest({ type: pass, purpose });
-  expect((await wallet.preview(request, { origin })).purpose).toBe(purpose);
-  const verified = await verifier.verify(await wallet.present(request, { origin }), { request });
-  expect(verified.request.purpose).toBe(purpose);
-  // Wallets of 0.1.0 refuse a field that they do not know.
-  expect(await verifier.createRequest({ type: pass })).not.toHaveProperty('purpose');
-  for (const [wrong, code] of [
-    [`${purpose}!`, 'limit-exceeded'],
-    [' ', 'invalid-argument'],
-    [7, 'invalid-argument'],
-  ]) {
-    await refusal(verifier.createRequest({ type: pass, purpose: wrong }), code);
-    await refusal(wallet.preview({ ...request, purpose: wrong }, { origin }), 'malformed');
-  }
 });

@@ -4,9 +4,28 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-import { onTestFinished } from 'vitest';
+import { defineCredential } from '@quorate/sdk';
+import { expect, onTestFinished } from 'vitest';
 
 import { readLink } from '../../src/site/protocol.js';
+import { WORDS } from '../../src/site/words.js';
+import { newWallet, startIssuers } from './credentials.js';
+
+export const RESPONSE = '/.well-known/quorate/response';
+export const pass = defineCredential({
+  type: 'pass',
+  attributes: { name: 'string', photo: 'bytes', year: 'integer' },
+});
+export const values = { name: 'Test Holder', photo: Uint8Array.of(0, 255, 7), year: 3 };
+export const ask = { type: pass, disclose: ['name', 'photo'], pseudonym: true };
+
+/** A wallet with a pass, and what a site must trust to accept it. */
+export async function passHolder() {
+  const [issuers, wallet] = [await startIssuers([pass], { size: 2 }), await newWallet()];
+  await wallet.request({ committee: issuers.committee, type: pass, attributes: values });
+  await issuers.close();
+  return { trust: [issuers.file], wallet };
+}
 
 export type Send = (request: Request) => Promise<Response>;
 
@@ -60,4 +79,12 @@ export async function listen(handlerFor) {
   const own = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   server.on('request', handlerFor(own));
   return own;
+}
+
+export async function expectRefusal(reply, status, code) {
+  const response = await reply;
+  expect([response.status, await response.json()]).toEqual([
+    status,
+    { code, message: WORDS[code] },
+  ]);
 }
