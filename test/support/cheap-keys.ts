@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
 
 import { vaultModule } from '../../packages/sdk/src/wasm/vault.js';
 
@@ -23,9 +23,11 @@ if (!REAL_SCRYPT.test(path)) {
   const preload = require.resolve('./cheap-scrypt.cjs');
   require(preload);
   const { NODE_OPTIONS = '' } = process.env;
-  process.env.NODE_OPTIONS = `${NODE_OPTIONS} --require ${JSON.stringify(preload)}`;
-  afterAll(() => void Object.assign(process.env, { NODE_OPTIONS }));
+  const option = `--require ${JSON.stringify(preload)}`;
+  if (!NODE_OPTIONS.includes(option)) process.env.NODE_OPTIONS = `${NODE_OPTIONS} ${option}`;
 }
+// An earlier file in this process may have set it. If that was skipped, none of its hooks ran.
+delete vaultModule.call;
 if (CHEAP_ARGON2.some((pattern) => pattern.test(path))) {
   vaultModule.call = async (_, ...args) =>
     new Uint8Array(
@@ -33,6 +35,4 @@ if (CHEAP_ARGON2.some((pattern) => pattern.test(path))) {
         .update(JSON.stringify(args.map(String)))
         .digest(),
     );
-  // The next file in this process may need the real one.
-  afterAll(() => void delete vaultModule.call);
 }

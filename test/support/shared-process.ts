@@ -2,11 +2,11 @@
 
 import { readFileSync } from 'node:fs';
 
-import { afterAll, expect, vi } from 'vitest';
+import { expect, vi } from 'vitest';
 
 if (/\bvi\.(mock|doMock|resetModules)\(/.test(readFileSync(expect.getState().testPath!, 'utf8'))) {
   throw new Error('A file that replaces modules must be left out of SHARING in vitest.config.ts.');
 }
 
-// vitest itself restores only the spies.
-afterAll(() => void vi.useRealTimers().unstubAllEnvs().unstubAllGlobals());
+// Of the last file, vitest restores only the spies, and a file that is skipped runs no `afterAll`.
+vi.useRealTimers().unstubAllEnvs().unstubAllGlobals();
