@@ -6,6 +6,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 
 import { WritePacer } from '../../sdk/src/vault/pacing.js';
 import { Swaps } from '../src/index.js';
+import { withPayees } from '../src/recovery/payees.js';
 import { MemoryWorld, useFakeClock } from './support/memory-world.js';
 
 useFakeClock();
@@ -123,12 +124,38 @@ describe('a payout address that was changed on another device', () => {
     expect(paidTo(bob)).toEqual(['swapped', 'new']);
   });
 
-  test('gives way to one that was named here', async () => {
+  test('gives way to a later one', async () => {
     const { bob, changed, redirect } = await redirected();
+    vi.setSystemTime(Date.now() + 1);
     await redirect('newer');
     await bob.import(changed.backup);
     await world.finish(bob);
     expect(paidTo(bob)).toEqual(['swapped', 'newer']);
+  });
+
+  test('replaces an earlier one, whatever the clock says', async () => {
+    const { bob, changed } = await redirected();
+    vi.setSystemTime(Date.now() - 1000);
+    await bob.swaps.restore(changed.file, { passphrase, addresses: { 'memory:a': 'newer' } });
+    const later = await bob.backUp();
+    await bob.replaceWallet();
+    for (const backup of [changed.backup, later]) await bob.import(backup);
+    await world.finish(bob);
+    expect(paidTo(bob)).toEqual(['swapped', 'newer']);
+  });
+
+  test('neither stops a swap that is not signed yet, nor reopens one that has ended', async () => {
+    const [alice, bob] = await world.start();
+    const redirect = async (to) => {
+      const [backup, { id }] = [await bob.backUp(), bob.swap];
+      const copy = withPayees(backup.records[id], { 'memory:a': to });
+      await bob.import({ ...backup, records: { [id]: copy } });
+    };
+    await redirect('new');
+    await world.finish(alice, bob);
+    expect([...paidTo(bob), bob.status.restored]).toEqual(['swapped', 'new', false]);
+    await redirect('late');
+    expect([bob.swap.status.finished, bob.swap.status.restored]).toEqual([true, false]);
   });
 });
 

@@ -6,6 +6,7 @@ import type { Chain } from '../chains/driver.js';
 import { expectSwap, hasEnded, type SwapState } from '../protocol/state.js';
 import { expectChains } from '../protocol/terms.js';
 import { isNewer, mergeCopy, separated } from '../recovery/merge.js';
+import { hasLaterPayee, withPayees, withPayeesOf } from '../recovery/payees.js';
 import { isSwap } from '../recovery/shape.js';
 import { reopenIfPaid } from './late-payments.js';
 import type { SwapStorage } from './storage.js';
@@ -37,12 +38,10 @@ export class Importer {
     const states = await this.#stored();
     const copy = separated(given, states.get(given.id));
     const known = this.engine.running.get(copy.id);
-    const redirect = (state: SwapState): SwapState => {
-      if (Object.keys(payees).length > 0) state.redirected = { ...state.redirected, ...payees };
-      return state;
-    };
+    const redirect = (state: SwapState): SwapState =>
+      Object.assign(state, withPayees(withPayeesOf(state, copy), payees));
     // Before anything that could send a payout.
-    if (known && Object.keys(payees).length > 0) {
+    if (known && (Object.keys(payees).length > 0 || hasLaterPayee(copy, known.runner.state))) {
       proceed();
       await known.runner.change(redirect);
     }
@@ -92,9 +91,9 @@ export class Importer {
     if (!isSwap(given)) throw new QuorateError('damaged', 'It is not whole.');
     const copy = separated(given, states.get(given.id));
     const [state, known] = [states.get(copy.id), this.engine.running.get(copy.id)];
-    if (state && !isNewer(copy, state)) return undefined;
+    if (state && !isNewer(copy, state) && !hasLaterPayee(copy, state)) return undefined;
     if (known?.runner.isFinished === false) return void (await mergeInto(known, copy));
-    const merged = state ? mergeCopy(state, copy) : this.#adopted(copy);
+    const merged = state ? withNewsOf(state, copy) : this.#adopted(copy);
     if (!merged.legs.every(hasEnded)) expectChains(merged, this.engine.chains);
     await known?.runner.stop();
     return merged;
@@ -114,6 +113,11 @@ export class Importer {
 function mergeInto({ runner }: RunningSwap, copy: SwapState, proceed?: () => void): Promise<void> {
   return runner.change((draft) => {
     proceed?.();
-    if (isNewer(copy, draft)) Object.assign(draft, mergeCopy(draft, copy));
+    Object.assign(draft, withNewsOf(draft, copy));
   });
+}
+
+/** A merge gives up legs that are not signed yet, for which a new address alone is no reason. */
+function withNewsOf(state: SwapState, copy: SwapState): SwapState {
+  return isNewer(copy, state) ? mergeCopy(state, copy) : withPayeesOf(state, copy);
 }

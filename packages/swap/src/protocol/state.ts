@@ -33,7 +33,7 @@ export interface SwapState {
   /** The user's own address on each chain. */
   addresses: Record<string, string>;
   /** Those that the user named at a restore, which take their place from then on. */
-  redirected?: Record<string, string>;
+  redirected?: Record<string, { address: string; named: number }>;
   /** Seconds that the chooser waits for a pre-signature that holds up other legs. */
   patience: number;
   legs: Leg[];
@@ -174,7 +174,7 @@ export function giveUp(leg: Leg, reason: string, by?: Party): void {
 
 /** Where a payout on that chain is sent now. */
 export function payeeOn({ addresses, redirected }: SwapState, chain: string): string {
-  return (redirected?.[chain] ?? addresses[chain]) as string;
+  return (redirected?.[chain]?.address ?? addresses[chain]) as string;
 }
 
 export function hasEnded({ outcome, reopened }: Leg): boolean {

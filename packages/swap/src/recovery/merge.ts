@@ -4,10 +4,10 @@ import { fromHex, toHex } from '@quorate/sdk/internal/runtime';
 
 import { derive, listKeys } from '../protocol/keys.js';
 import { isAhead, type Leg, type SwapState } from '../protocol/state.js';
+import { withPayeesOf } from './payees.js';
 
-/** Whether a copy of a swap knows something that `state` does not. */
+/** Whether a copy of a swap has come further than `state` in any leg. */
 export function isNewer(copy: SwapState, state: SwapState): boolean {
-  if (Object.keys(copy.redirected ?? {}).some((chain) => !state.redirected?.[chain])) return true;
   return state.legs.some((leg, k) => {
     const other = copy.legs[k] as Leg;
     return isLater(other, leg) || (other.revealed !== undefined && leg.revealed === undefined);
@@ -28,11 +28,8 @@ export function mergeCopy(state: SwapState, copy: SwapState): SwapState {
     };
   });
   const [sent, published] = [state.sent ?? copy.sent, state.published ?? copy.published];
-  // The user may have lost the key of the first address.
-  const redirected = { ...copy.redirected, ...state.redirected };
   return {
-    ...state,
-    ...(Object.keys(redirected).length > 0 && { redirected }),
+    ...withPayeesOf(state, copy),
     ...(sent && { sent }),
     ...(published && { published }),
     witness: undefined,

@@ -64,7 +64,7 @@ export class LegDraft extends LegView {
 
   keepPending(side: Side, purpose: Purpose, transaction: Transaction): void {
     const [{ leg }, name] = [this, transactionName(side, purpose)];
-    const payee = this.swap.state.redirected?.[this.terms.chains[side].id];
+    const payee = this.swap.state.redirected?.[this.terms.chains[side].id]?.address;
     const isPayout = purpose.kind !== 'lock' && purpose.kind !== 'advance';
     if (payee && isPayout && leg.transactions[name]?.id !== transaction.id)
       leg.paidTo = { ...leg.paidTo, [side]: payee };
