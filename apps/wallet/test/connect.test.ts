@@ -5,13 +5,6 @@ import { memoryCommittee } from '../../../packages/issuer/test/support/nodes.js'
 import { connect } from '../src/issuance/connect.js';
 
 const card = { type: 'card', attributes: { name: 'string' } };
-const provider = {
-  id: 'test',
-  name: 'Test',
-  issuer: 'https://id.example',
-  clientId: 'wallet',
-  claims: { name: 'name' },
-};
 const KEY = 'quorate-committee';
 
 let items: Map<string, string>;
@@ -25,16 +18,16 @@ beforeEach(() => {
 });
 afterEach(() => void (vi.unstubAllGlobals(), vi.restoreAllMocks()));
 
-async function start(providers = [provider]) {
-  const { nodes, file } = await memoryCommittee(2, { credentials: [card], providers });
+async function start() {
+  const { nodes, file } = await memoryCommittee(2, { credentials: [card] });
   const all = async (act) => (await Promise.all(nodes.map(({ issuer }) => act(issuer))))[0];
   return { all, file: JSON.parse(JSON.stringify(file)) };
 }
 
 /** The epochs of the files that a page load starts from, and the one that it reaches. */
-async function load(file) {
+async function load(file, signsIn = true) {
   const spy = vi.spyOn(Committee, 'connect').mockClear();
-  const committee = await connect(file, {});
+  const committee = await connect(file, signsIn, {});
   committee.close();
   return { from: spy.mock.calls.map(([{ epoch }]) => epoch), to: committee.file.epoch };
 }
@@ -47,9 +40,7 @@ test('a page goes on from the last refresh that it saw, but not from a change of
   expect(await load(file)).toEqual({ from: [3], to: 3 });
 
   const credentials = [{ ...card, version: 2, attributes: { name: 'string', age: 'integer' } }];
-  const changed = await all((issuer) =>
-    issuer.reshare({ credentials, selfAsserted: { card: ['age'] } }),
-  );
+  const changed = await all((issuer) => issuer.reshare({ credentials }));
   expect(await load(file)).toEqual({ from: [3], to: 4 });
   expect(await load(file)).toEqual({ from: [3], to: 4 });
   expect(await load(changed)).toEqual({ from: [4], to: 4 });
@@ -58,10 +49,10 @@ test('a page goes on from the last refresh that it saw, but not from a change of
 });
 
 test('without a sign-in, issuers cannot tell a page that has been here before', async () => {
-  const { all, file } = await start([]);
+  const { all, file } = await start();
   await all((issuer) => issuer.refresh());
-  expect(await load(file)).toEqual({ from: [1], to: 2 });
-  expect(await load(file)).toEqual({ from: [1], to: 2 });
+  for (const signsIn of [false, true, false])
+    expect(await load(file, signsIn)).toEqual({ from: [1], to: 2 });
 });
 
 test('what someone else put into storage is passed over', async () => {

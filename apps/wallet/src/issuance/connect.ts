@@ -7,9 +7,13 @@ import { codeOf } from '../shared/errors.js';
 
 const KEY = 'quorate-committee';
 
-export async function connect(file: CommitteeFile, options: ConnectOptions): Promise<Committee> {
+export async function connect(
+  file: CommitteeFile,
+  signsIn: boolean,
+  options: ConnectOptions,
+): Promise<Committee> {
   // Issuers see the epoch, which would link the visits of a holder who does not sign in.
-  if (!file.providers?.length) return Committee.connect(file, options);
+  if (!signsIn) return Committee.connect(file, options);
   const onUpdate = (next: CommitteeFile): void => {
     if (isRefreshOf(file, next)) localStorage.setItem(KEY, JSON.stringify(next));
   };
@@ -21,7 +25,7 @@ export async function connect(file: CommitteeFile, options: ConnectOptions): Pro
     // Whatever the cause, the next try starts from the site's file.
     localStorage.removeItem(KEY);
     if (codeOf(error) !== 'invalid-committee') throw error;
-    return connect(file, options);
+    return connect(file, signsIn, options);
   }
 }
 

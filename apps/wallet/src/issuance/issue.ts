@@ -62,7 +62,7 @@ export async function issue(
   let committee: Committee | undefined;
   try {
     update();
-    committee = await connect(site.file, { timeout: TIMEOUT_MS });
+    committee = await connect(site.file, token !== undefined, { timeout: TIMEOUT_MS });
     const options: Omit<RenewOptions, 'type'> & { committee: Committee; attributes: Attributes } = {
       ...request,
       committee,

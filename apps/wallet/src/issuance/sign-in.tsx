@@ -34,7 +34,7 @@ export function SignInPanel({ site, type, providers, onSignedIn }: Props): VNode
     const attempt = new AbortController();
     const { signal } = attempt;
     setState({ provider, waiting: attempt });
-    const committee = connect(site.file, { signal });
+    const committee = connect(site.file, true, { signal });
     try {
       const walletUrl = new URL('.', location.href);
       const token = await signIn({ committee, provider: provider.id, walletUrl, signal });
