@@ -130,6 +130,26 @@ test('an issuer with a false, short or stalled chain holds nobody up', async () 
   }
 });
 
+test('a renewal without a token asks for certificates as a newcomer does', async () => {
+  const type = defineCredential({ type: 'card', attributes: { name: 'string' } });
+  const net = await relayed({ size: 2, credentials: [type] });
+  const wallet = await Wallet.open({ passphrase: 'correct horse', store: memoryStore() });
+  for (let count = 0; count < 2; count++) await net.refresh();
+  const committee = await connect(net.file);
+  const { id } = await wallet.request({ committee, type, attributes: { name: 'Ada' } });
+  committee.close();
+  for (const isRefreshed of [false, true]) {
+    if (isRefreshed) await net.refresh();
+    for (const relay of net.relays) relay.requests.length = 0;
+    await wallet.renew(id);
+    const firsts = net.relays.flatMap(({ requests }) =>
+      requests.filter((frame) => frame.id !== NODE_ID && frame.type === 'certificates').slice(0, 1),
+    );
+    const starts = firsts.map(({ request }) => Reader.whole(request, (reader) => reader.u32()));
+    expect(new Set(starts)).toEqual(new Set([net.file.epoch]));
+  }
+});
+
 test('connections from an old file check each later certificate once between them', async () => {
   const net = await relayed({ size: 2 });
   for (let count = 0; count < 2; count++) await net.refresh();

@@ -68,9 +68,14 @@ test('only a renewal with a token shows issuers the epoch of an earlier request'
   await wallet.renew(id, { token });
   await wallet.renew(id, { token });
   await wallet.renew(id);
+  const older = await signedIn.export();
   await signedIn.renew(card.id, { token });
   await expect(signedIn.renew(card.id)).rejects.toThrow('was requested with a token');
-  expect(connect.mock.calls.map(([{ epoch }]) => epoch)).toEqual([1, 1, 3, 1, 2]);
+  const restored = await newWallet();
+  for (const backup of [older, await signedIn.export(), older])
+    await restored.import(backup, { passphrase });
+  await restored.renew(card.id, { token });
+  expect(connect.mock.calls.map(([{ epoch }]) => epoch)).toEqual([1, 1, 3, 1, 2, 3]);
 });
 
 test("a committee's file goes with its last credential", async () => {

@@ -53,6 +53,9 @@ export interface CommitteeSignature {
 const CONNECT_OPTIONS = ['timeout', 'onUpdate', 'allowPlainWs'];
 const SIGN_OPTIONS = ['scheme', 'suite', 'header', 'messages', 'hidden', 'hideSignature'];
 
+/** The SDK's own option to follow from the file, not from where this process last came to. */
+export const FROM_FILE = /* @__PURE__ */ Symbol();
+
 const followers = new WeakMap<Committee, EpochFollower>();
 
 /** Jest's browser environment has no `structuredClone`. */
@@ -98,6 +101,7 @@ export class Committee {
     expectListener(onUpdate, 'onUpdate');
     const opening = EpochFollower.open(certificateFields(file), {
       allowPlainWs: expectFlag(allowPlainWs, 'allowPlainWs'),
+      fromFile: Reflect.get(options, FROM_FILE) === true,
       onUpdate: (newer) => {
         // An app that fails to store the file loses nothing: the chain can be followed again.
         Promise.resolve(copyOf(newer))

@@ -10,7 +10,7 @@ import type { AskCertificates, Epoch } from '../protocol/chain.js';
 import type { Connection } from './connection.js';
 import { decodeCommitteeFile, toCommitteeFile, type CommitteeFile } from '../protocol/file.js';
 import { Handle } from './handle.js';
-import { historyOf, type Claim, type History } from './history.js';
+import { History, historyOf, type Claim } from './history.js';
 import { Issuers } from './issuers.js';
 
 /** More requests than this are queued, so that a burst does not look like silent issuers. */
@@ -18,6 +18,7 @@ const MAX_RUNNING = 32;
 
 interface FollowerOptions {
   allowPlainWs: boolean;
+  fromFile: boolean;
   onUpdate(file: CommitteeFile): void;
 }
 
@@ -45,7 +46,7 @@ export class EpochFollower {
     private readonly options: FollowerOptions,
   ) {
     this.#known = [first];
-    this.#history = historyOf(first.digest);
+    this.#history = options.fromFile ? new History() : historyOf(first.digest);
     this.issuers = this.#enter(first, handle, firstFile);
   }
 

@@ -38,8 +38,9 @@ interface TimeoutOptions extends AbortOptions {
 /** The options of `Committee.connect`. */
 export interface ConnectOptions extends TimeoutOptions {
   /**
-   * Hears of each newer committee file, already checked. Store it and connect with it next time,
-   * since the addresses in an old file may go away. An error from this function is ignored.
+   * Hears of each newer committee file, already checked. Where holders sign in, store it and
+   * connect with it next time, since the addresses in an old file may go away. An error from this
+   * function is ignored.
    */
   onUpdate?: ((file: CommitteeFile) => unknown) | undefined;
   /** Lets `ws://` addresses off loopback be dialled. Anyone on the path can then read tokens. */

@@ -11,6 +11,7 @@ import {
   byIssue,
   describe,
   expectState,
+  latestFiles,
   MAX_CREDENTIALS,
   type Credential,
   type WalletState,
@@ -85,8 +86,8 @@ export function merge(state: WalletState, backup: WalletState): [WalletState, Im
     ...Object.fromEntries(certified),
   };
   const files = {
-    committees: { ...backup.committees, ...state.committees },
-    followed: { ...backup.followed, ...state.followed },
+    committees: latestFiles(state.committees, backup.committees),
+    followed: latestFiles(state.followed, backup.followed),
   };
   const used = state.used || backup.used;
   const merged = { ...state, used, swaps, tickets, credentials, enrolments, ...files };

@@ -1,6 +1,6 @@
 // Replaces a credential by a new one of its type.
 
-import { Committee, followerOf } from '../committee/committee.js';
+import { Committee, followerOf, FROM_FILE } from '../committee/committee.js';
 import { REQUEST_OPTIONS } from '../committee/options.js';
 import type { Attributes, CredentialDefinition } from '../credential/types.js';
 import { expectAbortable } from '../runtime/abort.js';
@@ -58,7 +58,8 @@ export async function renewCredential(
   // The wallet's own file may be what issuers led it to, so it does not vouch for a new version.
   const type = options.type ?? (given ? old.type : held.definition);
   const changed = { ...old.attributes, ...expectOptions(attributes, 'attributes') };
-  const file = fileToConnectWith(state, old.committee, options.token !== undefined);
+  const hasToken = options.token !== undefined;
+  const file = fileToConnectWith(state, old.committee, hasToken);
   if (!given && !file) {
     throw invalid(
       state.followed?.[old.committee]
@@ -66,7 +67,8 @@ export async function renewCredential(
         : "The wallet lacks the file of this credential's committee. Pass committee.",
     );
   }
-  const committee = given ?? (await Committee.connect(file ?? '', { signal, timeout }));
+  const connecting = { signal, timeout, [FROM_FILE]: !hasToken };
+  const committee = given ?? (await Committee.connect(file ?? '', connecting));
   try {
     if (followerOf(committee).issuers.file.keys.bbs.publicKey !== old.committee)
       throw invalid('Another committee issued this credential. Use request for a new one.');

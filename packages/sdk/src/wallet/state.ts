@@ -138,9 +138,12 @@ export function withFile(
   field: 'committees' | 'followed',
   file: CommitteeFile,
 ): WalletState {
-  const key = file.keys.bbs.publicKey;
-  if (epochOf(state[field]?.[key]) >= file.epoch) return state;
-  return { ...state, [field]: { ...state[field], [key]: file } };
+  return { ...state, [field]: latestFiles(state[field], { [file.keys.bbs.publicKey]: file }) };
+}
+
+export function latestFiles(own: Files = {}, other: Files = {}): Files {
+  const later = Object.entries(other).filter(([key, file]) => epochOf(file) > epochOf(own[key]));
+  return { ...own, ...Object.fromEntries(later) };
 }
 
 /** Issuers see a file's epoch. That of the last request would link to it, so it goes only where a token does. */
