@@ -26,7 +26,8 @@ const NUISANCES = {
   'malformed frame': (url, { bytes, below }) =>
     expectClosed(url, Buffer.concat([Buffer.of(0xff), bytes(below(200))])),
   async 'malformed request'(url, { bytes, below }) {
-    assert.equal((await askRaw(url, bytes(below(2_000)))).type, 'failure');
+    // An empty request takes another back, and gets no answer.
+    assert.equal((await askRaw(url, bytes(1 + below(2_000)))).type, 'failure');
   },
   oversized: (url) => expectClosed(url, new Uint8Array(MAX_WALLET_FRAME + 1)),
   async 'slow handshake'(url) {

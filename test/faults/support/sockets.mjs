@@ -13,7 +13,7 @@ export async function rawSocket(url) {
 export async function askRaw(url, request) {
   const socket = await rawSocket(url);
   socket.send(encodeFrame({ type: 'request', id: 0, patience: 5_000, request }));
-  const [answer] = await once(socket, 'message');
+  const [answer] = await once(socket, 'message', { signal: AbortSignal.timeout(120_000) });
   socket.terminate();
   return decodeFrame(answer);
 }
