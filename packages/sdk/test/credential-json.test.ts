@@ -3,30 +3,14 @@
 import { QuorateError } from '@quorate/sdk';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 
-import {
-  ada,
-  answer,
-  idCard,
-  newWallet,
-  origin,
-  refusal,
-  startIssuers,
-} from './support/credentials.js';
-
-const query = {
-  type: 'id-card',
-  disclose: ['country', 'points'],
-  prove: { birthDate: { max: '2008-12-25' } },
-  pseudonym: true,
-};
+import { ada, answer, origin, refusal } from './support/credentials.js';
+import { query, twoCardHolder } from './support/holder.js';
 
 let verifier, wallet;
 beforeAll(async () => {
-  const issuers = await startIssuers([idCard, { ...idCard, type: 'toy-card' }], { size: 2 });
-  [verifier, wallet] = [issuers.verifier, await newWallet()];
-  for (const type of ['id-card', 'toy-card'])
-    await wallet.request({ committee: issuers.committee, type, attributes: ada });
-  await issuers.close();
+  const holder = await twoCardHolder();
+  [verifier, wallet] = [holder.issuers.verifier, holder.wallet];
+  await holder.issuers.close();
 });
 
 describe('hostile JSON', () => {

@@ -11,13 +11,8 @@ import {
   setClock,
   startIssuers,
 } from './support/credentials.js';
+import { query, twoCardHolder } from './support/holder.js';
 
-const query = {
-  type: 'id-card',
-  disclose: ['country', 'points'],
-  prove: { birthDate: { max: '2008-12-25' } },
-  pseudonym: true,
-};
 const range = Array.from({ length: 256 }, (_, k) => k);
 const longLists = {
   points: { oneOf: range },
@@ -27,12 +22,10 @@ const longLists = {
 
 let home, abroad, verifier, wallet, foreigner;
 beforeAll(async () => {
-  home = await startIssuers([idCard, { ...idCard, type: 'toy-card' }], { size: 2 });
+  ({ issuers: home, wallet } = await twoCardHolder());
   abroad = await startIssuers([idCard], { size: 2 });
   ({ verifier } = home);
-  [wallet, foreigner] = [await newWallet(), await newWallet()];
-  for (const type of ['id-card', 'toy-card'])
-    await wallet.request({ committee: home.committee, type, attributes: ada });
+  foreigner = await newWallet();
   await foreigner.request({ committee: abroad.committee, type: 'id-card', attributes: ada });
 });
 afterAll(() => Promise.all([home.close(), abroad.close()]));
