@@ -93,7 +93,7 @@ export class Importer {
     const [state, known] = [states.get(copy.id), this.engine.running.get(copy.id)];
     if (state && !isNewer(copy, state) && !hasLaterPayee(copy, state)) return undefined;
     if (known?.runner.isFinished === false) return void (await mergeInto(known, copy));
-    const merged = state ? withNewsOf(state, copy) : this.#adopted(copy);
+    const merged = state ? withChangesOf(state, copy) : this.#adopted(copy);
     if (!merged.legs.every(hasEnded)) expectChains(merged, this.engine.chains);
     await known?.runner.stop();
     return merged;
@@ -113,11 +113,11 @@ export class Importer {
 function mergeInto({ runner }: RunningSwap, copy: SwapState, proceed?: () => void): Promise<void> {
   return runner.change((draft) => {
     proceed?.();
-    Object.assign(draft, withNewsOf(draft, copy));
+    Object.assign(draft, withChangesOf(draft, copy));
   });
 }
 
 /** A merge gives up legs that are not signed yet, for which a new address alone is no reason. */
-function withNewsOf(state: SwapState, copy: SwapState): SwapState {
+function withChangesOf(state: SwapState, copy: SwapState): SwapState {
   return isNewer(copy, state) ? mergeCopy(state, copy) : withPayeesOf(state, copy);
 }
